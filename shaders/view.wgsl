@@ -1,0 +1,21 @@
+// Group 0: the camera of a pass.
+//
+// "Relative" space is world space moved so that the eye is at the origin. Shading in it keeps its precision far from
+// the world's origin.
+
+// Twin of `ViewUniform` in `passes/camera.rs`.
+struct View {
+    clip_from_relative: mat4x4<f32>,
+    eye: vec3<f32>,
+    exposure: f32,
+    forward: vec3<f32>,
+    // 1 for a perspective lens, 0 for an orthographic one.
+    perspective: f32,
+    // With `forward`, these two reach the corners of the view.
+    right: vec3<f32>,
+    environment_scale: f32,
+    up: vec3<f32>,
+    ambient: vec3<f32>,
+}
+
+@group(0) @binding(0) var<uniform> view: View;

@@ -1,0 +1,39 @@
+use glam::{Affine3, Affine3A, Vec3};
+
+use super::Animator;
+use crate::asset::{Aabb, MeshData, Model, PartKind};
+
+/// The box around a model's shown scene in an animator's pose. It visits every vertex.
+pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
+    let part_bounds = model.parts().iter().filter_map(|part| {
+        let PartKind::Mesh(shown) = &part.kind else { return None };
+        let joints: Vec<_> = shown.skin.iter().flat_map(|skin| animator.joint_matrices(skin)).collect();
+        let model_from_mesh = if joints.is_empty() { animator.model_from_node(part.node)? } else { Affine3A::IDENTITY };
+        let (data, weights) = (shown.mesh.data(), animator.morph_weights(part.node));
+        let posed = (0..data.positions.len()).map(|vertex| posed_position(data, vertex, &joints, weights));
+        if shown.instances.is_empty() {
+            return Some(Aabb::around(posed.map(|position| model_from_mesh.transform_point3(position))));
+        }
+        let corners = Aabb::around(posed).corners();
+        let placed = shown.instances.iter().map(|instance| model_from_mesh * *instance);
+        Some(Aabb::around(placed.flat_map(|matrix| corners.map(|corner| matrix.transform_point3(corner)))))
+    });
+    part_bounds.fold(Aabb::EMPTY, Aabb::union)
+}
+
+/// Twin of `deform` in `shaders/deform.wgsl`.
+fn posed_position(data: &MeshData, vertex: usize, joints: &[Affine3], morph_weights: &[f32]) -> Vec3 {
+    let offsets = data.morph_targets.iter().zip(morph_weights);
+    let morphed = data.positions[vertex]
+        + offsets.filter_map(|(target, weight)| Some(*target.positions.get(vertex)? * *weight)).sum::<Vec3>();
+    let (mut sum, mut total) = (Vec3::ZERO, 0.0);
+    for influences in data.influences.iter().map(|set| set[vertex]) {
+        for (joint, weight) in influences.joints.into_iter().zip(influences.weights) {
+            if let Some(matrix) = joints.get(usize::from(joint)).filter(|_| weight > 0.0) {
+                sum += matrix.transform_point3(morphed) * weight;
+                total += weight;
+            }
+        }
+    }
+    if total > 0.0 { sum / total } else { morphed }
+}

@@ -1,0 +1,8 @@
+//! Sampling and blending clips into poses. Nothing here knows a world or a renderer.
+
+mod animator;
+mod bounds;
+mod pose;
+
+pub use animator::{Animator, Playback, UnknownNode};
+pub use bounds::posed_bounds;

@@ -1,0 +1,107 @@
+use std::sync::Arc;
+
+use glam::{Quat, Vec3, Vec4};
+
+use crate::asset::{Channel, Clip, Interpolation, Property, Skeleton, Transform};
+
+/// Every node's place in its parent, and all morph weights.
+#[derive(Clone, Debug, Default)]
+pub(super) struct LocalPose {
+    pub transforms: Vec<Transform>,
+    pub weights: Vec<f32>,
+}
+
+impl LocalPose {
+    pub fn rest(&mut self, skeleton: &Skeleton) {
+        self.transforms.clear();
+        self.weights.clear();
+        for node in skeleton.nodes() {
+            self.transforms.push(node.rest);
+            if !node.morph_weights.is_empty() {
+                self.weights.extend(&node.morph_weights);
+            }
+        }
+    }
+
+    /// Overwrites what the clip animates.
+    pub fn sample(&mut self, skeleton: &Skeleton, clip: &Clip, time: f32) {
+        let mut last: Option<(&Arc<[f32]>, Span)> = None;
+        for channel in clip.channels() {
+            let span = match last {
+                Some((times, span)) if Arc::ptr_eq(times, &channel.times) => span,
+                _ => last.insert((&channel.times, Span::find(&channel.times, time))).1,
+            };
+            let transform = &mut self.transforms[channel.node];
+            match channel.property {
+                Property::Translation => transform.translation = span.mix(channel, Vec3::from_slice),
+                Property::Scale => transform.scale = span.mix(channel, Vec3::from_slice),
+                Property::Rotation => transform.rotation = span.rotation(channel),
+                Property::MorphWeights => {
+                    let weights = &mut self.weights[skeleton.weight_range(channel.node)];
+                    for (target, weight) in weights.iter_mut().enumerate().take(channel.width) {
+                        *weight = span.mix(channel, |values| values[target]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Moves a fraction `t` of the way to `other`.
+    pub fn blend(&mut self, other: &Self, t: f32) {
+        for (ours, theirs) in self.transforms.iter_mut().zip(&other.transforms) {
+            *ours = ours.lerp(theirs, t);
+        }
+        for (ours, theirs) in self.weights.iter_mut().zip(&other.weights) {
+            *ours += (theirs - *ours) * t;
+        }
+    }
+}
+
+/// The two keys around a time.
+#[derive(Clone, Copy)]
+struct Span {
+    from: usize,
+    to: usize,
+    fraction: f32,
+    seconds: f32,
+}
+
+impl Span {
+    fn find(times: &[f32], time: f32) -> Self {
+        let after = times.partition_point(|&key| key <= time);
+        let (from, to) = (after.saturating_sub(1), after.min(times.len() - 1));
+        let seconds = times[to] - times[from];
+        Self { from, to, fraction: if seconds > 0.0 { (time - times[from]) / seconds } else { 0.0 }, seconds }
+    }
+
+    fn mix<T>(self, channel: &Channel, read: impl Fn(&[f32]) -> T) -> T
+    where
+        T: std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>,
+    {
+        let part = |index: usize| read(&channel.values[index * channel.width..]);
+        let t = self.fraction;
+        match channel.interpolation {
+            Interpolation::Step => part(self.from),
+            Interpolation::Linear => part(self.from) * (1.0 - t) + part(self.to) * t,
+            // The Hermite basis, as in appendix C of the glTF 2.0 specification.
+            Interpolation::CubicSpline => {
+                let arrived = t * t * (3.0 - 2.0 * t);
+                part(self.from * 3 + 1) * (1.0 - arrived)
+                    + part(self.from * 3 + 2) * (self.seconds * t * (1.0 - t) * (1.0 - t))
+                    + part(self.to * 3) * (self.seconds * t * t * (t - 1.0))
+                    + part(self.to * 3 + 1) * arrived
+            }
+        }
+    }
+
+    fn rotation(self, channel: &Channel) -> Quat {
+        let mixed = match channel.interpolation {
+            Interpolation::Linear => {
+                let key = |index: usize| Quat::from_slice(&channel.values[index * 4..]);
+                key(self.from).slerp(key(self.to), self.fraction).into()
+            }
+            _ => self.mix(channel, Vec4::from_slice),
+        };
+        Quat::from_vec4(mixed.normalize_or(Vec4::W))
+    }
+}

@@ -1,0 +1,84 @@
+use glam::{Affine3A, BVec3, Mat3A, Vec3, Vec3A, Vec4};
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The least corner.
+    pub min: Vec3,
+    /// The greatest corner.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// Holds no point.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box around the points.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    /// The smallest box around both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether it holds no point.
+    pub fn is_empty(&self) -> bool {
+        self.min.cmpgt(self.max).any()
+    }
+
+    /// The middle; the origin if it is empty.
+    pub fn center(&self) -> Vec3 {
+        if self.is_empty() { Vec3::ZERO } else { self.min.midpoint(self.max) }
+    }
+
+    /// All eight.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| {
+            Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), self.max, self.min)
+        })
+    }
+
+    /// The distance from the middle to a corner; zero if it is empty.
+    pub fn radius(&self) -> f32 {
+        if self.is_empty() { 0.0 } else { self.min.distance(self.max) / 2.0 }
+    }
+}
+
+/// A centre in `xyz` and a radius in `w`, as the shaders have it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Sphere(pub Vec4);
+
+impl Sphere {
+    #[inline]
+    pub fn new(center: Vec3A, radius: f32) -> Self {
+        Self(center.extend(radius))
+    }
+
+    #[inline]
+    pub fn center(self) -> Vec3A {
+        Vec3A::from_vec4(self.0)
+    }
+
+    #[inline]
+    pub fn radius(self) -> f32 {
+        self.0.w
+    }
+
+    /// Twin of `transform_sphere` in `shaders/instance.wgsl`.
+    #[inline]
+    pub fn transformed(self, matrix: &Affine3A) -> Self {
+        Self::new(matrix.transform_point3a(self.center()), self.radius() * greatest_stretch(&matrix.matrix3))
+    }
+}
+
+/// No vector grows by more than this. It is Gershgorin's bound on the eigenvalues of MᵀM: the longest axis when the
+/// axes are square to each other, and still safe under shear, where the longest axis is not.
+#[inline]
+fn greatest_stretch(matrix: &Mat3A) -> f32 {
+    let gram = matrix.transpose() * *matrix;
+    (gram.x_axis.abs() + gram.y_axis.abs() + gram.z_axis.abs()).max_element().sqrt()
+}

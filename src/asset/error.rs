@@ -1,0 +1,34 @@
+/// Why data does not make an asset.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum AssetError {
+    #[error("{what} has {found} values where {expected} are needed")]
+    WrongLength { what: &'static str, found: usize, expected: usize },
+    #[error("{what} is {index}, but there are only {count}")]
+    OutOfRange { what: &'static str, index: usize, count: usize },
+    #[error("{what} {index} is not a finite number")]
+    NotFinite { what: &'static str, index: usize },
+    #[error("{0} is empty")]
+    Empty(&'static str),
+    #[error("{0} are out of order")]
+    Unordered(&'static str),
+    #[error("a mesh has {found} levels of detail, and the limit is {limit}")]
+    TooManyLods { found: usize, limit: usize },
+    #[error("node {0} is its own ancestor")]
+    NodeCycle(usize),
+}
+
+impl AssetError {
+    pub(super) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
+        if found == expected { Ok(()) } else { Err(Self::WrongLength { what, found, expected }) }
+    }
+
+    pub(super) fn check_index(what: &'static str, index: usize, count: usize) -> Result<(), Self> {
+        if index < count { Ok(()) } else { Err(Self::OutOfRange { what, index, count }) }
+    }
+
+    pub(super) fn check_finite(what: &'static str, mut finite: impl Iterator<Item = bool>) -> Result<(), Self> {
+        finite.position(|finite| !finite).map_or(Ok(()), |index| Err(Self::NotFinite { what, index }))
+    }
+}

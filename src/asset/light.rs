@@ -1,0 +1,92 @@
+use glam::Vec3;
+
+/// Where a light's rays go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LightShape {
+    /// From a point, every way.
+    Point,
+    /// From a point, in a cone around -Z.
+    Spot {
+        /// The angle from the axis, in radians, at which it starts to fade.
+        inner_angle: f32,
+        /// The angle from the axis at which it is gone.
+        outer_angle: f32,
+    },
+    /// In parallel along -Z, as from the sun.
+    Directional,
+}
+
+/// How a light's shadow maps are made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shadow {
+    /// Texels along one side of each map.
+    pub resolution: u32,
+    /// How many maps, from 1 to 4, share the distance. More are sharper near the camera, and each draws the scene.
+    pub cascades: u32,
+    /// How far from the camera shadows reach, in metres.
+    pub distance: f32,
+    /// How far a lit point is lifted off its surface, in texels. Less brings acne; more parts shadows from feet.
+    pub normal_bias: f32,
+}
+
+impl Default for Shadow {
+    fn default() -> Self {
+        Self { resolution: 2048, cascades: 4, distance: 100.0, normal_bias: 1.5 }
+    }
+}
+
+/// A punctual light, in glTF's units. Scale does not change it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// Where its rays go.
+    pub shape: LightShape,
+    /// Linear RGB.
+    pub color: Vec3,
+    /// Candela for point and spot lights, lux for directional ones.
+    pub intensity: f32,
+    /// The distance in metres by which a point or spot light has faded to nothing. Short ranges are cheap.
+    pub range: f32,
+    /// Whether and how it casts shadows. Only directional lights do.
+    pub shadow: Option<Shadow>,
+}
+
+impl Light {
+    /// A point light of unlimited range.
+    pub fn point(color: Vec3, candela: f32) -> Self {
+        Self { shape: LightShape::Point, color, intensity: candela, range: f32::INFINITY, shadow: None }
+    }
+
+    /// A spot light of unlimited range. The angles are from the axis, in radians.
+    pub fn spot(color: Vec3, candela: f32, inner_angle: f32, outer_angle: f32) -> Self {
+        Self { shape: LightShape::Spot { inner_angle, outer_angle }, ..Self::point(color, candela) }
+    }
+
+    /// A directional light without shadows.
+    pub fn directional(color: Vec3, lux: f32) -> Self {
+        Self { shape: LightShape::Directional, ..Self::point(color, lux) }
+    }
+
+    /// Sets [`Self::range`].
+    #[must_use]
+    pub fn with_range(self, range: f32) -> Self {
+        Self { range, ..self }
+    }
+
+    /// Makes it cast shadows.
+    #[must_use]
+    pub fn with_shadow(self, shadow: Shadow) -> Self {
+        Self { shadow: Some(shadow), ..self }
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let has_angles = match self.shape {
+            LightShape::Spot { inner_angle, outer_angle } => inner_angle.is_finite() && outer_angle.is_finite(),
+            _ => true,
+        };
+        let has_reach = |shadow: Shadow| shadow.distance > 0.0 && (shadow.distance + shadow.normal_bias).is_finite();
+        has_angles && (self.color * self.intensity).is_finite() && self.range > 0.0 && self.shadow.is_none_or(has_reach)
+    }
+}

@@ -1,0 +1,181 @@
+use std::sync::Arc;
+
+use glam::{Affine2, Vec3, Vec4};
+
+use super::Texture;
+
+/// What the base colour's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// The surface is cut away where alpha is below this value.
+    Mask(f32),
+    /// The surface is blended over what is behind it, from back to front. It casts no shadow.
+    Blend,
+}
+
+/// How texels are mixed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The nearest one is taken.
+    Nearest,
+    /// Neighbours are interpolated.
+    Linear,
+}
+
+/// What lies outside `0..=1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// The texture again, flipped each time.
+    Mirror,
+    /// The edge.
+    Clamp,
+}
+
+/// How a texture is read. The default is trilinear and repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Where a texel is larger than a pixel.
+    pub magnify: Filter,
+    /// Where it is smaller.
+    pub minify: Filter,
+    /// Between mipmaps; `None` reads the full-size picture alone.
+    pub mipmap: Option<Filter>,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mipmap: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// A texture as one material uses it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TextureSlot {
+    /// The picture.
+    pub texture: Arc<Texture>,
+    /// How it is read.
+    pub sampler: Sampler,
+    /// Which of the mesh's two UV sets places it.
+    pub uv_set: u8,
+    /// Applied to the UVs first.
+    pub transform: Affine2,
+}
+
+impl From<Arc<Texture>> for TextureSlot {
+    fn from(texture: Arc<Texture>) -> Self {
+        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+    }
+}
+
+/// A glTF metallic-roughness surface. Each texture multiplies the factor beside it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Material {
+    /// Linear RGBA.
+    pub base_color: Vec4,
+    /// RGBA, in sRGB.
+    pub base_color_texture: Option<TextureSlot>,
+    /// 0 for a dielectric, 1 for a metal.
+    pub metallic: f32,
+    /// 0 for a mirror, 1 for matte.
+    pub roughness: f32,
+    /// Roughness in G, metalness in B.
+    pub metallic_roughness_texture: Option<TextureSlot>,
+    /// Tangent-space normals, +Y up.
+    pub normal_texture: Option<TextureSlot>,
+    /// Multiplies the normal texture's X and Y.
+    pub normal_scale: f32,
+    /// The share of ambient and environment light that arrives, in R.
+    pub occlusion_texture: Option<TextureSlot>,
+    /// 0 ignores the occlusion texture, 1 applies all of it.
+    pub occlusion_strength: f32,
+    /// Light given off, in cd/m².
+    pub emissive: Vec3,
+    /// RGB, in sRGB.
+    pub emissive_texture: Option<TextureSlot>,
+    /// What alpha does.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn too.
+    pub double_sided: bool,
+    /// Whether the base colour is shown as it is, whatever the lights and the exposure.
+    pub unlit: bool,
+}
+
+impl Material {
+    /// An opaque dielectric of this linear colour and a roughness of 0.5.
+    pub fn new(color: Vec3) -> Self {
+        Self {
+            base_color: color.extend(1.0),
+            base_color_texture: None,
+            metallic: 0.0,
+            roughness: 0.5,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            emissive: Vec3::ZERO,
+            emissive_texture: None,
+            alpha_mode: AlphaMode::Opaque,
+            double_sided: false,
+            unlit: false,
+        }
+    }
+
+    /// A flat linear colour that ignores light.
+    pub fn unlit(color: Vec3) -> Self {
+        Self { unlit: true, ..Self::new(color) }
+    }
+
+    /// Sets [`Self::metallic`].
+    #[must_use]
+    pub fn with_metallic(self, metallic: f32) -> Self {
+        Self { metallic, ..self }
+    }
+
+    /// Sets [`Self::roughness`].
+    #[must_use]
+    pub fn with_roughness(self, roughness: f32) -> Self {
+        Self { roughness, ..self }
+    }
+
+    /// Sets [`Self::emissive`].
+    #[must_use]
+    pub fn with_emissive(self, emissive: Vec3) -> Self {
+        Self { emissive, ..self }
+    }
+
+    /// Blends the surface at this opacity.
+    #[must_use]
+    pub fn blended(self, alpha: f32) -> Self {
+        Self { base_color: self.base_color.with_w(alpha), alpha_mode: AlphaMode::Blend, ..self }
+    }
+
+    /// In the order of the bindings in `shaders/material.wgsl`.
+    pub(crate) fn slots(&self) -> [Option<&TextureSlot>; 5] {
+        [
+            &self.base_color_texture,
+            &self.metallic_roughness_texture,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &self.emissive_texture,
+        ]
+        .map(Option::as_ref)
+    }
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::new(Vec3::ONE)
+    }
+}

@@ -1,0 +1,36 @@
+//! Meshes, textures, materials, skeletons, clips and models as plain data.
+//!
+//! Assets know no GPU and no thread. They are checked when they are made, never change afterwards, and are shared
+//! by [`Arc`](std::sync::Arc): two users of one `Arc` share one copy on the GPU.
+
+mod bounds;
+mod clip;
+pub mod color;
+mod environment;
+mod error;
+mod light;
+mod material;
+mod mesh;
+mod mesh_data;
+mod model;
+mod projection;
+pub mod shapes;
+mod skeleton;
+mod texture;
+mod transform;
+
+pub use bounds::Aabb;
+pub(crate) use bounds::Sphere;
+pub use clip::{Channel, Clip, Interpolation, Property};
+pub use environment::Environment;
+pub use error::AssetError;
+pub use light::{Light, LightShape, Shadow};
+pub use material::{AlphaMode, Filter, Material, Sampler, TextureSlot, Wrap};
+pub(crate) use mesh::MAX_LODS;
+pub use mesh::Mesh;
+pub use mesh_data::{Influences, Lod, MeshData, MorphTarget, Section, Topology};
+pub use model::{MeshPart, Model, ModelScene, Part, PartKind};
+pub use projection::Projection;
+pub use skeleton::{Node, Skeleton, Skin};
+pub use texture::{ColorSpace, Texture};
+pub use transform::Transform;

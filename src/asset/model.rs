@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::{Clip, Light, Material, Mesh, Projection, Skeleton, Skin};
+
+/// A mesh as a model uses it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MeshPart {
+    /// The geometry.
+    pub mesh: Arc<Mesh>,
+    /// One for each section, or one for all.
+    pub materials: Arc<[Arc<Material>]>,
+    /// With a skin, the joints alone place the mesh, and its own node's transform is ignored.
+    pub skin: Option<Arc<Skin>>,
+    /// If there are any, the mesh is drawn at each of these places in its node.
+    pub instances: Vec<Affine3A>,
+}
+
+impl MeshPart {
+    /// Drawn once, without a skin.
+    pub fn new(mesh: Arc<Mesh>, materials: impl Into<Arc<[Arc<Material>]>>) -> Self {
+        Self { mesh, materials: materials.into(), skin: None, instances: Vec::new() }
+    }
+}
+
+/// What stands at a node.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum PartKind {
+    /// Something to draw.
+    Mesh(MeshPart),
+    /// A light.
+    Light(Light),
+    /// A camera, by its index in [`Model::cameras`].
+    Camera(usize),
+}
+
+/// One thing in a model.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// The node that carries it.
+    pub node: usize,
+    /// What it is.
+    pub kind: PartKind,
+}
+
+/// A set of parts that are shown together.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ModelScene {
+    /// May be empty.
+    pub name: String,
+    /// What it shows.
+    pub parts: Vec<Part>,
+}
+
+/// Nodes, what stands at them, and the clips that move them: the contents of a glTF file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Model {
+    /// All nodes, joints among them.
+    pub skeleton: Arc<Skeleton>,
+    /// Its scenes.
+    pub scenes: Vec<ModelScene>,
+    /// The index of the scene that is shown.
+    pub scene: usize,
+    /// Its animations.
+    pub clips: Vec<Arc<Clip>>,
+    /// Each camera's name and lens.
+    pub cameras: Vec<(String, Projection)>,
+}
+
+impl Model {
+    /// A model of one scene, without clips or cameras.
+    pub fn new(skeleton: Arc<Skeleton>, parts: Vec<Part>) -> Self {
+        let scenes = vec![ModelScene { name: String::new(), parts }];
+        Self { skeleton, scenes, scene: 0, clips: Vec::new(), cameras: Vec::new() }
+    }
+
+    /// The parts of the scene that is shown.
+    pub fn parts(&self) -> &[Part] {
+        self.scenes.get(self.scene).map_or(&[], |scene| &scene.parts)
+    }
+
+    /// The first clip of this name.
+    pub fn clip(&self, name: &str) -> Option<&Arc<Clip>> {
+        self.clips.iter().find(|clip| clip.name() == name)
+    }
+}

@@ -1,0 +1,93 @@
+use glam::{Affine3A, Mat3, Quat, Vec3};
+
+/// A scale, then a rotation, then a translation. Cameras and lights point along their own -Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// In metres.
+    pub translation: Vec3,
+    /// A unit quaternion.
+    pub rotation: Quat,
+    /// Along the object's own axes. Negative values mirror.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// Changes nothing.
+    pub const IDENTITY: Self = Self::from_translation(Vec3::ZERO);
+
+    /// Moves to a point.
+    pub const fn from_translation(translation: Vec3) -> Self {
+        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+
+    /// Moves to a point.
+    pub const fn from_xyz(x: f32, y: f32, z: f32) -> Self {
+        Self::from_translation(Vec3::new(x, y, z))
+    }
+
+    /// Replaces the rotation.
+    #[must_use]
+    pub const fn with_rotation(self, rotation: Quat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Replaces the scale.
+    #[must_use]
+    pub const fn with_scale(self, scale: Vec3) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Turns -Z towards a point, keeping +Y up.
+    #[must_use]
+    pub fn looking_at(self, target: Vec3) -> Self {
+        self.looking_along(target - self.translation)
+    }
+
+    /// Turns -Z along a direction, keeping +Y up.
+    #[must_use]
+    pub fn looking_along(self, direction: Vec3) -> Self {
+        let back = (-direction).normalize_or(Vec3::Z);
+        let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+        self.with_rotation(Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)))
+    }
+
+    /// The transform a fraction `t` of the way to `other`.
+    #[must_use]
+    pub fn lerp(&self, other: &Self, t: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, t),
+            rotation: self.rotation.slerp(other.rotation, t),
+            scale: self.scale.lerp(other.scale, t),
+        }
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+impl From<Transform> for Affine3A {
+    #[inline]
+    fn from(transform: Transform) -> Self {
+        Self::from_scale_rotation_translation(transform.scale, transform.rotation, transform.translation)
+    }
+}
+
+/// Shear is lost.
+impl From<Affine3A> for Transform {
+    fn from(matrix: Affine3A) -> Self {
+        let axes = Mat3::from(matrix.matrix3);
+        let handedness = if axes.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let scale = Vec3::new(axes.x_axis.length() * handedness, axes.y_axis.length(), axes.z_axis.length());
+        // An axis that is scaled to nothing has no direction of its own; the other two give it one.
+        let [x, y, z] = [axes.x_axis * handedness, axes.y_axis, axes.z_axis].map(Vec3::normalize_or_zero);
+        let longest = [x, y, z].into_iter().find(|axis| *axis != Vec3::ZERO).unwrap_or(Vec3::Y);
+        let x = x.try_normalize().or(y.cross(z).try_normalize()).unwrap_or(longest.any_orthonormal_vector());
+        let y = y.try_normalize().or(z.cross(x).try_normalize()).unwrap_or(x.any_orthonormal_vector());
+        let z = z.normalize_or(x.cross(y));
+        let rotation = Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize();
+        Self { translation: matrix.translation.into(), rotation, scale }
+    }
+}

@@ -1,0 +1,144 @@
+//! A small robot, 1.5 m tall and facing +Z, with a skin and three clips.
+
+use std::{f32::consts::TAU, sync::Arc};
+
+use anyhow::Result;
+use proscenium::{
+    asset::{
+        Channel, Clip, Influences, Interpolation, Material, Mesh, MeshData, MeshPart, Model, Node, Part, PartKind,
+        Property, Skeleton, Skin, Transform, shapes,
+    },
+    glam::{Affine3A, EulerRot, Quat, Vec3},
+};
+
+use super::{joined, noise::smoothstep, turned};
+
+const HIPS: usize = 0;
+const CHEST: usize = 1;
+const HEAD: usize = 2;
+/// The left one, then the right. Each is followed by the joint below it.
+const SHOULDERS: [usize; 2] = [3, 5];
+const THIGHS: [usize; 2] = [7, 9];
+
+/// Each joint's name, parent, and place in the model.
+const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
+    ("Hips", None, Vec3::new(0.0, 0.62, 0.0)),
+    ("Chest", Some(HIPS), Vec3::new(0.0, 0.82, 0.0)),
+    ("Head", Some(CHEST), Vec3::new(0.0, 1.1, 0.0)),
+    ("LeftShoulder", Some(CHEST), Vec3::new(0.25, 1.0, 0.0)),
+    ("LeftElbow", Some(3), Vec3::new(0.25, 0.78, 0.0)),
+    ("RightShoulder", Some(CHEST), Vec3::new(-0.25, 1.0, 0.0)),
+    ("RightElbow", Some(5), Vec3::new(-0.25, 0.78, 0.0)),
+    ("LeftThigh", Some(HIPS), Vec3::new(0.1, 0.6, 0.0)),
+    ("LeftKnee", Some(7), Vec3::new(0.1, 0.32, 0.0)),
+    ("RightThigh", Some(HIPS), Vec3::new(-0.1, 0.6, 0.0)),
+    ("RightKnee", Some(9), Vec3::new(-0.1, 0.32, 0.0)),
+];
+
+/// The clips are `Walk`, `Run` and `Dance`. Its shell is white, to be tinted.
+pub fn character() -> Result<Model> {
+    let nodes = JOINTS.map(|(name, parent, at)| {
+        Node::new(name, parent, Transform::from_translation(at - parent.map_or(Vec3::ZERO, |parent| JOINTS[parent].2)))
+    });
+    let materials = [
+        Material::new(Vec3::splat(0.9)).with_roughness(0.35),
+        Material::new(Vec3::splat(0.03)).with_roughness(0.25),
+        Material::new(Vec3::ZERO).with_emissive(Vec3::new(1.2, 3.2, 4.0)),
+    ];
+    let mut part = MeshPart::new(Mesh::new(body())?, materials.map(Arc::new));
+    part.skin =
+        Some(Skin::new(JOINTS.iter().enumerate().map(|(joint, &(_, _, at))| (joint, Affine3A::from_translation(-at)))));
+    let mut model = Model::new(Skeleton::new(nodes.into())?, vec![Part { node: HIPS, kind: PartKind::Mesh(part) }]);
+    model.clips = vec![
+        clip("Walk", 1.0, |phase| stride(phase, 0.5))?,
+        clip("Run", 0.6, |phase| stride(phase, 0.95))?,
+        clip("Dance", 1.4, dance)?,
+    ];
+    Ok(model)
+}
+
+/// A shape that follows `upper`, and below that one's child `lower` follows it, bending smoothly between them.
+fn skinned(shape: MeshData, at: Vec3, scale: Vec3, [upper, lower]: [usize; 2]) -> MeshData {
+    let mut shape = shape.transformed(Transform::from_translation(at).with_scale(scale));
+    let bend = JOINTS[if JOINTS[lower].1 == Some(upper) { lower } else { upper }].2.y;
+    let influences = shape.positions.iter().map(|position| {
+        let share = smoothstep(bend - 0.07, bend + 0.07, position.y);
+        Influences { joints: [upper as u16, lower as u16, 0, 0], weights: [share, 1.0 - share, 0.0, 0.0] }
+    });
+    shape.influences = vec![influences.collect()];
+    shape
+}
+
+/// Three sections: the shell, the dark parts and the eyes.
+fn body() -> MeshData {
+    let torso =
+        turned(&[(0.0, 0.52), (0.13, 0.55), (0.185, 0.66), (0.195, 0.82), (0.2, 0.97), (0.14, 1.07), (0.0, 1.1)], 12);
+    let arm =
+        turned(&[(0.0, 0.53), (0.06, 0.57), (0.06, 0.64), (0.042, 0.73), (0.045, 0.83), (0.062, 1.0), (0.0, 1.06)], 6);
+    let leg = turned(&[(0.0, 0.05), (0.07, 0.07), (0.055, 0.27), (0.06, 0.37), (0.08, 0.58), (0.0, 0.64)], 6);
+    let ball = |segments, at: Vec3, radii, joint| skinned(shapes::sphere(1.0, segments), at, radii, [joint; 2]);
+
+    let mut shell = vec![
+        skinned(torso, Vec3::ZERO, Vec3::new(1.0, 1.0, 0.8), [CHEST, HIPS]),
+        ball(12, Vec3::Y * 1.29, Vec3::new(0.25, 0.21, 0.22), HEAD),
+    ];
+    let mut dark = vec![ball(10, Vec3::new(0.0, 1.29, 0.085), Vec3::new(0.2, 0.13, 0.155), HEAD)];
+    let mut eyes = Vec::new();
+    for (side, (shoulder, thigh)) in [1.0, -1.0].into_iter().zip(SHOULDERS.into_iter().zip(THIGHS)) {
+        shell.push(skinned(arm.clone(), Vec3::X * 0.25 * side, Vec3::ONE, [shoulder, shoulder + 1]));
+        shell.push(skinned(leg.clone(), Vec3::X * 0.1 * side, Vec3::ONE, [thigh, thigh + 1]));
+        dark.push(ball(6, Vec3::new(0.1 * side, 0.055, 0.04), Vec3::new(0.085, 0.06, 0.14), thigh + 1));
+        eyes.push(ball(6, Vec3::new(0.075 * side, 1.3, 0.222), Vec3::new(0.03, 0.045, 0.016), HEAD));
+    }
+    let mut body = MeshData::default();
+    [shell, dark, eyes].iter().for_each(|pieces| body.append(&joined(pieces)));
+    body
+}
+
+/// How high the hips are lifted, and each joint's turn about X, Y and Z.
+type Stance = (f32, [Vec3; JOINTS.len()]);
+
+fn stride(phase: f32, reach: f32) -> Stance {
+    let mut turns = [Vec3::ZERO; JOINTS.len()];
+    for (side, (shoulder, thigh)) in [1.0, -1.0].into_iter().zip(SHOULDERS.into_iter().zip(THIGHS)) {
+        let (swing, forward) = (phase.sin() * side, -phase.cos() * side);
+        turns[thigh].x = swing * reach;
+        turns[thigh + 1].x = (0.25 + forward.max(0.0) * 1.6) * reach;
+        turns[shoulder] = Vec3::new(-swing * reach, 0.0, 0.14 * side);
+        turns[shoulder + 1].x = -(1.0 + 0.3 * swing) * reach;
+    }
+    turns[CHEST] = Vec3::new(0.15, -0.3 * phase.sin(), 0.0) * reach;
+    turns[HEAD] = -turns[CHEST] * 0.7;
+    (0.05 * reach * ((2.0 * phase).cos() - 0.5), turns)
+}
+
+fn dance(phase: f32) -> Stance {
+    let mut turns = [Vec3::ZERO; JOINTS.len()];
+    let (sway, dip) = (phase.sin(), 0.5 + 0.5 * (2.0 * phase).cos());
+    for (side, (shoulder, thigh)) in [1.0, -1.0].into_iter().zip(SHOULDERS.into_iter().zip(THIGHS)) {
+        turns[thigh] = Vec3::new(-0.45 * dip, 0.0, 0.12 * side);
+        turns[thigh + 1].x = 0.9 * dip;
+        turns[shoulder].z = 2.1 * side + 0.45 * sway;
+        turns[shoulder + 1].z = 0.5 * side + 0.4 * sway;
+    }
+    (turns[HIPS].y, turns[CHEST].z, turns[HEAD].z) = (0.35 * sway, 0.16 * sway, 0.2 * sway);
+    (-0.06 * dip, turns)
+}
+
+fn clip(name: &str, seconds: f32, stance: impl Fn(f32) -> Stance) -> Result<Arc<Clip>> {
+    const KEYS: u32 = 16;
+    let fractions = (0..=KEYS).map(|key| key as f32 / KEYS as f32);
+    let times: Arc<[f32]> = fractions.clone().map(|fraction| fraction * seconds).collect();
+    let stances: Vec<_> = fractions.map(|fraction| stance(fraction * TAU)).collect();
+    let channel = |joint, property, values| Channel::new(joint, property, Interpolation::Linear, times.clone(), values);
+    let heights = stances.iter().flat_map(|(lift, _)| (JOINTS[HIPS].2 + Vec3::Y * lift).to_array());
+    let mut channels = vec![channel(HIPS, Property::Translation, heights.collect())?];
+    for joint in 0..JOINTS.len() {
+        let rotations = stances
+            .iter()
+            .map(|(_, turns)| turns[joint])
+            .flat_map(|turn| Quat::from_euler(EulerRot::XYZ, turn.x, turn.y, turn.z).to_array());
+        channels.push(channel(joint, Property::Rotation, rotations.collect())?);
+    }
+    Ok(Clip::new(name, channels))
+}

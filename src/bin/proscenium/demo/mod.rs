@@ -1,0 +1,70 @@
+//! The demo: a festival in a stone rotunda at sundown. Everything in it is generated here.
+//!
+//! The rotunda and the lanterns are static meshes, the revellers skeletal ones, the meadow instanced ones, and each
+//! lantern carries a light. Revellers arrive and leave, and lanterns rise and go out.
+
+mod character;
+mod festival;
+mod meadow;
+pub mod noise;
+mod rotunda;
+mod sky;
+
+use anyhow::Result;
+pub use character::character;
+use proscenium::{
+    asset::{Aabb, Light, MeshData, Shadow, Transform, shapes},
+    embed::Orbit,
+    glam::Vec3,
+    world::{Spawn, World},
+};
+pub use sky::sky;
+
+use crate::show::Set;
+
+/// The festival has been going on for this long when the curtain rises, so that the path and the air are full.
+const OPENING_SECONDS: f32 = 40.0;
+
+/// Fills a world, and runs it up to `time`.
+pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
+    let mut shadow = Shadow::default();
+    (shadow.cascades, shadow.distance) = (2, 60.0);
+    let sun = Light::directional(Vec3::new(1.0, 0.6, 0.32), 5.5).with_shadow(shadow);
+    world.spawn(Spawn::component(sun).at(Transform::IDENTITY.looking_along(-sky::TO_SUN)))?;
+    meadow::spawn(world)?;
+    rotunda::spawn(world)?;
+    festival::spawn(world)?;
+
+    const STEP: f32 = 0.125;
+    let seconds = OPENING_SECONDS + time.unwrap_or(0.0);
+    (0..(seconds / STEP) as u32).for_each(|_| world.tick(STEP));
+    world.tick(seconds % STEP);
+
+    let orbit =
+        Orbit { target: Vec3::new(0.0, 2.9, 0.0), theta: 14f32.to_radians(), phi: 85f32.to_radians(), radius: 20.5 };
+    Ok(Set {
+        orbit,
+        bounds: Aabb { min: Vec3::splat(-10.0), max: Vec3::splat(10.0) },
+        camera: None,
+        players: Vec::new(),
+    })
+}
+
+/// Pieces of triangles as one section.
+fn joined(pieces: &[MeshData]) -> MeshData {
+    let mut whole = MeshData::default();
+    pieces.iter().for_each(|piece| whole.append(piece));
+    whole.sections.truncate(1);
+    whole.sections.iter_mut().for_each(|section| section.indices = 0..whole.indices.len() as u32);
+    whole
+}
+
+/// A profile of (radius, height) points, turned around the Y axis.
+fn turned(profile: &[(f32, f32)], segments: u32) -> MeshData {
+    shapes::lathe(&profile.iter().map(|&point| point.into()).collect::<Vec<_>>(), segments)
+}
+
+/// The same, with a crease at every point.
+fn stepped(profile: &[(f32, f32)], segments: u32) -> MeshData {
+    turned(&profile.windows(2).flatten().copied().collect::<Vec<_>>(), segments)
+}

@@ -1,0 +1,49 @@
+use std::path::Path;
+
+use anyhow::Result;
+use proscenium::animation::{Animator, posed_bounds};
+use serde_json::json;
+
+use crate::{model_show, output};
+
+pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
+    let import = model_show::import(file, root, false)?;
+    let (model, contents) = (&import.model, import.contents);
+    let bounds = posed_bounds(model, &Animator::new(&model.skeleton));
+    let [min, max] =
+        [bounds.min, bounds.max].map(|corner| if bounds.is_empty() { [0.0; 3] } else { corner.to_array() });
+    let counts = [
+        ("scenes", model.scenes.len()),
+        ("nodes", model.skeleton.nodes().len()),
+        ("meshes", contents.meshes),
+        ("triangles", contents.triangles),
+        ("materials", contents.materials),
+        ("textures", contents.textures),
+        ("skins", contents.skins),
+        ("animations", model.clips.len()),
+        ("lights", contents.lights),
+        ("cameras", model.cameras.len()),
+    ];
+    if as_json {
+        let clips: Vec<_> =
+            model.clips.iter().map(|clip| json!({ "name": clip.name(), "seconds": clip.duration() })).collect();
+        let mut report: serde_json::Value = counts.into_iter().collect();
+        report["bounds"] = json!({ "min": min, "max": max });
+        report["clips"] = clips.into();
+        report["extensions"] = import.extensions.into();
+        report["warnings"] = import.warnings.into();
+        return output::result(report);
+    }
+    let mut lines = Vec::from(counts.map(|(name, count)| (name, count.to_string())));
+    lines.push(("bounds", format!("{min:?} to {max:?}")));
+    lines.extend(
+        model
+            .clips
+            .iter()
+            .enumerate()
+            .map(|(index, clip)| ("clip", format!("{index}: {:?}, {:.2} s", clip.name(), clip.duration()))),
+    );
+    lines.extend(import.extensions.iter().map(|name| ("extension", name.clone())));
+    import.warnings.iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", file.display())));
+    lines.iter().try_for_each(|(name, value)| output::result(format_args!("{name:<11} {}", output::printable(value))))
+}

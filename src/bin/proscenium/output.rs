@@ -1,0 +1,62 @@
+//! Results, messages and files.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use proscenium::{command::Image, render::AdapterInfo};
+
+/// Prints a result. A reader that has stopped reading, as `head` does, is no failure.
+pub fn result(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("standard output"),
+        _ => Ok(()),
+    }
+}
+
+/// Prints one line to standard error.
+pub fn note(text: impl Display) {
+    // There is nowhere left to report a failure.
+    _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+}
+
+/// A name in a file must not move the terminal's cursor.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|one| if one.is_control() && one != '\n' { one.escape_default().to_string() } else { one.into() })
+        .collect()
+}
+
+pub fn name_software_adapter(adapter: &AdapterInfo) {
+    if adapter.is_software {
+        note(format_args!("Drawing in software, on {}.", adapter.name));
+    }
+}
+
+pub fn write_png(path: &Path, image: &Image) -> Result<()> {
+    let mut png = Vec::new();
+    PngEncoder::new(&mut png).write_image(&image.rgba, image.width, image.height, ExtendedColorType::Rgba8)?;
+    write_whole(path, &png)
+}
+
+/// Writes beside the file and then renames, so that the file is whole or untouched.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        // Renaming over a device or a pipe would replace it.
+        if path.metadata().is_ok_and(|file| !file.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        let path = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
+        let folder = path.parent().unwrap_or(&path);
+        folder.metadata()?;
+        // Made like any other file, with the user's own permissions.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.persist(&path).map(drop).map_err(|failed| failed.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,35 @@
+use super::ProxyKind;
+
+/// Why the writer refused a command. A refused command changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum CommandError {
+    #[error("the {0} handle was released, or belongs to another renderer")]
+    StaleHandle(&'static str),
+    #[error("the {0} holds NaN, infinity or a value out of range")]
+    BadNumber(&'static str),
+    #[error("the command needs another kind of proxy than {0:?}")]
+    WrongKind(ProxyKind),
+    #[error("{materials} materials were given for {sections} sections: give one for each, or one for all")]
+    MaterialCount { materials: usize, sections: usize },
+    #[error("the pose has {given} joints, and the mesh needs {needed}")]
+    JointCount { given: usize, needed: usize },
+    #[error("instance {first} would leave a gap after the {count} that there are")]
+    InstanceGap { first: usize, count: usize },
+}
+
+/// Something that the render thread had to skip or reduce. The scene stays usable.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum SceneError {
+    #[error("{what} need {bytes} bytes in one buffer, and the device allows {limit}: they are not drawn")]
+    BufferLimit { what: &'static str, bytes: u64, limit: u64 },
+    #[error("a {width}x{height} texture is past the device's limit of {limit}: it is drawn at a lower resolution")]
+    TextureReduced { width: u32, height: u32, limit: u32 },
+    #[error("a {width}x{height} view is past the device's limit of {limit}: it is not drawn")]
+    ViewTooLarge { width: u32, height: u32, limit: u32 },
+    #[error("{lights} lights cast shadows, and only the first {limit} get shadow maps")]
+    TooManyShadows { lights: usize, limit: usize },
+}

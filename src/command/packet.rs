@@ -1,0 +1,209 @@
+use std::{collections::hash_map::Entry, hash::Hash, ops::Range, sync::Arc};
+
+use glam::Affine3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{DrawOptions, Feedback, Instance, MaterialId, MeshId, Pose, ProxyId, ProxyKind, SceneId, View};
+use crate::asset::{Light, Material, Mesh};
+
+/// What a group of adds has in common.
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    pub scene: SceneId,
+    pub kind: ProxyKind,
+    pub mesh: MeshId,
+    /// In [`FramePacket::material_lists`].
+    pub materials: Range<u32>,
+    pub options: DrawOptions,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PrimitiveAdd {
+    pub proxy: ProxyId,
+    /// In [`FramePacket::templates`].
+    pub template: u32,
+    pub transform: Affine3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LightAdd {
+    pub proxy: ProxyId,
+    pub scene: SceneId,
+    pub light: Light,
+    pub transform: Affine3,
+}
+
+/// Ranges in [`FramePacket::joints`] and [`FramePacket::morph_weights`].
+#[derive(Clone, Debug)]
+pub(crate) struct PoseUpdate {
+    pub joints: Range<u32>,
+    pub morph_weights: Range<u32>,
+}
+
+/// A column keeps the room that a burst gave it for this many frames, in case bursts are how the game works.
+const FRAMES_BEFORE_SHRINKING: u32 = 64;
+
+/// Less room than this is not worth giving back.
+const KEPT_BYTES: usize = 1 << 20;
+
+macro_rules! packet {
+    ($($column:ident: $row:ty,)*) => {
+        /// One frame's changes, as columns of plain data, in the order in which they are applied.
+        ///
+        /// The game thread owns a packet while it fills it, and the render thread while it applies it.
+        #[derive(Debug, Default)]
+        pub(crate) struct FramePacket {
+            pub frame: u64,
+            $(pub $column: Vec<$row>,)*
+            pub view: Option<View>,
+            /// A view to read back.
+            pub capture: Option<View>,
+            /// Whether the packet comes back only when the device has finished with it.
+            pub waits_for_device: bool,
+            pub feedback: Feedback,
+            roomy_frames: u32,
+        }
+
+        impl FramePacket {
+            pub fn bytes(&self) -> usize {
+                0 $(+ size_of_val(self.$column.as_slice()))*
+            }
+
+            /// Empties the columns and keeps their memory, unless most of it has long been idle.
+            pub fn clear(&mut self) {
+                let room = 0 $(+ self.$column.capacity() * size_of::<$row>())*;
+                let is_roomy = room > KEPT_BYTES && room > self.bytes() * 8;
+                self.roomy_frames = if is_roomy { self.roomy_frames + 1 } else { 0 };
+                if self.roomy_frames > FRAMES_BEFORE_SHRINKING {
+                    $(self.$column.shrink_to(self.$column.len() * 2);)*
+                }
+                $(self.$column.clear();)*
+                (self.view, self.capture, self.waits_for_device) = (None, None, false);
+            }
+        }
+    };
+}
+
+packet! {
+    new_scenes: SceneId,
+    new_meshes: (MeshId, Arc<Mesh>),
+    new_materials: (MaterialId, Arc<Material>),
+    removes: ProxyId,
+    templates: Template,
+    material_lists: MaterialId,
+    primitive_adds: PrimitiveAdd,
+    light_adds: LightAdd,
+    transforms: (ProxyId, Affine3),
+    tints: (ProxyId, [f32; 4]),
+    lights: (ProxyId, Light),
+    poses: (ProxyId, PoseUpdate),
+    joints: Affine3,
+    morph_weights: f32,
+    instances: ((ProxyId, u32), Instance),
+    instance_counts: (ProxyId, u32),
+    watches: (ProxyId, bool),
+    released_meshes: MeshId,
+    released_materials: MaterialId,
+    destroyed_scenes: SceneId,
+}
+
+impl FramePacket {
+    pub fn is_empty(&self) -> bool {
+        self.bytes() == 0 && self.view.is_none() && self.capture.is_none() && !self.waits_for_device
+    }
+
+    pub fn materials(&self, template: &Template) -> &[MaterialId] {
+        rows(&self.material_lists, &template.materials)
+    }
+
+    pub fn pose(&self, update: &PoseUpdate) -> Pose<'_> {
+        Pose {
+            joints: rows(&self.joints, &update.joints),
+            morph_weights: rows(&self.morph_weights, &update.morph_weights),
+        }
+    }
+
+    /// Drops the adds of proxies that were removed again, so that they never take a slot.
+    pub(super) fn cancel_dead_adds(&mut self, is_alive: impl Fn(ProxyId) -> bool) {
+        if !self.removes.is_empty() {
+            self.primitive_adds.retain(|add| is_alive(add.proxy));
+            self.light_adds.retain(|add| is_alive(add.proxy));
+        }
+    }
+
+    /// Drops all that later commands have undone. A packet that cannot be sent then grows with the scene, not with
+    /// time.
+    pub(super) fn compact(&mut self, is_alive: impl Fn(ProxyId) -> bool + Copy) {
+        let added = self.primitive_adds.iter().map(|add| add.proxy).chain(self.light_adds.iter().map(|add| add.proxy));
+        let added: FxHashSet<_> = added.collect();
+        self.cancel_dead_adds(is_alive);
+        self.removes.retain(|proxy| !added.contains(proxy));
+
+        keep_latest(&mut self.transforms, is_alive);
+        keep_latest(&mut self.tints, is_alive);
+        keep_latest(&mut self.lights, is_alive);
+        keep_latest(&mut self.poses, is_alive);
+        keep_latest(&mut self.instances, |(proxy, _)| is_alive(proxy));
+        keep_latest(&mut self.instance_counts, is_alive);
+        keep_latest(&mut self.watches, is_alive);
+        let (old_templates, mut kept) = (std::mem::take(&mut self.templates), FxHashMap::default());
+        for add in &mut self.primitive_adds {
+            add.template = *kept.entry(add.template).or_insert_with(|| {
+                self.templates.push(old_templates[add.template as usize].clone());
+                self.templates.len() as u32 - 1
+            });
+        }
+        keep_ranges(&mut self.material_lists, self.templates.iter_mut().map(|template| &mut template.materials));
+        keep_ranges(&mut self.joints, self.poses.iter_mut().map(|(_, pose)| &mut pose.joints));
+        keep_ranges(&mut self.morph_weights, self.poses.iter_mut().map(|(_, pose)| &mut pose.morph_weights));
+
+        let meshes = self.templates.iter().map(|template| template.mesh);
+        cancel_unused(&mut self.new_meshes, |new| new.0, &mut self.released_meshes, meshes);
+        let materials = self.material_lists.iter().copied();
+        cancel_unused(&mut self.new_materials, |new| new.0, &mut self.released_materials, materials);
+        cancel_unused(&mut self.new_scenes, |new| *new, &mut self.destroyed_scenes, std::iter::empty());
+    }
+}
+
+fn rows<'a, T>(column: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &column[range.start as usize..range.end as usize]
+}
+
+pub(super) fn push_rows<T: Copy>(column: &mut Vec<T>, rows: &[T]) -> Range<u32> {
+    let start = column.len() as u32;
+    column.extend_from_slice(rows);
+    start..column.len() as u32
+}
+
+/// Keeps each key's last value, in its first place: instances must still be appended in order.
+fn keep_latest<K: Copy + Eq + Hash, V>(column: &mut Vec<(K, V)>, is_alive: impl Fn(K) -> bool) {
+    let mut places = FxHashMap::default();
+    for (key, value) in std::mem::take(column).into_iter().filter(|row| is_alive(row.0)) {
+        match places.entry(key) {
+            Entry::Occupied(place) => column[*place.get()] = (key, value),
+            Entry::Vacant(place) => {
+                place.insert(column.len());
+                column.push((key, value));
+            }
+        }
+    }
+}
+
+fn keep_ranges<'a, T: Copy>(column: &mut Vec<T>, ranges: impl Iterator<Item = &'a mut Range<u32>>) {
+    let old = std::mem::take(column);
+    ranges.for_each(|range| *range = push_rows(column, rows(&old, range)));
+}
+
+/// Drops what was made and released in this packet, unless an add uses it.
+fn cancel_unused<New, Id: Copy + Eq + Hash>(
+    new: &mut Vec<New>,
+    id_of: impl Fn(&New) -> Id,
+    released: &mut Vec<Id>,
+    used: impl Iterator<Item = Id>,
+) {
+    let mut unused: FxHashSet<_> = released.iter().copied().collect();
+    used.for_each(|id| _ = unused.remove(&id));
+    let cancelled: FxHashSet<_> =
+        new.extract_if(.., |new| unused.contains(&id_of(new))).map(|new| id_of(&new)).collect();
+    released.retain(|id| !cancelled.contains(id));
+}

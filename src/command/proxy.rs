@@ -1,0 +1,97 @@
+use glam::{Affine3, Affine3A, Vec4};
+use smallvec::SmallVec;
+
+use super::{MaterialId, MeshId};
+
+/// What a proxy draws or does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProxyKind {
+    /// A mesh, once.
+    StaticMesh,
+    /// A mesh that joints and morph weights deform.
+    SkeletalMesh,
+    /// A mesh, many times.
+    InstancedMesh,
+    /// A light.
+    Light,
+}
+
+/// How one primitive is drawn. Primitives that differ only in these are still drawn together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DrawOptions {
+    /// Linear RGBA, multiplied into the base colour.
+    pub tint: [f32; 4],
+    /// It is skipped when its bounds are farther from the camera than this, in metres.
+    pub draw_distance: f32,
+    /// Whether it casts shadows.
+    pub casts_shadow: bool,
+    /// The finest level of detail that may be chosen.
+    pub min_lod: u8,
+    /// A level of detail to draw at any size; the coarsest, if the mesh has fewer.
+    pub forced_lod: Option<u8>,
+}
+
+impl Default for DrawOptions {
+    fn default() -> Self {
+        Self { tint: [1.0; 4], draw_distance: f32::INFINITY, casts_shadow: true, min_lod: 0, forced_lod: None }
+    }
+}
+
+/// A mesh, its materials and how it is drawn: what a proxy is made from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Primitive {
+    pub(crate) mesh: MeshId,
+    pub(crate) materials: SmallVec<[MaterialId; 2]>,
+    /// How it is drawn.
+    pub options: DrawOptions,
+}
+
+impl Primitive {
+    /// Takes one material for each of the mesh's sections, or one for all.
+    pub fn new(mesh: MeshId, materials: &[MaterialId]) -> Self {
+        Self { mesh, materials: SmallVec::from_slice(materials), options: DrawOptions::default() }
+    }
+}
+
+/// One copy of an instanced mesh.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    pub(crate) transform: Affine3,
+    pub(crate) tint: [f32; 4],
+}
+
+impl Instance {
+    /// A copy at this place in its proxy.
+    #[inline]
+    pub fn new(transform: impl Into<Affine3A>) -> Self {
+        Self { transform: transform.into().into(), tint: [1.0; 4] }
+    }
+
+    /// Multiplies this linear RGBA into the copy's base colour.
+    #[must_use]
+    pub fn with_tint(self, tint: Vec4) -> Self {
+        Self { tint: tint.into(), ..self }
+    }
+
+    /// Its place in its proxy.
+    pub fn transform(&self) -> Affine3A {
+        self.transform.into()
+    }
+
+    /// Its tint.
+    pub fn tint(&self) -> Vec4 {
+        self.tint.into()
+    }
+}
+
+/// What deforms a skeletal mesh.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pose<'a> {
+    /// For each joint, the matrix from the mesh as modelled to the proxy's space. With none, the mesh is not skinned.
+    pub joints: &'a [Affine3],
+    /// The weights of the mesh's first morph targets. The rest are zero.
+    pub morph_weights: &'a [f32],
+}

@@ -1,0 +1,156 @@
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{CommandError, Fence, FramePacket, HandleTable, MaterialId, MeshId, ProxyId, ProxyKind, SceneId, View};
+use crate::asset::{Material, Mesh};
+
+/// What the writer must know of a mesh to check commands.
+#[derive(Debug)]
+pub(super) struct MeshFacts {
+    pub sections: usize,
+    pub joints: u32,
+}
+
+/// What the writer must know of a proxy to check commands.
+#[derive(Debug)]
+pub(super) struct ProxyFacts {
+    pub kind: ProxyKind,
+    pub scene: u32,
+    /// The joints that a skeletal mesh needs, or the instances that an instanced one has.
+    pub count: u32,
+}
+
+/// Fills a renderer's packets, on the game thread.
+///
+/// No call waits: handles are minted here, and the render thread builds what they name later. Each command is checked
+/// at once, so a mistake is an error at the line that made it. All of a frame's commands take effect together: removes,
+/// then adds, then updates, of which the last for each proxy wins.
+#[derive(Debug)]
+pub struct Writer {
+    pub(super) packet: Box<FramePacket>,
+    pub(super) scenes: HandleTable<()>,
+    pub(super) meshes: HandleTable<MeshFacts>,
+    pub(super) materials: HandleTable<()>,
+    pub(super) proxies: HandleTable<ProxyFacts>,
+    /// The last frame in which each watched proxy was in view.
+    pub(super) watched: FxHashMap<ProxyId, Option<u64>>,
+}
+
+impl Writer {
+    pub(crate) fn new() -> Self {
+        let mut packet = Box::<FramePacket>::default();
+        packet.frame = 1;
+        Self {
+            packet,
+            scenes: HandleTable::default(),
+            meshes: HandleTable::default(),
+            materials: HandleTable::default(),
+            proxies: HandleTable::default(),
+            watched: FxHashMap::default(),
+        }
+    }
+
+    /// The number of the frame that is being written.
+    pub fn frame(&self) -> u64 {
+        self.packet.frame
+    }
+
+    /// A fence that completes when every command written so far has been applied.
+    pub fn fence(&self) -> Fence {
+        Fence(self.packet.frame - u64::from(self.packet.is_empty()))
+    }
+
+    /// Makes an empty scene.
+    pub fn create_scene(&mut self) -> SceneId {
+        let scene = SceneId(self.scenes.insert(()));
+        self.packet.new_scenes.push(scene);
+        scene
+    }
+
+    /// Removes a scene's proxies, then the scene.
+    pub fn destroy_scene(&mut self, scene: SceneId) -> Result<(), CommandError> {
+        self.scenes.remove(scene.0).ok_or(CommandError::StaleHandle("scene"))?;
+        let in_scene = self.proxies.iter().filter(|(_, facts)| facts.scene == scene.0.index);
+        self.remove_batch(&in_scene.map(|(proxy, _)| ProxyId(proxy)).collect::<Vec<_>>())?;
+        self.packet.view.take_if(|view| view.scene == scene);
+        self.packet.destroyed_scenes.push(scene);
+        Ok(())
+    }
+
+    /// Uploads a mesh, unless the renderer already holds this `Arc`.
+    pub fn add_mesh(&mut self, mesh: &Arc<Mesh>) -> MeshId {
+        let facts = MeshFacts { sections: mesh.data().sections.len(), joints: mesh.joint_count() as u32 };
+        let id = MeshId(self.meshes.insert(facts));
+        self.packet.new_meshes.push((id, mesh.clone()));
+        id
+    }
+
+    /// Gives up a mesh's handle. The mesh is freed once its last proxy is gone.
+    pub fn release_mesh(&mut self, mesh: MeshId) -> Result<(), CommandError> {
+        self.meshes.remove(mesh.0).ok_or(CommandError::StaleHandle("mesh"))?;
+        self.packet.released_meshes.push(mesh);
+        Ok(())
+    }
+
+    /// Uploads a material and its textures, unless the renderer already holds them.
+    pub fn add_material(&mut self, material: impl Into<Arc<Material>>) -> MaterialId {
+        let id = MaterialId(self.materials.insert(()));
+        self.packet.new_materials.push((id, material.into()));
+        id
+    }
+
+    /// Gives up a material's handle. The material is freed once its last proxy is gone.
+    pub fn release_material(&mut self, material: MaterialId) -> Result<(), CommandError> {
+        self.materials.remove(material.0).ok_or(CommandError::StaleHandle("material"))?;
+        self.packet.released_materials.push(material);
+        Ok(())
+    }
+
+    /// Has this frame drawn from a view, into the renderer's window if it has one. The last view given wins.
+    pub fn draw(&mut self, view: &View) -> Result<(), CommandError> {
+        self.packet.view = Some(self.checked(view)?);
+        Ok(())
+    }
+
+    pub(crate) fn capture(&mut self, view: &View) -> Result<(), CommandError> {
+        self.packet.capture = Some(self.checked(view)?);
+        Ok(())
+    }
+
+    fn checked(&self, view: &View) -> Result<View, CommandError> {
+        self.scenes.get(view.scene.0).ok_or(CommandError::StaleHandle("scene"))?;
+        view.is_valid().then(|| view.clone()).ok_or(CommandError::BadNumber("view"))
+    }
+
+    /// Hands over the filled packet, and goes on in an empty one.
+    pub(crate) fn swap_packet(&mut self, mut empty: Box<FramePacket>) -> Box<FramePacket> {
+        self.packet.cancel_dead_adds(|proxy| self.proxies.get(proxy.0).is_some());
+        empty.frame = self.packet.frame + 1;
+        std::mem::replace(&mut self.packet, empty)
+    }
+
+    /// Goes on in a packet that has come back, if nothing has been written yet, and returns the one left over. The
+    /// same two packets then take turns, with their memory grown and in the cache.
+    pub(crate) fn reuse_packet(&mut self, mut returned: Box<FramePacket>) -> Box<FramePacket> {
+        if self.packet.is_empty() {
+            returned.frame = self.packet.frame;
+            std::mem::swap(&mut self.packet, &mut returned);
+        }
+        returned
+    }
+
+    pub(crate) fn wait_for_device(&mut self) {
+        self.packet.waits_for_device = true;
+    }
+
+    pub(crate) fn compact_packet(&mut self) {
+        self.packet.compact(|proxy| self.proxies.get(proxy.0).is_some());
+    }
+
+    pub(crate) fn note_seen(&mut self, frame: u64, seen: impl Iterator<Item = ProxyId>) {
+        for proxy in seen {
+            self.watched.entry(proxy).and_modify(|last| *last = Some(frame));
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! The writer's commands on proxies.
+
+use glam::{Affine3, Affine3A, Vec3A, Vec4};
+
+use super::{
+    CommandError, Instance, LightAdd, Pose, PoseUpdate, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template,
+    Writer, packet::push_rows, writer::ProxyFacts,
+};
+use crate::asset::Light;
+
+/// A matrix's entries stay below this, which is far past any scene, so that the squares in bounds stay finite.
+const GREATEST_ENTRY: f32 = 1e15;
+
+#[inline]
+fn checked(matrix: Affine3A) -> Result<Affine3, CommandError> {
+    let axes = matrix.matrix3;
+    let sum = axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs() + matrix.translation.abs();
+    if sum.cmplt(Vec3A::splat(GREATEST_ENTRY)).all() {
+        Ok(matrix.into())
+    } else {
+        Err(CommandError::BadNumber("transform"))
+    }
+}
+
+#[inline]
+fn check_tint(tint: [f32; 4]) -> Result<(), CommandError> {
+    if Vec4::from(tint).is_finite() { Ok(()) } else { Err(CommandError::BadNumber("tint")) }
+}
+
+fn check_light(light: &Light) -> Result<(), CommandError> {
+    if light.is_valid() { Ok(()) } else { Err(CommandError::BadNumber("light")) }
+}
+
+fn check_pose(pose: Pose<'_>, needed: u32) -> Result<(), CommandError> {
+    if !pose.joints.is_empty() && pose.joints.len() < needed as usize {
+        return Err(CommandError::JointCount { given: pose.joints.len(), needed: needed as usize });
+    }
+    let numbers = bytemuck::cast_slice::<_, f32>(pose.joints).iter().chain(pose.morph_weights);
+    // A fold, unlike `all`, has no early exit, and so is vectorised.
+    let is_valid = numbers.fold(true, |is_valid, number| is_valid & (number.abs() < GREATEST_ENTRY));
+    if is_valid { Ok(()) } else { Err(CommandError::BadNumber("pose")) }
+}
+
+fn check_instances(instances: &[Instance]) -> Result<(), CommandError> {
+    instances.iter().try_for_each(|instance| checked(instance.transform()).and(check_tint(instance.tint)))
+}
+
+impl Writer {
+    /// Adds a static mesh proxy. A frame's adds reach the scene as one batch, however they were written.
+    #[inline]
+    pub fn add(
+        &mut self,
+        scene: SceneId,
+        primitive: &Primitive,
+        transform: impl Into<Affine3A>,
+    ) -> Result<ProxyId, CommandError> {
+        self.add_primitive(scene, ProxyKind::StaticMesh, primitive, transform.into())
+    }
+
+    /// Adds a static mesh proxy at each transform. If one is refused, none is added.
+    pub fn add_batch(
+        &mut self,
+        scene: SceneId,
+        primitive: &Primitive,
+        transforms: &[impl Into<Affine3A> + Copy],
+    ) -> Result<Vec<ProxyId>, CommandError> {
+        transforms.iter().try_for_each(|&transform| checked(transform.into()).map(drop))?;
+        let template = self.template(scene, ProxyKind::StaticMesh, primitive)?;
+        self.reserve(transforms.len());
+        transforms.iter().map(|&transform| self.add_from_template(template, transform.into())).collect()
+    }
+
+    /// Adds a skeletal mesh proxy.
+    pub fn add_skeletal(
+        &mut self,
+        scene: SceneId,
+        primitive: &Primitive,
+        transform: impl Into<Affine3A>,
+        pose: Pose<'_>,
+    ) -> Result<ProxyId, CommandError> {
+        let joints = self.meshes.get(primitive.mesh.0).ok_or(CommandError::StaleHandle("mesh"))?.joints;
+        check_pose(pose, joints)?;
+        let proxy = self.add_primitive(scene, ProxyKind::SkeletalMesh, primitive, transform.into())?;
+        self.proxies[proxy.0.index].count = joints;
+        self.set_pose(proxy, pose).map(|()| proxy)
+    }
+
+    /// Adds an instanced mesh proxy. Each instance is culled and given a level of detail by itself.
+    pub fn add_instanced(
+        &mut self,
+        scene: SceneId,
+        primitive: &Primitive,
+        transform: impl Into<Affine3A>,
+        instances: &[Instance],
+    ) -> Result<ProxyId, CommandError> {
+        check_instances(instances)?;
+        let proxy = self.add_primitive(scene, ProxyKind::InstancedMesh, primitive, transform.into())?;
+        self.set_instances(proxy, 0, instances).map(|()| proxy)
+    }
+
+    /// Adds a light proxy.
+    pub fn add_light(
+        &mut self,
+        scene: SceneId,
+        light: &Light,
+        transform: impl Into<Affine3A>,
+    ) -> Result<ProxyId, CommandError> {
+        check_light(light)?;
+        let transform = checked(transform.into())?;
+        self.scenes.get(scene.0).ok_or(CommandError::StaleHandle("scene"))?;
+        let proxy = self.mint(scene, ProxyKind::Light);
+        self.packet.light_adds.push(LightAdd { proxy, scene, light: *light, transform });
+        Ok(proxy)
+    }
+
+    /// Removes a proxy of any kind. Its handle is stale from now on.
+    #[inline]
+    pub fn remove(&mut self, proxy: ProxyId) -> Result<(), CommandError> {
+        self.proxies.remove(proxy.0).ok_or(CommandError::StaleHandle("proxy"))?;
+        if !self.watched.is_empty() {
+            self.watched.remove(&proxy);
+        }
+        self.packet.removes.push(proxy);
+        Ok(())
+    }
+
+    /// Removes each proxy. Stale ones are skipped, and the first of them is the error.
+    pub fn remove_batch(&mut self, proxies: &[ProxyId]) -> Result<(), CommandError> {
+        every(proxies.iter().map(|&proxy| self.remove(proxy)))
+    }
+
+    /// Moves a proxy of any kind. Moving an instanced mesh uploads all its instances.
+    #[inline]
+    pub fn set_transform(&mut self, proxy: ProxyId, transform: impl Into<Affine3A>) -> Result<(), CommandError> {
+        self.facts(proxy)?;
+        self.packet.transforms.push((proxy, checked(transform.into())?));
+        Ok(())
+    }
+
+    /// Moves each proxy. Refused moves are skipped, and the first of them is the error.
+    pub fn set_transforms(&mut self, moves: &[(ProxyId, impl Into<Affine3A> + Copy)]) -> Result<(), CommandError> {
+        every(moves.iter().map(|&(proxy, transform)| self.set_transform(proxy, transform)))
+    }
+
+    /// Changes the linear RGBA that a mesh proxy's base colour is multiplied by.
+    pub fn set_tint(&mut self, proxy: ProxyId, tint: Vec4) -> Result<(), CommandError> {
+        if self.facts(proxy)?.kind == ProxyKind::Light {
+            return Err(CommandError::WrongKind(ProxyKind::Light));
+        }
+        check_tint(tint.into())?;
+        self.packet.tints.push((proxy, tint.into()));
+        Ok(())
+    }
+
+    /// Poses a skeletal mesh. Its bounds follow.
+    pub fn set_pose(&mut self, proxy: ProxyId, pose: Pose<'_>) -> Result<(), CommandError> {
+        check_pose(pose, *self.count_of(proxy, ProxyKind::SkeletalMesh)?)?;
+        let joints = push_rows(&mut self.packet.joints, pose.joints);
+        let morph_weights = push_rows(&mut self.packet.morph_weights, pose.morph_weights);
+        self.packet.poses.push((proxy, PoseUpdate { joints, morph_weights }));
+        Ok(())
+    }
+
+    /// Replaces an instanced mesh's instances from `first` on, adding those that go past its end.
+    pub fn set_instances(&mut self, proxy: ProxyId, first: usize, instances: &[Instance]) -> Result<(), CommandError> {
+        check_instances(instances)?;
+        let count = *self.count_of(proxy, ProxyKind::InstancedMesh)? as usize;
+        if first > count {
+            return Err(CommandError::InstanceGap { first, count });
+        }
+        let edits = instances.iter().zip(first as u32..).map(|(instance, index)| ((proxy, index), *instance));
+        self.packet.instances.extend(edits);
+        self.set_instance_count(proxy, count, count.max(first + instances.len()));
+        Ok(())
+    }
+
+    /// Drops an instanced mesh's instances past the first `count`.
+    pub fn truncate_instances(&mut self, proxy: ProxyId, count: usize) -> Result<(), CommandError> {
+        let old = *self.count_of(proxy, ProxyKind::InstancedMesh)? as usize;
+        self.set_instance_count(proxy, old, old.min(count));
+        Ok(())
+    }
+
+    /// Changes a light in place.
+    pub fn set_light(&mut self, proxy: ProxyId, light: &Light) -> Result<(), CommandError> {
+        self.count_of(proxy, ProxyKind::Light)?;
+        check_light(light)?;
+        self.packet.lights.push((proxy, *light));
+        Ok(())
+    }
+
+    /// Starts or stops keeping [`last_in_view`](Self::last_in_view) for a mesh proxy. It costs a test each frame.
+    pub fn watch_visibility(&mut self, proxy: ProxyId, watch: bool) -> Result<(), CommandError> {
+        if self.facts(proxy)?.kind == ProxyKind::Light {
+            return Err(CommandError::WrongKind(ProxyKind::Light));
+        }
+        if watch {
+            self.watched.entry(proxy).or_default();
+        } else {
+            self.watched.remove(&proxy);
+        }
+        self.packet.watches.push((proxy, watch));
+        Ok(())
+    }
+
+    /// The last frame, of those that have come back, in which a watched proxy's bounds were in view.
+    pub fn last_in_view(&self, proxy: ProxyId) -> Option<u64> {
+        self.watched.get(&proxy).copied().flatten()
+    }
+
+    pub(crate) fn reserve(&mut self, adds: usize) {
+        self.proxies.reserve(adds);
+        self.packet.primitive_adds.reserve(adds);
+    }
+
+    /// Checks and writes what a group of adds will share. The index holds until the frame ends.
+    pub(crate) fn template(
+        &mut self,
+        scene: SceneId,
+        kind: ProxyKind,
+        primitive: &Primitive,
+    ) -> Result<u32, CommandError> {
+        let Primitive { mesh, ref materials, options } = *primitive;
+        self.scenes.get(scene.0).ok_or(CommandError::StaleHandle("scene"))?;
+        let sections = self.meshes.get(mesh.0).ok_or(CommandError::StaleHandle("mesh"))?.sections;
+        if materials.len() != 1 && materials.len() != sections {
+            return Err(CommandError::MaterialCount { materials: materials.len(), sections });
+        }
+        if materials.iter().any(|material| self.materials.get(material.0).is_none()) {
+            return Err(CommandError::StaleHandle("material"));
+        }
+        if options.draw_distance.is_nan() {
+            return Err(CommandError::BadNumber("draw distance"));
+        }
+        check_tint(options.tint)?;
+        let packet = &mut *self.packet;
+        let is_same = |last: &Template| {
+            (last.scene, last.kind, last.mesh, last.options) == (scene, kind, mesh, options)
+                && packet.materials(last) == &materials[..]
+        };
+        if !packet.templates.last().is_some_and(is_same) {
+            let materials = push_rows(&mut packet.material_lists, materials);
+            packet.templates.push(Template { scene, kind, mesh, materials, options });
+        }
+        Ok(packet.templates.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(crate) fn add_from_template(&mut self, template: u32, transform: Affine3A) -> Result<ProxyId, CommandError> {
+        let transform = checked(transform)?;
+        let Template { scene, kind, .. } = self.packet.templates[template as usize];
+        let proxy = self.mint(scene, kind);
+        self.packet.primitive_adds.push(PrimitiveAdd { proxy, template, transform });
+        Ok(proxy)
+    }
+
+    fn add_primitive(
+        &mut self,
+        scene: SceneId,
+        kind: ProxyKind,
+        primitive: &Primitive,
+        transform: Affine3A,
+    ) -> Result<ProxyId, CommandError> {
+        let template = self.template(scene, kind, primitive)?;
+        self.add_from_template(template, transform)
+    }
+
+    #[inline]
+    fn mint(&mut self, scene: SceneId, kind: ProxyKind) -> ProxyId {
+        ProxyId(self.proxies.insert(ProxyFacts { kind, scene: scene.0.index, count: 0 }))
+    }
+
+    #[inline]
+    fn facts(&self, proxy: ProxyId) -> Result<&ProxyFacts, CommandError> {
+        self.proxies.get(proxy.0).ok_or(CommandError::StaleHandle("proxy"))
+    }
+
+    fn count_of(&self, proxy: ProxyId, kind: ProxyKind) -> Result<&u32, CommandError> {
+        let facts = self.facts(proxy)?;
+        if facts.kind == kind { Ok(&facts.count) } else { Err(CommandError::WrongKind(facts.kind)) }
+    }
+
+    fn set_instance_count(&mut self, proxy: ProxyId, old: usize, new: usize) {
+        if old != new {
+            self.proxies[proxy.0.index].count = new as u32;
+            self.packet.instance_counts.push((proxy, new as u32));
+        }
+    }
+}
+
+/// Runs all the commands, and returns the first error.
+fn every(results: impl Iterator<Item = Result<(), CommandError>>) -> Result<(), CommandError> {
+    results.reduce(Result::and).unwrap_or(Ok(()))
+}

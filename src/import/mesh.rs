@@ -1,0 +1,181 @@
+//! A glTF mesh becomes one mesh, with a section for each primitive.
+
+use bytemuck::Pod;
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::{Document, Fault, Result, error::look_up, geometry, json, lods, material::Converted};
+use crate::asset::{Influences, Mesh, MeshData, MeshPart, MorphTarget, Topology};
+
+/// `None` for a mesh with nothing to draw.
+pub(super) fn convert_all(
+    document: &Document<'_>,
+    materials: &[Converted],
+    makes_lods: bool,
+) -> Result<Vec<Option<MeshPart>>> {
+    let meshes = document.json.meshes.par_iter().enumerate();
+    // Gathered first, so that the error reported is the file's first and not the fastest thread's.
+    let converted: Vec<_> = meshes.map(|(index, mesh)| convert(document, index, mesh, materials, makes_lods)).collect();
+    converted.into_iter().collect()
+}
+
+fn convert(
+    document: &Document<'_>,
+    index: usize,
+    mesh: &json::Mesh,
+    materials: &[Converted],
+    makes_lods: bool,
+) -> Result<Option<MeshPart>> {
+    let (mut data, mut used) = (MeshData::default(), Vec::new());
+    let (own, default) = materials.split_at(materials.len() - 1);
+    for (number, primitive) in mesh.primitives.iter().enumerate() {
+        let place = format!("meshes[{index}].primitives[{number}]");
+        let material =
+            primitive.material.map_or(Ok(&default[0]), |material| look_up(own, "materials", material, &place))?;
+        match convert_primitive(document, primitive, material, &place)? {
+            Some(section) if used.is_empty() => data = section,
+            Some(section) => data.append(&section),
+            None => {
+                document.warn(format!("{place}: it has no positions or too few indices, and is skipped"));
+                continue;
+            }
+        }
+        used.push(material.material.clone());
+    }
+    if used.is_empty() {
+        return Ok(None);
+    }
+    if makes_lods && data.positions.iter().all(|position| position.is_finite()) {
+        lods::add_lods(&mut data);
+    }
+    let mesh = Mesh::new(data).map_err(|error| Fault::at(format_args!("meshes[{index}]"), error))?;
+    Ok(Some(MeshPart::new(mesh, used)))
+}
+
+/// Reads attributes that must all be as long as the positions.
+struct Reader<'a> {
+    document: &'a Document<'a>,
+    place: &'a str,
+    count: usize,
+}
+
+impl Reader<'_> {
+    /// Empty if there is no such attribute.
+    fn read<T: Pod>(&self, attributes: &json::Attributes, name: &str) -> Result<Vec<T>> {
+        let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
+        let values = self.document.read(accessor, self.place)?;
+        if values.len() != self.count {
+            return Err(Fault::at(
+                self.place,
+                format_args!("{name} has {} elements, and POSITION has {}", values.len(), self.count),
+            ));
+        }
+        Ok(values)
+    }
+
+    fn colors(&self, attributes: &json::Attributes) -> Result<Vec<Vec4>> {
+        match attributes.get("COLOR_0").map(|&accessor| self.document.width(accessor, self.place)).transpose()? {
+            Some(3) => {
+                Ok(self.read::<Vec3>(attributes, "COLOR_0")?.into_iter().map(|color| color.extend(1.0)).collect())
+            }
+            _ => self.read(attributes, "COLOR_0"),
+        }
+    }
+
+    fn influences(&self, attributes: &json::Attributes) -> Result<Vec<Vec<Influences>>> {
+        let names = (0..).map(|set| (format!("JOINTS_{set}"), format!("WEIGHTS_{set}")));
+        let sets =
+            names.take_while(|(joints, weights)| attributes.contains_key(joints) && attributes.contains_key(weights));
+        sets.map(|(joints, weights)| {
+            let pairs = self.read::<[f32; 4]>(attributes, &joints)?.into_iter().zip(self.read(attributes, &weights)?);
+            Ok(pairs
+                .map(|(joints, weights)| Influences { joints: joints.map(|joint| joint as u16), weights })
+                .collect())
+        })
+        .collect()
+    }
+}
+
+fn convert_primitive(
+    document: &Document<'_>,
+    primitive: &json::Primitive,
+    material: &Converted,
+    place: &str,
+) -> Result<Option<MeshData>> {
+    let attributes = &primitive.attributes;
+    let Some(&positions) = attributes.get("POSITION") else { return Ok(None) };
+    let positions: Vec<Vec3> = document.read(positions, place)?;
+    let count = positions.len();
+    let indices = match primitive.indices {
+        Some(indices) => document.numbers(indices, 1, place, |index| index as u32)?,
+        None => (0..count as u32).collect(),
+    };
+    if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
+        return Err(Fault::at(place, format_args!("an index is {index}, and there are only {count} vertices")));
+    }
+    let (topology, indices) = as_list(primitive.mode.unwrap_or(4), indices)
+        .map_err(|mode| Fault::at(place, format_args!("{mode} is not a mode")))?;
+    if indices.is_empty() {
+        return Ok(None);
+    }
+
+    let reader = Reader { document, place, count };
+    let mut data = MeshData::new(topology, positions, indices);
+    data.normals = reader.read(attributes, "NORMAL")?;
+    // The specification has these ignored on a flat-shaded primitive.
+    let if_smooth = |name| if data.normals.is_empty() { "" } else { name };
+    let (normal, tangent) = (if_smooth("NORMAL"), if_smooth("TANGENT"));
+    data.tangents = reader.read(attributes, tangent)?;
+    for (uvs, set) in data.uvs.iter_mut().zip(material.uv_sets) {
+        *uvs = reader.read(attributes, &format!("TEXCOORD_{set}"))?;
+    }
+    if material.material.slots().into_iter().flatten().any(|slot| data.uvs[usize::from(slot.uv_set)].is_empty()) {
+        document.warn(format!("{place}: it lacks the UVs that its material's textures need"));
+    }
+    data.colors = reader.colors(attributes)?;
+    data.influences = reader.influences(attributes)?;
+    for target in &primitive.targets {
+        let (positions, normals, tangents) =
+            (reader.read(target, "POSITION")?, reader.read(target, normal)?, reader.read(target, tangent)?);
+        data.morph_targets.push(MorphTarget { positions, normals, tangents });
+    }
+
+    data = if primitive.indices.is_some() { geometry::without_unused_vertices(data) } else { geometry::welded(data) };
+    if let Some(slot) = material
+        .material
+        .normal_texture
+        .as_ref()
+        .filter(|_| topology == Topology::Triangles && data.tangents.is_empty())
+    {
+        data = geometry::with_tangents(data, slot.uv_set.into());
+    }
+    Ok(Some(data))
+}
+
+/// Turns strips, loops and fans into lists. The modes' numbers are OpenGL's.
+fn as_list(mode: u32, mut indices: Vec<u32>) -> Result<(Topology, Vec<u32>), u32> {
+    let strip = |indices: &[u32]| indices.windows(2).flatten().copied().collect();
+    let (topology, mut list): (_, Vec<u32>) = match mode {
+        0 => (Topology::Points, indices),
+        1 => (Topology::Lines, indices),
+        2 => {
+            indices.extend(indices.first().copied());
+            (Topology::Lines, strip(&indices))
+        }
+        3 => (Topology::Lines, strip(&indices)),
+        4 => (Topology::Triangles, indices),
+        5 => {
+            let triangles = indices.windows(3).enumerate();
+            (
+                Topology::Triangles,
+                triangles.flat_map(|(i, corners)| [corners[0], corners[1 + i % 2], corners[2 - i % 2]]).collect(),
+            )
+        }
+        6 => {
+            (Topology::Triangles, indices.windows(2).skip(1).flat_map(|edge| [edge[0], edge[1], indices[0]]).collect())
+        }
+        _ => return Err(mode),
+    };
+    list.truncate(list.len() - list.len() % topology.corners());
+    Ok((topology, list))
+}

@@ -1,0 +1,139 @@
+//! glTF and Radiance files into assets. Loading needs no GPU, and can run on any thread.
+
+mod accessor;
+mod animation;
+mod container;
+mod error;
+mod files;
+mod geometry;
+mod images;
+mod json;
+mod lods;
+mod material;
+mod mesh;
+mod scene;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+pub use error::ImportError;
+use error::{Fault, Result};
+pub use images::load_environment;
+
+use crate::asset::Model;
+
+const SUPPORTED_EXTENSIONS: [&str; 6] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// How a file is loaded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The folder whose files a model may read. `None` is the model's own.
+    pub root: Option<PathBuf>,
+    /// Whether meshes get coarser levels of detail. Each is drawn only while it is within a pixel of the full mesh in a
+    /// view 2,048 pixels wide.
+    pub lods: bool,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { root: None, lods: true }
+    }
+}
+
+/// How many of each thing a file defines, whether or not a scene uses them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Contents {
+    pub meshes: usize,
+    pub triangles: usize,
+    pub materials: usize,
+    pub textures: usize,
+    pub skins: usize,
+    pub lights: usize,
+}
+
+/// A loaded file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// What was in it.
+    pub model: Model,
+    /// How much was in it.
+    pub contents: Contents,
+    /// The extensions that it uses.
+    pub extensions: Vec<String>,
+    /// Whatever was skipped or replaced.
+    pub warnings: Vec<String>,
+}
+
+/// Loads a glTF 2.0 file, as text or binary, whatever its name ends in.
+pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
+    let path = path.as_ref();
+    let _span = tracing::info_span!("load_gltf").entered();
+    let bytes = std::fs::read(path).map_err(Fault::Io);
+    bytes
+        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options.root.as_deref()), options))
+        .map_err(|fault| fault.in_file(path))
+}
+
+/// A parsed file with its buffers, shared by the threads that convert it.
+struct Document<'a> {
+    json: json::Root,
+    buffers: Vec<std::borrow::Cow<'a, [u8]>>,
+    files: &'a files::Files,
+    warnings: Mutex<Vec<String>>,
+}
+
+impl Document<'_> {
+    fn warn(&self, warning: String) {
+        self.warnings.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push(warning);
+    }
+}
+
+fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions) -> Result<Import> {
+    let (json, binary) = container::parse(bytes)?;
+    let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
+    let required: Vec<_> = json.extensions_required.iter().filter(is_unknown).cloned().collect();
+    if !required.is_empty() {
+        return Err(Fault::Unsupported(format!("it requires {}, which is not supported", required.join(" and "))));
+    }
+    let warnings =
+        json.extensions_used.iter().filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored"));
+    let document = Document {
+        buffers: files.buffers(&json.buffers, binary)?,
+        warnings: Mutex::new(warnings.collect()),
+        json,
+        files,
+    };
+
+    let materials = material::convert_all(&document)?;
+    let meshes = mesh::convert_all(&document, &materials, options.lods)?;
+    let mut model = scene::convert(&document, &meshes)?;
+    model.clips = animation::convert_all(&document)?;
+
+    let Document { json, warnings, .. } = document;
+    let contents = Contents {
+        meshes: json.meshes.len(),
+        triangles: meshes.iter().flatten().map(|part| Arc::as_ref(&part.mesh).triangle_count()).sum(),
+        materials: json.materials.len(),
+        textures: json.textures.len(),
+        skins: json.skins.len(),
+        lights: json.extensions.lights.lights.len(),
+    };
+    let mut warnings = warnings.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
+    // Threads warn in any order.
+    warnings.sort();
+    warnings.dedup();
+    Ok(Import { model, contents, extensions: json.extensions_used, warnings })
+}

@@ -1,0 +1,167 @@
+use std::ops::Range;
+
+use glam::Affine3A;
+
+use super::CullView;
+use crate::{
+    asset::MAX_LODS,
+    render::{
+        gpu::{Gpu, GpuBuffer},
+        pipelines::Blending,
+        scene::{Batches, CHUNK, DrawCommand, Layer, Page, Scene},
+    },
+};
+
+/// A command with its instances, which are a range of the culler's buffer of slots.
+#[derive(Clone)]
+pub(in crate::render) struct DirectDraw {
+    pub page: usize,
+    pub command: DrawCommand,
+    pub instances: Range<u32>,
+}
+
+/// One blended section of one instance.
+struct Blended {
+    depth: f32,
+    page: usize,
+    slot: u32,
+    command: DrawCommand,
+}
+
+/// Culls whatever the GPU does not. Its lists keep their memory from pass to pass.
+pub(in crate::render) struct CpuCuller {
+    /// In the order of drawing.
+    pub solid: Vec<DirectDraw>,
+    /// From back to front.
+    pub blended: Vec<DirectDraw>,
+    pub slot_buffer: GpuBuffer,
+    pub considered: u64,
+    pub drawn: u64,
+    slots: Vec<u32>,
+    /// The lists and slots that passed in the layer at hand.
+    passed: Vec<(u32, u32)>,
+    /// Each list's range of `slots`; all empty between layers.
+    lists: Vec<Range<u32>>,
+    filled_lists: Vec<u32>,
+    unsorted: Vec<Blended>,
+}
+
+impl CpuCuller {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            solid: Vec::new(),
+            blended: Vec::new(),
+            slot_buffer: GpuBuffer::with_usage(gpu, "visible slots", wgpu::BufferUsages::VERTEX),
+            considered: 0,
+            drawn: 0,
+            slots: Vec::new(),
+            passed: Vec::new(),
+            lists: Vec::new(),
+            filled_lists: Vec::new(),
+            unsorted: Vec::new(),
+        }
+    }
+
+    pub fn cull(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView) {
+        self.solid.clear();
+        self.blended.clear();
+        self.slots.clear();
+        (self.considered, self.drawn) = (0, 0);
+        for (page_index, page) in scene.pages.iter().enumerate() {
+            let [solid, blended] = &page.layers;
+            if page.gpu_culler.is_none() {
+                self.test(page, solid, &scene.batches, view);
+                self.gather_solid(page_index, page, solid);
+            }
+            self.test(page, blended, &scene.batches, view);
+            self.gather_solid(page_index, page, blended);
+            if !view.is_shadow {
+                self.gather_blended(page_index, page, &scene.batches, view);
+            }
+        }
+        self.sort_blended();
+        self.slot_buffer.upload(gpu, &self.slots);
+    }
+
+    fn test(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
+        self.passed.clear();
+        layer.cells.visit(&view.frustum, &mut |chunks, count, is_inside| {
+            self.considered += count as u64;
+            let members = chunks.iter().flat_map(|&chunk| &layer.cells.members[chunk as usize * CHUNK..][..CHUNK]);
+            members.take(count).for_each(|&slot| {
+                let (info, sphere) = (&page.infos[slot as usize], page.spheres[slot as usize]);
+                if (is_inside || view.frustum.reaches(sphere)) && view.admits(info, sphere) {
+                    let list = info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere);
+                    self.passed.push((list as u32, slot));
+                }
+            });
+        });
+        self.drawn += self.passed.len() as u64;
+    }
+
+    /// Sorts what passed into its lists by counting, which keeps each list's order from near to far.
+    fn gather_solid(&mut self, page_index: usize, page: &Page, layer: &Layer) {
+        if self.passed.is_empty() || layer.draws.is_empty() {
+            return;
+        }
+        self.lists.resize(self.lists.len().max(page.side_counts.len() * MAX_LODS), 0..0);
+        for &(list, _) in &self.passed {
+            let range = &mut self.lists[list as usize];
+            if range.end == 0 {
+                self.filled_lists.push(list);
+            }
+            range.end += 1;
+        }
+        let mut end = self.slots.len() as u32;
+        for &list in &self.filled_lists {
+            end += std::mem::replace(&mut self.lists[list as usize], end..end).end;
+        }
+        self.slots.resize(end as usize, 0);
+        for &(list, slot) in &self.passed {
+            let range = &mut self.lists[list as usize];
+            self.slots[range.end as usize] = slot;
+            range.end += 1;
+        }
+        let draws = layer.draws.iter().map(|draw| (draw.command, self.lists[draw.list as usize].clone()));
+        let filled = draws.filter(|(_, instances)| !instances.is_empty());
+        self.solid.extend(filled.map(|(command, instances)| DirectDraw { page: page_index, command, instances }));
+        self.filled_lists.drain(..).for_each(|list| self.lists[list as usize] = 0..0);
+    }
+
+    fn gather_blended(&mut self, page_index: usize, page: &Page, batches: &Batches, view: &CullView) {
+        for &(list, slot) in &self.passed {
+            let info = &page.infos[slot as usize];
+            let (batch, transform) = (&batches[info.batch()], Affine3A::from(page.transforms[slot as usize]));
+            let sections = batch.commands(list as usize % MAX_LODS, info.is_mirrored()).zip(&batch.section_centers);
+            for (command, &center) in sections.filter(|(command, _)| command.surface.blending == Blending::Blended) {
+                // A pose can take a section anywhere, and only the whole mesh's bounds follow it.
+                let center = if info.pose().is_some() {
+                    page.spheres[slot as usize].center()
+                } else {
+                    transform.transform_point3a(center.into())
+                };
+                self.unsorted.push(Blended {
+                    depth: (center - view.frustum.eye).dot(view.forward),
+                    page: page_index,
+                    slot,
+                    command,
+                });
+            }
+        }
+    }
+
+    /// Neighbours in depth that share a command become one draw: instances are drawn in order.
+    fn sort_blended(&mut self) {
+        let tie_break = |one: &Blended| (one.page, one.slot, one.command.first_index);
+        self.unsorted
+            .sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then_with(|| tie_break(a).cmp(&tie_break(b))));
+        for Blended { page, slot, command, .. } in self.unsorted.drain(..) {
+            let at = self.slots.len() as u32;
+            self.slots.push(slot);
+            match self.blended.last_mut().filter(|last| (last.page, last.command) == (page, command)) {
+                Some(last) => last.instances.end += 1,
+                None => self.blended.push(DirectDraw { page, command, instances: at..at + 1 }),
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use glam::UVec2;
+
+use crate::render::{
+    gpu::{BindGroupCache, Bound, Gpu, TextureShape, whole_view},
+    pipelines::Kernel,
+};
+
+/// The farthest depth under each square of a view, from squares of two pixels up to the whole.
+pub(in crate::render) struct DepthPyramid {
+    whole: wgpu::TextureView,
+    levels: Vec<(wgpu::TextureView, BindGroupCache)>,
+}
+
+impl DepthPyramid {
+    pub fn new(gpu: &Gpu, view_size: UVec2) -> Self {
+        // With powers of two, each texel lies exactly over four.
+        let size = view_size.map(|side| side.div_ceil(2).next_power_of_two());
+        let texture = gpu.texture(TextureShape {
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::STORAGE_BINDING,
+            levels: size.max_element().ilog2() + 1,
+            ..TextureShape::sampled("depth pyramid", size, wgpu::TextureFormat::R32Float)
+        });
+        let levels = (0..texture.mip_level_count()).map(|base_mip_level| {
+            let level = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
+            (texture.create_view(&level), BindGroupCache::default())
+        });
+        Self { whole: whole_view(&texture), levels: levels.collect() }
+    }
+
+    pub fn build(&mut self, gpu: &mut Gpu, depth: &wgpu::TextureView) -> &wgpu::TextureView {
+        let size = UVec2::new(self.whole.texture().width(), self.whole.texture().height());
+        let is_multisampled = depth.texture().sample_count() > 1;
+        let mut source =
+            if is_multisampled { (Kernel::ReduceMultisampledDepth, 3, depth) } else { (Kernel::ReduceDepth, 2, depth) };
+        for (level, (view, bindings)) in (0u32..).zip(&mut self.levels) {
+            let (kernel, binding, finer) = source;
+            let groups = (size >> level).map(|side| side.max(1).div_ceil(8));
+            gpu.dispatch_grid(kernel, bindings, &[(0, Bound::Texture(view)), (binding, Bound::Texture(finer))], groups);
+            source = (Kernel::ReduceLevel, 1, view);
+        }
+        &self.whole
+    }
+}

@@ -1,0 +1,53 @@
+use glam::{Mat4, UVec2, Vec3A, Vec4};
+
+use super::Frustum;
+use crate::{
+    asset::Sphere,
+    render::scene::{Batch, InstanceInfo},
+};
+
+/// What one pass takes in. A shadow pass has a frustum of its own, but the camera's eye and levels of detail, so that
+/// a thing and its shadow agree.
+#[derive(Clone, Copy)]
+pub(in crate::render) struct CullView {
+    pub frustum: Frustum,
+    pub clip_from_relative: Mat4,
+    pub size: UVec2,
+    pub forward: Vec3A,
+    /// A sphere's screen size is its radius times this, over its distance if the lens has perspective.
+    pub lod_scale: f32,
+    pub has_perspective: bool,
+    pub is_shadow: bool,
+}
+
+impl CullView {
+    /// The bits that an instance's info must have.
+    #[inline]
+    pub fn required_bits(&self) -> u32 {
+        if self.is_shadow { InstanceInfo::CASTS_SHADOW } else { 0 }
+    }
+
+    /// Whether an instance in the frustum is drawn.
+    #[inline]
+    pub fn admits(&self, info: &InstanceInfo, sphere: Sphere) -> bool {
+        info.has(self.required_bits()) && self.distance(sphere) - sphere.radius() <= info.draw_distance
+    }
+
+    /// Twin of the end of `examine` in `shaders/cull.wgsl`.
+    #[inline]
+    pub fn lod(&self, info: &InstanceInfo, batch: &Batch, sphere: Sphere) -> usize {
+        let (finest, coarsest) = info.lod_range();
+        if finest == coarsest {
+            return finest;
+        }
+        let reach = if self.has_perspective { self.distance(sphere) } else { 1.0 };
+        let size = Vec4::splat(sphere.radius() * self.lod_scale);
+        let passed = batch.lod_sizes.map(|sizes| (sizes * reach).cmpgt(size).bitmask().count_ones());
+        ((passed[0] + passed[1]) as usize).clamp(finest, coarsest)
+    }
+
+    #[inline]
+    fn distance(&self, sphere: Sphere) -> f32 {
+        sphere.center().distance(self.frustum.eye)
+    }
+}

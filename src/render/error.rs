@@ -1,0 +1,34 @@
+use super::Backend;
+use crate::command::CommandError;
+
+const REMEDY: &str = if cfg!(target_os = "linux") {
+    "install your GPU's Vulkan driver, or Mesa's software one (Debian and Ubuntu: mesa-vulkan-drivers and libvulkan1)"
+} else {
+    "install or update your GPU's driver"
+};
+
+/// Why a renderer cannot start, or cannot go on.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum RenderError {
+    #[error(
+        "found no graphics adapter (backend: {backend:?}{}): {REMEDY}",
+        surface_error.as_ref().map(|error| format!("; {error}")).unwrap_or_default()
+    )]
+    NoAdapter { backend: Backend, surface_error: Option<String> },
+    #[error("no graphics adapter matches {asked:?}; there is {}", offered.join(", "))]
+    UnknownAdapter { asked: String, offered: Vec<String> },
+    #[error("the adapter {adapter} lacks {lacks}: choose another backend, or {REMEDY}")]
+    Unsupported { adapter: String, lacks: &'static str },
+    #[error("cannot draw to the window: {0}")]
+    Surface(String),
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+    #[error("the render thread stopped: {0}")]
+    ThreadStopped(String),
+    #[error("cannot capture a {width}x{height} picture: each side must be from 1 to {limit} pixels")]
+    CaptureSize { width: u32, height: u32, limit: u32 },
+    #[error(transparent)]
+    Command(#[from] CommandError),
+}

@@ -1,0 +1,77 @@
+/// Something that a shader reads or writes.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::render) enum Bound<'a> {
+    Buffer(&'a wgpu::Buffer),
+    Texture(&'a wgpu::TextureView),
+    Sampler(&'a wgpu::Sampler),
+}
+
+enum Held {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Held {
+    fn new(bound: Bound<'_>) -> Self {
+        match bound {
+            Bound::Buffer(buffer) => Self::Buffer(buffer.clone()),
+            Bound::Texture(view) => Self::Texture(view.clone()),
+            Bound::Sampler(sampler) => Self::Sampler(sampler.clone()),
+        }
+    }
+
+    fn bound(&self) -> Bound<'_> {
+        match self {
+            Self::Buffer(buffer) => Bound::Buffer(buffer),
+            Self::Texture(view) => Bound::Texture(view),
+            Self::Sampler(sampler) => Bound::Sampler(sampler),
+        }
+    }
+}
+
+pub(in crate::render) fn bind_group(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    bound: &[(u32, Bound<'_>)],
+) -> wgpu::BindGroup {
+    let entries = bound.iter().map(|&(binding, bound)| {
+        let resource = match bound {
+            Bound::Buffer(buffer) => buffer.as_entire_binding(),
+            Bound::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Bound::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+        };
+        wgpu::BindGroupEntry { binding, resource }
+    });
+    let entries: Vec<_> = entries.collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("proscenium"), layout, entries: &entries })
+}
+
+/// A bind group that is made again only when something in it has been replaced, as a buffer is when it grows.
+#[derive(Default)]
+pub(in crate::render) struct BindGroupCache {
+    group: Option<(wgpu::BindGroup, wgpu::BindGroupLayout)>,
+    held: Vec<Held>,
+}
+
+impl BindGroupCache {
+    pub fn get(
+        &mut self,
+        device: &wgpu::Device,
+        layout: &wgpu::BindGroupLayout,
+        bound: &[(u32, Bound<'_>)],
+    ) -> &wgpu::BindGroup {
+        let is_same = self.held.iter().map(Held::bound).eq(bound.iter().map(|entry| entry.1));
+        self.group.take_if(|(_, made_for)| !is_same || made_for != layout);
+        let (group, _) = self.group.get_or_insert_with(|| {
+            self.held = bound.iter().map(|entry| Held::new(entry.1)).collect();
+            (bind_group(device, layout, bound), layout.clone())
+        });
+        group
+    }
+
+    /// The group that [`Self::get`] last returned.
+    pub fn current(&self) -> Option<&wgpu::BindGroup> {
+        self.group.as_ref().map(|(group, _)| group)
+    }
+}

@@ -1,0 +1,146 @@
+use crossbeam_channel::{Receiver, Sender};
+
+/// All chunks have one size, so any serves any upload; a larger upload goes in pieces.
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// A chunk that no frame has needed for this long is freed.
+const IDLE_FRAMES: u64 = 64;
+
+struct Open {
+    buffer: wgpu::Buffer,
+    memory: wgpu::BufferViewMut,
+    used: usize,
+}
+
+/// Uploads through mapped buffers that come back when the device has read them.
+///
+/// `Queue::write_buffer` would allocate for each call, and would put this frame's data ahead of an earlier frame
+/// that has been recorded but not yet submitted.
+pub(super) struct Staging {
+    device: wgpu::Device,
+    open: Option<Open>,
+    filled: Vec<wgpu::Buffer>,
+    /// With the frame in which each came back. The newest is used first, so that the surplus grows old.
+    free: Vec<(wgpu::Buffer, u64)>,
+    returning: (Sender<wgpu::Buffer>, Receiver<wgpu::Buffer>),
+    frame: u64,
+    uploaded: u64,
+}
+
+impl Staging {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            open: None,
+            filled: Vec::new(),
+            free: Vec::new(),
+            returning: crossbeam_channel::unbounded(),
+            frame: 0,
+            uploaded: 0,
+        }
+    }
+
+    pub fn uploaded(&self) -> u64 {
+        self.uploaded
+    }
+
+    pub fn write_buffer(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        to: &wgpu::Buffer,
+        mut offset: u64,
+        mut bytes: &[u8],
+    ) {
+        self.uploaded += bytes.len() as u64;
+        while !bytes.is_empty() {
+            let open = self.room_for(1, wgpu::COPY_BUFFER_ALIGNMENT as usize);
+            let (piece, rest) = bytes.split_at(bytes.len().min(CHUNK_BYTES - open.used));
+            open.memory.slice(open.used..open.used + piece.len()).copy_from_slice(piece);
+            encoder.copy_buffer_to_buffer(&open.buffer, open.used as u64, to, offset, piece.len() as u64);
+            open.used += piece.len();
+            offset += piece.len() as u64;
+            bytes = rest;
+        }
+    }
+
+    pub fn write_texture(&mut self, encoder: &mut wgpu::CommandEncoder, to: &wgpu::Texture, level: u32, texels: &[u8]) {
+        // Direct3D wants a picture to start at a multiple of this.
+        const PLACEMENT: usize = 512;
+        self.uploaded += texels.len() as u64;
+        let size = to.size().mip_level_size(level, to.dimension());
+        let row_bytes = texels.len() / size.height as usize;
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+        let mut y = 0;
+        while y < size.height {
+            let open = self.room_for(pitch, PLACEMENT);
+            let height = (size.height - y).min(((CHUNK_BYTES - open.used) / pitch) as u32);
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: open.used as u64,
+                bytes_per_row: Some(pitch as u32),
+                rows_per_image: None,
+            };
+            for row in texels.chunks(row_bytes).skip(y as usize).take(height as usize) {
+                open.memory.slice(open.used..open.used + row_bytes).copy_from_slice(row);
+                open.used += pitch;
+            }
+            encoder.copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer: &open.buffer, layout },
+                wgpu::TexelCopyTextureInfo {
+                    mip_level: level,
+                    origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                    ..to.as_image_copy()
+                },
+                wgpu::Extent3d { height, ..size },
+            );
+            y += height;
+        }
+    }
+
+    /// Unmaps this frame's chunks, and has each come back once the frame has run.
+    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+        self.close();
+        for buffer in self.filled.drain(..) {
+            let (returned, home) = (buffer.clone(), self.returning.0.clone());
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., move |mapped| {
+                if mapped.is_ok() {
+                    // Nobody listens once the renderer is gone.
+                    _ = home.send(returned);
+                }
+            });
+        }
+        self.frame += 1;
+        self.uploaded = 0;
+        let idle = self.free.partition_point(|(_, since)| self.frame - since > IDLE_FRAMES);
+        self.free.drain(..idle);
+    }
+
+    fn close(&mut self) {
+        if let Some(Open { buffer, memory, .. }) = self.open.take() {
+            drop(memory);
+            buffer.unmap();
+            self.filled.push(buffer);
+        }
+    }
+
+    fn room_for(&mut self, bytes: usize, alignment: usize) -> &mut Open {
+        if let Some(open) = &mut self.open {
+            open.used = open.used.next_multiple_of(alignment);
+            if open.used + bytes > CHUNK_BYTES {
+                self.close();
+            }
+        }
+        self.open.get_or_insert_with(|| {
+            self.free.extend(self.returning.1.try_iter().map(|buffer| (buffer, self.frame)));
+            let buffer = self.free.pop().map(|(buffer, _)| buffer).unwrap_or_else(|| {
+                self.device.create_buffer(&wgpu::BufferDescriptor {
+                    label: Some("staging"),
+                    size: CHUNK_BYTES as u64,
+                    usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
+                    mapped_at_creation: true,
+                })
+            });
+            let memory = buffer.get_mapped_range_mut(..).expect("free chunks are mapped");
+            Open { buffer, memory, used: 0 }
+        })
+    }
+}

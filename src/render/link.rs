@@ -1,0 +1,90 @@
+//! The way from the game thread to the frame runner and back: two bounded channels, or a plain call.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    thread::JoinHandle,
+    time::Instant,
+};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+
+use super::{RenderError, Threading, frame::FrameRunner};
+use crate::command::FramePacket;
+
+/// One packet is being drawn while one waits.
+const MOST_IN_FLIGHT: usize = 2;
+
+type Returned = Result<Box<FramePacket>, RenderError>;
+
+pub(super) enum Link {
+    Inline { runner: Box<FrameRunner>, returned: Option<Returned> },
+    Threaded(RenderThread),
+}
+
+pub(super) struct RenderThread {
+    packets: Option<Sender<Box<FramePacket>>>,
+    returns: Receiver<Returned>,
+    /// It hands the runner back, so that the window in it is dropped by the renderer's owner.
+    thread: Option<JoinHandle<Box<FrameRunner>>>,
+}
+
+impl Link {
+    pub fn new(mut runner: Box<FrameRunner>, threading: Threading) -> Result<Self, RenderError> {
+        if threading == Threading::Inline {
+            return Ok(Self::Inline { runner, returned: None });
+        }
+        let (packets, inbox) = crossbeam_channel::bounded(MOST_IN_FLIGHT);
+        let (outbox, returns) = crossbeam_channel::bounded(MOST_IN_FLIGHT);
+        let thread = std::thread::Builder::new().name("render".into()).spawn(move || {
+            for packet in inbox {
+                let returned = run(&mut runner, packet);
+                let has_failed = returned.is_err();
+                if outbox.send(returned).is_err() || has_failed {
+                    break;
+                }
+            }
+            runner
+        });
+        let thread = thread.map_err(|error| RenderError::ThreadStopped(format!("it could not be started: {error}")))?;
+        Ok(Self::Threaded(RenderThread { packets: Some(packets), returns, thread: Some(thread) }))
+    }
+
+    pub fn send(&mut self, packet: Box<FramePacket>) {
+        match self {
+            Self::Inline { runner, returned } => *returned = Some(run(runner, packet)),
+            // If the thread has stopped, the next receive says why.
+            Self::Threaded(thread) => _ = thread.packets.as_ref().map(|packets| packets.send(packet)),
+        }
+    }
+
+    /// The oldest packet in flight; `None` if it is not back by the deadline.
+    pub fn receive(&mut self, deadline: Option<Instant>) -> Option<Returned> {
+        let returns = match self {
+            Self::Inline { returned, .. } => return returned.take(),
+            Self::Threaded(thread) => &thread.returns,
+        };
+        match deadline.map_or_else(|| returns.recv().map_err(Into::into), |deadline| returns.recv_deadline(deadline)) {
+            Ok(returned) => Some(returned),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => Some(Err(RenderError::ThreadStopped("it gave no reason".into()))),
+        }
+    }
+}
+
+/// Lets the thread finish what it was sent, then joins it.
+impl Drop for RenderThread {
+    fn drop(&mut self) {
+        self.packets = None;
+        self.returns.iter().for_each(drop);
+        drop(self.thread.take().map(JoinHandle::join));
+    }
+}
+
+/// After a panic the runner is never run again, so its broken state is never seen.
+fn run(runner: &mut FrameRunner, mut packet: Box<FramePacket>) -> Returned {
+    let outcome = catch_unwind(AssertUnwindSafe(|| runner.run(&mut packet))).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        RenderError::ThreadStopped(format!("it panicked: {}", message.unwrap_or("no message")))
+    });
+    outcome?.map(|()| packet)
+}

@@ -1,0 +1,21 @@
+//! The render thread, its scenes, and the passes that draw them.
+//!
+//! [`Renderer`] is the game thread's end. All else in here belongs to the render thread, and is reached only by packet.
+
+mod cull;
+mod error;
+mod frame;
+mod gpu;
+mod link;
+mod options;
+mod passes;
+mod pipelines;
+mod renderer;
+mod resources;
+mod scene;
+mod swapchain;
+
+pub use error::RenderError;
+pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};
+pub use renderer::Renderer;
+pub use swapchain::{Acquired, Swapchain};

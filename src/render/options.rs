@@ -1,0 +1,97 @@
+/// The graphics API to draw with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Vulkan, Metal or Direct3D 12; failing those, OpenGL.
+    #[default]
+    Auto,
+    /// Vulkan.
+    Vulkan,
+    /// Metal.
+    Metal,
+    /// Direct3D 12.
+    Dx12,
+    /// OpenGL 4.3 or OpenGL ES 3.1.
+    Gl,
+    /// A device that checks, records and copies, but runs no shader. It leaves the CPU's share of a frame.
+    Noop,
+}
+
+/// Where single instances are culled. Every choice gives the same picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Culling {
+    /// On the GPU, unless the adapter is software or has no compute shaders.
+    #[default]
+    Auto,
+    /// With SIMD on the render thread.
+    Cpu,
+    /// In a compute shader, into indirect draws.
+    Gpu,
+    /// Nothing is tested against the frustum. Draw distances and levels of detail still hold.
+    Off,
+}
+
+/// Where packets are applied and drawn. Both choices give the same pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threading {
+    /// On a render thread.
+    #[default]
+    Threaded,
+    /// In the call that ends the frame.
+    Inline,
+}
+
+/// How a [`Renderer`](super::Renderer) is set up.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RendererOptions {
+    /// The graphics API.
+    pub backend: Backend,
+    /// A part of an adapter's name, or its index from the fastest on. `None` takes the fastest.
+    pub adapter: Option<String>,
+    /// Where instances are culled.
+    pub culling: Culling,
+    /// Whether there is a render thread.
+    pub threading: Threading,
+    /// Whether the game may run one frame ahead of the render thread. That overlaps their work, for one more frame
+    /// between input and picture; without it they take turns.
+    pub frame_lag: bool,
+    /// Whether a window waits for the display.
+    pub vsync: bool,
+    /// Whether frames are measured on the device, for [`FrameStats::gpu`](crate::command::FrameStats::gpu).
+    pub gpu_stats: bool,
+    /// Asks for no more than WebGPU promises: default limits and no optional feature. It shows how a scene fares on
+    /// the weakest device.
+    pub baseline_device: bool,
+}
+
+impl Default for RendererOptions {
+    fn default() -> Self {
+        Self {
+            backend: Backend::Auto,
+            adapter: None,
+            culling: Culling::Auto,
+            threading: Threading::Threaded,
+            frame_lag: true,
+            vsync: true,
+            gpu_stats: false,
+            baseline_device: false,
+        }
+    }
+}
+
+/// What a renderer draws with.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AdapterInfo {
+    /// As its driver gives it.
+    pub name: String,
+    /// The API that it is driven through.
+    pub backend: Backend,
+    /// Whether it draws on the CPU.
+    pub is_software: bool,
+    /// Where instances are culled: never [`Culling::Auto`].
+    pub culling: Culling,
+}

@@ -1,0 +1,116 @@
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
+
+use crate::{
+    asset::{Projection, Transform},
+    command::View,
+    render::{
+        Culling,
+        cull::{CullView, Frustum},
+        gpu::Caps,
+    },
+};
+
+/// Twin of `View` in `shaders/view.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ViewUniform {
+    pub clip_from_relative: Mat4,
+    eye: Vec3,
+    exposure: f32,
+    forward: Vec3,
+    perspective: f32,
+    right: Vec3,
+    environment_scale: f32,
+    up: Vec4,
+    ambient: Vec4,
+}
+
+/// A view's camera, worked out. "Relative" space is the world moved so that the eye is at its origin.
+pub(in crate::render) struct Camera {
+    pub cull: CullView,
+    pub(super) relative_from_view: Mat3A,
+    /// Half the width and height seen, at a depth of 1 if the lens has perspective.
+    pub(super) half_extent: Vec2,
+    pub(super) near: f32,
+    pub(super) far: f32,
+    pub(super) supersampling: u32,
+    culls: bool,
+}
+
+impl Camera {
+    pub fn new(view: &View, caps: &Caps) -> Self {
+        // Past 4 the picture hardly improves, and memory grows with the square.
+        let supersampling = view.supersampling.min(caps.texture_size / view.size.max_element()).clamp(1, 4);
+        let size: UVec2 = view.size * supersampling;
+        let relative_from_view = Mat3A::from_quat(Transform::from(view.world_from_view).rotation);
+        let (near, far) = view.projection.near_and_far();
+        let (half_height, has_perspective) = match view.projection {
+            Projection::Perspective { vertical_fov, .. } => ((vertical_fov / 2.0).tan(), true),
+            Projection::Orthographic { height, .. } => (height / 2.0, false),
+        };
+        let half_extent = Vec2::new(size.x as f32 / size.y as f32, 1.0) * half_height;
+        let clip_from_view =
+            if has_perspective { perspective(half_extent, near, far) } else { orthographic(half_extent, near, far) };
+        let clip_from_relative = clip_from_view * Mat4::from_mat3a(relative_from_view.transpose());
+        let cull = CullView {
+            frustum: Frustum::everything(view.world_from_view.translation),
+            clip_from_relative,
+            size,
+            forward: -relative_from_view.z_axis,
+            lod_scale: (view.lod_scale / half_extent.max_element()).min(1e20),
+            has_perspective,
+            is_shadow: false,
+        };
+        let mut camera = Self {
+            cull,
+            relative_from_view,
+            half_extent,
+            near,
+            far,
+            supersampling,
+            culls: caps.culling != Culling::Off,
+        };
+        camera.cull.frustum = camera.frustum(&clip_from_relative);
+        camera
+    }
+
+    pub(super) fn eye(&self) -> Vec3A {
+        self.cull.frustum.eye
+    }
+
+    /// What a pass with this projection has to draw.
+    pub(super) fn frustum(&self, clip_from_relative: &Mat4) -> Frustum {
+        if self.culls { Frustum::new(self.eye(), clip_from_relative) } else { Frustum::everything(self.eye()) }
+    }
+
+    pub(super) fn uniform(&self, view: &View, environment_scale: f32) -> ViewUniform {
+        ViewUniform {
+            clip_from_relative: self.cull.clip_from_relative,
+            eye: self.eye().into(),
+            exposure: view.exposure,
+            forward: self.cull.forward.into(),
+            perspective: self.cull.has_perspective.into(),
+            right: (self.relative_from_view.x_axis * self.half_extent.x).into(),
+            environment_scale,
+            up: (self.relative_from_view.y_axis * self.half_extent.y).extend(0.0),
+            ambient: view.ambient.extend(0.0),
+        }
+    }
+}
+
+/// With reversed depth. `far` may be infinite.
+fn perspective(half_extent: Vec2, near: f32, far: f32) -> Mat4 {
+    let slope = near / (far - near);
+    Mat4::from_cols(
+        Vec4::X / half_extent.x,
+        Vec4::Y / half_extent.y,
+        Vec4::new(0.0, 0.0, slope, -1.0),
+        Vec4::Z * near * (1.0 + slope),
+    )
+}
+
+/// With reversed depth.
+pub(super) fn orthographic(Vec2 { x, y }: Vec2, near: f32, far: f32) -> Mat4 {
+    glam::camera::rh::proj::directx::orthographic(-x, x, -y, y, far, near)
+}

@@ -1,0 +1,245 @@
+//! Which lights reach each cluster of a view: a tile of the screen, cut into slices by depth.
+//!
+//! The CPU finds each light's box of clusters, which also says how long the lists will be. The lists are then made by
+//! whichever processor culls.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, UVec3, Vec2, Vec2Swizzles, Vec3Swizzles, Vec4, Vec4Swizzles};
+
+use super::Camera;
+use crate::{
+    asset::Sphere,
+    render::{
+        Culling,
+        gpu::{BindGroupCache, Bound, Gpu, GpuBuffer, WORKGROUP},
+        pipelines::Kernel,
+        scene::Lights,
+    },
+};
+
+/// Finer tiles than 2³ pixels save less shading than they cost to list.
+const FINEST_TILE_SHIFT: u32 = 3;
+const MOST_TILES: u32 = 8192;
+const MOST_SLICES: u32 = 32;
+
+/// Twin of `Grid` in `shaders/lighting.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Grid {
+    size: UVec3,
+    directional_count: u32,
+    tile_shift: u32,
+    slice_shift: u32,
+    depth_bias: f32,
+    first_depth: f32,
+}
+
+impl Grid {
+    /// A grid of at most this many tiles and slices, over the depths that the lights span.
+    fn new(camera: &Camera, (nearest, farthest): (f32, f32), tiles: u32, slices: u32, directional_count: u32) -> Self {
+        let tiles_at = |shift: u32| camera.cull.size.map(|side| side.div_ceil(1 << shift));
+        let tile_shift = (FINEST_TILE_SHIFT..).find(|&shift| tiles_at(shift).element_product() <= tiles).unwrap_or(31);
+        // Without perspective, depth is moved into one octave, where slices are even.
+        let depth_bias = if camera.cull.has_perspective { 0.0 } else { farthest - 2.0 * nearest };
+        let first_depth = (nearest + depth_bias).max(f32::MIN_POSITIVE);
+        let span = (farthest + depth_bias).max(first_depth).to_bits() - first_depth.to_bits();
+        let slice_shift = (0..31).find(|shift| span >> shift < slices).unwrap_or(31);
+        let size = tiles_at(tile_shift).extend((span >> slice_shift) + 1);
+        Self { size, directional_count, tile_shift, slice_shift, depth_bias, first_depth }
+    }
+
+    /// A float's bits grow about as its logarithm, and are the same on both processors. Twin of `cluster_at` in
+    /// `shaders/lighting.wgsl`.
+    #[inline]
+    fn slice(&self, depth: f32) -> u32 {
+        let bits = (depth + self.depth_bias).max(self.first_depth).to_bits() - self.first_depth.to_bits();
+        (bits >> self.slice_shift).min(self.size.z - 1)
+    }
+
+    fn clusters(&self) -> usize {
+        self.size.element_product() as usize
+    }
+}
+
+/// Twin of `Job` in `shaders/clusters.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct JobUniform {
+    size: UVec3,
+    box_count: u32,
+    first_entry: u32,
+    padding: [u32; 3],
+}
+
+/// The first and last cluster that a light reaches along each axis.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LightBox {
+    light: u32,
+    ranges: [[u16; 2]; 3],
+}
+
+impl LightBox {
+    #[inline]
+    fn volume(&self) -> usize {
+        self.ranges.iter().map(|&[first, last]| usize::from(last - first) + 1).product()
+    }
+
+    fn for_each_cluster(&self, size: UVec3, mut visit: impl FnMut(usize)) {
+        let [xs, ys, zs] = self.ranges.map(|[first, last]| usize::from(first)..usize::from(last) + 1);
+        for z in zs {
+            for y in ys.clone() {
+                xs.clone().for_each(|x| visit((z * size.y as usize + y) * size.x as usize + x));
+            }
+        }
+    }
+}
+
+pub(super) struct Clusters {
+    pub grid: wgpu::Buffer,
+    /// Each cluster's start and length in `lists`.
+    pub ranges: GpuBuffer,
+    pub lists: GpuBuffer,
+    /// The lights in view, with X and Y in view space and depth as Z.
+    in_view: Vec<(u32, Sphere)>,
+    boxes: Vec<LightBox>,
+    cpu_ranges: Vec<[u32; 2]>,
+    cpu_lists: Vec<u32>,
+    job: wgpu::Buffer,
+    box_buffer: GpuBuffer,
+    bindings: [BindGroupCache; 4],
+}
+
+impl Clusters {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            grid: gpu.uniform::<Grid>("light grid"),
+            ranges: GpuBuffer::new(gpu, "clusters"),
+            lists: GpuBuffer::new(gpu, "light lists"),
+            in_view: Vec::new(),
+            boxes: Vec::new(),
+            cpu_ranges: Vec::new(),
+            cpu_lists: Vec::new(),
+            job: gpu.uniform::<JobUniform>("light listing"),
+            box_buffer: GpuBuffer::new(gpu, "light boxes"),
+            bindings: Default::default(),
+        }
+    }
+
+    /// Returns how many lights reach into the view.
+    pub fn build(&mut self, gpu: &mut Gpu, lights: &Lights, camera: &Camera, exposure: f32) -> usize {
+        let _span = tracing::info_span!("cluster lights").entered();
+        let depths = self.find_in_view(lights, camera, exposure);
+        let (count, directional) = (self.in_view.len(), lights.directional());
+        // A few lights need few clusters, and many wide ones must make do with few.
+        let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
+        let mut tiles = (count * count).clamp(1, MOST_TILES as usize) as u32;
+        let (grid, entries) = loop {
+            let grid = Grid::new(camera, depths, tiles, tiles.min(MOST_SLICES), directional.len() as u32);
+            let entries = self.find_boxes(&grid, camera);
+            if entries <= budget || tiles == 1 {
+                break (grid, entries);
+            }
+            tiles = tiles.div_ceil(4);
+        };
+        gpu.write(&self.grid, 0, &[grid]);
+        if gpu.caps.culling == Culling::Gpu && count > 0 {
+            self.list_on_gpu(gpu, &grid, directional, entries);
+        } else {
+            self.list_on_cpu(gpu, &grid, directional, entries);
+        }
+        count + directional.len()
+    }
+
+    /// Returns the depths that they span.
+    fn find_in_view(&mut self, lights: &Lights, camera: &Camera, exposure: f32) -> (f32, f32) {
+        let mut axes = camera.relative_from_view;
+        axes.z_axis = -axes.z_axis;
+        let view_from_relative = axes.transpose();
+        let (mut nearest, mut farthest) = (f32::MAX, camera.near);
+        self.in_view.clear();
+        for (slot, reach) in lights.local(exposure).filter(|(_, reach)| camera.cull.frustum.reaches(*reach)) {
+            let center = view_from_relative * (reach.center() - camera.eye());
+            nearest = nearest.min(center.z - reach.radius());
+            farthest = farthest.max(center.z + reach.radius());
+            self.in_view.push((slot, Sphere::new(center, reach.radius())));
+        }
+        (nearest.clamp(camera.near, farthest), farthest)
+    }
+
+    /// Returns how many entries the lists will have.
+    fn find_boxes(&mut self, grid: &Grid, camera: &Camera) -> usize {
+        let middle = camera.cull.size.as_vec2() / (2 << grid.tile_shift) as f32;
+        let (middle, scale) = (middle.xyxy(), (middle / camera.half_extent * Vec2::new(1.0, -1.0)).xyxy());
+        let last_tile = (grid.size.xy() - UVec2::ONE).as_vec2().xyxy();
+        self.boxes.clear();
+        self.boxes.extend(self.in_view.iter().map(|&(light, sphere)| {
+            let (center, radius) = (sphere.center(), sphere.radius());
+            let (near, far) = ((center.z - radius).max(camera.near), (center.z + radius).max(camera.near));
+            // Left, top, right and bottom of the box around the sphere, at whichever depth puts each farthest out.
+            let outward = Vec4::new(-1.0, 1.0, 1.0, -1.0);
+            let mut edges = sphere.0.xyxy() + outward * radius;
+            if camera.cull.has_perspective {
+                edges /= Vec4::select((edges * outward).cmpgt(Vec4::ZERO), Vec4::splat(near), Vec4::splat(far));
+            }
+            let [left, top, right, bottom] =
+                (edges * scale + middle).clamp(Vec4::ZERO, last_tile).to_array().map(|tile| tile as u16);
+            LightBox {
+                light,
+                ranges: [
+                    [left, right.max(left)],
+                    [top, bottom.max(top)],
+                    [grid.slice(near) as u16, grid.slice(far) as u16],
+                ],
+            }
+        }));
+        self.boxes.iter().map(LightBox::volume).sum()
+    }
+
+    fn list_on_cpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {
+        let (ranges, lists) = (&mut self.cpu_ranges, &mut self.cpu_lists);
+        ranges.clear();
+        ranges.resize(grid.clusters(), [0; 2]);
+        self.boxes.iter().for_each(|light| light.for_each_cluster(grid.size, |cluster| ranges[cluster][1] += 1));
+        let mut end = directional.len() as u32;
+        for range in ranges.iter_mut() {
+            end += std::mem::replace(range, [end, 0])[1];
+        }
+        lists.clear();
+        lists.extend(directional);
+        lists.resize(directional.len() + entries, 0);
+        for light in &self.boxes {
+            light.for_each_cluster(grid.size, |cluster| {
+                let [start, length] = &mut ranges[cluster];
+                lists[(*start + *length) as usize] = light.light;
+                *length += 1;
+            });
+        }
+        self.ranges.upload(gpu, ranges);
+        self.lists.upload(gpu, lists);
+    }
+
+    fn list_on_gpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {
+        let box_count = self.boxes.len() as u32;
+        gpu.write(
+            &self.job,
+            0,
+            &[JobUniform { size: grid.size, box_count, first_entry: grid.directional_count, padding: [0; 3] }],
+        );
+        self.box_buffer.upload(gpu, &self.boxes);
+        self.lists.reserve(gpu, (directional.len() + entries) * 4);
+        gpu.write(self.lists.raw(), 0, directional);
+        let range_bytes = (grid.clusters() + 1) * 8;
+        self.ranges.reserve(gpu, range_bytes);
+        gpu.encoder.clear_buffer(self.ranges.raw(), 0, Some(range_bytes as u64));
+
+        let (job, ranges) = ((0, Bound::Buffer(&self.job)), (1, self.ranges.bound()));
+        let (boxes, lists) = ((2, self.box_buffer.bound()), (3, self.lists.bound()));
+        let cluster_groups = (grid.clusters() as u32).div_ceil(WORKGROUP);
+        let [count, allocate, fill, sort] = &mut self.bindings;
+        gpu.dispatch(Kernel::CountLights, count, &[job, ranges, boxes], box_count);
+        gpu.dispatch(Kernel::AllocateLightLists, allocate, &[job, ranges], cluster_groups);
+        gpu.dispatch(Kernel::FillLightLists, fill, &[job, ranges, boxes, lists], box_count);
+        gpu.dispatch(Kernel::SortLightLists, sort, &[job, ranges, lists], cluster_groups);
+    }
+}

@@ -1,0 +1,124 @@
+use super::{HDR_FORMAT, RenderState};
+use crate::command::ToneMapping;
+
+macro_rules! sources {
+    ($($name:ident: $($file:literal)+,)*) => {
+        /// A shader module: files of `shaders/`, joined. Variants are WGSL's own `override` constants, so there is no
+        /// preprocessor.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(super) enum Source {
+            $($name,)*
+        }
+
+        impl Source {
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Self::$name => concat!($(include_str!(concat!("../../../shaders/", $file, ".wgsl"))),+),)*
+                }
+            }
+        }
+    };
+}
+
+sources! {
+    Mesh: "math" "view" "instance" "deform" "mesh_vertex" "material" "brdf" "shadow" "lighting" "mesh_fragment",
+    Sky: "math" "view" "sky",
+    ToneMap: "math" "tonemap",
+    Prefilter: "math" "brdf" "prefilter",
+    Scatter: "math" "scatter",
+    Cull: "math" "instance" "cull",
+    DepthPyramid: "depth_pyramid",
+    Clusters: "math" "clusters",
+}
+
+/// One variant of a shader.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Program {
+    pub source: Source,
+    /// Of the vertex or compute stage.
+    pub entry_point: &'static str,
+    pub fragment: Option<&'static str>,
+    pub constants: Vec<(&'static str, f64)>,
+}
+
+macro_rules! kernels {
+    ($($name:ident: $source:ident $entry_point:literal,)*) => {
+        /// A compute shader.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(in crate::render) enum Kernel {
+            $($name,)*
+        }
+
+        impl Kernel {
+            #[cfg(test)]
+            pub(super) const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn entry_point(self) -> &'static str {
+                match self {
+                    $(Self::$name => $entry_point,)*
+                }
+            }
+
+            pub(super) fn program(self) -> Program {
+                let source = match self {
+                    $(Self::$name => Source::$source,)*
+                };
+                Program { source, entry_point: self.entry_point(), fragment: None, constants: Vec::new() }
+            }
+        }
+    };
+}
+
+kernels! {
+    Scatter: Scatter "scatter",
+    Cull: Cull "cull_instances",
+    CullLate: Cull "cull_late",
+    FillDraws: Cull "fill_draws",
+    ReduceDepth: DepthPyramid "reduce_depth",
+    ReduceMultisampledDepth: DepthPyramid "reduce_multisampled_depth",
+    ReduceLevel: DepthPyramid "reduce_level",
+    CountLights: Clusters "count_lights",
+    AllocateLightLists: Clusters "allocate_lists",
+    FillLightLists: Clusters "fill_lists",
+    SortLightLists: Clusters "sort_lists",
+}
+
+/// A shader that covers its target with one triangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::render) enum Screen {
+    Sky { msaa: bool },
+    ToneMap { curve: ToneMapping, supersampling: u32, format: wgpu::TextureFormat },
+    Prefilter,
+}
+
+impl Screen {
+    pub(super) fn program(self) -> Program {
+        let (source, constants) = match self {
+            Self::Sky { .. } => (Source::Sky, Vec::new()),
+            Self::Prefilter => (Source::Prefilter, Vec::new()),
+            Self::ToneMap { curve, supersampling, format } => {
+                let curve = match curve {
+                    ToneMapping::None => 0.0,
+                    ToneMapping::Neutral => 1.0,
+                    ToneMapping::Aces => 2.0,
+                    ToneMapping::Agx => 3.0,
+                };
+                let encodes = !format.is_srgb();
+                (
+                    Source::ToneMap,
+                    vec![("CURVE", curve), ("ENCODES", encodes.into()), ("SUPERSAMPLING", supersampling.into())],
+                )
+            }
+        };
+        Program { source, entry_point: "screen_vertex", fragment: Some("screen_fragment"), constants }
+    }
+
+    pub(super) fn state(self) -> RenderState<'static> {
+        let into = |format: wgpu::TextureFormat| RenderState { target: Some(format.into()), ..RenderState::default() };
+        match self {
+            Self::Sky { msaa } => RenderState { writes_depth: Some(false), msaa, ..into(HDR_FORMAT) },
+            Self::ToneMap { format, .. } => into(format),
+            Self::Prefilter => into(HDR_FORMAT),
+        }
+    }
+}

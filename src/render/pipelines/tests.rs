@@ -1,0 +1,75 @@
+//! Metal and Direct3D cannot run here, but their shaders can be written.
+
+use naga::{
+    ShaderStage,
+    back::{hlsl, msl, pipeline_constants::process_overrides},
+    valid::{Capabilities, ValidationFlags, Validator},
+};
+
+use super::*;
+use crate::{asset::Topology, command::ToneMapping};
+
+fn every_program() -> Vec<Program> {
+    let mut programs: Vec<_> = Kernel::ALL.iter().map(|kernel| kernel.program()).collect();
+    programs.extend([Screen::Sky { msaa: true }.program(), Screen::Prefilter.program()]);
+    for curve in [ToneMapping::None, ToneMapping::Neutral, ToneMapping::Aces, ToneMapping::Agx] {
+        for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
+            programs.extend([1, 3].map(|supersampling| Screen::ToneMap { curve, supersampling, format }.program()));
+        }
+    }
+    for blending in [Blending::Opaque, Blending::Masked, Blending::Blended] {
+        for detail in [Detail::Plain, Detail::Colored, Detail::Mapped] {
+            for bits in 0..16 {
+                let [is_deformed, is_unlit, shadows, environment] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
+                let topology = Topology::Triangles;
+                let surface = SurfaceKey {
+                    blending,
+                    detail,
+                    topology,
+                    is_deformed,
+                    is_unlit,
+                    is_double_sided: false,
+                    is_mirrored: false,
+                };
+                for pass in [MeshPass::Shadow, MeshPass::Forward { msaa: true, shadows, environment }] {
+                    let program = surface.in_pass(pass).program(pass);
+                    if !programs.contains(&program) {
+                        programs.push(program);
+                    }
+                }
+            }
+        }
+    }
+    programs
+}
+
+#[test]
+fn every_variant_translates_to_msl_and_hlsl() {
+    let mut modules = FxHashMap::default();
+    for program in every_program() {
+        let (module, info) = modules.entry(program.source).or_insert_with(|| {
+            let text = program.source.text();
+            let module =
+                naga::front::wgsl::parse_str(text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
+            let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+            (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(text))))
+        });
+        let constants = program.constants.iter().map(|&(name, value)| (name.to_owned(), value)).collect();
+        for name in [program.entry_point].into_iter().chain(program.fragment) {
+            let stage: ShaderStage = module.entry_points.iter().find(|entry| entry.name == name).expect(name).stage;
+            let (module, info) = process_overrides(module, info, Some((stage, name)), &constants).expect(name);
+            let entry_point = Some((stage, name.to_owned()));
+
+            let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+            let only = msl::PipelineOptions { entry_point: entry_point.clone(), ..Default::default() };
+            let (text, written) = msl::write_string(&module, &info, &options, &only).expect(name);
+            assert!(written.entry_point_names.iter().all(Result::is_ok) && text.contains(name), "MSL of {program:?}");
+
+            let (mut text, options, only) =
+                (String::new(), hlsl::Options::default(), hlsl::PipelineOptions { entry_point });
+            let written = hlsl::Writer::new(&mut text, &options, &only).write(&module, &info, None).expect(name);
+            assert!(written.entry_point_names.iter().all(Result::is_ok) && text.contains(name), "HLSL of {program:?}");
+        }
+    }
+    assert_eq!(modules.len(), 8, "a source that no program uses");
+}

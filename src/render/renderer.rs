@@ -1,0 +1,215 @@
+use std::{
+    fmt::Debug,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+
+use super::{
+    AdapterInfo, RenderError, RendererOptions, Swapchain, Threading,
+    frame::FrameRunner,
+    gpu::{Connection, instance},
+    link::Link,
+    swapchain::{Presenter, WindowSwapchain},
+};
+use crate::command::{Fence, FramePacket, FrameStats, Image, SceneError, View, Writer};
+
+/// Errors that nobody takes are kept up to this many.
+const MOST_ERRORS: usize = 64;
+
+/// The game thread's end of a renderer.
+///
+/// Write a frame's changes to [`writer`](Self::writer), then call [`end_frame`](Self::end_frame). With the default lag
+/// of one frame, the two threads overlap:
+///
+/// ```text
+/// game thread    | frame 1 | frame 2 | wait | frame 3 | wait |
+/// render thread            | frame 1        | frame 2        | frame 3
+/// ```
+///
+/// Dropping it finishes the frames in flight and stops the render thread. Once the device or that thread has failed,
+/// every wait returns the failure.
+pub struct Renderer {
+    writer: Writer,
+    link: Link,
+    #[expect(clippy::vec_box, reason = "packets travel boxed")]
+    spare: Vec<Box<FramePacket>>,
+    /// How many frames may still be in flight when a frame has ended.
+    lag: u64,
+    stats: FrameStats,
+    errors: Vec<SceneError>,
+    image: Option<Image>,
+    failure: Option<RenderError>,
+    adapter: AdapterInfo,
+    texture_size: u32,
+}
+
+impl Renderer {
+    /// A renderer without a window. Its pictures are read with [`capture`](Self::capture).
+    pub fn new(options: &RendererOptions) -> Result<Self, RenderError> {
+        Self::start(connect_headless(options)?, None, options)
+    }
+
+    /// A renderer that presents to a window.
+    ///
+    /// Call this on the window's thread, as macOS and Windows demand: the window's handle is asked for in this call
+    /// alone. The renderer can then move to any thread. It holds the window until it is dropped, so if that happens on
+    /// another thread, keep an `Arc` of your own and drop it last.
+    pub fn for_window<W>(window: Arc<W>, options: &RendererOptions) -> Result<Self, RenderError>
+    where
+        W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
+    {
+        let (connection, surface) = Connection::open(options, |backends| {
+            let instance =
+                instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())), backends);
+            let surface =
+                instance.create_surface(window.clone()).map_err(|error| RenderError::Surface(error.to_string()))?;
+            Ok((instance, Some(surface)))
+        })?;
+        let swapchain =
+            surface.map(|surface| WindowSwapchain::new(surface, &connection.adapter, options.vsync)).transpose()?;
+        Self::start(connection, swapchain.map(Presenter::new), options)
+    }
+
+    /// A renderer that presents to a swapchain of your own.
+    pub fn for_swapchain(swapchain: impl Swapchain, options: &RendererOptions) -> Result<Self, RenderError> {
+        Self::start(connect_headless(options)?, Some(Presenter::new(swapchain)), options)
+    }
+
+    fn start(
+        connection: Connection,
+        presenter: Option<Presenter>,
+        options: &RendererOptions,
+    ) -> Result<Self, RenderError> {
+        Ok(Self {
+            writer: Writer::new(),
+            spare: Vec::new(),
+            lag: (options.frame_lag && options.threading == Threading::Threaded).into(),
+            stats: FrameStats::default(),
+            errors: Vec::new(),
+            image: None,
+            failure: None,
+            adapter: connection.info.clone(),
+            texture_size: connection.caps.texture_size,
+            link: Link::new(Box::new(FrameRunner::new(connection, presenter)), options.threading)?,
+        })
+    }
+
+    /// Takes this frame's commands.
+    pub fn writer(&mut self) -> &mut Writer {
+        &mut self.writer
+    }
+
+    /// What it draws with.
+    pub fn adapter(&self) -> &AdapterInfo {
+        &self.adapter
+    }
+
+    /// Of the latest frame that has come back.
+    pub fn stats(&self) -> &FrameStats {
+        &self.stats
+    }
+
+    /// What the render thread has had to skip since the last call, each thing once.
+    pub fn take_errors(&mut self) -> Vec<SceneError> {
+        std::mem::take(&mut self.errors)
+    }
+
+    /// Sends this frame's packet, and waits until the game may start the next frame.
+    pub fn end_frame(&mut self) -> Result<(), RenderError> {
+        self.end_frame_by(None).map(drop)
+    }
+
+    /// Like [`end_frame`](Self::end_frame), but waits no longer than this, for a game that must tick on while its
+    /// window blocks. Returns whether the packet was sent. If not, its commands stay, and later ones fold into them.
+    pub fn end_frame_within(&mut self, timeout: Duration) -> Result<bool, RenderError> {
+        self.end_frame_by(Instant::now().checked_add(timeout))
+    }
+
+    /// Whether a fence's commands have been applied. It never waits.
+    pub fn is_complete(&mut self, fence: Fence) -> Result<bool, RenderError> {
+        self.receive_through(fence.0.min(self.sent()), Some(Instant::now()))?;
+        Ok(self.stats.frame >= fence.0)
+    }
+
+    /// Waits until a fence's commands have been applied, sending them if need be.
+    pub fn wait(&mut self, fence: Fence) -> Result<(), RenderError> {
+        if fence.0 > self.sent() {
+            self.end_frame()?;
+        }
+        self.receive_through(fence.0.min(self.sent()), None).map(drop)
+    }
+
+    /// Ends the frame, and waits until the device has finished it and all before it.
+    pub fn flush(&mut self) -> Result<(), RenderError> {
+        self.writer.wait_for_device();
+        self.wait(Fence(self.writer.frame()))
+    }
+
+    /// Ends the frame, draws a view of it into memory, and waits for the picture.
+    pub fn capture(&mut self, view: &View) -> Result<Image, RenderError> {
+        let refused = RenderError::CaptureSize { width: view.size.x, height: view.size.y, limit: self.texture_size };
+        if view.size.min_element() == 0 || view.size.max_element() > self.texture_size {
+            return Err(refused);
+        }
+        self.writer.capture(view)?;
+        self.flush()?;
+        self.image.take().ok_or(refused)
+    }
+
+    fn sent(&self) -> u64 {
+        self.writer.frame() - 1
+    }
+
+    fn end_frame_by(&mut self, deadline: Option<Instant>) -> Result<bool, RenderError> {
+        let _span = tracing::info_span!("end_frame").entered();
+        // This waits only if the last call timed out.
+        if !self.receive_through(self.sent().saturating_sub(self.lag), deadline)? {
+            self.writer.compact_packet();
+            return Ok(false);
+        }
+        self.link.send(self.writer.swap_packet(self.spare.pop().unwrap_or_default()));
+        self.receive_through(self.sent() - self.lag, deadline)?;
+        Ok(true)
+    }
+
+    /// Takes packets back until this frame's is in. Returns whether that happened by the deadline.
+    fn receive_through(&mut self, frame: u64, deadline: Option<Instant>) -> Result<bool, RenderError> {
+        while self.failure.is_none() && self.stats.frame < frame {
+            match self.link.receive(deadline) {
+                Some(Ok(packet)) => self.take_back(packet),
+                Some(Err(failure)) => self.failure = Some(failure),
+                None => return Ok(false),
+            }
+        }
+        self.failure.clone().map_or(Ok(true), Err)
+    }
+
+    fn take_back(&mut self, mut packet: Box<FramePacket>) {
+        let feedback = &mut packet.feedback;
+        self.stats = feedback.stats;
+        self.image = feedback.image.take();
+        self.writer.note_seen(self.stats.frame, feedback.seen.drain(..));
+        for error in feedback.errors.drain(..) {
+            if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {
+                self.errors.push(error);
+            }
+        }
+        self.spare.push(self.writer.reuse_packet(packet));
+    }
+}
+
+impl Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer")
+            .field("adapter", &self.adapter)
+            .field("frame", &self.writer.frame())
+            .finish_non_exhaustive()
+    }
+}
+
+fn connect_headless(options: &RendererOptions) -> Result<Connection, RenderError> {
+    let prepare = |backends| Ok((instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends), None));
+    Connection::open(options, prepare).map(|(connection, _)| connection)
+}

@@ -1,0 +1,198 @@
+use std::ops::Index;
+
+use glam::{Vec3, Vec4};
+use rustc_hash::FxHashMap;
+use slab::Slab;
+use smallvec::SmallVec;
+
+use crate::{
+    asset::{AlphaMode, MAX_LODS, Material, MeshData, Sphere, Topology},
+    render::{
+        pipelines::{Blending, Detail, SurfaceKey},
+        resources::Resources,
+    },
+};
+
+/// What instances must share to be drawn together.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct BatchKey {
+    pub mesh: u32,
+    pub materials: SmallVec<[u32; 4]>,
+    pub is_deformed: bool,
+}
+
+/// How to draw one section of one level of detail. The fields are in the order that draws are sorted by, from the
+/// dearest state to change to the cheapest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) struct DrawCommand {
+    pub surface: SurfaceKey,
+    pub vertex_page: u16,
+    pub index_page: u16,
+    pub deformation_page: Option<u16>,
+    pub material: u32,
+    pub first_index: u32,
+    pub index_count: u32,
+}
+
+/// A mesh with its materials, and the commands that draw it, built once.
+pub(in crate::render) struct Batch {
+    pub sphere: Sphere,
+    /// The screen sizes below which each level after the first is drawn, then zeros.
+    pub lod_sizes: [Vec4; 2],
+    pub lod_count: u8,
+    /// Whether any section is blended. Its instances then need sorting, and are always culled on the CPU.
+    pub is_blended: bool,
+    /// The middle of each section, by which it is sorted.
+    pub section_centers: Vec<Vec3>,
+    /// Every section of the first level, then of the next.
+    commands: Vec<DrawCommand>,
+    key: BatchKey,
+    users: u32,
+}
+
+impl Batch {
+    fn new(key: BatchKey, resources: &Resources) -> Self {
+        let (mesh, placed) = (resources.meshes.held.asset(key.mesh), &resources.meshes.held[key.mesh]);
+        let data = mesh.data();
+        let material_of = |section: usize| key.materials[section.min(key.materials.len() - 1)];
+        let surfaces: Vec<_> = (0..data.sections.len())
+            .map(|section| {
+                surface_key(data, section, resources.materials.held.asset(material_of(section)), key.is_deformed)
+            })
+            .collect();
+        let command = |lod, section: usize| DrawCommand {
+            surface: surfaces[section],
+            vertex_page: placed.vertices.page,
+            index_page: placed.indices.page,
+            deformation_page: placed
+                .deformations
+                .as_ref()
+                .filter(|_| key.is_deformed)
+                .map(|allocation| allocation.page),
+            material: material_of(section),
+            first_index: placed.indices.range.start + mesh.index_range(lod, section).start,
+            index_count: mesh.index_range(lod, section).len() as u32,
+        };
+        let lod_sizes: [f32; MAX_LODS] =
+            std::array::from_fn(|lod| data.lods.get(lod).map_or(0.0, |lod| lod.screen_size.min(1e6)));
+        Self {
+            sphere: mesh.sphere(),
+            lod_sizes: bytemuck::cast(lod_sizes),
+            lod_count: mesh.lod_count() as u8,
+            is_blended: surfaces.iter().any(|surface| surface.blending == Blending::Blended),
+            section_centers: (0..surfaces.len()).map(|section| mesh.section_center(section)).collect(),
+            commands: (0..mesh.lod_count() * surfaces.len())
+                .map(|i| command(i / surfaces.len(), i % surfaces.len()))
+                .collect(),
+            key,
+            users: 0,
+        }
+    }
+
+    pub fn mesh(&self) -> u32 {
+        self.key.mesh
+    }
+
+    /// One for each section.
+    pub fn commands(&self, lod: usize, is_mirrored: bool) -> impl Iterator<Item = DrawCommand> {
+        let sections = self.section_centers.len();
+        let commands = self.commands[lod * sections..][..sections].iter();
+        commands.map(move |command| DrawCommand { surface: SurfaceKey { is_mirrored, ..command.surface }, ..*command })
+    }
+}
+
+fn surface_key(data: &MeshData, section: usize, material: &Material, is_deformed: bool) -> SurfaceKey {
+    let section = &data.sections[section];
+    let [base_color, maps @ ..] = material.slots().map(|slot| slot.is_some());
+    let first_vertex = data.indices.get(section.indices.start as usize);
+    let has_normals =
+        first_vertex.and_then(|&vertex| data.normals.get(vertex as usize)).is_some_and(|normal| *normal != Vec3::ZERO);
+    let is_unlit = material.unlit || (section.topology != Topology::Triangles && !has_normals);
+    SurfaceKey {
+        blending: match material.alpha_mode {
+            AlphaMode::Opaque => Blending::Opaque,
+            AlphaMode::Mask(_) => Blending::Masked,
+            AlphaMode::Blend => Blending::Blended,
+        },
+        detail: match (maps.contains(&true) && !is_unlit, base_color || !data.colors.is_empty()) {
+            (true, _) => Detail::Mapped,
+            (false, true) => Detail::Colored,
+            (false, false) => Detail::Plain,
+        },
+        topology: section.topology,
+        is_deformed,
+        is_unlit,
+        is_double_sided: material.double_sided,
+        is_mirrored: false,
+    }
+}
+
+#[derive(Default)]
+pub(in crate::render) struct Batches {
+    batches: Slab<Batch>,
+    keys: FxHashMap<BatchKey, u32>,
+    /// Those that had no user at some point in this frame. They stay until it ends, in case an add wants them.
+    emptied: Vec<u32>,
+    /// Each kind of surface that the scene has had, so that its pipelines can be built before it comes into view.
+    surfaces: Vec<SurfaceKey>,
+}
+
+impl Batches {
+    pub fn surfaces(&self) -> &[SurfaceKey] {
+        &self.surfaces
+    }
+
+    /// Adds the number of commands that it had to build to `built`.
+    pub(super) fn find_or_build(&mut self, key: BatchKey, resources: &mut Resources, built: &mut u64) -> u32 {
+        *self.keys.entry(key).or_insert_with_key(|key| {
+            resources.meshes.held.retain(key.mesh);
+            key.materials.iter().for_each(|&material| resources.materials.held.retain(material));
+            let batch = Batch::new(key.clone(), resources);
+            *built += batch.commands.len() as u64;
+            for command in batch.commands(0, false) {
+                if !self.surfaces.contains(&command.surface) {
+                    self.surfaces.push(command.surface);
+                }
+            }
+            // The adds that asked for it may all have been cancelled.
+            self.emptied.push(self.batches.vacant_key() as u32);
+            self.batches.insert(batch) as u32
+        })
+    }
+
+    #[inline]
+    pub(super) fn retain(&mut self, batch: u32) -> &Batch {
+        let batch = &mut self.batches[batch as usize];
+        batch.users += 1;
+        batch
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self, batch: u32) {
+        let users = &mut self.batches[batch as usize].users;
+        *users -= 1;
+        if *users == 0 {
+            self.emptied.push(batch);
+        }
+    }
+
+    pub(super) fn free_unused(&mut self, resources: &mut Resources) {
+        for batch in self.emptied.drain(..).map(|batch| batch as usize) {
+            if self.batches.get(batch).is_some_and(|batch| batch.users == 0) {
+                let key = self.batches.remove(batch).key;
+                self.keys.remove(&key);
+                resources.meshes.release(key.mesh);
+                key.materials.iter().for_each(|&material| resources.materials.release(material));
+            }
+        }
+    }
+}
+
+impl Index<u32> for Batches {
+    type Output = Batch;
+
+    #[inline]
+    fn index(&self, batch: u32) -> &Batch {
+        &self.batches[batch as usize]
+    }
+}

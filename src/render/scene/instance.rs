@@ -1,0 +1,97 @@
+use bytemuck::{Pod, Zeroable};
+use half::f16;
+
+use crate::{asset::MAX_LODS, command::DrawOptions};
+
+/// All of an instance but its transform, which changes more often and has a buffer of its own. Twin of
+/// `InstanceInfo` in `shaders/instance.wgsl`.
+///
+/// ```text
+/// bits:  31      | 30           | 29..27   | 26..24    | 23..1 | 0
+///        blended | casts shadow | last LOD | first LOD | batch | mirrored
+///                                                       \---- side ----/
+/// ```
+///
+/// Mirrored instances need the opposite winding, so a batch has two *sides*, which are drawn apart.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::render) struct InstanceInfo {
+    tint: [f16; 4],
+    bits: u32,
+    pose: u32,
+    pub draw_distance: f32,
+}
+
+const _: () = assert!(size_of::<InstanceInfo>() == 20 && MAX_LODS == 8);
+
+const NO_POSE: u32 = u32::MAX;
+const BLENDED: u32 = 1 << 31;
+
+impl InstanceInfo {
+    pub const CASTS_SHADOW: u32 = 1 << 30;
+
+    #[inline]
+    pub(super) fn new(batch_key: u32, batch: &super::Batch, options: &DrawOptions) -> Self {
+        let coarsest = batch.lod_count - 1;
+        let [first, last] = options
+            .forced_lod
+            .map_or([options.min_lod, coarsest], |lod| [lod; 2])
+            .map(|lod| u32::from(lod.min(coarsest)));
+        let flags = (u32::from(batch.is_blended) * BLENDED) | (u32::from(options.casts_shadow) * Self::CASTS_SHADOW);
+        let bits = flags | last << 27 | first << 24 | batch_key << 1;
+        // Shaders may assume that no float is infinite.
+        Self { tint: [f16::ONE; 4], bits, pose: NO_POSE, draw_distance: options.draw_distance.min(f32::MAX) }
+            .with_tint(options.tint)
+    }
+
+    #[inline]
+    pub(super) fn with_tint(self, tint: [f32; 4]) -> Self {
+        let half = |value: f32| f16::from_f32(value.clamp(0.0, f16::MAX.to_f32_const()));
+        Self { tint: if tint == [1.0; 4] { [f16::ONE; 4] } else { tint.map(half) }, ..self }
+    }
+
+    pub(super) fn with_pose(self, pose: u32) -> Self {
+        Self { pose, ..self }
+    }
+
+    #[inline]
+    pub(super) fn with_mirrored(self, is_mirrored: bool) -> Self {
+        Self { bits: self.bits & !1 | u32::from(is_mirrored), ..self }
+    }
+
+    #[inline]
+    pub fn side(&self) -> usize {
+        (self.bits & 0xff_ffff) as usize
+    }
+
+    #[inline]
+    pub fn batch(&self) -> u32 {
+        self.side() as u32 >> 1
+    }
+
+    #[inline]
+    pub fn is_mirrored(&self) -> bool {
+        self.bits & 1 != 0
+    }
+
+    #[inline]
+    pub fn is_blended(&self) -> bool {
+        self.has(BLENDED)
+    }
+
+    #[inline]
+    pub fn has(&self, bits: u32) -> bool {
+        self.bits & bits == bits
+    }
+
+    /// The finest and the coarsest level of detail that it may be drawn at.
+    #[inline]
+    pub fn lod_range(&self) -> (usize, usize) {
+        ((self.bits >> 24 & 7) as usize, (self.bits >> 27 & 7) as usize)
+    }
+
+    #[inline]
+    pub fn pose(&self) -> Option<u32> {
+        (self.pose != NO_POSE).then_some(self.pose)
+    }
+}

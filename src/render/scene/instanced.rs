@@ -1,0 +1,68 @@
+use glam::{Affine3A, Vec4};
+
+use super::{InstanceInfo, Scene, Slot};
+use crate::{command::Instance, render::gpu::Gpu};
+
+/// One mesh, many times. Each copy is an instance in the scene like any other.
+pub(super) struct InstancedProxy {
+    info: InstanceInfo,
+    tint: Vec4,
+    world_from_proxy: Affine3A,
+    /// Kept, so that they can be placed again when the proxy moves.
+    instances: Vec<Instance>,
+    slots: Vec<Slot>,
+    /// The count that the packet being applied ends with.
+    pub final_count: usize,
+}
+
+impl InstancedProxy {
+    pub fn new(scene: &mut Scene, info: InstanceInfo, tint: Vec4, world_from_proxy: Affine3A) -> Self {
+        // The proxy holds its batch even while it has no instance.
+        scene.batches.retain(info.batch());
+        Self { info, tint, world_from_proxy, instances: Vec::new(), slots: Vec::new(), final_count: 0 }
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// Replaces an instance, or appends the next.
+    #[inline]
+    pub fn set(&mut self, gpu: &Gpu, scene: &mut Scene, index: usize, instance: Instance) {
+        let transform = self.world_from_proxy * instance.transform();
+        let tint = (self.tint * instance.tint()).into();
+        let Some(&slot) = self.slots.get(index) else {
+            self.slots.push(scene.add_instance(gpu, self.info.with_tint(tint), &transform));
+            self.instances.push(instance);
+            return;
+        };
+        if std::mem::replace(&mut self.instances[index], instance).tint != instance.tint {
+            scene.tint_instance(slot, tint);
+        }
+        scene.move_instance(slot, &transform);
+    }
+
+    pub fn truncate(&mut self, scene: &mut Scene, count: usize) {
+        self.instances.truncate(count);
+        self.slots.drain(self.instances.len()..).for_each(|slot| scene.remove_instance(slot));
+    }
+
+    pub fn set_transform(&mut self, scene: &mut Scene, world_from_proxy: Affine3A) {
+        self.world_from_proxy = world_from_proxy;
+        for (&slot, instance) in self.slots.iter().zip(&self.instances) {
+            scene.move_instance(slot, &(world_from_proxy * instance.transform()));
+        }
+    }
+
+    pub fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
+        self.tint = tint;
+        for (&slot, instance) in self.slots.iter().zip(&self.instances) {
+            scene.tint_instance(slot, (tint * instance.tint()).into());
+        }
+    }
+
+    pub fn remove(mut self, scene: &mut Scene) {
+        self.truncate(scene, 0);
+        scene.batches.release(self.info.batch());
+    }
+}

@@ -1,0 +1,143 @@
+use std::f32::consts::FRAC_PI_2;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3, Vec3A};
+
+use super::slots::SlotSet;
+use crate::{
+    asset::{Light, LightShape, Shadow, Sphere},
+    command::SceneError,
+    render::gpu::{Gpu, GpuArray},
+};
+
+/// Twin of `Light` in `shaders/lighting.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::render) struct GpuLight {
+    position: Vec3,
+    inverse_range_squared: f32,
+    intensity: Vec3,
+    cone_offset: f32,
+    back: Vec3,
+    padding: f32,
+}
+
+/// A light without a range is cut off where its exposed illuminance falls below this. On a white surface that is half
+/// of the darkest step of an 8-bit picture.
+const FAINTEST: f32 = 0.0005;
+
+struct LightProxy {
+    light: Light,
+    position: Vec3,
+    back: Vec3,
+}
+
+pub(in crate::render) struct Lights {
+    pub gpu_lights: GpuArray<GpuLight>,
+    /// What each slot lights. The radius is 0 for a free slot or a directional light, and negative for a light without
+    /// a range: see [`Self::local`].
+    reaches: Vec<Sphere>,
+    proxies: Vec<Option<LightProxy>>,
+    /// Those that cast shadows come first.
+    directional: Vec<u32>,
+    slots: SlotSet,
+}
+
+impl Lights {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu_lights: GpuArray::new(gpu, "lights"),
+            reaches: Vec::new(),
+            proxies: Vec::new(),
+            directional: Vec::new(),
+            slots: SlotSet::default(),
+        }
+    }
+
+    pub fn directional(&self) -> &[u32] {
+        &self.directional
+    }
+
+    /// The shadow settings of the first directional lights, and the direction against which each shines.
+    pub fn shadow_casters(&self) -> impl Iterator<Item = (Shadow, Vec3)> + Clone {
+        let proxies = self.directional.iter().filter_map(|&slot| self.proxies[slot as usize].as_ref());
+        proxies.map_while(|proxy| Some((proxy.light.shadow?, proxy.back)))
+    }
+
+    /// Each point and spot light's slot, and the sphere that it lights at this exposure.
+    pub fn local(&self, exposure: f32) -> impl Iterator<Item = (u32, Sphere)> {
+        let brightening = -exposure.sqrt();
+        (0..).zip(&self.reaches).filter(|(_, reach)| reach.radius() != 0.0).map(move |(slot, &reach)| {
+            (slot, if reach.radius() < 0.0 { Sphere::new(reach.center(), reach.radius() * brightening) } else { reach })
+        })
+    }
+
+    pub(super) fn insert(&mut self, gpu: &Gpu, light: Light, transform: &Affine3A) -> Result<u32, SceneError> {
+        let (bytes, limit) = (((self.slots.used() + 1) * size_of::<GpuLight>()) as u64, gpu.caps.binding_bytes);
+        if bytes > limit {
+            return Err(SceneError::BufferLimit { what: "a scene's lights", bytes, limit });
+        }
+        let slot = self.slots.take();
+        if slot == self.proxies.len() {
+            self.proxies.push(None);
+            self.reaches.push(Sphere::default());
+            self.gpu_lights.grow(slot + 1);
+        }
+        self.proxies[slot] = Some(LightProxy { light, position: Vec3::ZERO, back: Vec3::Z });
+        self.set_transform(slot as u32, transform);
+        self.relist(slot as u32);
+        Ok(slot as u32)
+    }
+
+    pub(super) fn remove(&mut self, slot: u32) {
+        self.proxies[slot as usize] = None;
+        self.reaches[slot as usize] = Sphere::default();
+        self.slots.give_back(slot as usize);
+        self.relist(slot);
+    }
+
+    pub(super) fn set_transform(&mut self, slot: u32, transform: &Affine3A) {
+        self.edit(slot, |proxy| {
+            proxy.position = transform.translation.into();
+            proxy.back = transform.matrix3.z_axis.normalize_or(Vec3A::Z).into();
+        });
+    }
+
+    pub(super) fn set_light(&mut self, slot: u32, light: Light) {
+        self.edit(slot, |proxy| proxy.light = light);
+        self.relist(slot);
+    }
+
+    fn edit(&mut self, slot: u32, edit: impl FnOnce(&mut LightProxy)) {
+        let Some(proxy) = &mut self.proxies[slot as usize] else { return };
+        edit(proxy);
+        let LightProxy { light, position, back } = *proxy;
+        let intensity = (light.color * light.intensity).max(Vec3::ZERO);
+        let radius = if light.range.is_finite() { light.range } else { -(intensity.max_element() / FAINTEST).sqrt() };
+        // The cone's edge as in the KHR_lights_punctual specification.
+        let (cone_scale, cone_offset, radius) = match light.shape {
+            LightShape::Point => (0.0, 1.0, radius),
+            LightShape::Directional => (1.0, 0.0, 0.0),
+            LightShape::Spot { inner_angle, outer_angle } => {
+                let outer = outer_angle.min(FRAC_PI_2).cos();
+                let scale = (inner_angle.cos() - outer).max(0.001).recip();
+                (scale, -outer * scale, radius)
+            }
+        };
+        self.reaches[slot as usize] = Sphere::new(position.into(), radius);
+        let inverse_range_squared = light.range.powi(-2);
+        self.gpu_lights.set(
+            slot as usize,
+            GpuLight { position, inverse_range_squared, intensity, cone_offset, back: back * cone_scale, padding: 0.0 },
+        );
+    }
+
+    fn relist(&mut self, slot: u32) {
+        let light = |slot: u32| self.proxies[slot as usize].as_ref().map(|proxy| proxy.light);
+        self.directional.retain(|&listed| listed != slot);
+        if light(slot).is_some_and(|light| light.shape == LightShape::Directional) {
+            self.directional.push(slot);
+            self.directional.sort_unstable_by_key(|&slot| (light(slot).and_then(|light| light.shadow).is_none(), slot));
+        }
+    }
+}

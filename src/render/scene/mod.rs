@@ -1,0 +1,132 @@
+//! The render thread's side of each world: proxies, and the GPU buffers that mirror them.
+//!
+//! Every drawn thing is an *instance* in a slot of a [`Page`]: a static or skeletal proxy has one, an instanced proxy
+//! many. Instances that can be drawn together belong to one [`Batch`].
+
+mod apply;
+mod batches;
+mod cells;
+mod instance;
+mod instanced;
+mod lights;
+mod page;
+mod poses;
+mod slots;
+
+pub(super) use apply::Scenes;
+pub(super) use batches::{Batch, Batches, DrawCommand};
+pub(super) use cells::{CHUNK, CellTree};
+use glam::Affine3A;
+pub(super) use instance::InstanceInfo;
+pub(super) use lights::Lights;
+pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};
+use poses::Poses;
+
+use super::{gpu::Gpu, resources::Resources};
+use crate::{
+    asset::Sphere,
+    command::{Pose, SceneError},
+};
+
+/// An instance's page, and its place there.
+#[derive(Clone, Copy, Debug)]
+struct Slot(u32);
+
+impl Slot {
+    #[inline]
+    fn split(self) -> (usize, usize) {
+        (self.0 as usize / PAGE_SLOTS, self.0 as usize % PAGE_SLOTS)
+    }
+}
+
+pub(super) struct Scene {
+    pub batches: Batches,
+    pub pages: Vec<Page>,
+    pub poses: Poses,
+    pub lights: Lights,
+}
+
+impl Scene {
+    fn new(gpu: &Gpu) -> Self {
+        Self { batches: Batches::default(), pages: Vec::new(), poses: Poses::new(gpu), lights: Lights::new(gpu) }
+    }
+
+    #[inline]
+    fn add_instance(&mut self, gpu: &Gpu, info: InstanceInfo, transform: &Affine3A) -> Slot {
+        let page = self.pages.iter().position(Page::has_room).unwrap_or_else(|| {
+            self.pages.push(Page::new(gpu));
+            self.pages.len() - 1
+        });
+        let batch = self.batches.retain(info.batch());
+        Slot((page * PAGE_SLOTS + self.pages[page].insert(info, batch, transform)) as u32)
+    }
+
+    #[inline]
+    fn remove_instance(&mut self, slot: Slot) {
+        let (page, index) = slot.split();
+        let page = &mut self.pages[page];
+        let info = page.infos[index];
+        page.remove(index);
+        self.batches.release(info.batch());
+        if let Some(pose) = info.pose() {
+            self.poses.free(pose);
+        }
+    }
+
+    #[inline]
+    fn move_instance(&mut self, slot: Slot, transform: &Affine3A) {
+        let (page, index) = slot.split();
+        let page = &mut self.pages[page];
+        let info = &page.infos[index];
+        let (sphere, is_inside_out) = match info.pose() {
+            Some(pose) => self.poses.shape(pose),
+            None => (self.batches[info.batch()].sphere, false),
+        };
+        page.place(index, transform, sphere, is_inside_out);
+    }
+
+    fn tint_instance(&mut self, slot: Slot, tint: [f32; 4]) {
+        let (page, index) = slot.split();
+        let infos = &mut self.pages[page].infos;
+        infos.set(index, infos[index].with_tint(tint));
+    }
+
+    fn pose_instance(
+        &mut self,
+        gpu: &Gpu,
+        resources: &Resources,
+        slot: Slot,
+        pose: Pose<'_>,
+    ) -> Result<(), SceneError> {
+        let (page, index) = slot.split();
+        let page = &mut self.pages[page];
+        let info = page.infos[index];
+        let (meshes, mesh) = (&resources.meshes.held, self.batches[info.batch()].mesh());
+        let block = self.poses.write(gpu, info.pose(), meshes.asset(mesh), &meshes[mesh], pose)?;
+        if info.pose() != Some(block) {
+            page.infos.set(index, info.with_pose(block));
+        }
+        let transform = page.transforms[index].into();
+        self.move_instance(slot, &transform);
+        Ok(())
+    }
+
+    fn instance(&self, slot: Slot) -> (&InstanceInfo, Sphere) {
+        let (page, index) = slot.split();
+        (&self.pages[page].infos[index], self.pages[page].spheres[index])
+    }
+
+    /// Lets go of emptied batches, and uploads what changed.
+    fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
+        self.batches.free_unused(resources);
+        self.pages.iter_mut().for_each(|page| page.flush(gpu, &self.batches));
+        self.poses.cells.flush(gpu);
+        self.lights.gpu_lights.flush(gpu);
+    }
+
+    fn gpu_bytes(&self) -> u64 {
+        self.pages.iter().map(Page::gpu_bytes).sum::<u64>()
+            + self.poses.cells.gpu_bytes()
+            + self.lights.gpu_lights.gpu_bytes()
+    }
+}

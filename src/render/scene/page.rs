@@ -1,0 +1,169 @@
+use glam::{Affine3, Affine3A};
+
+use super::{Batch, Batches, CellTree, DrawCommand, InstanceInfo, slots::SlotSet};
+use crate::{
+    asset::{MAX_LODS, Sphere},
+    render::{
+        Culling,
+        cull::GpuCuller,
+        gpu::{BindGroupCache, Gpu, GpuArray},
+        pipelines::Blending,
+    },
+};
+
+/// Instances in one page: their transforms take 48 MiB, of the 128 that every device allows a binding.
+pub(in crate::render) const PAGE_SLOTS: usize = 1 << 20;
+
+/// A command, and the list of visible instances that it draws. There is a list for each side and level of detail.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) struct Draw {
+    pub command: DrawCommand,
+    pub list: u32,
+}
+
+/// Instances that are culled together.
+pub(in crate::render) struct Layer {
+    pub cells: CellTree,
+    /// For all sections that are not blended, in the order of drawing. Kept until a side fills or empties.
+    pub draws: Vec<Draw>,
+}
+
+/// As many instances as one set of bindings can hold.
+pub(in crate::render) struct Page {
+    pub transforms: GpuArray<Affine3>,
+    pub infos: GpuArray<InstanceInfo>,
+    /// Each instance's bounds, in the world.
+    pub spheres: Vec<Sphere>,
+    /// The instances of solid batches, then those of batches with a blended section.
+    pub layers: [Layer; 2],
+    /// How many instances each side has here.
+    pub side_counts: Vec<u32>,
+    pub gpu_culler: Option<GpuCuller>,
+    pub bindings: BindGroupCache,
+    slots: SlotSet,
+    has_stale_draws: bool,
+    has_grown: bool,
+}
+
+impl Page {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self {
+            transforms: GpuArray::new(gpu, "transforms"),
+            infos: GpuArray::new(gpu, "instance infos"),
+            spheres: Vec::new(),
+            layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
+            side_counts: Vec::new(),
+            gpu_culler: (gpu.caps.culling == Culling::Gpu).then(|| GpuCuller::new(gpu)),
+            bindings: BindGroupCache::default(),
+            slots: SlotSet::default(),
+            has_stale_draws: false,
+            has_grown: false,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.used()
+    }
+
+    #[inline]
+    pub(super) fn has_room(&self) -> bool {
+        self.len() < PAGE_SLOTS
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, info: InstanceInfo, batch: &Batch, transform: &Affine3A) -> usize {
+        let index = self.slots.take();
+        if index >= self.spheres.len() {
+            self.transforms.grow(self.slots.end());
+            self.infos.grow(self.slots.end());
+            self.spheres.resize(self.slots.end(), Sphere::default());
+        }
+        let info = info.with_mirrored(transform.matrix3.determinant() < 0.0);
+        let sphere = batch.sphere.transformed(transform);
+        self.transforms.set(index, (*transform).into());
+        self.infos.set(index, info);
+        self.spheres[index] = sphere;
+        self.join_side(info.side());
+        self.layers[usize::from(info.is_blended())].cells.insert(index, sphere, &self.spheres);
+        index
+    }
+
+    /// Uploads nothing but the cell's list: no pass reads a slot that no cell names.
+    #[inline]
+    pub(super) fn remove(&mut self, index: usize) {
+        let info = self.infos[index];
+        self.leave_side(info.side());
+        self.layers[usize::from(info.is_blended())].cells.remove(index, &self.spheres);
+        self.slots.give_back(index);
+    }
+
+    /// `is_inside_out` says that the pose itself mirrors the mesh.
+    #[inline]
+    pub(super) fn place(&mut self, index: usize, transform: &Affine3A, local: Sphere, is_inside_out: bool) {
+        let info = self.infos[index];
+        let is_mirrored = (transform.matrix3.determinant() < 0.0) != is_inside_out;
+        if is_mirrored != info.is_mirrored() {
+            self.infos.set(index, info.with_mirrored(is_mirrored));
+            self.leave_side(info.side());
+            self.join_side(info.side() ^ 1);
+        }
+        let sphere = local.transformed(transform);
+        self.transforms.set(index, (*transform).into());
+        self.spheres[index] = sphere;
+        self.layers[usize::from(info.is_blended())].cells.update(index, sphere, &self.spheres);
+    }
+
+    #[inline]
+    fn join_side(&mut self, side: usize) {
+        if side >= self.side_counts.len() {
+            self.side_counts.resize(side + 1, 0);
+        }
+        self.has_stale_draws |= self.side_counts[side] == 0;
+        self.has_grown = true;
+        self.side_counts[side] += 1;
+    }
+
+    #[inline]
+    fn leave_side(&mut self, side: usize) {
+        self.side_counts[side] -= 1;
+        self.has_stale_draws |= self.side_counts[side] == 0;
+    }
+
+    pub(super) fn flush(&mut self, gpu: &mut Gpu, batches: &Batches) {
+        self.transforms.flush(gpu);
+        self.infos.flush(gpu);
+        let has_new_draws = std::mem::take(&mut self.has_stale_draws);
+        if has_new_draws {
+            self.list_draws(batches);
+        }
+        let has_grown = std::mem::take(&mut self.has_grown);
+        if let Some(culler) = &mut self.gpu_culler {
+            let solid = &mut self.layers[0];
+            let outgrown = has_new_draws || (has_grown && !culler.has_room_for(&self.side_counts));
+            solid.cells.members.flush(gpu);
+            if outgrown {
+                culler.lay_out(gpu, batches, &self.side_counts, &solid.draws);
+            }
+        }
+    }
+
+    fn list_draws(&mut self, batches: &Batches) {
+        self.layers.iter_mut().for_each(|layer| layer.draws.clear());
+        for (side, _) in self.side_counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+            let batch = &batches[side as u32 >> 1];
+            for lod in 0..usize::from(batch.lod_count) {
+                let commands =
+                    batch.commands(lod, side & 1 == 1).filter(|command| command.surface.blending != Blending::Blended);
+                let list = (side * MAX_LODS + lod) as u32;
+                self.layers[usize::from(batch.is_blended)].draws.extend(commands.map(|command| Draw { command, list }));
+            }
+        }
+        self.layers.iter_mut().for_each(|layer| layer.draws.sort_unstable());
+    }
+
+    pub(super) fn gpu_bytes(&self) -> u64 {
+        let culling =
+            self.gpu_culler.as_ref().map_or(0, GpuCuller::gpu_bytes) + self.layers[0].cells.members.gpu_bytes();
+        self.transforms.gpu_bytes() + self.infos.gpu_bytes() + culling
+    }
+}

@@ -1,0 +1,89 @@
+use range_alloc::RangeAllocator;
+
+use crate::{
+    asset::{Mesh, Sphere},
+    command::{Pose, SceneError},
+    render::{
+        gpu::{Gpu, GpuArray},
+        resources::GpuMesh,
+    },
+};
+
+type Cell = [u32; 4];
+
+const HEADER_CELLS: usize = 2;
+const JOINT_CELLS: usize = 3;
+
+/// The poses of a scene's skeletal meshes. Each is a block of cells, which `shaders/deform.wgsl` reads:
+///
+/// | Cells | Hold |
+/// |---|---|
+/// | 1 | the posed mesh's bounding sphere |
+/// | 1 | its first vertex, where its influences are, their number of sets, and its number of active morph targets |
+/// | 1 each | where an active morph target's offsets are, and its weight |
+/// | 3 each | a joint's matrix |
+///
+/// The cell before a block is the CPU's: the block's length, and whether the pose mirrors the mesh.
+pub(in crate::render) struct Poses {
+    pub cells: GpuArray<Cell>,
+    free: RangeAllocator<u32>,
+}
+
+impl Poses {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let room = gpu.caps.binding_bytes / size_of::<Cell>() as u64;
+        Self { cells: GpuArray::new(gpu, "poses"), free: RangeAllocator::new(0..room as u32) }
+    }
+
+    /// The posed mesh's bounds, and whether the pose turns it inside out.
+    pub(super) fn shape(&self, block: u32) -> (Sphere, bool) {
+        (bytemuck::cast(self.cells[block as usize]), self.cells[block as usize - 1][1] != 0)
+    }
+
+    pub(super) fn free(&mut self, block: u32) {
+        self.free.free_range(block - 1..block + self.cells[block as usize - 1][0]);
+    }
+
+    /// Writes a pose into a mesh's block, or into a new one that has room for any pose of it. Returns the block.
+    pub(super) fn write(
+        &mut self,
+        gpu: &Gpu,
+        block: Option<u32>,
+        mesh: &Mesh,
+        placed: &GpuMesh,
+        pose: Pose<'_>,
+    ) -> Result<u32, SceneError> {
+        let data = mesh.data();
+        let length = HEADER_CELLS + data.morph_targets.len() + JOINT_CELLS * mesh.joint_count();
+        let block = block.map_or_else(|| self.allocate(gpu, length), Ok)? as usize;
+
+        let joints = &pose.joints[..pose.joints.len().min(mesh.joint_count())];
+        let morphs =
+            pose.morph_weights.iter().take(data.morph_targets.len()).enumerate().filter(|(_, weight)| **weight != 0.0);
+        let morph_count = morphs.clone().count();
+        let influence_sets = if joints.is_empty() { 0 } else { data.influences.len() as u32 };
+        let is_inside_out = joints.first().is_some_and(|joint| joint.matrix3.determinant() < 0.0);
+
+        let cells = self.cells.range_mut(block - 1..block + HEADER_CELLS + morph_count + JOINT_CELLS * joints.len());
+        let (header, rest) = cells.split_at_mut(1 + HEADER_CELLS);
+        let (morph_cells, joint_cells) = rest.split_at_mut(morph_count);
+        header[0] = [length as u32, is_inside_out.into(), 0, 0];
+        header[1] = bytemuck::cast(mesh.posed_sphere(joints, pose.morph_weights));
+        header[2] = [placed.vertices.range.start, placed.influences_at(), influence_sets, morph_count as u32];
+        for (cell, (target, weight)) in morph_cells.iter_mut().zip(morphs) {
+            *cell = [placed.morph_target_at(data, target), weight.to_bits(), 0, 0];
+        }
+        joint_cells.copy_from_slice(bytemuck::cast_slice(joints));
+        Ok(block as u32)
+    }
+
+    fn allocate(&mut self, gpu: &Gpu, length: usize) -> Result<u32, SceneError> {
+        let range = self.free.allocate_range(length as u32 + 1).map_err(|_| SceneError::BufferLimit {
+            what: "a scene's poses",
+            bytes: ((self.cells.len() + length + 1) * size_of::<Cell>()) as u64,
+            limit: gpu.caps.binding_bytes,
+        })?;
+        self.cells.grow(range.end as usize);
+        Ok(range.start + 1)
+    }
+}

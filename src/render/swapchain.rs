@@ -1,0 +1,111 @@
+use glam::UVec2;
+
+use super::RenderError;
+
+/// The answer to asking a swapchain for a texture.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Acquired {
+    /// Draw into this. It has the configured size, a colour format with 8 bits a channel, and can be a render
+    /// attachment.
+    Texture(wgpu::Texture),
+    /// The swapchain is outdated or lost, and must be configured again.
+    Outdated,
+    /// There is none for now, as when a window is hidden. The frame is applied but not drawn.
+    Unavailable,
+}
+
+/// Where finished frames go: a window, or whatever else hands out textures, such as a headset or a video encoder.
+///
+/// Its methods run on the render thread. It is dropped with its [`Renderer`](super::Renderer), on that one's thread.
+pub trait Swapchain: Send + 'static {
+    /// Makes textures of this size from now on. It is called at most once a frame, and never with no area.
+    fn configure(&mut self, device: &wgpu::Device, size: UVec2);
+
+    /// Gives the texture for the next frame. It may block.
+    fn acquire(&mut self) -> Acquired;
+
+    /// Shows the acquired texture, whose drawing has been submitted to `queue`. It may block.
+    fn present(&mut self, queue: &wgpu::Queue);
+}
+
+/// Keeps a swapchain at the size of the view.
+pub(super) struct Presenter {
+    pub swapchain: Box<dyn Swapchain>,
+    configured: Option<UVec2>,
+}
+
+impl Presenter {
+    pub fn new(swapchain: impl Swapchain) -> Self {
+        Self { swapchain: Box::new(swapchain), configured: None }
+    }
+
+    pub fn acquire(&mut self, device: &wgpu::Device, size: UVec2) -> Option<wgpu::Texture> {
+        loop {
+            let is_fresh = self.configured.replace(size) != Some(size);
+            if is_fresh {
+                self.swapchain.configure(device, size);
+            }
+            match self.swapchain.acquire() {
+                Acquired::Texture(texture) => return Some(texture),
+                Acquired::Unavailable => return None,
+                Acquired::Outdated => self.configured = None,
+            }
+            if is_fresh {
+                return None;
+            }
+        }
+    }
+}
+
+pub(super) struct WindowSwapchain {
+    // Declared before the surface, so that it is dropped first.
+    current: Option<wgpu::SurfaceTexture>,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+}
+
+impl WindowSwapchain {
+    pub fn new(surface: wgpu::Surface<'static>, adapter: &wgpu::Adapter, vsync: bool) -> Result<Self, RenderError> {
+        use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
+        let offered = surface.get_capabilities(adapter).formats;
+        // The shader's own encoding makes a window's pixels equal a capture's.
+        let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
+            .into_iter()
+            .find(|format| offered.contains(format));
+        let (Some(format), Some(default)) = (format, surface.get_default_config(adapter, 1, 1)) else {
+            return Err(RenderError::Surface(format!("it offers no 8-bit format, only {offered:?}")));
+        };
+        let present_mode = if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+        Ok(Self {
+            current: None,
+            surface,
+            configuration: wgpu::SurfaceConfiguration { format, present_mode, ..default },
+        })
+    }
+}
+
+impl Swapchain for WindowSwapchain {
+    fn configure(&mut self, device: &wgpu::Device, size: UVec2) {
+        (self.configuration.width, self.configuration.height) = size.into();
+        self.surface.configure(device, &self.configuration);
+    }
+
+    fn acquire(&mut self) -> Acquired {
+        use wgpu::CurrentSurfaceTexture as Current;
+        match self.surface.get_current_texture() {
+            // A suboptimal one shows correctly, and the resize that usually caused it is on its way.
+            Current::Success(frame) | Current::Suboptimal(frame) => {
+                Acquired::Texture(self.current.insert(frame).texture.clone())
+            }
+            Current::Outdated | Current::Lost => Acquired::Outdated,
+            Current::Timeout | Current::Occluded | Current::Validation => Acquired::Unavailable,
+        }
+    }
+
+    fn present(&mut self, queue: &wgpu::Queue) {
+        if let Some(frame) = self.current.take() {
+            queue.present(frame);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Finding actors and components, and reaching their values.
+
+use std::any::TypeId;
+
+use glam::UVec2;
+
+use super::{
+    Actor, ActorId, Camera, Component, ComponentId, Object, World, WorldError,
+    class::short_name,
+    slots::{Flags, NONE},
+};
+use crate::{animation::Animator, command::View};
+
+impl World {
+    /// Whether it exists and is not being destroyed.
+    pub fn is_alive(&self, object: impl Into<Object>) -> bool {
+        match object.into() {
+            Object::Actor(actor) => self.live_actor(actor).is_ok(),
+            component @ Object::Component(_) => {
+                self.placed(component).is_ok_and(|component| self.is_thriving(component))
+            }
+        }
+    }
+
+    /// How many actors are alive.
+    pub fn actor_count(&self) -> usize {
+        self.actor_count
+    }
+
+    /// Every living actor.
+    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
+        self.actors.iter().filter(|(_, slot)| !slot.flags.has(Flags::DYING)).map(|(handle, _)| ActorId(handle))
+    }
+
+    /// An actor's value, if it is alive and of this type.
+    pub fn actor<A: Actor>(&self, actor: ActorId) -> Option<&A> {
+        self.classes.get(self.actors[self.live_actor(actor).ok()?].value)
+    }
+
+    /// An actor's value, if it is alive and of this type.
+    pub fn actor_mut<A: Actor>(&mut self, actor: ActorId) -> Option<&mut A> {
+        self.classes.get_mut(self.actors[self.live_actor(actor).ok()?].value)
+    }
+
+    /// The actor that an actor was spawned for, while that one lives.
+    pub fn owner(&self, actor: ActorId) -> Option<ActorId> {
+        self.actors.get(actor.0)?;
+        self.owners.get(&actor.0.index).copied().filter(|&owner| self.is_alive(owner))
+    }
+
+    /// An actor's components: its root, then the rest in the order in which they were added.
+    pub fn components(&self, actor: ActorId) -> impl Iterator<Item = ComponentId> {
+        let next = |&component: &u32| Some(self.components[component].next_in_actor).filter(|&next| next != NONE);
+        let all = std::iter::successors(self.actors.get(actor.0).map(|slot| slot.root), next);
+        all.filter(|&component| !self.components[component].flags.has(Flags::DYING))
+            .map(|component| self.component_id(component))
+    }
+
+    /// An actor's first component of this type.
+    pub fn find_component<C: Component>(&self, actor: ActorId) -> Option<ComponentId> {
+        self.components(actor).find(|&component| self.component::<C>(component).is_ok())
+    }
+
+    /// The actor that a component belongs to.
+    pub fn actor_of(&self, component: ComponentId) -> Option<ActorId> {
+        self.components.get(component.0).map(|slot| self.actor_id(slot.actor))
+    }
+
+    /// A component's value.
+    pub fn component<C: Component>(&self, component: impl Into<Object>) -> Result<&C, WorldError> {
+        let value = self.components[self.live_component(component.into())?].value;
+        self.classes.get(value).ok_or_else(|| WorldError::WrongComponent(short_name::<C>()))
+    }
+
+    /// A component's value. Whatever is changed through it reaches the renderer with this frame.
+    pub fn component_mut<C: Component>(&mut self, component: impl Into<Object>) -> Result<&mut C, WorldError> {
+        self.touch(self.live_component(component.into())?).ok_or_else(|| WorldError::WrongComponent(short_name::<C>()))
+    }
+
+    /// A view from a [`Camera`] component, with [`View::new`]'s other settings.
+    pub fn view(&self, camera: impl Into<Object>, size: impl Into<UVec2>) -> Result<View, WorldError> {
+        let camera = camera.into();
+        let mut view = View::new(self.scene()?, size, self.world_transform(camera)?);
+        view.projection = self.component::<Camera>(camera)?.projection;
+        Ok(view)
+    }
+
+    #[inline]
+    pub(super) fn touch<C: Component>(&mut self, component: u32) -> Option<&mut C> {
+        let value = self.components[component].value;
+        self.classes.get::<C>(value)?;
+        if TypeId::of::<C>() == TypeId::of::<Animator>() {
+            self.note_reposed(component);
+        } else {
+            self.mark(component, Flags::TOUCHED);
+        }
+        self.classes.get_mut(value)
+    }
+}

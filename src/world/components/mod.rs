@@ -1,0 +1,132 @@
+//! The built-in components. [`Light`] and [`Animator`] are components as they are.
+
+mod appearance;
+mod instanced;
+mod skeletal;
+
+use std::sync::Arc;
+
+pub(super) use appearance::Changes;
+pub use appearance::{Appearance, Materials};
+pub use instanced::InstancedMesh;
+pub use skeletal::SkeletalMesh;
+
+use super::{Component, RenderState};
+use crate::{
+    animation::Animator,
+    asset::{Light, Mesh, Projection},
+    command::ProxyKind,
+};
+
+/// A place and nothing more, for others to attach to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SceneComponent;
+
+/// A lens, for [`World::view`](super::World::view). It looks along its -Z.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The lens.
+    pub projection: Projection,
+}
+
+impl Camera {
+    /// A camera with this lens.
+    pub fn new(projection: Projection) -> Self {
+        Self { projection }
+    }
+}
+
+/// A mesh, drawn once. The default has no mesh, and so no proxy.
+#[derive(Clone, Debug, Default)]
+pub struct StaticMesh {
+    appearance: Appearance,
+}
+
+impl StaticMesh {
+    /// A mesh with one material, or one for each section.
+    #[inline]
+    pub fn new(mesh: &Arc<Mesh>, materials: impl Into<Materials>) -> Self {
+        Self { appearance: Appearance::new(mesh, materials.into()) }
+    }
+}
+
+macro_rules! mesh_components {
+    ($($name:ident),*) => {$(
+        impl Component for $name {
+            const HAS_HOOKS: bool = false;
+
+            #[inline]
+            fn render_state(&mut self) -> Option<RenderState<'_>> {
+                Some(RenderState::$name(self))
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = Appearance;
+
+            #[inline]
+            fn deref(&self) -> &Appearance {
+                &self.appearance
+            }
+        }
+
+        impl std::ops::DerefMut for $name {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut Appearance {
+                &mut self.appearance
+            }
+        }
+    )*};
+}
+
+mesh_components!(StaticMesh, InstancedMesh, SkeletalMesh);
+
+impl Component for Light {
+    const HAS_HOOKS: bool = false;
+
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::Light(*self))
+    }
+}
+
+impl Component for SceneComponent {
+    const HAS_HOOKS: bool = false;
+}
+
+impl Component for Camera {
+    const HAS_HOOKS: bool = false;
+}
+
+impl Component for Animator {
+    const HAS_HOOKS: bool = false;
+}
+
+impl RenderState<'_> {
+    #[inline]
+    pub(super) fn appearance(&self) -> Option<&Appearance> {
+        match self {
+            Self::StaticMesh(mesh) => Some(mesh),
+            Self::InstancedMesh(mesh) => Some(mesh),
+            Self::SkeletalMesh(mesh) => Some(mesh),
+            Self::Light(_) => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn assets(&self) -> Option<&(Arc<Mesh>, Materials)> {
+        self.appearance()?.assets.as_ref()
+    }
+
+    /// The kind of proxy that it needs, if any, and what has changed since it was last asked.
+    #[inline]
+    pub(super) fn take_changes(&mut self) -> (Option<ProxyKind>, Changes) {
+        let (kind, appearance) = match self {
+            Self::StaticMesh(mesh) => (ProxyKind::StaticMesh, &mut mesh.appearance),
+            Self::InstancedMesh(mesh) => (ProxyKind::InstancedMesh, &mut mesh.appearance),
+            Self::SkeletalMesh(mesh) => (ProxyKind::SkeletalMesh, &mut mesh.appearance),
+            Self::Light(_) => return (Some(ProxyKind::Light), Changes::NONE),
+        };
+        (appearance.assets.is_some().then_some(kind), std::mem::replace(&mut appearance.changes, Changes::NONE))
+    }
+}

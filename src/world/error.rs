@@ -1,0 +1,40 @@
+use super::{ComponentId, Object};
+use crate::{animation::UnknownNode, command::CommandError};
+
+/// Why a world refused a call. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum WorldError {
+    #[error("the actor or component was destroyed, or belongs to another world")]
+    Gone,
+    #[error("the component is not a {0}")]
+    WrongComponent(&'static str),
+    #[error("a component cannot be attached to itself or to one that hangs from it")]
+    AttachmentCycle,
+    #[error("a root component lives as long as its actor")]
+    RootComponent,
+    #[error("the actor is not waiting for finish_spawning")]
+    NotDeferred,
+    #[error("no class is named {0:?}")]
+    UnknownClass(String),
+    #[error("the class {0:?} is abstract")]
+    AbstractClass(String),
+    #[error("the world is being torn down")]
+    TearingDown,
+    #[error("the world has no scene")]
+    NoScene,
+    #[error(transparent)]
+    UnknownNode(#[from] UnknownNode),
+}
+
+/// Something that a world worked around.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum WorldWarning {
+    #[error("a change to a {class} was not sent to the renderer: {error}")]
+    Refused { component: ComponentId, class: &'static str, error: CommandError },
+    #[error("tick prerequisites form a cycle, so one of them is ignored")]
+    TickCycle { object: Object },
+}

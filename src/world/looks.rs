@@ -1,0 +1,105 @@
+//! Components name their assets by `Arc`. Here those become the renderer's handles, for as long as a proxy needs them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::Materials;
+use crate::{
+    asset::Mesh,
+    command::{CommandError, DrawOptions, Primitive, ProxyKind, SceneId, Writer},
+};
+
+/// A mesh with its materials.
+struct Look {
+    /// Holding them keeps their addresses from being reused.
+    assets: (Arc<Mesh>, Materials),
+    primitive: Primitive,
+    users: u32,
+    /// The packet's template for a static mesh with `primitive`'s options, and the round in which it was written.
+    template: (u64, u32),
+}
+
+type Key = (usize, usize);
+
+#[inline]
+fn key_of((mesh, materials): &(Arc<Mesh>, Materials)) -> Key {
+    (Arc::as_ptr(mesh).addr(), materials.address())
+}
+
+#[derive(Default)]
+pub(super) struct Looks {
+    looks: Slab<Look>,
+    keys: FxHashMap<Key, u32>,
+    /// Those that had no user at some point in this round.
+    emptied: Vec<u32>,
+    /// Counts the calls of `send_render_updates`.
+    round: u64,
+}
+
+impl Looks {
+    #[inline]
+    pub fn acquire(&mut self, writer: &mut Writer, assets: &(Arc<Mesh>, Materials)) -> u32 {
+        let look = *self.keys.entry(key_of(assets)).or_insert_with(|| {
+            let materials: Vec<_> =
+                assets.1.as_slice().iter().map(|material| writer.add_material(material.clone())).collect();
+            let primitive = Primitive::new(writer.add_mesh(&assets.0), &materials);
+            self.looks.insert(Look { assets: assets.clone(), primitive, users: 0, template: (u64::MAX, 0) }) as u32
+        });
+        self.looks[look as usize].users += 1;
+        look
+    }
+
+    #[inline]
+    pub fn release(&mut self, look: u32) {
+        if let Some(held) = self.looks.get_mut(look as usize) {
+            held.users -= 1;
+            if held.users == 0 {
+                self.emptied.push(look);
+            }
+        }
+    }
+
+    pub fn is_of(&self, look: u32, assets: &(Arc<Mesh>, Materials)) -> bool {
+        self.looks.get(look as usize).is_some_and(|look| key_of(&look.assets) == key_of(assets))
+    }
+
+    pub fn primitive(&mut self, look: u32, options: DrawOptions) -> &Primitive {
+        let look = &mut self.looks[look as usize];
+        (look.primitive.options, look.template.0) = (options, u64::MAX);
+        &look.primitive
+    }
+
+    /// Static meshes that look alike share one template, in whatever order they come.
+    #[inline]
+    pub fn static_template(
+        &mut self,
+        writer: &mut Writer,
+        scene: SceneId,
+        key: u32,
+        options: &DrawOptions,
+    ) -> Result<u32, CommandError> {
+        let look = &self.looks[key as usize];
+        if look.template.0 == self.round && look.primitive.options == *options {
+            return Ok(look.template.1);
+        }
+        let template = writer.template(scene, ProxyKind::StaticMesh, self.primitive(key, *options))?;
+        self.looks[key as usize].template = (self.round, template);
+        Ok(template)
+    }
+
+    /// Gives up the handles of the looks that nothing has any more.
+    pub fn end_round(&mut self, writer: &mut Writer) {
+        self.round += 1;
+        for key in self.emptied.drain(..).map(|key| key as usize) {
+            if self.looks.get(key).is_some_and(|look| look.users == 0) {
+                let Look { assets, primitive, .. } = self.looks.remove(key);
+                self.keys.remove(&key_of(&assets));
+                // They are stale only in another renderer's writer, which the proxies' commands have reported.
+                _ = writer.release_mesh(primitive.mesh);
+                primitive.materials.iter().for_each(|&material| _ = writer.release_material(material));
+            }
+        }
+    }
+}

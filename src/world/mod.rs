@@ -1,0 +1,42 @@
+//! Actors and components, on the game thread.
+//!
+//! An [`Actor`] is a thing in a [`World`]. It has one or more [`Component`]s, each with a place, and those that render
+//! have proxies in the world's scene. Setters only mark what changed;
+//! [`send_render_updates`](World::send_render_updates) writes it all to a packet once a frame.
+//!
+//! Hooks take a [`This`] in place of `self`. It reads like `self`, and also holds the whole world, so a hook can spawn,
+//! and destroy anything, its own actor included.
+
+mod access;
+mod actor;
+mod class;
+mod component;
+mod components;
+mod destroy;
+mod error;
+mod hierarchy;
+mod hooks;
+mod ids;
+mod looks;
+mod posing;
+mod register;
+mod render_updates;
+mod slots;
+mod spawn;
+mod state;
+mod this;
+mod tick;
+mod timers;
+
+pub use actor::{Actor, EndPlayReason};
+pub use component::{Component, RenderState};
+pub use components::{Appearance, Camera, InstancedMesh, Materials, SceneComponent, SkeletalMesh, StaticMesh};
+pub use error::{WorldError, WorldWarning};
+pub use hooks::HookCall;
+pub use ids::{ActorId, ComponentId, Object};
+pub use render_updates::SceneData;
+pub use spawn::Spawn;
+pub use state::World;
+pub use this::{This, ThisActor, ThisComponent};
+pub use tick::{Tick, TickGroup};
+pub use timers::TimerId;

@@ -1,0 +1,146 @@
+//! Models in a world: spawning them, advancing their animators, and moving what follows those.
+
+use rayon::prelude::*;
+
+use super::{
+    ActorId, Camera, Component, ComponentId, InstancedMesh, Object, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
+    slots::{Flags, NONE},
+};
+use crate::{
+    animation::Animator,
+    asset::{MeshPart, Model, Part, PartKind, Transform},
+    command::Instance,
+};
+
+/// One task poses at least this many animators: tens of microseconds of work, about what waking a thread costs.
+const ANIMATORS_PER_TASK: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Posing {
+    playing: Vec<ComponentId>,
+    /// Borrowed mutably since they were last updated.
+    reposed: Vec<ComponentId>,
+}
+
+impl World {
+    /// Spawns a model's shown scene as one actor. Its root is an [`Animator`], with a component for each part.
+    pub fn spawn_model(&mut self, model: &Model, transform: Transform) -> Result<ActorId, WorldError> {
+        let actor = self.spawn(Spawn::component(Animator::new(&model.skeleton)).at(transform))?;
+        self.add_parts(actor.into(), model).inspect_err(|_| _ = self.destroy(actor))?;
+        Ok(actor)
+    }
+
+    /// Adds a model's shown scene to `parent`'s actor. Returns its [`Animator`], which carries the parts.
+    pub fn add_model(
+        &mut self,
+        parent: impl Into<Object>,
+        model: &Model,
+        transform: Transform,
+    ) -> Result<ComponentId, WorldError> {
+        let animator = self.add_component(parent, Animator::new(&model.skeleton), transform)?;
+        self.add_parts(animator.into(), model)?;
+        Ok(animator)
+    }
+
+    fn add_parts(&mut self, animator: Object, model: &Model) -> Result<(), WorldError> {
+        model.parts().iter().try_for_each(|Part { node, kind }| match kind {
+            PartKind::Light(light) => self.add_part(animator, Some(*node), *light),
+            PartKind::Camera(camera) => {
+                let projection = model.cameras.get(*camera).map(|(_, projection)| *projection).unwrap_or_default();
+                self.add_part(animator, Some(*node), Camera::new(projection))
+            }
+            PartKind::Mesh(MeshPart { mesh, materials, skin, instances }) => {
+                if !instances.is_empty() {
+                    let instances = instances.iter().map(|&instance| Instance::new(instance)).collect();
+                    self.add_part(animator, Some(*node), InstancedMesh::new(mesh, materials, instances))
+                } else if skin.is_some() || !mesh.data().morph_targets.is_empty() {
+                    let skeletal = SkeletalMesh::new(mesh, materials).following(skin.clone(), *node);
+                    self.add_part(animator, skin.is_none().then_some(*node), skeletal)
+                } else {
+                    self.add_part(animator, Some(*node), StaticMesh::new(mesh, materials))
+                }
+            }
+        })
+    }
+
+    fn add_part(&mut self, animator: Object, node: Option<usize>, part: impl Component) -> Result<(), WorldError> {
+        let part = self.add_component(animator, part, Transform::IDENTITY)?;
+        node.map_or(Ok(()), |node| self.attach_to_node(part, animator, node))
+    }
+
+    pub(super) fn note_reposed(&mut self, component: u32) {
+        if self.components[component].flags.set(Flags::REPOSED, true) {
+            self.posing.reposed.push(self.component_id(component));
+        }
+    }
+
+    /// Works out the poses that code has changed, and lists the animators that it has started.
+    pub(super) fn update_reposed(&mut self) {
+        while let Some(id) = self.posing.reposed.pop() {
+            let Some(slot) = self.components.get_mut(id.0) else { continue };
+            let Some(animator) = self.classes.get_mut::<Animator>(slot.value) else { continue };
+            slot.flags.set(Flags::REPOSED, false);
+            animator.update();
+            if animator.is_playing() && slot.flags.set(Flags::PLAYING, true) {
+                self.posing.playing.push(id);
+            }
+            self.follow(id.0.index);
+        }
+    }
+
+    pub(super) fn animate(&mut self, seconds: f32) {
+        self.update_reposed();
+        let mut playing = std::mem::take(&mut self.posing.playing);
+        playing.retain(|id| self.components.get(id.0).is_some());
+        if !playing.is_empty() {
+            let _span = tracing::info_span!("animate").entered();
+            self.advance_animators(&playing, seconds);
+            playing.retain(|id| {
+                self.follow(id.0.index);
+                let slot = &mut self.components[id.0.index];
+                let is_playing = self.classes.get::<Animator>(slot.value).is_some_and(Animator::is_playing);
+                slot.flags.set(Flags::PLAYING, is_playing);
+                is_playing
+            });
+        }
+        self.posing.playing = playing;
+    }
+
+    fn advance_animators(&mut self, playing: &[ComponentId], seconds: f32) {
+        let class = self.classes.of_component::<Animator>();
+        let animators = &mut self.classes.store_mut::<Animator>(class).items;
+        let step = |animator: &mut Option<Animator>| {
+            if let Some(animator) = animator {
+                animator.advance(seconds);
+                animator.update();
+            }
+        };
+        // Where most animators play, the whole store is shared out: stepping a still one does nothing.
+        if playing.len() >= 2 * ANIMATORS_PER_TASK && playing.len() * 16 >= animators.len() {
+            animators.par_iter_mut().with_min_len(ANIMATORS_PER_TASK).for_each(step);
+        } else {
+            playing.iter().for_each(|id| step(&mut animators[self.components[id.0.index].value.item()]));
+        }
+    }
+
+    /// Marks what an animator's new pose moves: the components on its nodes, and its skeletal meshes.
+    fn follow(&mut self, component: u32) {
+        let mut next = self.links_at(component).map_or(NONE, |links| links.first_child);
+        while next != NONE {
+            let child = next;
+            let links = &mut self.links[self.components[child].links as usize];
+            next = links.next_sibling;
+            if let Some(socket) = &mut links.socket {
+                let animator = self.classes.get::<Animator>(self.components[component].value);
+                let moved = animator.and_then(|animator| animator.model_from_node(socket.node));
+                if let Some(moved) = moved.filter(|moved| *moved != socket.parent_from_node) {
+                    socket.parent_from_node = moved;
+                    self.mark_moved(child);
+                }
+            }
+            if self.components[child].proxy_kind == Some(crate::command::ProxyKind::SkeletalMesh) {
+                self.mark(child, Flags::POSED);
+            }
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! From dirty flags to one packet a frame.
+
+use glam::{Affine3, Affine3A};
+use rustc_hash::FxHashMap;
+
+use super::{
+    ComponentId, Object, RenderState, World, WorldError, WorldWarning,
+    components::Changes,
+    looks::Looks,
+    slots::{Flags, NONE},
+};
+use crate::{
+    animation::Animator,
+    command::{CommandError, Pose, ProxyId, ProxyKind, SceneId, Writer},
+};
+
+/// The link from a component to its proxy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SceneData {
+    /// Stays the same when the proxy is made anew.
+    pub primitive_id: ComponentId,
+    /// Its proxy, as of the last [`World::send_render_updates`].
+    pub proxy: Option<ProxyId>,
+    /// The renderer's frame in which it was last in view, if [`World::watch_visibility`] asked.
+    pub last_in_view: Option<u64>,
+}
+
+/// A world's side of its scene.
+pub(super) struct SceneLink {
+    pub id: SceneId,
+    /// The components with a dirty flag. An entry may outlive its component.
+    dirty: Vec<u32>,
+    /// Each with its look.
+    removed: Vec<(ProxyId, u32)>,
+    looks: Looks,
+    /// When each watched component was last in view, and the proxy that the renderer watches for it.
+    pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
+    unwatched: Vec<ProxyId>,
+    joints: Vec<Affine3>,
+    morph_weights: Vec<f32>,
+}
+
+impl SceneLink {
+    pub fn new(id: SceneId) -> Self {
+        Self {
+            id,
+            dirty: Vec::new(),
+            removed: Vec::new(),
+            looks: Looks::default(),
+            watched: FxHashMap::default(),
+            unwatched: Vec::new(),
+            joints: Vec::new(),
+            morph_weights: Vec::new(),
+        }
+    }
+}
+
+impl World {
+    /// Writes all that has changed since the last call to the writer that the world was made with: each dirty
+    /// component once, with its final values. What the writer refuses becomes a [warning](Self::take_warnings).
+    pub fn send_render_updates(&mut self, writer: &mut Writer) {
+        let _span = tracing::info_span!("send_render_updates").entered();
+        self.update_reposed();
+        let Some(mut link) = self.scene.take() else { return };
+        for (proxy, look) in link.removed.drain(..) {
+            // It is stale only if the game has removed it by itself.
+            _ = writer.remove(proxy);
+            link.looks.release(look);
+        }
+        let mut has_added = false;
+        for place in 0..link.dirty.len() {
+            let component = link.dirty[place];
+            let Some(slot) = self.components.at_mut(component) else { continue };
+            let dirty = slot.flags.take(Flags::DIRTY);
+            if !dirty.has(Flags::DIRTY) {
+                continue;
+            }
+            let (proxy, kind, flags) = (slot.proxy, slot.proxy_kind, slot.flags);
+            let transform = self.settle(component);
+            let sent = if dirty == Flags::MOVED && !flags.has(Flags::REFUSED) {
+                kind.map_or(Ok(()), |_| writer.set_transform(proxy, transform))
+            } else if flags.has(Flags::REGISTERED) {
+                self.send_changes(&mut link, writer, component, dirty, transform).map(|added| has_added |= added)
+            } else {
+                Ok(())
+            };
+            if let Err(error) = sent {
+                let id = self.component_id(component);
+                self.warn(WorldWarning::Refused { component: id, class: self.class_of(id.into()).name, error });
+            }
+        }
+        if has_added {
+            self.write_log(None, "batch_add_primitives");
+        }
+        link.dirty.clear();
+        link.looks.end_round(writer);
+        self.send_watches(&mut link, writer);
+        self.scene = Some(link);
+    }
+
+    /// Shows or hides one component, or all of an actor's. A hidden component has no proxy.
+    pub fn set_visible(&mut self, object: impl Into<Object>, is_visible: bool) -> Result<(), WorldError> {
+        match object.into() {
+            Object::Actor(actor) => {
+                let actor = self.live_actor(actor)?;
+                if self.actors[actor].flags.set(Flags::HIDDEN, !is_visible) {
+                    self.for_each_component(actor, |world, component| world.mark(component, Flags::REBUILD));
+                }
+            }
+            component @ Object::Component(_) => {
+                let component = self.live_component(component)?;
+                if self.components[component].flags.set(Flags::HIDDEN, !is_visible) {
+                    self.mark(component, Flags::REBUILD);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A component's link to its proxy.
+    pub fn scene_data(&self, component: impl Into<Object>) -> Result<SceneData, WorldError> {
+        let component = self.placed(component.into())?;
+        let slot = &self.components[component];
+        Ok(SceneData {
+            primitive_id: self.component_id(component),
+            proxy: slot.proxy_kind.map(|_| slot.proxy),
+            last_in_view: self.scene.as_ref().and_then(|link| link.watched.get(&component)?.0),
+        })
+    }
+
+    /// Starts or stops keeping a mesh component's [`SceneData::last_in_view`]. It costs a little each frame.
+    pub fn watch_visibility(&mut self, component: impl Into<Object>, watch: bool) -> Result<(), WorldError> {
+        let component = self.live_component(component.into())?;
+        let link = self.scene.as_mut().ok_or(WorldError::NoScene)?;
+        self.components[component].flags.set(Flags::WATCHED, watch);
+        if watch {
+            link.watched.entry(component).or_default();
+        } else {
+            link.unwatched.extend(link.watched.remove(&component).and_then(|(_, proxy)| proxy));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn mark(&mut self, component: u32, dirty: Flags) {
+        let Some(link) = &mut self.scene else { return };
+        let flags = &mut self.components[component].flags;
+        if !flags.has(Flags::DIRTY) {
+            link.dirty.push(component);
+        }
+        flags.set(dirty, true);
+    }
+
+    /// Queues the add. The proxy is built from the values that the component has when the frame ends.
+    #[inline]
+    pub(super) fn create_render_state(&mut self, component: u32) {
+        if self.scene.is_some() && self.classes.render_state(self.components[component].value).is_some() {
+            self.log_component(component, "create_render_state");
+            self.mark(component, Flags::REBUILD);
+        }
+    }
+
+    #[inline]
+    pub(super) fn destroy_render_state(&mut self, component: u32) {
+        let slot = &mut self.components[component];
+        if let (Some(_), Some(link)) = (slot.proxy_kind.take(), &mut self.scene) {
+            link.removed.push((slot.proxy, slot.look));
+        }
+    }
+
+    /// Updates a registered component's proxy in place if it can, and else replaces it. Returns whether it added a
+    /// primitive.
+    #[inline]
+    fn send_changes(
+        &mut self,
+        link: &mut SceneLink,
+        writer: &mut Writer,
+        component: u32,
+        dirty: Flags,
+        transform: Affine3A,
+    ) -> Result<bool, CommandError> {
+        let is_led = self.components[component].links != NONE && self.take_leaders_pose(link, component);
+        let slot = &mut self.components[component];
+        let is_hidden = slot.flags.has(Flags::HIDDEN) || self.actors[slot.actor].flags.has(Flags::HIDDEN);
+        let mut state = self.classes.render_state(slot.value).filter(|_| !is_hidden);
+        let (kind, changes) = state.as_mut().map_or((None, Changes::NONE), RenderState::take_changes);
+        let led_pose = is_led.then(|| Pose { joints: &link.joints, morph_weights: &link.morph_weights });
+
+        if let Some(old_kind) = slot.proxy_kind {
+            let is_same_look =
+                |state: &RenderState<'_>| state.assets().is_none_or(|assets| link.looks.is_of(slot.look, assets));
+            let is_kept = kind == Some(old_kind) && !dirty.has(Flags::REBUILD) && !changes.has(Changes::RENDER_STATE);
+            if let Some(state) = state.as_mut().filter(|state| is_kept && is_same_look(state)) {
+                let moved = if dirty.has(Flags::MOVED) { writer.set_transform(slot.proxy, transform) } else { Ok(()) };
+                return moved.and(update_in_place(writer, slot.proxy, state, changes, dirty, led_pose)).map(|()| false);
+            }
+            slot.proxy_kind = None;
+            link.looks.release(slot.look);
+            writer.remove(slot.proxy)?;
+        }
+        let (Some(mut state), Some(kind)) = (state, kind) else { return Ok(false) };
+
+        let look = state.assets().map_or(NONE, |assets| link.looks.acquire(writer, assets));
+        let (scene, looks) = (link.id, &mut link.looks);
+        let added = match &state {
+            RenderState::StaticMesh(mesh) => looks
+                .static_template(writer, scene, look, mesh.options())
+                .and_then(|template| writer.add_from_template(template, transform)),
+            RenderState::InstancedMesh(mesh) => {
+                writer.add_instanced(scene, looks.primitive(look, *mesh.options()), transform, &[])
+            }
+            RenderState::SkeletalMesh(mesh) => writer.add_skeletal(
+                scene,
+                looks.primitive(look, *mesh.options()),
+                transform,
+                led_pose.unwrap_or(mesh.pose()),
+            ),
+            RenderState::Light(light) => writer.add_light(scene, light, transform),
+        };
+        slot.flags.set(Flags::REFUSED, added.is_err());
+        let proxy = added.inspect_err(|_| looks.release(look))?;
+        (slot.proxy, slot.look, slot.proxy_kind) = (proxy, look, Some(kind));
+        let filled =
+            if let RenderState::InstancedMesh(mesh) = &mut state { mesh.send_all(writer, proxy) } else { Ok(()) };
+        self.log_component(component, if kind == ProxyKind::Light { "add_light" } else { "add_primitive" });
+        filled.map(|()| kind != ProxyKind::Light)
+    }
+
+    /// If the component is a skeletal mesh that follows its parent's animator, puts that pose in the link.
+    fn take_leaders_pose(&mut self, link: &mut SceneLink, component: u32) -> bool {
+        let Some(parent) = self.parent_at(component) else { return false };
+        let Some(RenderState::SkeletalMesh(mesh)) = self.classes.render_state(self.components[component].value) else {
+            return false;
+        };
+        let Some((skin, node)) = mesh.leader().cloned() else { return false };
+        let Some(animator) = self.classes.get::<Animator>(self.components[parent].value) else { return false };
+        link.joints.clear();
+        link.morph_weights.clear();
+        if let Some(skin) = skin {
+            link.joints.extend(animator.joint_matrices(&skin));
+        }
+        link.morph_weights.extend(animator.morph_weights(node));
+        true
+    }
+
+    fn send_watches(&self, link: &mut SceneLink, writer: &mut Writer) {
+        // A proxy that is gone, or is a light's, has nothing to watch.
+        link.unwatched.drain(..).for_each(|proxy| _ = writer.watch_visibility(proxy, false));
+        for (&component, (last_in_view, watched)) in &mut link.watched {
+            let slot = &self.components[component];
+            let proxy = slot.proxy_kind.map(|_| slot.proxy);
+            *last_in_view = watched.and_then(|proxy| writer.last_in_view(proxy)).or(*last_in_view);
+            if let Some(proxy) = proxy.filter(|_| *watched != proxy) {
+                _ = writer.watch_visibility(proxy, true);
+            }
+            *watched = proxy;
+        }
+    }
+}
+
+fn update_in_place(
+    writer: &mut Writer,
+    proxy: ProxyId,
+    state: &mut RenderState<'_>,
+    changes: Changes,
+    dirty: Flags,
+    led_pose: Option<Pose<'_>>,
+) -> Result<(), CommandError> {
+    let tinted = match state.appearance().filter(|_| changes.has(Changes::TINT)) {
+        Some(appearance) => writer.set_tint(proxy, appearance.options().tint.into()),
+        None => Ok(()),
+    };
+    tinted.and(match state {
+        RenderState::Light(light) if dirty.has(Flags::TOUCHED) => writer.set_light(proxy, light),
+        RenderState::InstancedMesh(mesh) => mesh.send_edits(writer, proxy),
+        RenderState::SkeletalMesh(mesh) if changes.has(Changes::POSE) || dirty.has(Flags::POSED) => {
+            writer.set_pose(proxy, led_pose.unwrap_or(mesh.pose()))
+        }
+        _ => Ok(()),
+    })
+}

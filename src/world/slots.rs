@@ -1,0 +1,135 @@
+//! What the world keeps for every actor and component. What only some need lives in side tables.
+
+use glam::{Quat, Vec3};
+
+use super::class::Value;
+use crate::{
+    asset::Transform,
+    command::{ProxyId, ProxyKind},
+};
+
+/// In place of an index.
+pub(super) const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Flags(u16);
+
+impl Flags {
+    pub const HAS_HOOKS: Self = Self(1);
+    /// Pending destruction.
+    pub const DYING: Self = Self(1 << 1);
+    /// Between `begin_play` and `end_play`.
+    pub const BEGUN: Self = Self(1 << 2);
+    pub const HIDDEN: Self = Self(1 << 3);
+
+    // Of actors.
+    pub const HAS_OWNER: Self = Self(1 << 4);
+    pub const HAS_TIMERS: Self = Self(1 << 5);
+    /// Components that are added to it register at once.
+    pub const REGISTERS: Self = Self(1 << 6);
+
+    // Of components.
+    pub const REGISTERED: Self = Self(1 << 4);
+    pub const INITIALIZED: Self = Self(1 << 5);
+    pub const NEEDS_UNINITIALIZE: Self = Self(1 << 6);
+    pub const ACTIVE: Self = Self(1 << 7);
+    pub const WATCHED: Self = Self(1 << 8);
+    /// An animator in the list of those that were borrowed mutably.
+    pub const REPOSED: Self = Self(1 << 9);
+    /// An animator in the list of those that play.
+    pub const PLAYING: Self = Self(1 << 10);
+    /// The renderer refused its proxy, so any change tries again.
+    pub const REFUSED: Self = Self(1 << 11);
+
+    // A component with any of these is in the dirty list.
+    pub const MOVED: Self = Self(1 << 12);
+    pub const TOUCHED: Self = Self(1 << 13);
+    pub const POSED: Self = Self(1 << 14);
+    pub const REBUILD: Self = Self(1 << 15);
+    pub const DIRTY: Self = Self(0xf << 12);
+
+    /// Whether it has any of them.
+    #[inline]
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 != 0
+    }
+
+    /// Returns whether that changed them.
+    #[inline]
+    pub fn set(&mut self, flags: Self, on: bool) -> bool {
+        let old = self.0;
+        self.0 = if on { old | flags.0 } else { old & !flags.0 };
+        self.0 != old
+    }
+
+    /// Clears them, and returns those that were set.
+    #[inline]
+    pub fn take(&mut self, flags: Self) -> Self {
+        let taken = Self(self.0 & flags.0);
+        self.set(flags, false);
+        taken
+    }
+
+    #[inline]
+    pub fn when(self, on: bool) -> Self {
+        if on { self } else { Self(0) }
+    }
+}
+
+/// How far along its life an actor is. A stage is entered before its hooks run, so that none runs twice.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Creating,
+    Deferred,
+    Constructed,
+    PreInitialized,
+    Initialized,
+    Playing,
+}
+
+pub(super) struct ActorSlot {
+    /// The first of its components, which are linked in the order in which they were added.
+    pub root: u32,
+    pub last_component: u32,
+    pub value: Value,
+    pub flags: Flags,
+    pub stage: Stage,
+}
+
+pub(super) struct ComponentSlot {
+    pub transform: PackedTransform,
+    pub actor: u32,
+    pub next_in_actor: u32,
+    /// A key of the world's links, if it has a parent or children.
+    pub links: u32,
+    /// Means something only while `proxy_kind` is set, as does `look`.
+    pub proxy: ProxyId,
+    pub look: u32,
+    pub value: Value,
+    pub flags: Flags,
+    pub proxy_kind: Option<ProxyKind>,
+}
+
+const _: () = assert!(size_of::<ActorSlot>() == 20 && size_of::<ComponentSlot>() == 76);
+
+/// A [`Transform`] without the padding that its quaternion's alignment adds to it and to whatever holds it.
+#[derive(Clone, Copy)]
+pub(super) struct PackedTransform {
+    pub translation: Vec3,
+    rotation: [f32; 4],
+    scale: Vec3,
+}
+
+impl From<Transform> for PackedTransform {
+    #[inline]
+    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
+        Self { translation, rotation: rotation.into(), scale }
+    }
+}
+
+impl PackedTransform {
+    #[inline]
+    pub fn unpack(&self) -> Transform {
+        Transform { translation: self.translation, rotation: Quat::from_array(self.rotation), scale: self.scale }
+    }
+}

@@ -1,0 +1,238 @@
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::{
+    ActorId, ComponentId, HookCall, Object, WorldError, WorldWarning,
+    class::{Class, Classes},
+    hierarchy::Links,
+    posing::Posing,
+    render_updates::SceneLink,
+    slots::{ActorSlot, ComponentSlot, Flags, NONE},
+    spawn::Factory,
+    tick::{TickGroup, Ticks},
+    timers::Timers,
+};
+use crate::command::{HandleTable, SceneId, Writer};
+
+/// Warnings that nobody takes are kept up to this many.
+const MOST_WARNINGS: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Phase {
+    Loading,
+    Initializing,
+    Playing,
+    TearingDown,
+}
+
+/// Actors and their components, and the scene that mirrors them on the render thread.
+///
+/// A frame is [`tick`](Self::tick), then [`send_render_updates`](Self::send_render_updates). Neither visits an actor
+/// that does not tick and has not changed. End it with [`tear_down`](Self::tear_down): dropping it runs no hook, and
+/// leaves its scene to the renderer.
+pub struct World {
+    pub(super) actors: HandleTable<ActorSlot>,
+    pub(super) components: HandleTable<ComponentSlot>,
+    pub(super) classes: Classes,
+    pub(super) links: Slab<Links>,
+    pub(super) owners: FxHashMap<u32, ActorId>,
+    /// `None` is an abstract class.
+    pub(super) factories: FxHashMap<String, Option<Factory>>,
+    pub(super) ticks: Ticks,
+    pub(super) timers: Timers,
+    pub(super) posing: Posing,
+    pub(super) scene: Option<SceneLink>,
+    pub(super) phase: Phase,
+    /// The actors that wait for the world to begin play, in the order of spawning.
+    pub(super) waiting: Vec<ActorId>,
+    pub(super) actor_count: usize,
+    /// How many calls that run hooks are under way. What they destroy is freed when the outermost returns.
+    pub(super) depth: u32,
+    pub(super) graveyard: Vec<Object>,
+    /// For walks over the hierarchy, which may be too deep for recursion.
+    pub(super) stack: Vec<u32>,
+    pub(super) log: Option<Vec<HookCall>>,
+    pub(super) frame: u64,
+    time: f64,
+    is_paused: bool,
+    warnings: Vec<WorldWarning>,
+}
+
+impl World {
+    /// An empty world in play, with a new scene in this writer's renderer.
+    pub fn new(writer: &mut Writer) -> Self {
+        Self { scene: Some(SceneLink::new(writer.create_scene())), ..Self::without_scene() }
+    }
+
+    /// An empty world in play that makes no proxies, as on a dedicated server.
+    pub fn without_scene() -> Self {
+        Self {
+            actors: HandleTable::default(),
+            components: HandleTable::default(),
+            classes: Classes::default(),
+            links: Slab::new(),
+            owners: FxHashMap::default(),
+            factories: FxHashMap::default(),
+            ticks: Ticks::default(),
+            timers: Timers::default(),
+            posing: Posing::default(),
+            scene: None,
+            phase: Phase::Playing,
+            waiting: Vec::new(),
+            actor_count: 0,
+            depth: 0,
+            graveyard: Vec::new(),
+            stack: Vec::new(),
+            log: None,
+            frame: 0,
+            time: 0.0,
+            is_paused: false,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Holds play back while a level is put together: actors spawned from now on stop after `on_construction`, until
+    /// [`initialize_actors_for_play`](Self::initialize_actors_for_play) and [`begin_play`](Self::begin_play).
+    #[must_use]
+    pub fn loading(self) -> Self {
+        Self { phase: Phase::Loading, ..self }
+    }
+
+    /// The scene that its proxies are in.
+    pub fn scene(&self) -> Result<SceneId, WorldError> {
+        self.scene.as_ref().map(|link| link.id).ok_or(WorldError::NoScene)
+    }
+
+    /// Runs one frame of this many seconds: the tick groups in order, with timers and animation before the last.
+    /// Called from a hook, it does nothing.
+    pub fn tick(&mut self, seconds: f32) {
+        if self.depth > 0 {
+            return;
+        }
+        let _span = tracing::info_span!("tick").entered();
+        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        self.frame += 1;
+        if !self.is_paused {
+            self.time += f64::from(seconds);
+        }
+        self.guarded(|world| {
+            for group in [TickGroup::PrePhysics, TickGroup::DuringPhysics, TickGroup::PostPhysics] {
+                world.run_tick_group(group, seconds);
+            }
+            if !world.is_paused && world.phase == Phase::Playing {
+                world.fire_timers();
+                world.animate(seconds);
+            }
+            world.run_tick_group(TickGroup::PostUpdateWork, seconds);
+            world.ticks.end_frame();
+        });
+    }
+
+    /// How many frames have begun.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// Seconds of game time: the sum of all ticks that were not paused.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Stops or resumes game time, timers, animation, and the ticks that do not ask to run while paused.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// What it has worked around since the last call, each thing once.
+    pub fn take_warnings(&mut self) -> Vec<WorldWarning> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    #[cold]
+    pub(super) fn warn(&mut self, warning: WorldWarning) {
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Runs work that calls hooks. No slot is freed meanwhile, so it may hold plain indices across them.
+    #[inline]
+    pub(super) fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        if self.depth == 0 && !self.graveyard.is_empty() {
+            self.free_destroyed();
+        }
+        result
+    }
+
+    /// Calls `step` for each of an actor's components, also those that the steps add.
+    #[inline]
+    pub(super) fn for_each_component(&mut self, actor: u32, mut step: impl FnMut(&mut Self, u32)) {
+        let mut component = self.actors[actor].root;
+        while component != NONE {
+            step(self, component);
+            component = self.components[component].next_in_actor;
+        }
+    }
+
+    #[inline]
+    pub(super) fn actor_id(&self, actor: u32) -> ActorId {
+        ActorId(self.actors.handle_at(actor))
+    }
+
+    #[inline]
+    pub(super) fn component_id(&self, component: u32) -> ComponentId {
+        ComponentId(self.components.handle_at(component))
+    }
+
+    #[inline]
+    pub(super) fn class_of(&self, object: Object) -> &Class {
+        self.classes.class(match object {
+            Object::Actor(id) => self.actors[id.0.index].value,
+            Object::Component(id) => self.components[id.0.index].value,
+        })
+    }
+
+    #[inline]
+    pub(super) fn live_actor(&self, id: ActorId) -> Result<u32, WorldError> {
+        self.actors.get(id.0).filter(|slot| !slot.flags.has(Flags::DYING)).map(|_| id.0.index).ok_or(WorldError::Gone)
+    }
+
+    /// The component that an object stands for, even while it is being destroyed.
+    #[inline]
+    pub(super) fn placed(&self, object: Object) -> Result<u32, WorldError> {
+        match object {
+            Object::Actor(id) => self.actors.get(id.0).map(|slot| slot.root),
+            Object::Component(id) => self.components.get(id.0).map(|_| id.0.index),
+        }
+        .ok_or(WorldError::Gone)
+    }
+
+    #[inline]
+    pub(super) fn live_component(&self, object: Object) -> Result<u32, WorldError> {
+        self.placed(object)
+            .ok()
+            .filter(|&component| !self.components[component].flags.has(Flags::DYING))
+            .ok_or(WorldError::Gone)
+    }
+
+    /// Whether a component, and its actor, are not being destroyed.
+    #[inline]
+    pub(super) fn is_thriving(&self, component: u32) -> bool {
+        let slot = &self.components[component];
+        !slot.flags.has(Flags::DYING) && !self.actors[slot.actor].flags.has(Flags::DYING)
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World").field("actors", &self.actor_count).field("frame", &self.frame).finish_non_exhaustive()
+    }
+}

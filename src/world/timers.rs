@@ -1,0 +1,126 @@
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{ActorId, World, WorldError, slots::Flags};
+use crate::command::{Handle, HandleTable};
+
+/// A timer that was set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TimerId(Handle);
+
+type Callback = Box<dyn FnMut(&mut World)>;
+
+struct Timer {
+    actor: ActorId,
+    /// In nanoseconds, if it loops.
+    period: Option<u64>,
+    /// Taken out while it runs.
+    callback: Option<Callback>,
+}
+
+/// When it is due, in nanoseconds of game time, then the order of setting.
+type Due = Reverse<(u64, u64, Handle)>;
+
+/// A delay of whole frames is met, whichever way their sum was rounded.
+const SLACK_NANOSECONDS: u64 = 10_000;
+
+#[derive(Default)]
+pub(super) struct Timers {
+    timers: HandleTable<Timer>,
+    by_actor: FxHashMap<ActorId, SmallVec<[Handle; 2]>>,
+    queue: BinaryHeap<Due>,
+    /// These join the queue when timers next fire, so that one that sets itself again cannot hold up a frame.
+    newly_set: Vec<Due>,
+    count: u64,
+}
+
+impl Timers {
+    pub fn clear_all_of(&mut self, actor: ActorId) {
+        self.by_actor.remove(&actor).into_iter().flatten().for_each(|key| _ = self.timers.remove(key));
+    }
+}
+
+fn nanoseconds(seconds: impl Into<f64>) -> u64 {
+    (seconds.into() * 1e9) as u64
+}
+
+impl World {
+    /// Calls `callback` once, after this many seconds of game time, unless the actor ends play first.
+    pub fn set_timer(
+        &mut self,
+        actor: ActorId,
+        seconds: f32,
+        callback: impl FnOnce(&mut World) + 'static,
+    ) -> Result<TimerId, WorldError> {
+        let mut callback = Some(callback);
+        self.add_timer(
+            actor,
+            seconds,
+            false,
+            Box::new(move |world| callback.take().map_or((), |callback| callback(world))),
+        )
+    }
+
+    /// Calls `callback` each time this many seconds of game time have passed, until the actor ends play. A long frame
+    /// calls it several times; a period of zero, once a frame.
+    pub fn set_looping_timer(
+        &mut self,
+        actor: ActorId,
+        seconds: f32,
+        callback: impl FnMut(&mut World) + 'static,
+    ) -> Result<TimerId, WorldError> {
+        self.add_timer(actor, seconds, true, Box::new(callback))
+    }
+
+    /// Stops a timer. Returns whether it was still set.
+    pub fn clear_timer(&mut self, TimerId(key): TimerId) -> bool {
+        let Some(timer) = self.timers.timers.remove(key) else { return false };
+        self.timers.by_actor.entry(timer.actor).and_modify(|keys| keys.retain(|listed| *listed != key));
+        true
+    }
+
+    fn add_timer(
+        &mut self,
+        actor: ActorId,
+        seconds: f32,
+        loops: bool,
+        callback: Callback,
+    ) -> Result<TimerId, WorldError> {
+        let index = self.live_actor(actor)?;
+        self.actors[index].flags.set(Flags::HAS_TIMERS, true);
+        let due = nanoseconds(self.time()).saturating_add(nanoseconds(seconds));
+        let timers = &mut self.timers;
+        let key = timers.timers.insert(Timer {
+            actor,
+            period: loops.then(|| nanoseconds(seconds)),
+            callback: Some(callback),
+        });
+        timers.by_actor.entry(actor).or_default().push(key);
+        timers.count += 1;
+        timers.newly_set.push(Reverse((due, timers.count, key)));
+        Ok(TimerId(key))
+    }
+
+    pub(super) fn fire_timers(&mut self) {
+        let now = nanoseconds(self.time()) + SLACK_NANOSECONDS;
+        self.timers.queue.extend(self.timers.newly_set.drain(..));
+        while let Some(&Reverse((due, order, key))) = self.timers.queue.peek().filter(|next| next.0.0 <= now) {
+            self.timers.queue.pop();
+            let Some(timer) = self.timers.timers.get_mut(key) else { continue };
+            let Some(mut callback) = timer.callback.take() else { continue };
+            match timer.period {
+                Some(period) if period > SLACK_NANOSECONDS => {
+                    self.timers.queue.push(Reverse((due.saturating_add(period), order, key)))
+                }
+                Some(_) => self.timers.newly_set.push(Reverse((due, order, key))),
+                None => _ = self.clear_timer(TimerId(key)),
+            }
+            callback(self);
+            if let Some(timer) = self.timers.timers.get_mut(key) {
+                timer.callback = Some(callback);
+            }
+        }
+    }
+}
