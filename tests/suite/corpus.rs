@@ -1,0 +1,75 @@
+//! Public glTF files. These tests run when `PROSCENIUM_CORPUS` names a folder that has them under `models/`.
+
+use std::path::{Path, PathBuf};
+
+use proscenium::{
+    animation::{Animator, Playback, posed_bounds},
+    asset::{Environment, Projection, Transform},
+    command::Background,
+    embed::Orbit,
+    import::{ImportError, ImportOptions, load_gltf},
+};
+
+use crate::support::*;
+
+fn models() -> Option<PathBuf> {
+    Some(Path::new(&std::env::var_os("PROSCENIUM_CORPUS")?).join("models"))
+}
+
+fn gltf_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let is_gltf = |path: &Path| path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb");
+    entries.flat_map(|path| if path.is_dir() { gltf_files(&path) } else { Vec::from_iter(is_gltf(&path).then_some(path)) }).collect()
+}
+
+#[test]
+fn every_file_is_drawn_or_refused_for_what_it_requires() {
+    let Some(models) = models() else { return };
+    let mut rig = Rig::new();
+    (rig.view.environment, rig.view.background) = (Some(Environment::studio()), Background::Transparent);
+    let mut options = ImportOptions::default();
+    options.root = Some(models.clone());
+    let (files, mut drawn) = (gltf_files(&models), 0);
+    for file in &files {
+        let model = match load_gltf(file, &options) {
+            Err(ImportError::Unsupported { why, .. }) if why.contains("requires") || why.contains("glTF 2.1") => continue,
+            loaded => loaded.unwrap().model,
+        };
+        let actor = rig.world.spawn_model(&model, Transform::IDENTITY).unwrap();
+        let animator = rig.world.component_mut::<Animator>(actor).unwrap();
+        model.clips.iter().for_each(|clip| animator.play(Playback::looping(clip).starting_at(0.3)).unwrap());
+        animator.update();
+        let bounds = posed_bounds(&model, animator);
+        // From the front, and from behind for what is one-sided or edge on.
+        let shows = [(0.4, 1.2), (3.5, 2.0)].into_iter().any(|(theta, phi)| {
+            let mut orbit = Orbit { target: bounds.center(), theta, phi, radius: 1.0 };
+            orbit.fit(bounds, 0.8, 1.0);
+            (rig.view.world_from_view, rig.view.projection) = (orbit.transform().into(), Projection::perspective(0.8, orbit.radius / 100.0));
+            rig.picture().rgba.chunks(4).any(|pixel| pixel[3] > 0)
+        });
+        assert!(shows || bounds.is_empty(), "{} shows nothing", file.display());
+        assert_eq!((rig.world.take_warnings(), rig.renderer.take_errors()), (vec![], vec![]), "{}", file.display());
+        rig.world.destroy(actor);
+        drawn += 1;
+    }
+    assert!(drawn * 10 > files.len() * 9, "{drawn} of {}", files.len());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn well_known_models_look_the_same_in_a_window_and_move_if_they_have_clips() {
+    let Some(models) = models() else { return };
+    let display = crate::window::Display::start();
+    for (name, moves) in [("Fox", true), ("CesiumMan", true), ("KayKitKnight", true), ("FlightHelmet", false), ("SimpleInstancing", false), ("PunctualLights", false)] {
+        let file = gltf_files(&models.join(name)).remove(0);
+        let run = |command, flags: &str| {
+            succeeded(display.program().arg(command).arg(&file).args(["--size", "160x120", "--quality", "fast"]).args(flags.split(' ')).output().unwrap());
+            read_png(display.folder().join("out.png"))
+        };
+        let [early, late] = [1, 24].map(|frames| run("view", &format!("--frames {frames} --screenshot out.png")));
+        let backdrop = early[(0, 0)];
+        assert!(early.pixels().filter(|&&pixel| pixel != backdrop).count() > 400, "{name} is not in the window");
+        assert_eq!(share_differing(&early, &late, 8) > 0.005, moves, "{name}");
+        assert!(moves || share_differing(&late, &run("render", "-o out.png"), 16) < 0.03, "{name}");
+    }
+}

@@ -1,0 +1,171 @@
+//! Real windows, each on an X server of its own.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Stdio},
+    sync::{Arc, Mutex},
+    thread::{self, ThreadId},
+    time::{Duration, Instant},
+};
+
+use proscenium::{render::Renderer, wgpu::rwh};
+
+use crate::{
+    gltf_file::{File, write},
+    support::*,
+};
+
+/// A process that ends with its test.
+struct Owned(Child);
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+pub struct Display {
+    name: String,
+    folder: tempfile::TempDir,
+    _server: Owned,
+}
+
+impl Display {
+    pub fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24", "-fbdir"]).arg(folder.path());
+        let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the window tests need Xvfb"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { name: format!(":{number}"), folder, _server: server }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn program(&self) -> Command {
+        let mut command = program(self.folder());
+        command.env("DISPLAY", &self.name);
+        command
+    }
+
+    fn xdotool(&self, line: &str) -> String {
+        succeeded(Command::new("xdotool").env("DISPLAY", &self.name).args(line.split(' ')).output().expect("the window tests need xdotool"))
+    }
+
+    /// The left, top, right and bottom of what is white on the screen.
+    fn white_box(&self) -> Option<[usize; 4]> {
+        let dump = std::fs::read(self.folder().join("Xvfb_screen0")).unwrap();
+        let white = dump[dump.len() - 640 * 480 * 4..].chunks(4).enumerate().filter(|(_, pixel)| pixel[..3] == WHITE);
+        let (xs, ys) = (white.clone().map(|(i, _)| i % 640), white.map(|(i, _)| i / 640));
+        Some([xs.clone().min()?, ys.clone().min()?, xs.max()?, ys.max()?])
+    }
+
+    #[track_caller]
+    fn await_box(&self, what: &str, is_right: impl Fn([usize; 4]) -> bool) {
+        let started = Instant::now();
+        while !self.white_box().is_some_and(&is_right) {
+            assert!(started.elapsed() < Duration::from_secs(60), "{what}: the screen shows {:?}", self.white_box());
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+// WIN-2
+#[test]
+fn the_viewer_orbits_pans_zooms_resizes_and_quits() {
+    let display = Display::start();
+    write(display.folder(), "model.glb", File::square().glb());
+    let line = "view model.glb --size 320x240 --orbit 0,90,4 --fov 90 --tonemap none --env none --quality fast";
+    let mut viewer = Owned(display.program().args(line.split(' ')).stderr(Stdio::null()).spawn().unwrap());
+    let home = [130, 90, 189, 149];
+    display.await_box("opening", |found| found == home);
+    let window = display.xdotool("search --name model.glb.-.Proscenium").trim().to_owned();
+
+    display.xdotool(&format!("windowfocus {window} mousemove 160 120 mousedown 3 mousemove 190 135 mouseup 3"));
+    display.await_box("panning", |found| found == [160, 105, 219, 164]);
+    display.xdotool("key f");
+    display.await_box("resetting", |found| found == home);
+    display.xdotool("click --repeat 3 4");
+    display.await_box("zooming", |[left, _, right, _]| right - left > 80);
+    display.xdotool("key f mousemove 160 120 mousedown 1 mousemove 200 120 mouseup 1");
+    display.await_box("orbiting", |[left, top, right, bottom]| right - left < 40 && bottom - top > 60);
+
+    let storm: Vec<_> = (0..1000).map(|i| format!("windowsize {window} {} {}", 1 + i * 7 % 600, 1 + i * 13 % 400)).collect();
+    display.xdotool(&format!("key f {} windowsize {window} 480 480", storm.join(" ")));
+    display.await_box("resizing", |found| found == [180, 180, 299, 299]);
+    display.xdotool("keydown Escape");
+    assert!(viewer.0.wait().unwrap().success());
+}
+
+#[test]
+fn a_window_plays_the_first_clip_and_the_demo_runs_on_both_backends() {
+    let display = Display::start();
+    let run = |line: &str| {
+        succeeded(display.program().args(line.split(' ')).args(["--size", "160x90"]).output().unwrap());
+        read_png(display.folder().join("out.png"))
+    };
+    write(display.folder(), "model.glb", File::square().sliding().glb());
+    let camera = "--orbit 0,90,8 --target 0,0,0 --quality fast";
+    let played = run(&format!("view model.glb --frames 30 --screenshot out.png --vsync off {camera}"));
+    assert_eq!(played, run(&format!("render model.glb -o out.png --time 0.5 {camera}")));
+    assert_ne!(played, run(&format!("render model.glb -o out.png {camera}")));
+
+    let [vulkan, gl] = ["vulkan", "gl"].map(|backend| run(&format!("--frames 3 --screenshot out.png --quality fast --backend {backend}")));
+    assert!(share_differing(&vulkan, &gl, 8) < 0.02);
+}
+
+/// A window that notes the threads on which its handle is asked for, and on which it is dropped.
+#[derive(Debug)]
+struct Watched(winit::window::Window, Arc<Mutex<Vec<ThreadId>>>);
+
+impl rwh::HasWindowHandle for Watched {
+    fn window_handle(&self) -> Result<rwh::WindowHandle<'_>, rwh::HandleError> {
+        self.1.lock().unwrap().push(thread::current().id());
+        self.0.window_handle()
+    }
+}
+
+impl rwh::HasDisplayHandle for Watched {
+    fn display_handle(&self) -> Result<rwh::DisplayHandle<'_>, rwh::HandleError> {
+        self.0.display_handle()
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.1.lock().unwrap().push(thread::current().id());
+    }
+}
+
+// WIN-3
+#[test]
+fn a_window_is_asked_for_its_handle_and_dropped_on_its_own_thread() {
+    // winit takes its display from the environment, and starts once in a process, so the test runs itself anew.
+    const INSIDE: &str = "PROSCENIUM_TEST_HAS_DISPLAY";
+    if std::env::var_os(INSIDE).is_none() {
+        let (display, mut again) = (Display::start(), Command::new(std::env::current_exe().unwrap()));
+        again.args(["--exact", thread::current().name().unwrap()]).env(INSIDE, "1").env("DISPLAY", &display.name);
+        return assert!(succeeded(again.output().unwrap()).contains("1 passed"));
+    }
+    use winit::platform::x11::EventLoopBuilderExtX11;
+    let event_loop = winit::event_loop::EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
+    let threads = Arc::new(Mutex::new(Vec::new()));
+    #[expect(deprecated, reason = "the loop is never run")]
+    let window = event_loop.create_window(winit::window::Window::default_attributes()).unwrap();
+    let renderer = Renderer::for_window(Arc::new(Watched(window, threads.clone())), &options(|_| {})).unwrap();
+    let game = thread::spawn(|| {
+        let mut rig = Rig::on(renderer);
+        rig.view.size = (800, 600).into();
+        assert_eq!([rig.frame().views_drawn, rig.frame().views_drawn], [1, 1]);
+        rig.renderer
+    });
+    let renderer = game.join().unwrap();
+    let asked = threads.lock().unwrap().len();
+    drop(renderer);
+    assert!(asked > 0);
+    assert_eq!(*threads.lock().unwrap(), vec![thread::current().id(); asked + 1]);
+}
