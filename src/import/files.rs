@@ -18,15 +18,24 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 pub(super) struct Files {
+    /// What URIs are relative to.
     folder: PathBuf,
-    root: PathBuf,
+    /// What may be read.
+    root: Option<PathBuf>,
+}
+
+fn real(path: &Path) -> PathBuf {
+    Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 impl Files {
     pub fn beside(model: &Path, root: Option<&Path>) -> Self {
-        let real = |path: &Path| Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.to_owned());
         let folder = real(model.parent().unwrap_or(Path::new("")));
-        Self { root: root.map_or_else(|| folder.clone(), real), folder }
+        Self { root: Some(root.map_or_else(|| folder.clone(), real)), folder }
+    }
+
+    pub fn within(root: Option<&Path>) -> Self {
+        Self { root: root.map(real), folder: root.map(real).unwrap_or_default() }
     }
 
     pub fn buffers<'a>(&self, buffers: &[json::Buffer], binary: Option<&'a [u8]>) -> Result<Vec<Cow<'a, [u8]>>> {
@@ -53,6 +62,7 @@ impl Files {
         if local.contains("://") || local.starts_with("//") || local.starts_with("\\\\") {
             return Err(format!("{uri:?} is remote, and is never fetched"));
         }
+        let root = self.root.as_ref().ok_or_else(|| format!("{uri:?} names a file, and no folder may be read"))?;
         // Many exporters do not escape, so a name that looks escaped may be meant as it stands.
         let spellings = [percent_encoding::percent_decode_str(local).decode_utf8_lossy(), local.into()];
         let found = spellings.iter().find_map(|spelling| self.find(Path::new(&spelling.replace('\\', "/"))));
@@ -60,8 +70,8 @@ impl Files {
             .and_then(|path| path.canonicalize().ok())
             .filter(|path| path.is_file())
             .ok_or_else(|| format!("{uri:?} was not found"))?;
-        if !path.starts_with(&self.root) {
-            return Err(format!("{uri:?} is outside {}, the folder that may be read", self.root.display()));
+        if !path.starts_with(root) {
+            return Err(format!("{uri:?} is outside {}, the folder that may be read", root.display()));
         }
         std::fs::read(path).map_err(|error| format!("{uri:?}: {error}"))
     }

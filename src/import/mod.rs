@@ -87,6 +87,12 @@ pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Impo
         .map_err(|fault| fault.in_file(path))
 }
 
+/// Loads a glTF 2.0 file that is in memory. Errors call it `name`. Its URIs are read from [`ImportOptions::root`]; with
+/// none, it reads no file.
+pub fn load_gltf_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
+    import(bytes, &files::Files::within(options.root.as_deref()), options).map_err(|fault| fault.in_file(name.as_ref()))
+}
+
 /// A parsed file with its buffers, shared by the threads that convert it.
 struct Document<'a> {
     json: json::Root,

@@ -3,7 +3,10 @@
 use proscenium::{
     asset::{Material, Transform},
     glam::{Quat, Vec3},
-    world::{Actor, ActorId, Component, EndPlayReason, SceneComponent, Spawn, StaticMesh, ThisActor, ThisComponent, World, WorldError},
+    world::{
+        Actor, ActorId, Component, EndPlayReason, SceneComponent, Spawn, StaticMesh, ThisActor, ThisComponent, World,
+        WorldError,
+    },
 };
 
 use crate::support::*;
@@ -42,7 +45,14 @@ macro_rules! acting_hooks {
 }
 
 impl Actor for Hero {
-    acting_hooks!(pre_register_all_components, post_actor_created, pre_initialize_components, post_initialize_components, begin_play, destroyed);
+    acting_hooks!(
+        pre_register_all_components,
+        post_actor_created,
+        pre_initialize_components,
+        post_initialize_components,
+        begin_play,
+        destroyed
+    );
 
     fn create_components(this: &mut ThisActor<'_, Self>) {
         this.world.add_component(this.id(), Sword { is_eager: true }, Transform::IDENTITY).unwrap();
@@ -81,7 +91,13 @@ impl Component for Sword {
     }
 }
 
-const STEPS: [&str; 5] = ["post_spawn_initialize", "register_all_components", "incremental_register_components", "register_component_with_world", "execute_register_events"];
+const STEPS: [&str; 5] = [
+    "post_spawn_initialize",
+    "register_all_components",
+    "incremental_register_components",
+    "register_component_with_world",
+    "execute_register_events",
+];
 
 pub fn logging(mut world: World) -> World {
     world.log_hooks(true);
@@ -90,12 +106,21 @@ pub fn logging(mut world: World) -> World {
 
 /// The hooks of heroes and swords, without the engine's own steps.
 fn hooks(world: &mut World) -> Vec<String> {
-    let log = world.take_hook_log().into_iter().filter(|call| ["Hero", "Sword"].contains(&call.class) && !STEPS.contains(&call.hook));
+    let log = world
+        .take_hook_log()
+        .into_iter()
+        .filter(|call| ["Hero", "Sword"].contains(&call.class) && !STEPS.contains(&call.hook));
     log.map(|call| format!("{}.{}", call.class, call.hook)).collect()
 }
 
-const CREATION: [&str; 4] = ["Hero.create_components", "Hero.pre_register_all_components", "Sword.on_register", "Hero.post_actor_created"];
-const INITIALIZATION: [&str; 4] = ["Hero.pre_initialize_components", "Sword.activate", "Sword.initialize_component", "Hero.post_initialize_components"];
+const CREATION: [&str; 4] =
+    ["Hero.create_components", "Hero.pre_register_all_components", "Sword.on_register", "Hero.post_actor_created"];
+const INITIALIZATION: [&str; 4] = [
+    "Hero.pre_initialize_components",
+    "Sword.activate",
+    "Sword.initialize_component",
+    "Hero.post_initialize_components",
+];
 const CONSTRUCTION: [&str; 1] = ["Hero.on_construction"];
 const BEGINNING: [&str; 2] = ["Sword.begin_play", "Hero.begin_play"];
 
@@ -143,7 +168,10 @@ fn a_component_added_later_catches_up() {
     let mut world = logging(World::without_scene());
     let actor = world.spawn(Spawn::actor(())).unwrap();
     let eager = world.add_component(actor, Sword { is_eager: true }, Transform::IDENTITY).unwrap();
-    assert_eq!(hooks(&mut world), ["Sword.on_register", "Sword.activate", "Sword.initialize_component", "Sword.begin_play"]);
+    assert_eq!(
+        hooks(&mut world),
+        ["Sword.on_register", "Sword.activate", "Sword.initialize_component", "Sword.begin_play"]
+    );
     let lazy = world.add_component(actor, Sword { is_eager: false }, Transform::IDENTITY).unwrap();
     assert_eq!(hooks(&mut world), ["Sword.on_register", "Sword.begin_play"]);
     assert!(world.is_active(eager) && !world.is_active(lazy));
@@ -151,7 +179,8 @@ fn a_component_added_later_catches_up() {
     world.destroy_component(eager).unwrap();
     assert_eq!(hooks(&mut world), ["Sword.end_play", "Sword.uninitialize_component", "Sword.on_unregister"]);
     assert_eq!(world.find_component::<Sword>(actor), Some(lazy));
-    assert_eq!(world.destroy_component(world.components(actor).next().unwrap()), Err(WorldError::RootComponent));
+    let root = world.components(actor).next().unwrap();
+    assert_eq!(world.destroy_component(root), Err(WorldError::RootComponent));
 }
 
 // ACTOR-3, PROXY-11
@@ -161,7 +190,8 @@ fn registering_goes_parents_first_and_in_steps() {
     let (mesh, material) = (cube(), std::sync::Arc::new(Material::default()));
     let actor = rig.world.spawn(Spawn::actor(())).unwrap();
     rig.world.unregister_all_components(actor).unwrap();
-    let [child, parent, other] = [(); 3].map(|()| rig.world.add_component(actor, StaticMesh::new(&mesh, &material), Transform::IDENTITY).unwrap());
+    let [child, parent, other] = [(); 3]
+        .map(|()| rig.world.add_component(actor, StaticMesh::new(&mesh, &material), Transform::IDENTITY).unwrap());
     rig.world.attach(child, parent).unwrap();
     assert_eq!(rig.world.incremental_register_components(actor, 2), Ok(false));
     assert_eq!([child, parent, other].map(|component| rig.world.is_registered(component)), [false, true, false]);
@@ -227,12 +257,20 @@ fn spawning_fails_for_an_unknown_or_abstract_class_or_a_dying_world() {
 fn destroying_runs_the_hooks_in_order_and_handles_read_empty() {
     let mut world = logging(World::without_scene());
     let hero = world.spawn(Spawn::actor(Hero::default()).at(at(5.0, 0.0))).unwrap();
-    let (sword, reasons) = (world.find_component::<Sword>(hero).unwrap(), world.actor::<Hero>(hero).unwrap().reasons.clone());
+    let (sword, reasons) =
+        (world.find_component::<Sword>(hero).unwrap(), world.actor::<Hero>(hero).unwrap().reasons.clone());
     let rider = world.spawn(Spawn::component(Sword { is_eager: false }).at(at(0.0, 1.0))).unwrap();
     world.attach(rider, sword).unwrap();
     hooks(&mut world);
     assert!(world.destroy(hero) && !world.destroy(hero));
-    let expected = ["Hero.end_play", "Sword.end_play", "Sword.uninitialize_component", "Hero.destroyed", "Sword.detach", "Sword.on_unregister"];
+    let expected = [
+        "Hero.end_play",
+        "Sword.end_play",
+        "Sword.uninitialize_component",
+        "Hero.destroyed",
+        "Sword.detach",
+        "Sword.on_unregister",
+    ];
     assert_eq!(hooks(&mut world), expected);
     assert_eq!(*reasons.borrow(), [EndPlayReason::Destroyed]);
     assert_eq!((world.parent(rider), world.transform(rider)), (None, Ok(at(5.0, 1.0))));
@@ -246,7 +284,13 @@ fn destroying_runs_the_hooks_in_order_and_handles_read_empty() {
 // ACTOR-7, ACTOR-8
 #[test]
 fn an_actor_can_destroy_itself_from_any_hook() {
-    let before_play = ["pre_register_all_components", "post_actor_created", "on_construction", "pre_initialize_components", "post_initialize_components"];
+    let before_play = [
+        "pre_register_all_components",
+        "post_actor_created",
+        "on_construction",
+        "pre_initialize_components",
+        "post_initialize_components",
+    ];
     for hook in before_play.into_iter().chain(["begin_play", "tick", "end_play", "destroyed"]) {
         let mut world = logging(World::without_scene());
         let hero = world.spawn(Hero::acting(hook, |world, this| _ = world.destroy(this))).unwrap();
@@ -256,9 +300,16 @@ fn an_actor_can_destroy_itself_from_any_hook() {
         let log = hooks(&mut world);
         let count = |name: &str| log.iter().filter(|call| *call == name).count();
         let plays = usize::from(!before_play.contains(&hook));
-        assert_eq!([count("Hero.begin_play"), count("Hero.end_play"), count("Sword.end_play"), count("Hero.destroyed")], [plays, plays, plays, 1], "{hook}");
+        assert_eq!(
+            [count("Hero.begin_play"), count("Hero.end_play"), count("Sword.end_play"), count("Hero.destroyed")],
+            [plays, plays, plays, 1],
+            "{hook}"
+        );
         assert_eq!(count("Sword.on_register"), count("Sword.on_unregister"), "{hook}");
-        assert!(log.iter().skip_while(|call| *call != "Hero.destroyed").skip(1).all(|call| call == "Sword.on_unregister"), "{hook}: {log:?}");
+        assert!(
+            log.iter().skip_while(|call| *call != "Hero.destroyed").skip(1).all(|call| call == "Sword.on_unregister"),
+            "{hook}: {log:?}"
+        );
         assert_eq!(world.actor_count(), 0);
     }
 }
@@ -268,10 +319,14 @@ fn an_actor_can_destroy_itself_from_any_hook() {
 fn transforms_compose_and_cycles_are_refused() {
     let mut world = World::without_scene();
     let turned = at(1.0, 0.0).with_rotation(Quat::from_rotation_z(90f32.to_radians())).with_scale(Vec3::splat(2.0));
-    let [top, middle, bottom] = [turned, at(1.0, 0.0), at(0.0, 1.0)].map(|place| world.spawn(Spawn::actor(()).at(place)).unwrap());
+    let [top, middle, bottom] =
+        [turned, at(1.0, 0.0), at(0.0, 1.0)].map(|place| world.spawn(Spawn::actor(()).at(place)).unwrap());
     world.attach(bottom, middle).and(world.attach(middle, top)).unwrap();
     assert!(world.world_transform(bottom).unwrap().translation.abs_diff_eq([-1.0, 2.0, 0.0].into(), 1e-5));
-    assert_eq!([world.attach(top, bottom), world.attach(top, top)], [Err(WorldError::AttachmentCycle), Err(WorldError::AttachmentCycle)]);
+    assert_eq!(
+        [world.attach(top, bottom), world.attach(top, top)],
+        [Err(WorldError::AttachmentCycle), Err(WorldError::AttachmentCycle)]
+    );
     let before = world.world_transform(bottom).unwrap();
     world.detach(bottom).unwrap();
     world.set_translation(top, Vec3::splat(9.0)).unwrap();

@@ -29,7 +29,8 @@ struct Watcher;
 // SAFETY: every call goes on to the system's allocator unchanged. The default `realloc` comes through `alloc`.
 unsafe impl GlobalAlloc for Watcher {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if IS_WATCHED.replace(false) {
+        // A panic holds the lock that a backtrace needs.
+        if IS_WATCHED.replace(false) && !std::thread::panicking() {
             TRACES.lock().unwrap().push(Backtrace::force_capture());
             IS_WATCHED.set(true);
         }
@@ -51,7 +52,10 @@ fn take_ours() -> (usize, Vec<String>) {
     let traces: Vec<_> = std::mem::take(&mut *TRACES.lock().unwrap()).iter().map(Backtrace::to_string).collect();
     let is_ours = |trace: &&String| {
         let mut functions = trace.lines().filter_map(|line| Some(line.split_once(": ")?.1.trim_start_matches('<')));
-        functions.find(|function| ["proscenium::", "wgpu", "crossbeam", "rayon"].iter().any(|name| function.starts_with(name)))
+        functions
+            .find(|function| {
+                ["proscenium::", "wgpu", "crossbeam", "rayon"].iter().any(|name| function.starts_with(name))
+            })
             .is_some_and(|function| function.starts_with("proscenium::"))
     };
     (traces.len(), traces.iter().filter(is_ours).cloned().collect())
@@ -71,19 +75,24 @@ fn a_steady_frame_allocates_nothing_on_either_thread() {
     for culling in [Culling::Gpu, Culling::Cpu] {
         let (mut rig, strings) = windowed(|options| (options.culling, options.frame_lag) = (culling, false));
         (rig.view.shadows, rig.view.msaa) = (true, true);
-        let (mesh, materials) = (cube(), [Material::default(), Material::default().blended(0.5)].map(std::sync::Arc::new));
+        let (mesh, materials) =
+            (cube(), [Material::default(), Material::default().blended(0.5)].map(std::sync::Arc::new));
         let place = |i: usize| at((i % 50) as f32 / 8.0 - 3.0, (i / 50) as f32 / 8.0 - 3.0);
         let world = &mut rig.world;
         for i in 0..1000 {
             world.spawn(Spawn::component(StaticMesh::new(&mesh, &materials[i % 2])).at(place(i))).unwrap();
             if i % 10 == 0 {
-                let bobber = world.spawn(Spawn::actor(Bobber).with_root(StaticMesh::new(&mesh, &materials[0])).at(place(i))).unwrap();
+                let bobber = world
+                    .spawn(Spawn::actor(Bobber).with_root(StaticMesh::new(&mesh, &materials[0])).at(place(i)))
+                    .unwrap();
                 world.add_component(bobber, Light::point(Vec3::ONE, 1.0).with_range(1.0), at(0.0, 0.0)).unwrap();
                 world.set_looping_timer(bobber, 0.01, |_| {}).unwrap();
             }
         }
         world.spawn(Spawn::component(Light::directional(Vec3::ONE, 1.0).with_shadow(Shadow::default()))).unwrap();
-        let field = world.spawn(Spawn::component(InstancedMesh::new(&mesh, &materials[0], vec![Instance::new(place(0)); 100]))).unwrap();
+        let field = world
+            .spawn(Spawn::component(InstancedMesh::new(&mesh, &materials[0], vec![Instance::new(place(0)); 100])))
+            .unwrap();
         let model = waving_model();
         let waver = world.spawn_model(&model, at(0.0, 0.0)).unwrap();
         world.component_mut::<Animator>(waver).unwrap().play(Playback::looping(&model.clips[0])).unwrap();
@@ -93,7 +102,8 @@ fn a_steady_frame_allocates_nothing_on_either_thread() {
             for _ in 0..count {
                 rig.world.destroy(replaced);
                 replaced = rig.world.spawn(Spawn::component(StaticMesh::new(&mesh, &materials[0]))).unwrap();
-                *rig.world.component_mut::<InstancedMesh>(field).unwrap().instance_mut(3).unwrap() = Instance::new(place(1));
+                *rig.world.component_mut::<InstancedMesh>(field).unwrap().instance_mut(3).unwrap() =
+                    Instance::new(place(1));
                 rig.world.tick(0.02);
                 rig.frame();
             }

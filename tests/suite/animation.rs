@@ -4,7 +4,10 @@ use std::{f32::consts::PI, sync::Arc};
 
 use proscenium::{
     animation::{Animator, Playback, posed_bounds},
-    asset::{AssetError, Channel, Clip, Influences, Interpolation, Mesh, MeshPart, Model, Node, Part, PartKind, Property, Skeleton, Skin, Transform},
+    asset::{
+        AssetError, Channel, Clip, Influences, Interpolation, Mesh, MeshPart, Model, Node, Part, PartKind, Property,
+        Skeleton, Skin, Transform,
+    },
     glam::{Affine3A, Quat, Vec3},
     world::{Spawn, StaticMesh},
 };
@@ -14,7 +17,10 @@ use crate::support::*;
 /// One metre wide and two tall, from the origin up. Joint 0 holds its foot, and joint 1 its top.
 pub fn two_joint_strip() -> Arc<Mesh> {
     let mut data = square(1.0).data().clone().transformed(at(0.0, 1.0).with_scale(Vec3::new(1.0, 2.0, 1.0)));
-    let influences = data.positions.iter().map(|position| Influences { joints: [(position.y > 1.0).into(), 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] });
+    let influences = data
+        .positions
+        .iter()
+        .map(|position| Influences { joints: [(position.y > 1.0).into(), 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] });
     data.influences = vec![influences.collect()];
     Mesh::new(data).unwrap()
 }
@@ -25,11 +31,18 @@ fn clip(node: usize, property: Property, interpolation: Interpolation, times: &[
 
 /// The strip, with a clip in which its joint "Tip" goes 2 m to the right in a second.
 pub fn waving_model() -> Model {
-    let skeleton = Skeleton::new(vec![Node::new("Tip", Some(1), at(0.0, 2.0)), Node::new("Root", None, at(0.0, 0.0))]).unwrap();
+    let skeleton =
+        Skeleton::new(vec![Node::new("Tip", Some(1), at(0.0, 2.0)), Node::new("Root", None, at(0.0, 0.0))]).unwrap();
     let mut part = MeshPart::new(two_joint_strip(), [Arc::new(unlit(WHITE))]);
     part.skin = Some(Skin::new([(1, Affine3A::IDENTITY), (0, at(0.0, -2.0).into())]));
     let mut model = Model::new(skeleton, vec![Part { node: 1, kind: PartKind::Mesh(part) }]);
-    model.clips.push(clip(0, Property::Translation, Interpolation::Linear, &[0.0, 1.0], &[0.0, 2.0, 0.0, 2.0, 2.0, 0.0]));
+    model.clips.push(clip(
+        0,
+        Property::Translation,
+        Interpolation::Linear,
+        &[0.0, 1.0],
+        &[0.0, 2.0, 0.0, 2.0, 2.0, 0.0],
+    ));
     model
 }
 
@@ -62,7 +75,10 @@ fn the_three_interpolations() {
     assert_eq!(samples(along_x(Interpolation::Step, &[1.0, 3.0], &[2.0, 6.0])), [2.0, 2.0, 2.0, 6.0, 6.0]);
     assert_eq!(samples(along_x(Interpolation::Linear, &[1.0, 3.0], &[2.0, 6.0])), [2.0, 3.0, 4.0, 6.0, 6.0]);
     // These are the values and slopes of t³, which a cubic reproduces exactly.
-    assert_eq!(samples(along_x(Interpolation::CubicSpline, &[1.0, 3.0], &[99.0, 1.0, 3.0, 27.0, 27.0, 99.0])), [1.0, 3.375, 8.0, 27.0, 27.0]);
+    assert_eq!(
+        samples(along_x(Interpolation::CubicSpline, &[1.0, 3.0], &[99.0, 1.0, 3.0, 27.0, 27.0, 99.0])),
+        [1.0, 3.375, 8.0, 27.0, 27.0]
+    );
 }
 
 #[test]
@@ -75,7 +91,8 @@ fn rotations_take_the_short_arc_at_an_even_pace() {
 #[test]
 fn morph_weights_come_from_rest_then_clips_then_code() {
     assert_eq!(one_node().morph_weights(0), [0.25, 0.25]);
-    let mut animator = posed_at(&clip(0, Property::MorphWeights, Interpolation::Linear, &[0.0, 1.0], &[0.0, 1.0, 1.0, 0.0]), 0.25);
+    let mut animator =
+        posed_at(&clip(0, Property::MorphWeights, Interpolation::Linear, &[0.0, 1.0], &[0.0, 1.0, 1.0, 0.0]), 0.25);
     assert_eq!(animator.morph_weights(0), [0.25, 0.75]);
     animator.pose_morph_weights(0, &[1.0]).unwrap();
     animator.update();
@@ -84,7 +101,8 @@ fn morph_weights_come_from_rest_then_clips_then_code() {
 
 #[test]
 fn clips_loop_hold_and_cross_fade() {
-    let (ramp, far) = (along_x(Interpolation::Linear, &[0.0, 1.0], &[0.0, 1.0]), along_x(Interpolation::Step, &[0.0], &[10.0]));
+    let (ramp, far) =
+        (along_x(Interpolation::Linear, &[0.0, 1.0], &[0.0, 1.0]), along_x(Interpolation::Step, &[0.0], &[10.0]));
     let mut animator = one_node();
     animator.play(Playback::once(&ramp)).unwrap();
     assert!(x_after(&mut animator, 1.25) == 1.0 && !animator.is_playing());
@@ -102,7 +120,9 @@ fn clips_loop_hold_and_cross_fade() {
 fn bad_assets_name_their_fault() {
     let node = |parent| Node::new("", Some(parent), Transform::IDENTITY);
     assert_eq!(Skeleton::new(vec![node(1), node(1)]).unwrap_err(), AssetError::NodeCycle(1));
-    let channel = |times: &[f32], values: usize| Channel::new(0, Property::Scale, Interpolation::Linear, times.into(), vec![1.0; values]).unwrap_err();
+    let channel = |times: &[f32], values: usize| {
+        Channel::new(0, Property::Scale, Interpolation::Linear, times.into(), vec![1.0; values]).unwrap_err()
+    };
     assert_eq!(channel(&[1.0, 0.0], 6).to_string(), "the key times are out of order");
     assert_eq!(channel(&[0.0, 1.0], 5).to_string(), "an animation channel has 5 values where 6 are needed");
     let mut data = cube().data().clone();
@@ -136,7 +156,11 @@ fn a_crowd_is_posed_like_its_members() {
     let (mut world, model) = (proscenium::world::World::without_scene(), waving_model());
     let crowd: Vec<_> = (0..256).map(|_| world.spawn_model(&model, at(0.0, 0.0)).unwrap()).collect();
     for (i, &actor) in crowd.iter().enumerate().skip(1) {
-        world.component_mut::<Animator>(actor).unwrap().play(Playback::once(&model.clips[0]).starting_at(i as f32 / 512.0)).unwrap();
+        world
+            .component_mut::<Animator>(actor)
+            .unwrap()
+            .play(Playback::once(&model.clips[0]).starting_at(i as f32 / 512.0))
+            .unwrap();
     }
     world.tick(0.5);
     for (i, &actor) in crowd.iter().enumerate() {

@@ -29,7 +29,8 @@ fn render_takes_its_camera_pose_and_background_from_flags() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, mut file) = (folder.path(), File::square().sliding());
     file.json["nodes"] = json!([{ "mesh": 0 }, { "name": "Side", "camera": 0, "translation": [-2, 0, 5] }]);
-    file.json["cameras"] = json!([{ "type": "orthographic", "orthographic": { "xmag": 4, "ymag": 4, "znear": 0, "zfar": 9 } }]);
+    file.json["cameras"] =
+        json!([{ "type": "orthographic", "orthographic": { "xmag": 4, "ymag": 4, "znear": 0, "zfar": 9 } }]);
     file.json["scenes"] = json!([{ "nodes": [0, 1] }, { "name": "Empty" }]);
     write(folder, "model.glb", file.glb());
     // At 90° from 4 m, the view is 8 m wide, and a metre is 5 pixels.
@@ -46,7 +47,11 @@ fn render_takes_its_camera_pose_and_background_from_flags() {
     }
     assert_eq!(rendered(folder, "--background transparent --quality best")[(0, 0)].0, [0; 4]);
     assert_eq!(rendered(folder, "--background 1a2B3c --env none")[(0, 0)].0, [0x1a, 0x2b, 0x3c, 255]);
-    write(folder, "sky.hdr", encode(image::Rgb32FImage::from_pixel(16, 8, [0.25, 0.0, 0.5].into()), image::ImageFormat::Hdr));
+    write(
+        folder,
+        "sky.hdr",
+        encode(image::Rgb32FImage::from_pixel(16, 8, [0.25, 0.0, 0.5].into()), image::ImageFormat::Hdr),
+    );
     assert_eq!(rendered(folder, "--background env --env sky.hdr --exposure 2")[(0, 0)].0, [188, 0, 255, 255]);
 }
 
@@ -70,9 +75,13 @@ fn inspect_reports_without_a_gpu() {
     let folder = tempfile::tempdir().unwrap();
     write(folder.path(), "model.glb", File::textured("missing.png").sliding().glb());
     let report: Value = serde_json::from_str(&succeeded(run(folder.path(), "inspect model.glb --json"))).unwrap();
-    let counts = ["meshes", "triangles", "materials", "textures", "skins", "animations", "lights", "cameras"].map(|key| report[key].as_u64().unwrap());
+    let counts = ["meshes", "triangles", "materials", "textures", "skins", "animations", "lights", "cameras"]
+        .map(|key| report[key].as_u64().unwrap());
     assert_eq!(counts, [1, 2, 1, 1, 0, 1, 0, 0]);
-    assert_eq!((&report["bounds"], &report["extensions"]), (&json!({ "min": [-1.0, -1.0, 0.0], "max": [1.0, 1.0, 0.0] }), &json!(["KHR_materials_unlit"])));
+    assert_eq!(
+        (&report["bounds"], &report["extensions"]),
+        (&json!({ "min": [-1.0, -1.0, 0.0], "max": [1.0, 1.0, 0.0] }), &json!(["KHR_materials_unlit"]))
+    );
     assert!(report["warnings"][0].as_str().unwrap().contains("missing.png"));
     assert!(succeeded(run(folder.path(), "inspect model.glb")).contains("\"Slide\", 1.00 s"));
 }
@@ -85,7 +94,11 @@ fn failures_have_one_message_and_the_right_status() {
     let cases = [
         ("render absent.glb -o out.png", 1, "absent.glb"),
         ("view out.png", 1, "out.png: it is not a glTF file"),
-        ("render model.glb -o out.png --backend noop --animation Walk", 1, "model.glb: there is no animation \"Walk\"; it has 0 \"Slide\""),
+        (
+            "render model.glb -o out.png --backend noop --animation Walk",
+            1,
+            "model.glb: there is no animation \"Walk\"; it has 0 \"Slide\"",
+        ),
         ("render model.glb -o out.png --backend noop --size 99999x1", 1, "99999x1"),
         ("render model.glb -o out.png --backend noop --adapter Voodoo", 1, "Voodoo"),
         ("render model.glb -o absent/out.png --backend noop", 1, "absent/out.png"),
@@ -96,7 +109,10 @@ fn failures_have_one_message_and_the_right_status() {
     for (line, status, cause) in cases {
         let output = run(folder.path(), line);
         let message = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(), "{line}: {message}");
+        assert!(
+            output.status.code() == Some(status) && message.contains(cause) && output.stdout.is_empty(),
+            "{line}: {message}"
+        );
         assert!(status == 2 || message.lines().count() == 1, "{message}");
     }
     assert_eq!(std::fs::read(folder.path().join("out.png")).unwrap(), b"kept");
@@ -121,12 +137,21 @@ fn without_a_display_the_demo_is_rendered_and_without_an_adapter_the_remedy_is_n
 #[test]
 fn every_workload_runs_through_both_apis() {
     let folder = tempfile::tempdir().unwrap();
-    for (flags, workloads) in [("--backend noop", 15), ("--backend noop --api packets --culling cpu", 13), ("--backend noop --camera away --culling cpu", 15)] {
+    for (flags, workloads) in [
+        ("--backend noop", 15),
+        ("--backend noop --api packets --culling cpu", 13),
+        ("--backend noop --camera away --culling cpu", 15),
+    ] {
         let lines = succeeded(run(folder.path(), &format!("bench --n 200 --frames 2 --json {flags}")));
         assert_eq!(lines.lines().count(), workloads);
         for report in lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
             let keys = ["n", "frames", "frame_ms_median", "frame_ms_p99", "rate", "peak_rss_mib"];
-            assert!(keys.iter().all(|key| report[key].as_f64() > Some(0.0)) && report["cpu_ms"].is_number() && report["rate_unit"].is_string(), "{report}");
+            assert!(
+                keys.iter().all(|key| report[key].as_f64() > Some(0.0))
+                    && report["cpu_ms"].is_number()
+                    && report["rate_unit"].is_string(),
+                "{report}"
+            );
             assert_eq!(report["remove_ms"].is_number(), report["workload"] == "add" || report["workload"] == "spawn");
         }
     }
@@ -143,10 +168,19 @@ fn both_apis_draw_the_same_workload_and_a_profile_has_every_track() {
             assert_eq!(serde_json::from_str::<Value>(&succeeded(run(folder.path(), &line))).unwrap()["drawn"], 27);
             read_png(folder.path().join("out.png"))
         });
-        assert!(actors == packets && actors.pixels().filter(|pixel| pixel.0 != [0, 0, 0, 255]).count() > 300, "{workload}");
+        assert!(
+            actors == packets && actors.pixels().filter(|pixel| pixel.0 != [0, 0, 0, 255]).count() > 300,
+            "{workload}"
+        );
     }
     let trace: Value = serde_json::from_slice(&std::fs::read(folder.path().join("trace.json")).unwrap()).unwrap();
-    let has = |name: &str| trace["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == name || event["args"]["name"] == name);
+    let has = |name: &str| {
+        trace["traceEvents"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["name"] == name || event["args"]["name"] == name)
+    };
     assert!(["main", "render", "end_frame", "batch_add_primitives", "forward"].into_iter().all(has));
     // Not every device has timestamps, but Mesa's have.
     assert!(has("GPU") || !cfg!(target_os = "linux"));

@@ -6,7 +6,10 @@ use proscenium::{
     asset::{Light, Material, Projection, Transform},
     command::{CommandError, FrameStats, Instance},
     glam::{Vec3, Vec4},
-    world::{ActorId, Camera, Component, EndPlayReason, InstancedMesh, RenderState, SkeletalMesh, Spawn, StaticMesh, ThisComponent, World, WorldError, WorldWarning},
+    world::{
+        ActorId, Camera, Component, EndPlayReason, InstancedMesh, RenderState, SkeletalMesh, Spawn, StaticMesh,
+        ThisComponent, World, WorldError, WorldWarning,
+    },
 };
 
 use crate::{animation::two_joint_strip, support::*};
@@ -31,7 +34,10 @@ fn what_renders_has_a_proxy_and_nothing_else_does() {
     world.add_component(actor, InstancedMesh::new(&cube(), Material::default(), Vec::new()), place).unwrap();
     world.add_component(actor, SkeletalMesh::new(&two_joint_strip(), Material::default()), place).unwrap();
     let stats = rig.frame();
-    assert_eq!([stats.added, stats.lights, stats.static_meshes, stats.instanced_meshes, stats.skeletal_meshes], [4, 1, 1, 1, 1]);
+    assert_eq!(
+        [stats.added, stats.lights, stats.static_meshes, stats.instanced_meshes, stats.skeletal_meshes],
+        [4, 1, 1, 1, 1]
+    );
     let view = rig.world.view(camera, (8, 8)).unwrap();
     assert_eq!((view.projection, view.world_from_view.translation.y), (Projection::perspective(1.0, 0.5), 3.0));
     assert_eq!(rig.world.view(actor, (8, 8)).unwrap_err(), WorldError::WrongComponent("Camera"));
@@ -144,7 +150,9 @@ fn a_chain_ten_thousand_deep_follows_its_root() {
     let mut rig = Rig::new();
     let root = rig.world.spawn(Spawn::actor(())).unwrap();
     let first = rig.world.components(root).next().unwrap();
-    let tip = (0..10_240).fold(first, |parent, _| rig.world.add_component(parent, StaticMesh::default(), at(1.0 / 4096.0, 0.0)).unwrap());
+    let tip = (0..10_240).fold(first, |parent, _| {
+        rig.world.add_component(parent, StaticMesh::default(), at(1.0 / 4096.0, 0.0)).unwrap()
+    });
     rig.world.component_mut::<StaticMesh>(tip).unwrap().set_mesh(&square(0.5), unlit(RED));
     assert_eq!(rig.colors([(2.5, 0.0)]), [RED]);
     rig.world.set_transform(root, at(-2.0, 1.0)).unwrap();
@@ -192,7 +200,18 @@ fn tearing_a_world_down_leaves_nothing() {
     rig.world.tear_down(EndPlayReason::LevelTransition, Some(rig.renderer.writer()));
     rig.renderer.flush().unwrap();
     let stats = rig.renderer.stats();
-    assert_eq!([stats.scenes, stats.static_meshes, stats.skeletal_meshes, stats.lights, stats.meshes, stats.materials, stats.scene_bytes], [0; 7]);
+    assert_eq!(
+        [
+            stats.scenes,
+            stats.static_meshes,
+            stats.skeletal_meshes,
+            stats.lights,
+            stats.meshes,
+            stats.materials,
+            stats.scene_bytes
+        ],
+        [0; 7]
+    );
     assert_eq!((Arc::strong_count(&mesh), Arc::strong_count(&material)), (1, 1));
 }
 
@@ -205,7 +224,10 @@ fn a_transform_that_is_no_number_warns_and_recovers() {
     rig.world.spawn(Spawn::component(InstancedMesh::new(&square(1.0), unlit(GREEN), row))).unwrap();
     assert_eq!(rig.colors([(0.0, 0.0), (2.0, 0.0)]), [BLACK, GREEN]);
     let warnings = rig.world.take_warnings();
-    assert!(matches!(warnings[..], [WorldWarning::Refused { class: "StaticMesh", error: CommandError::BadNumber("transform"), .. }, _]));
+    assert!(matches!(
+        warnings[..],
+        [WorldWarning::Refused { class: "StaticMesh", error: CommandError::BadNumber("transform"), .. }, _]
+    ));
     rig.world.set_transform(actor, at(0.0, 0.0)).unwrap();
     assert_eq!(rig.middle(), RED);
 }

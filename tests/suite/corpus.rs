@@ -19,7 +19,9 @@ fn models() -> Option<PathBuf> {
 fn gltf_files(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let is_gltf = |path: &Path| path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb");
-    entries.flat_map(|path| if path.is_dir() { gltf_files(&path) } else { Vec::from_iter(is_gltf(&path).then_some(path)) }).collect()
+    entries
+        .flat_map(|path| if path.is_dir() { gltf_files(&path) } else { Vec::from_iter(is_gltf(&path).then_some(path)) })
+        .collect()
 }
 
 #[test]
@@ -32,7 +34,9 @@ fn every_file_is_drawn_or_refused_for_what_it_requires() {
     let (files, mut drawn) = (gltf_files(&models), 0);
     for file in &files {
         let model = match load_gltf(file, &options) {
-            Err(ImportError::Unsupported { why, .. }) if why.contains("requires") || why.contains("glTF 2.1") => continue,
+            Err(ImportError::Unsupported { why, .. }) if why.contains("requires") || why.contains("glTF 2.1") => {
+                continue;
+            }
             loaded => loaded.unwrap().model,
         };
         let actor = rig.world.spawn_model(&model, Transform::IDENTITY).unwrap();
@@ -44,7 +48,8 @@ fn every_file_is_drawn_or_refused_for_what_it_requires() {
         let shows = [(0.4, 1.2), (3.5, 2.0)].into_iter().any(|(theta, phi)| {
             let mut orbit = Orbit { target: bounds.center(), theta, phi, radius: 1.0 };
             orbit.fit(bounds, 0.8, 1.0);
-            (rig.view.world_from_view, rig.view.projection) = (orbit.transform().into(), Projection::perspective(0.8, orbit.radius / 100.0));
+            (rig.view.world_from_view, rig.view.projection) =
+                (orbit.transform().into(), Projection::perspective(0.8, orbit.radius / 100.0));
             rig.picture().rgba.chunks(4).any(|pixel| pixel[3] > 0)
         });
         assert!(shows || bounds.is_empty(), "{} shows nothing", file.display());
@@ -60,10 +65,26 @@ fn every_file_is_drawn_or_refused_for_what_it_requires() {
 fn well_known_models_look_the_same_in_a_window_and_move_if_they_have_clips() {
     let Some(models) = models() else { return };
     let display = crate::window::Display::start();
-    for (name, moves) in [("Fox", true), ("CesiumMan", true), ("KayKitKnight", true), ("FlightHelmet", false), ("SimpleInstancing", false), ("PunctualLights", false)] {
+    for (name, moves) in [
+        ("Fox", true),
+        ("CesiumMan", true),
+        ("KayKitKnight", true),
+        ("FlightHelmet", false),
+        ("SimpleInstancing", false),
+        ("PunctualLights", false),
+    ] {
         let file = gltf_files(&models.join(name)).remove(0);
         let run = |command, flags: &str| {
-            succeeded(display.program().arg(command).arg(&file).args(["--size", "160x120", "--quality", "fast"]).args(flags.split(' ')).output().unwrap());
+            succeeded(
+                display
+                    .program()
+                    .arg(command)
+                    .arg(&file)
+                    .args(["--size", "160x120", "--quality", "fast"])
+                    .args(flags.split(' '))
+                    .output()
+                    .unwrap(),
+            );
             read_png(display.folder().join("out.png"))
         };
         let [early, late] = [1, 24].map(|frames| run("view", &format!("--frames {frames} --screenshot out.png")));

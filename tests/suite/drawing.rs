@@ -27,7 +27,14 @@ fn a_view_skips_what_is_outside_it_or_too_far() {
     for culling in [Culling::Cpu, Culling::Gpu] {
         let mut rig = counting(culling);
         let mut primitive = rig.primitive(&square(1.0), unlit(WHITE));
-        for place in [at(0.0, 0.0), at(4.4, 0.0), at(5.0, 0.0), at(0.0, -5.0), Transform::from_xyz(0.0, 0.0, 11.0), Transform::from_xyz(0.0, 0.0, -11.0)] {
+        for place in [
+            at(0.0, 0.0),
+            at(4.4, 0.0),
+            at(5.0, 0.0),
+            at(0.0, -5.0),
+            Transform::from_xyz(0.0, 0.0, 11.0),
+            Transform::from_xyz(0.0, 0.0, -11.0),
+        ] {
             rig.add(&primitive, place);
         }
         assert_eq!(drawn(&mut rig), 2, "{culling:?}");
@@ -44,7 +51,8 @@ fn a_view_skips_what_is_outside_it_or_too_far() {
 fn whole_cells_are_rejected_in_whatever_order_things_were_added() {
     let mut rig = Rig::noop();
     let (primitive, mut random) = (rig.primitive(&cube(), Material::default()), fastrand::Rng::with_seed(1));
-    let places: Vec<_> = (0..100_000).map(|_| at(random.f32() * 2000.0 - 1000.0, random.f32() * 2000.0 - 1000.0)).collect();
+    let places: Vec<_> =
+        (0..100_000).map(|_| at(random.f32() * 2000.0 - 1000.0, random.f32() * 2000.0 - 1000.0)).collect();
     let proxies = rig.renderer.writer().add_batch(rig.scene, &primitive, &places).unwrap();
     assert!((1..10_000).contains(&rig.frame().instances_considered));
     // Everything changes places.
@@ -60,7 +68,10 @@ fn a_caster_off_screen_still_casts_into_view() {
         (rig.view.shadows, rig.view.shadow_detail) = (true, 0.25);
         rig.show(&square(8.0), Material::default(), at(0.0, 0.0));
         let sun = Light::directional(Vec3::ONE, 3.0).with_shadow(Shadow::default());
-        rig.renderer.writer().add_light(rig.scene, &sun, Transform::IDENTITY.looking_along(Vec3::new(-1.0, 0.0, -1.0))).unwrap();
+        rig.renderer
+            .writer()
+            .add_light(rig.scene, &sun, Transform::IDENTITY.looking_along(Vec3::new(-1.0, 0.0, -1.0)))
+            .unwrap();
         let mut caster = rig.primitive(&cube(), Material::default());
         rig.add(&caster, Transform::from_xyz(30.0, 2.0, 30.0));
         caster.options.casts_shadow = false;
@@ -96,12 +107,18 @@ fn the_level_of_detail_follows_screen_size() {
             rig.view.world_from_view = Transform::from_xyz(0.0, 0.0, distance).into();
             rig.middle()
         };
-        assert_eq!([4.9, 5.1, 9.9, 10.1].map(|distance| from(&mut rig, distance)), [RED, GREEN, GREEN, BLUE], "{culling:?}");
+        assert_eq!(
+            [4.9, 5.1, 9.9, 10.1].map(|distance| from(&mut rig, distance)),
+            [RED, GREEN, GREEN, BLUE],
+            "{culling:?}"
+        );
         assert_eq!((rig.renderer.stats().added, rig.renderer.stats().draw_commands_built), (0, 0));
 
         rig.view.size = UVec2::new(128, 64);
         assert_eq!([2.4, 2.6].map(|distance| from(&mut rig, distance)), [RED, GREEN], "the larger dimension counts");
-        for (min_lod, forced_lod, expected) in [(1, None, [GREEN, BLUE]), (1, Some(0), [RED, RED]), (0, Some(7), [BLUE, BLUE])] {
+        for (min_lod, forced_lod, expected) in
+            [(1, None, [GREEN, BLUE]), (1, Some(0), [RED, RED]), (0, Some(7), [BLUE, BLUE])]
+        {
             (primitive.options.min_lod, primitive.options.forced_lod) = (min_lod, forced_lod);
             rig.writer().remove(proxy).unwrap();
             proxy = rig.add(&primitive, at(0.0, 0.0));
@@ -165,7 +182,11 @@ fn mirrored_instances_keep_their_faces_and_lighting() {
         rig.renderer.writer().add_light(rig.scene, &Light::directional(Vec3::ONE, 1.0), Transform::IDENTITY).unwrap();
         let primitive = rig.primitive(&square(1.0), Material::default());
         let scaled = |x, scale| Instance::new(at(x, 0.0).with_scale(Vec3::new(scale, 1.0, 1.0))).with_tint(Vec4::ONE);
-        let field = rig.renderer.writer().add_instanced(rig.scene, &primitive, at(0.0, 0.0), &[scaled(-2.0, 1.0), scaled(2.0, -1.0)]).unwrap();
+        let field = rig
+            .renderer
+            .writer()
+            .add_instanced(rig.scene, &primitive, at(0.0, 0.0), &[scaled(-2.0, 1.0), scaled(2.0, -1.0)])
+            .unwrap();
         let [plain, mirrored] = rig.colors([(-2.0, 0.0), (2.0, 0.0)]);
         assert!(plain[0] > 100 && mirrored == plain);
         for (scale, expected) in [(0.0, BLACK), (1.0, plain), (-1.0, plain)] {
@@ -183,7 +204,9 @@ fn occlusion_culling_draws_less_and_the_same_picture() {
         let walls = [&mut plain, &mut culled].map(|rig| {
             (rig.view.msaa, rig.view.size) = (msaa, UVec2::new(157, 93));
             let primitive = rig.primitive(&cube(), unlit(GREEN));
-            let behind: Vec<_> = (0..400).map(|i| Transform::from_xyz((i % 20) as f32 * 2.0 - 19.0, (i / 20) as f32 * 2.0 - 19.0, -40.0)).collect();
+            let behind: Vec<_> = (0..400)
+                .map(|i| Transform::from_xyz((i % 20) as f32 * 2.0 - 19.0, (i / 20) as f32 * 2.0 - 19.0, -40.0))
+                .collect();
             rig.renderer.writer().add_batch(rig.scene, &primitive, &behind).unwrap();
             rig.show(&square(7.0), unlit(RED), at(0.0, 0.0))
         });
@@ -205,7 +228,10 @@ fn occlusion_culling_draws_less_and_the_same_picture() {
 fn a_scene_far_from_the_origin_looks_the_same() {
     let picture = |origin: Vec3| {
         let mut rig = Rig::new();
-        rig.renderer.writer().add_light(rig.scene, &Light::point(Vec3::ONE, 9.0), Transform::from_translation(origin + 2.0)).unwrap();
+        rig.renderer
+            .writer()
+            .add_light(rig.scene, &Light::point(Vec3::ONE, 9.0), Transform::from_translation(origin + 2.0))
+            .unwrap();
         rig.show(&cube(), Material::default(), Transform::from_translation(origin));
         rig.look_from(origin + Vec3::new(1.0, 1.0, 2.0), origin);
         rig.picture()

@@ -59,7 +59,10 @@ impl File {
 
     pub fn accessor(&mut self, shape: &str, component_type: u32, count: usize, bytes: &[u8]) -> usize {
         let view = self.view(bytes);
-        self.push("accessors", json!({ "bufferView": view, "type": shape, "componentType": component_type, "count": count }))
+        self.push(
+            "accessors",
+            json!({ "bufferView": view, "type": shape, "componentType": component_type, "count": count }),
+        )
     }
 
     pub fn floats<const N: usize>(&mut self, shape: &str, elements: &[[f32; N]]) -> usize {
@@ -68,9 +71,11 @@ impl File {
 
     /// With a clip "Slide", in which the square goes 3 m to the right in a second.
     pub fn sliding(mut self) -> Self {
-        let (input, output) = (self.floats("SCALAR", &[[0.0], [1.0]]), self.floats("VEC3", &[[0.0; 3], [3.0, 0.0, 0.0]]));
+        let (input, output) =
+            (self.floats("SCALAR", &[[0.0], [1.0]]), self.floats("VEC3", &[[0.0; 3], [3.0, 0.0, 0.0]]));
         let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
-        self.json["animations"] = json!([{ "name": "Slide", "channels": [channel], "samplers": [{ "input": input, "output": output }] }]);
+        self.json["animations"] =
+            json!([{ "name": "Slide", "channels": [channel], "samplers": [{ "input": input, "output": output }] }]);
         self
     }
 
@@ -87,7 +92,18 @@ impl File {
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
         let length = word(28 + text.len() + self.buffer.len());
-        [&b"glTF"[..], &word(2), &length, &word(text.len()), b"JSON", &text, &word(self.buffer.len()), b"BIN\0", &self.buffer].concat()
+        [
+            &b"glTF"[..],
+            &word(2),
+            &length,
+            &word(text.len()),
+            b"JSON",
+            &text,
+            &word(self.buffer.len()),
+            b"BIN\0",
+            &self.buffer,
+        ]
+        .concat()
     }
 }
 

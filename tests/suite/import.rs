@@ -53,7 +53,10 @@ fn files_as_people_save_them_give_the_same_picture() {
     write(folder, "green.png", png(GREEN));
     write(folder, "data.bin", &file.buffer);
     let text = file.text("data.bin");
-    let embedded = file.text(&format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&file.buffer)));
+    let embedded = file.text(&format!(
+        "data:application/octet-stream;base64,{}",
+        base64::prelude::BASE64_STANDARD.encode(&file.buffer)
+    ));
     let mut unchosen = File::textured("green.png");
     unchosen.json.as_object_mut().unwrap().retain(|key, _| !key.starts_with("scene"));
     let variants = [
@@ -117,13 +120,20 @@ fn an_image_that_cannot_be_had_warns_by_name_and_draws_a_placeholder() {
         ("http://localhost/a.png", "is never fetched"),
     ];
     for (uri, cause) in cases {
-        let import = load_gltf(write(folder.path(), "model/model.glb", File::textured(uri).glb()), &ImportOptions::default()).unwrap();
-        assert!(matches!(&import.warnings[..], [warning] if warning.contains(&format!("{uri:?}")) && warning.contains(cause)), "{:?}", import.warnings);
+        let import =
+            load_gltf(write(folder.path(), "model/model.glb", File::textured(uri).glb()), &ImportOptions::default())
+                .unwrap();
+        assert!(
+            matches!(&import.warnings[..], [warning] if warning.contains(&format!("{uri:?}")) && warning.contains(cause)),
+            "{:?}",
+            import.warnings
+        );
         assert!(count_of(&picture_of(&mut rig, &import, 0.0), [255, 0, 255]) > 0);
     }
     let mut options = ImportOptions::default();
     options.root = Some(folder.path().into());
-    let allowed = load_gltf(write(folder.path(), "model/model.glb", File::textured("../outside.png").glb()), &options).unwrap();
+    let allowed =
+        load_gltf(write(folder.path(), "model/model.glb", File::textured("../outside.png").glb()), &options).unwrap();
     assert_eq!(color_at(&picture_of(&mut rig, &allowed, 0.0), 0.0, 0.0), BLUE);
 }
 
@@ -132,7 +142,8 @@ fn an_image_that_cannot_be_had_warns_by_name_and_draws_a_placeholder() {
 fn sparse_interleaved_and_normalized_accessors() {
     let mut file = File::square();
     // A position of three normalized shorts, two bytes of padding, then a colour of four normalized bytes.
-    let vertices = [[-32_768, 0], [32_767, 0], [0, 32_767]].map(|[x, y]: [i16; 2]| [bytemuck::cast_slice(&[x, y, 0, 99]), &[255, 0, 51, 255][..]].concat());
+    let vertices = [[-32_768, 0], [32_767, 0], [0, 32_767]]
+        .map(|[x, y]: [i16; 2]| [bytemuck::cast_slice(&[x, y, 0, 99]), &[255, 0, 51, 255][..]].concat());
     let positions = file.accessor("VEC3", 5122, 3, &vertices.concat());
     let view = file.json["accessors"][positions]["bufferView"].as_u64().unwrap() as usize;
     file.json["bufferViews"][view]["byteStride"] = 12.into();
@@ -143,7 +154,10 @@ fn sparse_interleaved_and_normalized_accessors() {
     *file.primitive() = json!({ "attributes": { "POSITION": positions, "COLOR_0": 1 } });
     let import = load(&file);
     let data = first_mesh(&import).data();
-    assert_eq!((&data.positions[..], &data.colors[..]), (&[Vec3::NEG_X, Vec3::X, Vec3::Z][..], &[Vec4::new(1.0, 0.0, 0.2, 1.0); 3][..]));
+    assert_eq!(
+        (&data.positions[..], &data.colors[..]),
+        (&[Vec3::NEG_X, Vec3::X, Vec3::Z][..], &[Vec4::new(1.0, 0.0, 0.2, 1.0); 3][..])
+    );
 }
 
 // FILE-11
@@ -173,13 +187,17 @@ fn a_normal_texture_without_tangents_gets_them() {
     file.primitive()["attributes"]["NORMAL"] = file.floats("VEC3", &[[0.0, 0.0, 1.0]; 4]).into();
     // Tilted up the picture.
     let image = file.view(&png([128, 218, 218]));
-    file.json["materials"][0] = json!({ "normalTexture": { "index": 0 }, "pbrMetallicRoughness": { "metallicFactor": 0 } });
+    file.json["materials"][0] =
+        json!({ "normalTexture": { "index": 0 }, "pbrMetallicRoughness": { "metallicFactor": 0 } });
     (file.json["textures"], file.json["images"]) = (json!([{ "source": 0 }]), json!([{ "bufferView": image }]));
     let import = load(&file);
     assert_eq!(first_mesh(&import).data().tangents, [Vec4::new(1.0, 0.0, 0.0, 1.0); 4]);
 
     let mut rig = Rig::new();
-    rig.renderer.writer().add_light(rig.scene, &Light::directional(Vec3::ONE, 2.0), Transform::IDENTITY.looking_along(Vec3::NEG_Y)).unwrap();
+    rig.renderer
+        .writer()
+        .add_light(rig.scene, &Light::directional(Vec3::ONE, 2.0), Transform::IDENTITY.looking_along(Vec3::NEG_Y))
+        .unwrap();
     assert!(color_at(&picture_of(&mut rig, &import, 0.0), 0.0, 0.0)[0] > 150, "a light from straight above reaches it");
     rig.view.ambient = Vec3::splat(0.5);
     file.primitive()["attributes"]["TEXCOORD_0"] = file.floats("VEC2", &[[0.5; 2]; 4]).into();
@@ -194,7 +212,11 @@ fn a_skin_ignores_its_nodes_transform_and_joints_need_a_skin() {
     file.primitive()["attributes"]["WEIGHTS_0"] = file.floats("VEC4", &[[1.0, 0.0, 0.0, 0.0]; 4]).into();
     file.json["nodes"] = json!([{ "mesh": 0, "translation": [-2, 0, 0] }, { "translation": [2, 0, 0] }]);
     let mut rig = Rig::new();
-    let mut sides = |file: &File| Some(picture_of(&mut rig, &load(file), 0.0)).map(|picture| [-2.0, 2.0].map(|x| color_at(&picture, x, 0.0))).unwrap();
+    let mut sides = |file: &File| {
+        Some(picture_of(&mut rig, &load(file), 0.0))
+            .map(|picture| [-2.0, 2.0].map(|x| color_at(&picture, x, 0.0)))
+            .unwrap()
+    };
     assert_eq!(sides(&file), [WHITE, BLACK]);
     (file.json["skins"], file.json["nodes"][0]["skin"]) = (json!([{ "joints": [1] }]), 0.into());
     assert_eq!(sides(&file), [BLACK, WHITE]);
@@ -217,18 +239,23 @@ fn nodes_and_morph_weights_animate() {
 #[test]
 fn instances_lights_and_cameras() {
     let mut file = File::square();
-    let (translations, scales) = (file.floats("VEC3", &[[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]]), file.floats("VEC3", &[[1.0; 3], [0.5; 3]]));
-    let instancing = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": translations, "SCALE": scales } } });
+    let (translations, scales) =
+        (file.floats("VEC3", &[[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]]), file.floats("VEC3", &[[1.0; 3], [0.5; 3]]));
+    let instancing =
+        json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": translations, "SCALE": scales } } });
     file.json["nodes"] = json!([
         { "mesh": 0, "translation": [0, 1, 0], "extensions": instancing, "children": [1] },
         { "camera": 0, "extensions": { "KHR_lights_punctual": { "light": 0 } } },
     ]);
     file.json["cameras"] = json!([{ "name": "Top", "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 2, "znear": 0, "zfar": 9 } }]);
-    let spot = json!({ "type": "spot", "color": [1, 0, 0], "intensity": 5, "range": 7, "spot": { "outerConeAngle": 0.5 } });
+    let spot =
+        json!({ "type": "spot", "color": [1, 0, 0], "intensity": 5, "range": 7, "spot": { "outerConeAngle": 0.5 } });
     file.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [spot] } });
     let import = load(&file);
     assert_eq!(import.model.cameras, [("Top".into(), Projection::Orthographic { height: 4.0, near: 0.0, far: 9.0 })]);
-    assert!(matches!(import.model.parts()[1].kind, PartKind::Light(light) if light == Light::spot(Vec3::X, 5.0, 0.0, 0.5).with_range(7.0)));
+    assert!(
+        matches!(import.model.parts()[1].kind, PartKind::Light(light) if light == Light::spot(Vec3::X, 5.0, 0.0, 0.5).with_range(7.0))
+    );
     let picture = picture_of(&mut Rig::new(), &import, 0.0);
     assert_eq!(count_of(&picture, WHITE), 16 * 16 + 8 * 8);
     assert_eq!([-2.0, 0.0, 2.0].map(|x| color_at(&picture, x, 1.0)), [WHITE, BLACK, WHITE]);
@@ -239,7 +266,8 @@ fn instances_lights_and_cameras() {
 fn imported_meshes_get_levels_of_detail_that_look_like_them() {
     let ball = shapes::sphere(3.0, 192);
     let mut file = File::square();
-    let [positions, normals] = [&ball.positions, &ball.normals].map(|vectors| file.floats::<3>("VEC3", bytemuck::cast_slice(vectors)));
+    let [positions, normals] =
+        [&ball.positions, &ball.normals].map(|vectors| file.floats::<3>("VEC3", bytemuck::cast_slice(vectors)));
     let indices = file.accessor("SCALAR", 5125, ball.indices.len(), bytemuck::cast_slice(&ball.indices));
     *file.primitive() = json!({ "attributes": { "POSITION": positions, "NORMAL": normals }, "indices": indices });
     let import = load(&file);

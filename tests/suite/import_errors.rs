@@ -42,7 +42,11 @@ fn damage_is_named_by_its_place() {
     assert_refused(File::square().text("data.bin"), "buffers[0]: \"data.bin\" was not found");
     let cases = [
         ("/accessors/0/count", json!(4_000_000_000u64), "accessors[0]: its 4000000000 elements"),
-        ("/accessors/0", json!({ "type": "VEC3", "componentType": 5126, "count": 4_000_000_000u64 }), "accessors[0]: it claims"),
+        (
+            "/accessors/0",
+            json!({ "type": "VEC3", "componentType": 5126, "count": 4_000_000_000u64 }),
+            "accessors[0]: it claims",
+        ),
         ("/accessors/0/count", json!(3), "primitives[0]: an index is 3"),
         ("/accessors/1/count", json!(3), "TEXCOORD_0 has 3 elements"),
         ("/accessors/0/count", json!("four"), "accessors[0].count"),
@@ -61,8 +65,12 @@ fn damage_is_named_by_its_place() {
 fn numbers_in(value: &Value, path: &str, found: &mut Vec<String>) {
     match value {
         Value::Number(_) => found.push(path.into()),
-        Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| numbers_in(item, &format!("{path}/{index}"), found)),
-        Value::Object(fields) => fields.iter().for_each(|(key, field)| numbers_in(field, &format!("{path}/{key}"), found)),
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(index, item)| numbers_in(item, &format!("{path}/{index}"), found))
+        }
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, field)| numbers_in(field, &format!("{path}/{key}"), found))
+        }
         _ => {}
     }
 }
@@ -89,7 +97,11 @@ fn no_wrong_number_and_no_cut_panics() {
 #[test]
 fn a_bad_environment_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let cases = [("hello", "not a Radiance"), ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n", "the header"), ("#?RADIANCE\n\n-Y 4 +X 8\n", "the picture")];
+    let cases = [
+        ("hello", "not a Radiance"),
+        ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n", "the header"),
+        ("#?RADIANCE\n\n-Y 4 +X 8\n", "the picture"),
+    ];
     for (text, cause) in cases {
         let message = load_environment(write(folder.path(), "sky.hdr", text)).unwrap_err().to_string();
         assert!(message.contains("sky.hdr") && message.contains(cause), "{message}");

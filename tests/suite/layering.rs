@@ -15,24 +15,36 @@ const LAYERS: [(&str, &[&str]); 8] = [
 ];
 
 fn code_in(folder: &Path) -> String {
-    let code = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).map(|path| {
-        if path.is_dir() { code_in(&path) } else { std::fs::read_to_string(path).unwrap() }
-    });
-    code.collect::<String>().lines().filter(|line| !line.trim_start().starts_with("//")).map(|line| format!("{line}\n")).collect()
+    let code = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .map(|path| if path.is_dir() { code_in(&path) } else { std::fs::read_to_string(path).unwrap() });
+    code.collect::<String>()
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 #[test]
 fn modules_use_only_those_below_them() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let folders = std::fs::read_dir(&source).unwrap().flatten().filter(|entry| entry.path().is_dir() && entry.file_name() != "bin");
+    let folders = std::fs::read_dir(&source)
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.path().is_dir() && entry.file_name() != "bin");
     assert_eq!(folders.count(), LAYERS.len(), "a module is not listed");
     for (module, allowed) in LAYERS {
         let code = code_in(&source.join(module));
         let paths: Vec<_> = code.split(|one: char| !one.is_alphanumeric() && one != '_' && one != ':').collect();
-        for other in LAYERS.map(|(other, _)| other).into_iter().chain(["wgpu", "winit"]).filter(|&other| other != module) {
+        for other in
+            LAYERS.map(|(other, _)| other).into_iter().chain(["wgpu", "winit"]).filter(|&other| other != module)
+        {
             // A module may have a file that is named like another module.
             let is_own = source.join(module).join(other).with_extension("rs").exists();
-            let names = |path: &&str| path.starts_with(&format!("crate::{other}")) || (!is_own && path.starts_with(&format!("{other}::")));
+            let names = |path: &&str| {
+                path.starts_with(&format!("crate::{other}")) || (!is_own && path.starts_with(&format!("{other}::")))
+            };
             assert!(!paths.iter().any(names) || allowed.contains(&other), "{module} uses {other}");
         }
     }

@@ -73,7 +73,9 @@ fn skinned_vertices_and_bounds_follow_the_joints() {
 #[test]
 fn the_last_of_many_joints_sets_and_targets_moves_the_mesh() {
     let mut data = square(1.0).data().clone();
-    let on = |joint, weight| vec![proscenium::asset::Influences { joints: [0, 0, 0, joint], weights: [0.0, 0.0, 0.0, weight] }; 4];
+    let on = |joint, weight| {
+        vec![proscenium::asset::Influences { joints: [0, 0, 0, joint], weights: [0.0, 0.0, 0.0, weight] }; 4]
+    };
     data.influences = vec![on(60_000, 0.0), on(1499, 1.0)];
     data.morph_targets = vec![MorphTarget::default(); 300];
     data.morph_targets[299].positions = vec![Vec3::Y * 200.0; 4];
@@ -84,7 +86,15 @@ fn the_last_of_many_joints_sets_and_targets_moves_the_mesh() {
     for culling in CULLINGS {
         let mut rig = Rig::with(|options| options.culling = culling);
         let primitive = rig.primitive(&Mesh::new(data.clone()).unwrap(), unlit(WHITE));
-        rig.renderer.writer().add_skeletal(rig.scene, &primitive, at(0.0, -99.0), Pose { joints: &joints, morph_weights: &morph_weights }).unwrap();
+        rig.renderer
+            .writer()
+            .add_skeletal(
+                rig.scene,
+                &primitive,
+                at(0.0, -99.0),
+                Pose { joints: &joints, morph_weights: &morph_weights },
+            )
+            .unwrap();
         assert_eq!(rig.colors([(2.0, 1.0), (0.0, 1.0)]), [WHITE, BLACK], "{culling:?}");
     }
 }
@@ -100,7 +110,9 @@ fn instances_are_edited_in_place_and_in_order() {
     assert_eq!(rig.colors(places), [WHITE, WHITE, WHITE, BLACK, BLACK]);
 
     rig.writer().truncate_instances(proxy, 1).unwrap();
-    rig.writer().set_instances(proxy, 1, &[Instance::new(at(2.0, 0.0)).with_tint(Vec4::new(1.0, 0.0, 0.0, 1.0))]).unwrap();
+    rig.writer()
+        .set_instances(proxy, 1, &[Instance::new(at(2.0, 0.0)).with_tint(Vec4::new(1.0, 0.0, 0.0, 1.0))])
+        .unwrap();
     assert_eq!(rig.writer().set_instances(proxy, 3, &row), Err(CommandError::InstanceGap { first: 3, count: 2 }));
     assert_eq!(rig.colors(places), [WHITE, BLACK, BLACK, BLACK, RED]);
     let stats = *rig.renderer.stats();
@@ -136,7 +148,8 @@ fn scattered_changes_arrive_growth_keeps_contents_and_slots_are_reused() {
     let proxies = rig.renderer.writer().add_batch(rig.scene, &primitive, &hidden).unwrap();
     rig.frame();
     // One pixel each, on the diagonal.
-    let moves: Vec<_> = (0..64).map(|i| (proxies[i * 61], at(i as f32 / 8.0 - 3.9375, i as f32 / 8.0 - 3.9375))).collect();
+    let moves: Vec<_> =
+        (0..64).map(|i| (proxies[i * 61], at(i as f32 / 8.0 - 3.9375, i as f32 / 8.0 - 3.9375))).collect();
     rig.writer().set_transforms(&moves).unwrap();
     let diagonal = rig.picture();
     assert_eq!(count_of(&diagonal, WHITE), 64);
@@ -156,7 +169,8 @@ fn a_light_changes_in_place() {
     let mut rig = Rig::new();
     rig.show(&square(8.0), Material::default().with_roughness(1.0), at(0.0, 0.0));
     let lamp = |color| Light::point(color, 3.0).with_range(2.0);
-    let light = rig.renderer.writer().add_light(rig.scene, &lamp(Vec3::X), Transform::from_xyz(-2.0, 0.0, 1.0)).unwrap();
+    let light =
+        rig.renderer.writer().add_light(rig.scene, &lamp(Vec3::X), Transform::from_xyz(-2.0, 0.0, 1.0)).unwrap();
     let [left, right] = rig.colors([(-2.0, 0.0), (2.0, 0.0)]);
     assert!(left[0] > 200 && left[2] == 0 && right == BLACK);
     rig.writer().set_light(light, &lamp(Vec3::Z)).unwrap();
@@ -257,9 +271,15 @@ fn bad_commands_are_refused_and_change_nothing() {
     assert_eq!(writer.add(other.scene, &primitive, at(2.0, 0.0)), Err(CommandError::StaleHandle("scene")));
     assert_eq!(writer.draw(&other.view), Err(CommandError::StaleHandle("scene")));
     assert_eq!(writer.set_transform(proxy, at(f32::NAN, 0.0)), Err(CommandError::BadNumber("transform")));
-    assert_eq!(writer.add_batch(scene, &primitive, &[at(2.0, 0.0), at(f32::INFINITY, 0.0)]), Err(CommandError::BadNumber("transform")));
+    assert_eq!(
+        writer.add_batch(scene, &primitive, &[at(2.0, 0.0), at(f32::INFINITY, 0.0)]),
+        Err(CommandError::BadNumber("transform"))
+    );
     assert_eq!(writer.set_tint(proxy, Vec4::NAN), Err(CommandError::BadNumber("tint")));
-    assert_eq!(writer.add_light(scene, &Light::point(Vec3::ONE, f32::NAN), at(0.0, 0.0)), Err(CommandError::BadNumber("light")));
+    assert_eq!(
+        writer.add_light(scene, &Light::point(Vec3::ONE, f32::NAN), at(0.0, 0.0)),
+        Err(CommandError::BadNumber("light"))
+    );
     assert_eq!(writer.set_pose(proxy, Pose::default()), Err(CommandError::WrongKind(ProxyKind::StaticMesh)));
     assert_eq!(rig.picture(), before);
 }
@@ -278,14 +298,18 @@ fn a_million_adds_span_pages_and_a_mesh_past_the_limit_is_an_error() {
     rig.show(&Mesh::new(huge).unwrap(), unlit(RED), at(0.0, 0.0));
     assert_eq!(rig.colors([(-2.0, 0.0), (2.0, 0.0)]), [WHITE, WHITE]);
     assert_eq!(rig.renderer.stats().static_meshes, 1_100_000);
-    assert!(matches!(rig.renderer.take_errors()[..], [SceneError::BufferLimit { bytes: 144_000_000, limit: 134_217_728, .. }]));
+    assert!(matches!(
+        rig.renderer.take_errors()[..],
+        [SceneError::BufferLimit { bytes: 144_000_000, limit: 134_217_728, .. }]
+    ));
 }
 
 #[test]
 fn a_texture_past_the_limit_is_reduced_and_named() {
     let mut rig = Rig::with(|options| (options.backend, options.baseline_device) = (Backend::Auto, true));
     let mut material = unlit(WHITE);
-    material.base_color_texture = Some(Texture::new(10_000, 1, [0, 255, 0, 255].repeat(10_000), ColorSpace::Srgb).unwrap().into());
+    material.base_color_texture =
+        Some(Texture::new(10_000, 1, [0, 255, 0, 255].repeat(10_000), ColorSpace::Srgb).unwrap().into());
     rig.show(&square(2.0), material, at(0.0, 0.0));
     assert_eq!(rig.middle(), GREEN);
     assert_eq!(rig.renderer.take_errors(), [SceneError::TextureReduced { width: 10_000, height: 1, limit: 8192 }]);

@@ -32,7 +32,11 @@ fn place(random: &mut Rng) -> Transform {
     let reach = if random.u8(..) < 200 { 30.0 } else { 2000.0 };
     let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
     // Some of the scales mirror.
-    Transform { translation: vector() * reach, rotation: Quat::from_scaled_axis(vector() * 6.0), scale: vector() * 1.5 + 0.3 }
+    Transform {
+        translation: vector() * reach,
+        rotation: Quat::from_scaled_axis(vector() * 6.0),
+        scale: vector() * 1.5 + 0.3,
+    }
 }
 
 fn joints(random: &mut Rng) -> [Affine3; 2] {
@@ -63,9 +67,13 @@ impl Stage {
     fn new(edit: impl FnOnce(&mut RendererOptions)) -> Self {
         let mut rig = Rig::with(edit);
         rig.look_from(Vec3::new(9.0, 7.0, 22.0), Vec3::ZERO);
-        (rig.view.size, rig.view.ambient, rig.view.shadows, rig.view.shadow_detail) = ((160, 120).into(), Vec3::splat(0.2), true, 0.125);
+        (rig.view.size, rig.view.ambient, rig.view.shadows, rig.view.shadow_detail) =
+            ((160, 120).into(), Vec3::splat(0.2), true, 0.125);
         let sun = Light::directional(Vec3::ONE, 2.0).with_shadow(Shadow::default());
-        rig.renderer.writer().add_light(rig.scene, &sun, Transform::IDENTITY.looking_along(Vec3::new(-1.0, -2.0, -1.0))).unwrap();
+        rig.renderer
+            .writer()
+            .add_light(rig.scene, &sun, Transform::IDENTITY.looking_along(Vec3::new(-1.0, -2.0, -1.0)))
+            .unwrap();
         let mut ball = shapes::sphere(0.6, 10);
         ball.append_lod(0.05, &shapes::sphere(0.6, 4));
         let assets = [cube(), Mesh::new(ball).unwrap(), two_joint_strip()];
@@ -78,11 +86,14 @@ impl Stage {
     }
 
     fn add(&mut self, thing: &Thing) -> ProxyId {
-        let (primitive, scene) = (Primitive::new(self.meshes[thing.mesh], &[self.materials[thing.material]]), self.rig.scene);
+        let (primitive, scene) =
+            (Primitive::new(self.meshes[thing.mesh], &[self.materials[thing.material]]), self.rig.scene);
         let writer = self.rig.writer();
         match &thing.kind {
             Kind::Static => writer.add(scene, &primitive, thing.transform),
-            Kind::Skeletal(joints) => writer.add_skeletal(scene, &primitive, thing.transform, Pose { joints, morph_weights: &[] }),
+            Kind::Skeletal(joints) => {
+                writer.add_skeletal(scene, &primitive, thing.transform, Pose { joints, morph_weights: &[] })
+            }
             Kind::Instanced(instances) => writer.add_instanced(scene, &primitive, thing.transform, instances),
             Kind::Light(light) => writer.add_light(scene, light, thing.transform),
         }
@@ -106,7 +117,8 @@ impl Stage {
                 // A swap of material, with the mesh's handle released while other proxies use it.
                 writer.remove(*proxy).unwrap();
                 writer.release_mesh(self.meshes[thing.mesh]).unwrap();
-                (self.meshes[thing.mesh], thing.material) = (writer.add_mesh(&self.assets[thing.mesh]), random.usize(..MATERIALS));
+                (self.meshes[thing.mesh], thing.material) =
+                    (writer.add_mesh(&self.assets[thing.mesh]), random.usize(..MATERIALS));
                 *proxy = self.add(thing);
             }
             (6..8, Kind::Skeletal(pose)) => {
@@ -147,9 +159,23 @@ fn a_changed_scene_equals_one_built_afresh() {
             let (changed, afresh) = (stage.rig.picture(), fresh.rig.picture());
             assert!(count_of(&afresh, BLACK) < 19_000, "the scene is all but empty");
             // Lights are summed in the order of their slots, which can move the last bit.
-            assert_eq!(share_differing(&changed.rgba, &afresh.rgba, 1), 0.0, "{culling:?} with {} things", things.len());
+            assert_eq!(
+                share_differing(&changed.rgba, &afresh.rgba, 1),
+                0.0,
+                "{culling:?} with {} things",
+                things.len()
+            );
             let counts = [&stage, &fresh].map(|stage| *stage.rig.renderer.stats());
-            let [ours, theirs] = counts.map(|stats| (stats.static_meshes, stats.skeletal_meshes, stats.instanced_meshes, stats.lights, stats.instance_slots, stats.meshes));
+            let [ours, theirs] = counts.map(|stats| {
+                (
+                    stats.static_meshes,
+                    stats.skeletal_meshes,
+                    stats.instanced_meshes,
+                    stats.lights,
+                    stats.instance_slots,
+                    stats.meshes,
+                )
+            });
             assert_eq!(ours, theirs);
             fresh.rig.writer().remove_batch(&rebuilt).unwrap();
         }
@@ -160,7 +186,8 @@ fn full_stage(edit: impl FnOnce(&mut RendererOptions)) -> Stage {
     let (mut stage, mut random) = (Stage::new(edit), Rng::with_seed(7));
     let view = &mut stage.rig.view;
     let sky = Environment::from_fn(16, |direction| direction * 0.3 + 0.4).unwrap();
-    (view.environment, view.background, view.msaa, view.tone_mapping) = (Some(sky), Background::Environment, true, ToneMapping::Neutral);
+    (view.environment, view.background, view.msaa, view.tone_mapping) =
+        (Some(sky), Background::Environment, true, ToneMapping::Neutral);
     (0..600).for_each(|_| _ = stage.add(&thing(&mut random)));
     stage
 }
@@ -185,7 +212,10 @@ fn the_first_frame_equals_the_hundredth() {
 #[test]
 fn threading_lag_culling_and_limits_change_no_pixel() {
     let reference = full_picture(|options| options.culling = Culling::Cpu);
-    assert_eq!(full_picture(|options| (options.culling, options.threading) = (Culling::Cpu, Threading::Inline)), reference);
+    assert_eq!(
+        full_picture(|options| (options.culling, options.threading) = (Culling::Cpu, Threading::Inline)),
+        reference
+    );
     assert_eq!(full_picture(|options| (options.culling, options.frame_lag) = (Culling::Cpu, false)), reference);
     assert_eq!(full_picture(|options| options.culling = Culling::Off), reference);
     assert_eq!(full_picture(|options| options.culling = Culling::Gpu), reference);

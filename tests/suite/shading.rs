@@ -3,7 +3,10 @@
 use std::f32::consts::PI;
 
 use proscenium::{
-    asset::{AlphaMode, ColorSpace, Environment, Filter, Light, Material, Mesh, MeshData, Shadow, Texture, TextureSlot, Topology, Transform, shapes},
+    asset::{
+        AlphaMode, ColorSpace, Environment, Filter, Light, Material, Mesh, MeshData, Shadow, Texture, TextureSlot,
+        Topology, Transform, shapes,
+    },
     command::{Background, ToneMapping},
     glam::{Affine2, Quat, Vec2, Vec3, Vec4},
     render::Culling,
@@ -70,7 +73,8 @@ fn clusters_lose_no_light() {
         }
         rig.show(&square(20.0), matte(), at(0.0, 0.0));
         for place in [Transform::from_xyz(-1.5, 1.0, 0.5), Transform::from_xyz(1.0, -3.2, 0.7)] {
-            (0..copies).for_each(|_| light(&mut rig, Light::point(Vec3::ONE, 1.0 / copies as f32).with_range(2.0), place));
+            (0..copies)
+                .for_each(|_| light(&mut rig, Light::point(Vec3::ONE, 1.0 / copies as f32).with_range(2.0), place));
         }
         rig.picture()
     };
@@ -78,7 +82,11 @@ fn clusters_lose_no_light() {
         let single = picture(Culling::Cpu, 1, has_perspective);
         assert!((1000..23_000).contains(&count_of(&single, BLACK)));
         for culling in [Culling::Cpu, Culling::Gpu] {
-            assert_eq!(share_differing(&single.rgba, &picture(culling, 60, has_perspective).rgba, 1), 0.0, "{culling:?}");
+            assert_eq!(
+                share_differing(&single.rgba, &picture(culling, 60, has_perspective).rgba, 1),
+                0.0,
+                "{culling:?}"
+            );
         }
     }
 }
@@ -101,7 +109,8 @@ fn a_white_surface_vanishes_in_a_white_furnace() {
 #[test]
 fn the_environment_lights_reflects_and_shows_from_the_right_side() {
     let mut rig = Rig::new();
-    rig.view.environment = Some(Environment::from_fn(32, |direction| direction.map(|part| f32::from(part > 0.8))).unwrap());
+    rig.view.environment =
+        Some(Environment::from_fn(32, |direction| direction.map(|part| f32::from(part > 0.8))).unwrap());
     rig.view.background = Background::Environment;
     let ball = Mesh::new(shapes::sphere(3.0, 48)).unwrap();
     let mirror = rig.show(&ball, Material::default().with_metallic(1.0).with_roughness(0.0), at(0.0, 0.0));
@@ -122,17 +131,22 @@ fn the_environment_lights_reflects_and_shows_from_the_right_side() {
 
 #[test]
 fn each_of_the_five_textures_does_its_job() {
-    let sunlit = |rig: &mut Rig| light(rig, Light::directional(Vec3::ONE, 2.0), Transform::IDENTITY.looking_along(Vec3::new(-1.0, 0.0, -1.0)));
+    let sunlit = |rig: &mut Rig| {
+        light(rig, Light::directional(Vec3::ONE, 2.0), Transform::IDENTITY.looking_along(Vec3::new(-1.0, 0.0, -1.0)))
+    };
     let with = |edit: &dyn Fn(&mut Material)| {
         let mut material = matte();
         edit(&mut material);
         material
     };
     let (red, grey) = ([255, 0, 0, 255], [128, 128, 128, 255]);
-    let colored = with(&|material| (material.base_color_texture, material.unlit) = (halves(red, grey, ColorSpace::Srgb), true));
+    let colored =
+        with(&|material| (material.base_color_texture, material.unlit) = (halves(red, grey, ColorSpace::Srgb), true));
     assert_eq!(sides_of(colored, |_| {}), [RED, [128; 3]]);
 
-    let glowing = with(&|material| (material.emissive_texture, material.emissive) = (halves(red, grey, ColorSpace::Srgb), Vec3::ONE));
+    let glowing = with(&|material| {
+        (material.emissive_texture, material.emissive) = (halves(red, grey, ColorSpace::Srgb), Vec3::ONE)
+    });
     assert_eq!(sides_of(glowing, |_| {}), [RED, [128; 3]]);
 
     let occluded = with(&|material| material.occlusion_texture = halves(red, grey, ColorSpace::Linear));
@@ -140,12 +154,17 @@ fn each_of_the_five_textures_does_its_job() {
     assert_near([open[0], shut[0], 0], [255, 188, 0], 1);
 
     // A smooth metal sends the sun past the eye; a rough dielectric scatters it.
-    let packed = with(&|material| (material.metallic_roughness_texture, material.metallic) = (halves([0, 10, 255, 255], [0, 255, 0, 255], ColorSpace::Linear), 1.0));
+    let packed = with(&|material| {
+        (material.metallic_roughness_texture, material.metallic) =
+            (halves([0, 10, 255, 255], [0, 255, 0, 255], ColorSpace::Linear), 1.0)
+    });
     let [metal, rough] = sides_of(packed, sunlit);
     assert!(metal[0] < 5 && rough[0] > 170, "{metal:?} {rough:?}");
 
     // Tilted 45° away from the sun, and towards it. The square has no tangents, so its UVs give the frame.
-    let bumped = with(&|material| material.normal_texture = halves([37, 128, 218, 255], [218, 128, 218, 255], ColorSpace::Linear));
+    let bumped = with(&|material| {
+        material.normal_texture = halves([37, 128, 218, 255], [218, 128, 218, 255], ColorSpace::Linear)
+    });
     let [away, towards] = sides_of(bumped, sunlit);
     assert!(away[0] < 20 && towards[0].abs_diff(encoded(2.0 * MATTE)) <= 2, "{away:?} {towards:?}");
 }
@@ -179,9 +198,12 @@ fn a_far_checker_is_an_even_grey() {
 
 #[test]
 fn alpha_is_ignored_cuts_or_blends() {
-    for (alpha_mode, expected) in [(AlphaMode::Opaque, [255, 255]), (AlphaMode::Mask(0.5), [0, 255]), (AlphaMode::Blend, [0.2, 0.8].map(encoded))] {
+    for (alpha_mode, expected) in
+        [(AlphaMode::Opaque, [255, 255]), (AlphaMode::Mask(0.5), [0, 255]), (AlphaMode::Blend, [0.2, 0.8].map(encoded))]
+    {
         let mut material = unlit(WHITE);
-        (material.base_color_texture, material.alpha_mode) = (halves([255, 255, 255, 51], [255, 255, 255, 204], ColorSpace::Srgb), alpha_mode);
+        (material.base_color_texture, material.alpha_mode) =
+            (halves([255, 255, 255, 51], [255, 255, 255, 204], ColorSpace::Srgb), alpha_mode);
         let [left, right] = sides_of(material, |_| {});
         assert_near([left[0], right[0], 0], [expected[0], expected[1], 0], 1);
     }
@@ -210,8 +232,16 @@ fn back_faces_are_culled_or_lit_as_fronts_and_no_normals_means_flat() {
 fn lines_and_points_without_normals_show_their_color() {
     let mut rig = Rig::new();
     let ends = vec![Vec3::new(-2.0, 0.0625, 0.0), Vec3::new(2.0, 0.0625, 0.0)];
-    rig.show(&Mesh::new(MeshData::new(Topology::Lines, ends.clone(), vec![0, 1])).unwrap(), Material::new(Vec3::X), at(0.0, 1.0));
-    rig.show(&Mesh::new(MeshData::new(Topology::Points, ends, vec![0, 1])).unwrap(), Material::new(Vec3::Y), at(0.0625, -1.0));
+    rig.show(
+        &Mesh::new(MeshData::new(Topology::Lines, ends.clone(), vec![0, 1])).unwrap(),
+        Material::new(Vec3::X),
+        at(0.0, 1.0),
+    );
+    rig.show(
+        &Mesh::new(MeshData::new(Topology::Points, ends, vec![0, 1])).unwrap(),
+        Material::new(Vec3::Y),
+        at(0.0625, -1.0),
+    );
     let picture = rig.picture();
     assert!((31..=33).contains(&count_of(&picture, RED)) && count_of(&picture, GREEN) == 2);
 }
@@ -221,7 +251,11 @@ fn every_cascade_has_shadows_and_none_has_acne() {
     let mut rig = Rig::new();
     (rig.view.shadows, rig.view.shadow_detail, rig.view.size) = (true, 0.5, (128, 128).into());
     rig.show(&Mesh::new(shapes::plane(Vec2::splat(400.0))).unwrap(), matte(), at(0.0, 0.0));
-    light(&mut rig, Light::directional(Vec3::ONE, 2.0).with_shadow(Shadow::default()), Transform::IDENTITY.looking_along(Vec3::new(1.0, -0.4, 0.0)));
+    light(
+        &mut rig,
+        Light::directional(Vec3::ONE, 2.0).with_shadow(Shadow::default()),
+        Transform::IDENTITY.looking_along(Vec3::new(1.0, -0.4, 0.0)),
+    );
     rig.look_from(Vec3::new(0.0, 2.0, 12.0), Vec3::ZERO);
     let bare = rig.picture();
     rig.view.shadows = false;
@@ -231,7 +265,11 @@ fn every_cascade_has_shadows_and_none_has_acne() {
     rig.view.shadows = true;
     let mut sheet = matte();
     (sheet.base_color_texture, sheet.alpha_mode) = (halves([255; 4], [0; 4], ColorSpace::Srgb), AlphaMode::Mask(0.5));
-    rig.show(&square(16.0), sheet, Transform::from_xyz(-50.0, 20.0, -4.0).with_rotation(Quat::from_rotation_y(PI / 2.0)));
+    rig.show(
+        &square(16.0),
+        sheet,
+        Transform::from_xyz(-50.0, 20.0, -4.0).with_rotation(Quat::from_rotation_y(PI / 2.0)),
+    );
     for distance in [3.0, 15.0, 35.0, 80.0] {
         let [dark, lit] = [0.0, -8.0].map(|z| {
             rig.look_from(Vec3::new(0.0, distance, z + 0.1), Vec3::Z * z);
@@ -261,10 +299,18 @@ fn tone_mappers_follow_their_curves() {
         rig.show(&square(2.0), Material::new(Vec3::ZERO).with_emissive(Vec3::splat(light)), at(x, 0.0));
     }
     // What each makes of 0.18 and of 2, in linear light.
-    let curves = [(ToneMapping::None, [0.18, 1.0]), (ToneMapping::Neutral, [0.14, 0.96]), (ToneMapping::Aces, [0.2131, 0.8884]), (ToneMapping::Agx, [0.2145, 0.7435])];
+    let curves = [
+        (ToneMapping::None, [0.18, 1.0]),
+        (ToneMapping::Neutral, [0.14, 0.96]),
+        (ToneMapping::Aces, [0.2131, 0.8884]),
+        (ToneMapping::Agx, [0.2145, 0.7435]),
+    ];
     for (curve, expected) in curves {
         rig.view.tone_mapping = curve;
-        rig.colors(SIDES).into_iter().zip(expected).for_each(|(found, linear)| assert_near(found, [encoded(linear); 3], 1));
+        rig.colors(SIDES)
+            .into_iter()
+            .zip(expected)
+            .for_each(|(found, linear)| assert_near(found, [encoded(linear); 3], 1));
     }
 }
 

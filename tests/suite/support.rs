@@ -127,7 +127,8 @@ pub fn pixel(image: &Image, x: u32, y: u32) -> [u8; 4] {
 
 /// At a point of [`Rig`]'s flat view, in metres.
 pub fn color_at(image: &Image, x: f32, y: f32) -> [u8; 3] {
-    let [r, g, b, _] = pixel(image, ((x / 8.0 + 0.5) * image.width as f32) as u32, ((0.5 - y / 8.0) * image.height as f32) as u32);
+    let [r, g, b, _] =
+        pixel(image, ((x / 8.0 + 0.5) * image.width as f32) as u32, ((0.5 - y / 8.0) * image.height as f32) as u32);
     [r, g, b]
 }
 
@@ -141,7 +142,10 @@ pub fn encoded(linear: f32) -> u8 {
 
 #[track_caller]
 pub fn assert_near(found: [u8; 3], expected: [u8; 3], tolerance: u8) {
-    assert!(found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= tolerance), "{found:?} is not within {tolerance} of {expected:?}");
+    assert!(
+        found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= tolerance),
+        "{found:?} is not within {tolerance} of {expected:?}"
+    );
 }
 
 /// The share of pixels that differ by more than `tolerance` in some channel.

@@ -130,7 +130,9 @@ fn a_fence_completes_when_its_commands_have_run() {
 // PROXY-22, WIN-7
 #[test]
 fn a_slow_renderer_trails_by_the_lag_and_no_more() {
-    for (threading, frame_lag, lag) in [(Threading::Threaded, true, 1), (Threading::Threaded, false, 0), (Threading::Inline, true, 0)] {
+    for (threading, frame_lag, lag) in
+        [(Threading::Threaded, true, 1), (Threading::Threaded, false, 0), (Threading::Inline, true, 0)]
+    {
         let (mut rig, strings) = windowed(|options| (options.threading, options.frame_lag) = (threading, frame_lag));
         strings.get().on_present = Some(|| thread::sleep(Duration::from_millis(50)));
         for frame in 1..=4 {
@@ -219,14 +221,17 @@ fn a_host_ticks_on_in_bounded_memory_while_present_blocks() {
     for frame in 1..=600 {
         let x = frame as f32 / 200.0;
         actor.map(|actor| rig.world.destroy(actor));
-        actor = Some(rig.world.spawn(Spawn::component(StaticMesh::new(&square(1.0), unlit(BLUE))).at(at(x, 1.0))).unwrap());
+        actor =
+            Some(rig.world.spawn(Spawn::component(StaticMesh::new(&square(1.0), unlit(BLUE))).at(at(x, 1.0))).unwrap());
         rig.world.send_render_updates(rig.renderer.writer());
         let writer = rig.renderer.writer();
         writer.set_transform(mover, at(x, 3.0)).unwrap();
         writer.set_tint(mover, Vec4::new(0.0, x / 3.0, 0.0, 1.0)).unwrap();
         writer.truncate_instances(field, 0).unwrap();
         writer.set_instances(field, 0, &[Instance::new(at(-x, 0.0)), Instance::new(at(x, 0.0))]).unwrap();
-        writer.set_pose(posed, Pose { joints: &[Affine3::from_translation(Vec3::X * -x); 2], morph_weights: &[] }).unwrap();
+        writer
+            .set_pose(posed, Pose { joints: &[Affine3::from_translation(Vec3::X * -x); 2], morph_weights: &[] })
+            .unwrap();
         let (mesh, material) = (writer.add_mesh(&mesh), writer.add_material(unlit(RED)));
         let added = writer.add(scene, &Primitive::new(mesh, &[material]), at(x, -1.0)).unwrap();
         fleeting.replace(added).map(|old| writer.remove(old).unwrap());
@@ -265,7 +270,10 @@ fn quitting_with_packets_in_flight_finishes_them() {
         let (mut rig, strings) = windowed(|_| {});
         (0..3).for_each(|_| end_drawn_frame(&mut rig).unwrap());
         drop(rig);
-        assert_eq!(Some(strings.get()).map(|screen| (screen.presented, screen.dropped_on)), Some((3, Some(thread::current().id()))));
+        assert_eq!(
+            Some(strings.get()).map(|screen| (screen.presented, screen.dropped_on)),
+            Some((3, Some(thread::current().id())))
+        );
     }
 }
 
@@ -277,7 +285,11 @@ fn a_panic_on_the_render_thread_is_an_error_in_every_wait() {
     let error = end_drawn_frame(&mut rig).and_then(|()| rig.renderer.flush()).unwrap_err();
     assert!(matches!(&error, RenderError::ThreadStopped(why) if why.contains("the driver fell over")), "{error}");
     let fence = rig.writer().fence();
-    assert!(rig.renderer.end_frame().is_err() && rig.renderer.wait(fence).is_err() && rig.renderer.capture(&rig.view).is_err());
+    assert!(
+        rig.renderer.end_frame().is_err()
+            && rig.renderer.wait(fence).is_err()
+            && rig.renderer.capture(&rig.view).is_err()
+    );
 }
 
 /// Every other test relies on this to show that wgpu found nothing wrong.
@@ -290,11 +302,17 @@ fn a_validation_error_is_an_error() {
         }
         fn acquire(&mut self) -> Acquired {
             let usage = wgpu::BufferUsages::empty();
-            _ = self.0.as_ref().unwrap().create_buffer(&wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false });
+            _ = self.0.as_ref().unwrap().create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: 4,
+                usage,
+                mapped_at_creation: false,
+            });
             Acquired::Unavailable
         }
         fn present(&mut self, _: &wgpu::Queue) {}
     }
-    let mut rig = Rig::on(Renderer::for_swapchain(Undrawable(None), &options(|options| options.frame_lag = false)).unwrap());
+    let mut rig =
+        Rig::on(Renderer::for_swapchain(Undrawable(None), &options(|options| options.frame_lag = false)).unwrap());
     assert!(matches!(end_drawn_frame(&mut rig), Err(RenderError::Device(_))));
 }

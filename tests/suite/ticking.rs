@@ -113,7 +113,8 @@ fn a_tick_follows_its_prerequisites_into_a_later_group() {
 #[test]
 fn a_cycle_warns_and_each_member_ticks_once() {
     let mut clock = Clock::new();
-    let members = [('a', TickGroup::PrePhysics), ('b', TickGroup::PostPhysics), ('c', TickGroup::PrePhysics)].map(|(name, group)| clock.spawn(name, in_group(group)));
+    let members = [('a', TickGroup::PrePhysics), ('b', TickGroup::PostPhysics), ('c', TickGroup::PrePhysics)]
+        .map(|(name, group)| clock.spawn(name, in_group(group)));
     (0..3).for_each(|i| clock.world.add_tick_prerequisite(members[i], members[(i + 1) % 3]).unwrap());
     for frame in clock.frames::<3>() {
         assert!(frame.len() == 3 && "abc".chars().all(|name| frame.contains(name)), "{frame}");

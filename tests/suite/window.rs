@@ -36,8 +36,11 @@ impl Display {
     pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24", "-fbdir"]).arg(folder.path());
-        let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the window tests need Xvfb"));
+        server
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24", "-fbdir"])
+            .arg(folder.path());
+        let mut server =
+            Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the window tests need Xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { name: format!(":{number}"), folder, _server: server }
     }
@@ -53,7 +56,13 @@ impl Display {
     }
 
     fn xdotool(&self, line: &str) -> String {
-        succeeded(Command::new("xdotool").env("DISPLAY", &self.name).args(line.split(' ')).output().expect("the window tests need xdotool"))
+        succeeded(
+            Command::new("xdotool")
+                .env("DISPLAY", &self.name)
+                .args(line.split(' '))
+                .output()
+                .expect("the window tests need xdotool"),
+        )
     }
 
     /// The left, top, right and bottom of what is white on the screen.
@@ -94,7 +103,8 @@ fn the_viewer_orbits_pans_zooms_resizes_and_quits() {
     display.xdotool("key f mousemove 160 120 mousedown 1 mousemove 200 120 mouseup 1");
     display.await_box("orbiting", |[left, top, right, bottom]| right - left < 40 && bottom - top > 60);
 
-    let storm: Vec<_> = (0..1000).map(|i| format!("windowsize {window} {} {}", 1 + i * 7 % 600, 1 + i * 13 % 400)).collect();
+    let storm: Vec<_> =
+        (0..1000).map(|i| format!("windowsize {window} {} {}", 1 + i * 7 % 600, 1 + i * 13 % 400)).collect();
     display.xdotool(&format!("key f {} windowsize {window} 480 480", storm.join(" ")));
     display.await_box("resizing", |found| found == [180, 180, 299, 299]);
     display.xdotool("keydown Escape");
@@ -114,7 +124,8 @@ fn a_window_plays_the_first_clip_and_the_demo_runs_on_both_backends() {
     assert_eq!(played, run(&format!("render model.glb -o out.png --time 0.5 {camera}")));
     assert_ne!(played, run(&format!("render model.glb -o out.png {camera}")));
 
-    let [vulkan, gl] = ["vulkan", "gl"].map(|backend| run(&format!("--frames 3 --screenshot out.png --quality fast --backend {backend}")));
+    let [vulkan, gl] = ["vulkan", "gl"]
+        .map(|backend| run(&format!("--frames 3 --screenshot out.png --quality fast --backend {backend}")));
     assert!(share_differing(&vulkan, &gl, 8) < 0.02);
 }
 

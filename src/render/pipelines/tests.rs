@@ -51,7 +51,11 @@ fn every_variant_translates_to_msl_and_hlsl() {
             let text = program.source.text();
             let module =
                 naga::front::wgsl::parse_str(text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
-            let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+            let info = Validator::new(
+                ValidationFlags::all(),
+                Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+            )
+            .validate(&module);
             (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(text))))
         });
         let constants = program.constants.iter().map(|&(name, value)| (name.to_owned(), value)).collect();

@@ -83,7 +83,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
         }
         Workload::Skinned => {
             (eye, meshes) = (Grid::holding(n, 2).eye_over_ground(), Some(n * characters(plan, api, writer)?));
-            (still(), (n, "fox frames/s"))
+            (still(), (n, "character frames/s"))
         }
         Workload::Lights => {
             (eye, meshes) = (Grid::holding(n, 2).eye_over_ground(), Some(lights(n, api, writer)?));

@@ -9,17 +9,11 @@ use anyhow::Result;
 use proscenium::{
     animation::{Animator, Playback},
     asset::{Light, Material, Mesh, Model, Transform, color},
-    glam::{Quat, Vec2, Vec3},
+    glam::{FloatExt, Quat, Vec2, Vec3},
     world::{Actor, ActorId, ComponentId, SkeletalMesh, Spawn, StaticMesh, ThisActor, World},
 };
 
-use super::{
-    character,
-    meadow::PATH_RADIUS,
-    noise::{random, smoothstep},
-    rotunda::FLOOR_HEIGHT,
-    turned,
-};
+use super::{character, meadow::PATH_RADIUS, noise::random, rotunda::FLOOR_HEIGHT, turned};
 
 const HUES: [f32; 6] = [8.0, 38.0, 150.0, 195.0, 268.0, 325.0];
 
@@ -103,7 +97,7 @@ impl Actor for Walker {
             this.world.destroy(this.id());
             return;
         }
-        let size = smoothstep(0.0, 0.08, round.min(TAU - round));
+        let size = round.min(TAU - round).smoothstep(0.0, 0.08);
         this.set_transform(
             on_circle(PI + this.travelled, this.lane, 0.0, this.pace.signum() * PI / 2.0).with_scale(Vec3::splat(size)),
         );
@@ -137,7 +131,7 @@ impl Actor for Lantern {
     fn tick(this: &mut ThisActor<'_, Self>, seconds: f32) {
         this.age += seconds;
         let (number, age) = (this.number, this.age);
-        let strength = smoothstep(0.0, 1.0, age.min(Self::LIFE - age));
+        let strength = age.min(Self::LIFE - age).smoothstep(0.0, 1.0);
         let (angle, radius) = (number as f32 * 2.4 + age * 0.07, 7.6 + 5.5 * random(number, 3));
         let height = 0.9 + age * age * 0.03 + 0.15 * (age * 1.3).sin();
         this.set_transform(on_circle(angle, radius, height, 0.0).with_scale(Vec3::splat(strength)));

@@ -6,13 +6,13 @@ use anyhow::Result;
 use proscenium::{
     asset::{Material, Mesh, MeshData, Topology, Transform, color},
     command::Instance,
-    glam::{Quat, Vec2, Vec3, Vec4},
+    glam::{FloatExt, Quat, Vec2, Vec3, Vec4},
     world::{InstancedMesh, Spawn, StaticMesh, World},
 };
 
 use super::{
     joined,
-    noise::{noise, random, smoothstep},
+    noise::{noise, random},
     rotunda::STEPS_RADIUS,
     sky::HAZE,
     stepped, turned,
@@ -24,8 +24,8 @@ const PATH_EDGE: f32 = 10.8;
 
 fn height(at: Vec2) -> f32 {
     let distance = at.length();
-    let hills = (noise(at / 38.0 + 3.0, 3) - 0.3) * 11.0 * smoothstep(20.0, 75.0, distance);
-    hills + (noise(at / 130.0 + 11.0, 4) - 0.25) * 85.0 * smoothstep(130.0, 380.0, distance)
+    let hills = (noise(at / 38.0 + 3.0, 3) - 0.3) * 11.0 * distance.smoothstep(20.0, 75.0);
+    hills + (noise(at / 130.0 + 11.0, 4) - 0.25) * 85.0 * distance.smoothstep(130.0, 380.0)
 }
 
 fn on_ground(at: Vec2) -> Vec3 {
@@ -37,7 +37,7 @@ fn hazy(color: Vec3, at: Vec2) -> Vec4 {
 }
 
 fn grass_color(at: Vec2) -> Vec3 {
-    color::hex(0x4d_7a_2e).lerp(color::hex(0x9a_a2_3c), smoothstep(0.3, 0.75, noise(at / 6.0, 2)))
+    color::hex(0x4d_7a_2e).lerp(color::hex(0x9a_a2_3c), noise(at / 6.0, 2).smoothstep(0.3, 0.75))
 }
 
 pub fn spawn(world: &mut World) -> Result<()> {

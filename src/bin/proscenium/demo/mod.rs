@@ -1,9 +1,9 @@
-//! The demo: a festival in a stone rotunda at sundown. Everything in it is generated here.
+//! The demo: a festival in a stone rotunda at sundown. The robot comes from `assets/generator`, and all else is made
+//! here.
 //!
 //! The rotunda and the lanterns are static meshes, the revellers skeletal ones, the meadow instanced ones, and each
 //! lantern carries a light. Revellers arrive and leave, and lanterns rise and go out.
 
-mod character;
 mod festival;
 mod meadow;
 pub mod noise;
@@ -11,11 +11,11 @@ mod rotunda;
 mod sky;
 
 use anyhow::Result;
-pub use character::character;
 use proscenium::{
-    asset::{Aabb, Light, MeshData, Shadow, Transform, shapes},
+    asset::{Aabb, Light, MeshData, Model, Shadow, Transform, shapes},
     embed::Orbit,
     glam::Vec3,
+    import::{ImportOptions, load_gltf_bytes},
     world::{Spawn, World},
 };
 pub use sky::sky;
@@ -48,6 +48,11 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
         camera: None,
         players: Vec::new(),
     })
+}
+
+/// A robot with the clips `Walk`, `Run` and `Dance`.
+pub fn character() -> Result<Model> {
+    Ok(load_gltf_bytes("robot.glb", include_bytes!("../../../../assets/robot.glb"), &ImportOptions::default())?.model)
 }
 
 /// Pieces of triangles as one section.

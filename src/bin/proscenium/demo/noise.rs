@@ -10,16 +10,11 @@ pub fn random(index: u32, stream: u32) -> f32 {
     ((bits ^ bits >> 16) >> 8) as f32 / (1 << 24) as f32
 }
 
-pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
 /// Smooth noise in `0..1`, with features about one unit across, and finer ones in each further octave.
 pub fn noise(at: Vec2, octaves: u32) -> f32 {
     let layer = |octave: u32| {
         let at = Vec2::from_angle(octave as f32).rotate(at) * (1 << octave) as f32;
-        let (cell, t) = (at.floor().as_ivec2(), (at - at.floor()).map(|t| smoothstep(0.0, 1.0, t)));
+        let (cell, t) = (at.floor().as_ivec2(), (at - at.floor()).map(|t| t.smoothstep(0.0, 1.0)));
         let corner =
             |x: i32, y: i32| random((cell.x + x).wrapping_mul(73_856_093).wrapping_add(cell.y + y) as u32, octave);
         corner(0, 0).lerp(corner(1, 0), t.x).lerp(corner(0, 1).lerp(corner(1, 1), t.x), t.y) / (1 << octave) as f32

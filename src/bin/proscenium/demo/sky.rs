@@ -3,10 +3,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use proscenium::{
     asset::Environment,
-    glam::{Vec3, Vec3Swizzles},
+    glam::{FloatExt, Vec3, Vec3Swizzles},
 };
 
-use super::noise::{noise, smoothstep};
+use super::noise::noise;
 
 /// Low on the left, and a little behind the rotunda.
 pub const TO_SUN: Vec3 = Vec3::new(-0.95, 0.24, -0.2);
@@ -22,14 +22,14 @@ pub fn sky() -> Result<Arc<Environment>> {
         let horizon = Vec3::new(0.75, 0.3, 0.3).lerp(Vec3::new(1.7, 0.72, 0.22), sunward * sunward);
         let middle = Vec3::new(0.2, 0.17, 0.42).lerp(Vec3::new(0.5, 0.27, 0.42), sunward * sunward);
         let clear = horizon
-            .lerp(middle, smoothstep(0.0, 0.24, height))
-            .lerp(Vec3::new(0.06, 0.1, 0.32), smoothstep(0.1, 0.55, height));
+            .lerp(middle, height.smoothstep(0.0, 0.24))
+            .lerp(Vec3::new(0.06, 0.1, 0.32), height.smoothstep(0.1, 0.55));
         let glow = Vec3::new(1.6, 0.85, 0.35) * sunward.powi(48);
 
         let overhead = direction.xz() / (height + 0.14) * Vec3::new(0.55, 0.0, 1.5).xz();
-        let cover = smoothstep(0.52, 0.78, noise(overhead + 7.0, 4)) * smoothstep(0.03, 0.14, height);
+        let cover = noise(overhead + 7.0, 4).smoothstep(0.52, 0.78) * height.smoothstep(0.03, 0.14);
         let cloud = Vec3::new(0.62, 0.28, 0.36).lerp(Vec3::new(1.7, 0.75, 0.4), sunward * sunward);
         let above = clear.lerp(cloud, cover * 0.75) + glow;
-        above.lerp(Vec3::new(0.09, 0.09, 0.05), smoothstep(0.0, -0.12, direction.y))
+        above.lerp(Vec3::new(0.09, 0.09, 0.05), (-direction.y).smoothstep(0.0, 0.12))
     })?)
 }

@@ -1,17 +1,14 @@
 //! A small robot, 1.5 m tall and facing +Z, with a skin and three clips.
 
-use std::{f32::consts::TAU, sync::Arc};
+use std::f32::consts::TAU;
 
-use anyhow::Result;
 use proscenium::{
-    asset::{
-        Channel, Clip, Influences, Interpolation, Material, Mesh, MeshData, MeshPart, Model, Node, Part, PartKind,
-        Property, Skeleton, Skin, Transform, shapes,
-    },
-    glam::{Affine3A, EulerRot, Quat, Vec3},
+    asset::{Influences, MeshData, Transform, shapes},
+    glam::{Affine3A, EulerRot, FloatExt, Mat4, Quat, Vec2, Vec3},
 };
+use serde_json::{Value, json};
 
-use super::{joined, noise::smoothstep, turned};
+use crate::glb::Glb;
 
 const HIPS: usize = 0;
 const CHEST: usize = 1;
@@ -36,25 +33,53 @@ const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
 ];
 
 /// The clips are `Walk`, `Run` and `Dance`. Its shell is white, to be tinted.
-pub fn character() -> Result<Model> {
-    let nodes = JOINTS.map(|(name, parent, at)| {
-        Node::new(name, parent, Transform::from_translation(at - parent.map_or(Vec3::ZERO, |parent| JOINTS[parent].2)))
-    });
-    let materials = [
-        Material::new(Vec3::splat(0.9)).with_roughness(0.35),
-        Material::new(Vec3::splat(0.03)).with_roughness(0.25),
-        Material::new(Vec3::ZERO).with_emissive(Vec3::new(1.2, 3.2, 4.0)),
+pub fn robot() -> Vec<u8> {
+    let mut glb = Glb::default();
+    let mut nodes: Vec<_> = (0..JOINTS.len()).map(joint_node).collect();
+    nodes.push(json!({ "name": "Robot", "mesh": 0, "skin": 0 }));
+    let primitives: Vec<_> = (0..).zip(body()).map(|(material, pieces)| glb.primitive(&pieces, material)).collect();
+    let inverse_binds = glb.floats("MAT4", &JOINTS.map(|(_, _, at)| Mat4::from(Affine3A::from_translation(-at))));
+    let animations = [
+        clip(&mut glb, "Walk", 1.0, |phase| stride(phase, 0.5)),
+        clip(&mut glb, "Run", 0.6, |phase| stride(phase, 0.95)),
+        clip(&mut glb, "Dance", 1.4, dance),
     ];
-    let mut part = MeshPart::new(Mesh::new(body())?, materials.map(Arc::new));
-    part.skin =
-        Some(Skin::new(JOINTS.iter().enumerate().map(|(joint, &(_, _, at))| (joint, Affine3A::from_translation(-at)))));
-    let mut model = Model::new(Skeleton::new(nodes.into())?, vec![Part { node: HIPS, kind: PartKind::Mesh(part) }]);
-    model.clips = vec![
-        clip("Walk", 1.0, |phase| stride(phase, 0.5))?,
-        clip("Run", 0.6, |phase| stride(phase, 0.95))?,
-        clip("Dance", 1.4, dance)?,
-    ];
-    Ok(model)
+    let dielectric = |shade: f64, roughness: f64| json!({ "baseColorFactor": [shade, shade, shade, 1], "metallicFactor": 0, "roughnessFactor": roughness });
+    glb.finish(json!({
+        "extensionsUsed": ["KHR_materials_emissive_strength"],
+        "scene": 0,
+        "scenes": [{ "nodes": [HIPS, JOINTS.len()] }],
+        "nodes": nodes,
+        "meshes": [{ "primitives": primitives }],
+        "skins": [{ "joints": Vec::from_iter(0..JOINTS.len()), "inverseBindMatrices": inverse_binds }],
+        "animations": animations,
+        "materials": [
+            { "name": "Shell", "pbrMetallicRoughness": dielectric(0.9, 0.35) },
+            { "name": "Dark", "pbrMetallicRoughness": dielectric(0.03, 0.25) },
+            {
+                "name": "Eyes",
+                "pbrMetallicRoughness": dielectric(0.0, 0.5),
+                "emissiveFactor": [0.3, 0.8, 1],
+                "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 4 } },
+            },
+        ],
+    }))
+}
+
+fn joint_node(joint: usize) -> Value {
+    let (name, parent, at) = JOINTS[joint];
+    let translation = at - parent.map_or(Vec3::ZERO, |parent| JOINTS[parent].2);
+    let mut node = json!({ "name": name, "translation": translation.to_array() });
+    let children: Vec<_> = (0..JOINTS.len()).filter(|&child| JOINTS[child].1 == Some(joint)).collect();
+    if !children.is_empty() {
+        node["children"] = children.into();
+    }
+    node
+}
+
+/// A profile of (radius, height) points, turned around the Y axis.
+fn turned(profile: &[(f32, f32)], segments: u32) -> MeshData {
+    shapes::lathe(&profile.iter().copied().map(Vec2::from).collect::<Vec<_>>(), segments)
 }
 
 /// A shape that follows `upper`, and below that one's child `lower` follows it, bending smoothly between them.
@@ -62,15 +87,22 @@ fn skinned(shape: MeshData, at: Vec3, scale: Vec3, [upper, lower]: [usize; 2]) -
     let mut shape = shape.transformed(Transform::from_translation(at).with_scale(scale));
     let bend = JOINTS[if JOINTS[lower].1 == Some(upper) { lower } else { upper }].2.y;
     let influences = shape.positions.iter().map(|position| {
-        let share = smoothstep(bend - 0.07, bend + 0.07, position.y);
-        Influences { joints: [upper as u16, lower as u16, 0, 0], weights: [share, 1.0 - share, 0.0, 0.0] }
+        let share = position.y.smoothstep(bend - 0.07, bend + 0.07);
+        // glTF wants no joint twice, and joint 0 where there is no weight.
+        let only = |joint: usize| Influences { joints: [joint as u16, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
+        match share {
+            _ if upper == lower => only(upper),
+            1.0 => only(upper),
+            0.0 => only(lower),
+            _ => Influences { joints: [upper as u16, lower as u16, 0, 0], weights: [share, 1.0 - share, 0.0, 0.0] },
+        }
     });
     shape.influences = vec![influences.collect()];
     shape
 }
 
-/// Three sections: the shell, the dark parts and the eyes.
-fn body() -> MeshData {
+/// The pieces of the shell, of the dark parts and of the eyes.
+fn body() -> [Vec<MeshData>; 3] {
     let torso =
         turned(&[(0.0, 0.52), (0.13, 0.55), (0.185, 0.66), (0.195, 0.82), (0.2, 0.97), (0.14, 1.07), (0.0, 1.1)], 12);
     let arm =
@@ -90,9 +122,7 @@ fn body() -> MeshData {
         dark.push(ball(6, Vec3::new(0.1 * side, 0.055, 0.04), Vec3::new(0.085, 0.06, 0.14), thigh + 1));
         eyes.push(ball(6, Vec3::new(0.075 * side, 1.3, 0.222), Vec3::new(0.03, 0.045, 0.016), HEAD));
     }
-    let mut body = MeshData::default();
-    [shell, dark, eyes].iter().for_each(|pieces| body.append(&joined(pieces)));
-    body
+    [shell, dark, eyes]
 }
 
 /// How high the hips are lifted, and each joint's turn about X, Y and Z.
@@ -125,20 +155,20 @@ fn dance(phase: f32) -> Stance {
     (-0.06 * dip, turns)
 }
 
-fn clip(name: &str, seconds: f32, stance: impl Fn(f32) -> Stance) -> Result<Arc<Clip>> {
+fn clip(glb: &mut Glb, name: &str, seconds: f32, stance: impl Fn(f32) -> Stance) -> Value {
     const KEYS: u32 = 16;
     let fractions = (0..=KEYS).map(|key| key as f32 / KEYS as f32);
-    let times: Arc<[f32]> = fractions.clone().map(|fraction| fraction * seconds).collect();
+    let times = glb.floats("SCALAR", &fractions.clone().map(|fraction| fraction * seconds).collect::<Vec<_>>());
     let stances: Vec<_> = fractions.map(|fraction| stance(fraction * TAU)).collect();
-    let channel = |joint, property, values| Channel::new(joint, property, Interpolation::Linear, times.clone(), values);
-    let heights = stances.iter().flat_map(|(lift, _)| (JOINTS[HIPS].2 + Vec3::Y * lift).to_array());
-    let mut channels = vec![channel(HIPS, Property::Translation, heights.collect())?];
+
+    let heights: Vec<_> = stances.iter().map(|(lift, _)| JOINTS[HIPS].2 + Vec3::Y * lift).collect();
+    let mut outputs = vec![(HIPS, "translation", glb.floats("VEC3", &heights))];
     for joint in 0..JOINTS.len() {
-        let rotations = stances
-            .iter()
-            .map(|(_, turns)| turns[joint])
-            .flat_map(|turn| Quat::from_euler(EulerRot::XYZ, turn.x, turn.y, turn.z).to_array());
-        channels.push(channel(joint, Property::Rotation, rotations.collect())?);
+        let turns = stances.iter().map(|(_, turns)| turns[joint]);
+        let rotations: Vec<_> = turns.map(|turn| Quat::from_euler(EulerRot::XYZ, turn.x, turn.y, turn.z)).collect();
+        outputs.push((joint, "rotation", glb.floats("VEC4", &rotations)));
     }
-    Ok(Clip::new(name, channels))
+    let samplers: Vec<_> = outputs.iter().map(|(_, _, output)| json!({ "input": times, "output": output })).collect();
+    let channel = |(sampler, (node, path, _))| json!({ "sampler": sampler, "target": { "node": node, "path": path } });
+    json!({ "name": name, "samplers": samplers, "channels": Vec::from_iter(outputs.into_iter().enumerate().map(channel)) })
 }
