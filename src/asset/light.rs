@@ -33,7 +33,7 @@ pub struct Shadow {
 
 impl Default for Shadow {
     fn default() -> Self {
-        Self { resolution: 2048, cascades: 4, distance: 100.0, normal_bias: 1.5 }
+        Self { resolution: 2048, cascades: 4, distance: 100.0, normal_bias: 2.0 }
     }
 }
 

@@ -211,7 +211,7 @@ fn occlusion_culling_draws_less_and_the_same_picture() {
             rig.show(&square(7.0), unlit(RED), at(0.0, 0.0))
         });
         // The wall and the camera both jump, so last frame's visibility is wrong each time.
-        for (wall_x, eye_x) in [(0.0, 0.0), (0.0, 0.0), (3.0, 0.0), (3.0, -4.0), (50.0, 1.0), (0.0, 0.0)] {
+        for (wall_x, eye_x) in [(0.0, 0.0), (0.0, 0.0), (3.0, 0.0), (3.0, -4.0), (50.0, 1.0), (0.0, 0.0), (0.0, 0.0)] {
             for (rig, wall) in [&mut plain, &mut culled].into_iter().zip(walls) {
                 rig.writer().set_transform(wall, at(wall_x, 0.0)).unwrap();
                 rig.look_from(Vec3::new(eye_x, 0.0, 10.0), Vec3::ZERO);
@@ -219,7 +219,7 @@ fn occlusion_culling_draws_less_and_the_same_picture() {
             assert_eq!(culled.picture(), plain.picture());
         }
         let (all, fewer) = (drawn(&mut plain), drawn(&mut culled));
-        assert!(all == 401 && fewer < 250, "{fewer} of {all}");
+        assert!(all == 401 && fewer < 250, "{fewer} of {all}, with MSAA {msaa}");
     }
 }
 
