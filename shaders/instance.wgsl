@@ -12,6 +12,13 @@ struct InstanceInfo {
     draw_distance: f32,
 }
 
+// What a vertex needs of its instance.
+struct Instance {
+    world_from_mesh: mat4x3<f32>,
+    tint: vec2<u32>,
+    pose: u32,
+}
+
 const NO_POSE: u32 = 0xffffffffu;
 
 fn unpack_affine(a: vec4<f32>, b: vec4<f32>, c: vec4<f32>) -> mat4x3<f32> {

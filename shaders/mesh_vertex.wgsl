@@ -1,15 +1,10 @@
-// The vertex stage of every mesh pass. Group 1 is one page of the scene.
+// The vertex stage of every mesh pass.
 
 override DEFORMED: bool = false;
-
-@group(1) @binding(0) var<storage> transforms: array<PackedAffine>;
-@group(1) @binding(1) var<storage> infos: array<InstanceInfo>;
 
 // Twins of the vertex structs in `resources/mesh.rs`.
 struct ShapeInput {
     @builtin(vertex_index) vertex_index: u32,
-    // One entry of the pass's list of visible instances.
-    @location(0) slot: u32,
     @location(1) position: vec3<f32>,
     @location(2) normal: vec4<f32>,
 }
@@ -37,16 +32,14 @@ struct DetailedVaryings {
 }
 
 // The vertex, posed and in relative space.
-fn place(in: ShapeInput, tangent: vec4<f32>) -> Vertex {
+fn place(instance: Instance, in: ShapeInput, tangent: vec4<f32>) -> Vertex {
     var vertex = Vertex(in.position, in.normal.xyz, tangent);
     if DEFORMED {
-        vertex = deform(vertex, infos[in.slot].pose, in.vertex_index);
+        vertex = deform(vertex, instance.pose, in.vertex_index);
     }
-    let packed = transforms[in.slot];
-    let world_from_mesh = unpack_affine(packed[0], packed[1], packed[2]);
-    let axes = linear_part(world_from_mesh);
+    let axes = linear_part(instance.world_from_mesh);
     return Vertex(
-        axes * vertex.position + (world_from_mesh[3] - view.eye),
+        axes * vertex.position + (instance.world_from_mesh[3] - view.eye),
         normalize_or_zero(normal_matrix(axes) * vertex.normal),
         vec4(normalize_or_zero(axes * vertex.tangent.xyz), vertex.tangent.w * handedness(axes)),
     );
@@ -56,28 +49,26 @@ fn project(position: vec3<f32>) -> vec4<f32> {
     return view.clip_from_relative * vec4(position, 1.0);
 }
 
-fn packed_tint(slot: u32) -> vec2<u32> {
-    return vec2(infos[slot].tint_rg, infos[slot].tint_ba);
-}
-
 fn unpack_tint(packed: vec2<u32>) -> vec4<f32> {
     return vec4(unpack2x16float(packed.x), unpack2x16float(packed.y));
 }
 
 @vertex
-fn depth_vertex(in: ShapeInput) -> @builtin(position) vec4<f32> {
-    return project(place(in, vec4(0.0)).position);
+fn depth_vertex(drawn: InstanceInput, in: ShapeInput) -> @builtin(position) vec4<f32> {
+    return project(place(instance_of(drawn), in, vec4(0.0)).position);
 }
 
 @vertex
-fn plain_vertex(in: ShapeInput) -> PlainVaryings {
-    let vertex = place(in, vec4(0.0));
-    return PlainVaryings(project(vertex.position), vertex.position, vertex.normal, packed_tint(in.slot));
+fn plain_vertex(drawn: InstanceInput, in: ShapeInput) -> PlainVaryings {
+    let instance = instance_of(drawn);
+    let vertex = place(instance, in, vec4(0.0));
+    return PlainVaryings(project(vertex.position), vertex.position, vertex.normal, instance.tint);
 }
 
 @vertex
-fn detailed_vertex(in: ShapeInput, detail: DetailInput) -> DetailedVaryings {
-    let vertex = place(in, detail.tangent);
-    let color = detail.color * unpack_tint(packed_tint(in.slot));
+fn detailed_vertex(drawn: InstanceInput, in: ShapeInput, detail: DetailInput) -> DetailedVaryings {
+    let instance = instance_of(drawn);
+    let vertex = place(instance, in, detail.tangent);
+    let color = detail.color * unpack_tint(instance.tint);
     return DetailedVaryings(project(vertex.position), vertex.position, vertex.normal, color, vertex.tangent, detail.uvs);
 }

@@ -1,4 +1,4 @@
-use glam::{Affine3A, BVec3, Mat3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, BVec3, Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +79,8 @@ impl Sphere {
 /// axes are square to each other, and still safe under shear, where the longest axis is not.
 #[inline]
 fn greatest_stretch(matrix: &Mat3A) -> f32 {
-    let gram = matrix.transpose() * *matrix;
-    (gram.x_axis.abs() + gram.y_axis.abs() + gram.z_axis.abs()).max_element().sqrt()
+    let Mat3A { x_axis: a, y_axis: b, z_axis: c } = matrix.transpose();
+    // Each axis's dot product with itself, and with the next.
+    let (own, next) = (a * a + b * b + c * c, (a * a.yzx() + b * b.yzx() + c * c.yzx()).abs());
+    (own + next + next.zxy()).max_element().sqrt()
 }

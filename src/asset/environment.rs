@@ -42,12 +42,12 @@ impl Environment {
     pub fn studio() -> Arc<Self> {
         // The direction, angular radius and radiance of the key, fill and rim lights.
         let lights = [
-            (Vec3::new(-0.5, 0.75, 0.65), 0.36, 13.0),
-            (Vec3::new(0.9, 0.25, 0.45), 0.42, 3.0),
-            (Vec3::new(0.2, 0.6, -0.9), 0.3, 8.0),
+            (Vec3::new(-0.5, 0.75, 0.65), 0.36, 6.5),
+            (Vec3::new(0.9, 0.25, 0.45), 0.42, 1.6),
+            (Vec3::new(0.2, 0.6, -0.9), 0.3, 5.0),
         ];
         let radiance = |direction: Vec3| {
-            let room = 0.42 + 0.2 * (direction.y * 2.5).tanh();
+            let room = 0.3 + 0.16 * (direction.y * 2.5).tanh();
             let lamps = lights.iter().map(|&(towards, radius, radiance): &(Vec3, f32, f32)| {
                 let inside = ((radius - direction.angle_between(towards)) / 0.1 + 0.5).clamp(0.0, 1.0);
                 radiance * inside * inside * (3.0 - 2.0 * inside)

@@ -1,8 +1,8 @@
 use std::{fmt, ops::Range, sync::Arc};
 
-use glam::{Affine3, Affine3A, Vec3, Vec3A};
+use glam::{Affine3, Vec3, Vec3A};
 
-use super::{Aabb, AssetError, MeshData, Sphere, Topology};
+use super::{Aabb, AssetError, MeshData, Sphere, Topology, unpack_affine};
 
 /// Levels of detail in one mesh, the full one included. At half the triangles a level, the last has under 1%.
 pub(crate) const MAX_LODS: usize = 8;
@@ -92,10 +92,11 @@ impl Mesh {
         if joints.is_empty() || self.joint_spheres.is_empty() {
             return morphed(self.sphere);
         }
-        let moved =
-            self.joint_spheres.iter().zip(joints).filter_map(|(sphere, joint)| {
-                sphere.map(|sphere| morphed(sphere).transformed(&Affine3A::from(*joint)))
-            });
+        let moved = self
+            .joint_spheres
+            .iter()
+            .zip(joints)
+            .filter_map(|(sphere, joint)| sphere.map(|sphere| morphed(sphere).transformed(&unpack_affine(joint))));
         let unmoved = self.has_unweighted_vertices.then(|| morphed(self.sphere));
         let (min, max) = moved.chain(unmoved).fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), sphere| {
             (min.min(sphere.center() - sphere.radius()), max.max(sphere.center() + sphere.radius()))

@@ -34,3 +34,4 @@ pub use projection::Projection;
 pub use skeleton::{Node, Skeleton, Skin};
 pub use texture::{ColorSpace, Texture};
 pub use transform::Transform;
+pub(crate) use transform::unpack_affine;

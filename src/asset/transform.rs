@@ -1,4 +1,4 @@
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3, Affine3A, Mat3, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// A scale, then a rotation, then a translation. Cameras and lights point along their own -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,5 +89,32 @@ impl From<Affine3A> for Transform {
         let z = z.normalize_or(x.cross(y));
         let rotation = Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize();
         Self { translation: matrix.translation.into(), rotation, scale }
+    }
+}
+
+/// As `into`, but with four vector loads, where glam moves twelve numbers one by one.
+#[inline(always)]
+pub(crate) fn unpack_affine(packed: &Affine3) -> Affine3A {
+    let numbers: &[f32; 12] = bytemuck::cast_ref(packed);
+    let load = |first: usize| Vec4::from_slice(&numbers[first..]);
+    let [x, y, z, translation] = [load(0), load(3), load(6), load(8).yzww()].map(Vec3A::from_vec4);
+    Affine3A::from_cols(x, y, z, translation)
+}
+
+impl Transform {
+    /// The same numbers as by way of [`Affine3A`], worked out in vectors that are already laid out as an [`Affine3`].
+    #[inline(always)]
+    pub(crate) fn to_packed_affine(self) -> Affine3 {
+        let (q, scale) = (Vec4::from(self.rotation), self.scale.extend(0.0));
+        let doubled = q + q;
+        let squares = q * doubled;
+        let diagonal = Vec4::ONE - (squares.yxxw() + squares.zzyw());
+        let (pairs, by_w) = (q.xxyw() * doubled.zyzw(), q.wwww() * doubled.yzxw());
+        let (sums, differences) = (pairs + by_w, pairs - by_w);
+        bytemuck::cast([
+            Vec4::new(diagonal.x, sums.y, differences.x, differences.y) * scale.xxxy(),
+            Vec4::new(diagonal.y, sums.z, sums.x, differences.z) * scale.yyzz(),
+            Vec4::from((diagonal.z * scale.z, self.translation)),
+        ])
     }
 }

@@ -63,12 +63,18 @@ impl<T> HandleTable<T> {
         self.slots.reserve(additional.saturating_sub(self.free.len()));
     }
 
+    /// The slot that the next insert will take.
     #[inline]
+    pub fn next_index(&self) -> u32 {
+        self.free.last().copied().unwrap_or(self.slots.len() as u32)
+    }
+
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Handle {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push((self.first_generation, None));
-            self.slots.len() as u32 - 1
-        });
+        let Some(index) = self.free.pop() else {
+            self.slots.push((self.first_generation, Some(value)));
+            return Handle { index: self.slots.len() as u32 - 1, generation: self.first_generation };
+        };
         let (generation, slot) = &mut self.slots[index as usize];
         *slot = Some(value);
         Handle { index, generation: *generation }
@@ -99,10 +105,12 @@ impl<T> HandleTable<T> {
         self.slots[index as usize].1.as_mut()
     }
 
-    /// Drops whatever is in a slot now.
-    #[inline]
+    /// Drops what is in a live slot.
+    #[inline(always)]
     pub fn remove_at(&mut self, index: u32) {
-        self.remove(self.handle_at(index));
+        let (generation, slot) = &mut self.slots[index as usize];
+        (*generation, *slot) = (generation.wrapping_add(1), None);
+        self.free.push(index);
     }
 
     /// The handle of whatever is in a slot now.

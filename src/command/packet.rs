@@ -123,6 +123,17 @@ impl FramePacket {
         }
     }
 
+    /// Frees what a huge load has taken in the packet, once it is applied, so that its upload does not come on top.
+    pub fn free_applied_load(&mut self) {
+        const HUGE_BYTES: usize = 32 << 20;
+        if size_of_val(self.primitive_adds.as_slice()) > HUGE_BYTES {
+            self.primitive_adds = Vec::new();
+        }
+        if !self.instance_counts.is_empty() && size_of_val(self.instances.as_slice()) > HUGE_BYTES {
+            self.instances = Vec::new();
+        }
+    }
+
     /// Drops the adds of proxies that were removed again, so that they never take a slot.
     pub(super) fn cancel_dead_adds(&mut self, is_alive: impl Fn(ProxyId) -> bool) {
         if !self.removes.is_empty() {

@@ -2,6 +2,7 @@ use glam::{Affine3, Affine3A, Vec4};
 use smallvec::SmallVec;
 
 use super::{MaterialId, MeshId};
+use crate::asset::unpack_affine;
 
 /// What a proxy draws or does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,17 @@ pub struct DrawOptions {
     pub min_lod: u8,
     /// A level of detail to draw at any size; the coarsest, if the mesh has fewer.
     pub forced_lod: Option<u8>,
+}
+
+impl DrawOptions {
+    /// As `==`, with the tint compared at once.
+    #[inline(always)]
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let rest = |&Self { tint: _, draw_distance, casts_shadow, min_lod, forced_lod }: &Self| {
+            (draw_distance, casts_shadow, min_lod, forced_lod)
+        };
+        Vec4::from(self.tint) == Vec4::from(other.tint) && rest(self) == rest(other)
+    }
 }
 
 impl Default for DrawOptions {
@@ -72,16 +84,19 @@ impl Instance {
 
     /// Multiplies this linear RGBA into the copy's base colour.
     #[must_use]
+    #[inline]
     pub fn with_tint(self, tint: Vec4) -> Self {
         Self { tint: tint.into(), ..self }
     }
 
     /// Its place in its proxy.
+    #[inline]
     pub fn transform(&self) -> Affine3A {
-        self.transform.into()
+        unpack_affine(&self.transform)
     }
 
     /// Its tint.
+    #[inline]
     pub fn tint(&self) -> Vec4 {
         self.tint.into()
     }

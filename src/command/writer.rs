@@ -113,6 +113,10 @@ impl Writer {
         Ok(())
     }
 
+    pub(crate) fn holds(&self, scene: SceneId) -> bool {
+        self.scenes.get(scene.0).is_some()
+    }
+
     pub(crate) fn capture(&mut self, view: &View) -> Result<(), CommandError> {
         self.packet.capture = Some(self.checked(view)?);
         Ok(())

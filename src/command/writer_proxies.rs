@@ -1,6 +1,6 @@
 //! The writer's commands on proxies.
 
-use glam::{Affine3, Affine3A, Vec3A, Vec4};
+use glam::{Affine3, Affine3A, Vec4};
 
 use super::{
     CommandError, Instance, LightAdd, Pose, PoseUpdate, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template,
@@ -11,15 +11,19 @@ use crate::asset::Light;
 /// A matrix's entries stay below this, which is far past any scene, so that the squares in bounds stay finite.
 const GREATEST_ENTRY: f32 = 1e15;
 
-#[inline]
-fn checked(matrix: Affine3A) -> Result<Affine3, CommandError> {
-    let axes = matrix.matrix3;
-    let sum = axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs() + matrix.translation.abs();
-    if sum.cmplt(Vec3A::splat(GREATEST_ENTRY)).all() {
-        Ok(matrix.into())
+#[inline(always)]
+fn check_transform(matrix: &Affine3) -> Result<(), CommandError> {
+    let [a, b, c] = bytemuck::cast::<_, [Vec4; 3]>(*matrix).map(Vec4::abs);
+    if (a + b + c).cmplt(Vec4::splat(GREATEST_ENTRY)).all() {
+        Ok(())
     } else {
         Err(CommandError::BadNumber("transform"))
     }
+}
+
+#[inline(always)]
+fn pack(matrix: impl Into<Affine3A>) -> Affine3 {
+    matrix.into().into()
 }
 
 #[inline]
@@ -42,7 +46,7 @@ fn check_pose(pose: Pose<'_>, needed: u32) -> Result<(), CommandError> {
 }
 
 fn check_instances(instances: &[Instance]) -> Result<(), CommandError> {
-    instances.iter().try_for_each(|instance| checked(instance.transform()).and(check_tint(instance.tint)))
+    instances.iter().try_for_each(|instance| check_transform(&instance.transform).and(check_tint(instance.tint)))
 }
 
 impl Writer {
@@ -64,10 +68,10 @@ impl Writer {
         primitive: &Primitive,
         transforms: &[impl Into<Affine3A> + Copy],
     ) -> Result<Vec<ProxyId>, CommandError> {
-        transforms.iter().try_for_each(|&transform| checked(transform.into()).map(drop))?;
+        transforms.iter().try_for_each(|&transform| check_transform(&pack(transform)))?;
         let template = self.template(scene, ProxyKind::StaticMesh, primitive)?;
         self.reserve(transforms.len());
-        transforms.iter().map(|&transform| self.add_from_template(template, transform.into())).collect()
+        transforms.iter().map(|&transform| self.add_from_template(template, pack(transform))).collect()
     }
 
     /// Adds a skeletal mesh proxy.
@@ -106,7 +110,8 @@ impl Writer {
         transform: impl Into<Affine3A>,
     ) -> Result<ProxyId, CommandError> {
         check_light(light)?;
-        let transform = checked(transform.into())?;
+        let transform = pack(transform);
+        check_transform(&transform)?;
         self.scenes.get(scene.0).ok_or(CommandError::StaleHandle("scene"))?;
         let proxy = self.mint(scene, ProxyKind::Light);
         self.packet.light_adds.push(LightAdd { proxy, scene, light: *light, transform });
@@ -133,7 +138,14 @@ impl Writer {
     #[inline]
     pub fn set_transform(&mut self, proxy: ProxyId, transform: impl Into<Affine3A>) -> Result<(), CommandError> {
         self.facts(proxy)?;
-        self.packet.transforms.push((proxy, checked(transform.into())?));
+        self.move_live_proxy(proxy, pack(transform))
+    }
+
+    /// Without a look at the handle. The render thread drops a stale one's move.
+    #[inline(always)]
+    pub(crate) fn move_live_proxy(&mut self, proxy: ProxyId, transform: Affine3) -> Result<(), CommandError> {
+        check_transform(&transform)?;
+        self.packet.transforms.push((proxy, transform));
         Ok(())
     }
 
@@ -245,9 +257,9 @@ impl Writer {
         Ok(packet.templates.len() as u32 - 1)
     }
 
-    #[inline]
-    pub(crate) fn add_from_template(&mut self, template: u32, transform: Affine3A) -> Result<ProxyId, CommandError> {
-        let transform = checked(transform)?;
+    #[inline(always)]
+    pub(crate) fn add_from_template(&mut self, template: u32, transform: Affine3) -> Result<ProxyId, CommandError> {
+        check_transform(&transform)?;
         let Template { scene, kind, .. } = self.packet.templates[template as usize];
         let proxy = self.mint(scene, kind);
         self.packet.primitive_adds.push(PrimitiveAdd { proxy, template, transform });
@@ -262,10 +274,10 @@ impl Writer {
         transform: Affine3A,
     ) -> Result<ProxyId, CommandError> {
         let template = self.template(scene, kind, primitive)?;
-        self.add_from_template(template, transform)
+        self.add_from_template(template, transform.into())
     }
 
-    #[inline]
+    #[inline(always)]
     fn mint(&mut self, scene: SceneId, kind: ProxyKind) -> ProxyId {
         ProxyId(self.proxies.insert(ProxyFacts { kind, scene: scene.0.index, count: 0 }))
     }

@@ -37,6 +37,12 @@ pub(super) fn welded(data: MeshData) -> MeshData {
     regrouped(&data, key).0
 }
 
+/// Orders triangles so that shared vertices are shaded once, and vertices as they are first used.
+pub(super) fn in_cache_order(mut data: MeshData) -> MeshData {
+    data.indices = meshopt::optimize_vertex_cache(&data.indices, data.positions.len());
+    regrouped(&data, |_, vertex| vertex).0
+}
+
 /// Adds MikkTSpace tangents, as the specification asks, splitting the vertices where they differ. Without normals or
 /// UVs there are none to be had.
 pub(super) fn with_tangents(data: MeshData, uv_set: usize) -> MeshData {
@@ -55,6 +61,7 @@ pub(super) fn with_tangents(data: MeshData, uv_set: usize) -> MeshData {
 /// Gives all corners with equal keys one vertex. Also returns each new vertex's first corner.
 fn regrouped<K: Eq + Hash>(data: &MeshData, key: impl Fn(usize, usize) -> K) -> (MeshData, Vec<usize>) {
     let (mut vertices, mut first_corners) = (FxHashMap::default(), Vec::new());
+    vertices.reserve(data.positions.len());
     let corners = data.indices.iter().enumerate();
     let indices = corners.map(|(corner, &vertex)| {
         *vertices.entry(key(corner, vertex as usize)).or_insert_with(|| {

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{Document, Fault, Result, error::look_up, geometry, json, lods, material::Converted};
-use crate::asset::{Influences, Mesh, MeshData, MeshPart, MorphTarget, Topology};
+use crate::asset::{AlphaMode, Influences, Mesh, MeshData, MeshPart, MorphTarget, Topology};
 
 /// `None` for a mesh with nothing to draw.
 pub(super) fn convert_all(
@@ -148,6 +148,11 @@ fn convert_primitive(
         .filter(|_| topology == Topology::Triangles && data.tangents.is_empty())
     {
         data = geometry::with_tangents(data, slot.uv_set.into());
+    }
+    // A blended surface shows its triangles' order, and a small one fits any cache.
+    if topology == Topology::Triangles && material.material.alpha_mode != AlphaMode::Blend && data.positions.len() > 64
+    {
+        data = geometry::in_cache_order(data);
     }
     Ok(Some(data))
 }

@@ -22,6 +22,11 @@ impl Value {
     pub fn item(self) -> usize {
         self.item as usize
     }
+
+    #[inline]
+    pub fn item_of(self, class: u16) -> Option<usize> {
+        (self.class == class).then_some(self.item as usize)
+    }
 }
 
 pub(super) struct Store<T> {
@@ -33,10 +38,28 @@ trait AnyStore: Any {
     fn remove(&mut self, item: u32);
 }
 
+impl<T> Store<T> {
+    /// Values with nothing to them, such as `()`, all share the first item.
+    const IS_SHARED: bool = size_of::<T>() == 0 && !std::mem::needs_drop::<T>();
+
+    #[inline(always)]
+    fn insert(&mut self, value: T) -> u32 {
+        let reused = if Self::IS_SHARED { (!self.items.is_empty()).then_some(0) } else { self.free.pop() };
+        let Some(item) = reused else {
+            self.items.push(Some(value));
+            return self.items.len() as u32 - 1;
+        };
+        self.items[item as usize] = Some(value);
+        item
+    }
+}
+
 impl<T: 'static> AnyStore for Store<T> {
     fn remove(&mut self, item: u32) {
-        self.items[item as usize] = None;
-        self.free.push(item);
+        if !Self::IS_SHARED {
+            self.items[item as usize] = None;
+            self.free.push(item);
+        }
     }
 }
 
@@ -108,15 +131,9 @@ impl Classes {
             .expect("the class is of this type")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert<T: 'static>(&mut self, class: u16, value: T) -> Value {
-        let store = self.store_mut::<T>(class);
-        let item = store.free.pop().unwrap_or_else(|| {
-            store.items.push(None);
-            store.items.len() as u32 - 1
-        });
-        store.items[item as usize] = Some(value);
-        Value { item, class }
+        Value { item: self.store_mut::<T>(class).insert(value), class }
     }
 
     #[inline]

@@ -11,10 +11,13 @@ use crate::command::Writer;
 impl World {
     /// Destroys an actor: `end_play`, `uninitialize_component`, `destroyed`, attached actors let go where they are, and
     /// `on_unregister`. Returns whether it was alive; destroying it again, even from those hooks, does nothing.
+    #[inline(always)]
     pub fn destroy(&mut self, actor: ActorId) -> bool {
-        self.live_actor(actor)
-            .map(|actor| self.guarded(|world| world.destroy_actor(actor, EndPlayReason::Destroyed)))
-            .is_ok()
+        let Ok(actor) = self.live_actor(actor) else { return false };
+        if !self.destroy_plain(actor) {
+            self.destroy_with_hooks(actor);
+        }
+        true
     }
 
     /// Destroys one component. Those attached to it let go where they are.
@@ -51,7 +54,11 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn destroy_with_hooks(&mut self, actor: u32) {
+        self.guarded(|world| world.destroy_actor(actor, EndPlayReason::Destroyed));
+    }
+
     fn destroy_actor(&mut self, actor: u32, reason: EndPlayReason) {
         let id = self.actor_id(actor);
         let flags = &mut self.actors[actor].flags;

@@ -1,6 +1,6 @@
 //! Where components are, and what they are attached to.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3, Affine3A, Vec3};
 
 use super::{
     ComponentId, Object, World, WorldError,
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     animation::{Animator, UnknownNode},
-    asset::Transform,
+    asset::{Transform, unpack_affine},
 };
 
 /// A node of the parent's animator that a component rides on.
@@ -24,9 +24,9 @@ pub(super) struct Links {
     pub first_child: u32,
     pub next_sibling: u32,
     previous_sibling: u32,
-    pub socket: Option<Socket>,
+    pub socket: Option<Box<Socket>>,
     /// Where it was when it was last sent. If this is `None`, so is that of all below it.
-    world_from_component: Option<Affine3A>,
+    world_from_component: Option<Affine3>,
 }
 
 impl World {
@@ -37,7 +37,7 @@ impl World {
     }
 
     /// Moves a component, and with it all that is attached to it.
-    #[inline]
+    #[inline(always)]
     pub fn set_transform(&mut self, component: impl Into<Object>, transform: Transform) -> Result<(), WorldError> {
         let component = self.placed(component.into())?;
         self.components[component].transform = transform.into();
@@ -138,7 +138,7 @@ impl World {
             self.links_mut(next).previous_sibling = child;
         }
         let links = self.links_mut(child);
-        (links.parent, links.next_sibling, links.socket) = (parent, next, socket);
+        (links.parent, links.next_sibling, links.socket) = (parent, next, socket.map(Box::new));
         self.mark_moved(child);
         // It may be a skeletal mesh that has found its animator.
         self.mark(child, Flags::POSED);
@@ -193,7 +193,7 @@ impl World {
         self.links.remove(self.components[component].links as usize);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn mark_moved(&mut self, component: u32) {
         self.mark(component, Flags::MOVED);
         if self.components[component].links != NONE {
@@ -204,20 +204,20 @@ impl World {
     fn mark_descendants(&mut self, component: u32) {
         self.stack.push(component);
         while let Some(parent) = self.stack.pop() {
-            let links = self.links_mut(parent);
+            let links = &mut self.links[self.components[parent].links as usize];
             // Below one that has not been sent since it moved, all are marked already.
             let mut child = if links.world_from_component.take().is_some() { links.first_child } else { NONE };
             while child != NONE {
                 self.mark(child, Flags::MOVED);
                 self.stack.push(child);
-                child = self.links_mut(child).next_sibling;
+                child = self.links[self.components[child].links as usize].next_sibling;
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn parent_from_component(&self, component: u32) -> Affine3A {
-        let local = Affine3A::from(self.components[component].transform.unpack());
+        let local = unpack_affine(&self.components[component].transform.matrix());
         self.links_at(component)
             .and_then(|links| links.socket.as_ref())
             .map_or(local, |socket| socket.parent_from_node * local)
@@ -227,7 +227,7 @@ impl World {
         let mut matrix = self.parent_from_component(component);
         while let Some(parent) = self.parent_at(component) {
             if let Some(world_from_parent) = self.links_at(parent).and_then(|links| links.world_from_component) {
-                return world_from_parent * matrix;
+                return unpack_affine(&world_from_parent) * matrix;
             }
             (matrix, component) = (self.parent_from_component(parent) * matrix, parent);
         }
@@ -242,10 +242,18 @@ impl World {
     }
 
     fn settle_linked(&mut self, mut component: u32) -> Affine3A {
+        // Parents are listed before their children, so most find theirs settled.
+        if let Some(parent) =
+            self.parent_at(component).and_then(|parent| self.links_at(parent)?.world_from_component.as_ref())
+        {
+            let matrix = unpack_affine(parent) * self.parent_from_component(component);
+            self.links[self.components[component].links as usize].world_from_component = Some(matrix.into());
+            return matrix;
+        }
         let mut matrix = Affine3A::IDENTITY;
         while let Some(links) = self.links_at(component) {
             if let Some(settled) = links.world_from_component {
-                matrix = settled;
+                matrix = settled.into();
                 break;
             }
             let parent = links.parent;
@@ -257,7 +265,7 @@ impl World {
         }
         while let Some(below) = self.stack.pop() {
             matrix *= self.parent_from_component(below);
-            self.links_mut(below).world_from_component = Some(matrix);
+            self.links_mut(below).world_from_component = Some(matrix.into());
         }
         matrix
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::Affine3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use super::Materials;
+use super::{Appearance, Materials};
 use crate::{
     asset::Mesh,
-    command::{CommandError, DrawOptions, Primitive, ProxyKind, SceneId, Writer},
+    command::{CommandError, DrawOptions, Primitive, ProxyId, ProxyKind, SceneId, Writer},
 };
 
 /// A mesh with its materials.
@@ -39,15 +40,21 @@ pub(super) struct Looks {
 }
 
 impl Looks {
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&mut self, writer: &mut Writer, assets: &(Arc<Mesh>, Materials)) -> u32 {
-        let look = *self.keys.entry(key_of(assets)).or_insert_with(|| {
-            let materials: Vec<_> =
-                assets.1.as_slice().iter().map(|material| writer.add_material(material.clone())).collect();
-            let primitive = Primitive::new(writer.add_mesh(&assets.0), &materials);
-            self.looks.insert(Look { assets: assets.clone(), primitive, users: 0, template: (u64::MAX, 0) }) as u32
-        });
+        let look = self.keys.get(&key_of(assets)).copied().unwrap_or_else(|| self.insert(writer, assets));
         self.looks[look as usize].users += 1;
+        look
+    }
+
+    #[cold]
+    fn insert(&mut self, writer: &mut Writer, assets: &(Arc<Mesh>, Materials)) -> u32 {
+        let materials: Vec<_> =
+            assets.1.as_slice().iter().map(|material| writer.add_material(material.clone())).collect();
+        let primitive = Primitive::new(writer.add_mesh(&assets.0), &materials);
+        let look =
+            self.looks.insert(Look { assets: assets.clone(), primitive, users: 0, template: (u64::MAX, 0) }) as u32;
+        self.keys.insert(key_of(assets), look);
         look
     }
 
@@ -72,7 +79,7 @@ impl Looks {
     }
 
     /// Static meshes that look alike share one template, in whatever order they come.
-    #[inline]
+    #[inline(always)]
     pub fn static_template(
         &mut self,
         writer: &mut Writer,
@@ -81,12 +88,41 @@ impl Looks {
         options: &DrawOptions,
     ) -> Result<u32, CommandError> {
         let look = &self.looks[key as usize];
-        if look.template.0 == self.round && look.primitive.options == *options {
+        if look.template.0 == self.round && look.primitive.options.is_same(options) {
             return Ok(look.template.1);
         }
+        self.write_template(writer, scene, key, options)
+    }
+
+    #[inline(never)]
+    fn write_template(
+        &mut self,
+        writer: &mut Writer,
+        scene: SceneId,
+        key: u32,
+        options: &DrawOptions,
+    ) -> Result<u32, CommandError> {
         let template = writer.template(scene, ProxyKind::StaticMesh, self.primitive(key, *options))?;
         self.looks[key as usize].template = (self.round, template);
         Ok(template)
+    }
+
+    /// Adds a static mesh proxy, if there is a mesh and the writer takes it. Also returns its look.
+    #[inline(always)]
+    pub fn add_static(
+        &mut self,
+        writer: &mut Writer,
+        scene: SceneId,
+        mesh: &Appearance,
+        transform: Affine3,
+    ) -> Option<(u32, ProxyId)> {
+        let look = self.acquire(writer, mesh.assets.as_ref()?);
+        let template = self.static_template(writer, scene, look, mesh.options()).ok();
+        let proxy = template.and_then(|template| writer.add_from_template(template, transform).ok());
+        if proxy.is_none() {
+            self.release(look);
+        }
+        Some((look, proxy?))
     }
 
     /// Gives up the handles of the looks that nothing has any more.

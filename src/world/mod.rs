@@ -18,6 +18,7 @@ mod hierarchy;
 mod hooks;
 mod ids;
 mod looks;
+mod plain;
 mod posing;
 mod register;
 mod render_updates;

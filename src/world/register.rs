@@ -2,14 +2,12 @@
 
 use std::any::TypeId;
 
-use bytemuck::Zeroable;
-
 use super::{
     ActorId, Component, ComponentId, Object, World, WorldError,
     hooks::Hook,
     slots::{ComponentSlot, Flags, NONE, Stage},
 };
-use crate::{animation::Animator, asset::Transform, command::ProxyId};
+use crate::{animation::Animator, asset::Transform};
 
 impl World {
     /// Adds a component to `parent`'s actor, attached to `parent` at this place in it. It catches up with the actor at
@@ -86,17 +84,12 @@ impl World {
         value: C,
         transform: Transform,
     ) -> u32 {
-        let slot = ComponentSlot {
-            transform: transform.into(),
+        let slot = ComponentSlot::new(
             actor,
-            next_in_actor: NONE,
-            links: NONE,
-            proxy: ProxyId::zeroed(),
-            look: NONE,
-            value: self.classes.insert(class, value),
-            flags: Flags::HAS_HOOKS.when(C::HAS_HOOKS),
-            proxy_kind: None,
-        };
+            self.classes.insert(class, value),
+            transform,
+            Flags::HAS_HOOKS.when(C::HAS_HOOKS),
+        );
         let component = self.components.insert(slot).index;
         let actor = &mut self.actors[actor];
         match std::mem::replace(&mut actor.last_component, component) {

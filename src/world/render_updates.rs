@@ -30,10 +30,10 @@ pub struct SceneData {
 pub(super) struct SceneLink {
     pub id: SceneId,
     /// The components with a dirty flag. An entry may outlive its component.
-    dirty: Vec<u32>,
+    pub dirty: Vec<u32>,
     /// Each with its look.
     removed: Vec<(ProxyId, u32)>,
-    looks: Looks,
+    pub looks: Looks,
     /// When each watched component was last in view, and the proxy that the renderer watches for it.
     pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
     unwatched: Vec<ProxyId>,
@@ -69,6 +69,10 @@ impl World {
             link.looks.release(look);
         }
         let mut has_added = false;
+        // With another renderer's writer, each change takes the way that reports it.
+        if writer.holds(link.id) && self.log.is_none() {
+            self.send_plain(&mut link, writer);
+        }
         for place in 0..link.dirty.len() {
             let component = link.dirty[place];
             let Some(slot) = self.components.at_mut(component) else { continue };
@@ -142,7 +146,7 @@ impl World {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn mark(&mut self, component: u32, dirty: Flags) {
         let Some(link) = &mut self.scene else { return };
         let flags = &mut self.components[component].flags;
@@ -161,7 +165,7 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn destroy_render_state(&mut self, component: u32) {
         let slot = &mut self.components[component];
         if let (Some(_), Some(link)) = (slot.proxy_kind.take(), &mut self.scene) {
@@ -171,7 +175,7 @@ impl World {
 
     /// Updates a registered component's proxy in place if it can, and else replaces it. Returns whether it added a
     /// primitive.
-    #[inline]
+    #[inline(never)]
     fn send_changes(
         &mut self,
         link: &mut SceneLink,
@@ -206,7 +210,7 @@ impl World {
         let added = match &state {
             RenderState::StaticMesh(mesh) => looks
                 .static_template(writer, scene, look, mesh.options())
-                .and_then(|template| writer.add_from_template(template, transform)),
+                .and_then(|template| writer.add_from_template(template, transform.into())),
             RenderState::InstancedMesh(mesh) => {
                 writer.add_instanced(scene, looks.primitive(look, *mesh.options()), transform, &[])
             }

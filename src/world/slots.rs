@@ -1,6 +1,6 @@
 //! What the world keeps for every actor and component. What only some need lives in side tables.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3, Quat, Vec3};
 
 use super::class::Value;
 use crate::{
@@ -76,6 +76,24 @@ impl Flags {
     }
 }
 
+impl std::ops::BitOr for Flags {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl std::ops::BitAnd for Flags {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
 /// How far along its life an actor is. A stage is entered before its hooks run, so that none runs twice.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
@@ -110,6 +128,14 @@ pub(super) struct ComponentSlot {
     pub proxy_kind: Option<ProxyKind>,
 }
 
+impl ComponentSlot {
+    #[inline]
+    pub fn new(actor: u32, value: Value, transform: Transform, flags: Flags) -> Self {
+        let (transform, proxy) = (transform.into(), bytemuck::Zeroable::zeroed());
+        Self { transform, actor, next_in_actor: NONE, links: NONE, proxy, look: NONE, value, flags, proxy_kind: None }
+    }
+}
+
 const _: () = assert!(size_of::<ActorSlot>() == 20 && size_of::<ComponentSlot>() == 76);
 
 /// A [`Transform`] without the padding that its quaternion's alignment adds to it and to whatever holds it.
@@ -128,6 +154,11 @@ impl From<Transform> for PackedTransform {
 }
 
 impl PackedTransform {
+    #[inline(always)]
+    pub fn matrix(&self) -> Affine3 {
+        self.unpack().to_packed_affine()
+    }
+
     #[inline]
     pub fn unpack(&self) -> Transform {
         Transform { translation: self.translation, rotation: Quat::from_array(self.rotation), scale: self.scale }

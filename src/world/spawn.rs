@@ -158,8 +158,11 @@ impl World {
         Ok((self.classes.of_actor::<A>(), self.classes.of_component::<Root>()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn spawn_whole<A: Actor, Root: Component>(&mut self, classes: (u16, u16), spawn: Spawn<A, Root>) -> ActorId {
+        if self.spawns_plainly::<A, Root>() && spawn.owner.is_none() {
+            return self.spawn_plain(classes, spawn.actor, spawn.root, spawn.transform);
+        }
         let id = self.create(classes, spawn);
         self.construct(id.0.index);
         id

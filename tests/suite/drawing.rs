@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proscenium::{
-    asset::{Light, Material, Mesh, Projection, Shadow, Transform},
+    asset::{Light, Material, Mesh, MeshData, Projection, Shadow, Topology, Transform},
     command::Instance,
     glam::{UVec2, Vec3, Vec4},
     render::Culling,
@@ -239,4 +239,22 @@ fn a_scene_far_from_the_origin_looks_the_same() {
     let near = picture(Vec3::ZERO);
     assert!(count_of(&near, BLACK) < 3000);
     assert_eq!(share_differing(&near.rgba, &picture(Vec3::splat(100_000.0)).rgba, 1), 0.0);
+}
+
+// SCENE-3, PROXY-30
+#[test]
+fn instances_past_the_first_page_are_drawn_moved_and_removed() {
+    const COUNT: usize = (1 << 20) + 100;
+    let dot = Mesh::new(MeshData::new(Topology::Points, vec![Vec3::new(0.0625, -0.0625, 0.0)], vec![0])).unwrap();
+    for culling in [Culling::Cpu, Culling::Gpu] {
+        let mut rig = Rig::with(|options| (options.culling, options.baseline_device) = (culling, true));
+        let primitive = rig.primitive(&dot, unlit(WHITE));
+        let places: Vec<_> =
+            (0..COUNT).map(|i| at((i % 1024) as f32 / 512.0 - 3.0, (i / 1024) as f32 / 512.0)).collect();
+        let proxies = rig.renderer.writer().add_batch(rig.scene, &primitive, &places).unwrap();
+        rig.writer().set_transforms(&[(proxies[0], at(2.0, 2.0)), (proxies[COUNT - 1], at(2.0, -2.0))]).unwrap();
+        assert_eq!(rig.colors([(2.0, 2.0), (2.0, -2.0), (-2.0, 1.0)]), [WHITE; 3], "{culling:?}");
+        rig.writer().remove_batch(&proxies[1..]).unwrap();
+        assert_eq!(count_of(&rig.picture(), WHITE), 1);
+    }
 }

@@ -314,3 +314,27 @@ fn a_texture_past_the_limit_is_reduced_and_named() {
     assert_eq!(rig.middle(), GREEN);
     assert_eq!(rig.renderer.take_errors(), [SceneError::TextureReduced { width: 10_000, height: 1, limit: 8192 }]);
 }
+
+/// Actors without hooks take a short way, unless hooks are logged.
+#[test]
+fn plain_actors_end_up_as_they_would_by_way_of_every_stage() {
+    use proscenium::world::{Spawn, StaticMesh};
+    let [short, long] = [false, true].map(|logs| {
+        let mut rig = Rig::new();
+        rig.world.log_hooks(logs);
+        let mesh = StaticMesh::new(&square(1.0), unlit(GREEN));
+        let turned =
+            |x| at(x, 0.0).with_rotation(proscenium::glam::Quat::from_euler(Default::default(), 0.3, x / 4.0, 0.7));
+        let actors =
+            rig.world.spawn_batch([-2.0, 0.0, 2.0].map(|x| Spawn::component(mesh.clone()).at(turned(x)))).unwrap();
+        let states = (rig.world.is_registered(actors[0]), rig.world.is_active(actors[0]));
+        rig.world.set_visible(actors[0], false).unwrap();
+        let first = rig.picture();
+        assert!(rig.world.destroy(actors[1]) && !rig.world.destroy(actors[1]));
+        rig.world.set_transform(actors[2], turned(3.0)).unwrap();
+        rig.world.add_component(actors[2], mesh, at(0.0, 2.0)).unwrap();
+        (states, first, rig.picture(), rig.world.actor_count(), rig.renderer.stats().static_meshes)
+    });
+    assert_eq!(short, long);
+    assert!(short.0 == (true, true) && count_of(&short.2, GREEN) > 60 && short.4 == 2);
+}

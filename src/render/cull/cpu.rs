@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use glam::Affine3A;
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3, Affine3A};
 
 use super::CullView;
 use crate::{
@@ -8,16 +9,38 @@ use crate::{
     render::{
         gpu::{Gpu, GpuBuffer},
         pipelines::Blending,
-        scene::{Batches, CHUNK, DrawCommand, Layer, Page, Scene},
+        scene::{Batches, CHUNK, DrawCommand, InstanceInfo, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
     },
 };
 
-/// A command with its instances, which are a range of the culler's buffer of slots.
+/// Streamed, this many take 68 MiB, of the 256 that every device allows a buffer.
+const BUFFER_INSTANCES: usize = 1 << 20;
+
+/// A command with its instances, which are a range of the culler's buffers.
 #[derive(Clone)]
 pub(in crate::render) struct DirectDraw {
     pub page: usize,
     pub command: DrawCommand,
     pub instances: Range<u32>,
+}
+
+impl DirectDraw {
+    /// Each of the culler's buffers that its instances are in, and their range there.
+    pub fn pieces(&self) -> impl Iterator<Item = (usize, Range<u32>)> {
+        let (Range { start, end }, room) = (self.instances.clone(), BUFFER_INSTANCES as u32);
+        (start / room..end.div_ceil(room)).map(move |buffer| {
+            let first = buffer * room;
+            (buffer as usize, start.max(first) - first..(end - first).min(room))
+        })
+    }
+}
+
+/// Twin of `InstanceInput` in `shaders/instance_streamed.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::render) struct StreamedInstance {
+    transform: Affine3,
+    info: InstanceInfo,
 }
 
 /// One blended section of one instance.
@@ -29,15 +52,19 @@ struct Blended {
 }
 
 /// Culls whatever the GPU does not. Its lists keep their memory from pass to pass.
+#[derive(Default)]
 pub(in crate::render) struct CpuCuller {
     /// In the order of drawing.
     pub solid: Vec<DirectDraw>,
     /// From back to front.
     pub blended: Vec<DirectDraw>,
-    pub slot_buffer: GpuBuffer,
+    /// The visible instances' slots; on a device that streams them, the instances themselves.
+    pub visible: Vec<GpuBuffer>,
     pub considered: u64,
     pub drawn: u64,
+    /// Each with its page in the upper bits.
     slots: Vec<u32>,
+    streamed: Vec<StreamedInstance>,
     /// The lists and slots that passed in the layer at hand.
     passed: Vec<(u32, u32)>,
     /// Each list's range of `slots`; all empty between layers.
@@ -47,21 +74,6 @@ pub(in crate::render) struct CpuCuller {
 }
 
 impl CpuCuller {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            solid: Vec::new(),
-            blended: Vec::new(),
-            slot_buffer: GpuBuffer::with_usage(gpu, "visible slots", wgpu::BufferUsages::VERTEX),
-            considered: 0,
-            drawn: 0,
-            slots: Vec::new(),
-            passed: Vec::new(),
-            lists: Vec::new(),
-            filled_lists: Vec::new(),
-            unsorted: Vec::new(),
-        }
-    }
-
     pub fn cull(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView) {
         self.solid.clear();
         self.blended.clear();
@@ -80,7 +92,25 @@ impl CpuCuller {
             }
         }
         self.sort_blended();
-        self.slot_buffer.upload(gpu, &self.slots);
+        self.upload(gpu, scene);
+    }
+
+    fn upload(&mut self, gpu: &mut Gpu, scene: &Scene) {
+        for (buffer, slots) in self.slots.chunks(BUFFER_INSTANCES).enumerate() {
+            if buffer == self.visible.len() {
+                self.visible.push(GpuBuffer::with_usage(gpu, "visible instances", wgpu::BufferUsages::VERTEX));
+            }
+            if !gpu.caps.streams_instances {
+                self.visible[buffer].upload(gpu, slots);
+                continue;
+            }
+            self.streamed.clear();
+            self.streamed.extend(slots.iter().map(|&slot| {
+                let (page, index) = (&scene.pages[slot as usize / PAGE_SLOTS], slot as usize % PAGE_SLOTS);
+                StreamedInstance { transform: page.transforms[index], info: page.infos[index] }
+            }));
+            self.visible[buffer].upload(gpu, &self.streamed);
+        }
     }
 
     fn test(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
@@ -88,7 +118,7 @@ impl CpuCuller {
         layer.cells.visit(&view.frustum, &mut |chunks, count, is_inside| {
             self.considered += count as u64;
             let members = chunks.iter().flat_map(|&chunk| &layer.cells.members[chunk as usize * CHUNK..][..CHUNK]);
-            members.take(count).for_each(|&slot| {
+            members.filter(|&&slot| slot != NO_MEMBER).for_each(|&slot| {
                 let (info, sphere) = (&page.infos[slot as usize], page.spheres[slot as usize]);
                 if (is_inside || view.frustum.reaches(sphere)) && view.admits(info, sphere) {
                     let list = info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere);
@@ -119,7 +149,7 @@ impl CpuCuller {
         self.slots.resize(end as usize, 0);
         for &(list, slot) in &self.passed {
             let range = &mut self.lists[list as usize];
-            self.slots[range.end as usize] = slot;
+            self.slots[range.end as usize] = (page_index * PAGE_SLOTS) as u32 + slot;
             range.end += 1;
         }
         let draws = layer.draws.iter().map(|draw| (draw.command, self.lists[draw.list as usize].clone()));
@@ -157,7 +187,7 @@ impl CpuCuller {
             .sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then_with(|| tie_break(a).cmp(&tie_break(b))));
         for Blended { page, slot, command, .. } in self.unsorted.drain(..) {
             let at = self.slots.len() as u32;
-            self.slots.push(slot);
+            self.slots.push((page * PAGE_SLOTS) as u32 + slot);
             match self.blended.last_mut().filter(|last| (last.page, last.command) == (page, command)) {
                 Some(last) => last.instances.end += 1,
                 None => self.blended.push(DirectDraw { page, command, instances: at..at + 1 }),

@@ -9,7 +9,7 @@ mod gpu;
 mod pyramid;
 mod view;
 
-pub(super) use cpu::{CpuCuller, DirectDraw};
+pub(super) use cpu::{CpuCuller, DirectDraw, StreamedInstance};
 pub(super) use frustum::{Frustum, Overlap};
 pub(super) use gpu::{GpuCuller, Phase};
 pub(super) use pyramid::DepthPyramid;

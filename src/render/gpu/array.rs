@@ -52,7 +52,7 @@ impl<T: Pod> GpuArray<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, index: usize, value: T) {
         self.values[index] = value;
         self.mark(index / 64, 1 << (index % 64));
@@ -68,12 +68,13 @@ impl<T: Pod> GpuArray<T> {
         &mut self.values[range]
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, word: usize, bits: u64) {
-        if self.dirty[word] == 0 {
+        let dirty = &mut self.dirty[word];
+        if *dirty == 0 {
             self.dirty_words.push(word as u32);
         }
-        self.dirty[word] |= bits;
+        *dirty |= bits;
     }
 
     /// Uploads the changes: a few runs by copies, a dense stretch in one copy, and the rest by a scattering kernel.

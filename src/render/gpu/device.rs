@@ -18,6 +18,9 @@ pub(in crate::render) struct Caps {
     pub has_msaa: bool,
     /// Never [`Culling::Auto`].
     pub culling: Culling,
+    /// Whether each pass copies its visible instances into a vertex buffer. A software rasteriser reads a storage
+    /// buffer one number and one lane at a time, and an instance's attributes once for all its vertices.
+    pub streams_instances: bool,
     pub measures: bool,
     pub timestamp_period: Option<f32>,
 }
@@ -114,6 +117,9 @@ impl Connection {
             chosen => chosen,
         };
 
+        if is_software {
+            keep_freed_memory();
+        }
         let measures = options.gpu_stats && !is_noop;
         let timestamps = Features::TIMESTAMP_QUERY | Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
         let wanted = Features::INDIRECT_FIRST_INSTANCE | if measures { timestamps } else { Features::empty() };
@@ -150,11 +156,21 @@ impl Connection {
             reads_depth: about.backend != wgpu::Backend::Gl,
             has_msaa: multisamples(wgpu::TextureFormat::Rgba16Float) && multisamples(wgpu::TextureFormat::Depth32Float),
             culling,
+            streams_instances: is_software && culling != Culling::Gpu,
             measures,
             timestamp_period: features.contains(timestamps).then(|| queue.get_timestamp_period()),
         };
         let info = AdapterInfo { name: about.name, backend: backend_of(about.backend), is_software, culling };
         Ok(Self { adapter, device, queue, caps, info, failure })
+    }
+}
+
+/// Mesa's software rasteriser frees its triangle bins after every frame, and glibc hands them back to the kernel, so a
+/// quarter of a frame goes on page faults. Freeing one large block, untouched, makes glibc keep twice that much: see
+/// `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_memory() {
+    if cfg!(target_env = "gnu") {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
     }
 }
 

@@ -44,7 +44,7 @@ impl Gpu {
     pub fn new(device: wgpu::Device, caps: Caps) -> Self {
         Self {
             encoder: frame_encoder(&device),
-            pipelines: Pipelines::new(&device),
+            pipelines: Pipelines::new(&device, caps.streams_instances),
             queries: Queries::new(&device, &caps),
             staging: Staging::new(&device),
             device,

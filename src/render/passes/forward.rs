@@ -41,7 +41,7 @@ impl ViewPasses {
     pub fn new(gpu: &mut Gpu) -> Self {
         Self {
             environments: Environments::new(gpu),
-            culler: CpuCuller::new(gpu),
+            culler: CpuCuller::default(),
             clusters: Clusters::new(gpu),
             shadows: Shadows::new(gpu),
             targets: None,

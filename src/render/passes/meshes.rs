@@ -63,16 +63,19 @@ impl Stage<'_> {
     /// Draws what the CPU listed: its blended things, or its solid ones.
     pub fn draw_direct(&mut self, recorder: &mut MeshRecorder<'_, '_>, blended: bool) {
         let draws = if blended { &self.culler.blended } else { &self.culler.solid };
-        if !draws.is_empty() {
-            recorder.pass.set_vertex_buffer(0, self.culler.slot_buffer.raw().slice(..));
-        }
-        for DirectDraw { page, command, instances } in draws {
+        let mut bound = None;
+        for draw @ DirectDraw { page, command, .. } in draws {
             recorder.set_state(self.scene, self.resources, *page, command);
-            recorder.pass.draw_indexed(
-                command.first_index..command.first_index + command.index_count,
-                0,
-                instances.clone(),
-            );
+            for (buffer, instances) in draw.pieces() {
+                if bound.replace(buffer) != Some(buffer) {
+                    recorder.pass.set_vertex_buffer(0, self.culler.visible[buffer].raw().slice(..));
+                }
+                recorder.pass.draw_indexed(
+                    command.first_index..command.first_index + command.index_count,
+                    0,
+                    instances,
+                );
+            }
         }
         self.draws += draws.len() as u64;
     }

@@ -3,7 +3,10 @@ use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 use super::{Compiler, HDR_FORMAT, Layouts, Program, RenderState, Source};
 use crate::{
     asset::Topology,
-    render::resources::{DetailVertex, ShapeVertex},
+    render::{
+        cull::StreamedInstance,
+        resources::{DetailVertex, ShapeVertex},
+    },
 };
 
 /// In the order of drawing: opaque surfaces first, so that the depth test saves shading the others.
@@ -31,6 +34,8 @@ pub(in crate::render) struct SurfaceKey {
     pub detail: Detail,
     pub topology: Topology,
     pub is_deformed: bool,
+    /// Deformed, and by morph targets too.
+    pub is_morphed: bool,
     pub is_unlit: bool,
     pub is_double_sided: bool,
     /// Its transform turns triangles inside out.
@@ -59,7 +64,7 @@ impl SurfaceKey {
         pass != MeshPass::Shadow || self.blending == Blending::Masked
     }
 
-    pub(super) fn program(self, pass: MeshPass) -> Program {
+    pub(super) fn program(self, pass: MeshPass, streams_instances: bool) -> Program {
         let (entry_point, fragment) = match (pass, self.detail) {
             (MeshPass::Shadow, Detail::Plain) => ("depth_vertex", None),
             (MeshPass::Shadow, _) => ("detailed_vertex", Some("masked_depth_fragment")),
@@ -68,6 +73,7 @@ impl SurfaceKey {
         };
         let switches = [
             ("DEFORMED", self.is_deformed),
+            ("MORPHED", self.is_morphed),
             ("UNLIT", self.is_unlit),
             ("MASKED", self.blending == Blending::Masked),
             ("BLENDED", self.blending == Blending::Blended),
@@ -76,7 +82,7 @@ impl SurfaceKey {
             ("ENVIRONMENT", matches!(pass, MeshPass::Forward { environment: true, .. })),
         ];
         Program {
-            source: Source::Mesh,
+            source: if streams_instances { Source::StreamedMesh } else { Source::Mesh },
             entry_point,
             fragment,
             constants: switches.map(|(name, on)| (name, on.into())).into(),
@@ -95,11 +101,18 @@ const STREAMS: [Option<VertexBufferLayout<'static>>; 3] = [
     stream::<DetailVertex>(VertexStepMode::Vertex, &vertex_attr_array![3 => Snorm16x4, 4 => Float32x4, 5 => Unorm16x4]),
 ];
 
+/// In place of the list of slots: the transform, then the tint, bits and pose.
+const STREAMED_INSTANCES: Option<VertexBufferLayout<'static>> = stream::<StreamedInstance>(
+    VertexStepMode::Instance,
+    &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4],
+);
+
 pub(super) fn build(
     compiler: &mut Compiler,
     layouts: &Layouts,
     surface: SurfaceKey,
     pass: MeshPass,
+    streams_instances: bool,
 ) -> wgpu::RenderPipeline {
     let is_shadow = pass == MeshPass::Shadow;
     let is_blended = surface.blending == Blending::Blended;
@@ -124,13 +137,17 @@ pub(super) fn build(
         ..Default::default()
     };
     let blend = is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let mut streams = STREAMS;
+    if streams_instances {
+        streams[0] = STREAMED_INSTANCES;
+    }
     let state = RenderState {
         layout: Some(&layout),
-        buffers: if surface.detail == Detail::Plain { &STREAMS[..2] } else { &STREAMS },
+        buffers: if surface.detail == Detail::Plain { &streams[..2] } else { &streams },
         primitive,
         target: (!is_shadow).then(|| wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
         writes_depth: Some(!is_blended),
         msaa: matches!(pass, MeshPass::Forward { msaa: true, .. }),
     };
-    compiler.render(&surface.program(pass), state)
+    compiler.render(&surface.program(pass, streams_instances), state)
 }

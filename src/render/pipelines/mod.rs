@@ -20,14 +20,16 @@ pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth3
 pub(super) struct Pipelines {
     pub layouts: Layouts,
     compiler: Compiler,
+    streams_instances: bool,
     meshes: FxHashMap<(SurfaceKey, MeshPass), wgpu::RenderPipeline>,
     screens: FxHashMap<Screen, (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
     kernels: FxHashMap<Kernel, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, streams_instances: bool) -> Self {
         Self {
+            streams_instances,
             layouts: Layouts::new(device),
             compiler: Compiler { device: device.clone(), modules: FxHashMap::default() },
             meshes: FxHashMap::default(),
@@ -44,7 +46,7 @@ impl Pipelines {
         let surface = surface.in_pass(pass);
         self.meshes
             .entry((surface, pass))
-            .or_insert_with(|| mesh::build(&mut self.compiler, &self.layouts, surface, pass))
+            .or_insert_with(|| mesh::build(&mut self.compiler, &self.layouts, surface, pass, self.streams_instances))
     }
 
     /// The pipeline, and the layout of its one bind group.

@@ -21,7 +21,10 @@ macro_rules! sources {
 }
 
 sources! {
-    Mesh: "math" "view" "instance" "deform" "mesh_vertex" "material" "brdf" "shadow" "lighting" "mesh_fragment",
+    Mesh: "math" "view" "instance" "instance_indexed" "deform" "mesh_vertex" "material" "brdf" "shadow" "lighting"
+        "mesh_fragment",
+    StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "brdf" "shadow"
+        "lighting" "mesh_fragment",
     Sky: "math" "view" "sky",
     ToneMap: "math" "tonemap",
     Prefilter: "math" "brdf" "prefilter",

@@ -19,20 +19,22 @@ fn every_program() -> Vec<Program> {
     }
     for blending in [Blending::Opaque, Blending::Masked, Blending::Blended] {
         for detail in [Detail::Plain, Detail::Colored, Detail::Mapped] {
-            for bits in 0..16 {
-                let [is_deformed, is_unlit, shadows, environment] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
+            for bits in 0..64 {
+                let [is_deformed, is_morphed, is_unlit, shadows, environment, streams] =
+                    [1, 2, 4, 8, 16, 32].map(|bit| bits & bit != 0);
                 let topology = Topology::Triangles;
                 let surface = SurfaceKey {
                     blending,
                     detail,
                     topology,
                     is_deformed,
+                    is_morphed: is_morphed && is_deformed,
                     is_unlit,
                     is_double_sided: false,
                     is_mirrored: false,
                 };
                 for pass in [MeshPass::Shadow, MeshPass::Forward { msaa: true, shadows, environment }] {
-                    let program = surface.in_pass(pass).program(pass);
+                    let program = surface.in_pass(pass).program(pass, streams);
                     if !programs.contains(&program) {
                         programs.push(program);
                     }
@@ -75,5 +77,5 @@ fn every_variant_translates_to_msl_and_hlsl() {
             assert!(written.entry_point_names.iter().all(Result::is_ok) && text.contains(name), "HLSL of {program:?}");
         }
     }
-    assert_eq!(modules.len(), 8, "a source that no program uses");
+    assert_eq!(modules.len(), 9, "a source that no program uses");
 }

@@ -183,7 +183,7 @@ fn pack_deformations(data: &MeshData) -> Vec<u8> {
         let total: f32 = (0..data.influences.len()).map(|set| weights(set).element_sum()).sum();
         for (set, influences) in data.influences.iter().enumerate() {
             let weights = unorm(weights(set) / total.max(f32::MIN_POSITIVE));
-            // Files leave any number in a joint that has no weight, and the shader reads all four.
+            // Files leave any number in a joint that has no weight, and the shader reads the first.
             let joints = std::array::from_fn(|i| if weights[i] > 0 { influences[vertex].joints[i] } else { 0 });
             bytes.extend(bytemuck::bytes_of(&PackedInfluences { joints, weights }));
         }

@@ -1,75 +1,19 @@
-//! Applying a packet: removes, then adds, then updates.
+//! Applying a packet: removes, then adds, then updates. Static meshes go by runs: see `runs.rs`.
 
-use glam::Affine3A;
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 
-use super::{InstanceInfo, Scene, Slot, batches::BatchKey, instanced::InstancedProxy};
+use super::{
+    InstanceInfo, Scene,
+    batches::BatchKey,
+    instanced::InstancedProxy,
+    proxies::{Body, Proxies},
+    runs,
+};
 use crate::{
     command::{Feedback, FramePacket, FrameStats, MaterialId, Pose, ProxyId, ProxyKind, SceneError, SceneId, Template},
     render::{cull::CullView, gpu::Gpu, resources::Resources},
 };
-
-/// Where a proxy's state is.
-#[derive(Clone, Copy)]
-enum Body {
-    Static(Slot),
-    Skeletal(Slot),
-    /// A key of [`Scenes::instanced`].
-    Instanced(u32),
-    Light(u32),
-}
-
-#[derive(Clone, Copy)]
-struct Proxy {
-    generation: u32,
-    scene: u32,
-    body: Body,
-}
-
-/// By the handle's index.
-#[derive(Default)]
-struct Proxies {
-    table: Vec<Option<Proxy>>,
-    /// Static, skeletal, instanced and light.
-    counts: [u64; 4],
-}
-
-impl Proxies {
-    /// `None` if it has been removed, even when another has its slot by now.
-    #[inline]
-    fn get(&self, id: ProxyId) -> Option<(usize, Body)> {
-        let proxy = self.table.get(id.0.slot())?.filter(|proxy| proxy.generation == id.0.generation)?;
-        Some((proxy.scene as usize, proxy.body))
-    }
-
-    #[inline]
-    fn insert(&mut self, id: ProxyId, scene: u32, body: Body) {
-        if id.0.slot() >= self.table.len() {
-            self.table.resize((id.0.slot() + 1).next_multiple_of(64), None);
-        }
-        self.table[id.0.slot()] = Some(Proxy { generation: id.0.generation, scene, body });
-        *self.count_of(body) += 1;
-    }
-
-    #[inline]
-    fn remove(&mut self, id: ProxyId) -> Option<(usize, Body)> {
-        let (scene, body) = self.get(id)?;
-        self.table[id.0.slot()] = None;
-        *self.count_of(body) -= 1;
-        Some((scene, body))
-    }
-
-    #[inline]
-    fn count_of(&mut self, body: Body) -> &mut u64 {
-        &mut self.counts[match body {
-            Body::Static(_) => 0,
-            Body::Skeletal(_) => 1,
-            Body::Instanced(_) => 2,
-            Body::Light(_) => 3,
-        }]
-    }
-}
 
 /// Every scene of a renderer, and every proxy in them.
 #[derive(Default)]
@@ -80,7 +24,7 @@ pub(in crate::render) struct Scenes {
     instanced: Slab<InstancedProxy>,
     watched: FxHashSet<ProxyId>,
     /// For each template of the packet at hand.
-    resolved: Vec<Option<(u32, InstanceInfo)>>,
+    resolved: Vec<runs::Resolved>,
 }
 
 impl Scenes {
@@ -92,7 +36,7 @@ impl Scenes {
         &mut self,
         gpu: &mut Gpu,
         resources: &mut Resources,
-        packet: &FramePacket,
+        packet: &mut FramePacket,
         feedback: &mut Feedback,
     ) {
         let Feedback { stats, errors, .. } = feedback;
@@ -110,6 +54,7 @@ impl Scenes {
             + packet.poses.len()
             + packet.instances.len()) as u64;
 
+        packet.free_applied_load();
         let upload = tracing::info_span!("upload").entered();
         self.scenes.iter_mut().for_each(|(_, scene)| scene.flush(gpu, resources));
         upload.exit();
@@ -120,7 +65,19 @@ impl Scenes {
     }
 
     fn remove_proxies(&mut self, packet: &FramePacket, stats: &mut FrameStats) {
-        for &id in &packet.removes {
+        if !self.watched.is_empty() {
+            packet.removes.iter().for_each(|id| _ = self.watched.remove(id));
+        }
+        let mut rest = &packet.removes[..];
+        while let Some(&id) = rest.first() {
+            if let Some((key, Body::Static(slot))) = self.proxies.get(id) {
+                let (Scene { pages, batches, .. }, page) = (&mut self.scenes[key], slot.split().0);
+                let count = runs::remove(&mut pages[page], (key, page), batches, &mut self.proxies, rest);
+                stats.removed += count as u64;
+                rest = &rest[count..];
+                continue;
+            }
+            rest = &rest[1..];
             let Some((scene, body)) = self.proxies.remove(id) else { continue };
             let scene = &mut self.scenes[scene];
             match body {
@@ -128,9 +85,7 @@ impl Scenes {
                 Body::Instanced(key) => self.instanced.remove(key as usize).remove(scene),
                 Body::Light(slot) => scene.lights.remove(slot),
             }
-            if !self.watched.is_empty() {
-                self.watched.remove(&id);
-            }
+
             stats.removed += 1;
         }
     }
@@ -150,20 +105,22 @@ impl Scenes {
             let resolved = self.resolve(resources, template, packet.materials(template), stats);
             self.resolved.push(resolved);
         }
-        for add in &packet.primitive_adds {
-            let Some((scene_key, info)) = self.resolved[add.template as usize] else { continue };
+        let mut rest = &packet.primitive_adds[..];
+        while let Some(add) = rest.first() {
+            let run = rest;
+            rest = &run[1..];
+            let Some((scene_key, kind, info)) = self.resolved[add.template as usize] else { continue };
             let scene = &mut self.scenes[scene_key as usize];
-            let template = &packet.templates[add.template as usize];
-            let transform = Affine3A::from(add.transform);
-            let body = match template.kind {
+            let transform = &add.transform;
+            let body = match kind {
                 ProxyKind::InstancedMesh => Body::Instanced(self.instanced.insert(InstancedProxy::new(
                     scene,
                     info,
-                    template.options.tint.into(),
-                    transform,
+                    packet.templates[add.template as usize].options.tint.into(),
+                    (*transform).into(),
                 )) as u32),
                 ProxyKind::SkeletalMesh => {
-                    let slot = scene.add_instance(gpu, info, &transform);
+                    let slot = scene.add_instance(gpu, info, transform);
                     if let Err(error) = scene.pose_instance(gpu, resources, slot, Pose::default()) {
                         scene.remove_instance(slot);
                         errors.push(error);
@@ -171,21 +128,33 @@ impl Scenes {
                     }
                     Body::Skeletal(slot)
                 }
-                ProxyKind::StaticMesh | ProxyKind::Light => Body::Static(scene.add_instance(gpu, info, &transform)),
+                ProxyKind::StaticMesh | ProxyKind::Light => {
+                    let page = scene.page_with_room(gpu);
+                    let count = runs::add(
+                        &mut scene.pages[page],
+                        (scene_key, page),
+                        &mut scene.batches,
+                        &mut self.proxies,
+                        &self.resolved,
+                        run,
+                    );
+                    stats.added += count as u64;
+                    rest = &run[count..];
+                    continue;
+                }
             };
             self.proxies.insert(add.proxy, scene_key, body);
             stats.added += 1;
         }
     }
 
-    /// The scene of a template's adds, and their instances' info. `None` if its mesh was refused, which was reported.
     fn resolve(
         &mut self,
         resources: &mut Resources,
         template: &Template,
         materials: &[MaterialId],
         stats: &mut FrameStats,
-    ) -> Option<(u32, InstanceInfo)> {
+    ) -> runs::Resolved {
         let scene = *self.keys.get(&template.scene)?;
         let key = BatchKey {
             mesh: *resources.mesh_keys.get(&template.mesh)?,
@@ -194,7 +163,7 @@ impl Scenes {
         };
         let batches = &mut self.scenes[scene as usize].batches;
         let batch = batches.find_or_build(key, resources, &mut stats.draw_commands_built);
-        Some((scene, InstanceInfo::new(batch, &batches[batch], &template.options)))
+        Some((scene, template.kind, InstanceInfo::new(batch, &batches[batch], &template.options)))
     }
 
     fn add_lights(&mut self, gpu: &Gpu, packet: &FramePacket, stats: &mut FrameStats, errors: &mut Vec<SceneError>) {
@@ -213,13 +182,20 @@ impl Scenes {
     fn update_proxies(&mut self, gpu: &Gpu, resources: &Resources, packet: &FramePacket, errors: &mut Vec<SceneError>) {
         let _span = tracing::info_span!("update proxies").entered();
         let Self { scenes, proxies, instanced, watched, .. } = self;
-        for (id, transform) in &packet.transforms {
-            let Some((scene, body)) = proxies.get(*id) else { continue };
-            let (scene, transform) = (&mut scenes[scene], Affine3A::from(*transform));
+        let mut rest = &packet.transforms[..];
+        while let Some((id, transform)) = rest.first() {
+            let run = rest;
+            rest = &run[1..];
+            let Some((key, body)) = proxies.get(*id) else { continue };
+            let scene = &mut scenes[key];
             match body {
-                Body::Static(slot) | Body::Skeletal(slot) => scene.move_instance(slot, &transform),
-                Body::Instanced(key) => instanced[key as usize].set_transform(scene, transform),
-                Body::Light(slot) => scene.lights.set_transform(slot, &transform),
+                Body::Static(slot) => {
+                    let page = slot.split().0;
+                    rest = &run[runs::shift(&mut scene.pages[page], (key, page), &scene.batches, proxies, run)..];
+                }
+                Body::Skeletal(slot) => scene.move_instance(slot, transform),
+                Body::Instanced(key) => instanced[key as usize].set_transform(scene, (*transform).into()),
+                Body::Light(slot) => scene.lights.set_transform(slot, &(*transform).into()),
             }
         }
         for &(id, tint) in &packet.tints {

@@ -121,6 +121,7 @@ fn surface_key(data: &MeshData, section: usize, material: &Material, is_deformed
         },
         topology: section.topology,
         is_deformed,
+        is_morphed: is_deformed && !data.morph_targets.is_empty(),
         is_unlit,
         is_double_sided: material.double_sided,
         is_mirrored: false,

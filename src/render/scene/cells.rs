@@ -1,5 +1,7 @@
 //! A loose octree over a page's instances, so that culling accepts or rejects thousands at a time.
 
+use std::ops::Range;
+
 use glam::{BVec3A, Vec3A};
 use smallvec::SmallVec;
 
@@ -22,9 +24,13 @@ const LEAF_CAPACITY: usize = 2048;
 const LOOSENESS: f32 = 1.25;
 
 const NONE: u32 = u32::MAX;
+pub(in crate::render) const NO_MEMBER: u32 = NONE;
+
+/// In `places`: the slot waits for [`CellTree::settle`].
+const HOMELESS: u32 = u32::MAX - 1;
 
 struct Cell {
-    /// Around all that is in it. It grows as members move, and shrinks only when cells split, merge or empty.
+    /// Around all that is in it. It grows as members move, and shrinks when a leaf is packed anew.
     min: Vec3A,
     max: Vec3A,
     /// The cube whose centres it takes.
@@ -35,6 +41,10 @@ struct Cell {
     children: [u32; 8],
     is_leaf: bool,
     count: usize,
+    /// The places in its chunks that have been filled. Members that left have left holes.
+    filled: usize,
+    /// Whether it is in [`CellTree::thinned`].
+    is_thinned: bool,
     chunks: SmallVec<[u32; LEAF_CAPACITY / CHUNK]>,
 }
 
@@ -55,18 +65,23 @@ impl Cell {
     }
 }
 
+/// Inserts and removes only leave a note. [`settle`](Self::settle) then does a whole frame's at once.
 pub(in crate::render) struct CellTree {
-    /// The leaves' chunks: slots, then `NONE` in the unused end of each leaf's last.
+    /// The leaves' chunks: slots, and [`NO_MEMBER`] in holes and in the unused end of each leaf's last.
     pub members: GpuArray<u32>,
     cells: slab::Slab<Cell>,
     root: u32,
-    /// Where the last insert went. The next is usually close by.
-    recent: u32,
     leaf_of_chunk: Vec<u32>,
     free_chunks: Vec<u32>,
     /// Each slot's index in `members`.
     places: Vec<u32>,
-    evicted: Vec<u32>,
+    /// An entry counts only while its place says so too.
+    homeless: Vec<u32>,
+    /// The leaves that are a quarter holes or more.
+    thinned: Vec<u32>,
+    /// A stack of the lists that are on their way down the tree.
+    sorting: Vec<u32>,
+    octants: Vec<u8>,
 }
 
 impl CellTree {
@@ -75,11 +90,13 @@ impl CellTree {
             members: GpuArray::new(gpu, "cell members"),
             cells: slab::Slab::new(),
             root: NONE,
-            recent: NONE,
             leaf_of_chunk: Vec::new(),
             free_chunks: Vec::new(),
             places: Vec::new(),
-            evicted: Vec::new(),
+            homeless: Vec::new(),
+            thinned: Vec::new(),
+            sorting: Vec::new(),
+            octants: Vec::new(),
         }
     }
 
@@ -107,88 +124,141 @@ impl CellTree {
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, slot: usize, sphere: Sphere, spheres: &[Sphere]) {
+    pub(super) fn insert(&mut self, slot: usize) {
         if slot >= self.places.len() {
-            self.places.resize(spheres.len(), NONE);
+            self.places.resize((slot + 1).next_multiple_of(CHUNK), NONE);
         }
-        let mut leaf = self.leaf_for(sphere);
-        while self.cells[leaf as usize].count >= LEAF_CAPACITY && self.cells[leaf as usize].can_split() {
-            self.split(leaf, spheres);
-            leaf = self.leaf_for(sphere);
-        }
-        self.push(leaf, slot as u32, sphere);
+        self.places[slot] = HOMELESS;
+        self.homeless.push(slot as u32);
     }
 
-    #[inline]
-    pub(super) fn update(&mut self, slot: usize, sphere: Sphere, spheres: &[Sphere]) {
-        let leaf = self.leaf_of_chunk[self.places[slot] as usize / CHUNK];
-        let cell = &self.cells[leaf as usize];
-        if !cell.encloses(sphere.center() - sphere.radius(), sphere.center() + sphere.radius()) {
-            self.follow(leaf, slot, sphere, spheres);
+    #[inline(always)]
+    pub(super) fn update(&mut self, slot: usize, sphere: Sphere) {
+        let Some(&leaf) = self.leaf_of_chunk.get(self.places[slot] as usize / CHUNK) else { return };
+        if !self.cells[leaf as usize].encloses(sphere.center() - sphere.radius(), sphere.center() + sphere.radius()) {
+            self.follow(leaf, slot, sphere);
         }
     }
 
-    fn follow(&mut self, leaf: u32, slot: usize, sphere: Sphere, spheres: &[Sphere]) {
+    #[inline(never)]
+    fn follow(&mut self, leaf: u32, slot: usize, sphere: Sphere) {
         if self.cells[leaf as usize].takes(sphere.center(), LOOSENESS) {
-            self.enclose(leaf, sphere);
+            self.enclose(leaf, sphere.center() - sphere.radius(), sphere.center() + sphere.radius(), sphere.radius());
         } else {
-            self.remove(slot, spheres);
-            self.insert(slot, sphere, spheres);
+            self.remove(slot);
+            self.insert(slot);
         }
     }
 
-    #[inline]
-    pub(super) fn remove(&mut self, slot: usize, spheres: &[Sphere]) {
-        let place = self.places[slot] as usize;
-        let leaf = self.leaf_of_chunk[place / CHUNK];
+    #[inline(always)]
+    pub(super) fn remove(&mut self, slot: usize) {
+        let place = std::mem::replace(&mut self.places[slot], NONE) as usize;
+        let Some(&leaf) = self.leaf_of_chunk.get(place / CHUNK) else { return };
+        self.members.set(place, NO_MEMBER);
         let cell = &mut self.cells[leaf as usize];
         cell.count -= 1;
-        let count = cell.count;
-        let last = cell.chunks[count / CHUNK] as usize * CHUNK + count % CHUNK;
-        let moved = self.members[last];
-        self.members.set(place, moved);
-        self.members.set(last, NONE);
-        self.places[moved as usize] = place as u32;
-        if count.is_multiple_of(CHUNK) {
-            self.free_chunks.extend(cell.chunks.pop());
-        }
-        match count {
-            0 => self.prune(leaf),
-            // Twice on the way down is often enough to ask.
-            4 | 32 => self.merge_siblings(leaf, spheres),
-            _ => {}
+        if !cell.is_thinned && cell.count * 4 <= cell.filled * 3 {
+            cell.is_thinned = true;
+            self.thinned.push(leaf);
         }
     }
 
-    #[inline]
-    fn leaf_for(&mut self, sphere: Sphere) -> u32 {
-        let is_recent = |cell: &Cell| cell.is_leaf && cell.takes(sphere.center(), 1.0);
-        if !self.cells.get(self.recent as usize).is_some_and(is_recent) {
-            self.recent = self.descend(sphere);
-        }
-        self.recent
-    }
-
-    fn descend(&mut self, sphere: Sphere) -> u32 {
-        let point = sphere.center();
-        if self.root == NONE {
-            self.root = self.new_leaf(point, (sphere.radius() * 16.0).max(1e-3), NONE);
-        }
-        while !self.cells[self.root as usize].takes(point, 1.0) {
-            self.double_root(point);
-        }
-        let mut key = self.root;
-        while !self.cells[key as usize].is_leaf {
-            let cell = &self.cells[key as usize];
-            let upper = point.cmpge(cell.center);
-            let (octant, parent) = (upper.bitmask() as usize, key);
-            key = cell.children[octant];
-            if key == NONE {
-                key = self.new_leaf(cell.center + towards(upper) * cell.half / 2.0, cell.half / 2.0, parent);
-                self.cells[parent as usize].children[octant] = key;
+    /// Packs thinned leaves, and gives every homeless slot a leaf.
+    pub(super) fn settle(&mut self, spheres: &[Sphere]) {
+        while let Some(leaf) = self.thinned.pop() {
+            // A merge may have taken it, and none makes a cell.
+            if self.cells.get(leaf as usize).is_some_and(|cell| cell.is_thinned) {
+                self.repack(leaf, spheres);
             }
         }
-        key
+        // Splitting a leaf turns out those that had strayed from it.
+        while !self.homeless.is_empty() {
+            let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+            for slot in self.homeless.drain(..) {
+                if self.places[slot as usize] == HOMELESS {
+                    self.places[slot as usize] = NONE;
+                    self.sorting.push(slot);
+                    let center = spheres[slot as usize].center();
+                    (min, max) = (min.min(center), max.max(center));
+                }
+            }
+            if let Some(&first) = self.sorting.first() {
+                self.reach(min, max, spheres[first as usize].radius());
+                self.distribute(self.root, 0..self.sorting.len(), spheres);
+                self.sorting.clear();
+            }
+        }
+    }
+
+    /// Makes the root take both corners.
+    fn reach(&mut self, min: Vec3A, max: Vec3A, typical_radius: f32) {
+        if self.root == NONE {
+            let half = ((max - min).max_element() / 2.0 + typical_radius * 16.0).max(1e-3);
+            self.root = self.new_leaf(min.midpoint(max), half, NONE);
+        }
+        for corner in [min, max] {
+            while !self.cells[self.root as usize].takes(corner, 1.0) {
+                self.double_root(corner);
+            }
+        }
+    }
+
+    /// Takes a range of `self.sorting` down from a cell to its leaves, splitting those that it would overfill.
+    fn distribute(&mut self, key: u32, mut list: Range<usize>, spheres: &[Sphere]) {
+        let cell = &self.cells[key as usize];
+        let (center, half, stack_top) = (cell.center, cell.half, self.sorting.len());
+        if cell.is_leaf && (cell.count + list.len() <= LEAF_CAPACITY || !cell.can_split()) {
+            return self.append(key, list, spheres);
+        }
+        if cell.is_leaf {
+            list = self.split(key, list, spheres);
+        }
+
+        let octant_of = |&slot: &u32| spheres[slot as usize].center().cmpge(center).bitmask() as u8 & 7;
+        self.octants.clear();
+        self.octants.extend(self.sorting[list.clone()].iter().map(octant_of));
+        // Neighbours in the list are mostly neighbours in space, so the sort moves runs.
+        let runs = || self.octants.chunk_by(u8::eq).map(|run| (usize::from(run[0]), run.len()));
+        let mut counts = [0; 8];
+        runs().for_each(|(octant, length)| counts[octant] += length);
+        let (mut from, mut end) = (list.start, self.sorting.len());
+        let mut lists = counts.map(|count| {
+            end += count;
+            end - count..end - count
+        });
+        self.sorting.resize(end, 0);
+        for (octant, length) in runs() {
+            self.sorting.copy_within(from..from + length, lists[octant].end);
+            lists[octant].end += length;
+            from += length;
+        }
+
+        for (octant, list) in lists.into_iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+            if self.cells[key as usize].children[octant] == NONE {
+                let upper = BVec3A::from([1, 2, 4].map(|bit| octant & bit != 0));
+                self.cells[key as usize].children[octant] =
+                    self.new_leaf(center + towards(upper) * half / 2.0, half / 2.0, key);
+            }
+            self.distribute(self.cells[key as usize].children[octant], list, spheres);
+        }
+        self.sorting.truncate(stack_top);
+    }
+
+    /// Makes a leaf a branch. Returns its members and the newcomers as one list.
+    fn split(&mut self, leaf: u32, newcomers: Range<usize>, spheres: &[Sphere]) -> Range<usize> {
+        self.cells[leaf as usize].is_leaf = false;
+        if self.cells[leaf as usize].filled == 0 {
+            return newcomers;
+        }
+        let start = self.sorting.len();
+        self.evict(leaf);
+        let cell = &self.cells[leaf as usize];
+        for stray in self.sorting.extract_if(start.., |slot| !cell.takes(spheres[*slot as usize].center(), 1.01)) {
+            self.places[stray as usize] = HOMELESS;
+            self.homeless.push(stray);
+        }
+        self.sorting.extend_from_within(newcomers);
+        start..self.sorting.len()
     }
 
     fn double_root(&mut self, point: Vec3A) {
@@ -217,23 +287,34 @@ impl CellTree {
             children: [NONE; 8],
             is_leaf: true,
             count: 0,
+            filled: 0,
+            is_thinned: false,
             chunks: SmallVec::new(),
         }) as u32
     }
 
-    #[inline]
-    fn push(&mut self, leaf: u32, slot: u32, sphere: Sphere) {
-        if self.cells[leaf as usize].count.is_multiple_of(CHUNK) {
-            self.add_chunk(leaf);
+    /// Adds a range of `self.sorting` to a leaf.
+    fn append(&mut self, leaf: u32, mut list: Range<usize>, spheres: &[Sphere]) {
+        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        let typical_radius = spheres[self.sorting[list.start] as usize].radius();
+        self.cells[leaf as usize].count += list.len();
+        while !list.is_empty() {
+            if self.cells[leaf as usize].filled.is_multiple_of(CHUNK) {
+                self.add_chunk(leaf);
+            }
+            let cell = &mut self.cells[leaf as usize];
+            let first = cell.chunks[cell.filled / CHUNK] as usize * CHUNK + cell.filled % CHUNK;
+            let slots = &self.sorting[list.start..][..list.len().min(CHUNK - cell.filled % CHUNK)];
+            self.members.range_mut(first..first + slots.len()).copy_from_slice(slots);
+            for (&slot, place) in slots.iter().zip(first as u32..) {
+                let sphere = spheres[slot as usize];
+                (min, max) = (min.min(sphere.center() - sphere.radius()), max.max(sphere.center() + sphere.radius()));
+                self.places[slot as usize] = place;
+            }
+            cell.filled += slots.len();
+            list.start += slots.len();
         }
-        let cell = &mut self.cells[leaf as usize];
-        let place = cell.chunks[cell.count / CHUNK] as usize * CHUNK + cell.count % CHUNK;
-        cell.count += 1;
-        self.members.set(place, slot);
-        self.places[slot as usize] = place as u32;
-        if !cell.encloses(sphere.center() - sphere.radius(), sphere.center() + sphere.radius()) {
-            self.enclose(leaf, sphere);
-        }
+        self.enclose(leaf, min, max, typical_radius);
     }
 
     fn add_chunk(&mut self, leaf: u32) {
@@ -249,60 +330,54 @@ impl CellTree {
     }
 
     /// With a margin, so that the next small move needs nothing.
-    fn enclose(&mut self, leaf: u32, sphere: Sphere) {
-        let reach = sphere.radius() + (sphere.radius() * 2.0).min(self.cells[leaf as usize].half / 8.0);
-        let (min, max) = (sphere.center() - reach, sphere.center() + reach);
+    fn enclose(&mut self, leaf: u32, min: Vec3A, max: Vec3A, radius: f32) {
+        let margin = (radius * 2.0).min(self.cells[leaf as usize].half / 8.0);
+        let (min, max) = (min - margin, max + margin);
         let mut key = leaf;
         while let Some(cell) = self.cells.get_mut(key as usize).filter(|cell| !cell.encloses(min, max)) {
             (cell.min, cell.max, key) = (cell.min.min(min), cell.max.max(max), cell.parent);
         }
     }
 
-    /// Moves a leaf's members to `self.evicted`.
+    /// Moves a leaf's members to the end of `self.sorting`.
     fn evict(&mut self, leaf: u32) {
         let cell = &mut self.cells[leaf as usize];
         for chunk in cell.chunks.drain(..) {
-            let members = self.members.range_mut(chunk as usize * CHUNK..(chunk as usize + 1) * CHUNK);
-            self.evicted.extend(members.iter().filter(|&&slot| slot != NONE));
-            members.fill(NONE);
+            if cell.count > 0 {
+                let members = self.members.range_mut(chunk as usize * CHUNK..(chunk as usize + 1) * CHUNK);
+                self.sorting.extend(members.iter().filter(|&&slot| slot != NO_MEMBER));
+                members.fill(NO_MEMBER);
+            }
             self.free_chunks.push(chunk);
         }
-        (cell.count, cell.min, cell.max) = (0, Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        (cell.count, cell.filled, cell.is_thinned) = (0, 0, false);
+        (cell.min, cell.max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
     }
 
-    fn split(&mut self, leaf: u32, spheres: &[Sphere]) {
+    /// Closes a leaf's holes. A family that has few members left becomes one leaf.
+    fn repack(&mut self, mut leaf: u32, spheres: &[Sphere]) {
         self.evict(leaf);
-        self.cells[leaf as usize].is_leaf = false;
-        while let Some(slot) = self.evicted.pop() {
-            let sphere = spheres[slot as usize];
-            let home = self.leaf_for(sphere);
-            self.push(home, slot, sphere);
+        while let Some(&Cell { children, .. }) = self.cells.get(self.cells[leaf as usize].parent as usize) {
+            let siblings = children.into_iter().filter(|&child| child != NONE);
+            let cells = siblings.clone().map(|child| &self.cells[child as usize]);
+            let others = cells.map(|cell| cell.is_leaf.then_some(cell.count)).sum::<Option<usize>>();
+            if others.is_none_or(|others| others + self.sorting.len() > LEAF_CAPACITY / 8) {
+                break;
+            }
+            leaf = self.cells[leaf as usize].parent;
+            for sibling in siblings {
+                self.evict(sibling);
+                self.cells.remove(sibling as usize);
+            }
+            self.evict(leaf);
+            let merged = &mut self.cells[leaf as usize];
+            (merged.is_leaf, merged.children) = (true, [NONE; 8]);
         }
-        // All of its members may have strayed to its neighbours.
-        if self.cells[leaf as usize].children == [NONE; 8] {
+        if self.sorting.is_empty() {
             self.prune(leaf);
-        }
-    }
-
-    /// Makes one leaf of a family that has few members left.
-    fn merge_siblings(&mut self, leaf: u32, spheres: &[Sphere]) {
-        let parent = self.cells[leaf as usize].parent;
-        let Some(children) = self.cells.get(parent as usize).map(|parent| parent.children) else { return };
-        let siblings = children.into_iter().filter(|&child| child != NONE);
-        let counts =
-            siblings.clone().map(|child| &self.cells[child as usize]).map(|cell| cell.is_leaf.then_some(cell.count));
-        if counts.sum::<Option<usize>>().is_none_or(|count| count > LEAF_CAPACITY / 8) {
-            return;
-        }
-        for sibling in siblings {
-            self.evict(sibling);
-            self.cells.remove(sibling as usize);
-        }
-        self.evict(parent);
-        let merged = &mut self.cells[parent as usize];
-        (merged.is_leaf, merged.children) = (true, [NONE; 8]);
-        while let Some(slot) = self.evicted.pop() {
-            self.push(parent, slot, spheres[slot as usize]);
+        } else {
+            self.append(leaf, 0..self.sorting.len(), spheres);
+            self.sorting.clear();
         }
     }
 

@@ -29,7 +29,7 @@ impl InstancedProxy {
     /// Replaces an instance, or appends the next.
     #[inline]
     pub fn set(&mut self, gpu: &Gpu, scene: &mut Scene, index: usize, instance: Instance) {
-        let transform = self.world_from_proxy * instance.transform();
+        let transform = (self.world_from_proxy * instance.transform()).into();
         let tint = (self.tint * instance.tint()).into();
         let Some(&slot) = self.slots.get(index) else {
             self.slots.push(scene.add_instance(gpu, self.info.with_tint(tint), &transform));
@@ -50,7 +50,7 @@ impl InstancedProxy {
     pub fn set_transform(&mut self, scene: &mut Scene, world_from_proxy: Affine3A) {
         self.world_from_proxy = world_from_proxy;
         for (&slot, instance) in self.slots.iter().zip(&self.instances) {
-            scene.move_instance(slot, &(world_from_proxy * instance.transform()));
+            scene.move_instance(slot, &(world_from_proxy * instance.transform()).into());
         }
     }
 

@@ -11,12 +11,14 @@ mod instanced;
 mod lights;
 mod page;
 mod poses;
+mod proxies;
+mod runs;
 mod slots;
 
 pub(super) use apply::Scenes;
 pub(super) use batches::{Batch, Batches, DrawCommand};
-pub(super) use cells::{CHUNK, CellTree};
-use glam::Affine3A;
+pub(super) use cells::{CHUNK, CellTree, NO_MEMBER};
+use glam::Affine3;
 pub(super) use instance::InstanceInfo;
 pub(super) use lights::Lights;
 pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};
@@ -33,6 +35,11 @@ use crate::{
 struct Slot(u32);
 
 impl Slot {
+    #[inline]
+    fn new(page: usize, index: usize) -> Self {
+        Self((page * PAGE_SLOTS + index) as u32)
+    }
+
     #[inline]
     fn split(self) -> (usize, usize) {
         (self.0 as usize / PAGE_SLOTS, self.0 as usize % PAGE_SLOTS)
@@ -52,13 +59,10 @@ impl Scene {
     }
 
     #[inline]
-    fn add_instance(&mut self, gpu: &Gpu, info: InstanceInfo, transform: &Affine3A) -> Slot {
-        let page = self.pages.iter().position(Page::has_room).unwrap_or_else(|| {
-            self.pages.push(Page::new(gpu));
-            self.pages.len() - 1
-        });
+    fn add_instance(&mut self, gpu: &Gpu, info: InstanceInfo, transform: &Affine3) -> Slot {
+        let page = self.page_with_room(gpu);
         let batch = self.batches.retain(info.batch());
-        Slot((page * PAGE_SLOTS + self.pages[page].insert(info, batch, transform)) as u32)
+        Slot::new(page, self.pages[page].insert(info, batch, transform))
     }
 
     #[inline]
@@ -74,7 +78,7 @@ impl Scene {
     }
 
     #[inline]
-    fn move_instance(&mut self, slot: Slot, transform: &Affine3A) {
+    fn move_instance(&mut self, slot: Slot, transform: &Affine3) {
         let (page, index) = slot.split();
         let page = &mut self.pages[page];
         let info = &page.infos[index];
@@ -83,6 +87,14 @@ impl Scene {
             None => (self.batches[info.batch()].sphere, false),
         };
         page.place(index, transform, sphere, is_inside_out);
+    }
+
+    #[inline]
+    fn page_with_room(&mut self, gpu: &Gpu) -> usize {
+        self.pages.iter().position(Page::has_room).unwrap_or_else(|| {
+            self.pages.push(Page::new(gpu));
+            self.pages.len() - 1
+        })
     }
 
     fn tint_instance(&mut self, slot: Slot, tint: [f32; 4]) {
@@ -106,7 +118,7 @@ impl Scene {
         if info.pose() != Some(block) {
             page.infos.set(index, info.with_pose(block));
         }
-        let transform = page.transforms[index].into();
+        let transform = page.transforms[index];
         self.move_instance(slot, &transform);
         Ok(())
     }

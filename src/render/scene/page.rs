@@ -1,8 +1,8 @@
-use glam::{Affine3, Affine3A};
+use glam::Affine3;
 
 use super::{Batch, Batches, CellTree, DrawCommand, InstanceInfo, slots::SlotSet};
 use crate::{
-    asset::{MAX_LODS, Sphere},
+    asset::{MAX_LODS, Sphere, unpack_affine},
     render::{
         Culling,
         cull::GpuCuller,
@@ -70,47 +70,52 @@ impl Page {
         self.len() < PAGE_SLOTS
     }
 
-    #[inline]
-    pub(super) fn insert(&mut self, info: InstanceInfo, batch: &Batch, transform: &Affine3A) -> usize {
+    #[inline(always)]
+    pub(super) fn insert(&mut self, info: InstanceInfo, batch: &Batch, packed: &Affine3) -> usize {
         let index = self.slots.take();
         if index >= self.spheres.len() {
-            self.transforms.grow(self.slots.end());
-            self.infos.grow(self.slots.end());
-            self.spheres.resize(self.slots.end(), Sphere::default());
+            self.grow();
         }
+        let transform = unpack_affine(packed);
         let info = info.with_mirrored(transform.matrix3.determinant() < 0.0);
-        let sphere = batch.sphere.transformed(transform);
-        self.transforms.set(index, (*transform).into());
+        self.transforms.set(index, *packed);
         self.infos.set(index, info);
-        self.spheres[index] = sphere;
+        self.spheres[index] = batch.sphere.transformed(&transform);
         self.join_side(info.side());
-        self.layers[usize::from(info.is_blended())].cells.insert(index, sphere, &self.spheres);
+        self.layers[usize::from(info.is_blended())].cells.insert(index);
         index
     }
 
+    #[cold]
+    fn grow(&mut self) {
+        self.transforms.grow(self.slots.end());
+        self.infos.grow(self.slots.end());
+        self.spheres.resize(self.slots.end(), Sphere::default());
+    }
+
     /// Uploads nothing but the cell's list: no pass reads a slot that no cell names.
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, index: usize) {
         let info = self.infos[index];
         self.leave_side(info.side());
-        self.layers[usize::from(info.is_blended())].cells.remove(index, &self.spheres);
+        self.layers[usize::from(info.is_blended())].cells.remove(index);
         self.slots.give_back(index);
     }
 
     /// `is_inside_out` says that the pose itself mirrors the mesh.
-    #[inline]
-    pub(super) fn place(&mut self, index: usize, transform: &Affine3A, local: Sphere, is_inside_out: bool) {
-        let info = self.infos[index];
+    #[inline(always)]
+    pub(super) fn place(&mut self, index: usize, packed: &Affine3, local: Sphere, is_inside_out: bool) {
+        let (info, transform) = (self.infos[index], unpack_affine(packed));
         let is_mirrored = (transform.matrix3.determinant() < 0.0) != is_inside_out;
         if is_mirrored != info.is_mirrored() {
             self.infos.set(index, info.with_mirrored(is_mirrored));
             self.leave_side(info.side());
             self.join_side(info.side() ^ 1);
         }
-        let sphere = local.transformed(transform);
-        self.transforms.set(index, (*transform).into());
+        let sphere = local.transformed(&transform);
+        self.transforms.set(index, *packed);
         self.spheres[index] = sphere;
-        self.layers[usize::from(info.is_blended())].cells.update(index, sphere, &self.spheres);
+        self.layers[usize::from(info.is_blended())].cells.update(index, sphere);
     }
 
     #[inline]
@@ -130,6 +135,7 @@ impl Page {
     }
 
     pub(super) fn flush(&mut self, gpu: &mut Gpu, batches: &Batches) {
+        self.layers.iter_mut().for_each(|layer| layer.cells.settle(&self.spheres));
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
         let has_new_draws = std::mem::take(&mut self.has_stale_draws);

@@ -84,7 +84,7 @@ impl From<Vec<Arc<Material>>> for Materials {
 /// What the three mesh components share, and dereference to. A tint changes the proxy in place; all else replaces it.
 #[derive(Debug)]
 pub struct Appearance {
-    pub(super) assets: Option<(Arc<Mesh>, Materials)>,
+    pub(in crate::world) assets: Option<(Arc<Mesh>, Materials)>,
     options: DrawOptions,
     pub(super) changes: Changes,
 }

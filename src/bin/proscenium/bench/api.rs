@@ -101,6 +101,7 @@ impl Api for Actors {
         Ok(self.world.component_mut::<Animator>(actor)?.play(playback)?)
     }
 
+    #[inline]
     fn set_transform(&mut self, _: &mut Writer, id: ActorId, transform: Transform) -> Result<()> {
         Ok(self.world.set_transform(id, transform)?)
     }
@@ -118,6 +119,7 @@ impl Api for Actors {
         Ok(())
     }
 
+    #[inline]
     fn remove(&mut self, _: &mut Writer, id: ActorId) -> Result<()> {
         self.world.destroy(id).then_some(()).context("no such actor")
     }
@@ -204,6 +206,7 @@ impl Api for Packets {
         Ok(())
     }
 
+    #[inline]
     fn set_transform(&mut self, writer: &mut Writer, id: ProxyId, transform: Transform) -> Result<()> {
         Ok(writer.set_transform(id, transform)?)
     }

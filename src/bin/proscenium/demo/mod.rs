@@ -41,7 +41,7 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
     world.tick(seconds % STEP);
 
     let orbit =
-        Orbit { target: Vec3::new(0.0, 2.9, 0.0), theta: 14f32.to_radians(), phi: 85f32.to_radians(), radius: 20.5 };
+        Orbit { target: Vec3::new(0.0, 2.9, 0.0), theta: 2f32.to_radians(), phi: 84f32.to_radians(), radius: 20.5 };
     Ok(Set {
         orbit,
         bounds: Aabb { min: Vec3::splat(-10.0), max: Vec3::splat(10.0) },

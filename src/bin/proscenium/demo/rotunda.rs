@@ -83,7 +83,7 @@ pub fn spawn(world: &mut World) -> Result<()> {
     let heart = world.add_component(rotunda, heart, Transform::from_xyz(0.0, 3.5, 0.0))?;
     world.add_component(heart, Light::point(Vec3::new(1.0, 0.6, 0.28), 26.0).with_range(9.0), Transform::IDENTITY)?;
     let mut parent = heart;
-    for (radius, axis) in [(1.4, Vec3::Y * 0.4), (1.12, Vec3::X * 0.7), (0.85, Vec3::Y * -1.1)] {
+    for (radius, axis) in [(1.4, Vec3::Y * 0.41), (1.12, Vec3::X * 0.73), (0.85, Vec3::Y * -1.07)] {
         let section: Vec<_> = (0..=8)
             .map(|step| Vec2::from_angle(step as f32 / 8.0 * TAU) * Vec2::new(0.05, 0.1) + Vec2::X * radius)
             .collect();

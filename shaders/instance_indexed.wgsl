@@ -1,0 +1,18 @@
+// How a vertex finds its instance: by its slot in group 1, which is one page of the scene.
+
+// Twin of the one in `scene/page.rs`.
+const PAGE_SLOTS: u32 = 1u << 20u;
+
+@group(1) @binding(0) var<storage> transforms: array<PackedAffine>;
+@group(1) @binding(1) var<storage> infos: array<InstanceInfo>;
+
+// One entry of the pass's list of visible instances.
+struct InstanceInput {
+    @location(0) slot: u32,
+}
+
+fn instance_of(in: InstanceInput) -> Instance {
+    let slot = in.slot % PAGE_SLOTS;
+    let packed = transforms[slot];
+    return Instance(unpack_affine(packed[0], packed[1], packed[2]), vec2(infos[slot].tint_rg, infos[slot].tint_ba), infos[slot].pose);
+}

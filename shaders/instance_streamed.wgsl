@@ -1,0 +1,13 @@
+// In place of `instance_indexed.wgsl` on a software rasteriser: the instance comes whole, as attributes.
+
+// Twin of `StreamedInstance` in `cull/cpu.rs`.
+struct InstanceInput {
+    @location(6) transform_a: vec4<f32>,
+    @location(7) transform_b: vec4<f32>,
+    @location(8) transform_c: vec4<f32>,
+    @location(9) info: vec4<u32>,
+}
+
+fn instance_of(in: InstanceInput) -> Instance {
+    return Instance(unpack_affine(in.transform_a, in.transform_b, in.transform_c), in.info.xy, in.info.w);
+}

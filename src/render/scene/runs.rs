@@ -1,0 +1,68 @@
+//! The hot loops: changes to static meshes that follow each other in a packet, and fall in one page.
+//!
+//! Each takes the changes from the start of a list, as far as they are of its kind and page, and returns how many that
+//! was. They are functions of their own so that the compiler knows that nothing else touches the page.
+
+use glam::Affine3;
+
+use super::{
+    Batches, InstanceInfo, Page, Slot,
+    proxies::{Body, Proxies},
+};
+use crate::command::{PrimitiveAdd, ProxyId, ProxyKind};
+
+/// A template's scene and kind, and its instances' info. `None` if its mesh was refused, which was reported.
+pub(super) type Resolved = Option<(u32, ProxyKind, InstanceInfo)>;
+
+#[inline(never)]
+pub(super) fn add(
+    page: &mut Page,
+    (scene, page_index): (u32, usize),
+    batches: &mut Batches,
+    proxies: &mut Proxies,
+    templates: &[Resolved],
+    adds: &[PrimitiveAdd],
+) -> usize {
+    for (done, add) in adds.iter().enumerate() {
+        match templates[add.template as usize] {
+            Some((own, ProxyKind::StaticMesh, info)) if own == scene && page.has_room() => {
+                let index = page.insert(info, batches.retain(info.batch()), &add.transform);
+                proxies.insert(add.proxy, scene, Body::Static(Slot::new(page_index, index)));
+            }
+            _ => return done,
+        }
+    }
+    adds.len()
+}
+
+#[inline(never)]
+pub(super) fn remove(
+    page: &mut Page,
+    (scene, page_index): (usize, usize),
+    batches: &mut Batches,
+    proxies: &mut Proxies,
+    removes: &[ProxyId],
+) -> usize {
+    for (done, &id) in removes.iter().enumerate() {
+        let Some(index) = proxies.static_in(id, scene, page_index) else { return done };
+        proxies.remove(id);
+        batches.release(page.infos[index].batch());
+        page.remove(index);
+    }
+    removes.len()
+}
+
+#[inline(never)]
+pub(super) fn shift(
+    page: &mut Page,
+    (scene, page_index): (usize, usize),
+    batches: &Batches,
+    proxies: &Proxies,
+    moves: &[(ProxyId, Affine3)],
+) -> usize {
+    for (done, (id, transform)) in moves.iter().enumerate() {
+        let Some(index) = proxies.static_in(*id, scene, page_index) else { return done };
+        page.place(index, transform, batches[page.infos[index].batch()].sphere, false);
+    }
+    moves.len()
+}
