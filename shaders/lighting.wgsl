@@ -1,7 +1,7 @@
 // The light that leaves a surface: from directional lights, from its cluster's lights, and from the environment.
 
 override SHADOWS: bool = false;
-override ENVIRONMENT: bool = false;
+override LOCAL_SHADOWS: bool = false;
 
 // Twin of `GpuLight` in `scene/lights.rs`.
 struct Light {
@@ -11,9 +11,11 @@ struct Light {
     cone_offset: f32,
     // Against the way that the light shines; for a spot light, scaled by the steepness of its edge.
     back: vec3<f32>,
+    // See `local_shadow`.
+    shadow_maps: u32,
 }
 
-// Twin of `GridUniform` in `passes/clusters.rs`.
+// Twin of `Grid` in `passes/clusters.rs`.
 struct Grid {
     size: vec3<u32>,
     directional_count: u32,
@@ -29,52 +31,6 @@ struct Grid {
 @group(0) @binding(3) var<storage> clusters: array<vec2<u32>>;
 // The directional lights, then each cluster's.
 @group(0) @binding(4) var<storage> light_lists: array<u32>;
-@group(0) @binding(5) var split_sum: texture_2d<f32>;
-@group(0) @binding(6) var specular_environment: texture_cube<f32>;
-@group(0) @binding(7) var diffuse_environment: texture_cube<f32>;
-@group(0) @binding(8) var lighting_sampler: sampler;
-
-// Twins of the constants in `resources/environment.rs` and `resources/split_sum.rs`.
-const ROUGHEST_LEVEL: f32 = 5.0;
-const SPLIT_SUM_SIZE: f32 = 32.0;
-
-// What a surface's BRDF needs, worked out once for all its lights.
-struct Lobes {
-    normal: vec3<f32>,
-    to_eye: vec3<f32>,
-    n_dot_v: f32,
-    alpha: f32,
-    f0: vec3<f32>,
-    diffuse_albedo: vec3<f32>,
-    specular_albedo: vec3<f32>,
-    // Makes up for the bounces between microfacets that GGX leaves out.
-    specular_gain: vec3<f32>,
-}
-
-fn lobes_of(surface: Surface) -> Lobes {
-    let color = surface.color.rgb;
-    let metallic = saturate(surface.metallic);
-    let roughness = clamp(surface.roughness, MIN_ROUGHNESS, 1.0);
-    let n_dot_v = clamp(dot(surface.normal, surface.to_eye), 1e-4, 1.0);
-    let uv = (vec2(sqrt(n_dot_v), roughness) * (SPLIT_SUM_SIZE - 1.0) + 0.5) / SPLIT_SUM_SIZE;
-    let split = textureSampleLevel(split_sum, lighting_sampler, uv, 0.0).xy;
-    let coat = specular_albedo(vec3(DIELECTRIC_F0), split);
-    let specular = mix(coat, specular_albedo(saturate(color), split), metallic);
-    let f0 = mix(vec3(DIELECTRIC_F0), saturate(color), metallic);
-    let diffuse = color * (1.0 - coat) * (1.0 - metallic);
-    let gain = specular / max(f0 * split.x + split.y, vec3(1e-6));
-    return Lobes(surface.normal, surface.to_eye, n_dot_v, roughness * roughness, f0, diffuse, specular, gain);
-}
-
-// The BRDF times the cosine: the radiance that leaves for each lux that comes from `to_light`.
-fn reflect_light(lobes: Lobes, to_light: vec3<f32>) -> vec3<f32> {
-    let halfway = normalize_or_zero(lobes.to_eye + to_light);
-    let n_dot_l = saturate(dot(lobes.normal, to_light));
-    let microfacets = distribution_ggx(saturate(dot(lobes.normal, halfway)), lobes.alpha)
-        * visibility_smith(lobes.n_dot_v, n_dot_l, lobes.alpha);
-    let fresnel = fresnel_schlick(lobes.f0, saturate(dot(lobes.to_eye, halfway)));
-    return (lobes.diffuse_albedo * (1.0 / PI) + lobes.specular_gain * fresnel * microfacets) * n_dot_l;
-}
 
 // The loops below test at their end. A software rasteriser runs a loop's body once more than one that tests at its
 // start, with every lane switched off.
@@ -89,7 +45,7 @@ fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
             if SHADOWS {
                 lux *= directional_shadow(i, surface.position, surface.shape_normal, light.back);
             }
-            sum += reflect_light(lobes, light.back) * lux;
+            sum += reflect_light(surface, lobes, light.back) * lux;
             continuing {
                 i++;
                 break if i >= grid.directional_count;
@@ -123,7 +79,11 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
             let window = saturate(1.0 - reached * reached);
             let cone = saturate(dot(light.back, to_light) + light.cone_offset);
             let falloff = window * cone * inverse_distance;
-            sum += reflect_light(lobes, to_light) * light.intensity * (falloff * falloff);
+            var lux = light.intensity * (falloff * falloff);
+            if LOCAL_SHADOWS {
+                lux *= local_shadow(light.shadow_maps, surface.position, surface.shape_normal, offset);
+            }
+            sum += reflect_light(surface, lobes, to_light) * lux;
             continuing {
                 i++;
                 break if i >= cluster.y;
@@ -133,23 +93,9 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
     return sum;
 }
 
-fn surrounding_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
-    var diffuse = view.ambient;
-    var specular = view.ambient;
-    if ENVIRONMENT {
-        // A rough lobe leans from the mirror direction towards the normal. Lagarde and de Rousiers 2014, "Moving
-        // Frostbite to Physically Based Rendering".
-        let smoothness = 1.0 - lobes.alpha;
-        let peak = mix(lobes.normal, reflect(-lobes.to_eye, lobes.normal), smoothness * (sqrt(smoothness) + lobes.alpha));
-        let level = saturate(surface.roughness) * ROUGHEST_LEVEL;
-        specular += textureSampleLevel(specular_environment, lighting_sampler, peak, level).rgb * view.environment_scale;
-        diffuse += textureSampleLevel(diffuse_environment, lighting_sampler, lobes.normal, 0.0).rgb * view.environment_scale;
-    }
-    return (diffuse * lobes.diffuse_albedo + specular * lobes.specular_albedo) * surface.occlusion;
-}
-
 fn radiance(surface: Surface, pixel: vec2<f32>) -> vec3<f32> {
     let lobes = lobes_of(surface);
     let punctual = directional_light(surface, lobes) + local_light(surface, lobes, pixel);
-    return punctual + surrounding_light(surface, lobes) + surface.emissive;
+    let emitted = surface.emissive * (1.0 - lobes.clearcoat_albedo);
+    return punctual + surrounding_light(surface, lobes, pixel) + emitted;
 }

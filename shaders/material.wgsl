@@ -10,7 +10,33 @@ struct Material {
     // Zero without a normal texture.
     normal_scale: f32,
     occlusion_strength: f32,
-    placements: array<Placement, 5>,
+    layers: Layers,
+    // Core glTF's five textures, the five shared ones of `layers.wgsl`, and two for its stand-ins.
+    placements: array<Placement, 12>,
+    // For each texture of a layer, which of the shared ones it is.
+    shared_indices: array<vec4<u32>, 4>,
+}
+
+// What the extensions add. Twin of `LayersUniform` in `resources/material.rs`.
+struct Layers {
+    specular_color: vec3<f32>,
+    specular: f32,
+    sheen_color: vec3<f32>,
+    sheen_roughness: f32,
+    // For each metre.
+    absorption: vec3<f32>,
+    ior: f32,
+    // A direction as long as its strength.
+    anisotropy: vec2<f32>,
+    transmission: f32,
+    thickness: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    iridescence: f32,
+    // In nanometres: the least, and the greatest or, once textured, the actual.
+    film_thickness: vec2<f32>,
+    film_ior: f32,
 }
 
 // Picks a UV set and transforms it in one step: each row is dotted with both sets.
@@ -44,14 +70,22 @@ struct Surface {
     roughness: f32,
     occlusion: f32,
     emissive: vec3<f32>,
+    layers: Layers,
+    clearcoat_normal: vec3<f32>,
+    // The way that anisotropy stretches highlights.
+    grain: vec3<f32>,
 }
 
 fn place_uv(placement: Placement, uvs: vec4<f32>) -> vec2<f32> {
     return vec2(dot(placement.u, uvs), dot(placement.v, uvs)) + placement.offset.xy;
 }
 
+fn sample_placed(picture: texture_2d<f32>, picture_sampler: sampler, placement: i32, uvs: vec4<f32>) -> vec4<f32> {
+    return textureSampleBias(picture, picture_sampler, place_uv(material.placements[placement], uvs), view.mip_bias);
+}
+
 fn sample_base_color(uvs: vec4<f32>) -> vec4<f32> {
-    return textureSample(base_color_texture, base_color_sampler, place_uv(material.placements[0], uvs));
+    return sample_placed(base_color_texture, base_color_sampler, 0, uvs);
 }
 
 // The surface that the material's factors make. A zero normal asks for flat shading.
@@ -62,21 +96,22 @@ fn plain_surface(position: vec3<f32>, vertex_normal: vec3<f32>, color: vec4<f32>
     let smooth_normal = select(-vertex_normal, vertex_normal, is_front);
     let normal = normalize_or_zero(select(flat_normal, smooth_normal, dot(vertex_normal, vertex_normal) > 0.0));
     let base_color = material.base_color * color;
-    return Surface(position, normal, normal, to_eye, base_color, material.metallic, material.roughness, 1.0, material.emissive);
+    return Surface(position, normal, normal, to_eye, base_color, material.metallic, material.roughness, 1.0, material.emissive,
+        material.layers, normal, vec3(0.0));
 }
 
 // Applies every texture but the base colour's.
 fn map_surface(plain: Surface, uvs: vec4<f32>, tangent: vec4<f32>, is_front: bool) -> Surface {
     var surface = plain;
-    let packed = textureSample(metallic_roughness_texture, metallic_roughness_sampler, place_uv(material.placements[1], uvs));
+    let packed = sample_placed(metallic_roughness_texture, metallic_roughness_sampler, 1, uvs);
     surface.roughness *= packed.g;
     surface.metallic *= packed.b;
-    let occlusion = textureSample(occlusion_texture, occlusion_sampler, place_uv(material.placements[3], uvs)).r;
+    let occlusion = sample_placed(occlusion_texture, occlusion_sampler, 3, uvs).r;
     surface.occlusion = mix(1.0, occlusion, material.occlusion_strength);
-    surface.emissive *= textureSample(emissive_texture, emissive_sampler, place_uv(material.placements[4], uvs)).rgb;
+    surface.emissive *= sample_placed(emissive_texture, emissive_sampler, 4, uvs).rgb;
 
     let uv = place_uv(material.placements[2], uvs);
-    let bump = textureSample(normal_texture, normal_sampler, uv).xyz * 2.0 - 1.0;
+    let bump = sample_placed(normal_texture, normal_sampler, 2, uvs).xyz * 2.0 - 1.0;
     let side = select(-1.0, 1.0, is_front);
     let frame = tangent_frame(plain.position, plain.normal * side, tangent, uv);
     let bumped = frame * vec3(bump.xy * material.normal_scale, max(bump.z, 1e-3));

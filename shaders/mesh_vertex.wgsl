@@ -24,7 +24,8 @@ struct PlainVaryings {
 
 struct DetailedVaryings {
     @builtin(position) clip: vec4<f32>,
-    @location(0) position: vec3<f32>,
+    // With the mesh's mean scale in `w`.
+    @location(0) position: vec4<f32>,
     @location(1) normal: vec3<f32>,
     @location(2) color: vec4<f32>,
     @location(3) tangent: vec4<f32>,
@@ -70,5 +71,7 @@ fn detailed_vertex(drawn: InstanceInput, in: ShapeInput, detail: DetailInput) ->
     let instance = instance_of(drawn);
     let vertex = place(instance, in, detail.tangent);
     let color = detail.color * unpack_tint(instance.tint);
-    return DetailedVaryings(project(vertex.position), vertex.position, vertex.normal, color, vertex.tangent, detail.uvs);
+    let axes = instance.world_from_mesh;
+    let position = vec4(vertex.position, (length(axes[0]) + length(axes[1]) + length(axes[2])) / 3.0);
+    return DetailedVaryings(project(vertex.position), position, vertex.normal, color, vertex.tangent, detail.uvs);
 }

@@ -69,11 +69,6 @@ fn sum_lobe(normal: vec3<f32>) -> vec4<f32> {
     return sum;
 }
 
-@vertex
-fn screen_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(screen_corner(index), 0.0, 1.0);
-}
-
 @fragment
 fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let normal = normalize(cube_direction(job.face, pixel.xy / job.face_size * 2.0 - 1.0));

@@ -1,15 +1,16 @@
-// Cascaded shadows of directional lights. All cascades are tiles of one atlas.
+// Shadows: cascades for directional lights, one map for a spot light, six for a point light. All are tiles of one atlas.
 
 // Twins of the structs in `passes/shadows.rs`.
-struct Cascade {
+struct ShadowMap {
     // To the atlas's UV and depth.
     atlas_from_relative: mat4x4<f32>,
-    // How far a point is lifted off its surface, in metres.
+    // How far a point is lifted off its surface: in metres, or from a local light, for each metre away from it.
     lift: f32,
 }
 
 struct Shadows {
-    cascades: array<Cascade, 16>,
+    // Four for each directional light, then the local lights'.
+    maps: array<ShadowMap, 128>,
     // For each light, the view depth at which each of its cascades ends.
     ends: array<vec4<f32>, 4>,
     light_count: u32,
@@ -31,13 +32,32 @@ fn directional_shadow(light: u32, position: vec3<f32>, normal: vec3<f32>, to_lig
         return 1.0;
     }
     let passed = vec3<u32>(vec3(depth) >= ends.xyz);
-    let cascade = shadows.cascades[light * 4u + passed.x + passed.y + passed.z];
-    // The more a surface slopes away from the light, the more its depth changes under the filter.
-    let cosine = dot(normal, to_light);
-    let lifted = position + (normal * sqrt(saturate(1.0 - cosine * cosine)) + to_light * 0.5) * cascade.lift;
+    let cascade = shadows.maps[light * 4u + passed.x + passed.y + passed.z];
+    let lifted = position + lift_direction(normal, to_light) * cascade.lift;
     let lit = filter_shadow((cascade.atlas_from_relative * vec4(lifted, 1.0)).xyz);
     // Shadows fade out over the last twentieth of their reach.
     return mix(1.0, lit, saturate((ends.w - depth) * 20.0 / abs(ends.w)));
+}
+
+// The more a surface slopes away from the light, the more its depth changes under the filter.
+fn lift_direction(normal: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
+    let cosine = dot(normal, to_light);
+    return normal * sqrt(saturate(1.0 - cosine * cosine)) + to_light * 0.5;
+}
+
+// The share of a point or spot light that arrives. `maps` is twice the index of its first map, plus 1 if it has six;
+// 0 if it has none.
+fn local_shadow(maps: u32, position: vec3<f32>, normal: vec3<f32>, to_light: vec3<f32>) -> f32 {
+    if maps == 0u {
+        return 1.0;
+    }
+    // The faces look along +X, -X, +Y, -Y, +Z and -Z.
+    let reach = abs(to_light);
+    let axis = select(select(2u, 1u, reach.y > reach.z), 0u, reach.x > max(reach.y, reach.z));
+    let map = shadows.maps[maps / 2u + (axis * 2u + u32(to_light[axis] > 0.0)) * (maps & 1u)];
+    let lifted = position + lift_direction(normal, normalize_or_zero(to_light)) * map.lift * length(to_light);
+    let at = map.atlas_from_relative * vec4(lifted, 1.0);
+    return filter_shadow(at.xyz / max(at.w, 1e-9));
 }
 
 // A tent over 3×3 texels from four bilinear taps. Castaño 2013, "Shadow Mapping Summary".

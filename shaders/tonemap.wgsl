@@ -5,9 +5,18 @@ override CURVE: u32 = 0u;
 // Off when the target's format encodes by itself.
 override ENCODES: bool = true;
 override SUPERSAMPLING: u32 = 1u;
+override BLOOMS: bool = false;
 
-// Linear and premultiplied.
-@group(0) @binding(0) var<uniform> backdrop: vec4<f32>;
+// Twin of `FinishUniform` in `passes/finish.rs`.
+struct Finish {
+    // Linear and premultiplied.
+    backdrop: vec4<f32>,
+    bloom: f32,
+}
+
+@group(0) @binding(0) var<uniform> finish: Finish;
+@group(0) @binding(2) var glow: texture_2d<f32>;
+@group(0) @binding(3) var glow_sampler: sampler;
 @group(0) @binding(1) var hdr: texture_2d<f32>;
 
 // The Khronos PBR Neutral Tone Mapper specification, 2024.
@@ -51,26 +60,33 @@ fn tone_map(premultiplied: vec4<f32>) -> vec4<f32> {
     return vec4(saturate(color) * premultiplied.a, premultiplied.a);
 }
 
-fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
-    return select(1.055 * pow(max(color, vec3(1e-10)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
+fn finished(pixel: vec2<u32>) -> vec4<f32> {
+    let sharp = textureLoad(hdr, pixel, 0);
+    if !BLOOMS {
+        return tone_map(sharp);
+    }
+    let uv = (vec2<f32>(pixel) + 0.5) / vec2<f32>(textureDimensions(hdr));
+    let spread = textureSampleLevel(glow, glow_sampler, uv, 0.0).rgb * finish.bloom;
+    // Where nothing is drawn, the glow covers as much of the backdrop as it is bright.
+    let alpha = mix(sharp.a, 1.0, saturate(max_element(spread)));
+    return tone_map(vec4(sharp.rgb * (1.0 - finish.bloom) + spread, alpha));
 }
 
-@vertex
-fn screen_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(screen_corner(index), 0.0, 1.0);
+fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
+    return select(1.055 * pow(max(color, vec3(1e-10)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
 }
 
 @fragment
 fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let first = vec2<u32>(pixel.xy) * SUPERSAMPLING;
-    var mean = tone_map(textureLoad(hdr, first, 0));
+    var mean = finished(first);
     if SUPERSAMPLING > 1u {
         for (var i = 1u; i < SUPERSAMPLING * SUPERSAMPLING; i++) {
-            mean += tone_map(textureLoad(hdr, first + vec2(i % SUPERSAMPLING, i / SUPERSAMPLING), 0));
+            mean += finished(first + vec2(i % SUPERSAMPLING, i / SUPERSAMPLING));
         }
         mean /= f32(SUPERSAMPLING * SUPERSAMPLING);
     }
-    let over = mean + backdrop * (1.0 - mean.a);
+    let over = mean + finish.backdrop * (1.0 - mean.a);
     let color = over.rgb / max(over.a, 1e-6);
     return vec4(select(color, srgb_from_linear(color), ENCODES), over.a);
 }

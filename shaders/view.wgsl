@@ -15,7 +15,11 @@ struct View {
     right: vec3<f32>,
     environment_scale: f32,
     up: vec3<f32>,
+    mip_bias: f32,
     ambient: vec3<f32>,
+    occlusion_radius: f32,
+    // The colour behind everything, if its alpha is 1.
+    backdrop: vec4<f32>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

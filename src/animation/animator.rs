@@ -117,7 +117,12 @@ impl Animator {
 
     /// Fades to a clip over this many seconds. What was playing plays on until it has faded out.
     pub fn cross_fade(&mut self, playback: Playback, seconds: f32) -> Result<(), UnknownNode> {
-        playback.clip.channels().iter().try_for_each(|channel| self.check(channel.node))?;
+        playback
+            .clip
+            .channels()
+            .iter()
+            .filter(|channel| channel.controls.is_none())
+            .try_for_each(|channel| self.check(channel.node))?;
         let (weight, weight_per_second) = if seconds > 0.0 { (0.0, seconds.recip()) } else { (1.0, 0.0) };
         self.layers.push(Layer { playback, weight, weight_per_second });
         self.is_stale = true;
@@ -210,6 +215,10 @@ impl Animator {
     pub fn joint_matrices<'a>(&'a self, skin: &'a Skin) -> impl Iterator<Item = Affine3> + 'a {
         let joints = skin.joints().iter();
         joints.map_while(|(node, joint_from_mesh)| Some((*self.model_from_node.get(*node)? * *joint_from_mesh).into()))
+    }
+
+    pub(super) fn values(&self) -> &[f32] {
+        &self.pose.weights
     }
 
     fn check(&self, node: usize) -> Result<(), UnknownNode> {

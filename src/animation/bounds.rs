@@ -5,7 +5,8 @@ use crate::asset::{Aabb, MeshData, Model, PartKind};
 
 /// The box around a model's shown scene in an animator's pose. It visits every vertex.
 pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
-    let part_bounds = model.parts().iter().filter_map(|part| {
+    let is_shown = model.skeleton.shown_nodes(|node| model.skeleton.nodes()[node].is_hidden);
+    let part_bounds = model.parts().iter().filter(|part| is_shown.get(part.node) == Some(&true)).filter_map(|part| {
         let PartKind::Mesh(shown) = &part.kind else { return None };
         let joints: Vec<_> = shown.skin.iter().flat_map(|skin| animator.joint_matrices(skin)).collect();
         let model_from_mesh = if joints.is_empty() { animator.model_from_node(part.node)? } else { Affine3A::IDENTITY };

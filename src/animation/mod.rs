@@ -2,7 +2,9 @@
 
 mod animator;
 mod bounds;
+mod controls;
 mod pose;
 
 pub use animator::{Animator, Playback, UnknownNode};
 pub use bounds::posed_bounds;
+pub(crate) use controls::{Change, Controls};

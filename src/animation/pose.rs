@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use crate::asset::{Channel, Clip, Interpolation, Property, Skeleton, Transform};
 
-/// Every node's place in its parent, and all morph weights.
+/// Every node's place in its parent; all morph weights, and then the values of the model's controls.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LocalPose {
     pub transforms: Vec<Transform>,
@@ -21,6 +21,7 @@ impl LocalPose {
                 self.weights.extend(&node.morph_weights);
             }
         }
+        self.weights.extend(&skeleton.control_values);
     }
 
     /// Overwrites what the clip animates.
@@ -31,13 +32,14 @@ impl LocalPose {
                 Some((times, span)) if Arc::ptr_eq(times, &channel.times) => span,
                 _ => last.insert((&channel.times, Span::find(&channel.times, time))).1,
             };
-            let transform = &mut self.transforms[channel.node];
+            let (transforms, node) = (&mut self.transforms, channel.node);
             match channel.property {
-                Property::Translation => transform.translation = span.mix(channel, Vec3::from_slice),
-                Property::Scale => transform.scale = span.mix(channel, Vec3::from_slice),
-                Property::Rotation => transform.rotation = span.rotation(channel),
+                Property::Translation => transforms[node].translation = span.mix(channel, Vec3::from_slice),
+                Property::Scale => transforms[node].scale = span.mix(channel, Vec3::from_slice),
+                Property::Rotation => transforms[node].rotation = span.rotation(channel),
                 Property::MorphWeights => {
-                    let weights = &mut self.weights[skeleton.weight_range(channel.node)];
+                    let range = channel.controls.clone().unwrap_or_else(|| skeleton.weight_range(node));
+                    let weights = self.weights.get_mut(range).unwrap_or_default();
                     for (target, weight) in weights.iter_mut().enumerate().take(channel.width) {
                         *weight = span.mix(channel, |values| values[target]);
                     }
@@ -52,7 +54,9 @@ impl LocalPose {
             *ours = ours.lerp(theirs, t);
         }
         for (ours, theirs) in self.weights.iter_mut().zip(&other.weights) {
-            *ours += (theirs - *ours) * t;
+            // A light's range may be infinite.
+            let mixed = *ours + (theirs - *ours) * t;
+            *ours = if mixed.is_finite() { mixed } else { *theirs };
         }
     }
 }

@@ -37,6 +37,8 @@ pub struct Channel {
     pub(crate) values: Vec<f32>,
     /// Numbers in one value.
     pub(crate) width: usize,
+    /// The pose's values that it sets, in place of its node's morph weights.
+    pub(crate) controls: Option<std::ops::Range<usize>>,
 }
 
 impl Channel {
@@ -63,7 +65,7 @@ impl Channel {
             Property::MorphWeights => (values.len() / parts).max(1),
         };
         AssetError::check_length("an animation channel", values.len(), parts * width)?;
-        Ok(Self { node, property, interpolation, times, values, width })
+        Ok(Self { node, property, interpolation, times, values, width, controls: None })
     }
 }
 

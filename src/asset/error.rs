@@ -15,6 +15,8 @@ pub enum AssetError {
     Unordered(&'static str),
     #[error("a mesh has {found} levels of detail, and the limit is {limit}")]
     TooManyLods { found: usize, limit: usize },
+    #[error("the picture is damaged: {0}")]
+    Damaged(String),
     #[error("node {0} is its own ancestor")]
     NodeCycle(usize),
 }

@@ -21,11 +21,12 @@ pub enum LightShape {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shadow {
-    /// Texels along one side of each map.
+    /// Texels along one side of each cascade. A spot light's map has half as many, and each of a point light's six a
+    /// quarter.
     pub resolution: u32,
-    /// How many maps, from 1 to 4, share the distance. More are sharper near the camera, and each draws the scene.
+    /// How many maps, from 1 to 4, share a directional light's distance. More are sharper, and each draws the scene.
     pub cascades: u32,
-    /// How far from the camera shadows reach, in metres.
+    /// How far from the camera a directional light's shadows reach, in metres.
     pub distance: f32,
     /// How far a lit point is lifted off its surface, in texels. Less brings acne; more parts shadows from feet.
     pub normal_bias: f32,
@@ -49,7 +50,7 @@ pub struct Light {
     pub intensity: f32,
     /// The distance in metres by which a point or spot light has faded to nothing. Short ranges are cheap.
     pub range: f32,
-    /// Whether and how it casts shadows. Only directional lights do.
+    /// Whether and how it casts shadows.
     pub shadow: Option<Shadow>,
 }
 

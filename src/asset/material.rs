@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
-use super::Texture;
+use super::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Texture, Transmission};
 
 /// What the base colour's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,13 +67,17 @@ pub struct TextureSlot {
     pub sampler: Sampler,
     /// Which of the mesh's two UV sets places it.
     pub uv_set: u8,
-    /// Applied to the UVs first.
-    pub transform: Affine2,
+    /// Multiplies the UVs.
+    pub scale: Vec2,
+    /// Then turns them, in radians, counter-clockwise on the picture.
+    pub rotation: f32,
+    /// Is then added to them.
+    pub offset: Vec2,
 }
 
 impl From<Arc<Texture>> for TextureSlot {
     fn from(texture: Arc<Texture>) -> Self {
-        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+        Self { texture, sampler: Sampler::default(), uv_set: 0, scale: Vec2::ONE, rotation: 0.0, offset: Vec2::ZERO }
     }
 }
 
@@ -103,6 +107,24 @@ pub struct Material {
     pub emissive: Vec3,
     /// RGB, in sRGB.
     pub emissive_texture: Option<TextureSlot>,
+    /// Multiplies `emissive`.
+    pub emissive_strength: f32,
+    /// Its A multiplies one minus the roughness, as in glTF's old specular-glossiness materials.
+    pub glossiness_texture: Option<TextureSlot>,
+    /// The index of refraction, which sets how much a dielectric reflects. 0 stands for infinity.
+    pub ior: f32,
+    /// The strength and tint of a dielectric's reflection.
+    pub specular: Specular,
+    /// Varnish.
+    pub clearcoat: Clearcoat,
+    /// Cloth.
+    pub sheen: Sheen,
+    /// Brushing.
+    pub anisotropy: Anisotropy,
+    /// A thin film.
+    pub iridescence: Iridescence,
+    /// Glass.
+    pub transmission: Transmission,
     /// What alpha does.
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn too.
@@ -126,6 +148,15 @@ impl Material {
             occlusion_strength: 1.0,
             emissive: Vec3::ZERO,
             emissive_texture: None,
+            emissive_strength: 1.0,
+            glossiness_texture: None,
+            ior: 1.5,
+            specular: Specular::default(),
+            clearcoat: Clearcoat::default(),
+            sheen: Sheen::default(),
+            anisotropy: Anisotropy::default(),
+            iridescence: Iridescence::default(),
+            transmission: Transmission::default(),
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
@@ -160,18 +191,33 @@ impl Material {
     pub fn blended(self, alpha: f32) -> Self {
         Self { base_color: self.base_color.with_w(alpha), alpha_mode: AlphaMode::Blend, ..self }
     }
+}
 
-    /// In the order of the bindings in `shaders/material.wgsl`.
-    pub(crate) fn slots(&self) -> [Option<&TextureSlot>; 5] {
-        [
-            &self.base_color_texture,
-            &self.metallic_roughness_texture,
-            &self.normal_texture,
-            &self.occlusion_texture,
-            &self.emissive_texture,
-        ]
-        .map(Option::as_ref)
-    }
+macro_rules! slots {
+    ($($($field:ident).+,)*) => {
+        impl Material {
+            /// Core glTF's five in the order of their bindings, then the rest as `shaders/layers.wgsl` numbers them.
+            pub(crate) fn slots(&self) -> [Option<&TextureSlot>; SLOTS] {
+                [$(self.$($field).+.as_ref()),*]
+            }
+
+            pub(crate) fn slots_mut(&mut self) -> [&mut Option<TextureSlot>; SLOTS] {
+                [$(&mut self.$($field).+),*]
+            }
+        }
+    };
+}
+
+pub(crate) const SLOTS: usize = 18;
+
+slots! {
+    base_color_texture, metallic_roughness_texture, normal_texture, occlusion_texture, emissive_texture,
+    specular.texture, specular.color_texture, glossiness_texture,
+    clearcoat.texture, clearcoat.roughness_texture, clearcoat.normal_texture,
+    sheen.color_texture, sheen.roughness_texture,
+    anisotropy.texture,
+    iridescence.texture, iridescence.thickness_texture,
+    transmission.texture, transmission.thickness_texture,
 }
 
 impl Default for Material {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::{Clip, Light, Material, Mesh, Projection, Skeleton, Skin};
+use super::{Clip, Control, Light, Material, Mesh, Projection, Skeleton, Skin};
 
 /// A mesh as a model uses it.
 #[derive(Clone, Debug)]
@@ -16,12 +16,14 @@ pub struct MeshPart {
     pub skin: Option<Arc<Skin>>,
     /// If there are any, the mesh is drawn at each of these places in its node.
     pub instances: Vec<Affine3A>,
+    /// Its materials in each of the model's variants, and then in none. Empty if variants do not change it.
+    pub variants: Arc<[Arc<[Arc<Material>]>]>,
 }
 
 impl MeshPart {
     /// Drawn once, without a skin.
     pub fn new(mesh: Arc<Mesh>, materials: impl Into<Arc<[Arc<Material>]>>) -> Self {
-        Self { mesh, materials: materials.into(), skin: None, instances: Vec::new() }
+        Self { mesh, materials: materials.into(), skin: None, instances: Vec::new(), variants: Arc::default() }
     }
 }
 
@@ -70,18 +72,40 @@ pub struct Model {
     pub clips: Vec<Arc<Clip>>,
     /// Each camera's name and lens.
     pub cameras: Vec<(String, Projection)>,
+    /// The names of its other sets of materials.
+    pub variants: Vec<String>,
+    pub(crate) controls: Vec<Control>,
 }
 
 impl Model {
     /// A model of one scene, without clips or cameras.
     pub fn new(skeleton: Arc<Skeleton>, parts: Vec<Part>) -> Self {
         let scenes = vec![ModelScene { name: String::new(), parts }];
-        Self { skeleton, scenes, scene: 0, clips: Vec::new(), cameras: Vec::new() }
+        Self {
+            skeleton,
+            scenes,
+            scene: 0,
+            clips: Vec::new(),
+            cameras: Vec::new(),
+            variants: Vec::new(),
+            controls: Vec::new(),
+        }
     }
 
     /// The parts of the scene that is shown.
     pub fn parts(&self) -> &[Part] {
         self.scenes.get(self.scene).map_or(&[], |scene| &scene.parts)
+    }
+
+    /// Gives every part the materials of the variant with this index. `None`, or one that it lacks, is the default.
+    pub fn choose_variant(&mut self, variant: Option<usize>) {
+        for part in self.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
+            if let PartKind::Mesh(MeshPart { materials, variants, .. }) = &mut part.kind
+                && let Some(chosen) = variant.and_then(|variant| variants.get(variant)).or(variants.last())
+            {
+                *materials = chosen.clone();
+            }
+        }
     }
 
     /// The first clip of this name.

@@ -16,12 +16,14 @@ pub struct Node {
     pub rest: Transform,
     /// Its morph weights while nothing animates them.
     pub morph_weights: Vec<f32>,
+    /// Whether the meshes and lights at and below it start out hidden.
+    pub is_hidden: bool,
 }
 
 impl Node {
     /// A node without morph weights.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, morph_weights: Vec::new() }
+        Self { name: name.into(), parent, rest, morph_weights: Vec::new(), is_hidden: false }
     }
 }
 
@@ -32,6 +34,8 @@ pub struct Skeleton {
     parents_first: Vec<usize>,
     /// Where each node's morph weights start in a pose's one list, and then where the list ends.
     weight_starts: Vec<usize>,
+    /// The values of a model's controls at rest. In a pose they follow the morph weights.
+    pub(crate) control_values: Vec<f32>,
 }
 
 impl Skeleton {
@@ -64,7 +68,7 @@ impl Skeleton {
         for (index, node) in nodes.iter().enumerate() {
             weight_starts.push(weight_starts[index] + node.morph_weights.len());
         }
-        Ok(Arc::new(Self { nodes, parents_first, weight_starts }))
+        Ok(Arc::new(Self { nodes, parents_first, weight_starts, control_values: Vec::new() }))
     }
 
     /// In the order given.
@@ -79,6 +83,23 @@ impl Skeleton {
 
     pub(crate) fn parents_first(&self) -> &[usize] {
         &self.parents_first
+    }
+
+    /// For each node, whether neither it nor an ancestor is hidden.
+    pub(crate) fn shown_nodes(&self, is_hidden: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut shown = vec![false; self.nodes.len()];
+        for &node in &self.parents_first {
+            shown[node] = !is_hidden(node) && self.nodes[node].parent.is_none_or(|parent| shown[parent]);
+        }
+        shown
+    }
+
+    /// Returns where they are among a pose's values.
+    #[cfg(feature = "import")]
+    pub(crate) fn add_control_values(&mut self, rest: &[f32]) -> Range<usize> {
+        let first = self.weight_starts[self.nodes.len()] + self.control_values.len();
+        self.control_values.extend(rest);
+        first..first + rest.len()
     }
 
     pub(crate) fn weight_range(&self, node: usize) -> Range<usize> {

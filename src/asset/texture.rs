@@ -13,11 +13,20 @@ pub enum ColorSpace {
     Linear,
 }
 
-/// An RGBA8 picture with its mipmaps.
+pub(crate) enum Texels {
+    /// Each mipmap's.
+    Rgba(Vec<Vec<u8>>),
+    /// A KTX2 file, which the renderer transcodes to what its device reads.
+    #[cfg(feature = "basis")]
+    Basis(Vec<u8>),
+}
+
+/// A picture with its mipmaps.
 pub struct Texture {
     size: UVec2,
     color_space: ColorSpace,
-    levels: Vec<Vec<u8>>,
+    level_count: usize,
+    texels: Texels,
 }
 
 impl Texture {
@@ -28,12 +37,36 @@ impl Texture {
         }
         let expected = (width as usize * height as usize).saturating_mul(4);
         AssetError::check_length("the texture's RGBA data", rgba.len(), expected)?;
-        let mut texture = Self { size: UVec2::new(width, height), color_space, levels: vec![rgba] };
-        for level in 0..width.max(height).ilog2() as usize {
-            let halved = halve(&texture.levels[level], texture.level_size(level), color_space);
-            texture.levels.push(halved);
+        let (size, mut levels) = (UVec2::new(width, height), vec![rgba]);
+        for level in 0..width.max(height).ilog2() {
+            levels.push(halve(&levels[level as usize], (size >> level).max(UVec2::ONE), color_space));
         }
-        Ok(Arc::new(texture))
+        Ok(Arc::new(Self { size, color_space, level_count: levels.len(), texels: Texels::Rgba(levels) }))
+    }
+
+    /// Takes a KTX2 file of ETC1S or UASTC blocks. It stays compressed on a device with BC7, ASTC or ETC2, unless it
+    /// has no mipmaps: then it is unpacked, to make them.
+    #[cfg(feature = "basis")]
+    pub fn from_basis(ktx2: Vec<u8>, color_space: ColorSpace) -> Result<Arc<Self>, AssetError> {
+        const LONGEST_SIDE: u32 = 16_384;
+        let damaged = |error: basisu::Error| {
+            AssetError::Damaged(format!("it is not Basis Universal that can be read ({error:?})"))
+        };
+        let file = basisu::Transcoder::new(&ktx2).map_err(damaged)?;
+        let (size, level_count) = (UVec2::from(file.base_dimensions()), file.level_count());
+        if size.min_element() == 0
+            || size.max_element() > LONGEST_SIDE
+            || !(1..=size.max_element().ilog2() + 1).contains(&level_count)
+        {
+            return Err(AssetError::Damaged(format!("it claims {}x{} texels in {level_count} levels", size.x, size.y)));
+        }
+        let smallest = file
+            .transcode(level_count - 1, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
+            .map_err(damaged)?;
+        if level_count == 1 {
+            return Self::new(size.x, size.y, smallest, color_space);
+        }
+        Ok(Arc::new(Self { size, color_space, level_count: level_count as usize, texels: Texels::Basis(ktx2) }))
     }
 
     /// Width and height in texels.
@@ -46,8 +79,12 @@ impl Texture {
         self.color_space
     }
 
-    pub(crate) fn levels(&self) -> &[Vec<u8>] {
-        &self.levels
+    pub(crate) fn texels(&self) -> &Texels {
+        &self.texels
+    }
+
+    pub(crate) fn level_count(&self) -> usize {
+        self.level_count
     }
 
     pub(crate) fn level_size(&self, level: usize) -> UVec2 {

@@ -30,6 +30,10 @@ pub enum SceneError {
     TextureReduced { width: u32, height: u32, limit: u32 },
     #[error("a {width}x{height} view is past the device's limit of {limit}: it is not drawn")]
     ViewTooLarge { width: u32, height: u32, limit: u32 },
-    #[error("{lights} lights cast shadows, and only the first {limit} get shadow maps")]
+    #[error("{lights} lights in view cast shadows, and only {limit} of them get shadow maps")]
     TooManyShadows { lights: usize, limit: usize },
+    #[error("a material's extensions have {textures} different textures, and only the first {limit} are used")]
+    TooManyTextures { textures: usize, limit: usize },
+    #[error("a {width}x{height} compressed texture is damaged: it is drawn white")]
+    TextureDamaged { width: u32, height: u32 },
 }

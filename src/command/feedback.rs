@@ -70,6 +70,8 @@ pub struct FrameStats {
     /// Draws recorded, shadows included.
     pub draws: u64,
 
+    /// Shadow maps drawn anew. One in which nothing has changed is kept.
+    pub shadow_maps_drawn: u64,
     /// Scenes held.
     pub scenes: u64,
     /// Static mesh proxies held.

@@ -20,5 +20,5 @@ pub(crate) use handle::{Handle, HandleTable};
 pub use handle::{MaterialId, MeshId, ProxyId, SceneId};
 pub(crate) use packet::{FramePacket, LightAdd, PoseUpdate, PrimitiveAdd, Template};
 pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind};
-pub use view::{Background, ToneMapping, View};
+pub use view::{Accumulation, Background, ToneMapping, View};
 pub use writer::Writer;

@@ -3,7 +3,7 @@ use std::{ops::Range, sync::Arc};
 use glam::{Affine3A, UVec2, Vec3};
 
 use super::SceneId;
-use crate::asset::{Environment, Projection};
+use crate::asset::{Aabb, Environment, Projection};
 
 /// How light of any strength becomes colour that a screen can show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,6 +30,27 @@ pub enum Background {
     Environment,
     /// Nothing. The picture has straight alpha.
     Transparent,
+}
+
+/// One of the frames that a still picture is the mean of.
+///
+/// Each is shifted by a part of a pixel, and finds what really stands between each surface and the environment, from 32
+/// more directions. Light that those things bounce or give off is added. Occlusion textures and
+/// [`View::ambient_occlusion`] are then not used. A frame costs about as much as 32 shadow maps; 8 make a clean still.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Accumulation {
+    /// How many frames are in the mean already. 0 starts anew.
+    pub sample: u32,
+    /// Around all that occludes or is occluded. Shadows are as fine as a 500th of it.
+    pub bounds: Aabb,
+}
+
+impl Accumulation {
+    /// Takes its two fields.
+    pub fn new(sample: u32, bounds: Aabb) -> Self {
+        Self { sample, bounds }
+    }
 }
 
 /// A camera on a scene, and how its picture is made.
@@ -60,6 +81,18 @@ pub struct View {
     pub supersampling: u32,
     /// Whether lights cast shadows.
     pub shadows: bool,
+    /// Whether point and spot lights are among those. Without it, each of them shades a little faster.
+    pub local_shadows: bool,
+    /// The distance in metres within which things on screen shade each other from the ambient and environment light.
+    /// It costs a second pass over what is in view. 0 turns it off.
+    pub ambient_occlusion: f32,
+    /// The share of light, up to 1, that the lens spreads into a glow; 0.05 is gentle. 0 turns it off.
+    pub bloom: f32,
+    /// How many transmissive surfaces can be seen through each other. Each costs a copy of the picture, if that many
+    /// are in view. With 0, they show only the background.
+    pub refraction_layers: u32,
+    /// Makes this frame one sample of a still, and draws the mean so far.
+    pub accumulation: Option<Accumulation>,
     /// The distances from the camera that shadows cover, in place of each light's own. A tight range is sharper.
     pub shadow_range: Option<Range<f32>>,
     /// Multiplies the resolution of each light's shadow maps.
@@ -87,6 +120,11 @@ impl View {
             msaa: true,
             supersampling: 1,
             shadows: true,
+            local_shadows: true,
+            ambient_occlusion: 0.0,
+            bloom: 0.0,
+            refraction_layers: 1,
+            accumulation: None,
             shadow_range: None,
             shadow_detail: 1.0,
             lod_scale: 1.0,
@@ -101,6 +139,9 @@ impl View {
             && (self.ambient * self.exposure * self.shadow_detail).is_finite()
             && self.exposure >= 0.0
             && self.lod_scale > 0.0
+            && (0.0..f32::INFINITY).contains(&self.ambient_occlusion)
+            && (0.0..=1.0).contains(&self.bloom)
+            && self.accumulation.is_none_or(|one| one.bounds.radius().is_finite())
             && self.shadow_range.as_ref().is_none_or(is_forward)
     }
 }

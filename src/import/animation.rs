@@ -2,29 +2,41 @@ use std::{collections::hash_map::Entry, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
-use super::{Document, Fault, Result, error::look_up};
-use crate::asset::{Channel, Clip, Interpolation, Property};
+use super::{
+    Document, Fault, Result,
+    error::look_up,
+    material::Converted,
+    pointer::{Animated, Pointers, node_property},
+};
+use crate::asset::{Channel, Clip, Interpolation, Model, Property};
 
-pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Arc<Clip>>> {
+pub(super) fn convert_all(
+    document: &Document<'_>,
+    materials: &[Converted],
+    model: &mut Model,
+) -> Result<Vec<Arc<Clip>>> {
+    let mut pointers = Pointers { document, materials, model, known: FxHashMap::default() };
     let mut shared_times = FxHashMap::<usize, Arc<[f32]>>::default();
     let mut clips = Vec::new();
     for (index, animation) in document.json.animations.iter().enumerate() {
         let mut channels = Vec::new();
         for (number, channel) in animation.channels.iter().enumerate() {
             let place = format!("animations[{index}].channels[{number}]");
-            let (property, width) = match channel.target.path.as_str() {
-                "translation" => (Property::Translation, 3),
-                "rotation" => (Property::Rotation, 4),
-                "scale" => (Property::Scale, 3),
-                "weights" => (Property::MorphWeights, 1),
-                other => {
-                    document.warn(format!("animations[{index}]: channels that animate {other:?} are skipped"));
-                    continue;
+            let (path, pointer) = (&channel.target.path, &channel.target.extensions.pointer.pointer);
+            let animated = match channel.target.node {
+                _ if path == "pointer" => pointers.resolve(pointer),
+                Some(node) => {
+                    look_up(&document.json.nodes, "nodes", node, &place)?;
+                    node_property(path).map(|property| Animated::Node(node, property))
                 }
+                // The specification has a channel without a node ignored.
+                None => continue,
             };
-            // The specification has a channel without a node ignored.
-            let Some(node) = channel.target.node else { continue };
-            look_up(&document.json.nodes, "nodes", node, &place)?;
+            let Some(animated) = animated else {
+                let what = if path == "pointer" { pointer } else { path };
+                document.warn(format!("animations[{index}]: channels that animate {what:?} are skipped"));
+                continue;
+            };
             let sampler = look_up(&animation.samplers, "samplers", channel.sampler, &place)?;
             let interpolation = match sampler.interpolation.as_deref() {
                 None | Some("LINEAR") => Interpolation::Linear,
@@ -36,10 +48,19 @@ pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Arc<Clip>>> {
                 Entry::Occupied(times) => times.get().clone(),
                 Entry::Vacant(times) => times.insert(document.read::<f32>(sampler.input, &place)?.into()).clone(),
             };
-            let values = document.numbers(sampler.output, width, &place, |value| value as f32)?;
+            let (node, property, controls, factor) = match animated {
+                Animated::Node(node, property) => (node, property, None, 1.0),
+                Animated::Values(values, factor) => (0, Property::MorphWeights, Some(values), factor),
+            };
+            let width = match property {
+                Property::Translation | Property::Scale => 3,
+                Property::Rotation => 4,
+                Property::MorphWeights => document.width(sampler.output, &place)?,
+            };
+            let values = document.numbers(sampler.output, width, &place, |value| value as f32 * factor)?;
             // One bad channel is no reason to refuse the whole model.
             match Channel::new(node, property, interpolation, times, values) {
-                Ok(channel) => channels.push(channel),
+                Ok(channel) => channels.push(Channel { controls, ..channel }),
                 Err(error) => document.warn(format!("{place}: {error}; it is skipped")),
             }
         }

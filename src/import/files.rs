@@ -40,6 +40,8 @@ impl Files {
 
     pub fn buffers<'a>(&self, buffers: &[json::Buffer], binary: Option<&'a [u8]>) -> Result<Vec<Cow<'a, [u8]>>> {
         let read = |(index, buffer): (usize, &json::Buffer)| match &buffer.uri {
+            // It only repeats what is compressed, and is often not shipped.
+            _ if buffer.extensions.get().is_some_and(|meshopt| meshopt.fallback) => Ok(Cow::Borrowed(&[][..])),
             Some(uri) => self.read(uri).map(Cow::Owned).map_err(|why| Fault::at(format_args!("buffers[{index}]"), why)),
             // Without data it may be an extension's stand-in. Whatever reads it is told that it is too short.
             None => Ok(Cow::Borrowed(binary.filter(|_| index == 0).unwrap_or_default())),

@@ -51,6 +51,10 @@ impl Document<'_> {
 }
 
 fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Arc<Texture>, Box<dyn std::error::Error>> {
+    #[cfg(feature = "basis")]
+    if bytes.starts_with(b"\xabKTX 20") {
+        return Ok(Texture::from_basis(bytes.to_vec(), color_space)?);
+    }
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     reader.limits(limits());
     let picture = reader.decode()?.into_rgba8();

@@ -34,7 +34,8 @@ objects! {
         buffer_views: Vec<BufferView>,
         cameras: Vec<Camera>,
         images: Vec<Image>,
-        materials: Vec<Material>,
+        /// Read by their pointers, which animations use too.
+        materials: Vec<serde_json::Value>,
         meshes: Vec<Mesh>,
         nodes: Vec<Node>,
         samplers: Vec<Sampler>,
@@ -46,15 +47,41 @@ objects! {
     RootExtensions {
         #[serde(rename = "KHR_lights_punctual")]
         lights: Lights,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Variants,
+    }
+    Variants {
+        variants: Vec<Named>,
+    }
+    Named {
+        name: String,
     }
     Buffer {
         uri: Option<String>,
+        extensions: MeshoptExtensions,
+    }
+    MeshoptExtensions {
+        #[serde(rename = "KHR_meshopt_compression")]
+        khr: Option<Meshopt>,
+        #[serde(rename = "EXT_meshopt_compression")]
+        ext: Option<Meshopt>,
+    }
+    Meshopt {
+        fallback: bool,
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: Option<String>,
     }
     BufferView {
         buffer: usize,
         byte_offset: usize,
         byte_length: usize,
         byte_stride: usize,
+        extensions: MeshoptExtensions,
     }
     Accessor {
         buffer_view: Option<usize>,
@@ -85,39 +112,25 @@ objects! {
         material: Option<usize>,
         mode: Option<u32>,
         targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
     }
-    Material {
-        pbr_metallic_roughness: MetallicRoughness,
-        normal_texture: Option<TextureInfo>,
-        occlusion_texture: Option<TextureInfo>,
-        emissive_texture: Option<TextureInfo>,
-        emissive_factor: [f32; 3],
-        alpha_mode: Option<String>,
-        alpha_cutoff: Option<f32>,
-        double_sided: bool,
-        extensions: MaterialExtensions,
+    PrimitiveExtensions {
+        #[cfg(feature = "draco")]
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Mappings,
     }
-    MetallicRoughness {
-        base_color_factor: Option<[f32; 4]>,
-        base_color_texture: Option<TextureInfo>,
-        metallic_factor: Option<f32>,
-        roughness_factor: Option<f32>,
-        metallic_roughness_texture: Option<TextureInfo>,
+    Mappings {
+        mappings: Vec<Mapping>,
     }
-    MaterialExtensions {
-        #[serde(rename = "KHR_materials_unlit")]
-        unlit: Option<serde::de::IgnoredAny>,
-        #[serde(rename = "KHR_materials_emissive_strength")]
-        emission: Emission,
-    }
-    Emission {
-        emissive_strength: Option<f32>,
+    Mapping {
+        material: usize,
+        variants: Vec<usize>,
     }
     TextureInfo {
         index: usize,
         tex_coord: usize,
-        scale: Option<f32>,
-        strength: Option<f32>,
         extensions: TextureInfoExtensions,
     }
     TextureInfoExtensions {
@@ -132,6 +145,16 @@ objects! {
     }
     Texture {
         sampler: Option<usize>,
+        source: Option<usize>,
+        extensions: TextureExtensions,
+    }
+    TextureExtensions {
+        #[serde(rename = "KHR_texture_basisu")]
+        basis: Source,
+        #[serde(rename = "EXT_texture_webp")]
+        webp: Source,
+    }
+    Source {
         source: Option<usize>,
     }
     Sampler {
@@ -166,6 +189,11 @@ objects! {
         light: NodeLight,
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     NodeLight {
         light: Option<usize>,
@@ -214,10 +242,40 @@ objects! {
     Target {
         node: Option<usize>,
         path: String,
+        extensions: TargetExtensions,
+    }
+    TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")]
+        pointer: Pointer,
+    }
+    Pointer {
+        pointer: String,
     }
     AnimationSampler {
         input: usize,
         output: usize,
         interpolation: Option<String>,
+    }
+}
+
+#[cfg(feature = "draco")]
+objects! {
+    Draco {
+        buffer_view: usize,
+        attributes: Attributes,
+    }
+}
+
+impl MeshoptExtensions {
+    pub fn get(&self) -> Option<&Meshopt> {
+        self.khr.as_ref().or(self.ext.as_ref())
+    }
+}
+
+impl Texture {
+    /// The best of its images that can be decoded.
+    pub fn image(&self) -> Option<usize> {
+        let basis = self.extensions.basis.source.filter(|_| cfg!(feature = "basis"));
+        basis.or(self.extensions.webp.source.filter(|_| cfg!(feature = "webp"))).or(self.source)
     }
 }

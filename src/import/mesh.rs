@@ -1,11 +1,13 @@
 //! A glTF mesh becomes one mesh, with a section for each primitive.
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{Document, Fault, Result, error::look_up, geometry, json, lods, material::Converted};
-use crate::asset::{AlphaMode, Influences, Mesh, MeshData, MeshPart, MorphTarget, Topology};
+use crate::asset::{AlphaMode, Influences, Material, Mesh, MeshData, MeshPart, MorphTarget, Topology};
 
 /// `None` for a mesh with nothing to draw.
 pub(super) fn convert_all(
@@ -15,7 +17,9 @@ pub(super) fn convert_all(
 ) -> Result<Vec<Option<MeshPart>>> {
     let meshes = document.json.meshes.par_iter().enumerate();
     // Gathered first, so that the error reported is the file's first and not the fastest thread's.
-    let converted: Vec<_> = meshes.map(|(index, mesh)| convert(document, index, mesh, materials, makes_lods)).collect();
+    let converted: Vec<_> = meshes
+        .map(|(index, mesh)| document.progress.step(|| convert(document, index, mesh, materials, makes_lods)))
+        .collect();
     converted.into_iter().collect()
 }
 
@@ -32,7 +36,15 @@ fn convert(
         let place = format!("meshes[{index}].primitives[{number}]");
         let material =
             primitive.material.map_or(Ok(&default[0]), |material| look_up(own, "materials", material, &place))?;
-        match convert_primitive(document, primitive, material, &place)? {
+        // In each variant, and then in none.
+        let mut choices = vec![material; document.json.extensions.variants.variants.len() + 1];
+        for mapping in &primitive.extensions.variants.mappings {
+            for &variant in &mapping.variants {
+                look_up(&document.json.extensions.variants.variants, "variants", variant, &place)?;
+                choices[variant] = look_up(own, "materials", mapping.material, &place)?;
+            }
+        }
+        match convert_primitive(document, primitive, &choices, &place)? {
             Some(section) if used.is_empty() => data = section,
             Some(section) => data.append(&section),
             None => {
@@ -40,7 +52,7 @@ fn convert(
                 continue;
             }
         }
-        used.push(material.material.clone());
+        used.push(choices);
     }
     if used.is_empty() {
         return Ok(None);
@@ -49,7 +61,13 @@ fn convert(
         lods::add_lods(&mut data);
     }
     let mesh = Mesh::new(data).map_err(|error| Fault::at(format_args!("meshes[{index}]"), error))?;
-    Ok(Some(MeshPart::new(mesh, used)))
+    let in_variant = |variant: usize| used.iter().map(|choices| choices[variant].material.clone()).collect();
+    let variants: Arc<[Arc<[_]>]> = (0..used[0].len()).map(in_variant).collect();
+    let mut part = MeshPart::new(mesh, variants[variants.len() - 1].clone());
+    if variants.len() > 1 {
+        part.variants = variants;
+    }
+    Ok(Some(part))
 }
 
 /// Reads attributes that must all be as long as the positions.
@@ -99,7 +117,7 @@ impl Reader<'_> {
 fn convert_primitive(
     document: &Document<'_>,
     primitive: &json::Primitive,
-    material: &Converted,
+    choices: &[&Converted],
     place: &str,
 ) -> Result<Option<MeshData>> {
     let attributes = &primitive.attributes;
@@ -126,10 +144,20 @@ fn convert_primitive(
     let if_smooth = |name| if data.normals.is_empty() { "" } else { name };
     let (normal, tangent) = (if_smooth("NORMAL"), if_smooth("TANGENT"));
     data.tangents = reader.read(attributes, tangent)?;
-    for (uvs, set) in data.uvs.iter_mut().zip(material.uv_sets) {
+    let materials = || choices.iter().rev().map(|choice| &choice.material);
+    for (slot, uvs) in data.uvs.iter_mut().enumerate() {
+        let mut sets = choices.iter().rev().filter_map(|choice| choice.uv_sets[slot]);
+        let Some(set) = sets.next().or((slot == 0).then_some(0)) else { continue };
         *uvs = reader.read(attributes, &format!("TEXCOORD_{set}"))?;
+        if sets.any(|other| other != set) {
+            document.warn(format!("{place}: its variants need more than two UV sets, and some get the wrong one"));
+        }
     }
-    if material.material.slots().into_iter().flatten().any(|slot| data.uvs[usize::from(slot.uv_set)].is_empty()) {
+    if materials()
+        .flat_map(|material| material.slots())
+        .flatten()
+        .any(|slot| data.uvs[usize::from(slot.uv_set)].is_empty())
+    {
         document.warn(format!("{place}: it lacks the UVs that its material's textures need"));
     }
     data.colors = reader.colors(attributes)?;
@@ -141,20 +169,26 @@ fn convert_primitive(
     }
 
     data = if primitive.indices.is_some() { geometry::without_unused_vertices(data) } else { geometry::welded(data) };
-    if let Some(slot) = material
-        .material
-        .normal_texture
-        .as_ref()
-        .filter(|_| topology == Topology::Triangles && data.tangents.is_empty())
+    if let Some(uv_set) = materials().find_map(|material| tangent_uv_set(material))
+        && topology == Topology::Triangles
+        && data.tangents.is_empty()
     {
-        data = geometry::with_tangents(data, slot.uv_set.into());
+        data = geometry::with_tangents(data, uv_set.into());
     }
     // A blended surface shows its triangles' order, and a small one fits any cache.
-    if topology == Topology::Triangles && material.material.alpha_mode != AlphaMode::Blend && data.positions.len() > 64
+    if topology == Topology::Triangles
+        && materials().all(|material| material.alpha_mode != AlphaMode::Blend)
+        && data.positions.len() > 64
     {
         data = geometry::in_cache_order(data);
     }
     Ok(Some(data))
+}
+
+/// If the material needs tangents.
+fn tangent_uv_set(material: &Material) -> Option<u8> {
+    let slots = [&material.normal_texture, &material.clearcoat.normal_texture, &material.anisotropy.texture];
+    slots.into_iter().flatten().map(|slot| slot.uv_set).next().or((material.anisotropy.strength > 0.0).then_some(0))
 }
 
 /// Turns strips, loops and fans into lists. The modes' numbers are OpenGL's.

@@ -3,14 +3,20 @@
 mod accessor;
 mod animation;
 mod container;
+#[cfg(feature = "draco")]
+mod draco;
 mod error;
 mod files;
 mod geometry;
 mod images;
 mod json;
+mod loading;
 mod lods;
 mod material;
+mod material_fields;
 mod mesh;
+mod meshopt;
+mod pointer;
 mod scene;
 
 use std::{
@@ -21,15 +27,37 @@ use std::{
 pub use error::ImportError;
 use error::{Fault, Result};
 pub use images::load_environment;
+pub use loading::Loading;
+use loading::Progress;
 
 use crate::asset::Model;
 
-const SUPPORTED_EXTENSIONS: [&str; 6] = [
+const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    #[cfg(feature = "webp")]
+    "EXT_texture_webp",
+    "KHR_animation_pointer",
+    #[cfg(feature = "draco")]
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    #[cfg(feature = "basis")]
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
@@ -79,18 +107,22 @@ pub struct Import {
 
 /// Loads a glTF 2.0 file, as text or binary, whatever its name ends in.
 pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
-    let path = path.as_ref();
+    load_counting(path.as_ref(), options, &Progress::default())
+}
+
+fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
     let _span = tracing::info_span!("load_gltf").entered();
     let bytes = std::fs::read(path).map_err(Fault::Io);
     bytes
-        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options.root.as_deref()), options))
+        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options.root.as_deref()), options, progress))
         .map_err(|fault| fault.in_file(path))
 }
 
 /// Loads a glTF 2.0 file that is in memory. Errors call it `name`. Its URIs are read from [`ImportOptions::root`]; with
 /// none, it reads no file.
 pub fn load_gltf_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
-    import(bytes, &files::Files::within(options.root.as_deref()), options).map_err(|fault| fault.in_file(name.as_ref()))
+    import(bytes, &files::Files::within(options.root.as_deref()), options, &Progress::default())
+        .map_err(|fault| fault.in_file(name.as_ref()))
 }
 
 /// A parsed file with its buffers, shared by the threads that convert it.
@@ -98,6 +130,7 @@ struct Document<'a> {
     json: json::Root,
     buffers: Vec<std::borrow::Cow<'a, [u8]>>,
     files: &'a files::Files,
+    progress: &'a Progress,
     warnings: Mutex<Vec<String>>,
 }
 
@@ -107,7 +140,7 @@ impl Document<'_> {
     }
 }
 
-fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions) -> Result<Import> {
+fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress: &Progress) -> Result<Import> {
     let (json, binary) = container::parse(bytes)?;
     let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
     let required: Vec<_> = json.extensions_required.iter().filter(is_unknown).cloned().collect();
@@ -116,17 +149,22 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions) -> Result
     }
     let warnings =
         json.extensions_used.iter().filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored"));
-    let document = Document {
+    progress.expect(json.images.len() + json.meshes.len());
+    let mut document = Document {
+        progress,
         buffers: files.buffers(&json.buffers, binary)?,
         warnings: Mutex::new(warnings.collect()),
         json,
         files,
     };
 
+    meshopt::expand(&mut document)?;
+    #[cfg(feature = "draco")]
+    draco::expand(&mut document)?;
     let materials = material::convert_all(&document)?;
     let meshes = mesh::convert_all(&document, &materials, options.lods)?;
     let mut model = scene::convert(&document, &meshes)?;
-    model.clips = animation::convert_all(&document)?;
+    model.clips = animation::convert_all(&document, &materials, &mut model)?;
 
     let Document { json, warnings, .. } = document;
     let contents = Contents {

@@ -51,13 +51,15 @@ pub(super) fn convert(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> R
         .iter()
         .enumerate()
         .map(|(index, camera)| (camera.name.clone().unwrap_or_default(), lens(document, index, camera)));
-    Ok(Model { skeleton, scenes, scene: shown, clips: Vec::new(), cameras: cameras.collect() })
+    let variants = json.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
+    Ok(Model { scenes, scene: shown, cameras: cameras.collect(), variants, ..Model::new(skeleton, Vec::new()) })
 }
 
 fn skeleton(json: &json::Root, meshes: &[Option<MeshPart>]) -> Result<Arc<Skeleton>> {
     let mut nodes = Vec::with_capacity(json.nodes.len());
     for (index, source) in json.nodes.iter().enumerate() {
         let mut node = Node::new(source.name.clone().unwrap_or_default(), None, rest_transform(source));
+        node.is_hidden = source.extensions.visibility.visible == Some(false);
         if !Affine3A::from(node.rest).is_finite() {
             return Err(Fault::at(format_args!("nodes[{index}]"), "its transform is not finite"));
         }
@@ -172,7 +174,7 @@ fn instances(document: &Document<'_>, attributes: &json::Attributes, place: &str
     Ok((0..count).map(|i| instance(i).into()).collect())
 }
 
-fn convert_light(light: &json::Light) -> Result<Light, &str> {
+pub(super) fn convert_light(light: &json::Light) -> Result<Light, &str> {
     let (color, intensity) = (light.color.map_or(Vec3::ONE, Vec3::from), light.intensity.unwrap_or(1.0));
     let converted = match light.r#type.as_str() {
         "point" => Light::point(color, intensity),

@@ -126,7 +126,7 @@ impl FrameRunner {
         let Some(scene) = self.scenes.get_mut(view.scene) else { return };
         let camera = Camera::new(view, &self.gpu.caps);
         self.passes.draw(&mut self.gpu, scene, &self.resources, view, &camera, feedback);
-        self.passes.tone_map(&mut self.gpu, view, &camera, target);
+        self.passes.finish(&mut self.gpu, view, &camera, target);
         self.scenes.list_seen(view.scene, &camera.cull, &mut feedback.seen);
     }
 

@@ -60,6 +60,8 @@ pub struct RendererOptions {
     pub frame_lag: bool,
     /// Whether a window waits for the display.
     pub vsync: bool,
+    /// How many samples, from 1 to 16, keep a texture sharp at a slant. `None` is 16, but 1 on a software adapter.
+    pub anisotropy: Option<u16>,
     /// Whether frames are measured on the device, for [`FrameStats::gpu`](crate::command::FrameStats::gpu).
     pub gpu_stats: bool,
     /// Asks for no more than WebGPU promises: default limits and no optional feature. It shows how a scene fares on
@@ -76,6 +78,7 @@ impl Default for RendererOptions {
             threading: Threading::Threaded,
             frame_lag: true,
             vsync: true,
+            anisotropy: None,
             gpu_stats: false,
             baseline_device: false,
         }

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use glam::UVec2;
 
 use super::{
-    Actor, ActorId, Camera, Component, ComponentId, Object, World, WorldError,
+    Actor, ActorId, Appearance, Camera, Component, ComponentId, Object, RenderState, World, WorldError,
     class::short_name,
     slots::{Flags, NONE},
 };
@@ -75,6 +75,18 @@ impl World {
     /// A component's value. Whatever is changed through it reaches the renderer with this frame.
     pub fn component_mut<C: Component>(&mut self, component: impl Into<Object>) -> Result<&mut C, WorldError> {
         self.touch(self.live_component(component.into())?).ok_or_else(|| WorldError::WrongComponent(short_name::<C>()))
+    }
+
+    /// The mesh, materials and tint of a component that renders as a mesh, whatever its type.
+    pub fn appearance_mut(&mut self, component: impl Into<Object>) -> Result<&mut Appearance, WorldError> {
+        let component = self.live_component(component.into())?;
+        self.mark(component, Flags::TOUCHED);
+        match self.classes.render_state(self.components[component].value) {
+            Some(RenderState::StaticMesh(mesh)) => Ok(mesh),
+            Some(RenderState::InstancedMesh(mesh)) => Ok(mesh),
+            Some(RenderState::SkeletalMesh(mesh)) => Ok(mesh),
+            _ => Err(WorldError::WrongComponent("mesh")),
+        }
     }
 
     /// A view from a [`Camera`] component, with [`View::new`]'s other settings.

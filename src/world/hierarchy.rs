@@ -186,6 +186,7 @@ impl World {
         if self.components[component].links == NONE {
             return;
         }
+        self.posing.controls.remove(&component);
         self.unlink(component);
         while let Some(child) = Some(self.links_mut(component).first_child).filter(|&child| child != NONE) {
             self.unlink(child);

@@ -1,14 +1,15 @@
 //! Models in a world: spawning them, advancing their animators, and moving what follows those.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{
     ActorId, Camera, Component, ComponentId, InstancedMesh, Object, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
     slots::{Flags, NONE},
 };
 use crate::{
-    animation::Animator,
-    asset::{MeshPart, Model, Part, PartKind, Transform},
+    animation::{Animator, Change, Controls},
+    asset::{Light, MeshPart, Model, Part, PartKind, Transform},
     command::Instance,
 };
 
@@ -20,6 +21,8 @@ pub(super) struct Posing {
     playing: Vec<ComponentId>,
     /// Borrowed mutably since they were last updated.
     reposed: Vec<ComponentId>,
+    /// For the animators whose clips change more than poses, with the components of their parts.
+    pub controls: FxHashMap<u32, (Controls, Vec<ComponentId>)>,
 }
 
 impl World {
@@ -43,13 +46,13 @@ impl World {
     }
 
     fn add_parts(&mut self, animator: Object, model: &Model) -> Result<(), WorldError> {
-        model.parts().iter().try_for_each(|Part { node, kind }| match kind {
+        let parts = model.parts().iter().map(|Part { node, kind }| match kind {
             PartKind::Light(light) => self.add_part(animator, Some(*node), *light),
             PartKind::Camera(camera) => {
                 let projection = model.cameras.get(*camera).map(|(_, projection)| *projection).unwrap_or_default();
                 self.add_part(animator, Some(*node), Camera::new(projection))
             }
-            PartKind::Mesh(MeshPart { mesh, materials, skin, instances }) => {
+            PartKind::Mesh(MeshPart { mesh, materials, skin, instances, .. }) => {
                 if !instances.is_empty() {
                     let instances = instances.iter().map(|&instance| Instance::new(instance)).collect();
                     self.add_part(animator, Some(*node), InstancedMesh::new(mesh, materials, instances))
@@ -60,12 +63,24 @@ impl World {
                     self.add_part(animator, Some(*node), StaticMesh::new(mesh, materials))
                 }
             }
-        })
+        });
+        let parts = parts.collect::<Result<_, _>>()?;
+        if let Some(controls) = Controls::of(model) {
+            let animator = self.live_component(animator)?;
+            self.posing.controls.insert(animator, (controls, parts));
+            self.note_reposed(animator);
+        }
+        Ok(())
     }
 
-    fn add_part(&mut self, animator: Object, node: Option<usize>, part: impl Component) -> Result<(), WorldError> {
+    fn add_part(
+        &mut self,
+        animator: Object,
+        node: Option<usize>,
+        part: impl Component,
+    ) -> Result<ComponentId, WorldError> {
         let part = self.add_component(animator, part, Transform::IDENTITY)?;
-        node.map_or(Ok(()), |node| self.attach_to_node(part, animator, node))
+        node.map_or(Ok(()), |node| self.attach_to_node(part, animator, node)).map(|()| part)
     }
 
     pub(super) fn note_reposed(&mut self, component: u32) {
@@ -123,8 +138,27 @@ impl World {
         }
     }
 
+    fn apply_controls(&mut self, component: u32) {
+        let Some((controls, parts)) = self.posing.controls.get_mut(&component) else { return };
+        let Some(animator) = self.classes.get::<Animator>(self.components[component].value) else { return };
+        let mut changes = Vec::new();
+        controls.update(animator, |part, change| changes.push((parts[part], change)));
+        for (part, change) in changes {
+            // The game may have destroyed the part.
+            _ = match change {
+                Change::Shown(is_shown) => self.set_visible(part, is_shown),
+                Change::Materials(materials) => self.appearance_mut(part).map(|own| own.set_materials(materials)),
+                Change::Light(light) => self.component_mut::<Light>(part).map(|own| *own = light),
+                Change::Lens(lens) => self.component_mut::<Camera>(part).map(|own| own.projection = lens),
+            };
+        }
+    }
+
     /// Marks what an animator's new pose moves: the components on its nodes, and its skeletal meshes.
     fn follow(&mut self, component: u32) {
+        if !self.posing.controls.is_empty() {
+            self.apply_controls(component);
+        }
         let mut next = self.links_at(component).map_or(NONE, |links| links.first_child);
         while next != NONE {
             let child = next;

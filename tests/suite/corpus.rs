@@ -25,7 +25,7 @@ fn gltf_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn every_file_is_drawn_or_refused_for_what_it_requires() {
+fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
     let Some(models) = models() else { return };
     let mut rig = Rig::new();
     (rig.view.environment, rig.view.background) = (Some(Environment::studio()), Background::Transparent);
@@ -34,7 +34,10 @@ fn every_file_is_drawn_or_refused_for_what_it_requires() {
     let (files, mut drawn) = (gltf_files(&models), 0);
     for file in &files {
         let model = match load_gltf(file, &options) {
-            Err(ImportError::Unsupported { why, .. }) if why.contains("requires") || why.contains("glTF 2.1") => {
+            Err(ImportError::Unsupported { why, .. })
+                if file.ends_with("Compatibility_04.gltf") || file.ends_with("Compatibility_05.gltf") =>
+            {
+                assert!(why.contains("requires") || why.contains("glTF 2.1"), "{why}");
                 continue;
             }
             loaded => loaded.unwrap().model,
@@ -57,7 +60,7 @@ fn every_file_is_drawn_or_refused_for_what_it_requires() {
         rig.world.destroy(actor);
         drawn += 1;
     }
-    assert!(drawn * 10 > files.len() * 9, "{drawn} of {}", files.len());
+    assert!(drawn > 0 && drawn + 2 >= files.len(), "{drawn} of {}", files.len());
 }
 
 #[cfg(target_os = "linux")]

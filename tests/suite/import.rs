@@ -18,17 +18,17 @@ use crate::{
     support::*,
 };
 
-fn load(file: &File) -> Import {
+pub fn load(file: &File) -> Import {
     let folder = tempfile::tempdir().unwrap();
     load_gltf(write(folder.path(), "model.glb", file.glb()), &ImportOptions::default()).unwrap()
 }
 
-fn first_mesh(import: &Import) -> &Mesh {
+pub fn first_mesh(import: &Import) -> &Mesh {
     let PartKind::Mesh(part) = &import.model.parts()[0].kind else { panic!("it has no mesh") };
     &part.mesh
 }
 
-fn picture_of(rig: &mut Rig, import: &Import, time: f32) -> Image {
+pub fn picture_of(rig: &mut Rig, import: &Import, time: f32) -> Image {
     let actor = rig.world.spawn_model(&import.model, Transform::IDENTITY).unwrap();
     if let Some(clip) = import.model.clips.first() {
         rig.world.component_mut::<Animator>(actor).unwrap().play(Playback::once(clip).starting_at(time)).unwrap();

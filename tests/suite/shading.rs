@@ -4,11 +4,11 @@ use std::f32::consts::PI;
 
 use proscenium::{
     asset::{
-        AlphaMode, ColorSpace, Environment, Filter, Light, Material, Mesh, MeshData, Shadow, Texture, TextureSlot,
-        Topology, Transform, shapes,
+        AlphaMode, ColorSpace, Environment, Filter, Light, Material, Mesh, MeshData, Texture, TextureSlot, Topology,
+        Transform, shapes,
     },
     command::{Background, ToneMapping},
-    glam::{Affine2, Quat, Vec2, Vec3, Vec4},
+    glam::{Quat, Vec2, Vec3, Vec4},
     render::Culling,
 };
 
@@ -16,18 +16,18 @@ use crate::support::*;
 
 /// What a white, fully rough dielectric sends back for each lux, seen and lit head on: it scatters the 98.8% that its
 /// coat lets in, and the coat reflects f0 / 4π, raised 3% by multiple scattering.
-const MATTE: f32 = 0.988 / PI + 0.04 / (4.0 * PI) * 1.03;
+pub const MATTE: f32 = 0.988 / PI + 0.04 / (4.0 * PI) * 1.03;
 
-fn matte() -> Material {
+pub fn matte() -> Material {
     Material::default().with_roughness(1.0)
 }
 
-fn light(rig: &mut Rig, light: Light, transform: Transform) {
+pub fn light(rig: &mut Rig, light: Light, transform: Transform) {
     rig.renderer.writer().add_light(rig.scene, &light, transform).unwrap();
 }
 
 /// Its left half and its right half.
-fn halves(left: [u8; 4], right: [u8; 4], color_space: ColorSpace) -> Option<TextureSlot> {
+pub fn halves(left: [u8; 4], right: [u8; 4], color_space: ColorSpace) -> Option<TextureSlot> {
     let mut slot = TextureSlot::from(Texture::new(2, 1, [left, right].concat(), color_space).unwrap());
     slot.sampler.magnify = Filter::Nearest;
     Some(slot)
@@ -35,7 +35,7 @@ fn halves(left: [u8; 4], right: [u8; 4], color_space: ColorSpace) -> Option<Text
 
 const SIDES: [(f32, f32); 2] = [(-1.0, 0.0), (1.0, 0.0)];
 
-fn sides_of(material: Material, set_up: impl FnOnce(&mut Rig)) -> [[u8; 3]; 2] {
+pub fn sides_of(material: Material, set_up: impl FnOnce(&mut Rig)) -> [[u8; 3]; 2] {
     let mut rig = Rig::new();
     rig.show(&square(4.0), material, at(0.0, 0.0));
     set_up(&mut rig);
@@ -180,7 +180,7 @@ fn a_texture_has_its_own_uv_set_and_transform() {
         let mut material = unlit(WHITE);
         material.base_color_texture = halves([255, 0, 0, 255], [0, 0, 255, 255], ColorSpace::Srgb);
         let slot = material.base_color_texture.as_mut().unwrap();
-        (slot.uv_set, slot.transform) = (uv_set, Affine2::from_translation(Vec2::X * shift));
+        (slot.uv_set, slot.offset) = (uv_set, Vec2::X * shift);
         let proxy = rig.show(&mesh, material, at(0.0, 0.0));
         assert_eq!(rig.colors(SIDES), expected);
         rig.writer().remove(proxy).unwrap();
@@ -244,39 +244,6 @@ fn lines_and_points_without_normals_show_their_color() {
     );
     let picture = rig.picture();
     assert!((31..=33).contains(&count_of(&picture, RED)) && count_of(&picture, GREEN) == 2);
-}
-
-#[test]
-fn every_cascade_has_shadows_and_none_has_acne() {
-    let mut rig = Rig::new();
-    (rig.view.shadows, rig.view.shadow_detail, rig.view.size) = (true, 0.5, (128, 128).into());
-    rig.show(&Mesh::new(shapes::plane(Vec2::splat(400.0))).unwrap(), matte(), at(0.0, 0.0));
-    light(
-        &mut rig,
-        Light::directional(Vec3::ONE, 2.0).with_shadow(Shadow::default()),
-        Transform::IDENTITY.looking_along(Vec3::new(1.0, -0.4, 0.0)),
-    );
-    rig.look_from(Vec3::new(0.0, 2.0, 12.0), Vec3::ZERO);
-    let bare = rig.picture();
-    rig.view.shadows = false;
-    assert_eq!(share_differing(&bare.rgba, &rig.picture().rgba, 1), 0.0);
-
-    // A masked sheet, half of it cut away, shadows the origin but not what is beside it.
-    rig.view.shadows = true;
-    let mut sheet = matte();
-    (sheet.base_color_texture, sheet.alpha_mode) = (halves([255; 4], [0; 4], ColorSpace::Srgb), AlphaMode::Mask(0.5));
-    rig.show(
-        &square(16.0),
-        sheet,
-        Transform::from_xyz(-50.0, 20.0, -4.0).with_rotation(Quat::from_rotation_y(PI / 2.0)),
-    );
-    for distance in [3.0, 15.0, 35.0, 80.0] {
-        let [dark, lit] = [0.0, -8.0].map(|z| {
-            rig.look_from(Vec3::new(0.0, distance, z + 0.1), Vec3::Z * z);
-            rig.middle()
-        });
-        assert!(dark == BLACK && lit[0] > 100, "at {distance} m: {dark:?} {lit:?}");
-    }
 }
 
 #[test]

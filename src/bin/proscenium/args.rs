@@ -93,12 +93,12 @@ pub struct WindowArgs {
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Quality {
-    /// No anti-aliasing, and coarse shadows
+    /// No anti-aliasing or ambient occlusion, and coarse shadows
     Fast,
-    /// Four samples a pixel
+    /// Four samples a pixel, and ambient occlusion
     #[default]
     Default,
-    /// For stills: supersampling, and finer shadows
+    /// For stills: many samples a pixel, with real occlusion and bounced light
     Best,
 }
 
@@ -143,6 +143,12 @@ pub struct LookArgs {
     /// The file's scene to show [default: its own choice]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     pub scene: Option<String>,
+    /// One of the file's sets of materials
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+    /// The share of light that is spread into a glow [default: 0; for the demo, 0.1]
+    #[arg(long, value_name = "X", value_parser = |text: &str| number_in(text, 0.0, 1.0))]
+    pub bloom: Option<f32>,
     /// [default: default; in a window on a software adapter, fast]
     #[arg(long)]
     pub quality: Option<Quality>,

@@ -29,6 +29,7 @@ pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
             model.clips.iter().map(|clip| json!({ "name": clip.name(), "seconds": clip.duration() })).collect();
         let mut report: serde_json::Value = counts.into_iter().collect();
         report["bounds"] = json!({ "min": min, "max": max });
+        report["variants"] = model.variants.clone().into();
         report["clips"] = clips.into();
         report["extensions"] = import.extensions.into();
         report["warnings"] = import.warnings.into();
@@ -43,6 +44,7 @@ pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
             .enumerate()
             .map(|(index, clip)| ("clip", format!("{index}: {:?}, {:.2} s", clip.name(), clip.duration()))),
     );
+    lines.extend(model.variants.iter().map(|name| ("variant", format!("{name:?}"))));
     lines.extend(import.extensions.iter().map(|name| ("extension", name.clone())));
     import.warnings.iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", file.display())));
     lines.iter().try_for_each(|(name, value)| output::result(format_args!("{name:<11} {}", output::printable(value))))

@@ -62,8 +62,7 @@ fn render(subject: Subject, look: &LookArgs, gpu: &GpuArgs, file: &Path) -> Resu
     output::name_software_adapter(renderer.adapter());
     let quality = look.quality.unwrap_or_default();
     let mut show = subject.stage(renderer.writer(), look, quality, gpu.occlusion, look.size())?;
-    let view = show.finish_frame(&mut renderer, look.size())?;
-    let image = renderer.capture(&view)?;
+    let image = show.capture(&mut renderer, look.size())?;
     show.report(&mut renderer);
     output::write_png(file, &image)
 }

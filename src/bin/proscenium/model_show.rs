@@ -7,7 +7,7 @@ use proscenium::{
     animation::{Animator, Playback, posed_bounds},
     asset::{Aabb, LightShape, Model, PartKind, Shadow, Transform},
     embed::Orbit,
-    import::{Import, ImportOptions, load_gltf},
+    import::{Import, ImportOptions, Loading},
     world::{ActorId, Camera, ComponentId, World},
 };
 
@@ -18,7 +18,12 @@ pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Impo
     // Exporters write `../textures/a.png`.
     options.root = Some(root.map_or_else(|| file.with_file_name(".."), Into::into));
     options.lods = makes_lods;
-    Ok(load_gltf(file, &options)?)
+    let (loading, progress) = (Loading::start(file, &options), output::Progress::new("Loading"));
+    while loading.progress() < 1.0 && progress.is_seen() {
+        progress.show(loading.progress());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    Ok(loading.finish()?)
 }
 
 pub fn load(file: &Path, look: &LookArgs, makes_lods: bool) -> Result<Model> {
@@ -28,18 +33,24 @@ pub fn load(file: &Path, look: &LookArgs, makes_lods: bool) -> Result<Model> {
         model.scene = choose("scene", asked, model.scenes.iter().map(|scene| &*scene.name))
             .with_context(|| file.display().to_string())?;
     }
+    if let Some(asked) = &look.variant {
+        let variant = choose("variant", asked, model.variants.iter().map(String::as_str))
+            .with_context(|| file.display().to_string())?;
+        model.choose_variant(Some(variant));
+    }
     import.warnings.iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", file.display())));
-    // glTF says nothing of shadows, and a sun without them looks wrong.
+    // glTF says nothing of shadows, and a light without them looks wrong.
     for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
         if let PartKind::Light(light) = &mut part.kind {
-            light.shadow = (light.shape == LightShape::Directional).then(Shadow::default);
+            light.shadow = Some(Shadow::default());
         }
     }
     Ok(model)
 }
 
-pub fn has_sun(model: &Model) -> bool {
-    model.parts().iter().any(|part| matches!(part.kind, PartKind::Light(light) if light.shadow.is_some()))
+/// Whether it has a directional light, and whether it has another kind.
+pub fn kinds_of_light(model: &Model) -> [bool; 2] {
+    [true, false].map(|is_directional| model.parts().iter().any(|part| matches!(part.kind, PartKind::Light(light) if (light.shape == LightShape::Directional) == is_directional)))
 }
 
 /// Spawns the models where their files put them. `--camera` and `--animation` are looked for in the first.

@@ -4,10 +4,12 @@ use std::{
     fmt::Display,
     io::{self, Write},
     path::Path,
+    time::Instant,
 };
 
 use anyhow::{Context, Result};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use proscenium::{command::Image, render::AdapterInfo};
 
 /// Prints a result. A reader that has stopped reading, as `head` does, is no failure.
@@ -29,6 +31,29 @@ pub fn printable(text: &str) -> String {
     text.chars()
         .map(|one| if one.is_control() && one != '\n' { one.escape_default().to_string() } else { one.into() })
         .collect()
+}
+
+/// A bar that appears on a terminal once the work has taken a while, and goes when it is dropped.
+pub struct Progress(ProgressBar, Instant);
+
+impl Progress {
+    pub fn new(what: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{msg} {bar:30} {percent}%").expect("the template is valid");
+        Self(
+            ProgressBar::new(1000).with_style(style).with_message(what).with_finish(ProgressFinish::AndClear),
+            Instant::now(),
+        )
+    }
+
+    pub fn is_seen(&self) -> bool {
+        !self.0.is_hidden()
+    }
+
+    pub fn show(&self, share: f32) {
+        if self.1.elapsed().as_secs_f32() > 0.3 {
+            self.0.set_position((share * 1000.0) as u64);
+        }
+    }
 }
 
 pub fn name_software_adapter(adapter: &AdapterInfo) {

@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::PathBuf, sync::Arc};
 use anyhow::Result;
 use proscenium::{
     asset::{Aabb, Clip, Environment, Model, Projection, color},
-    command::{Background, View, Writer},
+    command::{Accumulation, Background, Image, View, Writer},
     embed::Orbit,
     glam::UVec2,
     import::load_environment,
@@ -43,6 +43,7 @@ pub struct Show {
     pub fov: f32,
     view: View,
     is_demo: bool,
+    quality: Quality,
     reported: HashSet<String>,
 }
 
@@ -93,18 +94,24 @@ impl Subject {
         let backdrop = if is_demo { Background::Environment } else { Background::Color(color::hex(0x3c_3f_44)) };
         view.background = look.background.unwrap_or(backdrop);
         (view.environment, view.exposure, view.tone_mapping) = (self.environment, look.exposure, look.tonemap);
-        view.shadows = is_demo || self.models.iter().any(|(_, model)| model_show::has_sun(model));
+        let has_light = |kind: usize| self.models.iter().any(|(_, model)| model_show::kinds_of_light(model)[kind]);
+        (view.shadows, view.local_shadows) = (is_demo || has_light(0) || has_light(1), has_light(1));
+        view.bloom = look.bloom.unwrap_or(if is_demo { 0.1 } else { 0.0 });
+        if quality != Quality::Fast {
+            (view.ambient_occlusion, view.refraction_layers) =
+                (if is_demo { 1.0 } else { set.bounds.radius() / 4.0 }, 2);
+        }
         view.occlusion_culling = occludes;
         match quality {
             Quality::Fast => (view.msaa, view.shadow_detail, view.lod_scale) = (false, 0.5, 0.5),
             Quality::Default => {}
             Quality::Best => {
-                // As many times the size as keeps it near 4K.
-                view.supersampling = (4096 / size.max_element().max(1)).clamp(2, 4);
-                (view.shadow_detail, view.lod_scale) = (2.0, f32::INFINITY);
+                // As many times the size as keeps it near 2K.
+                view.supersampling = (2048 / size.max_element().max(1)).clamp(1, 3);
+                (view.shadow_detail, view.lod_scale, view.refraction_layers) = (2.0, f32::INFINITY, 8);
             }
         }
-        Ok(Show { world, set, fov, view, is_demo, reported: HashSet::new() })
+        Ok(Show { world, set, fov, view, is_demo, quality, reported: HashSet::new() })
     }
 }
 
@@ -131,6 +138,24 @@ impl Show {
             view.shadow_range = Some(distance - reach..distance + reach).filter(|range| range.start < range.end);
         }
         Ok(view)
+    }
+
+    /// The scene as it stands, with the time that the quality asks for.
+    pub fn capture(&mut self, renderer: &mut Renderer, size: UVec2) -> Result<Image> {
+        const SAMPLES: u32 = 8;
+        let mut view = self.finish_frame(renderer, size)?;
+        if self.quality != Quality::Best {
+            return Ok(renderer.capture(&view)?);
+        }
+        let progress = output::Progress::new("Rendering");
+        view.msaa = view.supersampling == 1;
+        let mut sample = |sample: u32| {
+            progress.show(sample as f32 / SAMPLES as f32);
+            view.accumulation = Some(Accumulation::new(sample, self.set.bounds));
+            renderer.capture(&view)
+        };
+        (0..SAMPLES - 1).try_for_each(|early| sample(early).map(drop))?;
+        Ok(sample(SAMPLES - 1)?)
     }
 
     /// Prints what either thread had to skip, each thing once.

@@ -55,8 +55,7 @@ fn play(mut stage: Stage, subject: Subject, args: &WindowArgs) -> Result<()> {
         }
     }
     if let Some(file) = &args.screenshot {
-        let view = show.finish_frame(&mut stage.renderer, last_size)?;
-        output::write_png(file, &stage.renderer.capture(&view)?)?;
+        output::write_png(file, &show.capture(&mut stage.renderer, last_size)?)?;
     }
     Ok(stage.renderer.flush()?)
 }

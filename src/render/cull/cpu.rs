@@ -8,7 +8,6 @@ use crate::{
     asset::MAX_LODS,
     render::{
         gpu::{Gpu, GpuBuffer},
-        pipelines::Blending,
         scene::{Batches, CHUNK, DrawCommand, InstanceInfo, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
     },
 };
@@ -163,7 +162,7 @@ impl CpuCuller {
             let info = &page.infos[slot as usize];
             let (batch, transform) = (&batches[info.batch()], Affine3A::from(page.transforms[slot as usize]));
             let sections = batch.commands(list as usize % MAX_LODS, info.is_mirrored()).zip(&batch.section_centers);
-            for (command, &center) in sections.filter(|(command, _)| command.surface.blending == Blending::Blended) {
+            for (command, &center) in sections.filter(|(command, _)| command.surface.is_see_through()) {
                 // A pose can take a section anywhere, and only the whole mesh's bounds follow it.
                 let center = if info.pose().is_some() {
                     page.spheres[slot as usize].center()

@@ -10,7 +10,7 @@ pub(in crate::render) enum Overlap {
 }
 
 /// Six planes that face inwards, measured from the eye so that they stay exact far from the origin.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::render) struct Frustum {
     pub eye: Vec3A,
     pub planes: [Vec4; 6],

@@ -171,7 +171,7 @@ impl GpuCuller {
             chunk_count,
             draw_count,
             is_early: matches!(phase, Phase::Early).into(),
-            is_tallied: (gpu.queries.is_on() && !view.is_shadow).into(),
+            is_tallied: (gpu.queries.is_on() && view.is_tallied).into(),
         };
         gpu.write(&culler.uniform, 0, &[uniform]);
         gpu.encoder.clear_buffer(

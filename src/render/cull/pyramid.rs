@@ -1,7 +1,7 @@
 use glam::UVec2;
 
 use crate::render::{
-    gpu::{BindGroupCache, Bound, Gpu, TextureShape, whole_view},
+    gpu::{BindGroupCache, Bound, Gpu, TextureShape, level_view, size_of_view, whole_view},
     pipelines::Kernel,
 };
 
@@ -20,15 +20,13 @@ impl DepthPyramid {
             levels: size.max_element().ilog2() + 1,
             ..TextureShape::sampled("depth pyramid", size, wgpu::TextureFormat::R32Float)
         });
-        let levels = (0..texture.mip_level_count()).map(|base_mip_level| {
-            let level = wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() };
-            (texture.create_view(&level), BindGroupCache::default())
-        });
+        let levels =
+            (0..texture.mip_level_count()).map(|level| (level_view(&texture, level), BindGroupCache::default()));
         Self { whole: whole_view(&texture), levels: levels.collect() }
     }
 
     pub fn build(&mut self, gpu: &mut Gpu, depth: &wgpu::TextureView) -> &wgpu::TextureView {
-        let size = UVec2::new(self.whole.texture().width(), self.whole.texture().height());
+        let size = size_of_view(&self.whole);
         let is_multisampled = depth.texture().sample_count() > 1;
         let mut source =
             if is_multisampled { (Kernel::ReduceMultisampledDepth, 3, depth) } else { (Kernel::ReduceDepth, 2, depth) };

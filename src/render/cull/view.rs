@@ -6,9 +6,9 @@ use crate::{
     render::scene::{Batch, InstanceInfo},
 };
 
-/// What one pass takes in. A shadow pass has a frustum of its own, but the camera's eye and levels of detail, so that
+/// What one pass takes in. A cascade has a frustum of its own, but the camera's eye and levels of detail, so that
 /// a thing and its shadow agree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::render) struct CullView {
     pub frustum: Frustum,
     pub clip_from_relative: Mat4,
@@ -18,6 +18,8 @@ pub(in crate::render) struct CullView {
     pub lod_scale: f32,
     pub has_perspective: bool,
     pub is_shadow: bool,
+    /// Whether it is the pass whose instances the frame's statistics count.
+    pub is_tallied: bool,
 }
 
 impl CullView {

@@ -16,6 +16,7 @@ pub(in crate::render) struct Caps {
     /// Whether a shader can read a depth texture's texels, which GL does not allow.
     pub reads_depth: bool,
     pub has_msaa: bool,
+    pub anisotropy: u16,
     /// Never [`Culling::Auto`].
     pub culling: Culling,
     /// Whether each pass copies its visible instances into a vertex buffer. A software rasteriser reads a storage
@@ -122,7 +123,10 @@ impl Connection {
         }
         let measures = options.gpu_stats && !is_noop;
         let timestamps = Features::TIMESTAMP_QUERY | Features::TIMESTAMP_QUERY_INSIDE_ENCODERS;
-        let wanted = Features::INDIRECT_FIRST_INSTANCE | if measures { timestamps } else { Features::empty() };
+        let compression =
+            Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ASTC | Features::TEXTURE_COMPRESSION_ETC2;
+        let wanted =
+            Features::INDIRECT_FIRST_INSTANCE | compression | if measures { timestamps } else { Features::empty() };
         let features = if options.baseline_device { Features::empty() } else { adapter.features() & wanted };
         let mut limits = wgpu::Limits::default().or_worse_values_from(&offered);
         if !options.baseline_device && !is_noop {
@@ -155,6 +159,7 @@ impl Connection {
                 && about.backend != wgpu::Backend::Gl,
             reads_depth: about.backend != wgpu::Backend::Gl,
             has_msaa: multisamples(wgpu::TextureFormat::Rgba16Float) && multisamples(wgpu::TextureFormat::Depth32Float),
+            anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
             culling,
             streams_instances: is_software && culling != Culling::Gpu,
             measures,

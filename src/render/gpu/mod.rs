@@ -167,6 +167,14 @@ pub(super) fn whole_view(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
 
+pub(super) fn level_view(texture: &wgpu::Texture, base_mip_level: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, mip_level_count: Some(1), ..Default::default() })
+}
+
+pub(super) fn size_of_view(view: &wgpu::TextureView) -> UVec2 {
+    UVec2::new(view.texture().width(), view.texture().height())
+}
+
 pub(super) fn texture_bytes(texture: &wgpu::Texture) -> u64 {
     let level_size = |level| texture.size().mip_level_size(level, texture.dimension());
     (0..texture.mip_level_count()).map(|level| texture.format().theoretical_memory_footprint(level_size(level))).sum()

@@ -11,7 +11,7 @@ use super::Caps;
 use crate::command::GpuStats;
 
 /// Timestamps in one frame: enough for every stretch of two views.
-const MOST_MARKS: usize = 32;
+const MOST_MARKS: usize = 64;
 const TIMESTAMP_BYTES: u64 = MOST_MARKS as u64 * 8;
 
 /// One frame's measurements, on their way back: its timestamps, and then its tally.
@@ -99,7 +99,9 @@ impl Queries {
     }
 
     pub(super) fn mark(&mut self, encoder: &mut wgpu::CommandEncoder, name: &'static str) {
-        if let (Some(current), Some((set, ..))) = (&mut self.current, &self.timestamps) {
+        if let (Some(current), Some((set, ..))) = (&mut self.current, &self.timestamps)
+            && current.marks.len() < MOST_MARKS
+        {
             encoder.write_timestamp(set, current.marks.len() as u32);
             current.marks.push(name);
         }

@@ -67,13 +67,18 @@ impl Staging {
         // Direct3D wants a picture to start at a multiple of this.
         const PLACEMENT: usize = 512;
         self.uploaded += texels.len() as u64;
-        let size = to.size().mip_level_size(level, to.dimension());
-        let row_bytes = texels.len() / size.height as usize;
+        // A compressed texture's rows are rows of blocks.
+        let (size, block) = (
+            to.size().mip_level_size(level, to.dimension()).physical_size(to.format()),
+            to.format().block_dimensions().1,
+        );
+        let rows = size.height / block;
+        let row_bytes = texels.len() / rows as usize;
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
         let mut y = 0;
-        while y < size.height {
+        while y < rows {
             let open = self.room_for(pitch, PLACEMENT);
-            let height = (size.height - y).min(((CHUNK_BYTES - open.used) / pitch) as u32);
+            let height = (rows - y).min(((CHUNK_BYTES - open.used) / pitch) as u32);
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: open.used as u64,
                 bytes_per_row: Some(pitch as u32),
@@ -87,10 +92,10 @@ impl Staging {
                 wgpu::TexelCopyBufferInfo { buffer: &open.buffer, layout },
                 wgpu::TexelCopyTextureInfo {
                     mip_level: level,
-                    origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                    origin: wgpu::Origin3d { x: 0, y: y * block, z: 0 },
                     ..to.as_image_copy()
                 },
-                wgpu::Extent3d { height, ..size },
+                wgpu::Extent3d { height: height * block, ..size },
             );
             y += height;
         }

@@ -3,7 +3,7 @@ use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     asset::{Projection, Transform},
-    command::View,
+    command::{Background, View},
     render::{
         Culling,
         cull::{CullView, Frustum},
@@ -16,14 +16,17 @@ use crate::{
 #[repr(C)]
 pub(super) struct ViewUniform {
     pub clip_from_relative: Mat4,
-    eye: Vec3,
+    pub eye: Vec3,
     exposure: f32,
-    forward: Vec3,
-    perspective: f32,
+    pub forward: Vec3,
+    pub perspective: f32,
     right: Vec3,
     environment_scale: f32,
-    up: Vec4,
-    ambient: Vec4,
+    up: Vec3,
+    mip_bias: f32,
+    ambient: Vec3,
+    occlusion_radius: f32,
+    backdrop: Vec4,
 }
 
 /// A view's camera, worked out. "Relative" space is the world moved so that the eye is at its origin.
@@ -52,7 +55,12 @@ impl Camera {
         let half_extent = Vec2::new(size.x as f32 / size.y as f32, 1.0) * half_height;
         let clip_from_view =
             if has_perspective { perspective(half_extent, near, far) } else { orthographic(half_extent, near, far) };
-        let clip_from_relative = clip_from_view * Mat4::from_mat3a(relative_from_view.transpose());
+        // Roberts 2018, "The Unreasonable Effectiveness of Quasirandom Sequences": any number of them spread evenly.
+        let sample = view.accumulation.map_or(0, |accumulation| accumulation.sample % 4096);
+        let jitter = ((Vec2::new(0.754_877_7, 0.569_840_3) * sample as f32 + 0.5).fract() - 0.5) * 2.0 / size.as_vec2();
+        let clip_from_relative = Mat4::from_translation(jitter.extend(0.0))
+            * clip_from_view
+            * Mat4::from_mat3a(relative_from_view.transpose());
         let cull = CullView {
             frustum: Frustum::everything(view.world_from_view.translation),
             clip_from_relative,
@@ -61,6 +69,7 @@ impl Camera {
             lod_scale: (view.lod_scale / half_extent.max_element()).min(1e20),
             has_perspective,
             is_shadow: false,
+            is_tallied: true,
         };
         let mut camera = Self {
             cull,
@@ -71,7 +80,7 @@ impl Camera {
             supersampling,
             culls: caps.culling != Culling::Off,
         };
-        camera.cull.frustum = camera.frustum(&clip_from_relative);
+        camera.cull.frustum = camera.frustum(camera.eye(), &clip_from_relative);
         camera
     }
 
@@ -80,8 +89,19 @@ impl Camera {
     }
 
     /// What a pass with this projection has to draw.
-    pub(super) fn frustum(&self, clip_from_relative: &Mat4) -> Frustum {
-        if self.culls { Frustum::new(self.eye(), clip_from_relative) } else { Frustum::everything(self.eye()) }
+    fn frustum(&self, eye: Vec3A, clip_from_relative: &Mat4) -> Frustum {
+        if self.culls { Frustum::new(eye, clip_from_relative) } else { Frustum::everything(eye) }
+    }
+
+    /// A pass that draws what casts shadows, as from a light.
+    pub(super) fn caster_view(&self, eye: Vec3A, clip_from_relative: Mat4) -> CullView {
+        CullView {
+            frustum: self.frustum(eye, &clip_from_relative),
+            clip_from_relative,
+            is_shadow: true,
+            is_tallied: false,
+            ..self.cull
+        }
     }
 
     pub(super) fn uniform(&self, view: &View, environment_scale: f32) -> ViewUniform {
@@ -93,14 +113,23 @@ impl Camera {
             perspective: self.cull.has_perspective.into(),
             right: (self.relative_from_view.x_axis * self.half_extent.x).into(),
             environment_scale,
-            up: (self.relative_from_view.y_axis * self.half_extent.y).extend(0.0),
-            ambient: view.ambient.extend(0.0),
+            up: (self.relative_from_view.y_axis * self.half_extent.y).into(),
+            // A still's own samples filter its textures.
+            mip_bias: if view.accumulation.is_some() { -1.5 } else { 0.0 },
+            ambient: view.ambient,
+            occlusion_radius: view.ambient_occlusion,
+            backdrop: backdrop(view),
         }
     }
 }
 
+/// Linear and premultiplied.
+pub(super) fn backdrop(view: &View) -> Vec4 {
+    if let Background::Color(color) = view.background { color.extend(1.0) } else { Vec4::ZERO }
+}
+
 /// With reversed depth. `far` may be infinite.
-fn perspective(half_extent: Vec2, near: f32, far: f32) -> Mat4 {
+pub(super) fn perspective(half_extent: Vec2, near: f32, far: f32) -> Mat4 {
     let slope = near / (far - near);
     Mat4::from_cols(
         Vec4::X / half_extent.x,

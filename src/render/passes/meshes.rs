@@ -60,9 +60,18 @@ impl Stage<'_> {
         }
     }
 
-    /// Draws what the CPU listed: its blended things, or its solid ones.
-    pub fn draw_direct(&mut self, recorder: &mut MeshRecorder<'_, '_>, blended: bool) {
-        let draws = if blended { &self.culler.blended } else { &self.culler.solid };
+    pub fn draw_solid(&mut self, recorder: &mut MeshRecorder<'_, '_>, has_first_instance: bool) {
+        self.draw_indirect(recorder, has_first_instance);
+        self.draws += self.draw_direct(recorder, &self.culler.solid);
+    }
+
+    /// Draws a range of the see-through things, which are listed from back to front.
+    pub fn draw_see_through(&mut self, recorder: &mut MeshRecorder<'_, '_>, range: std::ops::Range<usize>) {
+        self.draws += self.draw_direct(recorder, &self.culler.blended[range]);
+    }
+
+    /// Returns how many there were.
+    fn draw_direct(&self, recorder: &mut MeshRecorder<'_, '_>, draws: &[DirectDraw]) -> u64 {
         let mut bound = None;
         for draw @ DirectDraw { page, command, .. } in draws {
             recorder.set_state(self.scene, self.resources, *page, command);
@@ -77,7 +86,7 @@ impl Stage<'_> {
                 );
             }
         }
-        self.draws += draws.len() as u64;
+        draws.len() as u64
     }
 }
 

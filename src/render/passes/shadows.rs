@@ -1,41 +1,37 @@
-//! Cascaded shadow maps for directional lights, as tiles of one atlas.
+//! Shadow maps, as tiles of one atlas. A tile is drawn anew only when its view, or something in it, has changed.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat4, UVec2, Vec3};
 
 use super::{
     Camera,
-    camera::{ViewUniform, orthographic},
-    depth_attachment,
+    camera::ViewUniform,
+    confine, depth_attachment,
     meshes::{MeshRecorder, Stage},
+    shadow_atlas::{self, SMALLEST_TILE},
+    shadow_views::{self, local_map_count, split_depth},
 };
 use crate::{
-    asset::{Shadow, Transform},
-    command::{SceneError, View},
+    asset::Shadow,
+    command::{SceneError, SceneId, View},
     render::{
         cull::{CullView, Phase},
         gpu::{Bound, Gpu, TextureShape, bind_group, whole_view},
         pipelines::{DEPTH_FORMAT, MeshPass},
+        scene::{Lights, LocalCaster, Scene},
     },
 };
 
-const MOST_LIGHTS: usize = 4;
+const MOST_SUNS: usize = 4;
 const MOST_CASCADES: usize = 4;
+const MOST_MAPS: usize = 128;
+/// It takes 256 MiB. Maps that do not fit are halved.
+const LARGEST_ATLAS: u32 = 8192;
 
-/// Texels at a tile's edge that no receiver maps to, so that the filter and the bias stay inside it.
-const BORDER: f32 = 6.0;
-
-/// How far towards the light a cascade takes in casters, in its own radii. Reversed float depth is finest at the
-/// receivers' end, so the length costs them nothing.
-const CASTER_REACH: f32 = 256.0;
-
-/// 0 spaces cascades evenly, 1 by equal ratios. Zhang et al. 2006, "Parallel-Split Shadow Maps".
-const LOGARITHMIC_SHARE: f32 = 0.75;
-
-/// Twin of `Cascade` in `shaders/shadow.wgsl`.
+/// Twin of `ShadowMap` in `shaders/shadow.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Cascade {
+struct MapUniform {
     atlas_from_relative: Mat4,
     lift: f32,
     padding: [f32; 3],
@@ -45,11 +41,37 @@ struct Cascade {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ShadowUniform {
-    cascades: [[Cascade; MOST_CASCADES]; MOST_LIGHTS],
-    ends: [[f32; MOST_CASCADES]; MOST_LIGHTS],
+    maps: [MapUniform; MOST_MAPS],
+    ends: [[f32; MOST_CASCADES]; MOST_SUNS],
     light_count: u32,
     atlas_size: f32,
     padding: [f32; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    /// Against the light, and between two depths.
+    Cascade(Vec3, f32, f32),
+    /// With the number of its face.
+    Local(LocalCaster, usize),
+}
+
+/// A map that this frame needs.
+struct Wanted {
+    /// In [`ShadowUniform::maps`].
+    index: usize,
+    subject: Subject,
+    shadow: Shadow,
+    size: u32,
+}
+
+/// What a part of the atlas shows.
+#[derive(Clone, Copy, PartialEq)]
+struct Tile {
+    scene: SceneId,
+    view: CullView,
+    corner: UVec2,
+    size: u32,
 }
 
 pub(super) struct Shadows {
@@ -58,14 +80,16 @@ pub(super) struct Shadows {
     pub sampler: wgpu::Sampler,
     view_uniform: wgpu::Buffer,
     view_bindings: wgpu::BindGroup,
+    casters: Vec<LocalCaster>,
+    wanted: Vec<Wanted>,
+    /// This frame's, and last frame's.
+    tiles: [Vec<Tile>; 2],
+    /// How many of each page's disturbances last frame's tiles had seen.
+    seen: Vec<u64>,
 }
 
 fn new_atlas(gpu: &Gpu, size: u32) -> wgpu::TextureView {
     whole_view(&gpu.texture(TextureShape::drawn("shadow atlas", UVec2::splat(size), DEPTH_FORMAT)))
-}
-
-fn cascade_count(shadow: &Shadow) -> usize {
-    (shadow.cascades as usize).clamp(1, MOST_CASCADES)
 }
 
 impl Shadows {
@@ -87,9 +111,14 @@ impl Shadows {
                 &[(0, Bound::Buffer(&view_uniform))],
             ),
             view_uniform,
+            casters: Vec::new(),
+            wanted: Vec::new(),
+            tiles: Default::default(),
+            seen: Vec::new(),
         }
     }
 
+    /// Returns how many maps it had to draw.
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
@@ -97,113 +126,168 @@ impl Shadows {
         view: &View,
         camera: &Camera,
         errors: &mut Vec<SceneError>,
-    ) {
+    ) -> u64 {
         let _span = tracing::info_span!("shadows").entered();
-        let lights = stage.scene.lights.shadow_casters().count();
-        if lights > MOST_LIGHTS {
-            errors.push(SceneError::TooManyShadows { lights, limit: MOST_LIGHTS });
+        gpu.mark("shadows");
+        let mut uniform = ShadowUniform::zeroed();
+        self.wanted.clear();
+        self.want_cascades(&mut uniform, &stage.scene.lights, view, camera, errors);
+        if view.local_shadows {
+            self.want_local_maps(gpu, &mut stage.scene.lights, view, camera, errors);
         }
-        let casters: smallvec::SmallVec<[_; MOST_LIGHTS]> =
-            stage.scene.lights.shadow_casters().take(MOST_LIGHTS).collect();
-        let tile_count: usize = casters.iter().map(|(shadow, _)| cascade_count(shadow)).sum();
-        let tiles_across = (tile_count as f32).sqrt().ceil().max(1.0) as u32;
-        let resolution = |shadow: &Shadow| {
-            ((shadow.resolution as f32 * view.shadow_detail) as u32).clamp(32, gpu.caps.texture_size / tiles_across)
-        };
-        let resolutions: smallvec::SmallVec<[_; MOST_LIGHTS]> =
-            casters.iter().map(|(shadow, _)| resolution(shadow)).collect();
-        let tile_size = resolutions.iter().copied().max().unwrap_or(1);
-        let atlas_size = tile_size * tiles_across;
-        if self.atlas.texture().width() != atlas_size {
-            self.atlas = new_atlas(gpu, atlas_size);
-        }
+        self.tiles.swap(0, 1);
+        self.tiles[0].clear();
+        let atlas_size = self.fit_atlas(gpu, view);
+        uniform.atlas_size = atlas_size as f32;
 
-        let mut uniform =
-            ShadowUniform { light_count: casters.len() as u32, atlas_size: atlas_size as f32, ..Zeroable::zeroed() };
-        let mut tile = 0;
-        for (light, (&(shadow, back), &resolution)) in casters.iter().zip(&resolutions).enumerate() {
+        let mut drawn = 0;
+        for (place, &Wanted { index, subject, shadow, size }) in self.wanted.iter().enumerate() {
+            let (cull, texel) = match subject {
+                Subject::Cascade(back, near, far) => shadow_views::cascade(camera, back, near, far, size),
+                Subject::Local(light, face) => shadow_views::local(camera, &light, face, size, view.lod_scale),
+            };
+            let corner = shadow_atlas::corner_of(place, self.wanted.iter().map(|map| map.size));
+            let half = size as f32 / 2.0 / uniform.atlas_size;
+            let atlas_from_clip = Mat4::from_translation((corner.as_vec2() / uniform.atlas_size + half).extend(0.0))
+                * Mat4::from_scale(Vec3::new(half, -half, 1.0));
+            let own_from_relative = Mat4::from_translation((camera.eye() - cull.frustum.eye).into());
+            let atlas_from_relative = atlas_from_clip * cull.clip_from_relative * own_from_relative;
+            uniform.maps[index] =
+                MapUniform { atlas_from_relative, lift: texel * shadow.normal_bias, padding: [0.0; 3] };
+
+            let tile = Tile { scene: view.scene, view: cull, corner, size };
+            if !self.tiles[1].contains(&tile) || self.is_disturbed(stage.scene, &cull) {
+                let mut light_view = camera.uniform(view, 0.0);
+                (light_view.clip_from_relative, light_view.eye) = (cull.clip_from_relative, cull.frustum.eye.into());
+                gpu.write(&self.view_uniform, 0, &[light_view]);
+                self.draw_tile(gpu, stage, &tile);
+                drawn += 1;
+            }
+            self.tiles[0].push(tile);
+        }
+        self.seen.clear();
+        self.seen.extend(stage.scene.pages.iter().map(|page| page.disturbances.count()));
+        gpu.write(&self.uniform, 0, &[uniform]);
+        drawn
+    }
+
+    fn want_cascades(
+        &mut self,
+        uniform: &mut ShadowUniform,
+        lights: &Lights,
+        view: &View,
+        camera: &Camera,
+        errors: &mut Vec<SceneError>,
+    ) {
+        let suns = lights.shadow_casters().count();
+        if suns > MOST_SUNS {
+            errors.push(SceneError::TooManyShadows { lights: suns, limit: MOST_SUNS });
+        }
+        uniform.light_count = suns.min(MOST_SUNS) as u32;
+        for (sun, (shadow, back)) in lights.shadow_casters().take(MOST_SUNS).enumerate() {
             let range = view.shadow_range.clone().unwrap_or(0.0..shadow.distance);
             let near = range.start.max(camera.near);
             let far = range.end.min(camera.far).max(near + near.abs() * 1e-3 + 1e-9);
-            let count = cascade_count(&shadow);
+            let count = (shadow.cascades as usize).clamp(1, MOST_CASCADES);
             let split = |cascade: usize| split_depth(camera, near, far, cascade.min(count) as f32 / count as f32);
-            uniform.ends[light] = std::array::from_fn(|cascade| split(cascade + 1));
-            for cascade in 0..count {
-                let (clip_from_relative, texel) = fit(camera, back, split(cascade), split(cascade + 1), resolution);
-                let corner = UVec2::new(tile % tiles_across, tile / tiles_across) * tile_size;
-                let half = resolution as f32 / 2.0 / atlas_size as f32;
-                let atlas_from_clip = Mat4::from_translation((corner.as_vec2() / atlas_size as f32 + half).extend(0.0))
-                    * Mat4::from_scale(Vec3::new(half, -half, 1.0));
-                uniform.cascades[light][cascade] = Cascade {
-                    atlas_from_relative: atlas_from_clip * clip_from_relative,
-                    lift: texel * shadow.normal_bias,
-                    padding: [0.0; 3],
-                };
-
-                let mut light_view = camera.uniform(view, 0.0);
-                light_view.clip_from_relative = clip_from_relative;
-                gpu.write(&self.view_uniform, 0, &[light_view]);
-                stage.cull(
-                    gpu,
-                    &CullView { frustum: camera.frustum(&clip_from_relative), is_shadow: true, ..camera.cull },
-                    Phase::All,
-                );
-                self.draw_tile(gpu, stage, corner, resolution, tile == 0);
-                tile += 1;
-            }
+            uniform.ends[sun] = std::array::from_fn(|cascade| split(cascade + 1));
+            self.wanted.extend((0..count).map(|cascade| Wanted {
+                index: sun * MOST_CASCADES + cascade,
+                subject: Subject::Cascade(back, split(cascade), split(cascade + 1)),
+                shadow,
+                size: shadow.resolution,
+            }));
         }
-        gpu.write(&self.uniform, 0, &[uniform]);
     }
 
-    fn draw_tile(&self, gpu: &mut Gpu, stage: &mut Stage<'_>, corner: UVec2, resolution: u32, is_first: bool) {
+    /// For the lights that reach into the view: the nearest, if they are too many.
+    fn want_local_maps(
+        &mut self,
+        gpu: &mut Gpu,
+        lights: &mut Lights,
+        view: &View,
+        camera: &Camera,
+        errors: &mut Vec<SceneError>,
+    ) {
+        self.casters.clear();
+        self.casters.extend(
+            lights
+                .local_casters(view.exposure)
+                .filter(|light| light.reach.radius() > 0.0 && camera.cull.frustum.reaches(light.reach)),
+        );
+        self.casters.sort_unstable_by_key(|light| (light.reach.center().distance(camera.eye()).to_bits(), light.slot));
+        let (mut index, mut end) = (MOST_SUNS * MOST_CASCADES, MOST_SUNS * MOST_CASCADES);
+        let fitting = self.casters.iter().take_while(|light| {
+            end += local_map_count(light);
+            end <= MOST_MAPS
+        });
+        let limit = fitting.count();
+        if limit < self.casters.len() {
+            errors.push(SceneError::TooManyShadows { lights: self.casters.len(), limit });
+        }
+        self.casters.truncate(limit);
+        // So that each keeps its place in the atlas while the camera moves.
+        self.casters.sort_unstable_by_key(|light| light.slot);
+        for &light in &self.casters {
+            let (count, shadow) = (local_map_count(&light), light.shadow);
+            let size = shadow.resolution / if count == 1 { 2 } else { 4 };
+            self.wanted.extend((0..count).map(|face| Wanted {
+                index: index + face,
+                subject: Subject::Local(light, face),
+                shadow,
+                size,
+            }));
+            index += count;
+        }
+        lights.assign_shadow_maps(gpu, |slot| {
+            let first = self.wanted.iter().find_map(|map| match map.subject {
+                Subject::Local(light, _) if light.slot == slot => {
+                    Some(map.index * 2 + usize::from(local_map_count(&light) == 6))
+                }
+                _ => None,
+            });
+            first.unwrap_or(0) as u32
+        });
+    }
+
+    /// Settles each map's size, and returns the atlas's.
+    fn fit_atlas(&mut self, gpu: &Gpu, view: &View) -> u32 {
+        let largest = 1 << gpu.caps.texture_size.min(LARGEST_ATLAS).ilog2();
+        for map in &mut self.wanted {
+            map.size =
+                ((map.size as f32 * view.shadow_detail) as u32).clamp(SMALLEST_TILE, largest).next_power_of_two();
+        }
+        let side = |wanted: &[Wanted]| shadow_atlas::side_for(wanted.iter().map(|map| map.size));
+        while side(&self.wanted) > largest {
+            self.wanted.iter_mut().for_each(|map| map.size = (map.size / 2).max(SMALLEST_TILE));
+        }
+        // It shrinks only when it is far too large, since lights come into view and leave it again.
+        let (side, held) = (side(&self.wanted), self.atlas.texture().width());
+        if side > held || (side * 4 < held && !self.wanted.is_empty()) {
+            self.atlas = new_atlas(gpu, side);
+            self.tiles[1].clear();
+        }
+        self.atlas.texture().width()
+    }
+
+    fn is_disturbed(&self, scene: &Scene, view: &CullView) -> bool {
+        scene.pages.iter().enumerate().any(|(index, page)| {
+            let since = page.disturbances.since(self.seen.get(index).copied().unwrap_or(0));
+            since.is_none_or(|bounds| bounds.iter().any(|&sphere| view.frustum.reaches(sphere)))
+        })
+    }
+
+    fn draw_tile(&self, gpu: &mut Gpu, stage: &mut Stage<'_>, tile: &Tile) {
+        stage.cull(gpu, &tile.view, Phase::All);
         let mut pass = gpu.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("shadow cascade"),
-            depth_stencil_attachment: depth_attachment(&self.atlas, is_first, true),
+            label: Some("shadow map"),
+            depth_stencil_attachment: depth_attachment(&self.atlas, false, true),
             ..Default::default()
         });
-        pass.set_viewport(corner.x as f32, corner.y as f32, resolution as f32, resolution as f32, 0.0, 1.0);
-        pass.set_scissor_rect(corner.x, corner.y, resolution, resolution);
+        confine(&mut pass, tile.corner, tile.size);
+        pass.set_pipeline(gpu.pipelines.depth_eraser());
+        pass.draw(0..3, 0..1);
         let mut recorder = MeshRecorder::new(&mut pass, &mut gpu.pipelines, MeshPass::Shadow, &self.view_bindings);
-        stage.draw_indirect(&mut recorder, gpu.caps.has_first_instance);
-        stage.draw_direct(&mut recorder, false);
+        stage.draw_solid(&mut recorder, gpu.caps.has_first_instance);
     }
-}
-
-/// The depth a fraction of the way through the cascades.
-fn split_depth(camera: &Camera, near: f32, far: f32, fraction: f32) -> f32 {
-    let even = near + (far - near) * fraction;
-    if !camera.cull.has_perspective || fraction == 0.0 {
-        return even;
-    }
-    // From a near plane of centimetres, equal ratios would spend cascades on the air in front of the lens.
-    let from = near.max(far / 100.0);
-    even + (from * (far / from).powf(fraction) - even) * LOGARITHMIC_SHARE
-}
-
-/// A projection along the light around a slice of the view, and the size of its texels in metres.
-///
-/// It fits the slice's bounding sphere, whose size does not change as the camera turns, and moves by whole texels, so
-/// the edges of shadows hold still. Valient 2008, "Stable Rendering of Cascaded Shadow Maps".
-fn fit(camera: &Camera, back: Vec3, near: f32, far: f32, resolution: u32) -> (Mat4, f32) {
-    let corner_squared = camera.half_extent.length_squared();
-    let (depth, radius) = if camera.cull.has_perspective {
-        let depth = ((near + far) / 2.0 * (1.0 + corner_squared)).min(far);
-        (depth, ((far - depth).powi(2) + far * far * corner_squared).sqrt())
-    } else {
-        ((near + far) / 2.0, ((far - near).powi(2) / 4.0 + corner_squared).sqrt())
-    };
-    let texel = 2.0 * radius / (resolution as f32 - 2.0 * BORDER);
-    let light_from_relative = Mat3A::from_quat(Transform::IDENTITY.looking_along(-back).rotation).transpose();
-    let center = Vec3::from(light_from_relative * (camera.cull.forward * depth));
-    // The grid of texels is fixed in the world, where the eye may be too far out for single precision.
-    let eye = (light_from_relative.as_dmat3() * camera.eye().as_dvec3()).xy();
-    let snapped: DVec2 = ((eye + center.xy().as_dvec2()) / f64::from(texel)).round() * f64::from(texel) - eye;
-    let half = texel * resolution as f32 / 2.0;
-    let clip_from_center = orthographic(Vec2::splat(half), -half * CASTER_REACH, half);
-    (
-        clip_from_center
-            * Mat4::from_translation(-snapped.as_vec2().extend(center.z))
-            * Mat4::from_mat3a(light_from_relative),
-        texel,
-    )
 }

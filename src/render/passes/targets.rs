@@ -36,20 +36,22 @@ impl Targets {
         })
     }
 
+    /// `is_read` says that the picture so far is wanted in `hdr`, though more will be drawn.
     pub fn begin_pass<'encoder>(
         &self,
         encoder: &'encoder mut wgpu::CommandEncoder,
         is_first: bool,
         is_last: bool,
+        is_read: bool,
     ) -> wgpu::RenderPass<'encoder> {
-        let resolves = is_last && self.multisampled.is_some();
+        let resolves = (is_last || is_read) && self.multisampled.is_some();
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("forward"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: self.multisampled.as_ref().unwrap_or(&self.hdr),
                 depth_slice: None,
                 resolve_target: resolves.then_some(&self.hdr),
-                ops: super::operations(wgpu::Color::TRANSPARENT, is_first, !resolves),
+                ops: super::operations(wgpu::Color::TRANSPARENT, is_first, !(resolves && is_last)),
             })],
             depth_stencil_attachment: super::depth_attachment(&self.depth, is_first, !is_last),
             ..Default::default()

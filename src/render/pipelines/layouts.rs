@@ -3,14 +3,14 @@ use wgpu::{BindingType, ShaderStages};
 /// The bind groups of mesh pipelines, from the one that changes least often. Other pipelines take their layouts from
 /// their shaders.
 pub(in crate::render) struct Layouts {
-    /// Group 0 when shading: `view.wgsl`, `lighting.wgsl` and `shadow.wgsl`.
+    /// Group 0 when shading: `view.wgsl`, and the files of `lighting.wgsl`.
     pub lit_view: wgpu::BindGroupLayout,
     /// Group 0 when drawing depth alone: `view.wgsl`.
     pub depth_view: wgpu::BindGroupLayout,
-    /// Group 1: `mesh_vertex.wgsl`.
+    /// Group 1: `instance_indexed.wgsl` and `deform.wgsl`.
     pub page: wgpu::BindGroupLayout,
-    /// Group 2: `material.wgsl`.
-    pub material: wgpu::BindGroupLayout,
+    /// Group 2: `material.wgsl` and `layers.wgsl`, with 0, 5 and 10 textures.
+    materials: [wgpu::BindGroupLayout; 3],
     /// Group 3: `deform.wgsl`.
     pub deformations: wgpu::BindGroupLayout,
 }
@@ -26,6 +26,8 @@ const fn texture(sample_type: wgpu::TextureSampleType, view_dimension: wgpu::Tex
 const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
 const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
 const FLAT: BindingType = texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
+const TEXELS: BindingType =
+    texture(wgpu::TextureSampleType::Float { filterable: false }, wgpu::TextureViewDimension::D2);
 const CUBE: BindingType =
     texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::Cube);
 const DEPTH: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
@@ -33,6 +35,10 @@ const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filt
 const COMPARER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
 
 impl Layouts {
+    pub fn material(&self, detail: super::Detail) -> &wgpu::BindGroupLayout {
+        &self.materials[detail.bound_textures() / 5]
+    }
+
     pub(super) fn new(device: &wgpu::Device) -> Self {
         // Bindings are numbered in the order given.
         let layout = |label, groups: &[(ShaderStages, &[BindingType])]| {
@@ -46,15 +52,18 @@ impl Layouts {
         let view = (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM][..]);
         let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
         let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
-        let textures = [[FLAT, SAMPLER]; 5];
+        let surroundings = (ShaderStages::FRAGMENT, &[TEXELS, UNIFORM, FLAT][..]);
+        let textures = [[FLAT, SAMPLER]; 10];
         Self {
-            lit_view: layout("lit view", &[view, lighting, shadows]),
+            lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
             depth_view: layout("depth view", &[view]),
             page: layout("page", &[(ShaderStages::VERTEX, &[STORAGE; 3])]),
-            material: layout(
-                "material",
-                &[(ShaderStages::FRAGMENT, &[UNIFORM]), (ShaderStages::FRAGMENT, textures.as_flattened())],
-            ),
+            materials: [0, 5, 10].map(|count| {
+                layout(
+                    "material",
+                    &[(ShaderStages::FRAGMENT, &[UNIFORM]), (ShaderStages::FRAGMENT, textures[..count].as_flattened())],
+                )
+            }),
             deformations: layout("deformations", &[(ShaderStages::VERTEX, &[STORAGE])]),
         }
     }

@@ -1,6 +1,6 @@
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use super::{Compiler, HDR_FORMAT, Layouts, Program, RenderState, Source};
+use super::{Blending, Compiler, Detail, HDR_FORMAT, Layouts, MeshPass, RECORD_FORMAT, RenderState, SurfaceKey};
 use crate::{
     asset::Topology,
     render::{
@@ -8,87 +8,6 @@ use crate::{
         resources::{DetailVertex, ShapeVertex},
     },
 };
-
-/// In the order of drawing: opaque surfaces first, so that the depth test saves shading the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) enum Blending {
-    Opaque,
-    Masked,
-    Blended,
-}
-
-/// How much of a vertex and a material a surface reads. A plain one pays for no texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) enum Detail {
-    Plain,
-    /// Vertex colours and the base colour's texture.
-    Colored,
-    /// Those, and the other four textures.
-    Mapped,
-}
-
-/// What a pipeline must know of the thing that it draws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) struct SurfaceKey {
-    pub blending: Blending,
-    pub detail: Detail,
-    pub topology: Topology,
-    pub is_deformed: bool,
-    /// Deformed, and by morph targets too.
-    pub is_morphed: bool,
-    pub is_unlit: bool,
-    pub is_double_sided: bool,
-    /// Its transform turns triangles inside out.
-    pub is_mirrored: bool,
-}
-
-/// What a pipeline must know of the pass. These are settings of the view: no light changes them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::render) enum MeshPass {
-    Shadow,
-    Forward { msaa: bool, shadows: bool, environment: bool },
-}
-
-impl SurfaceKey {
-    /// Drops what makes no difference to a pass, so that more surfaces share a pipeline.
-    pub fn in_pass(self, pass: MeshPass) -> Self {
-        if pass != MeshPass::Shadow {
-            return self;
-        }
-        // Both sides cast, so that an open or thin mesh leaks no light.
-        let detail = if self.blending == Blending::Masked { Detail::Colored } else { Detail::Plain };
-        Self { detail, is_unlit: true, is_double_sided: true, is_mirrored: false, ..self }
-    }
-
-    pub fn reads_material(self, pass: MeshPass) -> bool {
-        pass != MeshPass::Shadow || self.blending == Blending::Masked
-    }
-
-    pub(super) fn program(self, pass: MeshPass, streams_instances: bool) -> Program {
-        let (entry_point, fragment) = match (pass, self.detail) {
-            (MeshPass::Shadow, Detail::Plain) => ("depth_vertex", None),
-            (MeshPass::Shadow, _) => ("detailed_vertex", Some("masked_depth_fragment")),
-            (_, Detail::Plain) => ("plain_vertex", Some("plain_fragment")),
-            _ => ("detailed_vertex", Some("detailed_fragment")),
-        };
-        let switches = [
-            ("DEFORMED", self.is_deformed),
-            ("MORPHED", self.is_morphed),
-            ("UNLIT", self.is_unlit),
-            ("MASKED", self.blending == Blending::Masked),
-            ("BLENDED", self.blending == Blending::Blended),
-            ("MAPPED", self.detail == Detail::Mapped),
-            ("SHADOWS", matches!(pass, MeshPass::Forward { shadows: true, .. })),
-            ("ENVIRONMENT", matches!(pass, MeshPass::Forward { environment: true, .. })),
-        ];
-        Program {
-            source: if streams_instances { Source::StreamedMesh } else { Source::Mesh },
-            entry_point,
-            fragment,
-            constants: switches.map(|(name, on)| (name, on.into())).into(),
-        }
-    }
-}
 
 const fn stream<T>(step_mode: VertexStepMode, attributes: &[wgpu::VertexAttribute]) -> Option<VertexBufferLayout<'_>> {
     Some(VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
@@ -121,7 +40,7 @@ pub(super) fn build(
         bind_group_layouts: &[
             Some(if is_shadow { &layouts.depth_view } else { &layouts.lit_view }),
             Some(&layouts.page),
-            surface.reads_material(pass).then_some(&layouts.material),
+            surface.reads_material(pass).then(|| layouts.material(surface.detail)),
             Some(&layouts.deformations),
         ],
         immediate_size: 0,
@@ -145,9 +64,13 @@ pub(super) fn build(
         layout: Some(&layout),
         buffers: if surface.detail == Detail::Plain { &streams[..2] } else { &streams },
         primitive,
-        target: (!is_shadow).then(|| wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
-        writes_depth: Some(!is_blended),
-        msaa: matches!(pass, MeshPass::Forward { msaa: true, .. }),
+        target: match pass {
+            MeshPass::Shadow => None,
+            MeshPass::Shapes | MeshPass::Occluders => Some(RECORD_FORMAT.into()),
+            MeshPass::Forward(_) => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
+        },
+        depth: Some((wgpu::CompareFunction::GreaterEqual, !is_blended)),
+        msaa: matches!(pass, MeshPass::Forward(shading) if shading.msaa),
     };
     compiler.render(&surface.program(pass, streams_instances), state)
 }

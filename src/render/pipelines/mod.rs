@@ -3,17 +3,22 @@
 mod layouts;
 mod mesh;
 mod programs;
+mod surface;
 #[cfg(test)]
 mod tests;
 
 use layouts::Layouts;
-pub(super) use mesh::{Blending, Detail, MeshPass, SurfaceKey};
 pub(super) use programs::{Kernel, Screen};
 use programs::{Program, Source};
 use rustc_hash::FxHashMap;
+pub(super) use surface::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
 
 pub(super) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
+/// Three numbers and a depth, for passes that record something else than a picture.
+pub(super) const RECORD_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
+/// A pixel's open share and its depth.
+pub(super) const OPENNESS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
 /// Depth is reversed, with 1 at the near plane: a float's precision then evens out over distance.
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -21,6 +26,7 @@ pub(super) struct Pipelines {
     pub layouts: Layouts,
     compiler: Compiler,
     streams_instances: bool,
+    depth_eraser: Option<wgpu::RenderPipeline>,
     meshes: FxHashMap<(SurfaceKey, MeshPass), wgpu::RenderPipeline>,
     screens: FxHashMap<Screen, (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
     kernels: FxHashMap<Kernel, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
@@ -30,6 +36,7 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device, streams_instances: bool) -> Self {
         Self {
             streams_instances,
+            depth_eraser: None,
             layouts: Layouts::new(device),
             compiler: Compiler { device: device.clone(), modules: FxHashMap::default() },
             meshes: FxHashMap::default(),
@@ -59,6 +66,22 @@ impl Pipelines {
         (pipeline, layout)
     }
 
+    /// Clears a depth target within the viewport, which a pass's own clear cannot.
+    pub fn depth_eraser(&mut self) -> &wgpu::RenderPipeline {
+        self.depth_eraser.get_or_insert_with(|| {
+            let program = Program {
+                source: Source::Resample,
+                entry_point: "screen_vertex",
+                fragment: None,
+                constants: Vec::new(),
+            };
+            self.compiler.render(
+                &program,
+                RenderState { depth: Some((wgpu::CompareFunction::Always, true)), ..RenderState::default() },
+            )
+        })
+    }
+
     /// The pipeline, and the layout of its one bind group.
     pub fn kernel(&mut self, kernel: Kernel) -> (&wgpu::ComputePipeline, &wgpu::BindGroupLayout) {
         let (pipeline, layout) = self.kernels.entry(kernel).or_insert_with(|| {
@@ -78,8 +101,8 @@ struct RenderState<'a> {
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     primitive: wgpu::PrimitiveState,
     target: Option<wgpu::ColorTargetState>,
-    /// With a depth test, whether depth is also written.
-    writes_depth: Option<bool>,
+    /// The depth test, and whether depth is also written.
+    depth: Option<(wgpu::CompareFunction, bool)>,
     msaa: bool,
 }
 
@@ -134,10 +157,10 @@ impl Compiler {
                 targets: if targets[0].is_some() { &targets } else { &[] },
             }),
             primitive: state.primitive,
-            depth_stencil: state.writes_depth.map(|writes| wgpu::DepthStencilState {
+            depth_stencil: state.depth.map(|(test, writes)| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(writes),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                depth_compare: Some(test),
                 stencil: wgpu::StencilState::default(),
                 bias: wgpu::DepthBiasState::default(),
             }),

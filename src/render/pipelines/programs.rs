@@ -1,4 +1,4 @@
-use super::{HDR_FORMAT, RenderState};
+use super::{HDR_FORMAT, OPENNESS_FORMAT, RenderState};
 use crate::command::ToneMapping;
 
 macro_rules! sources {
@@ -21,13 +21,15 @@ macro_rules! sources {
 }
 
 sources! {
-    Mesh: "math" "view" "instance" "instance_indexed" "deform" "mesh_vertex" "material" "brdf" "shadow" "lighting"
-        "mesh_fragment",
-    StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "brdf" "shadow"
-        "lighting" "mesh_fragment",
+    Mesh: "math" "view" "instance" "instance_indexed" "deform" "mesh_vertex" "material" "layers" "brdf" "thin_film"
+        "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment",
+    StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "layers" "brdf"
+        "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment",
     Sky: "math" "view" "sky",
-    ToneMap: "math" "tonemap",
-    Prefilter: "math" "brdf" "prefilter",
+    ToneMap: "math" "screen" "tonemap",
+    Prefilter: "math" "screen" "brdf" "prefilter",
+    Resample: "math" "screen" "resample",
+    AmbientOcclusion: "math" "view" "screen" "ambient_occlusion",
     Scatter: "math" "scatter",
     Cull: "math" "instance" "cull",
     DepthPyramid: "depth_pyramid",
@@ -89,9 +91,23 @@ kernels! {
 /// A shader that covers its target with one triangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::render) enum Screen {
-    Sky { msaa: bool },
-    ToneMap { curve: ToneMapping, supersampling: u32, format: wgpu::TextureFormat },
+    Sky {
+        msaa: bool,
+    },
+    ToneMap {
+        curve: ToneMapping,
+        supersampling: u32,
+        format: wgpu::TextureFormat,
+        blooms: bool,
+    },
     Prefilter,
+    /// With `mixes`, the pass's blend constant is the source's share beside what is in the target.
+    Resample {
+        blurs: bool,
+        mixes: bool,
+    },
+    FindOpen,
+    SmoothOpen,
 }
 
 impl Screen {
@@ -99,7 +115,9 @@ impl Screen {
         let (source, constants) = match self {
             Self::Sky { .. } => (Source::Sky, Vec::new()),
             Self::Prefilter => (Source::Prefilter, Vec::new()),
-            Self::ToneMap { curve, supersampling, format } => {
+            Self::Resample { .. } => (Source::Resample, Vec::new()),
+            Self::FindOpen | Self::SmoothOpen => (Source::AmbientOcclusion, Vec::new()),
+            Self::ToneMap { curve, supersampling, format, blooms } => {
                 let curve = match curve {
                     ToneMapping::None => 0.0,
                     ToneMapping::Neutral => 1.0,
@@ -109,19 +127,46 @@ impl Screen {
                 let encodes = !format.is_srgb();
                 (
                     Source::ToneMap,
-                    vec![("CURVE", curve), ("ENCODES", encodes.into()), ("SUPERSAMPLING", supersampling.into())],
+                    vec![
+                        ("CURVE", curve),
+                        ("ENCODES", encodes.into()),
+                        ("BLOOMS", blooms.into()),
+                        ("SUPERSAMPLING", supersampling.into()),
+                    ],
                 )
             }
         };
-        Program { source, entry_point: "screen_vertex", fragment: Some("screen_fragment"), constants }
+        let fragment = match self {
+            Self::Resample { blurs: false, .. } => "copy",
+            Self::Resample { blurs: true, .. } => "blur",
+            Self::FindOpen => "find_open",
+            Self::SmoothOpen => "smooth_open",
+            _ => "screen_fragment",
+        };
+        Program { source, entry_point: "screen_vertex", fragment: Some(fragment), constants }
     }
 
     pub(super) fn state(self) -> RenderState<'static> {
         let into = |format: wgpu::TextureFormat| RenderState { target: Some(format.into()), ..RenderState::default() };
         match self {
-            Self::Sky { msaa } => RenderState { writes_depth: Some(false), msaa, ..into(HDR_FORMAT) },
+            Self::Sky { msaa } => {
+                RenderState { depth: Some((wgpu::CompareFunction::GreaterEqual, false)), msaa, ..into(HDR_FORMAT) }
+            }
             Self::ToneMap { format, .. } => into(format),
-            Self::Prefilter => into(HDR_FORMAT),
+            Self::Prefilter | Self::Resample { mixes: false, .. } => into(HDR_FORMAT),
+            Self::Resample { mixes: true, .. } => {
+                let mix = wgpu::BlendComponent {
+                    src_factor: wgpu::BlendFactor::Constant,
+                    dst_factor: wgpu::BlendFactor::OneMinusConstant,
+                    operation: wgpu::BlendOperation::Add,
+                };
+                let blend = Some(wgpu::BlendState { color: mix, alpha: mix });
+                RenderState {
+                    target: Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
+                    ..RenderState::default()
+                }
+            }
+            Self::FindOpen | Self::SmoothOpen => into(OPENNESS_FORMAT),
         }
     }
 }

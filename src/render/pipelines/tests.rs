@@ -9,31 +9,42 @@ use naga::{
 use super::*;
 use crate::{asset::Topology, command::ToneMapping};
 
+/// A mesh shader's overrides are constants that only switch code off, so a seeded sample of their thousands of
+/// combinations stands for the rest: it has each pair of them many times over.
 fn every_program() -> Vec<Program> {
     let mut programs: Vec<_> = Kernel::ALL.iter().map(|kernel| kernel.program()).collect();
-    programs.extend([Screen::Sky { msaa: true }.program(), Screen::Prefilter.program()]);
+    let resamples = [false, true].map(|blurs| Screen::Resample { blurs, mixes: false });
+    let screens = [Screen::Sky { msaa: true }, Screen::Prefilter, Screen::FindOpen, Screen::SmoothOpen];
+    programs.extend(screens.into_iter().chain(resamples).map(Screen::program));
     for curve in [ToneMapping::None, ToneMapping::Neutral, ToneMapping::Aces, ToneMapping::Agx] {
         for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
-            programs.extend([1, 3].map(|supersampling| Screen::ToneMap { curve, supersampling, format }.program()));
+            for (supersampling, blooms) in [(1, false), (1, true), (3, false), (3, true)] {
+                programs.push(Screen::ToneMap { curve, supersampling, format, blooms }.program());
+            }
         }
     }
+    let mut random = fastrand::Rng::with_seed(1);
     for blending in [Blending::Opaque, Blending::Masked, Blending::Blended] {
-        for detail in [Detail::Plain, Detail::Colored, Detail::Mapped] {
-            for bits in 0..64 {
-                let [is_deformed, is_morphed, is_unlit, shadows, environment, streams] =
-                    [1, 2, 4, 8, 16, 32].map(|bit| bits & bit != 0);
-                let topology = Topology::Triangles;
+        for detail in [Detail::Plain, Detail::Colored, Detail::Textured, Detail::Layered] {
+            for _ in 0..12 {
+                let [is_mapped, is_deformed, is_morphed, is_unlit, shadows, local_shadows, environment, streams] =
+                    std::array::from_fn(|_| random.bool());
+                let layers = Layers { switches: random.u8(..32), shared_textures: random.u8(..=5) };
+                let occlusion = [Occlusion::None, Occlusion::Screen, Occlusion::Maps][random.usize(..3)];
                 let surface = SurfaceKey {
                     blending,
                     detail,
-                    topology,
+                    is_mapped,
+                    layers,
+                    topology: Topology::Triangles,
                     is_deformed,
-                    is_morphed: is_morphed && is_deformed,
+                    is_morphed,
                     is_unlit,
                     is_double_sided: false,
                     is_mirrored: false,
                 };
-                for pass in [MeshPass::Shadow, MeshPass::Forward { msaa: true, shadows, environment }] {
+                let forward = MeshPass::Forward(Shading { msaa: true, shadows, local_shadows, environment, occlusion });
+                for pass in [MeshPass::Shadow, MeshPass::Shapes, MeshPass::Occluders, forward] {
                     let program = surface.in_pass(pass).program(pass, streams);
                     if !programs.contains(&program) {
                         programs.push(program);
@@ -77,5 +88,5 @@ fn every_variant_translates_to_msl_and_hlsl() {
             assert!(written.entry_point_names.iter().all(Result::is_ok) && text.contains(name), "HLSL of {program:?}");
         }
     }
-    assert_eq!(modules.len(), 9, "a source that no program uses");
+    assert_eq!(modules.len(), 11, "a source that no program uses");
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// How many samples each level of the specular cube takes, for roughness 0, 0.2 … 1. Zero sums the whole coarse
-/// picture. The last level's index is `ROUGHEST_LEVEL` in `shaders/lighting.wgsl`.
+/// picture. The last level's index is `ROUGHEST_LEVEL` in `shaders/surroundings.wgsl`.
 const SAMPLES: [u32; 6] = [1, 48, 192, 0, 0, 0];
 
 /// The level of the picture that is summed whole is at most this wide.
@@ -44,6 +44,8 @@ pub(in crate::render) struct GpuEnvironment {
     pub diffuse: wgpu::TextureView,
     /// Multiplies the textures' values back into radiance.
     pub scale: f32,
+    /// Made when a still first needs it.
+    pub sampler: std::cell::OnceCell<super::LightSampler>,
 }
 
 pub(in crate::render) struct Environments {
@@ -68,7 +70,13 @@ impl Environments {
         });
         Self {
             held: Vec::new(),
-            none: GpuEnvironment { picture, specular: cube.clone(), diffuse: cube, scale: 0.0 },
+            none: GpuEnvironment {
+                picture,
+                specular: cube.clone(),
+                diffuse: cube,
+                scale: 0.0,
+                sampler: Default::default(),
+            },
             sampler,
         }
     }
@@ -149,7 +157,13 @@ fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) 
             cover(gpu, Screen::Prefilter, &mut bindings, &bound, &target);
         }
     }
-    GpuEnvironment { picture, specular: cube_view(&specular), diffuse: cube_view(&diffuse), scale }
+    GpuEnvironment {
+        picture,
+        specular: cube_view(&specular),
+        diffuse: cube_view(&diffuse),
+        scale,
+        sampler: Default::default(),
+    }
 }
 
 /// With mipmaps, less those levels that the device cannot hold.
@@ -170,7 +184,7 @@ fn upload_picture(gpu: &mut Gpu, environment: &Environment, scale: f32) -> wgpu:
 }
 
 /// Texels count by their solid angle, so that a sun keeps its energy.
-fn halve(texels: &[Vec3], size: UVec2) -> (Vec<Vec3>, UVec2) {
+pub(super) fn halve(texels: &[Vec3], size: UVec2) -> (Vec<Vec3>, UVec2) {
     let half = (size / 2).max(UVec2::ONE);
     let mut sums = vec![(Vec3::ZERO, 0.0); (half.x * half.y) as usize];
     for (y, row) in (0..).zip(texels.chunks(size.x as usize)) {

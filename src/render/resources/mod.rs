@@ -4,13 +4,15 @@
 
 mod cache;
 mod environment;
+mod light_sampling;
 mod material;
 mod mesh;
 mod split_sum;
 mod texture;
 
 pub(super) use environment::{Environments, GpuEnvironment};
-pub(super) use material::Materials;
+pub(super) use light_sampling::LightSampler;
+pub(super) use material::{GpuMaterial, Materials};
 pub(super) use mesh::{DetailVertex, GpuMesh, Meshes, ShapeVertex};
 use rustc_hash::FxHashMap;
 pub(super) use split_sum::split_sum_table;

@@ -9,7 +9,7 @@ use crate::{
     asset::{AlphaMode, MAX_LODS, Material, MeshData, Sphere, Topology},
     render::{
         pipelines::{Blending, Detail, SurfaceKey},
-        resources::Resources,
+        resources::{GpuMaterial, Resources},
     },
 };
 
@@ -40,7 +40,7 @@ pub(in crate::render) struct Batch {
     /// The screen sizes below which each level after the first is drawn, then zeros.
     pub lod_sizes: [Vec4; 2],
     pub lod_count: u8,
-    /// Whether any section is blended. Its instances then need sorting, and are always culled on the CPU.
+    /// Whether any section is see-through. Its instances then need sorting, and are always culled on the CPU.
     pub is_blended: bool,
     /// The middle of each section, by which it is sorted.
     pub section_centers: Vec<Vec3>,
@@ -57,7 +57,8 @@ impl Batch {
         let material_of = |section: usize| key.materials[section.min(key.materials.len() - 1)];
         let surfaces: Vec<_> = (0..data.sections.len())
             .map(|section| {
-                surface_key(data, section, resources.materials.held.asset(material_of(section)), key.is_deformed)
+                let (held, material) = (&resources.materials.held, material_of(section));
+                surface_key(data, section, held.asset(material), &held[material], key.is_deformed)
             })
             .collect();
         let command = |lod, section: usize| DrawCommand {
@@ -79,7 +80,7 @@ impl Batch {
             sphere: mesh.sphere(),
             lod_sizes: bytemuck::cast(lod_sizes),
             lod_count: mesh.lod_count() as u8,
-            is_blended: surfaces.iter().any(|surface| surface.blending == Blending::Blended),
+            is_blended: surfaces.iter().any(|surface| surface.is_see_through()),
             section_centers: (0..surfaces.len()).map(|section| mesh.section_center(section)).collect(),
             commands: (0..mesh.lod_count() * surfaces.len())
                 .map(|i| command(i / surfaces.len(), i % surfaces.len()))
@@ -101,9 +102,14 @@ impl Batch {
     }
 }
 
-fn surface_key(data: &MeshData, section: usize, material: &Material, is_deformed: bool) -> SurfaceKey {
+fn surface_key(
+    data: &MeshData,
+    section: usize,
+    material: &Material,
+    placed: &GpuMaterial,
+    is_deformed: bool,
+) -> SurfaceKey {
     let section = &data.sections[section];
-    let [base_color, maps @ ..] = material.slots().map(|slot| slot.is_some());
     let first_vertex = data.indices.get(section.indices.start as usize);
     let has_normals =
         first_vertex.and_then(|&vertex| data.normals.get(vertex as usize)).is_some_and(|normal| *normal != Vec3::ZERO);
@@ -114,11 +120,9 @@ fn surface_key(data: &MeshData, section: usize, material: &Material, is_deformed
             AlphaMode::Mask(_) => Blending::Masked,
             AlphaMode::Blend => Blending::Blended,
         },
-        detail: match (maps.contains(&true) && !is_unlit, base_color || !data.colors.is_empty()) {
-            (true, _) => Detail::Mapped,
-            (false, true) => Detail::Colored,
-            (false, false) => Detail::Plain,
-        },
+        detail: placed.detail.max(if data.colors.is_empty() { Detail::Plain } else { Detail::Colored }),
+        is_mapped: !is_unlit && material.slots()[1..5].iter().any(Option::is_some),
+        layers: placed.layers,
         topology: section.topology,
         is_deformed,
         is_morphed: is_deformed && !data.morph_targets.is_empty(),

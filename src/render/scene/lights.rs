@@ -1,4 +1,4 @@
-use std::f32::consts::FRAC_PI_2;
+use std::{collections::BTreeSet, f32::consts::FRAC_PI_2};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec3A};
@@ -19,7 +19,7 @@ pub(in crate::render) struct GpuLight {
     intensity: Vec3,
     cone_offset: f32,
     back: Vec3,
-    padding: f32,
+    shadow_maps: u32,
 }
 
 /// A light without a range is cut off where its exposed illuminance falls below this. On a white surface that is half
@@ -32,6 +32,16 @@ struct LightProxy {
     back: Vec3,
 }
 
+/// A point or spot light that casts shadows.
+#[derive(Clone, Copy)]
+pub(in crate::render) struct LocalCaster {
+    pub slot: u32,
+    pub shadow: Shadow,
+    pub reach: Sphere,
+    /// A spot light's direction and outer angle.
+    pub cone: Option<(Vec3, f32)>,
+}
+
 pub(in crate::render) struct Lights {
     pub gpu_lights: GpuArray<GpuLight>,
     /// What each slot lights. The radius is 0 for a free slot or a directional light, and negative for a light without
@@ -40,6 +50,8 @@ pub(in crate::render) struct Lights {
     proxies: Vec<Option<LightProxy>>,
     /// Those that cast shadows come first.
     directional: Vec<u32>,
+    /// The point and spot lights that cast shadows.
+    local_casters: BTreeSet<u32>,
     slots: SlotSet,
 }
 
@@ -50,6 +62,7 @@ impl Lights {
             reaches: Vec::new(),
             proxies: Vec::new(),
             directional: Vec::new(),
+            local_casters: BTreeSet::new(),
             slots: SlotSet::default(),
         }
     }
@@ -64,12 +77,38 @@ impl Lights {
         proxies.map_while(|proxy| Some((proxy.light.shadow?, proxy.back)))
     }
 
+    pub fn local_casters(&self, exposure: f32) -> impl Iterator<Item = LocalCaster> {
+        self.local_casters.iter().filter_map(move |&slot| {
+            let LightProxy { light, back, .. } = self.proxies[slot as usize].as_ref()?;
+            let cone =
+                if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
+            Some(LocalCaster {
+                slot,
+                shadow: light.shadow?,
+                reach: exposed(self.reaches[slot as usize], exposure.sqrt()),
+                cone,
+            })
+        })
+    }
+
+    /// Tells each of those its maps, as `local_shadow` in `shaders/shadow.wgsl` reads them.
+    pub fn assign_shadow_maps(&mut self, gpu: &mut Gpu, maps_of: impl Fn(u32) -> u32) {
+        for &slot in &self.local_casters {
+            let (light, shadow_maps) = (self.gpu_lights[slot as usize], maps_of(slot));
+            if light.shadow_maps != shadow_maps {
+                self.gpu_lights.set(slot as usize, GpuLight { shadow_maps, ..light });
+            }
+        }
+        self.gpu_lights.flush(gpu);
+    }
+
     /// Each point and spot light's slot, and the sphere that it lights at this exposure.
     pub fn local(&self, exposure: f32) -> impl Iterator<Item = (u32, Sphere)> {
-        let brightening = -exposure.sqrt();
-        (0..).zip(&self.reaches).filter(|(_, reach)| reach.radius() != 0.0).map(move |(slot, &reach)| {
-            (slot, if reach.radius() < 0.0 { Sphere::new(reach.center(), reach.radius() * brightening) } else { reach })
-        })
+        let brightening = exposure.sqrt();
+        (0..)
+            .zip(&self.reaches)
+            .filter(|(_, reach)| reach.radius() != 0.0)
+            .map(move |(slot, &reach)| (slot, exposed(reach, brightening)))
     }
 
     pub(super) fn insert(&mut self, gpu: &Gpu, light: Light, transform: &Affine3A) -> Result<u32, SceneError> {
@@ -128,16 +167,33 @@ impl Lights {
         let inverse_range_squared = light.range.powi(-2);
         self.gpu_lights.set(
             slot as usize,
-            GpuLight { position, inverse_range_squared, intensity, cone_offset, back: back * cone_scale, padding: 0.0 },
+            GpuLight {
+                position,
+                inverse_range_squared,
+                intensity,
+                cone_offset,
+                back: back * cone_scale,
+                shadow_maps: 0,
+            },
         );
     }
 
     fn relist(&mut self, slot: u32) {
         let light = |slot: u32| self.proxies[slot as usize].as_ref().map(|proxy| proxy.light);
+        if light(slot).is_some_and(|light| light.shape != LightShape::Directional && light.shadow.is_some()) {
+            self.local_casters.insert(slot);
+        } else {
+            self.local_casters.remove(&slot);
+        }
         self.directional.retain(|&listed| listed != slot);
         if light(slot).is_some_and(|light| light.shape == LightShape::Directional) {
             self.directional.push(slot);
             self.directional.sort_unstable_by_key(|&slot| (light(slot).and_then(|light| light.shadow).is_none(), slot));
         }
     }
+}
+
+#[inline]
+fn exposed(reach: Sphere, brightening: f32) -> Sphere {
+    if reach.radius() < 0.0 { Sphere::new(reach.center(), -reach.radius() * brightening) } else { reach }
 }

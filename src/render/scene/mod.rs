@@ -6,6 +6,7 @@
 mod apply;
 mod batches;
 mod cells;
+mod disturbances;
 mod instance;
 mod instanced;
 mod lights;
@@ -18,9 +19,10 @@ mod slots;
 pub(super) use apply::Scenes;
 pub(super) use batches::{Batch, Batches, DrawCommand};
 pub(super) use cells::{CHUNK, CellTree, NO_MEMBER};
+use disturbances::Disturbances;
 use glam::Affine3;
 pub(super) use instance::InstanceInfo;
-pub(super) use lights::Lights;
+pub(super) use lights::{Lights, LocalCaster};
 pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};
 use poses::Poses;
 
@@ -99,7 +101,9 @@ impl Scene {
 
     fn tint_instance(&mut self, slot: Slot, tint: [f32; 4]) {
         let (page, index) = slot.split();
-        let infos = &mut self.pages[page].infos;
+        let Page { infos, spheres, disturbances, .. } = &mut self.pages[page];
+        // Its alpha may cut a masked surface away.
+        disturbances.note(&infos[index], || [spheres[index]; 2]);
         infos.set(index, infos[index].with_tint(tint));
     }
 

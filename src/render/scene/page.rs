@@ -1,13 +1,12 @@
 use glam::Affine3;
 
-use super::{Batch, Batches, CellTree, DrawCommand, InstanceInfo, slots::SlotSet};
+use super::{Batch, Batches, CellTree, Disturbances, DrawCommand, InstanceInfo, slots::SlotSet};
 use crate::{
     asset::{MAX_LODS, Sphere, unpack_affine},
     render::{
         Culling,
         cull::GpuCuller,
         gpu::{BindGroupCache, Gpu, GpuArray},
-        pipelines::Blending,
     },
 };
 
@@ -40,6 +39,7 @@ pub(in crate::render) struct Page {
     pub side_counts: Vec<u32>,
     pub gpu_culler: Option<GpuCuller>,
     pub bindings: BindGroupCache,
+    pub disturbances: Disturbances,
     slots: SlotSet,
     has_stale_draws: bool,
     has_grown: bool,
@@ -55,6 +55,7 @@ impl Page {
             side_counts: Vec::new(),
             gpu_culler: (gpu.caps.culling == Culling::Gpu).then(|| GpuCuller::new(gpu)),
             bindings: BindGroupCache::default(),
+            disturbances: Disturbances::default(),
             slots: SlotSet::default(),
             has_stale_draws: false,
             has_grown: false,
@@ -80,7 +81,9 @@ impl Page {
         let info = info.with_mirrored(transform.matrix3.determinant() < 0.0);
         self.transforms.set(index, *packed);
         self.infos.set(index, info);
-        self.spheres[index] = batch.sphere.transformed(&transform);
+        let sphere = batch.sphere.transformed(&transform);
+        self.spheres[index] = sphere;
+        self.disturbances.note(&info, || [sphere; 2]);
         self.join_side(info.side());
         self.layers[usize::from(info.is_blended())].cells.insert(index);
         index
@@ -97,6 +100,7 @@ impl Page {
     #[inline(always)]
     pub(super) fn remove(&mut self, index: usize) {
         let info = self.infos[index];
+        self.disturbances.note(&info, || [self.spheres[index]; 2]);
         self.leave_side(info.side());
         self.layers[usize::from(info.is_blended())].cells.remove(index);
         self.slots.give_back(index);
@@ -114,6 +118,7 @@ impl Page {
         }
         let sphere = local.transformed(&transform);
         self.transforms.set(index, *packed);
+        self.disturbances.note(&info, || [self.spheres[index], sphere]);
         self.spheres[index] = sphere;
         self.layers[usize::from(info.is_blended())].cells.update(index, sphere);
     }
@@ -135,6 +140,7 @@ impl Page {
     }
 
     pub(super) fn flush(&mut self, gpu: &mut Gpu, batches: &Batches) {
+        self.disturbances.end_frame();
         self.layers.iter_mut().for_each(|layer| layer.cells.settle(&self.spheres));
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
@@ -158,8 +164,7 @@ impl Page {
         for (side, _) in self.side_counts.iter().enumerate().filter(|(_, count)| **count > 0) {
             let batch = &batches[side as u32 >> 1];
             for lod in 0..usize::from(batch.lod_count) {
-                let commands =
-                    batch.commands(lod, side & 1 == 1).filter(|command| command.surface.blending != Blending::Blended);
+                let commands = batch.commands(lod, side & 1 == 1).filter(|command| !command.surface.is_see_through());
                 let list = (side * MAX_LODS + lod) as u32;
                 self.layers[usize::from(batch.is_blended)].draws.extend(commands.map(|command| Draw { command, list }));
             }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use proscenium::{
     animation::{Animator, Playback},
-    asset::{Light, Material, Mesh, Model, Transform, color},
+    asset::{ColorSpace, Light, Material, Mesh, Model, Texture, TextureSlot, Transform, Wrap, color},
     glam::{FloatExt, Quat, Vec2, Vec3},
     world::{Actor, ActorId, ComponentId, SkeletalMesh, Spawn, StaticMesh, ThisActor, World},
 };
@@ -45,8 +45,15 @@ pub fn spawn(world: &mut World) -> Result<()> {
     })?;
 
     let paper = Mesh::new(turned(&[(0.0, -0.2), (0.11, -0.19), (0.18, 0.02), (0.16, 0.15), (0.0, 0.22)], 10))?;
-    let glows =
-        HUES.map(|hue| Arc::new(Material::new(Vec3::splat(0.1)).with_emissive(color::hsl(hue, 1.0, 0.62) * 2.2)));
+    // Brightest around the flame, low down.
+    let shades = [70, 110, 150, 200, 255, 230].map(|shade| [shade, shade, shade, 255]);
+    let mut fading = TextureSlot::from(Texture::new(1, 6, shades.concat(), ColorSpace::Srgb)?);
+    fading.sampler.wrap = [Wrap::Clamp; 2];
+    let glows = HUES.map(|hue| {
+        let mut glow = Material::new(Vec3::splat(0.1)).with_emissive(color::hsl(hue, 1.0, 0.6) * 7.0);
+        glow.emissive_texture = Some(fading.clone());
+        Arc::new(glow)
+    });
     let mut lanterns = 0;
     world.set_looping_timer(stage, 0.4, move |world| {
         lanterns += 1;

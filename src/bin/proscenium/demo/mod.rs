@@ -23,7 +23,7 @@ pub use sky::sky;
 use crate::show::Set;
 
 /// The festival has been going on for this long when the curtain rises, so that the path and the air are full.
-const OPENING_SECONDS: f32 = 40.0;
+const OPENING_SECONDS: f32 = 42.0;
 
 /// Fills a world, and runs it up to `time`.
 pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
@@ -44,7 +44,7 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
         Orbit { target: Vec3::new(0.0, 2.9, 0.0), theta: 2f32.to_radians(), phi: 84f32.to_radians(), radius: 20.5 };
     Ok(Set {
         orbit,
-        bounds: Aabb { min: Vec3::splat(-10.0), max: Vec3::splat(10.0) },
+        bounds: Aabb { min: Vec3::new(-12.0, 0.0, -12.0), max: Vec3::new(12.0, 7.0, 12.0) },
         camera: None,
         players: Vec::new(),
     })

@@ -78,7 +78,7 @@ pub fn spawn(world: &mut World) -> Result<()> {
 
     let heart = StaticMesh::new(
         &Mesh::new(shapes::sphere(0.42, 24))?,
-        Material::new(Vec3::ZERO).with_emissive(Vec3::new(5.0, 2.6, 0.9)),
+        Material::new(Vec3::ZERO).with_emissive(Vec3::new(24.0, 11.0, 3.0)),
     );
     let heart = world.add_component(rotunda, heart, Transform::from_xyz(0.0, 3.5, 0.0))?;
     world.add_component(heart, Light::point(Vec3::new(1.0, 0.6, 0.28), 26.0).with_range(9.0), Transform::IDENTITY)?;

@@ -1,0 +1,19 @@
+// Copies a picture, to the same size or to half or twice that.
+
+@group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(1) var source_sampler: sampler;
+
+fn tap(uv: vec2<f32>, x: f32, y: f32) -> vec4<f32> {
+    return textureSampleLevel(source, source_sampler, uv + vec2(x, y) / vec2<f32>(textureDimensions(source)), 0.0);
+}
+
+@fragment
+fn copy(in: ScreenVaryings) -> @location(0) vec4<f32> {
+    return tap(in.uv, 0.0, 0.0);
+}
+
+// Four bilinear taps make the binomial filter 1 3 3 1 along each axis.
+@fragment
+fn blur(in: ScreenVaryings) -> @location(0) vec4<f32> {
+    return (tap(in.uv, -0.75, -0.75) + tap(in.uv, 0.75, -0.75) + tap(in.uv, -0.75, 0.75) + tap(in.uv, 0.75, 0.75)) / 4.0;
+}

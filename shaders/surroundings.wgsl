@@ -1,0 +1,94 @@
+// The light that a surface has from all around: the environment's, the ambient light, and the scene's behind glass.
+
+override ENVIRONMENT: bool = false;
+
+@group(0) @binding(6) var specular_environment: texture_cube<f32>;
+@group(0) @binding(7) var diffuse_environment: texture_cube<f32>;
+// The picture so far, with mipmaps.
+@group(0) @binding(14) var behind: texture_2d<f32>;
+
+// Twin of the last index of `SAMPLES` in `resources/environment.rs`.
+const ROUGHEST_LEVEL: f32 = 5.0;
+
+fn glossy_light(direction: vec3<f32>, alpha: f32) -> vec3<f32> {
+    if !ENVIRONMENT {
+        return view.ambient;
+    }
+    let level = sqrt(alpha) * ROUGHEST_LEVEL;
+    return view.ambient + textureSampleLevel(specular_environment, lighting_sampler, direction, level).rgb * view.environment_scale;
+}
+
+fn diffuse_light(normal: vec3<f32>) -> vec3<f32> {
+    if !ENVIRONMENT {
+        return view.ambient;
+    }
+    return view.ambient + textureSampleLevel(diffuse_environment, lighting_sampler, normal, 0.0).rgb * view.environment_scale;
+}
+
+// A rough lobe leans from the mirror direction towards the normal. Lagarde and de Rousiers 2014, "Moving Frostbite to
+// Physically Based Rendering".
+fn reflected_light(normal: vec3<f32>, to_eye: vec3<f32>, alpha: f32) -> vec3<f32> {
+    let smoothness = 1.0 - alpha;
+    return glossy_light(mix(normal, reflect(-to_eye, normal), smoothness * (sqrt(smoothness) + alpha)), alpha);
+}
+
+// A stretched lobe as a row of round ones, on normals that tilt along the grain by equal shares of GGX's slopes.
+fn stretched_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
+    let spread = sqrt(max(lobes.long_alpha * lobes.long_alpha - lobes.alpha * lobes.alpha, 0.0));
+    let alpha = max(lobes.alpha, spread / 8.0);
+    var sum = vec4(0.0);
+    for (var i = 0; i < 8; i++) {
+        let share = (f32(i) - 3.5) / 4.0;
+        let tilted = normalize(surface.normal + surface.grain * (spread * share * inverseSqrt(1.0 - share * share)));
+        let weight = saturate(dot(reflect(-surface.to_eye, tilted), surface.normal)) + 1e-4;
+        sum += vec4(reflected_light(tilted, surface.to_eye, alpha), 1.0) * weight;
+    }
+    return sum.rgb / sum.w;
+}
+
+// What is seen where the refracted ray leaves the volume, blurred more the rougher the surface is.
+fn refracted_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
+    let layers = surface.layers;
+    let bent = refract(-surface.to_eye, surface.normal, 1.0 / max(layers.ior, 1.0));
+    let clip = view.clip_from_relative * vec4(surface.position + bent * layers.thickness, 1.0);
+    let uv = clip.xy / max(clip.w, 1e-9) * vec2(0.5, -0.5) + 0.5;
+    let blur = refraction_blur(layers.ior);
+    let size = vec2<f32>(textureDimensions(behind));
+    let level = log2(size.x) * saturate(surface.roughness) * blur;
+    // Four taps hide the grid of a coarse level.
+    let step = 0.35 * (exp2(level) - 1.0) / size;
+    var seen = vec4(0.0);
+    for (var i = 0u; i < 4u; i++) {
+        let corner = vec2(f32(i & 1u), f32(i >> 1u)) * 2.0 - 1.0;
+        seen += textureSampleLevel(behind, lighting_sampler, uv + corner * step, level) / 4.0;
+    }
+    let onward = select(-surface.to_eye, bent, layers.thickness > 0.0);
+    let exposure = max(view.exposure, 1e-20);
+    let beyond = select(glossy_light(onward, lobes.alpha * blur), view.backdrop.rgb / exposure, view.backdrop.a > 0.0);
+    return seen.rgb / exposure + beyond * saturate(1.0 - seen.a);
+}
+
+fn surrounding_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
+    let open = openness(surface, lobes, pixel);
+    var glossy: vec3<f32>;
+    if ANISOTROPY {
+        glossy = stretched_light(surface, lobes);
+    } else {
+        glossy = reflected_light(surface.normal, surface.to_eye, lobes.alpha);
+    }
+    glossy *= lobes.specular_albedo;
+    if CLEARCOAT {
+        glossy += reflected_light(surface.clearcoat_normal, surface.to_eye, lobes.clearcoat_alpha) * lobes.clearcoat_albedo;
+    }
+    let matte = diffuse_light(surface.normal) * (lobes.diffuse_albedo + lobes.sheen_color * lobes.sheen_albedo);
+    var sum = matte * open.diffuse + glossy * open.specular;
+    if TRANSMISSION {
+        sum += refracted_light(surface, lobes) * lobes.transmitted_albedo;
+    }
+    return sum;
+}
+
+// What a surface sends on to its neighbours, were nothing in the way of its own light.
+fn bounced_light(surface: Surface) -> vec3<f32> {
+    return diffuse_light(surface.normal) * surface.color.rgb + surface.emissive;
+}

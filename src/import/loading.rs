@@ -1,0 +1,64 @@
+//! Loading in the background.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    thread::JoinHandle,
+};
+
+use super::{Import, ImportError, ImportOptions, load_counting};
+
+/// Counts a load's steps: its images, meshes and compressed primitives.
+#[derive(Debug, Default)]
+pub(super) struct Progress {
+    done: AtomicUsize,
+    expected: AtomicUsize,
+}
+
+impl Progress {
+    pub fn expect(&self, steps: usize) {
+        self.expected.fetch_add(steps, Relaxed);
+    }
+
+    pub fn step<T>(&self, work: impl FnOnce() -> T) -> T {
+        let result = work();
+        self.done.fetch_add(1, Relaxed);
+        result
+    }
+}
+
+/// A glTF file that is loading on a thread of its own. Dropping it lets the load run out unseen.
+#[derive(Debug)]
+pub struct Loading {
+    progress: Arc<Progress>,
+    thread: Result<JoinHandle<Result<Import, ImportError>>, ImportError>,
+}
+
+impl Loading {
+    /// Starts [`load_gltf`](super::load_gltf), and returns at once.
+    pub fn start(path: impl Into<PathBuf>, options: &ImportOptions) -> Self {
+        let (file, options, progress) = (path.into(), options.clone(), Arc::<Progress>::default());
+        let (path, counted) = (file.clone(), progress.clone());
+        let thread =
+            std::thread::Builder::new().name("load".into()).spawn(move || load_counting(&path, &options, &counted));
+        Self { progress, thread: thread.map_err(|error| ImportError::Io { file, error }) }
+    }
+
+    /// From 0 to 1. It is 1 when [`finish`](Self::finish) would not wait, and not before.
+    pub fn progress(&self) -> f32 {
+        if self.thread.as_ref().is_ok_and(|thread| !thread.is_finished()) {
+            let done = self.progress.done.load(Relaxed);
+            done as f32 / (self.progress.expected.load(Relaxed).max(done) + 1) as f32
+        } else {
+            1.0
+        }
+    }
+
+    /// Waits for the load to end.
+    pub fn finish(self) -> Result<Import, ImportError> {
+        self.thread?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}

@@ -1,0 +1,81 @@
+//! Group 0 of the passes that shade.
+
+use glam::UVec2;
+
+use super::{
+    camera::ViewUniform,
+    clusters::Clusters,
+    occluders::{MAPS, OccluderMap},
+    shadows::Shadows,
+};
+use crate::render::{
+    gpu::{BindGroupCache, Bound, Gpu, TextureShape, whole_view},
+    pipelines::HDR_FORMAT,
+    resources::{GpuEnvironment, split_sum_table},
+    scene::Lights,
+};
+
+pub(super) struct Lit {
+    pub view_uniform: wgpu::Buffer,
+    pub occluder_uniform: wgpu::Buffer,
+    /// Trilinear, and clamped.
+    pub sampler: wgpu::Sampler,
+    split_sum: wgpu::TextureView,
+    /// Stands in for a texture of a pass that is off.
+    nothing: wgpu::TextureView,
+    /// For the passes that make the occlusion texture, and for those that read it.
+    bindings: [BindGroupCache; 2],
+}
+
+/// What the rest of the frame adds.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub clusters: &'a Clusters,
+    pub shadows: &'a Shadows,
+    pub environment: &'a GpuEnvironment,
+    pub occlusion: Option<&'a wgpu::TextureView>,
+    pub behind: Option<&'a wgpu::TextureView>,
+}
+
+impl Lit {
+    pub fn new(gpu: &mut Gpu) -> Self {
+        Self {
+            view_uniform: gpu.uniform::<ViewUniform>("view"),
+            occluder_uniform: gpu.uniform::<[OccluderMap; MAPS]>("occluder maps"),
+            sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("lighting"),
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            }),
+            split_sum: split_sum_table(gpu),
+            nothing: whole_view(&gpu.texture(TextureShape::sampled("nothing", UVec2::ONE, HDR_FORMAT))),
+            bindings: Default::default(),
+        }
+    }
+
+    pub fn bind(&mut self, gpu: &Gpu, lights: &Lights, sources: Sources<'_>) -> wgpu::BindGroup {
+        let Sources { clusters, shadows, environment, occlusion, behind } = sources;
+        let bound = [
+            (0, Bound::Buffer(&self.view_uniform)),
+            (1, Bound::Buffer(&clusters.grid)),
+            (2, lights.gpu_lights.bound()),
+            (3, clusters.ranges.bound()),
+            (4, clusters.lists.bound()),
+            (5, Bound::Texture(&self.split_sum)),
+            (6, Bound::Texture(&environment.specular)),
+            (7, Bound::Texture(&environment.diffuse)),
+            (8, Bound::Sampler(&self.sampler)),
+            (9, Bound::Buffer(&shadows.uniform)),
+            (10, Bound::Texture(&shadows.atlas)),
+            (11, Bound::Sampler(&shadows.sampler)),
+            (12, Bound::Texture(occlusion.unwrap_or(&self.nothing))),
+            (13, Bound::Buffer(&self.occluder_uniform)),
+            (14, Bound::Texture(behind.unwrap_or(&self.nothing))),
+        ];
+        self.bindings[usize::from(occlusion.is_some())]
+            .get(&gpu.device, &gpu.pipelines.layouts.lit_view, &bound)
+            .clone()
+    }
+}
