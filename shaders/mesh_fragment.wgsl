@@ -28,7 +28,7 @@ fn shade(surface: Surface, clip: vec4<f32>) -> vec4<f32> {
     return vec4(clamp(light, vec3(0.0), vec3(HALF_MAX)) * alpha, alpha);
 }
 
-fn textured_surface(in: DetailedVaryings, is_front: bool) -> Surface {
+fn mapped_surface(in: DetailedVaryings, is_front: bool) -> Surface {
     let surface = plain_surface(in.position.xyz, in.normal, in.color * sample_base_color(in.uvs), is_front);
     if MAPPED {
         return map_surface(surface, in.uvs, in.tangent, is_front);
@@ -42,22 +42,27 @@ fn plain_fragment(in: PlainVaryings, @builtin(front_facing) is_front: bool) -> @
 }
 
 @fragment
-fn colored_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(plain_surface(in.position.xyz, in.normal, in.color, is_front), in.clip);
+fn colored_fragment(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    return shade(plain_surface(in.position, in.normal, in.color, is_front), in.clip);
 }
 
 @fragment
-fn textured_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(textured_surface(in, is_front), in.clip);
+fn textured_fragment(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    return shade(plain_surface(in.position, in.normal, in.color * sample_base_color(in.uvs), is_front), in.clip);
+}
+
+@fragment
+fn mapped_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    return shade(mapped_surface(in, is_front), in.clip);
 }
 
 @fragment
 fn layered_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(layer_surface(textured_surface(in, is_front), in.uvs, in.tangent, in.position.w, is_front), in.clip);
+    return shade(layer_surface(mapped_surface(in, is_front), in.uvs, in.tangent, in.position.w, is_front), in.clip);
 }
 
 @fragment
-fn masked_depth_fragment(in: DetailedVaryings) {
+fn masked_depth_fragment(in: ColoredVaryings) {
     if material.base_color.a * in.color.a * sample_base_color(in.uvs).a < material.alpha_cutoff {
         discard;
     }

@@ -22,6 +22,14 @@ struct PlainVaryings {
     @location(2) @interpolate(flat) tint: vec2<u32>,
 }
 
+struct ColoredVaryings {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) position: vec3<f32>,
+    @location(1) normal: vec3<f32>,
+    @location(2) color: vec4<f32>,
+    @location(3) uvs: vec4<f32>,
+}
+
 struct DetailedVaryings {
     @builtin(position) clip: vec4<f32>,
     // With the mesh's mean scale in `w`.
@@ -64,6 +72,14 @@ fn plain_vertex(drawn: InstanceInput, in: ShapeInput) -> PlainVaryings {
     let instance = instance_of(drawn);
     let vertex = place(instance, in, vec4(0.0));
     return PlainVaryings(project(vertex.position), vertex.position, vertex.normal, instance.tint);
+}
+
+@vertex
+fn colored_vertex(drawn: InstanceInput, in: ShapeInput, detail: DetailInput) -> ColoredVaryings {
+    let instance = instance_of(drawn);
+    let vertex = place(instance, in, vec4(0.0));
+    let color = detail.color * unpack_tint(instance.tint);
+    return ColoredVaryings(project(vertex.position), vertex.position, vertex.normal, color, detail.uvs);
 }
 
 @vertex

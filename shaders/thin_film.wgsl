@@ -25,7 +25,7 @@ fn thin_film_f0(base_f0: vec3<f32>, n_dot_v: f32, own_ior: f32, nanometres: f32)
     // A wave turns over where it is reflected by a denser medium.
     let shift = select(vec3(0.0), vec3(PI), base_ior < vec3(ior)) + select(PI, 0.0, ior < 1.0);
     let path = 2.0 * ior * nanometres * inside;
-    let round_trip = clamp(top * bottom, vec3(1e-5), vec3(0.9999));
+    let round_trip = clamp(top * bottom, vec3(1e-12), vec3(0.9999));
     let from_below = (1.0 - top) * (1.0 - top) * bottom / (1.0 - round_trip);
     let first_order = 2.0 * (from_below - (1.0 - top)) * sqrt(round_trip);
     let orders = interference(path, shift) + sqrt(round_trip) * interference(2.0 * path, 2.0 * shift);

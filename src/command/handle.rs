@@ -80,7 +80,7 @@ impl<T> HandleTable<T> {
         Handle { index, generation: *generation }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
         let (generation, slot) = self.slots.get_mut(handle.slot()).filter(|slot| slot.0 == handle.generation)?;
         let value = slot.take()?;

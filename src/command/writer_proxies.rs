@@ -119,7 +119,7 @@ impl Writer {
     }
 
     /// Removes a proxy of any kind. Its handle is stale from now on.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, proxy: ProxyId) -> Result<(), CommandError> {
         self.proxies.remove(proxy.0).ok_or(CommandError::StaleHandle("proxy"))?;
         if !self.watched.is_empty() {

@@ -27,7 +27,7 @@ pub(super) fn convert_all(
                 _ if path == "pointer" => pointers.resolve(pointer),
                 Some(node) => {
                     look_up(&document.json.nodes, "nodes", node, &place)?;
-                    node_property(path).map(|property| Animated::Node(node, property))
+                    node_property(path).map(|property| Animated::Nodes(vec![node], property))
                 }
                 // The specification has a channel without a node ignored.
                 None => continue,
@@ -48,9 +48,9 @@ pub(super) fn convert_all(
                 Entry::Occupied(times) => times.get().clone(),
                 Entry::Vacant(times) => times.insert(document.read::<f32>(sampler.input, &place)?.into()).clone(),
             };
-            let (node, property, controls, factor) = match animated {
-                Animated::Node(node, property) => (node, property, None, 1.0),
-                Animated::Values(values, factor) => (0, Property::MorphWeights, Some(values), factor),
+            let (nodes, property, controls, factor) = match animated {
+                Animated::Nodes(nodes, property) => (nodes, property, None, 1.0),
+                Animated::Values(values, factor) => (vec![0], Property::MorphWeights, Some(values), factor),
             };
             let width = match property {
                 Property::Translation | Property::Scale => 3,
@@ -59,8 +59,12 @@ pub(super) fn convert_all(
             };
             let values = document.numbers(sampler.output, width, &place, |value| value as f32 * factor)?;
             // One bad channel is no reason to refuse the whole model.
-            match Channel::new(node, property, interpolation, times, values) {
-                Ok(channel) => channels.push(Channel { controls, ..channel }),
+            match Channel::new(0, property, interpolation, times, values) {
+                Ok(channel) => channels.extend(nodes.into_iter().map(|node| Channel {
+                    node,
+                    controls: controls.clone(),
+                    ..channel.clone()
+                })),
                 Err(error) => document.warn(format!("{place}: {error}; it is skipped")),
             }
         }

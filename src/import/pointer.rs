@@ -14,7 +14,7 @@ use crate::asset::{Control, Light, LightShape, Material, Model, Projection, Prop
 
 #[derive(Clone)]
 pub(super) enum Animated {
-    Node(usize, Property),
+    Nodes(Vec<usize>, Property),
     /// These of the pose's values, set to the keys' values times a factor.
     Values(Range<usize>, f32),
 }
@@ -63,9 +63,14 @@ impl<'a> Pointers<'a> {
                     return Some(Animated::Values(at..at + 1, 1.0));
                 }
                 if path != "/extensions/KHR_node_visibility/visible" {
-                    return Some(Animated::Node(index, node_property(&path[1..])?));
+                    return Some(Animated::Nodes(vec![index], node_property(&path[1..])?));
                 }
                 (Target::Visibility(index), vec![f32::from(!node.is_hidden)])
+            }
+            "meshes" if path == "/weights" => {
+                let follows =
+                    |node: &usize| json.nodes[*node].mesh == Some(index) && json.nodes[*node].weights.is_empty();
+                return Some(Animated::Nodes((0..json.nodes.len()).filter(follows).collect(), Property::MorphWeights));
             }
             "materials" => {
                 let (material, field) =

@@ -56,10 +56,8 @@ impl<T> Store<T> {
 
 impl<T: 'static> AnyStore for Store<T> {
     fn remove(&mut self, item: u32) {
-        if !Self::IS_SHARED {
-            self.items[item as usize] = None;
-            self.free.push(item);
-        }
+        self.items[item as usize] = None;
+        self.free.push(item);
     }
 }
 
@@ -75,6 +73,7 @@ pub(super) struct Class {
     pub tick: Tick,
     pub hooks: Option<HookFn>,
     store: Box<dyn AnyStore>,
+    is_shared: bool,
     render_state: fn(&mut dyn AnyStore, u32) -> Option<RenderState<'_>>,
     /// Whether it activates by itself, and whether it wants to be initialized.
     wishes: fn(&mut dyn AnyStore, u32) -> (bool, bool),
@@ -83,7 +82,15 @@ pub(super) struct Class {
 impl Class {
     fn new<T: 'static>(tick: Tick, hooks: Option<HookFn>) -> Self {
         let store = Box::new(Store::<T> { items: Vec::new(), free: Vec::new() });
-        Self { name: short_name::<T>(), tick, hooks, store, render_state: |_, _| None, wishes: |_, _| (false, false) }
+        Self {
+            is_shared: Store::<T>::IS_SHARED,
+            name: short_name::<T>(),
+            tick,
+            hooks,
+            store,
+            render_state: |_, _| None,
+            wishes: |_, _| (false, false),
+        }
     }
 }
 
@@ -136,9 +143,12 @@ impl Classes {
         Value { item: self.store_mut::<T>(class).insert(value), class }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, value: Value) {
-        self.classes[usize::from(value.class)].store.remove(value.item);
+        let class = &mut self.classes[usize::from(value.class)];
+        if !class.is_shared {
+            class.store.remove(value.item);
+        }
     }
 
     #[inline]

@@ -42,6 +42,16 @@ pub(super) struct SceneLink {
 }
 
 impl SceneLink {
+    #[inline(never)]
+    fn send_removes(&mut self, writer: &mut Writer) {
+        for &(proxy, look) in &self.removed {
+            // It is stale only if the game has removed it by itself.
+            _ = writer.remove(proxy);
+            self.looks.release(look);
+        }
+        self.removed.clear();
+    }
+
     pub fn new(id: SceneId) -> Self {
         Self {
             id,
@@ -63,11 +73,7 @@ impl World {
         let _span = tracing::info_span!("send_render_updates").entered();
         self.update_reposed();
         let Some(mut link) = self.scene.take() else { return };
-        for (proxy, look) in link.removed.drain(..) {
-            // It is stale only if the game has removed it by itself.
-            _ = writer.remove(proxy);
-            link.looks.release(look);
-        }
+        link.send_removes(writer);
         let mut has_added = false;
         // With another renderer's writer, each change takes the way that reports it.
         if writer.holds(link.id) && self.log.is_none() {

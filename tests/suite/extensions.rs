@@ -149,6 +149,8 @@ fn pointers_animate_nodes_materials_textures_lights_and_visibility() {
     striped.json["images"][0]["bufferView"] =
         striped.view(&crate::gltf_file::encode(halves, image::ImageFormat::Png)).into();
     striped.json["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorTexture": { "index": 0 } });
+    let mut morphed = File::square();
+    morphed.primitive()["targets"] = json!([{ "POSITION": morphed.floats("VEC3", &[[0.0, 3.0, 0.0]; 4]) }]);
     let mut nested = File::square();
     nested.json["nodes"] =
         json!([{ "children": [1], "extensions": { "KHR_node_visibility": { "visible": false } } }, { "mesh": 0 }]);
@@ -157,6 +159,7 @@ fn pointers_animate_nodes_materials_textures_lights_and_visibility() {
     assert_eq!(count_of(&picture_of(&mut rig, &load(&nested), 0.0), WHITE), 0);
     let offset = "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/offset";
     let cases = [
+        (pointing(morphed, "/meshes/0/weights", [[0.0], [1.0]]), [WHITE, BLACK]),
         (pointing(File::square(), "/nodes/0/translation", [[0.0; 3], [3.0, 0.0, 0.0]]), [WHITE, BLACK]),
         (
             pointing(

@@ -87,6 +87,7 @@ fn a_point_light_in_a_room_lights_every_wall_evenly_and_leaks_nowhere() {
     let mut walls = matte();
     walls.double_sided = true;
     rig.show(&cube(), walls, Transform::IDENTITY.with_scale(Vec3::splat(4.0)));
+    rig.show(&cube(), matte(), Transform::IDENTITY.with_scale(Vec3::splat(4.2)));
     rig.show(&Mesh::new(shapes::plane(Vec2::splat(20.0))).unwrap(), matte(), at(0.0, -2.001));
     light(&mut rig, Light::point(Vec3::ONE, 5.0).with_shadow(Shadow::default()), Transform::from_xyz(1.2, -1.0, 0.3));
     let mut pictures = |eye, target| {

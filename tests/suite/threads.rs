@@ -234,7 +234,7 @@ fn a_host_ticks_on_in_bounded_memory_while_present_blocks() {
             .unwrap();
         let (mesh, material) = (writer.add_mesh(&mesh), writer.add_material(unlit(RED)));
         let added = writer.add(scene, &Primitive::new(mesh, &[material]), at(x, -1.0)).unwrap();
-        fleeting.replace(added).map(|old| writer.remove(old).unwrap());
+        writer.remove_batch(fleeting.replace(added).as_slice()).unwrap();
         writer.release_mesh(mesh).and(writer.release_material(material)).unwrap();
         writer.draw(&rig.view).unwrap();
         sent += u32::from(rig.renderer.end_frame_within(Duration::from_micros(100)).unwrap());

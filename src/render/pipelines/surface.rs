@@ -140,10 +140,11 @@ impl SurfaceKey {
     pub(super) fn program(self, pass: MeshPass, streams_instances: bool) -> Program {
         let (entry_point, fragment) = match (pass, self.detail) {
             (MeshPass::Shadow, Detail::Plain) => ("depth_vertex", None),
-            (MeshPass::Shadow, _) => ("detailed_vertex", Some("masked_depth_fragment")),
+            (MeshPass::Shadow, _) => ("colored_vertex", Some("masked_depth_fragment")),
             (_, Detail::Plain) => ("plain_vertex", Some("plain_fragment")),
-            (_, Detail::Colored) => ("detailed_vertex", Some("colored_fragment")),
-            (_, Detail::Textured) => ("detailed_vertex", Some("textured_fragment")),
+            (_, Detail::Colored) => ("colored_vertex", Some("colored_fragment")),
+            (_, Detail::Textured) if self.is_mapped => ("detailed_vertex", Some("mapped_fragment")),
+            (_, Detail::Textured) => ("colored_vertex", Some("textured_fragment")),
             (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
         };
         let (record, shading) = match pass {

@@ -1,4 +1,4 @@
-use glam::Affine3;
+use glam::{Affine3, Vec4};
 
 use super::{Batch, Batches, CellTree, Disturbances, DrawCommand, InstanceInfo, slots::SlotSet};
 use crate::{
@@ -116,7 +116,24 @@ impl Page {
             self.leave_side(info.side());
             self.join_side(info.side() ^ 1);
         }
-        let sphere = local.transformed(&transform);
+        self.put(index, packed, local.transformed(&transform));
+    }
+
+    /// Moves an instance whose mesh has kept its shape. Unless it turns or scales, its size and its side stay too.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, index: usize, packed: &Affine3, local: Sphere) {
+        let [old, new]: [[Vec4; 3]; 2] = bytemuck::cast([self.transforms[index], *packed]);
+        if (old[0].cmpeq(new[0]) & old[1].cmpeq(new[1])).all() && old[2].x == new[2].x {
+            let center = unpack_affine(packed).transform_point3a(local.center());
+            self.put(index, packed, Sphere::new(center, self.spheres[index].radius()));
+        } else {
+            self.place(index, packed, local, false);
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, index: usize, packed: &Affine3, sphere: Sphere) {
+        let info = self.infos[index];
         self.transforms.set(index, *packed);
         self.disturbances.note(&info, || [self.spheres[index], sphere]);
         self.spheres[index] = sphere;

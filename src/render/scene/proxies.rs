@@ -62,6 +62,13 @@ impl Proxies {
         Some((scene, body))
     }
 
+    /// It must be there.
+    #[inline(always)]
+    pub fn remove_static(&mut self, id: ProxyId) {
+        self.table[id.0.slot()] = None;
+        self.counts[0] -= 1;
+    }
+
     #[inline(always)]
     fn count_of(&mut self, body: Body) -> &mut u64 {
         &mut self.counts[match body {

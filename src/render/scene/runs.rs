@@ -45,7 +45,7 @@ pub(super) fn remove(
 ) -> usize {
     for (done, &id) in removes.iter().enumerate() {
         let Some(index) = proxies.static_in(id, scene, page_index) else { return done };
-        proxies.remove(id);
+        proxies.remove_static(id);
         batches.release(page.infos[index].batch());
         page.remove(index);
     }
@@ -62,7 +62,7 @@ pub(super) fn shift(
 ) -> usize {
     for (done, (id, transform)) in moves.iter().enumerate() {
         let Some(index) = proxies.static_in(*id, scene, page_index) else { return done };
-        page.place(index, transform, batches[page.infos[index].batch()].sphere, false);
+        page.shift(index, transform, batches[page.infos[index].batch()].sphere);
     }
     moves.len()
 }
