@@ -16,6 +16,9 @@ struct Cull {
     // 1 if only what was visible last frame is drawn.
     is_early: u32,
     is_tallied: u32,
+    layers: u32,
+    // How many pixels a stroke may reach past its bounds.
+    margin: f32,
 }
 
 // Twin of `GpuSide` in `cull/gpu.rs`.
@@ -77,6 +80,7 @@ fn examine(group: vec3<u32>, lane: u32) -> Candidate {
     let range = length(sphere.xyz);
     out.sphere = sphere;
     out.is_in_view = (info.bits & cull.required_bits) == cull.required_bits && range - sphere.w <= info.draw_distance;
+    out.is_in_view &= (bitcast<u32>(info.draw_distance) & cull.layers) != 0u;
     for (var i = 0; i < 6; i++) {
         out.is_in_view &= dot(cull.planes[i], vec4(sphere.xyz, 1.0)) >= -sphere.w;
     }
@@ -123,9 +127,10 @@ fn is_occluded(sphere: vec4<f32>) -> bool {
         nearest = max(nearest, clip.z / clip.w);
     }
     // A pixel's margin covers lines, points and the rasteriser's snapping. Level 0 is half the viewport's size.
+    let margin = cull.margin + 1.0;
     let last_pixel = cull.viewport - 1.0;
-    let first = vec2<u32>(clamp((vec2(low.x, -high.y) * 0.5 + 0.5) * cull.viewport - 1.0, vec2(0.0), last_pixel)) >> vec2(1u);
-    let last = vec2<u32>(clamp((vec2(high.x, -low.y) * 0.5 + 0.5) * cull.viewport + 1.0, vec2(0.0), last_pixel)) >> vec2(1u);
+    let first = vec2<u32>(clamp((vec2(low.x, -high.y) * 0.5 + 0.5) * cull.viewport - margin, vec2(0.0), last_pixel)) >> vec2(1u);
+    let last = vec2<u32>(clamp((vec2(high.x, -low.y) * 0.5 + 0.5) * cull.viewport + margin, vec2(0.0), last_pixel)) >> vec2(1u);
     // The finest level at which the rectangle spans at most four texels each way.
     let span = max(last.x - first.x, last.y - first.y);
     let level = min(32u - countLeadingZeros(span / 3u), textureNumLevels(depth_pyramid) - 1u);

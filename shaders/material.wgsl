@@ -10,6 +10,7 @@ struct Material {
     // Zero without a normal texture.
     normal_scale: f32,
     occlusion_strength: f32,
+    stroke_width: f32,
     layers: Layers,
     // Core glTF's five textures, the five shared ones of `layers.wgsl`, and two for its stand-ins.
     placements: array<Placement, 12>,

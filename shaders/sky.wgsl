@@ -16,6 +16,6 @@ fn screen_vertex(@builtin(vertex_index) index: u32) -> Varyings {
 
 @fragment
 fn screen_fragment(in: Varyings) -> @location(0) vec4<f32> {
-    let radiance = textureSampleLevel(picture, picture_sampler, equirect_uv(normalize(in.direction)), 0.0).rgb;
+    let radiance = textureSampleLevel(picture, picture_sampler, equirect_uv(normalize(in_environment(in.direction))), 0.0).rgb;
     return vec4(min(radiance * view.environment_scale * view.exposure, vec3(HALF_MAX)), 1.0);
 }

@@ -15,14 +15,16 @@ fn glossy_light(direction: vec3<f32>, alpha: f32) -> vec3<f32> {
         return view.ambient;
     }
     let level = sqrt(alpha) * ROUGHEST_LEVEL;
-    return view.ambient + textureSampleLevel(specular_environment, lighting_sampler, direction, level).rgb * view.environment_scale;
+    let texel = textureSampleLevel(specular_environment, lighting_sampler, in_environment(direction), level);
+    return view.ambient + texel.rgb * view.environment_scale;
 }
 
 fn diffuse_light(normal: vec3<f32>) -> vec3<f32> {
     if !ENVIRONMENT {
         return view.ambient;
     }
-    return view.ambient + textureSampleLevel(diffuse_environment, lighting_sampler, normal, 0.0).rgb * view.environment_scale;
+    let texel = textureSampleLevel(diffuse_environment, lighting_sampler, in_environment(normal), 0.0);
+    return view.ambient + texel.rgb * view.environment_scale;
 }
 
 // A rough lobe leans from the mirror direction towards the normal. Lagarde and de Rousiers 2014, "Moving Frostbite to

@@ -76,6 +76,10 @@ fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
     return select(1.055 * pow(max(color, vec3(1e-10)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
 }
 
+fn linear_from_srgb(color: vec3<f32>) -> vec3<f32> {
+    return select(pow((max(color, vec3(0.0)) + 0.055) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
+}
+
 @fragment
 fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let first = vec2<u32>(pixel.xy) * SUPERSAMPLING;
@@ -87,6 +91,10 @@ fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32
         mean /= f32(SUPERSAMPLING * SUPERSAMPLING);
     }
     let over = mean + finish.backdrop * (1.0 - mean.a);
-    let color = over.rgb / max(over.a, 1e-6);
-    return vec4(select(color, srgb_from_linear(color), ENCODES), over.a);
+    let encoded = srgb_from_linear(over.rgb / max(over.a, 1e-6));
+    if ENCODES {
+        return vec4(encoded, over.a);
+    }
+    // A target's own encoding may round either way. From the middle of a step, every format gets the same byte.
+    return vec4(linear_from_srgb(round(encoded * 255.0) / 255.0), over.a);
 }

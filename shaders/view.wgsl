@@ -20,6 +20,16 @@ struct View {
     occlusion_radius: f32,
     // The colour behind everything, if its alpha is 1.
     backdrop: vec4<f32>,
+    // A quaternion.
+    environment_from_world: vec4<f32>,
+    // Of the target, in its own pixels, and how many of those make one of the picture's.
+    size: vec2<f32>,
+    supersampling: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
+
+fn in_environment(direction: vec3<f32>) -> vec3<f32> {
+    let q = view.environment_from_world;
+    return direction + 2.0 * cross(q.xyz, cross(q.xyz, direction) + q.w * direction);
+}

@@ -1,33 +1,35 @@
 //! An embeddable wgpu renderer with Unreal's split: a game thread runs actors and components, and sends one packet a
 //! frame to a render thread, which owns the scene's proxies.
 //!
+//! From a file to a PNG:
+//!
 //! ```
-//! use proscenium::asset::{Light, Material, Mesh, Transform, shapes};
-//! use proscenium::glam::Vec3;
-//! use proscenium::render::{Renderer, RendererOptions};
-//! use proscenium::world::{Camera, Spawn, StaticMesh, World};
+//! # #[cfg(feature = "import")] {
+//! use proscenium::{asset::Transform, embed, import, render::Renderer};
 //!
-//! let mut renderer = Renderer::new(&RendererOptions::default())?;
-//! let mut world = World::new(renderer.writer());
-//! let eye = Transform::from_xyz(2.0, 2.0, 3.0).looking_at(Vec3::ZERO);
-//! let cube = Mesh::new(shapes::cuboid(Vec3::ONE))?;
-//! world.spawn(Spawn::component(StaticMesh::new(&cube, Material::new(Vec3::X))))?;
-//! world.spawn(Spawn::component(Light::directional(Vec3::ONE, 3.0)).at(eye))?;
-//! let camera = world.spawn(Spawn::component(Camera::default()).at(eye))?;
-//!
-//! world.tick(1.0 / 60.0);
-//! world.send_render_updates(renderer.writer());
-//! let image = renderer.capture(&world.view(camera, (64, 64))?)?;
-//! assert!(image.rgba[(32 * 64 + 32) * 4] > 128, "the cube is red");
+//! # let output = std::env::temp_dir().join("proscenium-robot.png");
+//! let model = import::load_gltf("assets/robot.glb", &Default::default())?.model;
+//! let mut renderer = Renderer::new(&Default::default())?;
+//! let mut scene = embed::Scene::new(renderer.writer());
+//! scene.add_model(&model, Transform::IDENTITY);
+//! scene.update(renderer.writer(), 0.0)?;
+//! let image = renderer.capture(&scene.framed_view((640, 480)))?;
+//! embed::save_png(&image, output)?;
+//! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A host with entities of its own needs no [`world`]: it writes the same commands to a [`command::Writer`].
+//! | To | Use |
+//! |---|---|
+//! | Show objects in a tool | [`embed::Scene`] |
+//! | Run actors and components | [`world::World`] |
+//! | Mirror entities of your own | [`command::Writer`], which the other two write to |
+//! | Draw to a window, to memory, or on your own device | [`render::Renderer`] |
 //!
 //! Space is right-handed, with +Y up, in metres. Colours are linear. Lights are in glTF's units.
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod animation;
 #[cfg(feature = "window")]
@@ -41,3 +43,8 @@ pub mod render;
 pub mod world;
 
 pub use {glam, wgpu};
+
+/// Compiles the code in the manual.
+#[cfg(all(doctest, feature = "import"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

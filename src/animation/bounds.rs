@@ -1,17 +1,16 @@
 use glam::{Affine3, Affine3A, Vec3};
 
 use super::Animator;
-use crate::asset::{Aabb, MeshData, Model, PartKind};
+use crate::asset::{Aabb, MeshData, MeshPart, Model, PartKind};
 
 /// The box around a model's shown scene in an animator's pose. It visits every vertex.
 pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
     let is_shown = model.skeleton.shown_nodes(|node| model.skeleton.nodes()[node].is_hidden);
     let part_bounds = model.parts().iter().filter(|part| is_shown.get(part.node) == Some(&true)).filter_map(|part| {
         let PartKind::Mesh(shown) = &part.kind else { return None };
-        let joints: Vec<_> = shown.skin.iter().flat_map(|skin| animator.joint_matrices(skin)).collect();
-        let model_from_mesh = if joints.is_empty() { animator.model_from_node(part.node)? } else { Affine3A::IDENTITY };
-        let (data, weights) = (shown.mesh.data(), animator.morph_weights(part.node));
-        let posed = (0..data.positions.len()).map(|vertex| posed_position(data, vertex, &joints, weights));
+        let model_from_mesh =
+            if shown.skin.is_none() { animator.model_from_node(part.node)? } else { Affine3A::IDENTITY };
+        let posed = posed_positions(shown, part.node, animator);
         if shown.instances.is_empty() {
             return Some(Aabb::around(posed.map(|position| model_from_mesh.transform_point3(position))));
         }
@@ -20,6 +19,17 @@ pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
         Some(Aabb::around(placed.flat_map(|matrix| corners.map(|corner| matrix.transform_point3(corner)))))
     });
     part_bounds.fold(Aabb::EMPTY, Aabb::union)
+}
+
+/// Before its node's transform, and its instances'.
+pub(crate) fn posed_mesh_bounds(part: &MeshPart, node: usize, animator: &Animator) -> Aabb {
+    Aabb::around(posed_positions(part, node, animator))
+}
+
+fn posed_positions<'a>(part: &'a MeshPart, node: usize, animator: &'a Animator) -> impl Iterator<Item = Vec3> + 'a {
+    let joints: Vec<_> = part.skin.iter().flat_map(|skin| animator.joint_matrices(skin)).collect();
+    let (data, weights) = (part.mesh.data(), animator.morph_weights(node));
+    (0..data.positions.len()).map(move |vertex| posed_position(data, vertex, &joints, weights))
 }
 
 /// Twin of `deform` in `shaders/deform.wgsl`.

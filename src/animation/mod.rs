@@ -7,4 +7,5 @@ mod pose;
 
 pub use animator::{Animator, Playback, UnknownNode};
 pub use bounds::posed_bounds;
+pub(crate) use bounds::posed_mesh_bounds;
 pub(crate) use controls::{Change, Controls};

@@ -131,6 +131,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, whatever the lights and the exposure.
     pub unlit: bool,
+    /// In pixels. Above 0 it is a [stroke](Self::stroke).
+    pub stroke_width: f32,
 }
 
 impl Material {
@@ -160,12 +162,19 @@ impl Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            stroke_width: 0.0,
         }
     }
 
     /// A flat linear colour that ignores light.
     pub fn unlit(color: Vec3) -> Self {
         Self { unlit: true, ..Self::new(color) }
+    }
+
+    /// For thick lines and round dots of this width in pixels: instances of [`shapes::stroke`](super::shapes::stroke),
+    /// made by [`Instance::segment`](crate::command::Instance::segment). It is unlit and untextured, and casts no shadow.
+    pub fn stroke(color: Vec3, width: f32) -> Self {
+        Self { stroke_width: width, double_sided: true, ..Self::unlit(color) }
     }
 
     /// Sets [`Self::metallic`].

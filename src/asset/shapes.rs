@@ -22,6 +22,13 @@ pub fn quad(size: Vec2) -> MeshData {
     rectangles(&[Vec3::Z], size.extend(0.0), 0.0)
 }
 
+/// A line from the origin to +X, which a [stroke](super::Material::stroke) widens on screen.
+pub fn stroke() -> MeshData {
+    let line =
+        MeshData::new(Topology::Triangles, vec![Vec3::ZERO, Vec3::X, Vec3::X, Vec3::ZERO], vec![0, 1, 2, 0, 2, 3]);
+    MeshData { normals: vec![Vec3::NEG_Y, Vec3::NEG_Y, Vec3::Y, Vec3::Y], ..line }
+}
+
 /// A sphere with `segments` around its equator.
 pub fn sphere(radius: f32, segments: u32) -> MeshData {
     let rings = (segments / 2).max(2);

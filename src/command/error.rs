@@ -17,6 +17,8 @@ pub enum CommandError {
     JointCount { given: usize, needed: usize },
     #[error("instance {first} would leave a gap after the {count} that there are")]
     InstanceGap { first: usize, count: usize },
+    #[error("cannot read a {width}x{height} picture: each side must be from 1 to {limit} pixels")]
+    ReadSize { width: u32, height: u32, limit: u32 },
 }
 
 /// Something that the render thread had to skip or reduce. The scene stays usable.

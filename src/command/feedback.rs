@@ -74,6 +74,8 @@ pub struct FrameStats {
     pub shadow_maps_drawn: u64,
     /// Scenes held.
     pub scenes: u64,
+    /// Viewports held.
+    pub viewports: u64,
     /// Static mesh proxies held.
     pub static_meshes: u64,
     /// Skeletal mesh proxies held.
@@ -105,6 +107,5 @@ pub(crate) struct Feedback {
     pub stats: FrameStats,
     /// The watched proxies that were in view.
     pub seen: Vec<ProxyId>,
-    pub image: Option<Image>,
     pub errors: Vec<SceneError>,
 }

@@ -42,6 +42,10 @@ handles! {
     ProxyId,
 }
 
+/// What a [`Viewport`](super::Viewport) is known by in packets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ViewportId(pub Handle);
+
 /// Mints handles, and keeps a value for each.
 ///
 /// Generations start from a random number, so another table's handle is as stale here as a released one.

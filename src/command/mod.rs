@@ -7,18 +7,26 @@
 mod error;
 mod feedback;
 mod handle;
+mod hit;
 mod packet;
 mod proxy;
+mod request;
 mod view;
+mod viewport;
 mod writer;
 mod writer_proxies;
+mod writer_views;
 
 pub use error::{CommandError, SceneError};
 pub(crate) use feedback::Feedback;
 pub use feedback::{Fence, FrameStats, GpuStats, Image};
-pub(crate) use handle::{Handle, HandleTable};
+pub(crate) use handle::{Handle, HandleTable, ViewportId};
 pub use handle::{MaterialId, MeshId, ProxyId, SceneId};
+pub use hit::{Hit, IdImage};
 pub(crate) use packet::{FramePacket, LightAdd, PoseUpdate, PrimitiveAdd, Template};
 pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind};
-pub use view::{Accumulation, Background, ToneMapping, View};
+pub use request::Request;
+pub(crate) use request::{Answer, Read, Region, Reply};
+pub use view::{Accumulation, Background, Outline, ToneMapping, View};
+pub use viewport::{PixelFormat, Viewport};
 pub use writer::Writer;

@@ -3,7 +3,10 @@ use std::{collections::hash_map::Entry, hash::Hash, ops::Range, sync::Arc};
 use glam::Affine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{DrawOptions, Feedback, Instance, MaterialId, MeshId, Pose, ProxyId, ProxyKind, SceneId, View};
+use super::{
+    DrawOptions, Feedback, Instance, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind, Read, SceneId, View,
+    ViewportId,
+};
 use crate::asset::{Light, Material, Mesh};
 
 /// What a group of adds has in common.
@@ -56,8 +59,6 @@ macro_rules! packet {
             pub frame: u64,
             $(pub $column: Vec<$row>,)*
             pub view: Option<View>,
-            /// A view to read back.
-            pub capture: Option<View>,
             /// Whether the packet comes back only when the device has finished with it.
             pub waits_for_device: bool,
             pub feedback: Feedback,
@@ -78,7 +79,7 @@ macro_rules! packet {
                     $(self.$column.shrink_to(self.$column.len() * 2);)*
                 }
                 $(self.$column.clear();)*
-                (self.view, self.capture, self.waits_for_device) = (None, None, false);
+                (self.view, self.waits_for_device) = (None, false);
             }
         }
     };
@@ -93,7 +94,9 @@ packet! {
     material_lists: MaterialId,
     primitive_adds: PrimitiveAdd,
     light_adds: LightAdd,
+    restyles: (ProxyId, u32),
     transforms: (ProxyId, Affine3),
+    layers: (ProxyId, u8),
     tints: (ProxyId, [f32; 4]),
     lights: (ProxyId, Light),
     poses: (ProxyId, PoseUpdate),
@@ -102,6 +105,10 @@ packet! {
     instances: ((ProxyId, u32), Instance),
     instance_counts: (ProxyId, u32),
     watches: (ProxyId, bool),
+    new_viewports: (ViewportId, PixelFormat),
+    draws: (ViewportId, View),
+    reads: Read,
+    closed_viewports: ViewportId,
     released_meshes: MeshId,
     released_materials: MaterialId,
     destroyed_scenes: SceneId,
@@ -109,7 +116,7 @@ packet! {
 
 impl FramePacket {
     pub fn is_empty(&self) -> bool {
-        self.bytes() == 0 && self.view.is_none() && self.capture.is_none() && !self.waits_for_device
+        self.bytes() == 0 && self.view.is_none() && !self.waits_for_device
     }
 
     pub fn materials(&self, template: &Template) -> &[MaterialId] {
@@ -152,15 +159,18 @@ impl FramePacket {
 
         keep_latest(&mut self.transforms, is_alive);
         keep_latest(&mut self.tints, is_alive);
+        keep_latest(&mut self.restyles, is_alive);
+        keep_latest(&mut self.layers, is_alive);
         keep_latest(&mut self.lights, is_alive);
         keep_latest(&mut self.poses, is_alive);
         keep_latest(&mut self.instances, |(proxy, _)| is_alive(proxy));
         keep_latest(&mut self.instance_counts, is_alive);
         keep_latest(&mut self.watches, is_alive);
         let (old_templates, mut kept) = (std::mem::take(&mut self.templates), FxHashMap::default());
-        for add in &mut self.primitive_adds {
-            add.template = *kept.entry(add.template).or_insert_with(|| {
-                self.templates.push(old_templates[add.template as usize].clone());
+        let of_adds = self.primitive_adds.iter_mut().map(|add| &mut add.template);
+        for template in of_adds.chain(self.restyles.iter_mut().map(|(_, template)| template)) {
+            *template = *kept.entry(*template).or_insert_with(|| {
+                self.templates.push(old_templates[*template as usize].clone());
                 self.templates.len() as u32 - 1
             });
         }

@@ -1,4 +1,4 @@
-use glam::{Affine3, Affine3A, Vec4};
+use glam::{Affine3, Affine3A, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
 use super::{MaterialId, MeshId};
@@ -28,6 +28,8 @@ pub struct DrawOptions {
     pub draw_distance: f32,
     /// Whether it casts shadows.
     pub casts_shadow: bool,
+    /// One bit for each layer that it is in. A view draws it if it shows any of them, so 0 hides it. The default is 1.
+    pub layers: u8,
     /// The finest level of detail that may be chosen.
     pub min_lod: u8,
     /// A level of detail to draw at any size; the coarsest, if the mesh has fewer.
@@ -38,8 +40,8 @@ impl DrawOptions {
     /// As `==`, with the tint compared at once.
     #[inline(always)]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let rest = |&Self { tint: _, draw_distance, casts_shadow, min_lod, forced_lod }: &Self| {
-            (draw_distance, casts_shadow, min_lod, forced_lod)
+        let rest = |&Self { tint: _, draw_distance, casts_shadow, layers, min_lod, forced_lod }: &Self| {
+            (draw_distance, casts_shadow, layers, min_lod, forced_lod)
         };
         Vec4::from(self.tint) == Vec4::from(other.tint) && rest(self) == rest(other)
     }
@@ -47,7 +49,14 @@ impl DrawOptions {
 
 impl Default for DrawOptions {
     fn default() -> Self {
-        Self { tint: [1.0; 4], draw_distance: f32::INFINITY, casts_shadow: true, min_lod: 0, forced_lod: None }
+        Self {
+            tint: [1.0; 4],
+            draw_distance: f32::INFINITY,
+            casts_shadow: true,
+            layers: 1,
+            min_lod: 0,
+            forced_lod: None,
+        }
     }
 }
 
@@ -80,6 +89,12 @@ impl Instance {
     #[inline]
     pub fn new(transform: impl Into<Affine3A>) -> Self {
         Self { transform: transform.into().into(), tint: [1.0; 4] }
+    }
+
+    /// A line between two points, for a [stroke](crate::asset::Material::stroke). If they are one, it is a dot.
+    #[inline]
+    pub fn segment(from: Vec3, to: Vec3) -> Self {
+        Self::new(Affine3A::from_cols((to - from).into(), Vec3A::ZERO, Vec3A::ZERO, from.into()))
     }
 
     /// Multiplies this linear RGBA into the copy's base colour.

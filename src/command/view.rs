@@ -1,9 +1,9 @@
 use std::{ops::Range, sync::Arc};
 
-use glam::{Affine3A, UVec2, Vec3};
+use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 
-use super::SceneId;
-use crate::asset::{Aabb, Environment, Projection};
+use super::{ProxyId, SceneId};
+use crate::asset::{Aabb, Environment, Projection, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -53,6 +53,25 @@ impl Accumulation {
     }
 }
 
+/// A line around what is selected. It shows through whatever is in front.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outline {
+    /// What it goes around. Stale handles are skipped.
+    pub proxies: Arc<[ProxyId]>,
+    /// Linear, and untouched by exposure and tone mapping.
+    pub color: Vec3,
+    /// In pixels, up to 8.
+    pub width: f32,
+}
+
+impl Outline {
+    /// Orange, and two pixels wide.
+    pub fn new(proxies: impl IntoIterator<Item = ProxyId>) -> Self {
+        Self { proxies: proxies.into_iter().collect(), color: Vec3::new(1.0, 0.35, 0.0), width: 2.0 }
+    }
+}
+
 /// A camera on a scene, and how its picture is made.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -73,8 +92,14 @@ pub struct View {
     pub background: Background,
     /// Image-based light. It is filtered once, when first drawn, and kept until its last `Arc` is dropped.
     pub environment: Option<Arc<Environment>>,
+    /// Turns the environment in the world.
+    pub environment_rotation: Quat,
     /// Even light from every direction, in cd/m², added to the environment's.
     pub ambient: Vec3,
+    /// One bit for each [layer](super::DrawOptions::layers) that it shows. The default is all.
+    pub layers: u8,
+    /// It costs a pass over what it goes around, and one over the picture.
+    pub outline: Option<Outline>,
     /// Whether edges get four samples a pixel.
     pub msaa: bool,
     /// Draws at this many times the width and height, as far as the device allows, and averages. For stills.
@@ -117,6 +142,9 @@ impl View {
             background: Background::Color(Vec3::ZERO),
             environment: None,
             ambient: Vec3::ZERO,
+            environment_rotation: Quat::IDENTITY,
+            layers: u8::MAX,
+            outline: None,
             msaa: true,
             supersampling: 1,
             shadows: true,
@@ -132,12 +160,39 @@ impl View {
         }
     }
 
+    /// Where a point of the world is seen, in pixels from the top left; `None` if it is not in front of the near plane.
+    /// The place may be outside the picture.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let camera = Transform::from(self.world_from_view);
+        let seen = camera.rotation.inverse() * (point - camera.translation);
+        let pixel = Vec2::new(seen.x, -seen.y) / self.pixel_size(-seen.z) + self.size.as_vec2() / 2.0;
+        (-seen.z >= self.projection.near_and_far().0).then_some(pixel)
+    }
+
+    /// The point of the world that is seen at a place in the picture, at this distance along the camera's axis.
+    pub fn unproject(&self, pixel: Vec2, depth: f32) -> Vec3 {
+        let (camera, across) =
+            (Transform::from(self.world_from_view), (pixel - self.size.as_vec2() / 2.0) * self.pixel_size(depth));
+        camera.translation + camera.rotation * Vec3::new(across.x, -across.y, -depth)
+    }
+
+    /// In metres.
+    fn pixel_size(&self, depth: f32) -> f32 {
+        let height = match self.projection {
+            Projection::Perspective { vertical_fov, .. } => 2.0 * (vertical_fov / 2.0).tan() * depth,
+            Projection::Orthographic { height, .. } => height,
+        };
+        height / self.size.y as f32
+    }
+
     pub(super) fn is_valid(&self) -> bool {
         let is_forward = |range: &Range<f32>| range.start < range.end && (range.end - range.start).is_finite();
         self.world_from_view.is_finite()
             && self.projection.is_valid()
             && (self.ambient * self.exposure * self.shadow_detail).is_finite()
             && self.exposure >= 0.0
+            && self.environment_rotation.is_normalized()
+            && self.outline.as_ref().is_none_or(|outline| (outline.color * outline.width).is_finite())
             && self.lod_scale > 0.0
             && (0.0..f32::INFINITY).contains(&self.ambient_occlusion)
             && (0.0..=1.0).contains(&self.bloom)

@@ -1,8 +1,10 @@
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
-use super::{CommandError, Fence, FramePacket, HandleTable, MaterialId, MeshId, ProxyId, ProxyKind, SceneId, View};
+use super::{
+    CommandError, Fence, FramePacket, HandleTable, MaterialId, MeshId, ProxyId, ProxyKind, Reply, SceneId, ViewportId,
+};
 use crate::asset::{Material, Mesh};
 
 /// What the writer must know of a mesh to check commands.
@@ -35,10 +37,15 @@ pub struct Writer {
     pub(super) proxies: HandleTable<ProxyFacts>,
     /// The last frame in which each watched proxy was in view.
     pub(super) watched: FxHashMap<ProxyId, Option<u64>>,
+    pub(super) viewports: HandleTable<Weak<ViewportId>>,
+    /// How many reads have been asked for, and where the answers to the open ones go.
+    pub(super) reads: u64,
+    pub(super) replies: FxHashMap<u64, Reply>,
+    pub(super) texture_size: u32,
 }
 
 impl Writer {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(texture_size: u32) -> Self {
         let mut packet = Box::<FramePacket>::default();
         packet.frame = 1;
         Self {
@@ -48,6 +55,10 @@ impl Writer {
             materials: HandleTable::default(),
             proxies: HandleTable::default(),
             watched: FxHashMap::default(),
+            viewports: HandleTable::default(),
+            reads: 0,
+            replies: FxHashMap::default(),
+            texture_size,
         }
     }
 
@@ -74,6 +85,7 @@ impl Writer {
         let in_scene = self.proxies.iter().filter(|(_, facts)| facts.scene == scene.0.index);
         self.remove_batch(&in_scene.map(|(proxy, _)| ProxyId(proxy)).collect::<Vec<_>>())?;
         self.packet.view.take_if(|view| view.scene == scene);
+        self.packet.draws.retain(|(_, view)| view.scene != scene);
         self.packet.destroyed_scenes.push(scene);
         Ok(())
     }
@@ -107,29 +119,14 @@ impl Writer {
         Ok(())
     }
 
-    /// Has this frame drawn from a view, into the renderer's window if it has one. The last view given wins.
-    pub fn draw(&mut self, view: &View) -> Result<(), CommandError> {
-        self.packet.view = Some(self.checked(view)?);
-        Ok(())
-    }
-
     pub(crate) fn holds(&self, scene: SceneId) -> bool {
         self.scenes.get(scene.0).is_some()
-    }
-
-    pub(crate) fn capture(&mut self, view: &View) -> Result<(), CommandError> {
-        self.packet.capture = Some(self.checked(view)?);
-        Ok(())
-    }
-
-    fn checked(&self, view: &View) -> Result<View, CommandError> {
-        self.scenes.get(view.scene.0).ok_or(CommandError::StaleHandle("scene"))?;
-        view.is_valid().then(|| view.clone()).ok_or(CommandError::BadNumber("view"))
     }
 
     /// Hands over the filled packet, and goes on in an empty one.
     pub(crate) fn swap_packet(&mut self, mut empty: Box<FramePacket>) -> Box<FramePacket> {
         self.packet.cancel_dead_adds(|proxy| self.proxies.get(proxy.0).is_some());
+        self.close_dropped_viewports();
         empty.frame = self.packet.frame + 1;
         std::mem::replace(&mut self.packet, empty)
     }

@@ -164,6 +164,31 @@ impl Writer {
         Ok(())
     }
 
+    /// Changes the [layers](super::DrawOptions::layers) that a mesh proxy is in.
+    pub fn set_layers(&mut self, proxy: ProxyId, layers: u8) -> Result<(), CommandError> {
+        if self.facts(proxy)?.kind == ProxyKind::Light {
+            return Err(CommandError::WrongKind(ProxyKind::Light));
+        }
+        self.packet.layers.push((proxy, layers));
+        Ok(())
+    }
+
+    /// Gives a mesh proxy another mesh, other materials and other options, before this frame's other updates. It keeps
+    /// its handle, place and instances. A skeletal mesh is unposed until its next pose.
+    pub fn set_primitive(&mut self, proxy: ProxyId, primitive: &Primitive) -> Result<(), CommandError> {
+        let &ProxyFacts { kind, scene, .. } = self.facts(proxy)?;
+        if kind == ProxyKind::Light {
+            return Err(CommandError::WrongKind(kind));
+        }
+        let template = self.template(SceneId(self.scenes.handle_at(scene)), kind, primitive)?;
+        if kind == ProxyKind::SkeletalMesh {
+            self.proxies[proxy.0.index].count = self.meshes[primitive.mesh.0.index].joints;
+            self.packet.poses.retain(|(posed, _)| *posed != proxy);
+        }
+        self.packet.restyles.push((proxy, template));
+        Ok(())
+    }
+
     /// Poses a skeletal mesh. Its bounds follow.
     pub fn set_pose(&mut self, proxy: ProxyId, pose: Pose<'_>) -> Result<(), CommandError> {
         check_pose(pose, *self.count_of(proxy, ProxyKind::SkeletalMesh)?)?;

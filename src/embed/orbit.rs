@@ -1,11 +1,15 @@
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_8, PI, TAU};
 
 use glam::{Quat, Vec2, Vec3};
 
-use crate::asset::{Aabb, Transform};
+use crate::{
+    asset::{Aabb, Projection, Transform},
+    command::View,
+};
 
 /// A camera that circles a point. Drags are measured in view heights, with Y running down as on a screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Orbit {
     /// The point that it looks at.
     pub target: Vec3,
@@ -15,12 +19,44 @@ pub struct Orbit {
     pub phi: f32,
     /// Its distance from the target.
     pub radius: f32,
+    /// Turns the +Y of the two angles to the world's up.
+    pub upright: Quat,
+}
+
+impl Default for Orbit {
+    /// A little to the right of the origin's front, and a little above.
+    fn default() -> Self {
+        Self::new(Vec3::ZERO, 30f32.to_radians(), 72f32.to_radians(), 5.0)
+    }
 }
 
 impl Orbit {
+    /// Turns +Y to +Z: an [`upright`](Self::upright) for a Z-up world, and the rotation that stands a glTF model in one.
+    pub const Z_UP: Quat = Quat::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
+
+    /// With +Y up.
+    pub fn new(target: Vec3, theta: f32, phi: f32, radius: f32) -> Self {
+        Self { target, theta, phi, radius, upright: Quat::IDENTITY }
+    }
+
+    /// Puts a view's camera here and its environment upright, and sets its lens's range for this distance. An
+    /// orthographic lens gets the height that one of 45° has at the target, so that zooming works on it too.
+    pub fn aim(&self, view: &mut View) {
+        (view.world_from_view, view.environment_rotation) = (self.transform().into(), self.upright);
+        let reach = self.radius.max(1e-6);
+        view.projection = match view.projection {
+            Projection::Perspective { vertical_fov, .. } => Projection::perspective(vertical_fov, reach / 100.0),
+            Projection::Orthographic { .. } => Projection::Orthographic {
+                height: 2.0 * reach * FRAC_PI_8.tan(),
+                near: -100.0 * reach,
+                far: 100.0 * reach,
+            },
+        };
+    }
+
     /// Where the camera is.
     pub fn transform(&self) -> Transform {
-        let rotation = Quat::from_rotation_y(self.theta) * Quat::from_rotation_x(self.phi - PI / 2.0);
+        let rotation = self.upright * Quat::from_rotation_y(self.theta) * Quat::from_rotation_x(self.phi - PI / 2.0);
         Transform::from_translation(self.target + rotation * Vec3::Z * self.radius).with_rotation(rotation)
     }
 

@@ -27,8 +27,6 @@ pub enum RenderError {
     Device(String),
     #[error("the render thread stopped: {0}")]
     ThreadStopped(String),
-    #[error("cannot capture a {width}x{height} picture: each side must be from 1 to {limit} pixels")]
-    CaptureSize { width: u32, height: u32, limit: u32 },
     #[error(transparent)]
     Command(#[from] CommandError),
 }

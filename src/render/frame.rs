@@ -1,156 +1,160 @@
-//! One packet's way through the renderer: apply, draw, submit. It knows no thread, and it alone touches the queue.
+//! One packet's way through the renderer: apply, draw, and on a device of our own, submit. It knows no thread.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use glam::UVec2;
+use rustc_hash::FxHashMap;
 
 use super::{
     RenderError,
-    gpu::{Connection, Gpu, Readback, TextureShape, whole_view},
-    passes::{Camera, ViewPasses},
+    canvas::{Canvas, Studio},
+    gpu::{Gpu, Submitter, whole_view},
+    passes::IdPass,
+    reading::Reading,
     resources::Resources,
     scene::Scenes,
     swapchain::Presenter,
 };
-use crate::command::{Feedback, FramePacket, FrameStats, SceneError, View};
+use crate::command::{Feedback, FramePacket, FrameStats, PixelFormat, SceneError, View, ViewportId};
 
 pub(super) struct FrameRunner {
-    scenes: Scenes,
-    resources: Resources,
-    passes: ViewPasses,
+    /// For the window, and for pictures that are read.
+    canvas: Canvas,
+    viewports: FxHashMap<ViewportId, Canvas>,
+    ids: Option<IdPass>,
     presenter: Option<Presenter>,
-    /// What a view is drawn into when there is no window, or when it is captured.
-    offscreen: Option<wgpu::TextureView>,
-    gpu: Gpu,
-    queue: wgpu::Queue,
-    last_submitted: Option<wgpu::SubmissionIndex>,
-    failure: Arc<OnceLock<String>>,
+    studio: Studio,
+    /// `None` on a lent device.
+    submitter: Option<Submitter>,
     /// How long this frame has waited for the device and the window.
     waited: Duration,
 }
 
+/// What goes back with a packet, and cannot be in it for being wgpu's.
+#[derive(Default)]
+pub(super) struct Recorded {
+    /// For the host's thread to submit, and whether it is then to wait for the device.
+    pub commands: Option<(wgpu::CommandBuffer, bool)>,
+    /// The viewports that have a new texture, or none any more.
+    pub textures: Vec<(ViewportId, Option<wgpu::TextureView>)>,
+    pub readings: Vec<Reading>,
+}
+
 impl FrameRunner {
-    pub fn new(connection: Connection, presenter: Option<Presenter>) -> Self {
-        let mut gpu = Gpu::new(connection.device, connection.caps);
+    pub fn new(mut gpu: Gpu, submitter: Option<Submitter>, presenter: Option<Presenter>) -> Self {
+        let studio = Studio { scenes: Scenes::default(), resources: Resources::new(&mut gpu), gpu };
+        let canvas = Canvas::new(&studio, PixelFormat::Rgba8Unorm);
         Self {
-            scenes: Scenes::default(),
-            resources: Resources::new(&mut gpu),
-            passes: ViewPasses::new(&mut gpu),
+            canvas,
+            viewports: FxHashMap::default(),
+            ids: None,
             presenter,
-            offscreen: None,
-            gpu,
-            queue: connection.queue,
-            last_submitted: None,
-            failure: connection.failure,
+            studio,
+            submitter,
             waited: Duration::ZERO,
         }
     }
 
     /// Leaves the packet empty, with its feedback.
-    pub fn run(&mut self, packet: &mut FramePacket) -> Result<(), RenderError> {
+    pub fn run(&mut self, packet: &mut FramePacket) -> Result<Recorded, RenderError> {
         let _span = tracing::info_span!("render frame", frame = packet.frame).entered();
-        let started = Instant::now();
-        let pipelines = self.gpu.pipelines.count();
+        let (started, mut recorded) = (Instant::now(), Recorded::default());
+        let Studio { scenes, resources, gpu } = &mut self.studio;
+        let pipelines = gpu.pipelines.count();
         let mut feedback = std::mem::take(&mut packet.feedback);
         feedback.stats =
             FrameStats { frame: packet.frame, packet_bytes: packet.bytes() as u64, ..FrameStats::default() };
-        self.gpu.begin_frame(packet.frame);
 
-        let apply = tracing::info_span!("apply_scene_updates").entered();
-        self.scenes.apply_scene_updates(&mut self.gpu, &mut self.resources, packet, &mut feedback);
-        feedback.stats.scene_upload_bytes = self.gpu.uploaded();
-        apply.exit();
+        gpu.begin_frame(packet.frame);
+        tracing::info_span!("apply_scene_updates")
+            .in_scope(|| scenes.apply_scene_updates(gpu, resources, packet, &mut feedback));
+        feedback.stats.scene_upload_bytes = gpu.uploaded();
 
+        self.draw_viewports(packet, &mut recorded, &mut feedback);
         let is_presented = packet.view.as_ref().is_some_and(|view| self.draw_shown(view, &mut feedback));
-        let readback = packet.capture.as_ref().map(|view| {
-            let target = self.draw_offscreen(view, &mut feedback);
-            Readback::record(&mut self.gpu, target.texture())
-        });
-        feedback.stats.upload_bytes = self.gpu.uploaded();
-        self.submit(packet.frame, is_presented, packet.waits_for_device || readback.is_some())?;
-        feedback.image =
-            readback.map(Readback::into_image).transpose().map_err(|error| RenderError::Device(error.to_string()))?;
+        for read in &packet.reads {
+            recorded.readings.extend(Reading::record(
+                &mut self.studio,
+                &mut self.canvas,
+                &mut self.ids,
+                read,
+                &mut feedback,
+            ));
+        }
+        feedback.stats.upload_bytes = self.studio.gpu.uploaded();
+        self.studio.scenes.destroy_scenes(packet);
+        recorded.commands = self.submit(packet.frame, is_presented, packet.waits_for_device)?;
 
         packet.clear();
-        self.passes.environments.free_unused();
-        feedback.errors.dedup();
-        let stats = &mut feedback.stats;
-        self.scenes.count(stats);
-        self.resources.count(stats);
-        stats.pipelines_built = (self.gpu.pipelines.count() - pipelines) as u64;
-        stats.gpu = self.gpu.latest_stats();
+        let (Studio { scenes, resources, gpu }, stats) = (&mut self.studio, &mut feedback.stats);
+        resources.environments.free_unused();
+        scenes.count(stats);
+        resources.count(stats);
+        stats.viewports = self.viewports.len() as u64;
+        stats.pipelines_built = (gpu.pipelines.count() - pipelines) as u64;
+        stats.gpu = gpu.latest_stats();
         stats.render_time = started.elapsed().saturating_sub(std::mem::take(&mut self.waited));
+        feedback.errors.dedup();
         packet.feedback = feedback;
-        Ok(())
+        Ok(recorded)
+    }
+
+    fn is_drawable(&self, view: &View, feedback: &mut Feedback) -> bool {
+        let ((width, height), limit) = (view.size.into(), self.studio.gpu.caps.texture_size);
+        if view.size.max_element() > limit {
+            feedback.errors.push(SceneError::ViewTooLarge { width, height, limit });
+        }
+        view.size.max_element() <= limit && view.size.min_element() > 0
+    }
+
+    fn draw_viewports(&mut self, packet: &FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) {
+        self.viewports.extend(packet.new_viewports.iter().map(|&(id, format)| (id, Canvas::new(&self.studio, format))));
+        for &id in &packet.closed_viewports {
+            self.viewports.remove(&id);
+            recorded.textures.push((id, None));
+        }
+        for (id, view) in &packet.draws {
+            if self.is_drawable(view, feedback)
+                && let Some(canvas) = self.viewports.get_mut(id)
+            {
+                let (texture, is_new) = canvas.texture(&self.studio.gpu, view.size);
+                canvas.draw(&mut self.studio, view, &texture, feedback);
+                recorded.textures.extend(is_new.then_some((*id, Some(texture))));
+            }
+        }
     }
 
     /// Returns whether there is something to present.
     fn draw_shown(&mut self, view: &View, feedback: &mut Feedback) -> bool {
-        let (UVec2 { x: width, y: height }, limit) = (view.size, self.gpu.caps.texture_size);
-        if width.max(height) > limit {
-            feedback.errors.push(SceneError::ViewTooLarge { width, height, limit });
-        }
-        if width.max(height) > limit || width.min(height) == 0 {
+        if !self.is_drawable(view, feedback) {
             return false;
         }
-        let Some(presenter) = &mut self.presenter else {
-            self.draw_offscreen(view, feedback);
-            return false;
+        let target = match &mut self.presenter {
+            Some(presenter) => waiting(&mut self.waited, || presenter.acquire(&self.studio.gpu.device, view.size))
+                .map(|texture| whole_view(&texture)),
+            None => Some(self.canvas.texture(&self.studio.gpu, view.size).0),
         };
-        let Some(texture) = waiting(&mut self.waited, || presenter.acquire(&self.gpu.device, view.size)) else {
-            return false;
-        };
-        self.draw(view, &whole_view(&texture), feedback);
-        true
+        target.inspect(|target| self.canvas.draw(&mut self.studio, view, target, feedback)).is_some()
     }
 
-    fn draw_offscreen(&mut self, view: &View, feedback: &mut Feedback) -> wgpu::TextureView {
-        self.offscreen.take_if(|target| (target.texture().width(), target.texture().height()) != view.size.into());
-        let target = self.offscreen.get_or_insert_with(|| {
-            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-            whole_view(&self.gpu.texture(TextureShape {
-                usage,
-                ..TextureShape::drawn("offscreen", view.size, wgpu::TextureFormat::Rgba8Unorm)
-            }))
-        });
-        let target = target.clone();
-        self.draw(view, &target, feedback);
-        target
-    }
-
-    fn draw(&mut self, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {
-        let _span = tracing::info_span!("draw").entered();
-        let Some(scene) = self.scenes.get_mut(view.scene) else { return };
-        let camera = Camera::new(view, &self.gpu.caps);
-        self.passes.draw(&mut self.gpu, scene, &self.resources, view, &camera, feedback);
-        self.passes.finish(&mut self.gpu, view, &camera, target);
-        self.scenes.list_seen(view.scene, &camera.cull, &mut feedback.seen);
-    }
-
-    fn submit(&mut self, frame: u64, presents: bool, waits: bool) -> Result<(), RenderError> {
-        let commands = tracing::info_span!("encode").in_scope(|| self.gpu.finish_frame());
+    /// On a lent device, it returns the commands instead.
+    fn submit(
+        &mut self,
+        frame: u64,
+        presents: bool,
+        waits: bool,
+    ) -> Result<Option<(wgpu::CommandBuffer, bool)>, RenderError> {
+        let commands = tracing::info_span!("encode").in_scope(|| self.studio.gpu.finish_frame());
+        let Some(submitter) = &mut self.submitter else { return Ok(Some((commands, waits))) };
         // At most one frame is recorded ahead of the device. More would only add lag and staging memory.
-        self.wait_for_device()?;
-        self.last_submitted = Some(tracing::info_span!("submit", frame).in_scope(|| self.queue.submit([commands])));
+        waiting(&mut self.waited, || submitter.wait())?;
+        submitter.submit(frame, commands);
         if let Some(presenter) = self.presenter.as_mut().filter(|_| presents) {
-            waiting(&mut self.waited, || presenter.swapchain.present(&self.queue));
+            waiting(&mut self.waited, || presenter.swapchain.present(&submitter.queue));
         }
         if waits {
-            self.wait_for_device()?;
+            waiting(&mut self.waited, || submitter.wait())?;
         }
-        self.failure.get().map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
-    }
-
-    fn wait_for_device(&mut self) -> Result<(), RenderError> {
-        let Some(submitted) = self.last_submitted.take() else { return Ok(()) };
-        let wait = wgpu::PollType::Wait { submission_index: Some(submitted), timeout: None };
-        let polled = waiting(&mut self.waited, || self.gpu.device.poll(wait));
-        polled
-            .map(drop)
-            .map_err(|error| RenderError::Device(self.failure.get().cloned().unwrap_or_else(|| error.to_string())))
+        submitter.check().map(|()| None)
     }
 }
 

@@ -8,16 +8,19 @@ use std::{
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
-use super::{RenderError, Threading, frame::FrameRunner};
+use super::{
+    RenderError, Threading,
+    frame::{FrameRunner, Recorded},
+};
 use crate::command::FramePacket;
 
 /// One packet is being drawn while one waits.
 const MOST_IN_FLIGHT: usize = 2;
 
-type Returned = Result<Box<FramePacket>, RenderError>;
+type Returned = Result<(Box<FramePacket>, Recorded), RenderError>;
 
 pub(super) enum Link {
-    Inline { runner: Box<FrameRunner>, returned: Option<Returned> },
+    Inline { runner: Box<FrameRunner>, returned: Box<Option<Returned>> },
     Threaded(RenderThread),
 }
 
@@ -31,7 +34,7 @@ pub(super) struct RenderThread {
 impl Link {
     pub fn new(mut runner: Box<FrameRunner>, threading: Threading) -> Result<Self, RenderError> {
         if threading == Threading::Inline {
-            return Ok(Self::Inline { runner, returned: None });
+            return Ok(Self::Inline { runner, returned: Box::new(None) });
         }
         let (packets, inbox) = crossbeam_channel::bounded(MOST_IN_FLIGHT);
         let (outbox, returns) = crossbeam_channel::bounded(MOST_IN_FLIGHT);
@@ -51,7 +54,7 @@ impl Link {
 
     pub fn send(&mut self, packet: Box<FramePacket>) {
         match self {
-            Self::Inline { runner, returned } => *returned = Some(run(runner, packet)),
+            Self::Inline { runner, returned } => **returned = Some(run(runner, packet)),
             // If the thread has stopped, the next receive says why.
             Self::Threaded(thread) => _ = thread.packets.as_ref().map(|packets| packets.send(packet)),
         }
@@ -86,5 +89,5 @@ fn run(runner: &mut FrameRunner, mut packet: Box<FramePacket>) -> Returned {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         RenderError::ThreadStopped(format!("it panicked: {}", message.unwrap_or("no message")))
     });
-    outcome?.map(|()| packet)
+    outcome?.map(|recorded| (packet, recorded))
 }

@@ -2,6 +2,7 @@
 //!
 //! [`Renderer`] is the game thread's end. All else in here belongs to the render thread, and is reached only by packet.
 
+mod canvas;
 mod cull;
 mod error;
 mod frame;
@@ -10,12 +11,14 @@ mod link;
 mod options;
 mod passes;
 mod pipelines;
+mod reading;
 mod renderer;
 mod resources;
 mod scene;
 mod swapchain;
 
 pub use error::RenderError;
+pub use gpu::{wanted_features, wanted_limits};
 pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};
 pub use renderer::Renderer;
 pub use swapchain::{Acquired, Swapchain};

@@ -4,16 +4,20 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rustc_hash::FxHashMap;
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
 use super::{
     AdapterInfo, RenderError, RendererOptions, Swapchain, Threading,
-    frame::FrameRunner,
-    gpu::{Connection, instance},
+    frame::{FrameRunner, Recorded},
+    gpu::{Caps, Connection, Gpu, Submitter, instance},
     link::Link,
+    reading::Reading,
     swapchain::{Presenter, WindowSwapchain},
 };
-use crate::command::{Fence, FramePacket, FrameStats, Image, SceneError, View, Writer};
+use crate::command::{
+    CommandError, Fence, FramePacket, FrameStats, Image, Request, SceneError, View, Viewport, ViewportId, Writer,
+};
 
 /// Errors that nobody takes are kept up to this many.
 const MOST_ERRORS: usize = 64;
@@ -39,10 +43,14 @@ pub struct Renderer {
     lag: u64,
     stats: FrameStats,
     errors: Vec<SceneError>,
-    image: Option<Image>,
+    /// In the order of asking.
+    readings: Vec<Reading>,
+    textures: FxHashMap<ViewportId, wgpu::TextureView>,
+    device: wgpu::Device,
+    /// On a lent device.
+    submitter: Option<Submitter>,
     failure: Option<RenderError>,
     adapter: AdapterInfo,
-    texture_size: u32,
 }
 
 impl Renderer {
@@ -77,22 +85,57 @@ impl Renderer {
         Self::start(connect_headless(options)?, Some(Presenter::new(swapchain)), options)
     }
 
+    /// A renderer on a host's device, which draws into [viewports](Writer::create_viewport).
+    ///
+    /// The render thread only records. Its commands are submitted by the calls on this value, so keep it on the thread
+    /// that configures the host's surfaces: wgpu refuses that while another thread submits. Of the options, those that
+    /// choose a device are not used. The device's errors go to the host's own handler.
+    pub fn for_device(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        options: &RendererOptions,
+    ) -> Result<Self, RenderError> {
+        let (caps, adapter) = Caps::of(device, queue, options)?;
+        let mut renderer = Self::run(Gpu::new(device.clone(), caps), None, None, adapter, options)?;
+        renderer.submitter = Some(Submitter::new(device.clone(), queue.clone(), Arc::default()));
+        Ok(renderer)
+    }
+
     fn start(
         connection: Connection,
         presenter: Option<Presenter>,
         options: &RendererOptions,
     ) -> Result<Self, RenderError> {
+        let Connection { device, queue, caps, info, failure, .. } = connection;
+        Self::run(
+            Gpu::new(device.clone(), caps),
+            Some(Submitter::new(device, queue, failure)),
+            presenter,
+            info,
+            options,
+        )
+    }
+
+    fn run(
+        gpu: Gpu,
+        submitter: Option<Submitter>,
+        presenter: Option<Presenter>,
+        adapter: AdapterInfo,
+        options: &RendererOptions,
+    ) -> Result<Self, RenderError> {
         Ok(Self {
-            writer: Writer::new(),
+            writer: Writer::new(gpu.caps.texture_size),
             spare: Vec::new(),
             lag: (options.frame_lag && options.threading == Threading::Threaded).into(),
             stats: FrameStats::default(),
             errors: Vec::new(),
-            image: None,
+            readings: Vec::new(),
+            textures: FxHashMap::default(),
+            device: gpu.device.clone(),
+            submitter: None,
             failure: None,
-            adapter: connection.info.clone(),
-            texture_size: connection.caps.texture_size,
-            link: Link::new(Box::new(FrameRunner::new(connection, presenter)), options.threading)?,
+            adapter,
+            link: Link::new(Box::new(FrameRunner::new(gpu, submitter, presenter)), options.threading)?,
         })
     }
 
@@ -149,13 +192,39 @@ impl Renderer {
 
     /// Ends the frame, draws a view of it into memory, and waits for the picture.
     pub fn capture(&mut self, view: &View) -> Result<Image, RenderError> {
-        let refused = RenderError::CaptureSize { width: view.size.x, height: view.size.y, limit: self.texture_size };
-        if view.size.min_element() == 0 || view.size.max_element() > self.texture_size {
-            return Err(refused);
-        }
-        self.writer.capture(view)?;
+        let request = self.writer.read_pixels(view)?;
+        self.wait_for(request)
+    }
+
+    /// Ends the frame, and waits for a request's answer. It must be this renderer's, and not taken yet.
+    pub fn wait_for<T>(&mut self, request: Request<T>) -> Result<T, RenderError> {
         self.flush()?;
-        self.image.take().ok_or(refused)
+        loop {
+            // Whichever thread polled the device last may still be calling back.
+            match request.take() {
+                Some(answer) => return Ok(answer),
+                None if self.readings.is_empty() => return Err(CommandError::StaleHandle("request").into()),
+                None => self.poll()?,
+            }
+        }
+    }
+
+    /// Takes in the frames that have come back, and answers the [requests](Request) that the device has
+    /// finished. It waits for neither, and [`end_frame`](Self::end_frame) does the same.
+    pub fn poll(&mut self) -> Result<(), RenderError> {
+        self.receive_through(self.sent(), Some(Instant::now()))?;
+        self.deliver()
+    }
+
+    /// A viewport's picture as of the latest frame that has come back; `None` before its first. The texture can be
+    /// sampled, copied from and drawn over. It stays the same one until the viewport's size changes.
+    pub fn texture(&self, viewport: &Viewport) -> Option<&wgpu::TextureView> {
+        self.textures.get(&viewport.0)
+    }
+
+    /// Whether the frame that has just ended may still be with the render thread.
+    pub fn has_frame_lag(&self) -> bool {
+        self.lag > 0
     }
 
     fn sent(&self) -> u64 {
@@ -178,7 +247,10 @@ impl Renderer {
     fn receive_through(&mut self, frame: u64, deadline: Option<Instant>) -> Result<bool, RenderError> {
         while self.failure.is_none() && self.stats.frame < frame {
             match self.link.receive(deadline) {
-                Some(Ok(packet)) => self.take_back(packet),
+                Some(Ok((packet, recorded))) => {
+                    self.take_back(packet);
+                    self.failure = self.take_recorded(recorded).err();
+                }
                 Some(Err(failure)) => self.failure = Some(failure),
                 None => return Ok(false),
             }
@@ -186,10 +258,38 @@ impl Renderer {
         self.failure.clone().map_or(Ok(true), Err)
     }
 
+    fn take_recorded(&mut self, Recorded { commands, textures, mut readings }: Recorded) -> Result<(), RenderError> {
+        for (id, texture) in textures {
+            match texture {
+                Some(texture) => self.textures.insert(id, texture),
+                None => self.textures.remove(&id),
+            };
+        }
+        self.readings.append(&mut readings);
+        if let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) {
+            submitter.wait()?;
+            submitter.submit(self.stats.frame, commands);
+            if waits {
+                submitter.wait()?;
+            }
+        }
+        self.deliver()
+    }
+
+    /// Gives the reads that the device has finished their answers.
+    fn deliver(&mut self) -> Result<(), RenderError> {
+        if !self.readings.is_empty() {
+            self.device.poll(wgpu::PollType::Poll).map_err(|error| RenderError::Device(error.to_string()))?;
+        }
+        for reading in self.readings.extract_if(.., |reading| reading.readback.has_arrived()) {
+            self.writer.deliver(reading.read.number, reading.into_answer()?);
+        }
+        Ok(())
+    }
+
     fn take_back(&mut self, mut packet: Box<FramePacket>) {
         let feedback = &mut packet.feedback;
         self.stats = feedback.stats;
-        self.image = feedback.image.take();
         self.writer.note_seen(self.stats.frame, feedback.seen.drain(..));
         for error in feedback.errors.drain(..) {
             if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {

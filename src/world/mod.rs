@@ -6,6 +6,24 @@
 //!
 //! Hooks take a [`This`] in place of `self`. It reads like `self`, and also holds the whole world, so a hook can spawn,
 //! and destroy anything, its own actor included.
+//!
+//! ```
+//! use proscenium::{asset::*, glam::Vec3, render::Renderer, world::*};
+//!
+//! let mut renderer = Renderer::new(&Default::default())?;
+//! let mut world = World::new(renderer.writer());
+//! let eye = Transform::from_xyz(2.0, 2.0, 3.0).looking_at(Vec3::ZERO);
+//! let cube = Mesh::new(shapes::cuboid(Vec3::ONE))?;
+//! world.spawn(Spawn::component(StaticMesh::new(&cube, Material::new(Vec3::X))))?;
+//! world.spawn(Spawn::component(Light::directional(Vec3::ONE, 3.0)).at(eye))?;
+//! let camera = world.spawn(Spawn::component(Camera::default()).at(eye))?;
+//!
+//! world.tick(1.0 / 60.0);
+//! world.send_render_updates(renderer.writer());
+//! let image = renderer.capture(&world.view(camera, (64, 64))?)?;
+//! assert!(image.rgba[(32 * 64 + 32) * 4] > 128, "the cube is red");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod access;
 mod actor;

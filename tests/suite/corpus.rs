@@ -49,7 +49,7 @@ fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
         let bounds = posed_bounds(&model, animator);
         // From the front, and from behind for what is one-sided or edge on.
         let shows = [(0.4, 1.2), (3.5, 2.0)].into_iter().any(|(theta, phi)| {
-            let mut orbit = Orbit { target: bounds.center(), theta, phi, radius: 1.0 };
+            let mut orbit = Orbit::new(bounds.center(), theta, phi, 1.0);
             orbit.fit(bounds, 0.8, 1.0);
             (rig.view.world_from_view, rig.view.projection) =
                 (orbit.transform().into(), Projection::perspective(0.8, orbit.radius / 100.0));
@@ -67,7 +67,7 @@ fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
 #[test]
 fn well_known_models_look_the_same_in_a_window_and_move_if_they_have_clips() {
     let Some(models) = models() else { return };
-    let display = crate::window::Display::start();
+    let display = crate::display::Display::start();
     for (name, moves) in [
         ("Fox", true),
         ("CesiumMan", true),

@@ -7,14 +7,21 @@ mod cli;
 mod components;
 mod compressed;
 mod corpus;
+#[cfg(target_os = "linux")]
+mod display;
 mod drawing;
 mod effects;
+mod embedding;
+#[cfg(target_os = "linux")]
+mod examples;
 mod extensions;
 mod gltf_file;
 mod import;
 mod import_errors;
 mod layering;
 mod layers;
+mod objects;
+mod picking;
 mod proxies;
 mod random_scenes;
 mod shading;

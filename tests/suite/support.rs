@@ -172,3 +172,18 @@ pub fn succeeded(output: Output) -> String {
 pub fn read_png(path: impl AsRef<Path>) -> image::RgbaImage {
     image::open(path).unwrap().into_rgba8()
 }
+
+/// The left, top, right and bottom of the pixels of a colour.
+pub fn box_around(picture: &image::RgbaImage, is_wanted: impl Fn([u8; 3]) -> bool) -> Option<[u32; 4]> {
+    let wanted = picture.enumerate_pixels().filter(|(.., pixel)| is_wanted([pixel[0], pixel[1], pixel[2]]));
+    wanted.map(|(x, y, _)| [x, y, x, y]).reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+}
+
+pub fn count_where(picture: &image::RgbaImage, is_wanted: impl Fn([u8; 3]) -> bool) -> usize {
+    picture.pixels().filter(|pixel| is_wanted([pixel[0], pixel[1], pixel[2]])).count()
+}
+
+/// How many pixels are far stronger in this channel than in the other two.
+pub fn count_tinted(picture: &image::RgbaImage, channel: usize) -> usize {
+    count_where(picture, |rgb| rgb[channel] > 100 && (1..3).all(|step| rgb[(channel + step) % 3] < rgb[channel] / 2))
+}

@@ -1,87 +1,18 @@
 //! Real windows, each on an X server of its own.
 
 use std::{
-    io::{BufRead, BufReader},
-    path::Path,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     sync::{Arc, Mutex},
     thread::{self, ThreadId},
-    time::{Duration, Instant},
 };
 
 use proscenium::{render::Renderer, wgpu::rwh};
 
 use crate::{
+    display::{Display, Owned},
     gltf_file::{File, write},
     support::*,
 };
-
-/// A process that ends with its test.
-struct Owned(Child);
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
-pub struct Display {
-    name: String,
-    folder: tempfile::TempDir,
-    _server: Owned,
-}
-
-impl Display {
-    pub fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let mut server = Command::new("Xvfb");
-        server
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24", "-fbdir"])
-            .arg(folder.path());
-        let mut server =
-            Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the window tests need Xvfb"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { name: format!(":{number}"), folder, _server: server }
-    }
-
-    pub fn folder(&self) -> &Path {
-        self.folder.path()
-    }
-
-    pub fn program(&self) -> Command {
-        let mut command = program(self.folder());
-        command.env("DISPLAY", &self.name);
-        command
-    }
-
-    fn xdotool(&self, line: &str) -> String {
-        succeeded(
-            Command::new("xdotool")
-                .env("DISPLAY", &self.name)
-                .args(line.split(' '))
-                .output()
-                .expect("the window tests need xdotool"),
-        )
-    }
-
-    /// The left, top, right and bottom of what is white on the screen.
-    fn white_box(&self) -> Option<[usize; 4]> {
-        let dump = std::fs::read(self.folder().join("Xvfb_screen0")).unwrap();
-        let white = dump[dump.len() - 640 * 480 * 4..].chunks(4).enumerate().filter(|(_, pixel)| pixel[..3] == WHITE);
-        let (xs, ys) = (white.clone().map(|(i, _)| i % 640), white.map(|(i, _)| i / 640));
-        Some([xs.clone().min()?, ys.clone().min()?, xs.max()?, ys.max()?])
-    }
-
-    #[track_caller]
-    fn await_box(&self, what: &str, is_right: impl Fn([usize; 4]) -> bool) {
-        let started = Instant::now();
-        while !self.white_box().is_some_and(&is_right) {
-            assert!(started.elapsed() < Duration::from_secs(60), "{what}: the screen shows {:?}", self.white_box());
-            thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
 
 // WIN-2
 #[test]
@@ -159,7 +90,7 @@ fn a_window_is_asked_for_its_handle_and_dropped_on_its_own_thread() {
     const INSIDE: &str = "PROSCENIUM_TEST_HAS_DISPLAY";
     if std::env::var_os(INSIDE).is_none() {
         let (display, mut again) = (Display::start(), Command::new(std::env::current_exe().unwrap()));
-        again.args(["--exact", thread::current().name().unwrap()]).env(INSIDE, "1").env("DISPLAY", &display.name);
+        again.args(["--exact", thread::current().name().unwrap()]).env(INSIDE, "1").env("DISPLAY", display.name());
         return assert!(succeeded(again.output().unwrap()).contains("1 passed"));
     }
     use winit::platform::x11::EventLoopBuilderExtX11;

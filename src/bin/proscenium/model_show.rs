@@ -84,7 +84,7 @@ pub fn build(world: &mut World, models: &[(PathBuf, Model)], look: &LookArgs, is
         };
         spawn().with_context(|| file.display().to_string())?;
     }
-    let orbit = Orbit { target: bounds.center(), theta: 30f32.to_radians(), phi: 72f32.to_radians(), radius: 1.0 };
+    let orbit = Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0);
     Ok(Set { orbit, bounds, camera, players })
 }
 

@@ -91,15 +91,57 @@ impl CpuCuller {
             }
         }
         self.sort_blended();
-        self.upload(gpu, scene);
+        self.upload(gpu, scene, false);
     }
 
-    fn upload(&mut self, gpu: &mut Gpu, scene: &Scene) {
+    /// Lists what a pass of ids draws, whichever processor culls otherwise: all in view, or only these slots. An
+    /// instance's id is one more than its index in the slots returned.
+    pub fn list_for_ids(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        view: &CullView,
+        only: Option<&[u32]>,
+        has_see_through: bool,
+    ) -> &[u32] {
+        self.solid.clear();
+        self.slots.clear();
+        for (index, page) in scene.pages.iter().enumerate() {
+            self.passed.clear();
+            match only {
+                Some(slots) => {
+                    let own = slots.iter().filter(|&&slot| slot as usize / PAGE_SLOTS == index);
+                    own.for_each(|&slot| {
+                        pass(&mut self.passed, page, &scene.batches, view, slot % PAGE_SLOTS as u32, false)
+                    });
+                }
+                None => page.layers.iter().for_each(|layer| self.test_more(page, layer, &scene.batches, view)),
+            }
+            self.passed.sort_unstable();
+            for run in self.passed.chunk_by(|a, b| a.0 == b.0) {
+                let (side, lod, first) =
+                    (run[0].0 / MAX_LODS as u32, run[0].0 as usize % MAX_LODS, self.slots.len() as u32);
+                self.slots.extend(run.iter().map(|(_, slot)| (index * PAGE_SLOTS) as u32 + slot));
+                let commands = scene.batches[side >> 1]
+                    .commands(lod, side & 1 == 1)
+                    .filter(|command| has_see_through || !command.surface.is_see_through());
+                self.solid.extend(commands.map(|command| DirectDraw {
+                    page: index,
+                    command,
+                    instances: first..self.slots.len() as u32,
+                }));
+            }
+        }
+        self.upload(gpu, scene, true);
+        &self.slots
+    }
+
+    fn upload(&mut self, gpu: &mut Gpu, scene: &Scene, has_ids: bool) {
         for (buffer, slots) in self.slots.chunks(BUFFER_INSTANCES).enumerate() {
             if buffer == self.visible.len() {
                 self.visible.push(GpuBuffer::with_usage(gpu, "visible instances", wgpu::BufferUsages::VERTEX));
             }
-            if !gpu.caps.streams_instances {
+            if !gpu.caps.streams_instances && !has_ids {
                 self.visible[buffer].upload(gpu, slots);
                 continue;
             }
@@ -108,24 +150,28 @@ impl CpuCuller {
                 let (page, index) = (&scene.pages[slot as usize / PAGE_SLOTS], slot as usize % PAGE_SLOTS);
                 StreamedInstance { transform: page.transforms[index], info: page.infos[index] }
             }));
+            if has_ids {
+                let ids = (buffer * BUFFER_INSTANCES) as u32 + 1..;
+                self.streamed.iter_mut().zip(ids).for_each(|(instance, id)| instance.info = instance.info.with_id(id));
+            }
             self.visible[buffer].upload(gpu, &self.streamed);
         }
     }
 
     fn test(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
         self.passed.clear();
+        self.test_more(page, layer, batches, view);
+        self.drawn += self.passed.len() as u64;
+    }
+
+    fn test_more(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
         layer.cells.visit(&view.frustum, &mut |chunks, count, is_inside| {
             self.considered += count as u64;
             let members = chunks.iter().flat_map(|&chunk| &layer.cells.members[chunk as usize * CHUNK..][..CHUNK]);
-            members.filter(|&&slot| slot != NO_MEMBER).for_each(|&slot| {
-                let (info, sphere) = (&page.infos[slot as usize], page.spheres[slot as usize]);
-                if (is_inside || view.frustum.reaches(sphere)) && view.admits(info, sphere) {
-                    let list = info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere);
-                    self.passed.push((list as u32, slot));
-                }
-            });
+            members
+                .filter(|&&slot| slot != NO_MEMBER)
+                .for_each(|&slot| pass(&mut self.passed, page, batches, view, slot, is_inside));
         });
-        self.drawn += self.passed.len() as u64;
     }
 
     /// Sorts what passed into its lists by counting, which keeps each list's order from near to far.
@@ -192,5 +238,14 @@ impl CpuCuller {
                 None => self.blended.push(DirectDraw { page, command, instances: at..at + 1 }),
             }
         }
+    }
+}
+
+/// Adds an instance, with its list, if the view draws it.
+#[inline(always)]
+fn pass(passed: &mut Vec<(u32, u32)>, page: &Page, batches: &Batches, view: &CullView, slot: u32, is_inside: bool) {
+    let (info, sphere) = (&page.infos[slot as usize], page.spheres[slot as usize]);
+    if (is_inside || view.frustum.reaches(sphere)) && view.admits(info, sphere) {
+        passed.push(((info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere)) as u32, slot));
     }
 }

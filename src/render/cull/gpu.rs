@@ -31,6 +31,9 @@ struct CullUniform {
     draw_count: u32,
     is_early: u32,
     is_tallied: u32,
+    layers: u32,
+    margin: f32,
+    padding: [u32; 2],
 }
 
 /// Twin of `Side` in `shaders/cull.wgsl`.
@@ -172,6 +175,9 @@ impl GpuCuller {
             draw_count,
             is_early: matches!(phase, Phase::Early).into(),
             is_tallied: (gpu.queries.is_on() && view.is_tallied).into(),
+            layers: view.layers.into(),
+            margin: view.margin,
+            padding: [0; 2],
         };
         gpu.write(&culler.uniform, 0, &[uniform]);
         gpu.encoder.clear_buffer(

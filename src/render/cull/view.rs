@@ -17,6 +17,9 @@ pub(in crate::render) struct CullView {
     /// A sphere's screen size is its radius times this, over its distance if the lens has perspective.
     pub lod_scale: f32,
     pub has_perspective: bool,
+    pub layers: u8,
+    /// How many pixels a stroke may reach past its bounds.
+    pub margin: f32,
     pub is_shadow: bool,
     /// Whether it is the pass whose instances the frame's statistics count.
     pub is_tallied: bool,
@@ -32,7 +35,9 @@ impl CullView {
     /// Whether an instance in the frustum is drawn.
     #[inline]
     pub fn admits(&self, info: &InstanceInfo, sphere: Sphere) -> bool {
-        info.has(self.required_bits()) && self.distance(sphere) - sphere.radius() <= info.draw_distance
+        info.has(self.required_bits())
+            && info.layers() & self.layers != 0
+            && self.distance(sphere) - sphere.radius() <= info.draw_distance
     }
 
     /// Twin of the end of `examine` in `shaders/cull.wgsl`.

@@ -1,24 +1,29 @@
-//! The device, and the frame that is being recorded for it. Nothing here submits: see `frame.rs`.
+//! The device, and the frame that is being recorded for it. Only [`Submitter`] touches the queue.
 
 mod array;
 mod bind;
 mod buffer;
+mod caps;
 mod device;
 mod pool;
 mod queries;
 mod readback;
 mod staging;
+mod submitter;
 
 pub(super) use array::GpuArray;
 pub(super) use bind::{BindGroupCache, Bound, bind_group};
 pub(super) use buffer::GpuBuffer;
 use bytemuck::Pod;
-pub(super) use device::{Caps, Connection, instance};
+pub(super) use caps::Caps;
+pub use caps::{wanted_features, wanted_limits};
+pub(super) use device::{Connection, instance};
 use glam::UVec2;
 pub(super) use pool::{Allocation, BufferPool};
 use queries::Queries;
 pub(super) use readback::Readback;
 use staging::Staging;
+pub(super) use submitter::Submitter;
 
 use super::pipelines::{Kernel, Pipelines};
 use crate::command::GpuStats;

@@ -1,19 +1,25 @@
-use super::Gpu;
-use crate::command::Image;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
 
-/// A picture on its way from an RGBA8 texture to memory.
+use super::Gpu;
+
+/// A picture on its way from a texture to memory. Any thread can take it in.
 pub(in crate::render) struct Readback {
     /// Bands of rows, since the whole picture may be past the limit of one buffer.
     bands: Vec<wgpu::Buffer>,
-    width: u32,
-    height: u32,
+    arrived: Arc<AtomicUsize>,
+    row_bytes: u32,
     pitch: u32,
 }
 
 impl Readback {
     pub fn record(gpu: &mut Gpu, texture: &wgpu::Texture) -> Self {
-        let (width, height) = (texture.width(), texture.height());
-        let pitch = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let (row_bytes, height) =
+            (texture.width() * texture.format().block_copy_size(None).unwrap_or(4), texture.height());
+        let (pitch, arrived) =
+            (row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT), Arc::<AtomicUsize>::default());
         let band_rows = (gpu.caps.buffer_bytes / u64::from(pitch)).min(height.into()) as u32;
         let bands = (0..height).step_by(band_rows as usize).map(|y| {
             let rows = band_rows.min(height - y);
@@ -24,19 +30,28 @@ impl Readback {
                 wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
                 wgpu::Extent3d { height: rows, ..texture.size() },
             );
-            gpu.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
+            let arrived = arrived.clone();
+            gpu.encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
+                _ = arrived.fetch_add(1, Ordering::Release)
+            });
             buffer
         });
-        Self { bands: bands.collect(), width, height, pitch }
+        Self { bands: bands.collect(), arrived, row_bytes, pitch }
     }
 
-    /// The device must have finished the frame.
-    pub fn into_image(self) -> Result<Image, wgpu::MapRangeError> {
-        let row_bytes = self.width as usize * 4;
-        let mut rgba = Vec::with_capacity(row_bytes * self.height as usize);
+    pub fn has_arrived(&self) -> bool {
+        self.arrived.load(Ordering::Acquire) == self.bands.len()
+    }
+
+    /// Its rows, tightly packed.
+    pub fn texels<T: bytemuck::Pod>(&self) -> Result<Vec<T>, wgpu::MapRangeError> {
+        let mut texels =
+            Vec::with_capacity(self.bands.iter().map(|band| band.size() as usize).sum::<usize>() / size_of::<T>());
         for band in &self.bands {
-            band.get_mapped_range(..)?.chunks(self.pitch as usize).for_each(|row| rgba.extend(&row[..row_bytes]));
+            for row in band.get_mapped_range(..)?.chunks(self.pitch as usize) {
+                texels.extend_from_slice(bytemuck::cast_slice(&row[..self.row_bytes as usize]));
+            }
         }
-        Ok(Image { width: self.width, height: self.height, rgba })
+        Ok(texels)
     }
 }

@@ -1,5 +1,5 @@
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     asset::{Projection, Transform},
@@ -27,6 +27,10 @@ pub(super) struct ViewUniform {
     ambient: Vec3,
     occlusion_radius: f32,
     backdrop: Vec4,
+    environment_from_world: Quat,
+    size: Vec2,
+    supersampling: f32,
+    padding: f32,
 }
 
 /// A view's camera, worked out. "Relative" space is the world moved so that the eye is at its origin.
@@ -42,7 +46,8 @@ pub(in crate::render) struct Camera {
 }
 
 impl Camera {
-    pub fn new(view: &View, caps: &Caps) -> Self {
+    /// `stroke_width` is that of the scene's widest.
+    pub fn new(view: &View, caps: &Caps, stroke_width: f32) -> Self {
         // Past 4 the picture hardly improves, and memory grows with the square.
         let supersampling = view.supersampling.min(caps.texture_size / view.size.max_element()).clamp(1, 4);
         let size: UVec2 = view.size * supersampling;
@@ -68,6 +73,8 @@ impl Camera {
             forward: -relative_from_view.z_axis,
             lod_scale: (view.lod_scale / half_extent.max_element()).min(1e20),
             has_perspective,
+            layers: view.layers,
+            margin: stroke_width / 2.0 * supersampling as f32,
             is_shadow: false,
             is_tallied: true,
         };
@@ -80,8 +87,18 @@ impl Camera {
             supersampling,
             culls: caps.culling != Culling::Off,
         };
-        camera.cull.frustum = camera.frustum(camera.eye(), &clip_from_relative);
+        camera.crop(UVec2::ZERO, size);
         camera
+    }
+
+    /// Narrows it to a rectangle of its pixels.
+    pub fn crop(&mut self, origin: UVec2, size: UVec2) {
+        let (whole, part) = (self.cull.size.as_vec2(), size.as_vec2());
+        let shift = (whole - part - origin.as_vec2() * 2.0) / part * Vec2::new(1.0, -1.0);
+        let zoom = Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale((whole / part).extend(1.0));
+        (self.cull.clip_from_relative, self.cull.size) = (zoom * self.cull.clip_from_relative, size);
+        let widening = Mat4::from_scale((part / (part + self.cull.margin * 2.0)).extend(1.0));
+        self.cull.frustum = self.frustum(self.eye(), &(widening * self.cull.clip_from_relative));
     }
 
     pub(super) fn eye(&self) -> Vec3A {
@@ -99,6 +116,7 @@ impl Camera {
             frustum: self.frustum(eye, &clip_from_relative),
             clip_from_relative,
             is_shadow: true,
+            margin: 0.0,
             is_tallied: false,
             ..self.cull
         }
@@ -119,6 +137,10 @@ impl Camera {
             ambient: view.ambient,
             occlusion_radius: view.ambient_occlusion,
             backdrop: backdrop(view),
+            environment_from_world: view.environment_rotation.inverse(),
+            size: self.cull.size.as_vec2(),
+            supersampling: self.supersampling as f32,
+            padding: 0.0,
         }
     }
 }

@@ -19,14 +19,13 @@ use crate::{
         cull::{CpuCuller, DirectDraw, Phase},
         gpu::{BindGroupCache, Bound, Gpu},
         pipelines::{MeshPass, Occlusion, Screen, Shading},
-        resources::{Environments, LightSampler, Resources},
+        resources::{LightSampler, Resources},
         scene::Scene,
     },
 };
 
 /// All that drawing a view keeps from frame to frame. What belongs to a pass that is off is freed.
 pub(in crate::render) struct ViewPasses {
-    pub environments: Environments,
     culler: CpuCuller,
     clusters: Clusters,
     shadows: Shadows,
@@ -41,15 +40,14 @@ pub(in crate::render) struct ViewPasses {
 }
 
 impl ViewPasses {
-    pub fn new(gpu: &mut Gpu) -> Self {
+    pub fn new(gpu: &Gpu, resources: &Resources) -> Self {
         Self {
-            environments: Environments::new(gpu),
             culler: CpuCuller::default(),
             clusters: Clusters::new(gpu),
             shadows: Shadows::new(gpu),
             ambient_occlusion: None,
             occluders: None,
-            lit: Lit::new(gpu),
+            lit: Lit::new(gpu, resources),
             targets: None,
             behind: None,
             sky_bindings: BindGroupCache::default(),
@@ -70,10 +68,7 @@ impl ViewPasses {
         let shading = shading_of(view, gpu);
         let (kind, size) = (MeshPass::Forward(shading), camera.cull.size);
         build_pipelines(gpu, scene, shading);
-        if let Some(environment) = &view.environment {
-            self.environments.prepare(gpu, environment);
-        }
-        let environment = self.environments.get(view.environment.as_ref());
+        let environment = resources.environments.get(view.environment.as_ref());
         let view_uniform = camera.uniform(view, environment.scale);
         gpu.write(&self.lit.view_uniform, 0, &[view_uniform]);
 
@@ -94,7 +89,14 @@ impl ViewPasses {
             let bindings = self.lit.bind(gpu, &stage.scene.lights, sources);
             sources.occlusion = Some(if let Some(accumulation) = view.accumulation {
                 let light = environment.sampler.get_or_init(|| LightSampler::new(view.environment.as_deref()));
-                let still = Still { accumulation, light, ambient: view.ambient, camera, view_uniform };
+                let still = Still {
+                    accumulation,
+                    light,
+                    ambient: view.ambient,
+                    rotation: view.environment_rotation,
+                    camera,
+                    view_uniform,
+                };
                 let occluders = self.occluders.get_or_insert_with(|| Occluders::new(gpu));
                 let atlas = occluders.draw(gpu, &mut stage, &still, &self.lit, &bindings);
                 gpu.write(&self.lit.view_uniform, 0, &[view_uniform]);
@@ -133,7 +135,7 @@ impl ViewPasses {
             let bound = [
                 (0, Bound::Buffer(&self.lit.view_uniform)),
                 (1, Bound::Texture(&environment.picture)),
-                (2, Bound::Sampler(&self.environments.sampler)),
+                (2, Bound::Sampler(&resources.environments.sampler)),
             ];
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, self.sky_bindings.get(&gpu.device, layout, &bound), &[]);
@@ -199,7 +201,9 @@ fn build_pipelines(gpu: &mut Gpu, scene: &Scene, shading: Shading) {
     ];
     for &surface in scene.batches.surfaces() {
         gpu.pipelines.mesh(surface, MeshPass::Forward(shading));
-        for (pass, _) in helpers.into_iter().filter(|&(_, is_on)| is_on && !surface.is_see_through()) {
+        for (pass, _) in
+            helpers.into_iter().filter(|&(_, is_on)| is_on && !surface.is_see_through() && !surface.is_stroke)
+        {
             gpu.pipelines.mesh(surface, pass);
         }
     }

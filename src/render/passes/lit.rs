@@ -11,7 +11,7 @@ use super::{
 use crate::render::{
     gpu::{BindGroupCache, Bound, Gpu, TextureShape, whole_view},
     pipelines::HDR_FORMAT,
-    resources::{GpuEnvironment, split_sum_table},
+    resources::{GpuEnvironment, Resources},
     scene::Lights,
 };
 
@@ -38,7 +38,7 @@ pub(super) struct Sources<'a> {
 }
 
 impl Lit {
-    pub fn new(gpu: &mut Gpu) -> Self {
+    pub fn new(gpu: &Gpu, resources: &Resources) -> Self {
         Self {
             view_uniform: gpu.uniform::<ViewUniform>("view"),
             occluder_uniform: gpu.uniform::<[OccluderMap; MAPS]>("occluder maps"),
@@ -49,7 +49,7 @@ impl Lit {
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
                 ..Default::default()
             }),
-            split_sum: split_sum_table(gpu),
+            split_sum: resources.split_sum.clone(),
             nothing: whole_view(&gpu.texture(TextureShape::sampled("nothing", UVec2::ONE, HDR_FORMAT))),
             bindings: Default::default(),
         }

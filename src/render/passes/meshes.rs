@@ -28,6 +28,13 @@ impl Stage<'_> {
         let poses = self.scene.poses.cells.bound();
         for page in &mut self.scene.pages {
             GpuCuller::cull(gpu, page, poses, view, phase);
+        }
+        self.bind_pages(gpu);
+    }
+
+    pub fn bind_pages(&mut self, gpu: &Gpu) {
+        let poses = self.scene.poses.cells.bound();
+        for page in &mut self.scene.pages {
             let bound = [(0, page.transforms.bound()), (1, page.infos.bound()), (2, poses)];
             page.bindings.get(&gpu.device, &gpu.pipelines.layouts.page, &bound);
         }
@@ -71,7 +78,7 @@ impl Stage<'_> {
     }
 
     /// Returns how many there were.
-    fn draw_direct(&self, recorder: &mut MeshRecorder<'_, '_>, draws: &[DirectDraw]) -> u64 {
+    pub fn draw_direct(&self, recorder: &mut MeshRecorder<'_, '_>, draws: &[DirectDraw]) -> u64 {
         let mut bound = None;
         for draw @ DirectDraw { page, command, .. } in draws {
             recorder.set_state(self.scene, self.resources, *page, command);

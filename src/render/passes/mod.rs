@@ -6,6 +6,7 @@ mod camera;
 mod clusters;
 mod finish;
 mod forward;
+mod ids;
 mod lit;
 mod meshes;
 mod occluders;
@@ -16,6 +17,7 @@ mod targets;
 
 pub(super) use camera::Camera;
 pub(super) use forward::ViewPasses;
+pub(super) use ids::IdPass;
 
 use super::{
     gpu::{BindGroupCache, Bound, Gpu},

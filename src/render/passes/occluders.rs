@@ -50,6 +50,8 @@ pub(super) struct Still<'a> {
     pub accumulation: Accumulation,
     pub light: &'a LightSampler,
     pub ambient: Vec3,
+    /// The environment's.
+    pub rotation: Quat,
     pub camera: &'a Camera,
     pub view_uniform: ViewUniform,
 }
@@ -76,7 +78,8 @@ impl Occluders {
             (*still, [OccluderMap::zeroed(); MAPS]);
         let eye = Vec3::from(camera.eye());
         for (index, map) in (0u32..).zip(&mut maps) {
-            let light = still.light.sample(lattice_point(index, sample));
+            let mut light = still.light.sample(lattice_point(index, sample));
+            light.direction = still.rotation * light.direction;
             let (clip_from_relative, texel) =
                 fit(Aabb { min: bounds.min - eye, max: bounds.max - eye }, light.direction, sample);
             let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));

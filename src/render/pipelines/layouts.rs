@@ -61,7 +61,10 @@ impl Layouts {
             materials: [0, 5, 10].map(|count| {
                 layout(
                     "material",
-                    &[(ShaderStages::FRAGMENT, &[UNIFORM]), (ShaderStages::FRAGMENT, textures[..count].as_flattened())],
+                    &[
+                        (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM]),
+                        (ShaderStages::FRAGMENT, textures[..count].as_flattened()),
+                    ],
                 )
             }),
             deformations: layout("deformations", &[(ShaderStages::VERTEX, &[STORAGE])]),

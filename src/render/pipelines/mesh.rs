@@ -1,6 +1,8 @@
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use super::{Blending, Compiler, Detail, HDR_FORMAT, Layouts, MeshPass, RECORD_FORMAT, RenderState, SurfaceKey};
+use super::{
+    Blending, Compiler, Detail, HDR_FORMAT, ID_FORMAT, Layouts, MeshPass, RECORD_FORMAT, RenderState, SurfaceKey,
+};
 use crate::{
     asset::Topology,
     render::{
@@ -33,12 +35,12 @@ pub(super) fn build(
     pass: MeshPass,
     streams_instances: bool,
 ) -> wgpu::RenderPipeline {
-    let is_shadow = pass == MeshPass::Shadow;
+    let is_unlit = matches!(pass, MeshPass::Shadow | MeshPass::Ids);
     let is_blended = surface.blending == Blending::Blended;
     let layout = compiler.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label: Some("mesh"),
         bind_group_layouts: &[
-            Some(if is_shadow { &layouts.depth_view } else { &layouts.lit_view }),
+            Some(if is_unlit { &layouts.depth_view } else { &layouts.lit_view }),
             Some(&layouts.page),
             surface.reads_material(pass).then(|| layouts.material(surface.detail)),
             Some(&layouts.deformations),
@@ -57,7 +59,7 @@ pub(super) fn build(
     };
     let blend = is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let mut streams = STREAMS;
-    if streams_instances {
+    if streams_instances || pass == MeshPass::Ids {
         streams[0] = STREAMED_INSTANCES;
     }
     let state = RenderState {
@@ -66,6 +68,7 @@ pub(super) fn build(
         primitive,
         target: match pass {
             MeshPass::Shadow => None,
+            MeshPass::Ids => Some(ID_FORMAT.into()),
             MeshPass::Shapes | MeshPass::Occluders => Some(RECORD_FORMAT.into()),
             MeshPass::Forward(_) => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
         },

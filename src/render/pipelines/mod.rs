@@ -19,6 +19,8 @@ pub(super) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Fl
 pub(super) const RECORD_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 /// A pixel's open share and its depth.
 pub(super) const OPENNESS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
+/// An instance's id, and the bits of its depth.
+pub(super) const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 /// Depth is reversed, with 1 at the near plane: a float's precision then evens out over distance.
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 

@@ -22,9 +22,10 @@ macro_rules! sources {
 
 sources! {
     Mesh: "math" "view" "instance" "instance_indexed" "deform" "mesh_vertex" "material" "layers" "brdf" "thin_film"
-        "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment",
+        "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment" "stroke",
     StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "layers" "brdf"
-        "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment",
+        "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment" "stroke" "ids",
+    Outline: "math" "screen" "outline",
     Sky: "math" "view" "sky",
     ToneMap: "math" "screen" "tonemap",
     Prefilter: "math" "screen" "brdf" "prefilter",
@@ -106,6 +107,7 @@ pub(in crate::render) enum Screen {
         blurs: bool,
         mixes: bool,
     },
+    Outline(wgpu::TextureFormat),
     FindOpen,
     SmoothOpen,
 }
@@ -115,6 +117,7 @@ impl Screen {
         let (source, constants) = match self {
             Self::Sky { .. } => (Source::Sky, Vec::new()),
             Self::Prefilter => (Source::Prefilter, Vec::new()),
+            Self::Outline(_) => (Source::Outline, Vec::new()),
             Self::Resample { .. } => (Source::Resample, Vec::new()),
             Self::FindOpen | Self::SmoothOpen => (Source::AmbientOcclusion, Vec::new()),
             Self::ToneMap { curve, supersampling, format, blooms } => {
@@ -152,7 +155,7 @@ impl Screen {
             Self::Sky { msaa } => {
                 RenderState { depth: Some((wgpu::CompareFunction::GreaterEqual, false)), msaa, ..into(HDR_FORMAT) }
             }
-            Self::ToneMap { format, .. } => into(format),
+            Self::ToneMap { format, .. } | Self::Outline(format) => into(format),
             Self::Prefilter | Self::Resample { mixes: false, .. } => into(HDR_FORMAT),
             Self::Resample { mixes: true, .. } => {
                 let mix = wgpu::BlendComponent {

@@ -76,6 +76,7 @@ pub(in crate::render) struct SurfaceKey {
     /// Deformed, and by morph targets too.
     pub is_morphed: bool,
     pub is_unlit: bool,
+    pub is_stroke: bool,
     pub is_double_sided: bool,
     /// Its transform turns triangles inside out.
     pub is_mirrored: bool,
@@ -109,6 +110,8 @@ pub(in crate::render) enum MeshPass {
     Shapes,
     /// Bounced light and depth.
     Occluders,
+    /// Which instance, and its depth. Its instances are always streamed.
+    Ids,
     Forward(Shading),
 }
 
@@ -126,6 +129,10 @@ impl SurfaceKey {
             MeshPass::Shapes => Self { layers, is_mapped: false, is_unlit: true, ..self },
             // Both sides cast, so that an open or thin mesh leaks no light.
             MeshPass::Occluders => Self { layers, is_double_sided: true, ..self },
+            MeshPass::Ids if self.blending == Blending::Masked => self.in_pass(MeshPass::Shapes),
+            MeshPass::Ids => {
+                Self { blending: Blending::Opaque, detail: Detail::Plain, ..self.in_pass(MeshPass::Shapes) }
+            }
             MeshPass::Shadow => {
                 let detail = if self.blending == Blending::Masked { self.detail } else { Detail::Plain };
                 Self { detail, is_double_sided: true, is_mirrored: false, ..self.in_pass(MeshPass::Shapes) }
@@ -134,13 +141,17 @@ impl SurfaceKey {
     }
 
     pub fn reads_material(self, pass: MeshPass) -> bool {
-        pass != MeshPass::Shadow || self.blending == Blending::Masked
+        !matches!(pass, MeshPass::Shadow | MeshPass::Ids) || self.blending == Blending::Masked || self.is_stroke
     }
 
     pub(super) fn program(self, pass: MeshPass, streams_instances: bool) -> Program {
         let (entry_point, fragment) = match (pass, self.detail) {
+            (MeshPass::Ids, _) if self.is_stroke => ("stroke_vertex", Some("stroke_id_fragment")),
+            (MeshPass::Ids, Detail::Plain) => ("plain_vertex", Some("id_fragment")),
+            (MeshPass::Ids, _) => ("masked_id_vertex", Some("masked_id_fragment")),
             (MeshPass::Shadow, Detail::Plain) => ("depth_vertex", None),
             (MeshPass::Shadow, _) => ("colored_vertex", Some("masked_depth_fragment")),
+            _ if self.is_stroke => ("stroke_vertex", Some("stroke_fragment")),
             (_, Detail::Plain) => ("plain_vertex", Some("plain_fragment")),
             (_, Detail::Colored) => ("colored_vertex", Some("colored_fragment")),
             (_, Detail::Textured) if self.is_mapped => ("detailed_vertex", Some("mapped_fragment")),
@@ -148,7 +159,7 @@ impl SurfaceKey {
             (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
         };
         let (record, shading) = match pass {
-            MeshPass::Shadow => (0, Shading::default()),
+            MeshPass::Shadow | MeshPass::Ids => (0, Shading::default()),
             MeshPass::Shapes => (1, Shading::default()),
             MeshPass::Occluders => (2, Shading { environment: true, ..Shading::default() }),
             MeshPass::Forward(shading) => (0, shading),
@@ -171,7 +182,7 @@ impl SurfaceKey {
             ("SHARED_TEXTURES", self.layers.shared_textures),
         ];
         let constants = switches.map(|(name, on)| (name, on.into())).into_iter().chain(layers).chain(numbers);
-        let source = if streams_instances { Source::StreamedMesh } else { Source::Mesh };
+        let source = if streams_instances || pass == MeshPass::Ids { Source::StreamedMesh } else { Source::Mesh };
         Program {
             source,
             entry_point,

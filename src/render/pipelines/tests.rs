@@ -14,7 +14,13 @@ use crate::{asset::Topology, command::ToneMapping};
 fn every_program() -> Vec<Program> {
     let mut programs: Vec<_> = Kernel::ALL.iter().map(|kernel| kernel.program()).collect();
     let resamples = [false, true].map(|blurs| Screen::Resample { blurs, mixes: false });
-    let screens = [Screen::Sky { msaa: true }, Screen::Prefilter, Screen::FindOpen, Screen::SmoothOpen];
+    let screens = [
+        Screen::Sky { msaa: true },
+        Screen::Prefilter,
+        Screen::FindOpen,
+        Screen::SmoothOpen,
+        Screen::Outline(HDR_FORMAT),
+    ];
     programs.extend(screens.into_iter().chain(resamples).map(Screen::program));
     for curve in [ToneMapping::None, ToneMapping::Neutral, ToneMapping::Aces, ToneMapping::Agx] {
         for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
@@ -40,11 +46,12 @@ fn every_program() -> Vec<Program> {
                     is_deformed,
                     is_morphed,
                     is_unlit,
+                    is_stroke: detail == Detail::Plain && random.bool(),
                     is_double_sided: false,
                     is_mirrored: false,
                 };
                 let forward = MeshPass::Forward(Shading { msaa: true, shadows, local_shadows, environment, occlusion });
-                for pass in [MeshPass::Shadow, MeshPass::Shapes, MeshPass::Occluders, forward] {
+                for pass in [MeshPass::Shadow, MeshPass::Shapes, MeshPass::Occluders, MeshPass::Ids, forward] {
                     let program = surface.in_pass(pass).program(pass, streams);
                     if !programs.contains(&program) {
                         programs.push(program);
@@ -88,5 +95,5 @@ fn every_variant_translates_to_msl_and_hlsl() {
             assert!(written.entry_point_names.iter().all(Result::is_ok) && text.contains(name), "HLSL of {program:?}");
         }
     }
-    assert_eq!(modules.len(), 11, "a source that no program uses");
+    assert_eq!(modules.len(), 12, "a source that no program uses");
 }

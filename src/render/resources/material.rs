@@ -31,6 +31,8 @@ struct MaterialUniform {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
+    stroke_width: f32,
+    padding: [f32; 3],
     layers: LayersUniform,
     placements: [[Vec4; 3]; CORE + SHARED + 2],
     shared_indices: [u32; 16],
@@ -101,6 +103,8 @@ impl MaterialUniform {
             roughness: material.roughness,
             normal_scale: if material.normal_texture.is_some() { material.normal_scale } else { 0.0 },
             occlusion_strength: material.occlusion_strength,
+            stroke_width: material.stroke_width,
+            padding: [0.0; 3],
             layers: LayersUniform::new(material),
             placements: std::array::from_fn(|index| {
                 bound.get(index).copied().flatten().map_or([Vec4::X, Vec4::Y, Vec4::ZERO], placement)
@@ -157,6 +161,7 @@ impl Materials {
         }
         let layers = Layers::of(material, (slots.len() - CORE).min(SHARED));
         let detail = match material.alpha_mode {
+            _ if material.stroke_width > 0.0 => Detail::Plain,
             _ if layers != Layers::default() => Detail::Layered,
             AlphaMode::Opaque | AlphaMode::Blend if slots.iter().all(Option::is_none) => Detail::Plain,
             _ => Detail::Textured,

@@ -15,15 +15,16 @@ pub(super) use light_sampling::LightSampler;
 pub(super) use material::{GpuMaterial, Materials};
 pub(super) use mesh::{DetailVertex, GpuMesh, Meshes, ShapeVertex};
 use rustc_hash::FxHashMap;
-pub(super) use split_sum::split_sum_table;
 
 use super::gpu::Gpu;
 use crate::command::{FramePacket, FrameStats, MaterialId, MeshId, SceneError};
 
-/// Meshes and materials. A handle is one of their users, and so is each batch that draws them.
+/// What all scenes and views share. A handle is one of a mesh's or a material's users, and so is each batch.
 pub(super) struct Resources {
     pub meshes: Meshes,
     pub materials: Materials,
+    pub environments: Environments,
+    pub split_sum: wgpu::TextureView,
     /// A mesh that the device cannot hold has no entry.
     pub mesh_keys: FxHashMap<MeshId, u32>,
     pub material_keys: FxHashMap<MaterialId, u32>,
@@ -34,6 +35,8 @@ impl Resources {
         Self {
             meshes: Meshes::new(gpu),
             materials: Materials::new(gpu),
+            environments: Environments::new(gpu),
+            split_sum: split_sum::split_sum_table(gpu),
             mesh_keys: FxHashMap::default(),
             material_keys: FxHashMap::default(),
         }

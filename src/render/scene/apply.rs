@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 
 use super::{
-    InstanceInfo, Scene,
+    InstanceInfo, Owner, Scene,
     batches::BatchKey,
     instanced::InstancedProxy,
     proxies::{Body, Proxies},
@@ -12,17 +12,17 @@ use super::{
 };
 use crate::{
     command::{Feedback, FramePacket, FrameStats, MaterialId, Pose, ProxyId, ProxyKind, SceneError, SceneId, Template},
-    render::{cull::CullView, gpu::Gpu, resources::Resources},
+    render::{gpu::Gpu, resources::Resources},
 };
 
 /// Every scene of a renderer, and every proxy in them.
 #[derive(Default)]
 pub(in crate::render) struct Scenes {
-    scenes: Slab<Scene>,
-    keys: FxHashMap<SceneId, u32>,
-    proxies: Proxies,
-    instanced: Slab<InstancedProxy>,
-    watched: FxHashSet<ProxyId>,
+    pub(super) scenes: Slab<Scene>,
+    pub(super) keys: FxHashMap<SceneId, u32>,
+    pub(super) proxies: Proxies,
+    pub(super) instanced: Slab<InstancedProxy>,
+    pub(super) watched: FxHashSet<ProxyId>,
     /// For each template of the packet at hand.
     resolved: Vec<runs::Resolved>,
 }
@@ -47,9 +47,12 @@ impl Scenes {
         self.remove_proxies(packet, stats);
         self.batch_add_primitives(gpu, resources, packet, stats, errors);
         self.add_lights(gpu, packet, stats, errors);
+        self.restyle_proxies(gpu, resources, packet, errors);
         self.update_proxies(gpu, resources, packet, errors);
         stats.updated = (packet.transforms.len()
             + packet.tints.len()
+            + packet.layers.len()
+            + packet.restyles.len()
             + packet.lights.len()
             + packet.poses.len()
             + packet.instances.len()) as u64;
@@ -59,6 +62,10 @@ impl Scenes {
         self.scenes.iter_mut().for_each(|(_, scene)| scene.flush(gpu, resources));
         upload.exit();
         resources.release(packet);
+    }
+
+    /// After the frame's reads, which may still name them.
+    pub fn destroy_scenes(&mut self, packet: &FramePacket) {
         for key in packet.destroyed_scenes.iter().filter_map(|id| self.keys.remove(id)) {
             self.scenes.remove(key as usize);
         }
@@ -115,12 +122,14 @@ impl Scenes {
             let body = match kind {
                 ProxyKind::InstancedMesh => Body::Instanced(self.instanced.insert(InstancedProxy::new(
                     scene,
+                    add.proxy.0.index,
                     info,
                     packet.templates[add.template as usize].options.tint.into(),
                     (*transform).into(),
                 )) as u32),
                 ProxyKind::SkeletalMesh => {
-                    let slot = scene.add_instance(gpu, info, transform);
+                    let slot =
+                        scene.add_instance(gpu, Owner { proxy: add.proxy.0.index, instance: 0 }, info, transform);
                     if let Err(error) = scene.pose_instance(gpu, resources, slot, Pose::default()) {
                         scene.remove_instance(slot);
                         errors.push(error);
@@ -179,6 +188,47 @@ impl Scenes {
         }
     }
 
+    fn restyle_proxies(
+        &mut self,
+        gpu: &Gpu,
+        resources: &Resources,
+        packet: &FramePacket,
+        errors: &mut Vec<SceneError>,
+    ) {
+        for &(id, template) in &packet.restyles {
+            let (Some((_, body)), Some((key, kind, info))) = (self.proxies.get(id), self.resolved[template as usize])
+            else {
+                continue;
+            };
+            let scene = &mut self.scenes[key as usize];
+            let old = match body {
+                Body::Static(slot) | Body::Skeletal(slot) => slot,
+                Body::Instanced(proxy) => {
+                    self.instanced[proxy as usize].restyle(
+                        gpu,
+                        scene,
+                        info,
+                        packet.templates[template as usize].options.tint.into(),
+                    );
+                    continue;
+                }
+                Body::Light(_) => continue,
+            };
+            let (page, index) = old.split();
+            let (owner, transform) = (scene.pages[page].owners[index], scene.pages[page].transforms[index]);
+            let (new, is_skeletal) =
+                (scene.add_instance(gpu, owner, info, &transform), kind == ProxyKind::SkeletalMesh);
+            if is_skeletal && let Err(error) = scene.pose_instance(gpu, resources, new, Pose::default()) {
+                scene.remove_instance(new);
+                errors.push(error);
+                continue;
+            }
+            scene.remove_instance(old);
+            self.proxies.remove(id);
+            self.proxies.insert(id, key, if is_skeletal { Body::Skeletal(new) } else { Body::Static(new) });
+        }
+    }
+
     fn update_proxies(&mut self, gpu: &Gpu, resources: &Resources, packet: &FramePacket, errors: &mut Vec<SceneError>) {
         let _span = tracing::info_span!("update proxies").entered();
         let Self { scenes, proxies, instanced, watched, .. } = self;
@@ -200,10 +250,21 @@ impl Scenes {
         }
         for &(id, tint) in &packet.tints {
             match proxies.get(id) {
-                Some((scene, Body::Static(slot) | Body::Skeletal(slot))) => scenes[scene].tint_instance(slot, tint),
+                Some((scene, Body::Static(slot) | Body::Skeletal(slot))) => {
+                    scenes[scene].edit_instance(slot, |info| info.with_tint(tint))
+                }
                 Some((scene, Body::Instanced(key))) => {
                     instanced[key as usize].set_tint(&mut scenes[scene], tint.into())
                 }
+                _ => {}
+            }
+        }
+        for &(id, layers) in &packet.layers {
+            match proxies.get(id) {
+                Some((scene, Body::Static(slot) | Body::Skeletal(slot))) => {
+                    scenes[scene].edit_instance(slot, |info| info.with_layers(layers))
+                }
+                Some((scene, Body::Instanced(key))) => instanced[key as usize].set_layers(&mut scenes[scene], layers),
                 _ => {}
             }
         }
@@ -238,33 +299,6 @@ impl Scenes {
             } else {
                 watched.remove(&id)
             };
-        }
-    }
-
-    /// Lists the watched proxies that a view of this scene takes in.
-    pub fn list_seen(&self, scene_id: SceneId, view: &CullView, seen: &mut Vec<ProxyId>) {
-        let is_seen = |id: &ProxyId| {
-            let Some((key, body)) = self.proxies.get(*id).filter(|(key, _)| self.keys[&scene_id] as usize == *key)
-            else {
-                return false;
-            };
-            let slots = match &body {
-                Body::Static(slot) | Body::Skeletal(slot) => std::slice::from_ref(slot),
-                Body::Instanced(proxy) => self.instanced[*proxy as usize].slots(),
-                Body::Light(_) => &[],
-            };
-            let mut instances = slots.iter().map(|&slot| self.scenes[key].instance(slot));
-            instances.any(|(info, sphere)| view.frustum.reaches(sphere) && view.admits(info, sphere))
-        };
-        seen.extend(self.watched.iter().copied().filter(is_seen));
-    }
-
-    pub fn count(&self, stats: &mut FrameStats) {
-        [stats.static_meshes, stats.skeletal_meshes, stats.instanced_meshes, stats.lights] = self.proxies.counts;
-        stats.scenes = self.scenes.len() as u64;
-        for (_, scene) in &self.scenes {
-            stats.instance_slots += scene.pages.iter().map(|page| page.len() as u64).sum::<u64>();
-            stats.scene_bytes += scene.gpu_bytes();
         }
     }
 }

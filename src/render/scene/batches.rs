@@ -42,6 +42,8 @@ pub(in crate::render) struct Batch {
     pub lod_count: u8,
     /// Whether any section is see-through. Its instances then need sorting, and are always culled on the CPU.
     pub is_blended: bool,
+    /// That of its widest stroke, in pixels; 0 if it has none.
+    pub stroke_width: f32,
     /// The middle of each section, by which it is sorted.
     pub section_centers: Vec<Vec3>,
     /// Every section of the first level, then of the next.
@@ -81,6 +83,11 @@ impl Batch {
             lod_sizes: bytemuck::cast(lod_sizes),
             lod_count: mesh.lod_count() as u8,
             is_blended: surfaces.iter().any(|surface| surface.is_see_through()),
+            stroke_width: key
+                .materials
+                .iter()
+                .map(|&material| resources.materials.held.asset(material).stroke_width)
+                .fold(0.0, f32::max),
             section_centers: (0..surfaces.len()).map(|section| mesh.section_center(section)).collect(),
             commands: (0..mesh.lod_count() * surfaces.len())
                 .map(|i| command(i / surfaces.len(), i % surfaces.len()))
@@ -113,14 +120,16 @@ fn surface_key(
     let first_vertex = data.indices.get(section.indices.start as usize);
     let has_normals =
         first_vertex.and_then(|&vertex| data.normals.get(vertex as usize)).is_some_and(|normal| *normal != Vec3::ZERO);
+    let is_stroke = material.stroke_width > 0.0;
     let is_unlit = material.unlit || (section.topology != Topology::Triangles && !has_normals);
     SurfaceKey {
         blending: match material.alpha_mode {
-            AlphaMode::Opaque => Blending::Opaque,
-            AlphaMode::Mask(_) => Blending::Masked,
+            AlphaMode::Mask(_) if !is_stroke => Blending::Masked,
             AlphaMode::Blend => Blending::Blended,
+            _ => Blending::Opaque,
         },
-        detail: placed.detail.max(if data.colors.is_empty() { Detail::Plain } else { Detail::Colored }),
+        is_stroke,
+        detail: placed.detail.max(if data.colors.is_empty() || is_stroke { Detail::Plain } else { Detail::Colored }),
         is_mapped: !is_unlit && material.slots()[1..5].iter().any(Option::is_some),
         layers: placed.layers,
         topology: section.topology,
@@ -140,6 +149,8 @@ pub(in crate::render) struct Batches {
     emptied: Vec<u32>,
     /// Each kind of surface that the scene has had, so that its pipelines can be built before it comes into view.
     surfaces: Vec<SurfaceKey>,
+    /// The widest stroke that it has had, in pixels.
+    pub stroke_width: f32,
 }
 
 impl Batches {
@@ -153,6 +164,7 @@ impl Batches {
             resources.meshes.held.retain(key.mesh);
             key.materials.iter().for_each(|&material| resources.materials.held.retain(material));
             let batch = Batch::new(key.clone(), resources);
+            self.stroke_width = self.stroke_width.max(batch.stroke_width.min(1e4));
             *built += batch.commands.len() as u64;
             for command in batch.commands(0, false) {
                 if !self.surfaces.contains(&command.surface) {

@@ -19,6 +19,7 @@ pub(in crate::render) struct InstanceInfo {
     tint: [f16; 4],
     bits: u32,
     pose: u32,
+    /// Its lowest byte, which is worth a 30,000th of it, holds the layers.
     pub draw_distance: f32,
 }
 
@@ -37,11 +38,29 @@ impl InstanceInfo {
             .forced_lod
             .map_or([options.min_lod, coarsest], |lod| [lod; 2])
             .map(|lod| u32::from(lod.min(coarsest)));
-        let flags = (u32::from(batch.is_blended) * BLENDED) | (u32::from(options.casts_shadow) * Self::CASTS_SHADOW);
+        let flags = (u32::from(batch.is_blended) * BLENDED)
+            | (u32::from(options.casts_shadow && batch.stroke_width == 0.0) * Self::CASTS_SHADOW);
         let bits = flags | last << 27 | first << 24 | batch_key << 1;
         // Shaders may assume that no float is infinite.
         Self { tint: [f16::ONE; 4], bits, pose: NO_POSE, draw_distance: options.draw_distance.min(f32::MAX) }
             .with_tint(options.tint)
+            .with_layers(options.layers)
+    }
+
+    #[inline]
+    pub(super) fn with_layers(self, layers: u8) -> Self {
+        Self { draw_distance: f32::from_bits(self.draw_distance.to_bits() & !0xff | u32::from(layers)), ..self }
+    }
+
+    #[inline]
+    pub fn layers(&self) -> u8 {
+        self.draw_distance.to_bits() as u8
+    }
+
+    /// For `shaders/ids.wgsl`.
+    pub fn with_id(self, id: u32) -> Self {
+        let [_, blue_and_alpha]: [u32; 2] = bytemuck::cast(self.tint);
+        Self { tint: bytemuck::cast([id, blue_and_alpha]), ..self }
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 use glam::{Affine3A, Vec4};
 
-use super::{InstanceInfo, Scene, Slot};
+use super::{InstanceInfo, Owner, Scene, Slot};
 use crate::{command::Instance, render::gpu::Gpu};
 
 /// One mesh, many times. Each copy is an instance in the scene like any other.
 pub(super) struct InstancedProxy {
+    /// The index of its handle.
+    proxy: u32,
     info: InstanceInfo,
     tint: Vec4,
     world_from_proxy: Affine3A,
@@ -16,10 +18,10 @@ pub(super) struct InstancedProxy {
 }
 
 impl InstancedProxy {
-    pub fn new(scene: &mut Scene, info: InstanceInfo, tint: Vec4, world_from_proxy: Affine3A) -> Self {
+    pub fn new(scene: &mut Scene, proxy: u32, info: InstanceInfo, tint: Vec4, world_from_proxy: Affine3A) -> Self {
         // The proxy holds its batch even while it has no instance.
         scene.batches.retain(info.batch());
-        Self { info, tint, world_from_proxy, instances: Vec::new(), slots: Vec::new(), final_count: 0 }
+        Self { proxy, info, tint, world_from_proxy, instances: Vec::new(), slots: Vec::new(), final_count: 0 }
     }
 
     pub fn slots(&self) -> &[Slot] {
@@ -32,12 +34,17 @@ impl InstancedProxy {
         let transform = (self.world_from_proxy * instance.transform()).into();
         let tint = (self.tint * instance.tint()).into();
         let Some(&slot) = self.slots.get(index) else {
-            self.slots.push(scene.add_instance(gpu, self.info.with_tint(tint), &transform));
+            self.slots.push(scene.add_instance(
+                gpu,
+                Owner { proxy: self.proxy, instance: index as u32 },
+                self.info.with_tint(tint),
+                &transform,
+            ));
             self.instances.push(instance);
             return;
         };
         if std::mem::replace(&mut self.instances[index], instance).tint != instance.tint {
-            scene.tint_instance(slot, tint);
+            scene.edit_instance(slot, |info| info.with_tint(tint));
         }
         scene.move_instance(slot, &transform);
     }
@@ -57,8 +64,20 @@ impl InstancedProxy {
     pub fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
         self.tint = tint;
         for (&slot, instance) in self.slots.iter().zip(&self.instances) {
-            scene.tint_instance(slot, (tint * instance.tint()).into());
+            scene.edit_instance(slot, |info| info.with_tint((tint * instance.tint()).into()));
         }
+    }
+
+    pub fn set_layers(&mut self, scene: &mut Scene, layers: u8) {
+        self.info = self.info.with_layers(layers);
+        self.slots.iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_layers(layers)));
+    }
+
+    pub fn restyle(&mut self, gpu: &Gpu, scene: &mut Scene, info: InstanceInfo, tint: Vec4) {
+        let mut old = std::mem::replace(self, Self::new(scene, self.proxy, info, tint, self.world_from_proxy));
+        let instances = std::mem::take(&mut old.instances);
+        old.remove(scene);
+        instances.into_iter().enumerate().for_each(|(index, instance)| self.set(gpu, scene, index, instance));
     }
 
     pub fn remove(mut self, scene: &mut Scene) {

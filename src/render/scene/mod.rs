@@ -13,6 +13,7 @@ mod lights;
 mod page;
 mod poses;
 mod proxies;
+mod queries;
 mod runs;
 mod slots;
 
@@ -23,7 +24,7 @@ use disturbances::Disturbances;
 use glam::Affine3;
 pub(super) use instance::InstanceInfo;
 pub(super) use lights::{Lights, LocalCaster};
-pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};
+pub(super) use page::{Draw, Layer, Owner, PAGE_SLOTS, Page};
 use poses::Poses;
 
 use super::{gpu::Gpu, resources::Resources};
@@ -61,10 +62,10 @@ impl Scene {
     }
 
     #[inline]
-    fn add_instance(&mut self, gpu: &Gpu, info: InstanceInfo, transform: &Affine3) -> Slot {
+    fn add_instance(&mut self, gpu: &Gpu, owner: Owner, info: InstanceInfo, transform: &Affine3) -> Slot {
         let page = self.page_with_room(gpu);
         let batch = self.batches.retain(info.batch());
-        Slot::new(page, self.pages[page].insert(info, batch, transform))
+        Slot::new(page, self.pages[page].insert(owner, info, batch, transform))
     }
 
     #[inline]
@@ -99,12 +100,12 @@ impl Scene {
         })
     }
 
-    fn tint_instance(&mut self, slot: Slot, tint: [f32; 4]) {
+    fn edit_instance(&mut self, slot: Slot, edit: impl FnOnce(InstanceInfo) -> InstanceInfo) {
         let (page, index) = slot.split();
         let Page { infos, spheres, disturbances, .. } = &mut self.pages[page];
-        // Its alpha may cut a masked surface away.
+        // Even a tint's alpha may cut a masked surface away.
         disturbances.note(&infos[index], || [spheres[index]; 2]);
-        infos.set(index, infos[index].with_tint(tint));
+        infos.set(index, edit(infos[index]));
     }
 
     fn pose_instance(

@@ -20,6 +20,13 @@ pub(in crate::render) struct Draw {
     pub list: u32,
 }
 
+/// Whose an instance is: the index of its proxy's handle, and its own number there.
+#[derive(Clone, Copy, Default)]
+pub(in crate::render) struct Owner {
+    pub proxy: u32,
+    pub instance: u32,
+}
+
 /// Instances that are culled together.
 pub(in crate::render) struct Layer {
     pub cells: CellTree,
@@ -33,6 +40,7 @@ pub(in crate::render) struct Page {
     pub infos: GpuArray<InstanceInfo>,
     /// Each instance's bounds, in the world.
     pub spheres: Vec<Sphere>,
+    pub owners: Vec<Owner>,
     /// The instances of solid batches, then those of batches with a blended section.
     pub layers: [Layer; 2],
     /// How many instances each side has here.
@@ -51,6 +59,7 @@ impl Page {
             transforms: GpuArray::new(gpu, "transforms"),
             infos: GpuArray::new(gpu, "instance infos"),
             spheres: Vec::new(),
+            owners: Vec::new(),
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
             side_counts: Vec::new(),
             gpu_culler: (gpu.caps.culling == Culling::Gpu).then(|| GpuCuller::new(gpu)),
@@ -72,7 +81,7 @@ impl Page {
     }
 
     #[inline(always)]
-    pub(super) fn insert(&mut self, info: InstanceInfo, batch: &Batch, packed: &Affine3) -> usize {
+    pub(super) fn insert(&mut self, owner: Owner, info: InstanceInfo, batch: &Batch, packed: &Affine3) -> usize {
         let index = self.slots.take();
         if index >= self.spheres.len() {
             self.grow();
@@ -81,6 +90,7 @@ impl Page {
         let info = info.with_mirrored(transform.matrix3.determinant() < 0.0);
         self.transforms.set(index, *packed);
         self.infos.set(index, info);
+        self.owners[index] = owner;
         let sphere = batch.sphere.transformed(&transform);
         self.spheres[index] = sphere;
         self.disturbances.note(&info, || [sphere; 2]);
@@ -93,6 +103,7 @@ impl Page {
     fn grow(&mut self) {
         self.transforms.grow(self.slots.end());
         self.infos.grow(self.slots.end());
+        self.owners.resize(self.slots.end(), Owner::default());
         self.spheres.resize(self.slots.end(), Sphere::default());
     }
 

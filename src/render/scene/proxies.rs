@@ -1,7 +1,7 @@
 //! From a handle to its proxy.
 
 use super::Slot;
-use crate::command::ProxyId;
+use crate::command::{Handle, ProxyId};
 
 /// Where a proxy's state is.
 #[derive(Clone, Copy)]
@@ -34,6 +34,12 @@ impl Proxies {
     pub fn get(&self, id: ProxyId) -> Option<(usize, Body)> {
         let proxy = self.table.get(id.0.slot())?.filter(|proxy| proxy.generation == id.0.generation)?;
         Some((proxy.scene as usize, proxy.body))
+    }
+
+    /// The live proxy whose handle has this index.
+    pub fn at(&self, index: u32) -> (ProxyId, Body) {
+        let proxy = self.table[index as usize].expect("an instance's owner is alive");
+        (ProxyId(Handle { index, generation: proxy.generation }), proxy.body)
     }
 
     /// A proxy's index in a page of a scene, if it is a static mesh there.

@@ -6,7 +6,7 @@
 use glam::Affine3;
 
 use super::{
-    Batches, InstanceInfo, Page, Slot,
+    Batches, InstanceInfo, Owner, Page, Slot,
     proxies::{Body, Proxies},
 };
 use crate::command::{PrimitiveAdd, ProxyId, ProxyKind};
@@ -26,7 +26,12 @@ pub(super) fn add(
     for (done, add) in adds.iter().enumerate() {
         match templates[add.template as usize] {
             Some((own, ProxyKind::StaticMesh, info)) if own == scene && page.has_room() => {
-                let index = page.insert(info, batches.retain(info.batch()), &add.transform);
+                let index = page.insert(
+                    Owner { proxy: add.proxy.0.index, instance: 0 },
+                    info,
+                    batches.retain(info.batch()),
+                    &add.transform,
+                );
                 proxies.insert(add.proxy, scene, Body::Static(Slot::new(page_index, index)));
             }
             _ => return done,

@@ -40,8 +40,7 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
     (0..(seconds / STEP) as u32).for_each(|_| world.tick(STEP));
     world.tick(seconds % STEP);
 
-    let orbit =
-        Orbit { target: Vec3::new(0.0, 2.9, 0.0), theta: 2f32.to_radians(), phi: 84f32.to_radians(), radius: 20.5 };
+    let orbit = Orbit::new(Vec3::new(0.0, 2.9, 0.0), 2f32.to_radians(), 84f32.to_radians(), 20.5);
     Ok(Set {
         orbit,
         bounds: Aabb { min: Vec3::new(-12.0, 0.0, -12.0), max: Vec3::new(12.0, 7.0, 12.0) },

@@ -1,0 +1,180 @@
+// Proscenium's C API. Made by cbindgen from src/embed/capi: do not edit.
+//
+// A function returns whether it succeeded; if not, proscenium_last_error says why. A null pointer, a handle of 0 and a
+// stale handle are errors. Any other pointer must be valid for the call, and none is kept. Text is UTF-8.
+// Any thread may call; calls on one renderer take turns. Space is right-handed and in metres. Colours are linear.
+
+#ifndef PROSCENIUM_H
+#define PROSCENIUM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// `display` is a `Display*`, and `window` a `Window`.
+#define PROSCENIUM_XLIB 1
+
+// `display` is a `wl_display*`, and `window` a `wl_surface*`.
+#define PROSCENIUM_WAYLAND 2
+
+// `display` is the `HINSTANCE`, and `window` an `HWND`.
+#define PROSCENIUM_WIN32 3
+
+// `display` is not used, and `window` is an `NSView*`.
+#define PROSCENIUM_APPKIT 4
+
+// A renderer with one scene and one camera.
+typedef uint64_t ProsceniumRenderer;
+
+// A loaded file.
+typedef uint64_t ProsceniumModel;
+
+// A point, a direction or a linear colour.
+typedef struct {
+  float x;
+  float y;
+  float z;
+} ProsceniumVec3;
+
+// A scale, then a rotation, then a translation.
+typedef struct {
+  ProsceniumVec3 translation;
+  // A quaternion's X, Y, Z and W.
+  float rotation[4];
+  ProsceniumVec3 scale;
+} ProsceniumTransform;
+
+// A model, light, line or point cloud in the scene.
+typedef uint64_t ProsceniumObject;
+
+// What a pixel shows.
+typedef struct {
+  // 0 if it shows nothing.
+  ProsceniumObject object;
+  // The number of the instance, segment or point; -1 if the object has none.
+  int64_t instance;
+  ProsceniumVec3 position;
+} ProsceniumHit;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Why this thread's last failed call failed. The text lasts until its next failure.
+const char *proscenium_last_error(void);
+
+// Makes a renderer that draws into memory, lit by a built-in studio.
+bool proscenium_create(uint32_t width, uint32_t height, ProsceniumRenderer *out);
+
+// Makes a renderer that presents to a window, which must outlive it. Call this, and `proscenium_destroy`, on the
+// window's thread. With Xlib, call `XInitThreads` first.
+bool proscenium_create_for_window(uint32_t kind,
+                                  void *display,
+                                  size_t window,
+                                  uint32_t width,
+                                  uint32_t height,
+                                  ProsceniumRenderer *out);
+
+// Frees a renderer, with its models and objects.
+bool proscenium_destroy(ProsceniumRenderer renderer);
+
+// Sets the picture's size in pixels.
+bool proscenium_resize(ProsceniumRenderer renderer, uint32_t width, uint32_t height);
+
+// Loads a glTF file.
+bool proscenium_load(ProsceniumRenderer renderer, const char *path, ProsceniumModel *out);
+
+// Gives up a model's handle. The objects made from it stay.
+bool proscenium_unload(ProsceniumRenderer renderer, ProsceniumModel model);
+
+// Adds a model to the scene.
+bool proscenium_add(ProsceniumRenderer renderer,
+                    ProsceniumModel model,
+                    const ProsceniumTransform *transform,
+                    ProsceniumObject *out);
+
+// Adds a line through `count` points, `width` pixels wide.
+bool proscenium_add_line(ProsceniumRenderer renderer,
+                         const ProsceniumVec3 *points,
+                         size_t count,
+                         ProsceniumVec3 color,
+                         float width,
+                         ProsceniumObject *out);
+
+// Replaces a line's points.
+bool proscenium_set_line(ProsceniumRenderer renderer,
+                         ProsceniumObject line,
+                         const ProsceniumVec3 *points,
+                         size_t count);
+
+// Adds a dot, `size` pixels across, at each of `count` points.
+bool proscenium_add_points(ProsceniumRenderer renderer,
+                           const ProsceniumVec3 *points,
+                           size_t count,
+                           ProsceniumVec3 color,
+                           float size,
+                           ProsceniumObject *out);
+
+// Adds a light that shines along a direction, and casts shadows.
+bool proscenium_add_sun(ProsceniumRenderer renderer,
+                        ProsceniumVec3 direction,
+                        ProsceniumVec3 color,
+                        float lux,
+                        ProsceniumObject *out);
+
+// Adds a light at a point.
+bool proscenium_add_lamp(ProsceniumRenderer renderer,
+                         ProsceniumVec3 position,
+                         ProsceniumVec3 color,
+                         float candela,
+                         ProsceniumObject *out);
+
+// Moves an object of any kind.
+bool proscenium_move(ProsceniumRenderer renderer, ProsceniumObject object, const ProsceniumTransform *transform);
+
+// Holds a model's node or joint at this place in its parent.
+bool proscenium_pose(ProsceniumRenderer renderer,
+                     ProsceniumObject object,
+                     const char *node,
+                     const ProsceniumTransform *transform);
+
+// Holds a node or joint turned from its rest by an angle, in radians, about one of its own axes.
+bool proscenium_turn(ProsceniumRenderer renderer,
+                     ProsceniumObject object,
+                     const char *node,
+                     ProsceniumVec3 axis,
+                     float angle);
+
+// Loops one of a model's clips.
+bool proscenium_play(ProsceniumRenderer renderer, ProsceniumObject object, const char *clip);
+
+// Multiplies an object's colours.
+bool proscenium_tint(ProsceniumRenderer renderer, ProsceniumObject object, ProsceniumVec3 color);
+
+// Removes an object of any kind.
+bool proscenium_remove(ProsceniumRenderer renderer, ProsceniumObject object);
+
+// Places the camera. `up` is +Y, or +Z for a Z-up world. `fov` is vertical and in radians; with 0, the lens is
+// orthographic, and shows what 45 degrees would at the target.
+bool proscenium_camera(ProsceniumRenderer renderer,
+                       ProsceniumVec3 eye,
+                       ProsceniumVec3 target,
+                       ProsceniumVec3 up,
+                       float fov);
+
+// Moves clips on by this many seconds, sends all changes to the render thread, and draws the window if there is one.
+// An object with a number that is not finite is skipped, and is the error.
+bool proscenium_frame(ProsceniumRenderer renderer, float seconds);
+
+// Draws the scene as it stands, and waits for its rows of sRGB RGBA, from top to bottom. `size` is the room at `rgba`,
+// in bytes.
+bool proscenium_pixels(ProsceniumRenderer renderer, uint8_t *rgba, size_t size);
+
+// Waits for what a pixel shows, counted from the top left. `see_through` says whether glass and blended things count.
+bool proscenium_pick(ProsceniumRenderer renderer, uint32_t x, uint32_t y, bool see_through, ProsceniumHit *out);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* PROSCENIUM_H */

@@ -1,0 +1,57 @@
+// Thick lines and round dots: each instance's X axis is a segment, which is widened on screen to a capsule.
+
+struct StrokeVaryings {
+    @builtin(position) clip: vec4<f32>,
+    // Both ends, in the target's pixels.
+    @location(0) @interpolate(flat) ends: vec4<f32>,
+    @location(1) @interpolate(flat) tint: vec2<u32>,
+    @location(2) depth: f32,
+}
+
+fn stroke_radius() -> f32 {
+    return material.stroke_width * view.supersampling / 2.0;
+}
+
+fn pixel_of(clip: vec4<f32>) -> vec2<f32> {
+    return (clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * view.size;
+}
+
+@vertex
+fn stroke_vertex(drawn: InstanceInput, in: ShapeInput) -> StrokeVaryings {
+    let instance = instance_of(drawn);
+    let start = instance.world_from_mesh[3] - view.eye;
+    let along = instance.world_from_mesh[0];
+    // An end that is nearer than the near plane moves along the line to a little past it.
+    let whole = mat2x4(project(start), project(start + along));
+    let room = vec2(whole[0].w - whole[0].z * 1.01, whole[1].w - whole[1].z * 1.01);
+    let shares = select(vec2(0.0, 1.0), vec2(room.x / (room.x - room.y)), room < vec2(0.0));
+    let ends = vec4(pixel_of(project(start + along * shares.x)), pixel_of(project(start + along * shares.y)));
+
+    let own = start + along * mix(shares.x, shares.y, in.position.x);
+    let span = ends.zw - ends.xy;
+    let way = select(vec2(1.0, 0.0), normalize(span), dot(span, span) > 1e-6);
+    let corner = (way * (in.position.x * 2.0 - 1.0) + vec2(-way.y, way.x) * in.normal.y) * stroke_radius();
+    var clip = project(own);
+    // A little nearer, so that a line on a surface shows.
+    clip = vec4(clip.xy + corner / view.size * vec2(2.0, -2.0) * clip.w, clip.z * 1.0002, clip.w);
+    let is_drawn = max(room.x, room.y) > 0.0 && RECORD == 0u;
+    return StrokeVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), ends, instance.tint, dot(own, view.forward));
+}
+
+fn is_outside_stroke(in: StrokeVaryings) -> bool {
+    let span = in.ends.zw - in.ends.xy;
+    let offset = in.clip.xy - in.ends.xy;
+    let along = dot(offset, span) / max(dot(span, span), 1e-6);
+    // The long sides are the triangles' own edges, which MSAA smooths.
+    return (along <= 0.0 || along >= 1.0) && length(offset - span * saturate(along)) > stroke_radius();
+}
+
+@fragment
+fn stroke_fragment(in: StrokeVaryings) -> @location(0) vec4<f32> {
+    if is_outside_stroke(in) {
+        discard;
+    }
+    let color = material.base_color * unpack_tint(in.tint);
+    let alpha = select(1.0, saturate(color.a), BLENDED);
+    return vec4(color.rgb * alpha, alpha);
+}

@@ -1,0 +1,222 @@
+//! One object of a [`Scene`](super::Scene), and its way to proxies.
+
+use std::{ops::Range, sync::Arc};
+
+use glam::{Affine3, Affine3A, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::ObjectId;
+use crate::{
+    animation::{Animator, Change, Controls},
+    asset::{Aabb, Light, MeshPart, Model, PartKind, Transform},
+    command::{CommandError, Instance, Pose, Primitive, ProxyId, SceneId, Writer},
+};
+
+#[derive(Debug)]
+pub(super) struct Piece {
+    pub kind: PartKind,
+    node: Option<usize>,
+    /// If it is instanced.
+    pub instances: Option<Vec<Instance>>,
+    /// Those of them that have not been sent.
+    pub edited: Range<usize>,
+    pub proxy: Option<ProxyId>,
+    is_shown: bool,
+    /// Its mesh, materials or light have changed.
+    pub is_restyled: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Object {
+    pub transform: Transform,
+    pub tint: Vec4,
+    pub layers: u8,
+    pub pieces: Vec<Piece>,
+    pub animator: Option<Animator>,
+    controls: Option<Controls>,
+    /// Of a trail: its last point, and the index of its next segment.
+    pub trail: Option<(Vec3, usize)>,
+    pub is_listed: bool,
+    /// The transform, tint and layers that its proxies have.
+    sent: Option<(Transform, Vec4, u8)>,
+}
+
+/// What sending needs.
+pub(super) struct Outbox<'a> {
+    pub writer: &'a mut Writer,
+    pub scene: SceneId,
+    pub owners: &'a mut FxHashMap<ProxyId, ObjectId>,
+    pub joints: &'a mut Vec<Affine3>,
+}
+
+impl Piece {
+    pub fn new(kind: PartKind, node: Option<usize>, instances: Option<Vec<Instance>>) -> Self {
+        Self { kind, node, instances, edited: 0..0, proxy: None, is_shown: true, is_restyled: false }
+    }
+
+    /// A skin's joints alone place its mesh.
+    fn place(&self, animator: Option<&Animator>) -> Affine3A {
+        let is_skinned = matches!(&self.kind, PartKind::Mesh(mesh) if mesh.skin.is_some());
+        self.node.filter(|_| !is_skinned).and_then(|node| animator?.model_from_node(node)).unwrap_or_default()
+    }
+}
+
+impl Object {
+    pub fn new(pieces: Vec<Piece>, transform: Transform) -> Self {
+        Self {
+            transform,
+            tint: Vec4::ONE,
+            layers: 1,
+            pieces,
+            animator: None,
+            controls: None,
+            trail: None,
+            is_listed: false,
+            sent: None,
+        }
+    }
+
+    pub fn of_model(model: &Model, transform: Transform) -> Self {
+        let pieces = model.parts().iter().map(|part| {
+            let instances = match &part.kind {
+                PartKind::Mesh(mesh) if !mesh.instances.is_empty() => {
+                    Some(mesh.instances.iter().copied().map(Instance::new).collect())
+                }
+                _ => None,
+            };
+            Piece::new(part.kind.clone(), Some(part.node), instances)
+        });
+        Self {
+            animator: Some(Animator::new(&model.skeleton)),
+            controls: Controls::of(model),
+            ..Self::new(pieces.collect(), transform)
+        }
+    }
+
+    /// In the world, as of its last pose.
+    pub fn bounds(&self) -> Aabb {
+        let boxes = self.pieces.iter().filter(|piece| piece.is_shown).filter_map(|piece| {
+            let PartKind::Mesh(part) = &piece.kind else { return None };
+            let posed = self
+                .animator
+                .as_ref()
+                .zip(piece.node)
+                .map(|(animator, node)| crate::animation::posed_mesh_bounds(part, node, animator));
+            let (corners, place) = (
+                posed.unwrap_or(part.mesh.bounds()).corners(),
+                Affine3A::from(self.transform) * piece.place(self.animator.as_ref()),
+            );
+            let once = [Instance::new(Affine3A::IDENTITY)];
+            let places =
+                piece.instances.as_deref().unwrap_or(&once).iter().map(|instance| place * instance.transform());
+            Some(Aabb::around(places.flat_map(|place| corners.map(|corner| place.transform_point3(corner)))))
+        });
+        boxes.fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// Sends all that has changed. A piece that is refused is skipped, and the first refusal returned.
+    pub fn send(&mut self, id: ObjectId, outbox: &mut Outbox<'_>) -> Result<(), CommandError> {
+        let is_posed = self.animator.as_mut().is_some_and(Animator::update);
+        if let (Some(controls), Some(animator)) = (&mut self.controls, &self.animator) {
+            controls.update(animator, |index, change| {
+                let piece = &mut self.pieces[index];
+                match (change, &mut piece.kind) {
+                    (Change::Shown(is_shown), _) => piece.is_shown = is_shown,
+                    (Change::Materials(materials), PartKind::Mesh(mesh)) => {
+                        (mesh.materials, piece.is_restyled) = (materials.into(), true)
+                    }
+                    (Change::Light(light), PartKind::Light(own)) => (*own, piece.is_restyled) = (light, true),
+                    _ => {}
+                }
+            });
+        }
+        let old = self.sent.replace((self.transform, self.tint, self.layers));
+        let is_moved = is_posed || old.is_none_or(|(transform, ..)| transform != self.transform);
+        let is_recolored = old.is_none_or(|(_, tint, layers)| (tint, layers) != (self.tint, self.layers));
+        let mut sent = Ok(());
+        for index in 0..self.pieces.len() {
+            sent = sent.and(self.send_piece(index, id, outbox, [is_posed, is_moved, is_recolored]));
+        }
+        sent
+    }
+
+    fn send_piece(
+        &mut self,
+        index: usize,
+        id: ObjectId,
+        outbox: &mut Outbox<'_>,
+        [is_posed, is_moved, is_recolored]: [bool; 3],
+    ) -> Result<(), CommandError> {
+        let (Outbox { writer, scene, owners, joints }, piece, animator) =
+            (outbox, &mut self.pieces[index], self.animator.as_ref());
+        let is_shown = piece.is_shown && self.layers != 0;
+        if let Some(proxy) = piece.proxy.take_if(|_| !is_shown) {
+            owners.remove(&proxy);
+            writer.remove(proxy)?;
+        }
+        let (place, is_new) = (Affine3A::from(self.transform) * piece.place(animator), piece.proxy.is_none());
+        let is_restyled = std::mem::take(&mut piece.is_restyled);
+        let proxy = match (&piece.kind, piece.proxy) {
+            _ if !is_shown => return Ok(()),
+            (PartKind::Camera(_), _) => return Ok(()),
+            (PartKind::Light(light), None) => writer.add_light(*scene, light, place)?,
+            (PartKind::Light(light), Some(proxy)) => send_light(writer, proxy, light, is_restyled)?,
+            (PartKind::Mesh(_), Some(proxy)) if !is_restyled => proxy,
+            (PartKind::Mesh(part), proxy) => with_primitive(writer, part, |writer, mut primitive| {
+                (primitive.options.tint, primitive.options.layers) = (self.tint.into(), self.layers);
+                match proxy {
+                    Some(proxy) => writer.set_primitive(proxy, &primitive).map(|()| proxy),
+                    None if piece.instances.is_some() => writer.add_instanced(*scene, &primitive, place, &[]),
+                    None if animator.is_some() && is_deformed(part) => {
+                        writer.add_skeletal(*scene, &primitive, place, Pose::default())
+                    }
+                    None => writer.add(*scene, &primitive, place),
+                }
+            })?,
+        };
+        if is_new {
+            (piece.proxy, piece.edited) = (Some(proxy), 0..piece.instances.as_ref().map_or(0, Vec::len));
+            owners.insert(proxy, id);
+        } else if is_moved {
+            writer.set_transform(proxy, place)?;
+        }
+        let PartKind::Mesh(part) = &piece.kind else { return Ok(()) };
+        if is_recolored && !is_new {
+            writer.set_tint(proxy, self.tint).and(writer.set_layers(proxy, self.layers))?;
+        }
+        if let Some(instances) = &piece.instances {
+            writer.truncate_instances(proxy, instances.len())?;
+            writer.set_instances(proxy, piece.edited.start, &instances[piece.edited.clone()])?;
+            piece.edited = 0..0;
+        } else if let (Some(animator), Some(node)) = (animator.filter(|_| is_deformed(part)), piece.node)
+            && (is_new || is_posed || is_restyled)
+        {
+            joints.clear();
+            joints.extend(part.skin.iter().flat_map(|skin| animator.joint_matrices(skin)));
+            writer.set_pose(proxy, Pose { joints, morph_weights: animator.morph_weights(node) })?;
+        }
+        Ok(())
+    }
+}
+
+fn is_deformed(part: &MeshPart) -> bool {
+    part.skin.is_some() || !part.mesh.data().morph_targets.is_empty()
+}
+
+fn send_light(writer: &mut Writer, proxy: ProxyId, light: &Light, has_changed: bool) -> Result<ProxyId, CommandError> {
+    if has_changed { writer.set_light(proxy, light).map(|()| proxy) } else { Ok(proxy) }
+}
+
+/// The handles are given up at once: a proxy keeps its own mesh and materials.
+fn with_primitive(
+    writer: &mut Writer,
+    part: &MeshPart,
+    send: impl FnOnce(&mut Writer, Primitive) -> Result<ProxyId, CommandError>,
+) -> Result<ProxyId, CommandError> {
+    let mesh = writer.add_mesh(&part.mesh);
+    let materials: Vec<_> = part.materials.iter().map(|material| writer.add_material(Arc::clone(material))).collect();
+    let sent = send(writer, Primitive::new(mesh, &materials));
+    writer.release_mesh(mesh)?;
+    materials.into_iter().try_for_each(|material| writer.release_material(material))?;
+    sent
+}

@@ -1,0 +1,314 @@
+use std::sync::Arc;
+
+use glam::{Affine3, Affine3A, Quat, UVec2, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Feed, Orbit,
+    object::{Object, Outbox, Piece},
+};
+use crate::{
+    animation::Animator,
+    asset::{Aabb, Environment, Light, Material, Mesh, MeshPart, Model, PartKind, Transform, color, shapes},
+    command::{Background, CommandError, Handle, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer},
+};
+
+/// A model, mesh, light or set of strokes in a [`Scene`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectId(pub(super) Handle);
+
+/// A node or joint of one placed model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint {
+    pub(super) object: ObjectId,
+    pub(super) node: usize,
+    rest: Transform,
+}
+
+impl Joint {
+    /// Its place in its parent, as the model has it.
+    pub fn rest(&self) -> Transform {
+        self.rest
+    }
+
+    /// That place, turned about the joint's own axes.
+    pub fn turned(&self, turn: Quat) -> Transform {
+        self.rest.with_rotation(self.rest.rotation * turn)
+    }
+}
+
+/// Why a scene refused a call. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum ObjectError {
+    #[error("the object was removed, or belongs to another scene")]
+    Gone,
+    #[error("the object is not {0}")]
+    WrongKind(&'static str),
+    #[error("the model has no node named {name:?}; it has {known:?}")]
+    UnknownNode { name: String, known: Vec<String> },
+}
+
+/// Objects that are placed, posed and tinted, for a host that has no use for actors.
+///
+/// Its methods only note what changed. [`update`](Self::update) writes all of that to a packet, once a frame, and
+/// visits only the objects that changed or are playing a clip. End it with [`destroy`](Self::destroy).
+///
+/// ```
+/// use proscenium::{asset::*, embed::Scene, glam::Vec3, render::Renderer};
+///
+/// let mut renderer = Renderer::new(&Default::default())?;
+/// let mut scene = Scene::new(renderer.writer());
+/// let cube = scene.add_mesh(&Mesh::new(shapes::cuboid(Vec3::ONE))?, Material::new(Vec3::X), Transform::IDENTITY);
+/// scene.update(renderer.writer(), 0.0)?;
+///
+/// let pick = renderer.writer().pick(&scene.framed_view((64, 64)), (32, 32), true)?;
+/// renderer.flush()?;
+/// assert_eq!(pick.take().flatten().and_then(|hit| scene.object_of(hit.proxy)), Some(cube));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Scene {
+    id: SceneId,
+    objects: HandleTable<Object>,
+    /// Changed, or playing.
+    listed: Vec<ObjectId>,
+    removed: Vec<ProxyId>,
+    owners: FxHashMap<ProxyId, ObjectId>,
+    feed: Feed,
+    joints: Vec<Affine3>,
+    pub(super) stroke: Arc<Mesh>,
+    studio: std::sync::OnceLock<Arc<Environment>>,
+}
+
+impl Scene {
+    /// An empty scene in this writer's renderer.
+    pub fn new(writer: &mut Writer) -> Self {
+        Self {
+            id: writer.create_scene(),
+            objects: HandleTable::default(),
+            listed: Vec::new(),
+            removed: Vec::new(),
+            owners: FxHashMap::default(),
+            feed: Feed::default(),
+            joints: Vec::new(),
+            stroke: Mesh::new(shapes::stroke()).expect("the shape is valid"),
+            studio: std::sync::OnceLock::new(),
+        }
+    }
+
+    /// For views, and for proxies that the host adds through the writer itself.
+    pub fn id(&self) -> SceneId {
+        self.id
+    }
+
+    /// Adds a model's shown scene, with its lights.
+    pub fn add_model(&mut self, model: &Model, transform: Transform) -> ObjectId {
+        self.insert(Object::of_model(model, transform))
+    }
+
+    /// Adds one mesh.
+    pub fn add_mesh(&mut self, mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>, transform: Transform) -> ObjectId {
+        self.insert(Object::new(vec![Piece::new(part(mesh, material), None, None)], transform))
+    }
+
+    /// Adds a mesh at many places.
+    pub fn add_instances(
+        &mut self,
+        mesh: &Arc<Mesh>,
+        material: impl Into<Arc<Material>>,
+        instances: Vec<Instance>,
+    ) -> ObjectId {
+        self.insert(Object::new(vec![Piece::new(part(mesh, material), None, Some(instances))], Transform::IDENTITY))
+    }
+
+    /// Adds a light. It shines along its -Z.
+    pub fn add_light(&mut self, light: Light, transform: Transform) -> ObjectId {
+        self.insert(Object::new(vec![Piece::new(PartKind::Light(light), None, None)], transform))
+    }
+
+    /// Removes an object of any kind.
+    pub fn remove(&mut self, object: ObjectId) -> Result<(), ObjectError> {
+        let object = self.objects.remove(object.0).ok_or(ObjectError::Gone)?;
+        for proxy in object.pieces.iter().filter_map(|piece| piece.proxy) {
+            self.owners.remove(&proxy);
+            self.removed.push(proxy);
+        }
+        Ok(())
+    }
+
+    /// Moves an object of any kind.
+    pub fn set_transform(&mut self, object: ObjectId, transform: Transform) -> Result<(), ObjectError> {
+        self.edit(object).map(|object| object.transform = transform)
+    }
+
+    /// Sets the linear RGBA that an object's base colours are multiplied by.
+    pub fn set_tint(&mut self, object: ObjectId, tint: Vec4) -> Result<(), ObjectError> {
+        self.edit(object).map(|object| object.tint = tint)
+    }
+
+    /// Sets the [layers](crate::command::DrawOptions::layers) that an object is in. 0 hides it, and its lights too.
+    pub fn set_layers(&mut self, object: ObjectId, layers: u8) -> Result<(), ObjectError> {
+        self.edit(object).map(|object| object.layers = layers)
+    }
+
+    /// Replaces the mesh and material of what [`add_mesh`](Self::add_mesh) or [`add_instances`](Self::add_instances)
+    /// added. Only assets that the renderer does not hold yet are uploaded.
+    pub fn set_mesh(
+        &mut self,
+        object: ObjectId,
+        mesh: &Arc<Mesh>,
+        material: impl Into<Arc<Material>>,
+    ) -> Result<(), ObjectError> {
+        let piece = self.only_piece(object, "one mesh", |piece| matches!(piece.kind, PartKind::Mesh(_)))?;
+        (piece.kind, piece.is_restyled) = (part(mesh, material), true);
+        Ok(())
+    }
+
+    /// Replaces what [`add_light`](Self::add_light) added.
+    pub fn set_light(&mut self, object: ObjectId, light: Light) -> Result<(), ObjectError> {
+        let piece = self.only_piece(object, "a light", |piece| matches!(piece.kind, PartKind::Light(_)))?;
+        (piece.kind, piece.is_restyled) = (PartKind::Light(light), true);
+        Ok(())
+    }
+
+    /// Replaces all of an object's instances, lines or points.
+    pub fn set_instances(&mut self, object: ObjectId, instances: Vec<Instance>) -> Result<(), ObjectError> {
+        let piece = self.only_piece(object, "made of instances", |piece| piece.instances.is_some())?;
+        (piece.edited, piece.instances) = (0..instances.len(), Some(instances));
+        self.objects[object.0.index].trail = None;
+        Ok(())
+    }
+
+    /// A model's animator, to play its clips.
+    pub fn animator(&mut self, object: ObjectId) -> Result<&mut Animator, ObjectError> {
+        self.edit(object)?.animator.as_mut().ok_or(ObjectError::WrongKind("a model"))
+    }
+
+    /// A model's first node of this name.
+    pub fn joint(&self, object: ObjectId, name: &str) -> Result<Joint, ObjectError> {
+        let animator = self.objects.get(object.0).ok_or(ObjectError::Gone)?.animator.as_ref();
+        let skeleton = animator.ok_or(ObjectError::WrongKind("a model"))?.skeleton();
+        let known =
+            || skeleton.nodes().iter().map(|node| node.name.clone()).filter(|name| !name.is_empty()).take(64).collect();
+        let node = skeleton.find(name).ok_or_else(|| ObjectError::UnknownNode { name: name.into(), known: known() })?;
+        Ok(Joint { object, node, rest: skeleton.nodes()[node].rest })
+    }
+
+    /// Holds a joint at this place in its parent, whatever the clips say.
+    pub fn pose(&mut self, joint: Joint, transform: Transform) -> Result<(), ObjectError> {
+        self.animator(joint.object)?.pose_node(joint.node, Some(transform)).map_err(|_| ObjectError::Gone)
+    }
+
+    /// Where a joint is in the world, as of the last update.
+    pub fn world_from_joint(&self, joint: Joint) -> Result<Affine3A, ObjectError> {
+        let place = |object: &Object| {
+            Some(Affine3A::from(object.transform) * object.animator.as_ref()?.model_from_node(joint.node)?)
+        };
+        self.objects.get(joint.object.0).and_then(place).ok_or(ObjectError::Gone)
+    }
+
+    /// A way to move and pose objects from other threads.
+    pub fn feed(&self) -> Feed {
+        self.feed.clone()
+    }
+
+    /// Takes in the feed, moves clips on by this many seconds, and writes what has changed. What the writer refuses, a
+    /// transform with NaN for one, is skipped, and the first of that is the error.
+    pub fn update(&mut self, writer: &mut Writer, seconds: f32) -> Result<(), CommandError> {
+        for ((object, node), transform) in self.feed.clone().latest().drain() {
+            _ = match node {
+                Some(node) => self.pose(Joint { object, node, rest: transform }, transform),
+                None => self.set_transform(object, transform),
+            };
+        }
+        let mut sent = writer.remove_batch(&self.removed);
+        self.removed.clear();
+        let mut outbox = Outbox { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };
+        self.listed.retain(|&id| {
+            let Some(object) = self.objects.get_mut(id.0) else { return false };
+            object
+                .animator
+                .iter_mut()
+                .for_each(|animator| animator.advance(if seconds.is_finite() { seconds } else { 0.0 }));
+            sent = sent.and(object.send(id, &mut outbox));
+            object.is_listed = object.animator.as_ref().is_some_and(Animator::is_playing);
+            object.is_listed
+        });
+        sent
+    }
+
+    /// Removes all that is in it from the renderer.
+    pub fn destroy(self, writer: &mut Writer) -> Result<(), CommandError> {
+        writer.destroy_scene(self.id)
+    }
+
+    /// The object that a proxy is a part of, while it is in the scene.
+    pub fn object_of(&self, proxy: ProxyId) -> Option<ObjectId> {
+        self.owners.get(&proxy).copied()
+    }
+
+    /// An outline for [`View::outline`], around these objects as of the last update.
+    pub fn outline(&self, objects: impl IntoIterator<Item = ObjectId>) -> Outline {
+        let objects = objects.into_iter().filter_map(|object| self.objects.get(object.0));
+        Outline::new(objects.flat_map(|object| &object.pieces).filter_map(|piece| piece.proxy))
+    }
+
+    /// The box around one object in the world. It visits each of a model's vertices.
+    pub fn bounds_of(&self, object: ObjectId) -> Result<Aabb, ObjectError> {
+        self.objects.get(object.0).map(Object::bounds).ok_or(ObjectError::Gone)
+    }
+
+    /// The box around all of them.
+    pub fn bounds(&self) -> Aabb {
+        self.objects.iter().map(|(_, object)| object.bounds()).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// A view from an orbit, lit by [`Environment::studio`], on grey.
+    pub fn view(&self, size: impl Into<UVec2>, orbit: &Orbit) -> View {
+        let mut view = View::new(self.id, size, Transform::IDENTITY);
+        view.environment = Some(self.studio.get_or_init(Environment::studio).clone());
+        view.background = Background::Color(color::hex(0x3c_3f_44));
+        orbit.aim(&mut view);
+        view
+    }
+
+    /// Such a view of all that is in the scene.
+    pub fn framed_view(&self, size: impl Into<UVec2>) -> View {
+        let (size, bounds) = (size.into(), self.bounds());
+        let mut orbit = Orbit { target: bounds.center(), ..Orbit::default() };
+        orbit.fit(bounds, std::f32::consts::FRAC_PI_4, size.x as f32 / size.y.max(1) as f32);
+        self.view(size, &orbit)
+    }
+
+    fn insert(&mut self, mut object: Object) -> ObjectId {
+        object.is_listed = true;
+        let id = ObjectId(self.objects.insert(object));
+        self.listed.push(id);
+        id
+    }
+
+    pub(super) fn edit(&mut self, id: ObjectId) -> Result<&mut Object, ObjectError> {
+        let object = self.objects.get_mut(id.0).ok_or(ObjectError::Gone)?;
+        if !std::mem::replace(&mut object.is_listed, true) {
+            self.listed.push(id);
+        }
+        Ok(object)
+    }
+
+    pub(super) fn only_piece(
+        &mut self,
+        id: ObjectId,
+        what: &'static str,
+        is_right: fn(&Piece) -> bool,
+    ) -> Result<&mut Piece, ObjectError> {
+        let object = self.edit(id)?;
+        let is_model = object.animator.is_some();
+        object.pieces.first_mut().filter(|piece| !is_model && is_right(piece)).ok_or(ObjectError::WrongKind(what))
+    }
+}
+
+fn part(mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>) -> PartKind {
+    PartKind::Mesh(MeshPart::new(mesh.clone(), [material.into()]))
+}

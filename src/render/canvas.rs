@@ -1,0 +1,69 @@
+//! Drawing one view into one texture.
+
+use glam::UVec2;
+
+use super::{
+    gpu::{Gpu, TextureShape, size_of_view, whole_view},
+    passes::{Camera, IdPass, ViewPasses},
+    resources::Resources,
+    scene::Scenes,
+};
+use crate::command::{Feedback, PixelFormat, View};
+
+/// All that views are drawn from and with.
+pub(super) struct Studio {
+    pub scenes: Scenes,
+    pub resources: Resources,
+    pub gpu: Gpu,
+}
+
+/// What a window or a viewport keeps from frame to frame.
+pub(super) struct Canvas {
+    passes: ViewPasses,
+    /// With the slots that it goes around.
+    outline: Option<(IdPass, Vec<u32>)>,
+    format: wgpu::TextureFormat,
+    texture: Option<wgpu::TextureView>,
+}
+
+impl Canvas {
+    pub fn new(studio: &Studio, format: PixelFormat) -> Self {
+        let format = match format {
+            PixelFormat::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
+            PixelFormat::Rgba8UnormSrgb => wgpu::TextureFormat::Rgba8UnormSrgb,
+            PixelFormat::Bgra8Unorm => wgpu::TextureFormat::Bgra8Unorm,
+            PixelFormat::Bgra8UnormSrgb => wgpu::TextureFormat::Bgra8UnormSrgb,
+        };
+        Self { passes: ViewPasses::new(&studio.gpu, &studio.resources), outline: None, format, texture: None }
+    }
+
+    /// Its own texture at this size, and whether that is a new one.
+    pub fn texture(&mut self, gpu: &Gpu, size: UVec2) -> (wgpu::TextureView, bool) {
+        self.texture.take_if(|texture| size_of_view(texture) != size);
+        let (shape, is_new) = (TextureShape::drawn("viewport", size, self.format), self.texture.is_none());
+        let usage = shape.usage | wgpu::TextureUsages::COPY_SRC;
+        (self.texture.get_or_insert_with(|| whole_view(&gpu.texture(TextureShape { usage, ..shape }))).clone(), is_new)
+    }
+
+    pub fn draw(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {
+        let _span = tracing::info_span!("draw").entered();
+        let Studio { scenes, resources, gpu } = studio;
+        let outline = view.outline.as_ref().filter(|outline| !outline.proxies.is_empty());
+        self.outline.take_if(|_| outline.is_none());
+        if let Some(outline) = outline {
+            let (_, slots) = self.outline.get_or_insert_with(|| (IdPass::new(gpu), Vec::new()));
+            scenes.list_slots(view.scene, &outline.proxies, slots);
+        }
+        if let Some(environment) = &view.environment {
+            resources.environments.prepare(gpu, environment);
+        }
+        let Some(scene) = scenes.get_mut(view.scene) else { return };
+        let camera = Camera::new(view, &gpu.caps, scene.batches.stroke_width);
+        self.passes.draw(gpu, scene, resources, view, &camera, feedback);
+        self.passes.finish(gpu, view, &camera, target);
+        if let (Some(outline), Some((pass, slots))) = (outline, &mut self.outline) {
+            pass.outline(gpu, (scene, resources), view, (outline, slots), target);
+        }
+        scenes.list_seen(view.scene, &camera.cull, &mut feedback.seen);
+    }
+}

@@ -1,0 +1,116 @@
+//! What the renderer would like of a device, and what it does with the one that it has.
+
+use wgpu::Features;
+
+use crate::render::{AdapterInfo, Backend, Culling, RenderError, RendererOptions};
+
+pub(super) const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
+
+/// Those of an adapter's features that a renderer makes use of. It needs none of them.
+///
+/// They let many indirect draws be issued at once, keep Basis textures compressed, and time frames on the device.
+pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
+    let compression =
+        Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ASTC | Features::TEXTURE_COMPRESSION_ETC2;
+    adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | compression | TIMESTAMPS)
+}
+
+/// WebGPU's default limits, which are enough, with room for larger meshes and textures where the adapter has it.
+pub fn wanted_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+    let offered = adapter.limits();
+    wgpu::Limits {
+        max_buffer_size: offered.max_buffer_size.min(MOST_BUFFER_BYTES),
+        max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MOST_BUFFER_BYTES / 2),
+        max_texture_dimension_2d: offered.max_texture_dimension_2d,
+        ..wgpu::Limits::default().or_worse_values_from(&offered)
+    }
+}
+
+/// Offsets into a buffer are 32 bits wide here.
+const MOST_BUFFER_BYTES: u64 = 1 << 31;
+
+/// What the device can do, and what the renderer has settled on doing with it.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::render) struct Caps {
+    pub buffer_bytes: u64,
+    pub binding_bytes: u64,
+    pub texture_size: u32,
+    pub has_compute: bool,
+    /// Whether an indirect draw can name its first instance, so that many are issued at once.
+    pub has_first_instance: bool,
+    /// Whether a shader can read a depth texture's texels, which GL does not allow.
+    pub reads_depth: bool,
+    pub has_msaa: bool,
+    pub anisotropy: u16,
+    /// Never [`Culling::Auto`].
+    pub culling: Culling,
+    /// Whether each pass copies its visible instances into a vertex buffer. A software rasteriser reads a storage
+    /// buffer one number and one lane at a time, and an instance's attributes once for all its vertices.
+    pub streams_instances: bool,
+    pub measures: bool,
+    pub timestamp_period: Option<f32>,
+}
+
+impl Caps {
+    pub fn of(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        options: &RendererOptions,
+    ) -> Result<(Self, AdapterInfo), RenderError> {
+        let (about, limits, features) = (device.adapter_info(), device.limits(), device.features());
+        let unsupported = |lacks| Err(RenderError::Unsupported { adapter: about.name.clone(), lacks });
+        if limits.max_storage_buffers_per_shader_stage < 4 {
+            return unsupported("storage buffers");
+        }
+        let has_compute =
+            limits.max_compute_invocations_per_workgroup >= 64 && limits.max_storage_buffers_per_shader_stage >= 8;
+        // The no-op device calls itself a CPU, but stands in for hardware.
+        let (is_noop, is_gl) = (about.backend == wgpu::Backend::Noop, about.backend == wgpu::Backend::Gl);
+        let is_software = about.device_type == wgpu::DeviceType::Cpu && !is_noop;
+        let culling = match options.culling {
+            Culling::Auto if has_compute && !is_software => Culling::Gpu,
+            Culling::Auto => Culling::Cpu,
+            Culling::Gpu if !has_compute => return unsupported("the compute shaders that culling on the GPU needs"),
+            chosen => chosen,
+        };
+        if is_software {
+            keep_freed_memory();
+        }
+        let (measures, buffer_bytes) = (options.gpu_stats && !is_noop, limits.max_buffer_size.min(MOST_BUFFER_BYTES));
+        let caps = Self {
+            buffer_bytes,
+            binding_bytes: limits.max_storage_buffer_binding_size.min(buffer_bytes),
+            texture_size: limits.max_texture_dimension_2d,
+            has_compute,
+            has_first_instance: features.contains(Features::INDIRECT_FIRST_INSTANCE) && !is_gl,
+            reads_depth: !is_gl,
+            has_msaa: true,
+            anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
+            culling,
+            streams_instances: is_software && culling != Culling::Gpu,
+            measures,
+            timestamp_period: (measures && features.contains(TIMESTAMPS)).then(|| queue.get_timestamp_period()),
+        };
+        Ok((caps, AdapterInfo { name: about.name, backend: backend_of(about.backend), is_software, culling }))
+    }
+}
+
+/// Mesa's software rasteriser frees its triangle bins after every frame, and glibc hands them back to the kernel, so a
+/// quarter of a frame goes on page faults. Freeing one large block, untouched, makes glibc keep twice that much: see
+/// `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_memory() {
+    if cfg!(target_env = "gnu") {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+    }
+}
+
+fn backend_of(backend: wgpu::Backend) -> Backend {
+    match backend {
+        wgpu::Backend::Vulkan => Backend::Vulkan,
+        wgpu::Backend::Metal => Backend::Metal,
+        wgpu::Backend::Dx12 => Backend::Dx12,
+        wgpu::Backend::Gl => Backend::Gl,
+        wgpu::Backend::Noop => Backend::Noop,
+        wgpu::Backend::BrowserWebGpu => Backend::Auto,
+    }
+}

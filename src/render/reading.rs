@@ -1,0 +1,52 @@
+//! A read, from its recording on the render thread to its answer on the game thread.
+
+use super::{
+    RenderError,
+    canvas::{Canvas, Studio},
+    gpu::Readback,
+    passes::IdPass,
+};
+use crate::command::{Answer, Feedback, IdImage, Image, ProxyId, Read};
+
+pub(super) struct Reading {
+    pub read: Read,
+    pub readback: Readback,
+    /// What the ids stood for in that frame.
+    owners: Vec<(ProxyId, Option<u32>)>,
+}
+
+impl Reading {
+    /// `None` if its scene is unknown.
+    pub fn record(
+        studio: &mut Studio,
+        canvas: &mut Canvas,
+        ids: &mut Option<IdPass>,
+        read: &Read,
+        feedback: &mut Feedback,
+    ) -> Option<Self> {
+        let (view, mut owners) = (&read.view, Vec::new());
+        let picture = if let Some(region) = read.ids {
+            let Studio { scenes, resources, gpu } = studio;
+            let pass = ids.get_or_insert_with(|| IdPass::new(gpu));
+            let picture = pass.draw(gpu, (scenes.get_mut(view.scene)?, resources), view, region, None);
+            owners = scenes.owners(view.scene, &pass.slots);
+            picture
+        } else {
+            let (picture, _) = canvas.texture(&studio.gpu, view.size);
+            canvas.draw(studio, view, &picture, feedback);
+            picture
+        };
+        Some(Self { read: read.clone(), readback: Readback::record(&mut studio.gpu, picture.texture()), owners })
+    }
+
+    pub fn into_answer(self) -> Result<Answer, RenderError> {
+        let Self { read: Read { view, ids, .. }, readback, owners } = self;
+        let answer = match ids {
+            Some(region) => readback.texels().map(|pixels| Answer::Ids(IdImage { view, region, pixels, owners })),
+            None => {
+                readback.texels().map(|rgba| Answer::Pixels(Image { width: view.size.x, height: view.size.y, rgba }))
+            }
+        };
+        answer.map_err(|error| RenderError::Device(error.to_string()))
+    }
+}

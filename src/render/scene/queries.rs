@@ -1,0 +1,55 @@
+//! What the scenes can tell of their proxies.
+
+use super::{PAGE_SLOTS, Scenes, Slot, proxies::Body};
+use crate::{
+    command::{FrameStats, ProxyId, SceneId},
+    render::cull::CullView,
+};
+
+impl Scenes {
+    /// The instances of a proxy, if it is in this scene.
+    fn slots_of(&self, scene: SceneId, id: ProxyId) -> impl Iterator<Item = Slot> {
+        let (one, many) = match self.proxies.get(id).filter(|(key, _)| self.keys[&scene] as usize == *key) {
+            Some((_, Body::Static(slot) | Body::Skeletal(slot))) => (Some(slot), &[][..]),
+            Some((_, Body::Instanced(key))) => (None, self.instanced[key as usize].slots()),
+            _ => (None, &[][..]),
+        };
+        one.into_iter().chain(many.iter().copied())
+    }
+
+    /// Replaces `slots` with those of these proxies' instances, each with its page in the upper bits.
+    pub fn list_slots(&self, scene: SceneId, proxies: &[ProxyId], slots: &mut Vec<u32>) {
+        slots.clear();
+        slots.extend(proxies.iter().flat_map(|&id| self.slots_of(scene, id)).map(|slot| slot.0));
+    }
+
+    /// The proxy of each such slot, and its instance if it has many.
+    pub fn owners(&self, scene: SceneId, slots: &[u32]) -> Vec<(ProxyId, Option<u32>)> {
+        let pages = &self.scenes[self.keys[&scene] as usize].pages;
+        let owner = |&slot: &u32| {
+            let owner = pages[slot as usize / PAGE_SLOTS].owners[slot as usize % PAGE_SLOTS];
+            let (id, body) = self.proxies.at(owner.proxy);
+            (id, matches!(body, Body::Instanced(_)).then_some(owner.instance))
+        };
+        slots.iter().map(owner).collect()
+    }
+
+    /// Lists the watched proxies that a view of this scene takes in.
+    pub fn list_seen(&self, scene: SceneId, view: &CullView, seen: &mut Vec<ProxyId>) {
+        let is_seen = |&id: &ProxyId| {
+            let mut instances =
+                self.slots_of(scene, id).map(|slot| self.scenes[self.keys[&scene] as usize].instance(slot));
+            instances.any(|(info, sphere)| view.frustum.reaches(sphere) && view.admits(info, sphere))
+        };
+        seen.extend(self.watched.iter().copied().filter(is_seen));
+    }
+
+    pub fn count(&self, stats: &mut FrameStats) {
+        [stats.static_meshes, stats.skeletal_meshes, stats.instanced_meshes, stats.lights] = self.proxies.counts;
+        stats.scenes = self.scenes.len() as u64;
+        for (_, scene) in &self.scenes {
+            stats.instance_slots += scene.pages.iter().map(|page| page.len() as u64).sum::<u64>();
+            stats.scene_bytes += scene.gpu_bytes();
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Each example, built and run as a user would, and judged by its pixels.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use image::RgbaImage;
+
+use crate::{
+    display::{Display, Owned},
+    support::*,
+};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// `cargo test` builds no examples when it is given a filter.
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(ROOT).args(["build", "--examples", "--all-features"]);
+    succeeded(cargo.args((!cfg!(debug_assertions)).then_some("--release")).output().unwrap());
+    Path::new(env!("CARGO_BIN_EXE_proscenium")).with_file_name("examples")
+});
+
+fn picture_from(example: &str) -> RgbaImage {
+    let folder = tempfile::tempdir().unwrap();
+    succeeded(Command::new(BUILT.join(example)).current_dir(&folder).output().unwrap());
+    read_png(folder.path().join(example).with_extension("png"))
+}
+
+fn open(example: &str) -> (Display, Owned) {
+    let display = Display::start();
+    let child = display.command(BUILT.join(example)).stderr(Stdio::piped()).spawn().unwrap();
+    (display, Owned(child))
+}
+
+#[test]
+fn headless_frames_the_model() {
+    let picture = picture_from("headless");
+    let [left, top, right, bottom] = box_around(&picture, |rgb| rgb[0] > 150).unwrap();
+    assert!(
+        left > 150 && right < 490 && top > 5 && bottom < 475 && bottom - top > 280,
+        "{left} {top} {right} {bottom}"
+    );
+}
+
+#[test]
+fn robot_fleet_leaves_a_trail_for_each_robot() {
+    let picture = picture_from("robot_fleet");
+    for number in 0..5 {
+        let color = proscenium::asset::color::hsl(number as f32 * 72.0, 1.0, 0.5).to_array().map(encoded);
+        let near = count_where(&picture, |rgb| (0..3).all(|channel| rgb[channel].abs_diff(color[channel]) < 40));
+        assert!(near > 400, "robot {number} has {near} pixels");
+    }
+}
+
+#[test]
+fn actors_spin_in_a_window() {
+    let (display, _example) = open("actors");
+    let first = display.await_screen("actors", |screen| (0..3).all(|channel| count_tinted(screen, channel) > 2000));
+    display.await_screen("actors-later", |screen| share_differing(screen, &first, 30) > 0.01);
+}
+
+#[test]
+fn winit_host_draws_over_our_picture() {
+    let (display, _example) = open("winit_host");
+    let bar = |screen: &RgbaImage| box_around(screen, |rgb| rgb == [255, 255, 0]);
+    display.await_screen("winit-host", |screen| bar(screen) == Some([0, 0, 639, 23]) && count_tinted(screen, 0) > 5000);
+}
+
+fn outlines(screen: &RgbaImage) -> [usize; 2] {
+    let half = |left| image::imageops::crop_imm(screen, left, 0, 320, 400).to_image();
+    [0, 320].map(|left| count_where(&half(left), |rgb| rgb == [255, encoded(0.35), 0]))
+}
+
+// EMBED-3, EMBED-4
+#[test]
+fn a_click_in_one_egui_panel_selects_in_both() {
+    let (display, _example) = open("eframe_viewport");
+    let screen = display.await_screen("panels", |screen| (0..3).all(|channel| count_tinted(screen, channel) > 500));
+    assert_eq!(screen.get_pixel(630, 10).0, [188, 188, 188, 255]);
+    assert_eq!(outlines(&screen), [0, 0]);
+    display.xdotool("mousemove 482 200 sleep 0.3 click 1");
+    display.await_screen("panels-selected", |screen| outlines(screen).iter().all(|&count| count > 50));
+    display.xdotool("mousemove 620 20 sleep 0.3 click 1");
+    display.await_screen("panels-deselected", |screen| outlines(screen) == [0, 0]);
+}
+
+// EMBED-1, EMBED-2
+#[test]
+fn an_eframe_window_at_a_scale_of_one_and_a_half_survives_thirty_seconds_of_resizing() {
+    let display = Display::start();
+    let mut command = display.command(BUILT.join("eframe_viewport"));
+    let mut example = Owned(command.env("WINIT_X11_SCALE_FACTOR", "1.5").stderr(Stdio::piped()).spawn().unwrap());
+    display.await_screen("scaled", |screen| count_tinted(screen, 0) > 500);
+    let window = display.xdotool("search --name ^Viewports$").trim().to_owned();
+    let (mut random, started) = (fastrand::Rng::with_seed(1), Instant::now());
+    while started.elapsed() < Duration::from_secs(30) && example.0.try_wait().unwrap().is_none() {
+        let step = |_| format!("windowsize {window} {} {} sleep 0.02", random.u32(1..400), random.u32(1..300));
+        // It fails if the example has ended, whose own message says more.
+        display.command("xdotool").args((0..50).map(step).collect::<Vec<_>>().join(" ").split(' ')).output().unwrap();
+    }
+    if example.0.try_wait().unwrap().is_some() {
+        let mut message = String::new();
+        example.0.stderr.take().unwrap().read_to_string(&mut message).unwrap();
+        panic!("the example ended: {message}");
+    }
+    display.xdotool(&format!("windowsize {window} 600 450"));
+    let grey = |screen: &RgbaImage| box_around(screen, |rgb| rgb == [188; 3]);
+    display.await_screen("resized", |screen| grey(screen).is_some_and(|found| found[2..] == [599, 449]));
+}
+
+#[test]
+fn the_header_is_what_cbindgen_makes() {
+    let (root, mut made) = (Path::new(ROOT), Vec::new());
+    let config = cbindgen::Config::from_file(root.join("include/cbindgen.toml")).unwrap();
+    let builder = cbindgen::Builder::new().with_config(config).with_src(root.join("src/embed/capi/mod.rs"));
+    builder.generate().unwrap().write(&mut made);
+    if std::env::var_os("PROSCENIUM_WRITE_HEADER").is_some() {
+        std::fs::write(root.join("include/proscenium.h"), &made).unwrap();
+    }
+    assert!(std::fs::read(root.join("include/proscenium.h")).unwrap() == made, "run with PROSCENIUM_WRITE_HEADER=1");
+}
+
+#[test]
+fn the_c_program_draws_picks_and_is_told_its_mistakes() {
+    let (folder, built) = (tempfile::tempdir().unwrap(), BUILT.display());
+    let mut compile = Command::new("cc");
+    compile.current_dir(ROOT).args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "examples/c/robot.c"]);
+    compile.args([format!("-L{built}"), format!("-Wl,-rpath,{built}")]).args(["-lproscenium_c", "-o"]);
+    succeeded(compile.arg(folder.path().join("robot")).output().unwrap());
+    let mut robot = Command::new(folder.path().join("robot"));
+    let said = succeeded(robot.current_dir(&folder).arg(format!("{ROOT}/assets/robot.glb")).output().unwrap());
+    let expected = [
+        "picked the robot at a height of 0.8",
+        "the object was removed",
+        "the object was removed",
+        "transform is null",
+        "path is null",
+        "the model has no node named \"Tail\"",
+        "rgba is null, or has room for fewer than 307200 bytes",
+        "the renderer handle is null, or was destroyed",
+    ];
+    assert_eq!(said.lines().count(), expected.len(), "{said}");
+    assert!(said.lines().zip(expected).all(|(line, start)| line.starts_with(start)), "{said}");
+    let file = std::fs::read(folder.path().join("robot.pam")).unwrap();
+    let picture = RgbaImage::from_vec(320, 240, file[file.len() - 320 * 240 * 4..].into()).unwrap();
+    assert!(count_tinted(&picture, 0) > 1500 && count_tinted(&picture, 1) > 1000);
+}
+
+#[test]
+fn the_python_script_presents_to_its_own_window() {
+    let (display, library) = (Display::start(), BUILT.join("libproscenium_c.so"));
+    let start = |frames: &str| {
+        let mut python = display.command("python3");
+        python.arg(format!("{ROOT}/examples/c/robot.py")).arg(&library).arg(format!("{ROOT}/assets/robot.glb"));
+        Owned(python.arg(frames).spawn().unwrap())
+    };
+    assert!(start("3").0.wait().unwrap().success());
+    let _script = start("100000");
+    display.await_screen("python", |screen| count_tinted(screen, 2) > 1500);
+}
