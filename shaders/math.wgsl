@@ -29,3 +29,7 @@ fn screen_corner(vertex: u32) -> vec2<f32> {
 fn equirect_uv(direction: vec3<f32>) -> vec2<f32> {
     return vec2(0.5 + atan2(direction.z, direction.x) / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI);
 }
+
+fn linear_from_srgb(color: vec3<f32>) -> vec3<f32> {
+    return select(pow((max(color, vec3(0.0)) + 0.055) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
+}

@@ -76,10 +76,6 @@ fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
     return select(1.055 * pow(max(color, vec3(1e-10)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
 }
 
-fn linear_from_srgb(color: vec3<f32>) -> vec3<f32> {
-    return select(pow((max(color, vec3(0.0)) + 0.055) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
-}
-
 @fragment
 fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let first = vec2<u32>(pixel.xy) * SUPERSAMPLING;

@@ -23,6 +23,7 @@
 //! |---|---|
 //! | Show objects in a tool | [`embed::Scene`] |
 //! | Run actors and components | [`world::World`] |
+//! | Make a game | `engine::Project`, and the traits of `gameplay` |
 //! | Mirror entities of your own | [`command::Writer`], which the other two write to |
 //! | Draw to a window, to memory, or on your own device | [`render::Renderer`] |
 //!
@@ -35,14 +36,32 @@ pub mod animation;
 #[cfg(feature = "window")]
 pub mod app;
 pub mod asset;
+#[cfg(feature = "gameplay")]
+pub mod class;
 pub mod command;
 pub mod embed;
+#[cfg(feature = "gameplay")]
+#[macro_use]
+pub mod gameplay;
 #[cfg(feature = "import")]
 pub mod import;
+pub mod input;
+#[cfg(feature = "gameplay")]
+pub mod level;
+#[cfg(feature = "gameplay")]
+pub mod net;
 pub mod render;
+#[cfg(feature = "ui")]
+pub mod ui;
 pub mod world;
 
+#[cfg(any(feature = "ui", feature = "egui"))]
+pub use egui;
 pub use {glam, wgpu};
+
+// After `gameplay`, whose macros it uses.
+#[cfg(feature = "gameplay")]
+pub mod engine;
 
 /// Compiles the code in the manual.
 #[cfg(all(doctest, feature = "import"))]

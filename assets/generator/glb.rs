@@ -38,22 +38,25 @@ impl Glb {
         index
     }
 
+    /// A shape without a skin.
+    pub fn rigid_primitive(&mut self, shape: &MeshData, material: usize) -> Value {
+        json!({
+            "attributes": { "POSITION": self.floats("VEC3", &shape.positions), "NORMAL": self.floats("VEC3", &shape.normals) },
+            "indices": self.accessor("SCALAR", UNSIGNED_INT, &shape.indices),
+            "material": material,
+        })
+    }
+
     /// Skinned pieces of triangles as one primitive.
     pub fn primitive(&mut self, pieces: &[MeshData], material: usize) -> Value {
         let mut whole = MeshData::default();
         pieces.iter().for_each(|piece| whole.append(piece));
         let (joints, weights): (Vec<_>, Vec<_>) =
             whole.influences[0].iter().map(|one| (one.joints, one.weights)).unzip();
-        json!({
-            "attributes": {
-                "POSITION": self.floats("VEC3", &whole.positions),
-                "NORMAL": self.floats("VEC3", &whole.normals),
-                "JOINTS_0": self.accessor("VEC4", UNSIGNED_SHORT, &joints),
-                "WEIGHTS_0": self.accessor("VEC4", FLOAT, &weights),
-            },
-            "indices": self.accessor("SCALAR", UNSIGNED_INT, &whole.indices),
-            "material": material,
-        })
+        let mut primitive = self.rigid_primitive(&whole, material);
+        primitive["attributes"]["JOINTS_0"] = self.accessor("VEC4", UNSIGNED_SHORT, &joints).into();
+        primitive["attributes"]["WEIGHTS_0"] = self.accessor("VEC4", FLOAT, &weights).into();
+        primitive
     }
 
     /// `root` is the rest of the JSON.

@@ -1,4 +1,4 @@
-//! A small robot, 1.5 m tall and facing +Z, with a skin and three clips.
+//! A small robot, 1.5 m tall and facing +Z, with a skin and its clips.
 
 use std::f32::consts::TAU;
 
@@ -8,17 +8,20 @@ use proscenium::{
 };
 use serde_json::{Value, json};
 
-use crate::glb::Glb;
+use crate::{
+    glb::Glb,
+    stances::{self, Stance, dance, stride},
+};
 
-const HIPS: usize = 0;
-const CHEST: usize = 1;
-const HEAD: usize = 2;
+pub const HIPS: usize = 0;
+pub const CHEST: usize = 1;
+pub const HEAD: usize = 2;
 /// The left one, then the right. Each is followed by the joint below it.
-const SHOULDERS: [usize; 2] = [3, 5];
-const THIGHS: [usize; 2] = [7, 9];
+pub const SHOULDERS: [usize; 2] = [3, 5];
+pub const THIGHS: [usize; 2] = [7, 9];
 
 /// Each joint's name, parent, and place in the model.
-const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
+pub const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
     ("Hips", None, Vec3::new(0.0, 0.62, 0.0)),
     ("Chest", Some(HIPS), Vec3::new(0.0, 0.82, 0.0)),
     ("Head", Some(CHEST), Vec3::new(0.0, 1.1, 0.0)),
@@ -32,23 +35,36 @@ const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
     ("RightKnee", Some(9), Vec3::new(-0.1, 0.32, 0.0)),
 ];
 
-/// The clips are `Walk`, `Run` and `Dance`. Its shell is white, to be tinted.
+/// The node above the hips, after the joints and the mesh. The clips of special moves carry it along.
+const ROOT: usize = JOINTS.len() + 1;
+
+/// Its shell is white, to be tinted.
 pub fn robot() -> Vec<u8> {
     let mut glb = Glb::default();
     let mut nodes: Vec<_> = (0..JOINTS.len()).map(joint_node).collect();
     nodes.push(json!({ "name": "Robot", "mesh": 0, "skin": 0 }));
+    nodes.push(json!({ "name": "Root", "children": [HIPS] }));
     let primitives: Vec<_> = (0..).zip(body()).map(|(material, pieces)| glb.primitive(&pieces, material)).collect();
     let inverse_binds = glb.floats("MAT4", &JOINTS.map(|(_, _, at)| Mat4::from(Affine3A::from_translation(-at))));
     let animations = [
         clip(&mut glb, "Walk", 1.0, |phase| stride(phase, 0.5)),
         clip(&mut glb, "Run", 0.6, |phase| stride(phase, 0.95)),
         clip(&mut glb, "Dance", 1.4, dance),
+        clip(&mut glb, "Idle", 3.0, stances::idle),
+        clip(&mut glb, "Fall", 0.8, stances::fall),
+        clip(&mut glb, "Swim", 1.2, stances::swim),
+        clip(&mut glb, "Crouch", 1.0, stances::crouch),
+        special_move(&mut glb, "Roll", 0.65, stances::roll, |share| Vec3::Z * 4.2 * share),
+        special_move(&mut glb, "Slide", 0.8, stances::slide, |share| Vec3::Z * 6.0 * share * (1.4 - 0.4 * share)),
+        special_move(&mut glb, "Mantle", 0.7, stances::mantle, |share| {
+            Vec3::new(0.0, 1.4 * share.smoothstep(0.0, 0.55), 1.1 * share.smoothstep(0.5, 1.0))
+        }),
     ];
     let dielectric = |shade: f64, roughness: f64| json!({ "baseColorFactor": [shade, shade, shade, 1], "metallicFactor": 0, "roughnessFactor": roughness });
     glb.finish(json!({
         "extensionsUsed": ["KHR_materials_emissive_strength"],
         "scene": 0,
-        "scenes": [{ "nodes": [HIPS, JOINTS.len()] }],
+        "scenes": [{ "nodes": [ROOT, JOINTS.len()] }],
         "nodes": nodes,
         "meshes": [{ "primitives": primitives }],
         "skins": [{ "joints": Vec::from_iter(0..JOINTS.len()), "inverseBindMatrices": inverse_binds }],
@@ -125,38 +141,22 @@ fn body() -> [Vec<MeshData>; 3] {
     [shell, dark, eyes]
 }
 
-/// How high the hips are lifted, and each joint's turn about X, Y and Z.
-type Stance = (f32, [Vec3; JOINTS.len()]);
+const KEYS: u32 = 16;
 
-fn stride(phase: f32, reach: f32) -> Stance {
-    let mut turns = [Vec3::ZERO; JOINTS.len()];
-    for (side, (shoulder, thigh)) in [1.0, -1.0].into_iter().zip(SHOULDERS.into_iter().zip(THIGHS)) {
-        let (swing, forward) = (phase.sin() * side, -phase.cos() * side);
-        turns[thigh].x = swing * reach;
-        turns[thigh + 1].x = (0.25 + forward.max(0.0) * 1.6) * reach;
-        turns[shoulder] = Vec3::new(-swing * reach, 0.0, 0.14 * side);
-        turns[shoulder + 1].x = -(1.0 + 0.3 * swing) * reach;
+/// With root motion, and an event `Effort` a quarter of the way in.
+fn special_move(glb: &mut Glb, name: &str, seconds: f32, stance: fn(f32) -> Stance, way: fn(f32) -> Vec3) -> Value {
+    let mut clip = clip(glb, name, seconds, stance);
+    let places: Vec<_> = (0..=KEYS).map(|key| way(key as f32 / KEYS as f32)).collect();
+    let sampler = json!({ "input": clip["samplers"][0]["input"], "output": glb.floats("VEC3", &places) });
+    let channel = json!({ "sampler": JOINTS.len() + 1, "target": { "node": ROOT, "path": "translation" } });
+    for (list, item) in [("samplers", sampler), ("channels", channel)] {
+        clip[list].as_array_mut().expect("a clip has both").push(item);
     }
-    turns[CHEST] = Vec3::new(0.15, -0.3 * phase.sin(), 0.0) * reach;
-    turns[HEAD] = -turns[CHEST] * 0.7;
-    (0.05 * reach * ((2.0 * phase).cos() - 0.5), turns)
-}
-
-fn dance(phase: f32) -> Stance {
-    let mut turns = [Vec3::ZERO; JOINTS.len()];
-    let (sway, dip) = (phase.sin(), 0.5 + 0.5 * (2.0 * phase).cos());
-    for (side, (shoulder, thigh)) in [1.0, -1.0].into_iter().zip(SHOULDERS.into_iter().zip(THIGHS)) {
-        turns[thigh] = Vec3::new(-0.45 * dip, 0.0, 0.12 * side);
-        turns[thigh + 1].x = 0.9 * dip;
-        turns[shoulder].z = 2.1 * side + 0.45 * sway;
-        turns[shoulder + 1].z = 0.5 * side + 0.4 * sway;
-    }
-    (turns[HIPS].y, turns[CHEST].z, turns[HEAD].z) = (0.35 * sway, 0.16 * sway, 0.2 * sway);
-    (-0.06 * dip, turns)
+    clip["extras"] = json!({ "event_Effort": seconds / 4.0 });
+    clip
 }
 
 fn clip(glb: &mut Glb, name: &str, seconds: f32, stance: impl Fn(f32) -> Stance) -> Value {
-    const KEYS: u32 = 16;
     let fractions = (0..=KEYS).map(|key| key as f32 / KEYS as f32);
     let times = glb.floats("SCALAR", &fractions.clone().map(|fraction| fraction * seconds).collect::<Vec<_>>());
     let stances: Vec<_> = fractions.map(|fraction| stance(fraction * TAU)).collect();

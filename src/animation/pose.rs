@@ -61,6 +61,10 @@ impl LocalPose {
     }
 }
 
+pub(super) fn translation_at(channel: &Channel, time: f32) -> Vec3 {
+    Span::find(&channel.times, time).mix(channel, Vec3::from_slice)
+}
+
 /// The two keys around a time.
 #[derive(Clone, Copy)]
 struct Span {

@@ -3,10 +3,19 @@
 //! The window system keeps the main thread and only forwards input, so dragging the window stops nothing. The game
 //! runs on a thread of its own, and the renderer on a third.
 
-mod event;
+#[cfg(feature = "gamepad")]
+mod gamepads;
+#[cfg(feature = "gameplay")]
+mod play;
+#[cfg(feature = "sound")]
+mod speakers;
 mod stage;
+mod translate;
 mod window;
 
-pub use event::{Button, Event, Key};
+#[cfg(feature = "gameplay")]
+pub use play::play;
+#[cfg(feature = "sound")]
+pub use speakers::load_sound;
 pub use stage::{EventSender, Stage};
 pub use window::{AppError, WindowOptions, run};

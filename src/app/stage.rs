@@ -3,8 +3,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use glam::UVec2;
 
-use super::Event;
-use crate::render::Renderer;
+use crate::{command::FrameStats, input::Event, render::Renderer};
 
 /// A frame is never said to be longer than this, so that a stall makes the game neither jump nor catch up.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
@@ -32,9 +31,15 @@ impl EventSender {
 pub struct Stage {
     /// Draws to the window.
     pub renderer: Renderer,
+    pub(super) input: Input,
+}
+
+/// All of a stage but its renderer.
+pub(super) struct Input {
     inbox: Receiver<Event>,
-    events: Vec<Event>,
-    size: UVec2,
+    pub events: Vec<Event>,
+    pub size: UVec2,
+    pub capture_cursor: Box<dyn Fn(bool) + Send>,
     last_frame: Option<Instant>,
     is_closed: bool,
 }
@@ -43,12 +48,46 @@ impl Stage {
     /// A stage for an event loop of your own. [`run`](super::run) has winit's.
     pub fn new(renderer: Renderer, size: UVec2) -> (Self, EventSender) {
         let (sender, inbox) = crossbeam_channel::unbounded();
-        (Self { renderer, inbox, events: Vec::new(), size, last_frame: None, is_closed: false }, EventSender(sender))
+        let input = Input {
+            inbox,
+            events: Vec::new(),
+            size,
+            capture_cursor: Box::new(drop),
+            last_frame: None,
+            is_closed: false,
+        };
+        (Self { renderer, input }, EventSender(sender))
     }
 
     /// Takes in the input so far, and returns the seconds since the last frame; `None` once the window is closing.
     pub fn next_frame(&mut self) -> Option<f32> {
-        let stats = self.renderer.stats();
+        self.input.next_frame(self.renderer.stats())
+    }
+
+    /// This frame's input, in order. Resizes are folded into [`size`](Self::size).
+    pub fn events(&self) -> &[Event] {
+        &self.input.events
+    }
+
+    /// The window's latest size in pixels. It has no area while the window is minimised.
+    pub fn size(&self) -> UVec2 {
+        self.input.size
+    }
+
+    /// Hides the cursor and holds it, or lets it go. Meanwhile the mouse sends [`Event::MouseMoved`].
+    pub fn capture_cursor(&self, captures: bool) {
+        (self.input.capture_cursor)(captures);
+    }
+}
+
+impl std::fmt::Debug for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Input").field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+impl Input {
+    pub fn next_frame(&mut self, stats: &FrameStats) -> Option<f32> {
         if let Some(last) = self.last_frame.filter(|_| stats.frame > 0 && stats.views_drawn == 0) {
             std::thread::sleep(HIDDEN_FRAME.saturating_sub(last.elapsed()));
         }
@@ -67,15 +106,5 @@ impl Stage {
             }
         }
         None
-    }
-
-    /// This frame's input, in order. Resizes are folded into [`size`](Self::size).
-    pub fn events(&self) -> &[Event] {
-        &self.events
-    }
-
-    /// The window's latest size in pixels. It has no area while the window is minimised.
-    pub fn size(&self) -> UVec2 {
-        self.size
     }
 }

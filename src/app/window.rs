@@ -6,14 +6,16 @@ use glam::{UVec2, Vec2};
 use winit::{
     application::ApplicationHandler,
     dpi::PhysicalSize,
-    event::{MouseButton, MouseScrollDelta, WindowEvent},
+    event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
-    keyboard::{self, NamedKey},
-    window::{Window, WindowId},
+    window::{CursorGrabMode, Window, WindowId},
 };
 
-use super::{Button, Event, EventSender, Key, Stage};
-use crate::render::{RenderError, Renderer, RendererOptions};
+use super::{EventSender, Stage, translate::translate};
+use crate::{
+    input::Event,
+    render::{RenderError, Renderer, RendererOptions},
+};
 
 /// Why a window could not be run.
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +60,14 @@ pub fn run<T: Send + 'static>(
         // winit puts its own source line before the cause.
         AppError::NoDisplay(error.to_string().rsplit(": ").next().unwrap_or_default().into())
     })?;
-    let mut host = Host { options, game: Some(game), waker: event_loop.create_proxy(), running: None, outcome: None };
+    let mut host = Host {
+        options,
+        game: Some(game),
+        waker: event_loop.create_proxy(),
+        running: None,
+        outcome: None,
+        captures_cursor: false,
+    };
     let looped = event_loop.run_app(&mut host);
     host.finish();
     match host.outcome {
@@ -77,19 +86,23 @@ struct Running<T> {
 struct Host<'a, T, Game> {
     options: &'a WindowOptions,
     game: Option<Game>,
-    waker: EventLoopProxy<GameEnded>,
+    waker: EventLoopProxy<FromGame>,
     running: Option<Running<T>>,
+    captures_cursor: bool,
     outcome: Option<Result<std::thread::Result<T>, AppError>>,
 }
 
-struct GameEnded;
+enum FromGame {
+    Ended,
+    CapturesCursor(bool),
+}
 
 /// Wakes the event loop however the game thread ends.
-struct EndNotice(EventLoopProxy<GameEnded>);
+struct EndNotice(EventLoopProxy<FromGame>);
 
 impl Drop for EndNotice {
     fn drop(&mut self) {
-        _ = self.0.send_event(GameEnded);
+        _ = self.0.send_event(FromGame::Ended);
     }
 }
 
@@ -101,8 +114,11 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, G
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| AppError::Window(error.to_string()))?);
         let size = window.inner_size();
-        let (stage, events) =
+        let (mut stage, events) =
             Stage::new(Renderer::for_window(window.clone(), renderer)?, UVec2::new(size.width, size.height));
+        events.send(Event::Scaled(window.scale_factor() as f32));
+        let waker = self.waker.clone();
+        stage.input.capture_cursor = Box::new(move |captures| _ = waker.send_event(FromGame::CapturesCursor(captures)));
         let notice = EndNotice(self.waker.clone());
         let thread = std::thread::Builder::new().name("game".into()).spawn(move || {
             let _notice = notice;
@@ -120,7 +136,7 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, G
     }
 }
 
-impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHandler<GameEnded> for Host<'_, T, Game> {
+impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHandler<FromGame> for Host<'_, T, Game> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.game.take().map(|game| self.start(event_loop, game)) {
             Some(Ok(running)) => self.running = Some(running),
@@ -133,13 +149,25 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let (Some(running), Some(event)) = (&self.running, translate(event)) {
-            running.events.send(event);
+        self.running.iter().for_each(|running| translate(&event, |event| running.events.send(event)));
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(running), DeviceEvent::MouseMotion { delta: (x, y) }, true) =
+            (&self.running, event, self.captures_cursor)
+        {
+            running.events.send(Event::MouseMoved(Vec2::new(x as f32, y as f32)));
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: GameEnded) {
-        event_loop.exit();
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: FromGame) {
+        match message {
+            FromGame::Ended => event_loop.exit(),
+            FromGame::CapturesCursor(captures) => {
+                self.captures_cursor = captures;
+                self.running.iter().for_each(|running| capture_cursor(&running.window, captures));
+            }
+        }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
@@ -147,38 +175,9 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
     }
 }
 
-fn translate(event: WindowEvent) -> Option<Event> {
-    /// What a touchpad scrolls for the feel of one notch.
-    const PIXELS_A_NOTCH: f64 = 50.0;
-    Some(match event {
-        WindowEvent::Resized(size) => Event::Resized(UVec2::new(size.width, size.height)),
-        WindowEvent::CloseRequested | WindowEvent::Destroyed => Event::CloseRequested,
-        WindowEvent::CursorMoved { position, .. } => {
-            Event::CursorMoved(Vec2::new(position.x as f32, position.y as f32))
-        }
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => Event::Scrolled(notches),
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
-            Event::Scrolled((by.y / PIXELS_A_NOTCH) as f32)
-        }
-        WindowEvent::MouseInput { state, button, .. } => {
-            let button = match button {
-                MouseButton::Left => Button::Left,
-                MouseButton::Middle => Button::Middle,
-                MouseButton::Right => Button::Right,
-                _ => return None,
-            };
-            Event::Button(button, state.is_pressed())
-        }
-        WindowEvent::KeyboardInput { event, .. } if !event.repeat => {
-            let key = match event.logical_key {
-                keyboard::Key::Named(NamedKey::Escape) => Key::Escape,
-                keyboard::Key::Named(NamedKey::Shift) => Key::Shift,
-                keyboard::Key::Named(NamedKey::Space) => Key::Character(' '),
-                keyboard::Key::Character(text) => Key::Character(text.to_lowercase().chars().next()?),
-                _ => return None,
-            };
-            Event::Key(key, event.state.is_pressed())
-        }
-        _ => return None,
-    })
+/// Holds the cursor as far as the window system can: X11 and Windows confine it, macOS and Wayland lock it.
+fn capture_cursor(window: &Window, captures: bool) {
+    let modes = if captures { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
+    _ = window.set_cursor_grab(modes[0]).or_else(|_| window.set_cursor_grab(modes[1]));
+    window.set_cursor_visible(!captures);
 }

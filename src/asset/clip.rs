@@ -75,13 +75,20 @@ pub struct Clip {
     name: String,
     channels: Vec<Channel>,
     duration: f32,
+    events: Vec<(f32, String)>,
 }
 
 impl Clip {
     /// It lasts until its last key.
     pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Arc<Self> {
+        Self::with_events(name, channels, Vec::new())
+    }
+
+    /// With named moments, in seconds, for a special move to react to.
+    pub fn with_events(name: impl Into<String>, channels: Vec<Channel>, mut events: Vec<(f32, String)>) -> Arc<Self> {
+        events.sort_by(|a, b| a.0.total_cmp(&b.0));
         let duration = channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
-        Arc::new(Self { name: name.into(), channels, duration })
+        Arc::new(Self { name: name.into(), channels, duration, events })
     }
 
     /// May be empty.
@@ -92,6 +99,11 @@ impl Clip {
     /// In seconds.
     pub fn duration(&self) -> f32 {
         self.duration
+    }
+
+    /// Its named moments, in order.
+    pub fn events(&self) -> &[(f32, String)] {
+        &self.events
     }
 
     pub(crate) fn channels(&self) -> &[Channel] {

@@ -18,13 +18,16 @@ mod model;
 mod projection;
 pub mod shapes;
 mod skeleton;
+mod sound;
 mod texture;
 mod transform;
 
 pub use bounds::Aabb;
 pub(crate) use bounds::Sphere;
 pub use clip::{Channel, Clip, Interpolation, Property};
-pub(crate) use control::{Control, MaterialField, Target};
+#[cfg(feature = "import")]
+pub(crate) use control::MaterialField;
+pub(crate) use control::{Control, Target};
 pub use environment::Environment;
 pub use error::AssetError;
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
@@ -37,6 +40,7 @@ pub use mesh_data::{Influences, Lod, MeshData, MorphTarget, Section, Topology};
 pub use model::{MeshPart, Model, ModelScene, Part, PartKind};
 pub use projection::Projection;
 pub use skeleton::{Node, Skeleton, Skin};
+pub use sound::Sound;
 pub(crate) use texture::Texels;
 pub use texture::{ColorSpace, Texture};
 pub use transform::Transform;

@@ -79,6 +79,15 @@ impl Texture {
         self.color_space
     }
 
+    /// Its rows at full size, unless it is compressed.
+    pub fn rgba(&self) -> Option<&[u8]> {
+        match &self.texels {
+            Texels::Rgba(levels) => Some(&levels[0]),
+            #[cfg(feature = "basis")]
+            Texels::Basis(_) => None,
+        }
+    }
+
     pub(crate) fn texels(&self) -> &Texels {
         &self.texels
     }

@@ -38,14 +38,14 @@ pub(crate) enum Reply {
 
 pub(crate) enum Answer {
     Pixels(Image),
-    Ids(IdImage),
+    Ids(Box<IdImage>),
 }
 
 impl Reply {
     pub fn give(self, answer: Answer) {
         match (self, answer) {
             (Self::Pixels(request), Answer::Pixels(image)) => request.give(image),
-            (Self::Ids(request), Answer::Ids(ids)) => request.give(ids),
+            (Self::Ids(request), Answer::Ids(ids)) => request.give(*ids),
             (Self::Pick(request), Answer::Ids(ids)) => request.give(ids.hit(ids.region.origin)),
             _ => unreachable!("a read is answered in its own kind"),
         }

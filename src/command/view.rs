@@ -2,7 +2,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 
-use super::{ProxyId, SceneId};
+use super::{Overlay, ProxyId, SceneId};
 use crate::asset::{Aabb, Environment, Projection, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
@@ -100,6 +100,8 @@ pub struct View {
     pub layers: u8,
     /// It costs a pass over what it goes around, and one over the picture.
     pub outline: Option<Outline>,
+    /// Drawn last. With no [`layers`](Self::layers) and a plain background, it is all that the view costs.
+    pub overlay: Option<Arc<Overlay>>,
     /// Whether edges get four samples a pixel.
     pub msaa: bool,
     /// Draws at this many times the width and height, as far as the device allows, and averages. For stills.
@@ -145,6 +147,7 @@ impl View {
             environment_rotation: Quat::IDENTITY,
             layers: u8::MAX,
             outline: None,
+            overlay: None,
             msaa: true,
             supersampling: 1,
             shadows: true,

@@ -68,7 +68,9 @@ pub(super) fn convert_all(
                 Err(error) => document.warn(format!("{place}: {error}; it is skipped")),
             }
         }
-        clips.push(Clip::new(animation.name.clone().unwrap_or_default(), channels));
+        let events = animation.extras.as_object().into_iter().flatten();
+        let events = events.filter_map(|(key, time)| Some((time.as_f64()? as f32, key.strip_prefix("event_")?.into())));
+        clips.push(Clip::with_events(animation.name.clone().unwrap_or_default(), channels, events.collect()));
     }
     Ok(clips)
 }

@@ -169,10 +169,14 @@ objects! {
     }
     Scene {
         name: Option<String>,
+        #[cfg(feature = "gameplay")]
+        extras: serde_json::Value,
         nodes: Vec<usize>,
     }
     Node {
         name: Option<String>,
+        #[cfg(feature = "gameplay")]
+        extras: serde_json::Value,
         children: Vec<usize>,
         matrix: Option<[f32; 16]>,
         translation: [f32; 3],
@@ -232,6 +236,7 @@ objects! {
     }
     Animation {
         name: Option<String>,
+        extras: serde_json::Value,
         channels: Vec<Channel>,
         samplers: Vec<AnimationSampler>,
     }

@@ -103,6 +103,18 @@ pub struct Import {
     pub extensions: Vec<String>,
     /// Whatever was skipped or replaced.
     pub warnings: Vec<String>,
+    #[cfg(feature = "gameplay")]
+    pub(crate) extras: Extras,
+}
+
+/// What a map is made from, beside the model.
+#[cfg(feature = "gameplay")]
+#[derive(Clone, Debug)]
+pub(crate) struct Extras {
+    pub of_scene: serde_json::Value,
+    pub of_nodes: Vec<serde_json::Value>,
+    /// The shown scene's.
+    pub roots: Option<Vec<usize>>,
 }
 
 /// Loads a glTF 2.0 file, as text or binary, whatever its name ends in.
@@ -179,5 +191,16 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
     // Threads warn in any order.
     warnings.sort();
     warnings.dedup();
-    Ok(Import { model, contents, extensions: json.extensions_used, warnings })
+    Ok(Import {
+        #[cfg(feature = "gameplay")]
+        extras: Extras {
+            of_scene: json.scenes.get(model.scene).map(|scene| scene.extras.clone()).unwrap_or_default(),
+            roots: json.scenes.get(model.scene).map(|scene| scene.nodes.clone()),
+            of_nodes: json.nodes.into_iter().map(|node| node.extras).collect(),
+        },
+        model,
+        contents,
+        extensions: json.extensions_used,
+        warnings,
+    })
 }

@@ -4,16 +4,17 @@ use glam::UVec2;
 
 use super::{
     gpu::{Gpu, TextureShape, size_of_view, whole_view},
-    passes::{Camera, IdPass, ViewPasses},
+    passes::{Camera, IdPass, OverlayPass, ViewPasses},
     resources::Resources,
     scene::Scenes,
 };
-use crate::command::{Feedback, PixelFormat, View};
+use crate::command::{Background, Feedback, PixelFormat, View};
 
 /// All that views are drawn from and with.
 pub(super) struct Studio {
     pub scenes: Scenes,
     pub resources: Resources,
+    pub overlays: OverlayPass,
     pub gpu: Gpu,
 }
 
@@ -47,7 +48,21 @@ impl Canvas {
 
     pub fn draw(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {
         let _span = tracing::info_span!("draw").entered();
-        let Studio { scenes, resources, gpu } = studio;
+        let backdrop = match view.background {
+            Background::Color(color) if view.layers == 0 && view.overlay.is_some() => Some(color),
+            _ => None,
+        };
+        match backdrop {
+            Some(_) => feedback.stats.views_drawn += 1,
+            None => self.draw_scene(studio, view, target, feedback),
+        }
+        if let Some(overlay) = view.overlay.as_ref().filter(|overlay| backdrop.is_some() || !overlay.is_empty()) {
+            studio.overlays.draw(&mut studio.gpu, overlay, backdrop, target);
+        }
+    }
+
+    fn draw_scene(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {
+        let Studio { scenes, resources, gpu, .. } = studio;
         let outline = view.outline.as_ref().filter(|outline| !outline.proxies.is_empty());
         self.outline.take_if(|_| outline.is_none());
         if let Some(outline) = outline {

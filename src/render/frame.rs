@@ -41,7 +41,12 @@ pub(super) struct Recorded {
 
 impl FrameRunner {
     pub fn new(mut gpu: Gpu, submitter: Option<Submitter>, presenter: Option<Presenter>) -> Self {
-        let studio = Studio { scenes: Scenes::default(), resources: Resources::new(&mut gpu), gpu };
+        let studio = Studio {
+            scenes: Scenes::default(),
+            resources: Resources::new(&mut gpu),
+            overlays: Default::default(),
+            gpu,
+        };
         let canvas = Canvas::new(&studio, PixelFormat::Rgba8Unorm);
         Self {
             canvas,
@@ -58,7 +63,7 @@ impl FrameRunner {
     pub fn run(&mut self, packet: &mut FramePacket) -> Result<Recorded, RenderError> {
         let _span = tracing::info_span!("render frame", frame = packet.frame).entered();
         let (started, mut recorded) = (Instant::now(), Recorded::default());
-        let Studio { scenes, resources, gpu } = &mut self.studio;
+        let Studio { scenes, resources, gpu, .. } = &mut self.studio;
         let pipelines = gpu.pipelines.count();
         let mut feedback = std::mem::take(&mut packet.feedback);
         feedback.stats =
@@ -85,8 +90,9 @@ impl FrameRunner {
         recorded.commands = self.submit(packet.frame, is_presented, packet.waits_for_device)?;
 
         packet.clear();
-        let (Studio { scenes, resources, gpu }, stats) = (&mut self.studio, &mut feedback.stats);
+        let (Studio { scenes, resources, overlays, gpu }, stats) = (&mut self.studio, &mut feedback.stats);
         resources.environments.free_unused();
+        overlays.free_unused();
         scenes.count(stats);
         resources.count(stats);
         stats.viewports = self.viewports.len() as u64;
@@ -110,6 +116,7 @@ impl FrameRunner {
         self.viewports.extend(packet.new_viewports.iter().map(|&(id, format)| (id, Canvas::new(&self.studio, format))));
         for &id in &packet.closed_viewports {
             self.viewports.remove(&id);
+            self.studio.overlays.viewports.remove(&id);
             recorded.textures.push((id, None));
         }
         for (id, view) in &packet.draws {
@@ -118,7 +125,10 @@ impl FrameRunner {
             {
                 let (texture, is_new) = canvas.texture(&self.studio.gpu, view.size);
                 canvas.draw(&mut self.studio, view, &texture, feedback);
-                recorded.textures.extend(is_new.then_some((*id, Some(texture))));
+                if is_new {
+                    self.studio.overlays.viewports.insert(*id, texture.clone());
+                    recorded.textures.push((*id, Some(texture)));
+                }
             }
         }
     }

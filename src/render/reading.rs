@@ -26,7 +26,7 @@ impl Reading {
     ) -> Option<Self> {
         let (view, mut owners) = (&read.view, Vec::new());
         let picture = if let Some(region) = read.ids {
-            let Studio { scenes, resources, gpu } = studio;
+            let Studio { scenes, resources, gpu, .. } = studio;
             let pass = ids.get_or_insert_with(|| IdPass::new(gpu));
             let picture = pass.draw(gpu, (scenes.get_mut(view.scene)?, resources), view, region, None);
             owners = scenes.owners(view.scene, &pass.slots);
@@ -42,7 +42,9 @@ impl Reading {
     pub fn into_answer(self) -> Result<Answer, RenderError> {
         let Self { read: Read { view, ids, .. }, readback, owners } = self;
         let answer = match ids {
-            Some(region) => readback.texels().map(|pixels| Answer::Ids(IdImage { view, region, pixels, owners })),
+            Some(region) => {
+                readback.texels().map(|pixels| Answer::Ids(Box::new(IdImage { view, region, pixels, owners })))
+            }
             None => {
                 readback.texels().map(|rgba| Answer::Pixels(Image { width: view.size.x, height: view.size.y, rgba }))
             }

@@ -44,8 +44,28 @@ impl World {
 
     /// The actor that an actor was spawned for, while that one lives.
     pub fn owner(&self, actor: ActorId) -> Option<ActorId> {
-        self.actors.get(actor.0)?;
+        self.actors.get(actor.0).filter(|slot| slot.flags.has(Flags::HAS_OWNER))?;
         self.owners.get(&actor.0.index).copied().filter(|&owner| self.is_alive(owner))
+    }
+
+    /// Changes an actor's owner. One that would come to own itself is refused.
+    pub fn set_owner(&mut self, actor: ActorId, owner: Option<ActorId>) -> Result<(), WorldError> {
+        let index = self.live_actor(actor)?;
+        if std::iter::successors(owner, |&owner| self.owner(owner)).any(|owner| owner == actor) {
+            return Err(WorldError::OwnerCycle);
+        }
+        self.actors[index].flags.set(Flags::HAS_OWNER, owner.is_some());
+        match owner {
+            Some(owner) => self.owners.insert(index, owner),
+            None => self.owners.remove(&index),
+        };
+        Ok(())
+    }
+
+    /// The name of the class that an actor was spawned from, or else of its type.
+    pub fn class_name(&self, actor: ActorId) -> Option<&'static str> {
+        self.actors.get(actor.0)?;
+        Some(self.class_names.get(&actor.0.index).copied().unwrap_or(self.class_of(actor.into()).name))
     }
 
     /// An actor's components: its root, then the rest in the order in which they were added.
@@ -98,13 +118,17 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn touch<C: Component>(&mut self, component: u32) -> Option<&mut C> {
+    pub(super) fn touch<C: 'static>(&mut self, component: u32) -> Option<&mut C> {
         let value = self.components[component].value;
-        self.classes.get::<C>(value)?;
+        self.classes.is::<C>(value).then_some(())?;
         if TypeId::of::<C>() == TypeId::of::<Animator>() {
             self.note_reposed(component);
         } else {
             self.mark(component, Flags::TOUCHED);
+        }
+        #[cfg(feature = "physics")]
+        if TypeId::of::<C>() == TypeId::of::<super::Collider>() {
+            self.note_collider_changed(component);
         }
         self.classes.get_mut(value)
     }

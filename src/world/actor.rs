@@ -1,4 +1,22 @@
-use super::{ThisActor, Tick};
+use glam::Vec3;
+
+use super::{ActorId, ComponentId, ThisActor, Tick};
+
+/// Where something ran into a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The collider's actor.
+    pub actor: ActorId,
+    /// The collider.
+    pub component: ComponentId,
+    /// The point of it that was touched.
+    pub point: Vec3,
+    /// The direction out of it there.
+    pub normal: Vec3,
+    /// How far a cast went first.
+    pub distance: f32,
+}
 
 /// Why play ends for an actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +71,15 @@ pub trait Actor: Sized + 'static {
     fn tick(this: &mut ThisActor<'_, Self>, seconds: f32) {
         this.stop_ticking();
     }
+
+    /// A character or a simulated body has run into it, or it, being one, into something. The impact is on the other.
+    fn hit(this: &mut ThisActor<'_, Self>, impact: Impact) {}
+
+    /// A collider of its own and one of the other's have come to overlap. One of the two is a trigger.
+    fn begin_overlap(this: &mut ThisActor<'_, Self>, other: ActorId) {}
+
+    /// They have parted, or the other's is gone.
+    fn end_overlap(this: &mut ThisActor<'_, Self>, other: ActorId) {}
 
     /// Play ends for it, before it does for its components. It runs once for each `begin_play`.
     fn end_play(this: &mut ThisActor<'_, Self>, reason: EndPlayReason) {}

@@ -70,6 +70,7 @@ pub(super) type HookFn = fn(&mut World, Handle, Hook);
 
 pub(super) struct Class {
     pub name: &'static str,
+    type_id: TypeId,
     pub tick: Tick,
     pub hooks: Option<HookFn>,
     store: Box<dyn AnyStore>,
@@ -85,6 +86,7 @@ impl Class {
         Self {
             is_shared: Store::<T>::IS_SHARED,
             name: short_name::<T>(),
+            type_id: TypeId::of::<T>(),
             tick,
             hooks,
             store,
@@ -95,7 +97,7 @@ impl Class {
 }
 
 /// A type's name without its module.
-pub(super) fn short_name<T>() -> &'static str {
+pub(crate) fn short_name<T>() -> &'static str {
     let name = type_name::<T>();
     let path = &name[..name.find('<').unwrap_or(name.len())];
     &name[path.rfind(':').map_or(0, |colon| colon + 1)..]
@@ -154,6 +156,11 @@ impl Classes {
     #[inline]
     pub fn class(&self, value: Value) -> &Class {
         &self.classes[usize::from(value.class)]
+    }
+
+    #[inline]
+    pub fn is<T: 'static>(&self, value: Value) -> bool {
+        self.class(value).type_id == TypeId::of::<T>()
     }
 
     /// `None` if it is of another type.

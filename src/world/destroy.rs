@@ -10,14 +10,12 @@ use crate::command::Writer;
 
 impl World {
     /// Destroys an actor: `end_play`, `uninitialize_component`, `destroyed`, attached actors let go where they are, and
-    /// `on_unregister`. Returns whether it was alive; destroying it again, even from those hooks, does nothing.
+    /// `on_unregister`. Returns whether that happened: destroying it again, even from those hooks, does nothing, and
+    /// neither does a client's destroying what the server replicates.
     #[inline(always)]
     pub fn destroy(&mut self, actor: ActorId) -> bool {
         let Ok(actor) = self.live_actor(actor) else { return false };
-        if !self.destroy_plain(actor) {
-            self.destroy_with_hooks(actor);
-        }
-        true
+        self.destroy_plain(actor) || self.destroy_with_hooks(actor)
     }
 
     /// Destroys one component. Those attached to it let go where they are.
@@ -55,11 +53,15 @@ impl World {
     }
 
     #[inline(never)]
-    fn destroy_with_hooks(&mut self, actor: u32) {
-        self.guarded(|world| world.destroy_actor(actor, EndPlayReason::Destroyed));
+    fn destroy_with_hooks(&mut self, actor: u32) -> bool {
+        let may = !self.actors[actor].flags.has(Flags::PROTECTED);
+        if may {
+            self.guarded(|world| world.destroy_actor(actor, EndPlayReason::Destroyed));
+        }
+        may
     }
 
-    fn destroy_actor(&mut self, actor: u32, reason: EndPlayReason) {
+    pub(super) fn destroy_actor(&mut self, actor: u32, reason: EndPlayReason) {
         let id = self.actor_id(actor);
         let flags = &mut self.actors[actor].flags;
         flags.set(Flags::DYING, true);
@@ -98,7 +100,7 @@ impl World {
     }
 
     #[inline]
-    fn uninitialize_component(&mut self, component: u32) {
+    pub(super) fn uninitialize_component(&mut self, component: u32) {
         if self.components[component].flags.set(Flags::NEEDS_UNINITIALIZE, false) {
             self.component_hook(component, Hook::UninitializeComponent);
         }
@@ -124,6 +126,9 @@ impl World {
         let mut component = slot.root;
         if slot.flags.has(Flags::HAS_OWNER) {
             self.owners.remove(&actor);
+        }
+        if slot.flags.has(Flags::HAS_CLASS) {
+            self.class_names.remove(&actor);
         }
         self.classes.remove(slot.value);
         self.actors.remove_at(actor);

@@ -12,14 +12,12 @@ pub enum WorldError {
     WrongComponent(&'static str),
     #[error("a component cannot be attached to itself or to one that hangs from it")]
     AttachmentCycle,
+    #[error("an actor cannot own itself, or one that owns it")]
+    OwnerCycle,
     #[error("a root component lives as long as its actor")]
     RootComponent,
     #[error("the actor is not waiting for finish_spawning")]
     NotDeferred,
-    #[error("no class is named {0:?}")]
-    UnknownClass(String),
-    #[error("the class {0:?} is abstract")]
-    AbstractClass(String),
     #[error("the world is being torn down")]
     TearingDown,
     #[error("the world has no scene")]

@@ -25,6 +25,9 @@ pub(super) struct Links {
     pub next_sibling: u32,
     previous_sibling: u32,
     pub socket: Option<Box<Socket>>,
+    /// Its key among the world's colliders. Having links is how a collider learns that it has moved.
+    #[cfg(feature = "physics")]
+    pub collider: u32,
     /// Where it was when it was last sent. If this is `None`, so is that of all below it.
     world_from_component: Option<Affine3>,
 }
@@ -57,6 +60,26 @@ impl World {
     /// A component's transform composed with all its parents'.
     pub fn world_transform(&self, component: impl Into<Object>) -> Result<Affine3A, WorldError> {
         Ok(self.compose(self.placed(component.into())?))
+    }
+
+    /// Where a component is in the world.
+    pub fn position(&self, component: impl Into<Object>) -> Result<Vec3, WorldError> {
+        Ok(self.world_transform(component)?.translation.into())
+    }
+
+    /// Moves a component to a place in the world, whatever it is attached to.
+    pub fn set_world_transform(
+        &mut self,
+        component: impl Into<Object>,
+        transform: Transform,
+    ) -> Result<(), WorldError> {
+        let component = component.into();
+        let index = self.placed(component)?;
+        let Some(parent) = self.parent_at(index) else { return self.set_transform(component, transform) };
+        let socket = self.links_at(index).and_then(|links| links.socket.as_ref());
+        let world_from_mount =
+            self.compose(parent) * socket.map_or(Affine3A::IDENTITY, |socket| socket.parent_from_node);
+        self.set_transform(component, (world_from_mount.inverse() * Affine3A::from(transform)).into())
     }
 
     /// The component that a component is attached to.
@@ -124,6 +147,8 @@ impl World {
                 next_sibling: NONE,
                 previous_sibling: NONE,
                 socket: None,
+                #[cfg(feature = "physics")]
+                collider: NONE,
                 world_from_component: None,
             };
             *key = self.links.insert(links) as u32;
@@ -207,7 +232,14 @@ impl World {
         while let Some(parent) = self.stack.pop() {
             let links = &mut self.links[self.components[parent].links as usize];
             // Below one that has not been sent since it moved, all are marked already.
-            let mut child = if links.world_from_component.take().is_some() { links.first_child } else { NONE };
+            if links.world_from_component.take().is_none() {
+                continue;
+            }
+            #[cfg(feature = "physics")]
+            if links.collider != NONE {
+                self.collision.note_moved(links.collider);
+            }
+            let mut child = links.first_child;
             while child != NONE {
                 self.mark(child, Flags::MOVED);
                 self.stack.push(child);

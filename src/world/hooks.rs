@@ -1,6 +1,6 @@
 //! Calling hooks, and logging them.
 
-use super::{Actor, ActorId, Component, ComponentId, EndPlayReason, Object, This, World, slots::Flags};
+use super::{Actor, ActorId, Component, ComponentId, EndPlayReason, Impact, Object, This, World, slots::Flags};
 use crate::command::Handle;
 
 /// A hook, or a step of the engine's own, as it was entered.
@@ -13,17 +13,23 @@ pub struct HookCall {
     pub hook: &'static str,
     /// What it ran on; `None` for a step of the whole world.
     pub object: Option<Object>,
-    /// The name of that one's type.
+    /// That one, or its actor.
+    pub actor: Option<ActorId>,
+    /// The name of that one's class, or else of its type.
     pub class: &'static str,
 }
 
 macro_rules! hooks {
     (actor: $($actor:ident $on_actor:ident,)* ; component: $($component:ident $on_component:ident,)*) => {
         #[derive(Clone, Copy)]
-        pub(super) enum Hook {
+        #[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "nothing collides"))]
+        pub(crate) enum Hook {
             BeginPlay,
             Tick(f32),
             EndPlay(EndPlayReason),
+            Hit(Impact),
+            BeginOverlap(ActorId),
+            EndOverlap(ActorId),
             $($actor,)*
             $($component,)*
         }
@@ -34,6 +40,9 @@ macro_rules! hooks {
                     Self::BeginPlay => "begin_play",
                     Self::Tick(_) => "tick",
                     Self::EndPlay(_) => "end_play",
+                    Self::Hit(_) => "hit",
+                    Self::BeginOverlap(_) => "begin_overlap",
+                    Self::EndOverlap(_) => "end_overlap",
                     $(Self::$actor => stringify!($on_actor),)*
                     $(Self::$component => stringify!($on_component),)*
                 }
@@ -46,6 +55,9 @@ macro_rules! hooks {
                 Hook::BeginPlay => A::begin_play(this),
                 Hook::Tick(seconds) => A::tick(this, seconds),
                 Hook::EndPlay(reason) => A::end_play(this, reason),
+                Hook::Hit(impact) => A::hit(this, impact),
+                Hook::BeginOverlap(other) => A::begin_overlap(this, other),
+                Hook::EndOverlap(other) => A::end_overlap(this, other),
                 $(Hook::$actor => A::$on_actor(this),)*
                 $(Hook::$component)|* => {}
             }
@@ -58,7 +70,7 @@ macro_rules! hooks {
                 Hook::Tick(seconds) => C::tick(this, seconds),
                 Hook::EndPlay(reason) => C::end_play(this, reason),
                 $(Hook::$component => C::$on_component(this),)*
-                $(Hook::$actor)|* => {}
+                Hook::Hit(_) | Hook::BeginOverlap(_) | Hook::EndOverlap(_) $(| Hook::$actor)* => {}
             }
         }
     };
@@ -99,9 +111,20 @@ impl World {
     #[inline]
     pub(super) fn actor_hook(&mut self, actor: u32, hook: Hook) -> bool {
         if self.actors[actor].flags.has(Flags::HAS_HOOKS) || self.log.is_some() {
-            self.call(self.actor_id(actor).into(), hook);
+            self.call_on_actor(actor, hook);
         }
         !self.actors[actor].flags.has(Flags::DYING)
+    }
+
+    fn call_on_actor(&mut self, actor: u32, hook: Hook) {
+        let id = self.actor_id(actor);
+        self.log_actor(actor, hook.name());
+        if let Some(base) = self.base_hooks.filter(|_| self.actors[actor].flags.has(Flags::HAS_CLASS)) {
+            base(self, id, hook);
+        }
+        if let Some(hooks) = self.class_of(id.into()).hooks {
+            hooks(self, id.0, hook);
+        }
     }
 
     #[inline]
@@ -137,14 +160,21 @@ impl World {
 
     #[cold]
     pub(super) fn write_log(&mut self, object: Option<Object>, hook: &'static str) {
-        let call = HookCall {
-            frame: self.frame,
-            hook,
-            object,
-            class: object.map_or("World", |object| self.class_of(object).name),
+        let class = match object {
+            Some(Object::Actor(actor)) => self.class_name(actor).unwrap_or_default(),
+            Some(component) => self.class_of(component).name,
+            None => "World",
         };
+        self.log_call(object, class, hook);
+    }
+
+    pub(crate) fn log_call(&mut self, object: Option<Object>, class: &'static str, hook: &'static str) {
+        let actor = object.and_then(|object| match object {
+            Object::Actor(actor) => Some(actor),
+            Object::Component(component) => self.actor_of(component),
+        });
         if let Some(log) = &mut self.log {
-            log.push(call);
+            log.push(HookCall { frame: self.frame, hook, object, actor, class });
         }
     }
 }

@@ -4,6 +4,24 @@ use crate::command::Handle;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ActorId(pub(super) Handle);
 
+impl ActorId {
+    /// Names no actor in any world.
+    pub const NONE: Self = Self(Handle { index: u32::MAX, generation: 0 });
+}
+
+/// Text that tells it from every other actor of its world, for logs.
+impl std::fmt::Display for ActorId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{:x}", self.0.index, self.0.generation)
+    }
+}
+
+impl Default for ActorId {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 /// A weak handle to a component. It is also a primitive's id, which outlives each of its proxies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ComponentId(pub(super) Handle);

@@ -28,13 +28,19 @@
 mod access;
 mod actor;
 mod class;
+#[cfg(feature = "physics")]
+mod collision;
 mod component;
 mod components;
 mod destroy;
 mod error;
+#[cfg(feature = "gameplay")]
+mod framework;
 mod hierarchy;
 mod hooks;
 mod ids;
+#[cfg(feature = "gameplay")]
+mod levels;
 mod looks;
 mod plain;
 mod posing;
@@ -47,10 +53,16 @@ mod this;
 mod tick;
 mod timers;
 
-pub use actor::{Actor, EndPlayReason};
+pub use actor::{Actor, EndPlayReason, Impact};
+#[cfg(feature = "gameplay")]
+pub(crate) use class::short_name;
+#[cfg(feature = "physics")]
+pub use collision::{Channels, Collider, Query, Shape};
 pub use component::{Component, RenderState};
 pub use components::{Appearance, Camera, InstancedMesh, Materials, SceneComponent, SkeletalMesh, StaticMesh};
 pub use error::{WorldError, WorldWarning};
+#[cfg(feature = "gameplay")]
+pub(crate) use hooks::Hook;
 pub use hooks::HookCall;
 pub use ids::{ActorId, ComponentId, Object};
 pub use render_updates::SceneData;

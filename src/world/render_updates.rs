@@ -29,6 +29,8 @@ pub struct SceneData {
 /// A world's side of its scene.
 pub(super) struct SceneLink {
     pub id: SceneId,
+    /// Whether its map has been left, so that a new scene is to take its place.
+    pub is_retired: bool,
     /// The components with a dirty flag. An entry may outlive its component.
     pub dirty: Vec<u32>,
     /// Each with its look.
@@ -55,6 +57,7 @@ impl SceneLink {
     pub fn new(id: SceneId) -> Self {
         Self {
             id,
+            is_retired: false,
             dirty: Vec::new(),
             removed: Vec::new(),
             looks: Looks::default(),
@@ -74,6 +77,10 @@ impl World {
         self.update_reposed();
         let Some(mut link) = self.scene.take() else { return };
         link.send_removes(writer);
+        if std::mem::take(&mut link.is_retired) {
+            let old = std::mem::replace(&mut link.id, writer.create_scene());
+            _ = writer.destroy_scene(old);
+        }
         let mut has_added = false;
         // With another renderer's writer, each change takes the way that reports it.
         if writer.holds(link.id) && self.log.is_none() {

@@ -28,6 +28,11 @@ impl Flags {
     /// Components that are added to it register at once.
     pub const REGISTERS: Self = Self(1 << 6);
 
+    /// It was spawned from a registered class.
+    pub const HAS_CLASS: Self = Self(1 << 7);
+    /// Only its server may destroy it.
+    pub const PROTECTED: Self = Self(1 << 8);
+
     // Of components.
     pub const REGISTERED: Self = Self(1 << 4);
     pub const INITIALIZED: Self = Self(1 << 5);

@@ -1,7 +1,5 @@
 //! An actor's way from a description to `begin_play`.
 
-use std::rc::Rc;
-
 use super::{
     Actor, ActorId, Component, SceneComponent, World, WorldError,
     hooks::Hook,
@@ -9,8 +7,6 @@ use super::{
     state::Phase,
 };
 use crate::asset::Transform;
-
-pub(super) type Factory = Rc<dyn Fn(&mut World, Transform) -> Result<ActorId, WorldError>>;
 
 /// An actor to spawn: its value, its root component, and where it goes.
 #[derive(Clone, Debug)]
@@ -44,6 +40,11 @@ impl<A: Actor, Root: Component> Spawn<A, Root> {
     #[inline]
     pub fn with_root<C: Component>(self, root: C) -> Spawn<A, C> {
         Spawn { actor: self.actor, root, transform: self.transform, owner: self.owner, is_placed: self.is_placed }
+    }
+
+    /// Replaces the actor's value.
+    pub fn with_actor<B: Actor>(self, actor: B) -> Spawn<B, Root> {
+        Spawn { actor, root: self.root, transform: self.transform, owner: self.owner, is_placed: self.is_placed }
     }
 
     /// Sets where it goes.
@@ -98,27 +99,6 @@ impl World {
         Ok(())
     }
 
-    /// Gives a name to a way of making an actor, for [`spawn_class`](Self::spawn_class).
-    pub fn register_class<A: Actor, Root: Component>(
-        &mut self,
-        name: &str,
-        defaults: impl Fn() -> Spawn<A, Root> + 'static,
-    ) {
-        self.factories
-            .insert(name.into(), Some(Rc::new(move |world, transform| world.spawn(defaults().at(transform)))));
-    }
-
-    /// Registers a name that is known, but cannot be spawned.
-    pub fn register_abstract_class(&mut self, name: &str) {
-        self.factories.insert(name.into(), None);
-    }
-
-    /// Spawns an actor of a registered class.
-    pub fn spawn_class(&mut self, name: &str, transform: Transform) -> Result<ActorId, WorldError> {
-        let factory = self.factories.get(name).ok_or_else(|| WorldError::UnknownClass(name.into()))?;
-        factory.clone().ok_or_else(|| WorldError::AbstractClass(name.into()))?(self, transform)
-    }
-
     /// Takes the actors of a [`loading`](Self::loading) world through `pre_initialize_components`, and then, one by
     /// one, through `post_initialize_components`.
     pub fn initialize_actors_for_play(&mut self) {
@@ -135,23 +115,29 @@ impl World {
         if self.phase == Phase::Initializing {
             self.phase = Phase::Playing;
             self.pass_over_waiting(Self::begin_actor);
-            self.waiting = Vec::new();
+            (self.waiting, self.waiting_in_sublevels) = Default::default();
         }
     }
 
     fn pass_over_waiting(&mut self, step: fn(&mut Self, u32)) {
         self.guarded(|world| {
-            let mut next = 0;
-            while let Some(&actor) = world.waiting.get(next) {
+            let mut done = [0; 2];
+            // Either list may grow meanwhile.
+            let mut next = |world: &Self| {
+                let lists = [&world.waiting, &world.waiting_in_sublevels];
+                let list = (0..2).find(|&list| done[list] < lists[list].len())?;
+                done[list] += 1;
+                Some(lists[list][done[list] - 1])
+            };
+            while let Some(actor) = next(world) {
                 if let Ok(actor) = world.live_actor(actor) {
                     step(world, actor);
                 }
-                next += 1;
             }
         });
     }
 
-    fn classes_to_spawn<A: Actor, Root: Component>(&mut self) -> Result<(u16, u16), WorldError> {
+    pub(super) fn classes_to_spawn<A: Actor, Root: Component>(&mut self) -> Result<(u16, u16), WorldError> {
         if self.phase == Phase::TearingDown {
             return Err(WorldError::TearingDown);
         }
@@ -169,7 +155,19 @@ impl World {
     }
 
     #[inline]
-    fn create<A: Actor, Root: Component>(&mut self, (class, root_class): (u16, u16), spawn: Spawn<A, Root>) -> ActorId {
+    fn create<A: Actor, Root: Component>(&mut self, classes: (u16, u16), spawn: Spawn<A, Root>) -> ActorId {
+        let is_placed = spawn.is_placed;
+        let id = self.insert_actor(classes, spawn);
+        self.post_spawn_initialize(id.0.index, is_placed);
+        id
+    }
+
+    #[inline]
+    pub(super) fn insert_actor<A: Actor, Root: Component>(
+        &mut self,
+        (class, root_class): (u16, u16),
+        spawn: Spawn<A, Root>,
+    ) -> ActorId {
         let mut flags = Flags::HAS_HOOKS.when(A::HAS_HOOKS);
         flags.set(Flags::HAS_OWNER, spawn.owner.is_some());
         let value = self.classes.insert(class, spawn.actor);
@@ -185,14 +183,13 @@ impl World {
         if let Some(owner) = spawn.owner {
             self.owners.insert(id.0.index, owner);
         }
-        if self.phase != Phase::Playing {
-            self.waiting.push(id);
-        }
-        self.post_spawn_initialize(id.0.index, spawn.is_placed);
         id
     }
 
-    fn post_spawn_initialize(&mut self, actor: u32, is_placed: bool) {
+    pub(super) fn post_spawn_initialize(&mut self, actor: u32, is_placed: bool) {
+        if self.phase != Phase::Playing {
+            self.waiting.push(self.actor_id(actor));
+        }
         if !self.actor_hook(actor, Hook::CreateComponents) {
             return;
         }
@@ -220,7 +217,7 @@ impl World {
 
     /// Moves a living actor on to a stage, if it is at the one before.
     #[inline]
-    fn enter(&mut self, actor: u32, from: Stage, to: Stage) -> bool {
+    pub(super) fn enter(&mut self, actor: u32, from: Stage, to: Stage) -> bool {
         let slot = &mut self.actors[actor];
         let enters = slot.stage == from && !slot.flags.has(Flags::DYING);
         if enters {
@@ -230,14 +227,14 @@ impl World {
     }
 
     #[inline]
-    fn pre_initialize(&mut self, actor: u32) {
+    pub(super) fn pre_initialize(&mut self, actor: u32) {
         if self.enter(actor, Stage::Constructed, Stage::PreInitialized) {
             self.actor_hook(actor, Hook::PreInitializeComponents);
         }
     }
 
     #[inline]
-    fn initialize(&mut self, actor: u32) {
+    pub(super) fn initialize(&mut self, actor: u32) {
         if self.enter(actor, Stage::PreInitialized, Stage::Initialized) {
             self.for_each_component(actor, Self::initialize_component);
             if !self.actors[actor].flags.has(Flags::DYING) {
@@ -247,7 +244,7 @@ impl World {
     }
 
     #[inline]
-    fn begin_actor(&mut self, actor: u32) {
+    pub(super) fn begin_actor(&mut self, actor: u32) {
         if !self.enter(actor, Stage::Initialized, Stage::Playing) {
             return;
         }
@@ -255,7 +252,7 @@ impl World {
         let flags = &mut self.actors[actor].flags;
         if !flags.has(Flags::DYING) {
             flags.set(Flags::BEGUN, true);
-            if flags.has(Flags::HAS_HOOKS) {
+            if flags.has(Flags::HAS_HOOKS) && self.class_of(self.actor_id(actor).into()).hooks.is_some() {
                 self.set_tick_ready(self.actor_id(actor).into(), true);
             }
             self.actor_hook(actor, Hook::BeginPlay);

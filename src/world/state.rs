@@ -5,10 +5,10 @@ use super::{
     ActorId, ComponentId, HookCall, Object, WorldError, WorldWarning,
     class::{Class, Classes},
     hierarchy::Links,
+    hooks::Hook,
     posing::Posing,
     render_updates::SceneLink,
     slots::{ActorSlot, ComponentSlot, Flags, NONE},
-    spawn::Factory,
     tick::{TickGroup, Ticks},
     timers::Timers,
 };
@@ -36,8 +36,17 @@ pub struct World {
     pub(super) classes: Classes,
     pub(super) links: Slab<Links>,
     pub(super) owners: FxHashMap<u32, ActorId>,
-    /// `None` is an abstract class.
-    pub(super) factories: FxHashMap<String, Option<Factory>>,
+    /// Of the actors that were spawned from a registered class.
+    pub(super) class_names: FxHashMap<u32, &'static str>,
+    /// What those get from their class, before each hook of their own.
+    pub(super) base_hooks: Option<fn(&mut World, ActorId, Hook)>,
+    /// Cameras and streaming: the steps of a frame between its timers and its last tick group.
+    pub(crate) late_step: Option<fn(&mut World, f32)>,
+    /// What the layers above keep in a world, one of each type.
+    #[cfg(feature = "gameplay")]
+    pub(super) resources: Vec<(std::any::TypeId, Box<dyn std::any::Any>)>,
+    #[cfg(feature = "physics")]
+    pub(super) collision: super::collision::Collision,
     pub(super) ticks: Ticks,
     pub(super) timers: Timers,
     pub(super) posing: Posing,
@@ -45,6 +54,8 @@ pub struct World {
     pub(super) phase: Phase,
     /// The actors that wait for the world to begin play, in the order of spawning.
     pub(super) waiting: Vec<ActorId>,
+    /// Those of sublevels, which come after them.
+    pub(super) waiting_in_sublevels: Vec<ActorId>,
     pub(super) actor_count: usize,
     /// How many calls that run hooks are under way. What they destroy is freed when the outermost returns.
     pub(super) depth: u32,
@@ -72,13 +83,20 @@ impl World {
             classes: Classes::default(),
             links: Slab::new(),
             owners: FxHashMap::default(),
-            factories: FxHashMap::default(),
+            class_names: FxHashMap::default(),
+            base_hooks: None,
+            late_step: None,
+            #[cfg(feature = "gameplay")]
+            resources: Vec::new(),
+            #[cfg(feature = "physics")]
+            collision: Default::default(),
             ticks: Ticks::default(),
             timers: Timers::default(),
             posing: Posing::default(),
             scene: None,
             phase: Phase::Playing,
             waiting: Vec::new(),
+            waiting_in_sublevels: Vec::new(),
             actor_count: 0,
             depth: 0,
             graveyard: Vec::new(),
@@ -103,7 +121,8 @@ impl World {
         self.scene.as_ref().map(|link| link.id).ok_or(WorldError::NoScene)
     }
 
-    /// Runs one frame of this many seconds: the tick groups in order, with timers and animation before the last.
+    /// Runs one frame of this many seconds: the tick groups in order, with physics after the second, and timers and
+    /// animation before the last.
     /// Called from a hook, it does nothing.
     pub fn tick(&mut self, seconds: f32) {
         if self.depth > 0 {
@@ -116,16 +135,29 @@ impl World {
             self.time += f64::from(seconds);
         }
         self.guarded(|world| {
-            for group in [TickGroup::PrePhysics, TickGroup::DuringPhysics, TickGroup::PostPhysics] {
-                world.run_tick_group(group, seconds);
+            let is_running = |world: &Self| !world.is_paused && world.phase == Phase::Playing;
+            world.run_tick_group(TickGroup::PrePhysics, seconds);
+            world.run_tick_group(TickGroup::DuringPhysics, seconds);
+            #[cfg(feature = "physics")]
+            if is_running(world) {
+                world.run_physics(seconds);
             }
-            if !world.is_paused && world.phase == Phase::Playing {
+            world.run_tick_group(TickGroup::PostPhysics, seconds);
+            if is_running(world) {
                 world.fire_timers();
                 world.animate(seconds);
+            }
+            if let Some(step) = world.late_step {
+                step(world, seconds);
             }
             world.run_tick_group(TickGroup::PostUpdateWork, seconds);
             world.ticks.end_frame();
         });
+    }
+
+    /// Whether its actors have begun play.
+    pub fn has_begun_play(&self) -> bool {
+        self.phase == Phase::Playing
     }
 
     /// How many frames have begun.
@@ -162,7 +194,7 @@ impl World {
 
     /// Runs work that calls hooks. No slot is freed meanwhile, so it may hold plain indices across them.
     #[inline]
-    pub(super) fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;

@@ -21,7 +21,7 @@ pub type ThisActor<'w, A> = This<'w, A, ActorId>;
 pub type ThisComponent<'w, C> = This<'w, C, ComponentId>;
 
 impl<'w, T, Id: Copy + Into<Object>> This<'w, T, Id> {
-    pub(super) fn new(world: &'w mut World, id: Id) -> Self {
+    pub(crate) fn new(world: &'w mut World, id: Id) -> Self {
         Self { world, id, value: std::marker::PhantomData }
     }
 
@@ -43,7 +43,7 @@ impl<'w, T, Id: Copy + Into<Object>> This<'w, T, Id> {
         _ = self.world.set_transform(self.id, transform);
     }
 
-    pub(super) fn stop_ticking(&mut self) {
+    pub(crate) fn stop_ticking(&mut self) {
         self.world.ticks.remove(self.id.into());
     }
 }

@@ -121,7 +121,7 @@ fn a_steady_frame_allocates_nothing_on_either_thread() {
 
         // The same watch does catch one of ours.
         IS_WATCHED.set(true);
-        rig.world.register_abstract_class("Allocated");
+        drop(proscenium::asset::shapes::cuboid(Vec3::ONE));
         IS_WATCHED.set(false);
         assert!(!take_ours().1.is_empty());
     }

@@ -163,3 +163,26 @@ fn the_python_script_presents_to_its_own_window() {
     let _script = start("100000");
     display.await_screen("python", |screen| count_tinted(screen, 2) > 1500);
 }
+
+#[test]
+fn first_game_rolls_up_to_its_block() {
+    let (display, _example) = open("first_game");
+    let far =
+        display.await_screen("first-game", |screen| count_tinted(screen, 0) > 300 && count_tinted(screen, 1) > 20_000);
+    display.xdotool(&format!("windowfocus --sync {} key q", display.xdotool("search --name ^First.game$").trim()));
+    display.await_screen("first-game-rolled", |screen| count_tinted(screen, 0) > count_tinted(&far, 0) * 2);
+}
+
+#[test]
+fn the_assets_are_what_their_generator_makes() {
+    let folder = tempfile::tempdir().unwrap();
+    succeeded(Command::new(BUILT.join("make-assets")).arg(folder.path()).output().unwrap());
+    for name in ["robot.glb", "game/Lobby.glb", "game/Arena.glb", "game/Wing.glb"] {
+        // Another system's sines may differ in their last digit.
+        let [made, kept] = [folder.path(), &Path::new(ROOT).join("assets")].map(|folder| {
+            let import = proscenium::import::load_gltf(folder.join(name), &Default::default()).unwrap();
+            (import.contents, import.model.skeleton.nodes().len(), import.model.clips.len(), import.warnings)
+        });
+        assert!(made == kept && made.3.is_empty(), "{name}");
+    }
+}

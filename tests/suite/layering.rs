@@ -3,15 +3,22 @@
 use std::path::Path;
 
 /// Each module, and all that it may name.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("asset", &[]),
+    ("input", &[]),
     ("import", &["asset"]),
     ("animation", &["asset"]),
     ("command", &["asset"]),
+    ("ui", &["asset", "command", "input"]),
     ("render", &["asset", "command", "wgpu"]),
     ("embed", &["asset", "command", "render", "animation", "import", "wgpu"]),
     ("world", &["asset", "command", "animation"]),
-    ("app", &["asset", "command", "render", "winit"]),
+    ("class", &["asset", "world"]),
+    ("level", &["asset", "command", "animation", "import", "world", "class"]),
+    ("net", &["asset", "world", "class", "level"]),
+    ("gameplay", &["asset", "input", "command", "animation", "world", "class", "level", "net"]),
+    ("engine", &["asset", "input", "command", "ui", "render", "world", "class", "level", "net", "gameplay"]),
+    ("app", &["asset", "input", "import", "command", "render", "world", "gameplay", "engine", "winit"]),
 ];
 
 fn code_in(folder: &Path) -> String {

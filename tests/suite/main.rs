@@ -15,6 +15,7 @@ mod embedding;
 #[cfg(target_os = "linux")]
 mod examples;
 mod extensions;
+mod game;
 mod gltf_file;
 mod import;
 mod import_errors;

@@ -8,10 +8,11 @@ use std::{
 
 use crossbeam_channel::{Receiver, Sender};
 use proscenium::{
-    app::{Event, Key, Stage},
+    app::Stage,
     asset::Material,
     command::{Fence, Instance, Pose, Primitive, SceneError},
     glam::{Affine3, UVec2, Vec3, Vec4},
+    input::{Event, Key},
     render::{Acquired, Backend, RenderError, Renderer, RendererOptions, Swapchain, Threading},
     wgpu,
     world::{Spawn, StaticMesh},

@@ -10,7 +10,10 @@ use proscenium::{
     render::{Backend, Culling, RendererOptions, Threading},
 };
 
-use crate::bench::BenchArgs;
+use crate::{
+    bench::BenchArgs,
+    play::{GameArgs, PlayArgs, TokenArgs},
+};
 
 /// A wgpu renderer with a game thread and a render thread. With no command, it opens the demo.
 #[derive(Parser)]
@@ -29,7 +32,8 @@ impl Args {
             Some(Command::View { window, .. }) => Some(&window.gpu),
             Some(Command::Render { gpu, .. }) => Some(gpu),
             Some(Command::Bench(bench)) => Some(&bench.gpu),
-            Some(Command::Inspect { .. }) => None,
+            Some(Command::Play(play)) => Some(&play.gpu),
+            Some(Command::Inspect { .. } | Command::Serve { .. } | Command::Token(_)) => None,
         }
     }
 }
@@ -72,6 +76,17 @@ pub enum Command {
     },
     /// Measures proxy throughput
     Bench(BenchArgs),
+    /// Runs the sample game
+    Play(PlayArgs),
+    /// Runs the sample game as a dedicated server, without a GPU
+    Serve {
+        /// A map, with options: Lobby, 'Arena?MaxPlayers=8'
+        url: String,
+        #[command(flatten)]
+        game: GameArgs,
+    },
+    /// Makes a connect token for a server that has a key
+    Token(TokenArgs),
 }
 
 #[derive(Clone, clap::Args)]
@@ -209,7 +224,7 @@ impl GpuArgs {
 }
 
 /// Parses one of a table's names, for a type of the library's.
-fn choice<T: Copy + Send + Sync + 'static>(
+pub fn choice<T: Copy + Send + Sync + 'static>(
     table: &'static [(&'static str, T)],
 ) -> impl clap::builder::TypedValueParser<Value = T> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};

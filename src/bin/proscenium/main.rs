@@ -1,13 +1,17 @@
 //! The `proscenium` program. It uses the library's public API alone.
+#![cfg_attr(not(feature = "window"), allow(dead_code, reason = "what only a window uses"))]
 
 mod args;
 mod bench;
 mod demo;
+mod game;
 mod inspect;
 mod model_show;
 mod output;
+mod play;
 mod show;
 mod trace;
+#[cfg(feature = "window")]
 mod viewer;
 
 use std::{path::Path, process::ExitCode};
@@ -15,8 +19,11 @@ use std::{path::Path, process::ExitCode};
 use anyhow::Result;
 use args::{Args, Command, GpuArgs, LookArgs, WindowArgs};
 use clap::Parser;
-use proscenium::{app::AppError, render::Renderer};
+use proscenium::render::Renderer;
 use show::Subject;
+
+#[cfg(not(feature = "window"))]
+const NO_WINDOW: &str = "this program was built without its feature `window`";
 
 fn main() -> ExitCode {
     let started = bench::Stamp::now();
@@ -40,18 +47,31 @@ fn run(args: Args, started: bench::Stamp) -> Result<()> {
     match args.command {
         None => open_demo(&args.window),
         Some(Command::View { files, window }) if files.is_empty() => open_demo(&window),
-        Some(Command::View { files, window }) => viewer::open(Subject::load(&files, &window.look, true)?, &window),
+        Some(Command::View { files, window }) => view(Subject::load(&files, &window.look, true)?, &window),
         Some(Command::Render { file, output, look, gpu }) => {
             render(Subject::load(file.as_slice(), &look, false)?, &look, &gpu, &output)
         }
         Some(Command::Inspect { file, json, root }) => inspect::print(&file, root.as_deref(), json),
         Some(Command::Bench(bench)) => bench::run(&bench, started),
+        Some(Command::Play(args)) => play::play(&args),
+        Some(Command::Serve { url, game }) => play::serve(&url, &game),
+        Some(Command::Token(args)) => play::token(&args),
     }
 }
 
+#[cfg(feature = "window")]
+use viewer::open as view;
+
+#[cfg(not(feature = "window"))]
+fn view(_: Subject, _: &WindowArgs) -> Result<()> {
+    anyhow::bail!(NO_WINDOW)
+}
+
 fn open_demo(args: &WindowArgs) -> Result<()> {
-    let Err(error) = viewer::open(Subject::load(&[], &args.look, true)?, args) else { return Ok(()) };
-    let Some(AppError::NoDisplay(_)) = error.downcast_ref() else { return Err(error) };
+    let Err(error) = view(Subject::load(&[], &args.look, true)?, args) else { return Ok(()) };
+    #[cfg(feature = "window")]
+    let Some(proscenium::app::AppError::NoDisplay(_)) = error.downcast_ref() else { return Err(error) };
+    drop(error);
     let file = args.screenshot.as_deref().unwrap_or(Path::new("demo.png"));
     output::note(format_args!("There is no display, so the demo is rendered to {}.", file.display()));
     render(Subject::load(&[], &args.look, false)?, &args.look, &args.gpu, file)

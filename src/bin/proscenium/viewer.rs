@@ -5,9 +5,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use proscenium::{
     animation::{Animator, Playback},
-    app::{self, Button, Event, Key, Stage, WindowOptions},
+    app::{self, Stage, WindowOptions},
     embed::Orbit,
     glam::{UVec2, Vec2},
+    input::{Button, Event, Key},
 };
 
 use crate::{

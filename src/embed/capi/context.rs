@@ -28,8 +28,10 @@ pub(super) struct Context {
     pub has_window: bool,
 }
 
+type Contexts = BTreeMap<u64, Arc<Mutex<Context>>>;
+
 /// The last handle given out, and the live ones.
-static CONTEXTS: Mutex<(u64, BTreeMap<u64, Arc<Mutex<Context>>>)> = Mutex::new((0, BTreeMap::new()));
+static CONTEXTS: Mutex<(u64, Contexts)> = Mutex::new((0, BTreeMap::new()));
 
 thread_local! {
     pub(super) static LAST_ERROR: RefCell<CString> = RefCell::default();

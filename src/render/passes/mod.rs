@@ -10,6 +10,7 @@ mod ids;
 mod lit;
 mod meshes;
 mod occluders;
+mod overlay;
 mod shadow_atlas;
 mod shadow_views;
 mod shadows;
@@ -18,6 +19,7 @@ mod targets;
 pub(super) use camera::Camera;
 pub(super) use forward::ViewPasses;
 pub(super) use ids::IdPass;
+pub(super) use overlay::OverlayPass;
 
 use super::{
     gpu::{BindGroupCache, Bound, Gpu},

@@ -26,6 +26,7 @@ sources! {
     StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "layers" "brdf"
         "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment" "stroke" "ids",
     Outline: "math" "screen" "outline",
+    Overlay: "math" "overlay",
     Sky: "math" "view" "sky",
     ToneMap: "math" "screen" "tonemap",
     Prefilter: "math" "screen" "brdf" "prefilter",
@@ -108,6 +109,8 @@ pub(in crate::render) enum Screen {
         mixes: bool,
     },
     Outline(wgpu::TextureFormat),
+    /// The one that has triangles of its own.
+    Overlay(wgpu::TextureFormat),
     FindOpen,
     SmoothOpen,
 }
@@ -118,6 +121,7 @@ impl Screen {
             Self::Sky { .. } => (Source::Sky, Vec::new()),
             Self::Prefilter => (Source::Prefilter, Vec::new()),
             Self::Outline(_) => (Source::Outline, Vec::new()),
+            Self::Overlay(format) => (Source::Overlay, vec![("ENCODES", (!format.is_srgb()).into())]),
             Self::Resample { .. } => (Source::Resample, Vec::new()),
             Self::FindOpen | Self::SmoothOpen => (Source::AmbientOcclusion, Vec::new()),
             Self::ToneMap { curve, supersampling, format, blooms } => {
@@ -146,7 +150,8 @@ impl Screen {
             Self::SmoothOpen => "smooth_open",
             _ => "screen_fragment",
         };
-        Program { source, entry_point: "screen_vertex", fragment: Some(fragment), constants }
+        let entry_point = if matches!(self, Self::Overlay(_)) { "overlay_vertex" } else { "screen_vertex" };
+        Program { source, entry_point, fragment: Some(fragment), constants }
     }
 
     pub(super) fn state(self) -> RenderState<'static> {
@@ -168,6 +173,16 @@ impl Screen {
                     target: Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
                     ..RenderState::default()
                 }
+            }
+            Self::Overlay(format) => {
+                const VERTICES: &[Option<wgpu::VertexBufferLayout<'_>>] = &[Some(wgpu::VertexBufferLayout {
+                    array_stride: size_of::<crate::command::OverlayVertex>() as u64,
+                    step_mode: wgpu::VertexStepMode::Vertex,
+                    attributes: &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4],
+                })];
+                let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+                let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
+                RenderState { target, buffers: VERTICES, ..RenderState::default() }
             }
             Self::FindOpen | Self::SmoothOpen => into(OPENNESS_FORMAT),
         }

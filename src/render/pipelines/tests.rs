@@ -20,6 +20,7 @@ fn every_program() -> Vec<Program> {
         Screen::FindOpen,
         Screen::SmoothOpen,
         Screen::Outline(HDR_FORMAT),
+        Screen::Overlay(HDR_FORMAT),
     ];
     programs.extend(screens.into_iter().chain(resamples).map(Screen::program));
     for curve in [ToneMapping::None, ToneMapping::Neutral, ToneMapping::Aces, ToneMapping::Agx] {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use proscenium::{
     command::{FrameStats, View},
-    render::{Culling, Renderer},
+    render::{AdapterInfo, Culling, Renderer},
 };
 use serde_json::{Value, json};
 
@@ -32,8 +32,8 @@ const FEWEST_FRAMES: usize = 3;
 pub struct Stamp(Instant, ProcessTime);
 
 #[derive(Clone, Copy)]
-struct Cost {
-    wall: Duration,
+pub struct Cost {
+    pub wall: Duration,
     cpu: Duration,
 }
 
@@ -43,17 +43,17 @@ impl Stamp {
     }
 
     /// The cost since this stamp, which then moves up to now.
-    fn lap(&mut self) -> Cost {
+    pub fn lap(&mut self) -> Cost {
         let then = std::mem::replace(self, Self::now());
         Cost { wall: self.0 - then.0, cpu: self.1.duration_since(then.1) }
     }
 }
 
 /// One timed frame.
-struct Sample {
-    cost: Cost,
-    game: Duration,
-    stats: FrameStats,
+pub struct Sample {
+    pub cost: Cost,
+    pub game: Duration,
+    pub stats: FrameStats,
 }
 
 struct Bench<'a, A> {
@@ -81,7 +81,10 @@ pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
         Workload::Add | Workload::Spawn => bench.time_adds(&mut removes)?,
         _ => bench.time_steady_frames()?,
     };
-    let report = bench.report(&samples, &removes);
+    let mut report = report(plan, Some(bench.renderer.adapter()), bench.running.work, &samples);
+    if let Some(remove_ms) = milliseconds(&removes, 50, |sample| Some(sample.cost.wall)) {
+        report["remove_ms"] = remove_ms.into();
+    }
     if let Some(file) = &plan.args.screenshot {
         // For the adding workloads, it shows the very frame in which the cubes were spawned.
         if !removes.is_empty() {
@@ -210,43 +213,44 @@ impl<A: Api> Bench<'_, A> {
         })?;
         Ok(adds)
     }
+}
 
-    fn report(&self, samples: &[Sample], removes: &[Sample]) -> Value {
-        let (plan, adapter, (work, unit)) = (self.plan, self.renderer.adapter(), self.running.work);
-        let milliseconds = |samples: &[Sample], percent, of: fn(&Sample) -> Option<Duration>| {
-            percentile(samples.iter().filter_map(of), percent).map(|time| time.as_nanos() as f64 / 1e6)
-        };
-        let frame_ms = milliseconds(samples, 50, |sample| Some(sample.cost.wall));
-        let mut report = json!({
-            "workload": name_of(plan.workload),
-            "n": plan.n,
-            "changing": plan.changing,
-            "frames": samples.len(),
-            "size": format!("{}x{}", plan.size.x, plan.size.y),
-            "camera": name_of(plan.args.camera),
-            "api": name_of(plan.args.api),
-            "adapter": adapter.name,
-            "backend": args::name_in(args::BACKENDS, &adapter.backend),
-            "culling": args::name_in(args::CULLINGS, &adapter.culling),
-            "threading": args::name_in(args::THREADINGS, &plan.args.gpu.threading),
-            "frame_ms_median": frame_ms,
-            "frame_ms_p99": milliseconds(samples, 99, |sample| Some(sample.cost.wall)),
-            "cpu_ms": milliseconds(samples, 50, |sample| Some(sample.cost.cpu)),
-            "game_ms": milliseconds(samples, 50, |sample| Some(sample.game)),
-            "render_ms": milliseconds(samples, 50, |sample| Some(sample.stats.render_time)),
-            "gpu_ms": milliseconds(samples, 50, |sample| sample.stats.gpu?.time),
-            "upload_bytes": percentile(samples.iter().map(|sample| sample.stats.upload_bytes), 50),
-            "draws": percentile(samples.iter().map(|sample| sample.stats.draws), 50),
-            "drawn": percentile(samples.iter().filter_map(|sample| sample.stats.instances_drawn.or(sample.stats.gpu.map(|gpu| gpu.instances_drawn))), 50),
-            "rate": frame_ms.map(|ms| (work as f64 / ms * 1e3).round()),
-            "rate_unit": unit,
-            "peak_rss_mib": peak_memory().map(|bytes| (bytes as f64 / f64::from(1 << 20) * 10.0).round() / 10.0),
-        });
-        if let Some(remove_ms) = milliseconds(removes, 50, |sample| Some(sample.cost.wall)) {
-            report["remove_ms"] = remove_ms.into();
-        }
-        report
-    }
+fn milliseconds(samples: &[Sample], percent: usize, of: fn(&Sample) -> Option<Duration>) -> Option<f64> {
+    percentile(samples.iter().filter_map(of), percent).map(|time| time.as_nanos() as f64 / 1e6)
+}
+
+pub fn report(
+    plan: &Plan<'_>,
+    adapter: Option<&AdapterInfo>,
+    (work, unit): (usize, &str),
+    samples: &[Sample],
+) -> Value {
+    let frame_ms = milliseconds(samples, 50, |sample| Some(sample.cost.wall));
+    json!({
+        "workload": name_of(plan.workload),
+        "n": plan.n,
+        "changing": plan.changing,
+        "frames": samples.len(),
+        "size": format!("{}x{}", plan.size.x, plan.size.y),
+        "camera": name_of(plan.args.camera),
+        "api": name_of(plan.args.api),
+        "adapter": adapter.map(|adapter| &adapter.name),
+        "backend": adapter.map(|adapter| args::name_in(args::BACKENDS, &adapter.backend)),
+        "culling": adapter.map(|adapter| args::name_in(args::CULLINGS, &adapter.culling)),
+        "threading": args::name_in(args::THREADINGS, &plan.args.gpu.threading),
+        "frame_ms_median": frame_ms,
+        "frame_ms_p99": milliseconds(samples, 99, |sample| Some(sample.cost.wall)),
+        "cpu_ms": milliseconds(samples, 50, |sample| Some(sample.cost.cpu)),
+        "game_ms": milliseconds(samples, 50, |sample| Some(sample.game)),
+        "render_ms": milliseconds(samples, 50, |sample| Some(sample.stats.render_time)),
+        "gpu_ms": milliseconds(samples, 50, |sample| sample.stats.gpu?.time),
+        "upload_bytes": percentile(samples.iter().map(|sample| sample.stats.upload_bytes), 50),
+        "draws": percentile(samples.iter().map(|sample| sample.stats.draws), 50),
+        "drawn": percentile(samples.iter().filter_map(|sample| sample.stats.instances_drawn.or(sample.stats.gpu.map(|gpu| gpu.instances_drawn))), 50),
+        "rate": frame_ms.map(|ms| (work as f64 / ms * 1e3).round()),
+        "rate_unit": unit,
+        "peak_rss_mib": peak_memory().map(|bytes| (bytes as f64 / f64::from(1 << 20) * 10.0).round() / 10.0),
+    })
 }
 
 /// By nearest rank.

@@ -1,6 +1,7 @@
 //! `proscenium bench`: how many proxies a second can be added, moved, posed and drawn.
 
 mod api;
+mod games;
 mod measure;
 mod scenes;
 mod table;
@@ -47,6 +48,10 @@ pub enum Workload {
     Shadows,
     /// A camera drives through a city of N objects
     City,
+    /// N AI characters walk among steps, walls and each other
+    Crowd,
+    /// A server with N replicated actors, and its players over loopback
+    Server,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -79,9 +84,9 @@ fn count(text: &str) -> Result<usize, &'static str> {
 
 #[derive(Clone, clap::Args)]
 pub struct BenchArgs {
-    /// With none, all of them as a table
+    /// With none, all but the server, as a table
     workload: Option<Workload>,
-    /// How many things [default: 100,000; skinned 500; lights 10,000; instanced 1,000,000]
+    /// How many things [default: 100,000; skinned 500; lights 10,000; instanced 1,000,000; crowd 1,000; server 5,000]
     #[arg(long, value_parser = count)]
     n: Option<usize>,
     /// Timed frames, or repetitions of add and spawn [default: 100; 5]
@@ -96,6 +101,9 @@ pub struct BenchArgs {
     /// How many are replaced each frame [default: 5,000]
     #[arg(long, value_name = "M", value_parser = count)]
     churn: Option<usize>,
+    /// How many clients the server has
+    #[arg(long, value_name = "N", default_value = "64", value_parser = |text: &str| count(text).and_then(|count| if count <= 1000 { Ok(count) } else { Err("a server takes at most 1,000") }))]
+    players: usize,
     /// In pixels [default: 256x144; lights and city 640x360]
     #[arg(long, value_name = "WxH", value_parser = args::size)]
     size: Option<UVec2>,
@@ -136,6 +144,8 @@ impl<'a> Plan<'a> {
             Startup => 1,
             Skinned => 500,
             Lights => 10_000,
+            Crowd => 1000,
+            Server => 5000,
             Instanced => 1_000_000,
             _ => 100_000,
         });
@@ -160,7 +170,8 @@ impl<'a> Plan<'a> {
         if self.changing > self.n {
             return Some(format!("{} cannot change when there are only {}", self.changing, self.n));
         }
-        let needs_actors = matches!(self.workload, Workload::Ticking | Workload::Hierarchy);
+        let needs_actors =
+            matches!(self.workload, Workload::Ticking | Workload::Hierarchy | Workload::Crowd | Workload::Server);
         (needs_actors && self.args.api == ApiKind::Packets)
             .then(|| format!("{} needs --api actors", name_of(self.workload)))
     }
@@ -173,6 +184,8 @@ pub fn run(args: &BenchArgs, started: Stamp) -> Result<()> {
         clap::Error::raw(ErrorKind::ValueValidation, problem + "\n").exit();
     }
     let report = match args.api {
+        _ if workload == Workload::Crowd => games::crowd(&plan)?,
+        _ if workload == Workload::Server => games::server(&plan)?,
         ApiKind::Actors => measure::run::<api::Actors>(&plan, started)?,
         ApiKind::Packets => measure::run::<api::Packets>(&plan, started)?,
     };

@@ -12,8 +12,9 @@ use super::{BenchArgs, Plan, Workload, name_of};
 use crate::{args, output};
 
 pub fn run_all(args: &BenchArgs) -> Result<()> {
-    let workloads =
-        Workload::value_variants().iter().filter(|&&workload| Plan::new(args, workload).wrong_usage().is_none());
+    let workloads = Workload::value_variants()
+        .iter()
+        .filter(|&&workload| workload != Workload::Server && Plan::new(args, workload).wrong_usage().is_none());
     let mut runs: Vec<_> = workloads.map(|&workload| (workload, args.clone())).collect();
     let listed = runs.len();
     if !args.json {
@@ -103,9 +104,12 @@ pub fn print(reports: &[Value]) -> Result<()> {
     let text = |key: &str| first[key].as_str().unwrap_or_default();
     let (adapter, backend, culling, threading, api) =
         (text("adapter"), text("backend"), text("culling"), text("threading"), text("api"));
-    output::result(format_args!(
-        "{adapter} ({backend}); culling: {culling}; {threading}; through {api}. Times are in ms.\n"
-    ))?;
+    let drawing = if adapter.is_empty() {
+        String::new()
+    } else {
+        format!("{adapter} ({backend}); culling: {culling}; {threading}; through {api}. ")
+    };
+    output::result(format_args!("{drawing}Times are in ms.\n"))?;
     output::result(row(
         ["workload", "n", "median", "p99", "game", "render", "GPU", "upload", "peak MiB", "rate"].map(Into::into)
     ))?;
@@ -132,6 +136,9 @@ pub fn print(reports: &[Value]) -> Result<()> {
             memory,
             rate,
         ]))?;
+        if let Some((players, bytes)) = number("players").zip(number("client_bytes_per_second")) {
+            output::result(format_args!("{:10}with {players} players, each sent at most {}B/s", "", short(bytes)))?;
+        }
         if let Some(ms) = number("remove_ms").filter(|_| name == "add") {
             let mut cells: [String; 10] = Default::default();
             (cells[0], cells[1], cells[2], cells[9]) =

@@ -89,6 +89,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             (eye, meshes) = (Grid::holding(n, 2).eye_over_ground(), Some(lights(n, api, writer)?));
             (still(), (n, "light frames/s"))
         }
+        Workload::Crowd | Workload::Server => unreachable!("they run an engine of their own"),
         Workload::City => {
             meshes = None;
             (city(plan, api, writer)?, (n, "object frames/s"))

@@ -49,7 +49,7 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
     })
 }
 
-/// A robot with the clips `Walk`, `Run` and `Dance`.
+/// The one that `assets/generator/robot.rs` makes.
 pub fn character() -> Result<Model> {
     Ok(load_gltf_bytes("robot.glb", include_bytes!("../../../../assets/robot.glb"), &ImportOptions::default())?.model)
 }

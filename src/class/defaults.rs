@@ -1,0 +1,162 @@
+use std::{any::Any, rc::Rc, sync::Arc};
+
+use super::Class;
+use crate::{
+    asset::{Model, Transform},
+    world::{Actor, ActorId, Component, Hook, Spawn, World, WorldError},
+};
+
+/// The root component of every actor that was spawned from a class.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct ActorInfo {
+    /// The name of its node, if it was placed in a map.
+    pub name: String,
+    /// A word to find it by. It is the property `tag`.
+    pub tag: String,
+    /// Its level, and its place among that one's actors.
+    pub(crate) placed: Option<(u16, u32)>,
+    pub(super) class: Option<Rc<Class>>,
+    /// Until it creates its components.
+    unborn: Vec<Box<dyn DefaultComponent>>,
+}
+
+impl Component for ActorInfo {
+    const HAS_HOOKS: bool = false;
+}
+
+impl std::fmt::Debug for ActorInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ActorInfo").field("name", &self.name).field("tag", &self.tag).finish_non_exhaustive()
+    }
+}
+
+pub(super) trait DefaultValue: Any {
+    fn copy(&self) -> Box<dyn DefaultValue>;
+    fn spawn(
+        self: Box<Self>,
+        world: &mut World,
+        root: Spawn<(), ActorInfo>,
+        class: &'static str,
+        is_placed: bool,
+    ) -> Result<ActorId, WorldError>;
+}
+
+impl<A: Actor + Clone> DefaultValue for A {
+    fn copy(&self) -> Box<dyn DefaultValue> {
+        Box::new(self.clone())
+    }
+
+    fn spawn(
+        self: Box<Self>,
+        world: &mut World,
+        root: Spawn<(), ActorInfo>,
+        class: &'static str,
+        is_placed: bool,
+    ) -> Result<ActorId, WorldError> {
+        world.spawn_with_base((class, run_base_hooks), root.with_actor(*self), is_placed)
+    }
+}
+
+pub(super) trait DefaultComponent {
+    fn copy(&self) -> Box<dyn DefaultComponent>;
+    fn value(&self) -> (&dyn Any, Transform);
+    fn value_mut(&mut self) -> &mut dyn Any;
+    fn add_to(self: Box<Self>, world: &mut World, actor: ActorId);
+}
+
+/// A value, its place in the actor, and how it is added.
+pub(super) struct Unborn<C>(pub C, pub Transform, pub fn(&mut World, ActorId, C, Transform));
+
+impl<C: Component> Unborn<C> {
+    pub fn component(component: C, transform: Transform) -> Self {
+        // Adding fails only if an earlier hook has destroyed the actor.
+        Self(component, transform, |world, actor, component, transform| {
+            _ = world.add_component(actor, component, transform)
+        })
+    }
+}
+
+impl Unborn<Arc<Model>> {
+    pub fn model(model: Arc<Model>, transform: Transform) -> Self {
+        Self(model, transform, |world, actor, model, transform| _ = world.add_model(actor, &model, transform))
+    }
+}
+
+impl<C: Clone + 'static> DefaultComponent for Unborn<C> {
+    fn copy(&self) -> Box<dyn DefaultComponent> {
+        Box::new(Self(self.0.clone(), self.1, self.2))
+    }
+
+    fn value(&self) -> (&dyn Any, Transform) {
+        (&self.0, self.1)
+    }
+
+    fn value_mut(&mut self) -> &mut dyn Any {
+        &mut self.0
+    }
+
+    fn add_to(self: Box<Self>, world: &mut World, actor: ActorId) {
+        (self.2)(world, actor, self.0, self.1);
+    }
+}
+
+/// What an actor of a class starts as: its own value and its components, which are its *parts*.
+pub struct Defaults {
+    pub(super) value: Box<dyn DefaultValue>,
+    pub(super) components: Vec<Box<dyn DefaultComponent>>,
+    pub(crate) info: ActorInfo,
+}
+
+impl Defaults {
+    /// The actor's own value, or its first component of this type.
+    pub fn get<Part: Any>(&self) -> Option<&Part> {
+        let own = [&*self.value as &dyn Any, &self.info];
+        own.into_iter()
+            .chain(self.components.iter().map(|component| component.value().0))
+            .find_map(<dyn Any>::downcast_ref)
+    }
+
+    pub(crate) fn get_mut<Part: Any>(&mut self) -> Option<&mut Part> {
+        let own = [&mut *self.value as &mut dyn Any, &mut self.info];
+        own.into_iter()
+            .chain(self.components.iter_mut().map(|component| component.value_mut()))
+            .find_map(<dyn Any>::downcast_mut)
+    }
+
+    pub(crate) fn add<C: Component + Clone>(&mut self, component: C, transform: Transform) {
+        self.components.push(Box::new(Unborn::component(component, transform)));
+    }
+
+    pub(super) fn spawn(
+        self,
+        world: &mut World,
+        class: Rc<Class>,
+        at: Transform,
+        owner: Option<ActorId>,
+    ) -> Result<ActorId, WorldError> {
+        let (name, is_placed) = (class.name, self.info.placed.is_some());
+        let root = Spawn::component(ActorInfo { class: Some(class), unborn: self.components, ..self.info }).at(at);
+        self.value.spawn(world, owner.into_iter().fold(root, Spawn::owned_by), name, is_placed)
+    }
+}
+
+impl Clone for Defaults {
+    fn clone(&self) -> Self {
+        let (components, tag) = (self.components.iter().map(|one| one.copy()).collect(), self.info.tag.clone());
+        Self { value: self.value.copy(), components, info: ActorInfo { tag, ..ActorInfo::default() } }
+    }
+}
+
+impl std::fmt::Debug for Defaults {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Defaults").field("components", &self.components.len()).finish_non_exhaustive()
+    }
+}
+
+fn run_base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
+    let Some(info) = world.part_mut::<ActorInfo>(actor) else { return };
+    let (class, unborn) = (info.class.clone(), std::mem::take(&mut info.unborn));
+    unborn.into_iter().for_each(|component| component.add_to(world, actor));
+    class.iter().flat_map(|class| &class.base_hooks).for_each(|base| base(world, actor, hook));
+}

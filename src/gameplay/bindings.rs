@@ -1,0 +1,224 @@
+//! Named actions and axes, and a local player's input on its way to them.
+
+use std::{rc::Rc, str::FromStr};
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::{ControllerId, Game, LocalPlayerId};
+use crate::{
+    class::Unknown,
+    input::{Button, Event, Key, PadControl},
+    world::World,
+};
+
+/// A stick is at rest within this share of its travel.
+const DEAD_ZONE: f32 = 0.15;
+
+/// A trigger or a stick presses an action from here on.
+const PRESSED: f32 = 0.5;
+
+/// The gaze stops just short of straight up and down.
+const MOST_PITCH: f32 = 1.5;
+
+/// Something that can be bound. It parses from names such as `W`, `Space`, `MouseLeft`, `MouseX` and `PadSouth`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Control {
+    /// 1 while it is held.
+    Key(Key),
+    /// 1 while it is held.
+    Button(Button),
+    /// As the gamepad has it.
+    Pad(PadControl),
+    /// The mouse's counts a second to the right, while the cursor is captured.
+    MouseX,
+    /// And away from the user.
+    MouseY,
+    /// Notches a second.
+    Wheel,
+}
+
+fn named_controls() -> impl Iterator<Item = (String, Control)> {
+    use {Key::*, PadControl as P};
+    let keys = [Escape, Enter, Tab, Backspace, Delete, Home, End, Up, Down, Left, Right, Shift, Control, Alt];
+    let pad = [
+        P::South,
+        P::East,
+        P::West,
+        P::North,
+        P::Up,
+        P::Down,
+        P::Left,
+        P::Right,
+        P::LeftBumper,
+        P::RightBumper,
+        P::LeftTrigger,
+    ];
+    let more_pad =
+        [P::RightTrigger, P::LeftStick, P::RightStick, P::Select, P::Start, P::LeftX, P::LeftY, P::RightX, P::RightY];
+    let others = [
+        ("Space", self::Control::Key(Character(' '))),
+        ("MouseX", self::Control::MouseX),
+        ("MouseY", self::Control::MouseY),
+        ("Wheel", self::Control::Wheel),
+    ];
+    (keys.into_iter().map(|key| (format!("{key:?}"), self::Control::Key(key))))
+        .chain((1..=12).map(|number| (format!("F{number}"), self::Control::Key(Function(number)))))
+        .chain(
+            [Button::Left, Button::Middle, Button::Right]
+                .map(|button| (format!("Mouse{button:?}"), self::Control::Button(button))),
+        )
+        .chain(pad.into_iter().chain(more_pad).map(|control| (format!("Pad{control:?}"), self::Control::Pad(control))))
+        .chain(others.map(|(name, control)| (name.into(), control)))
+}
+
+impl FromStr for Control {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        if let Ok(character) = name.to_lowercase().parse() {
+            return Ok(Self::Key(Key::Character(character)));
+        }
+        let found = named_controls().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        found
+            .map(|(_, control)| control)
+            .ok_or_else(|| format!("there is {}", Unknown::among("key", name, named_controls().map(|named| named.0))))
+    }
+}
+
+/// Which controls press each action, and add to each axis.
+///
+/// The defaults are the actions `Jump` and `Crouch`, and the axes `MoveForward`, `MoveRight`, `MoveUp`, `Turn` and
+/// `LookUp`, on WASD, the arrows, the mouse and a gamepad. The last two are in radians a second.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bindings {
+    actions: Vec<(Rc<str>, Vec<Control>)>,
+    axes: Vec<(Rc<str>, Vec<(Control, f32)>)>,
+}
+
+impl Bindings {
+    /// Replaces an action's controls.
+    pub fn bind_action(&mut self, name: &str, controls: impl Into<Vec<Control>>) {
+        self.actions.retain(|(own, _)| **own != *name);
+        self.actions.push((name.into(), controls.into()));
+    }
+
+    /// Replaces an axis's controls, each with the factor of its value.
+    pub fn bind_axis(&mut self, name: &str, controls: impl Into<Vec<(Control, f32)>>) {
+        self.axes.retain(|(own, _)| **own != *name);
+        self.axes.push((name.into(), controls.into()));
+    }
+}
+
+impl Default for Bindings {
+    fn default() -> Self {
+        use {Control::Pad, PadControl::*};
+        let (mut own, key) = (Self { actions: Vec::new(), axes: Vec::new() }, |key| Control::Key(Key::Character(key)));
+        let [left, right, up, down] = [Key::Left, Key::Right, Key::Up, Key::Down].map(Control::Key);
+        own.bind_action("Jump", [key(' '), Pad(South)]);
+        own.bind_action("Crouch", [key('c'), Pad(RightStick)]);
+        own.bind_axis("Turn", [(Control::MouseX, 0.003), (right, 2.5), (left, -2.5), (Pad(RightX), 3.0)]);
+        own.bind_axis("LookUp", [(Control::MouseY, 0.003), (up, 1.5), (down, -1.5), (Pad(RightY), 2.0)]);
+        own.bind_axis("MoveForward", [(key('w'), 1.0), (key('s'), -1.0), (Pad(LeftY), 1.0)]);
+        own.bind_axis("MoveRight", [(key('d'), 1.0), (key('a'), -1.0), (Pad(LeftX), 1.0)]);
+        own.bind_axis(
+            "MoveUp",
+            [(key(' '), 1.0), (key('c'), -1.0), (Pad(RightTrigger), 1.0), (Pad(LeftTrigger), -1.0)],
+        );
+        own
+    }
+}
+
+/// One local player's controls.
+#[derive(Default)]
+pub(crate) struct InputState {
+    values: FxHashMap<Control, f32>,
+    mouse: Vec2,
+    wheel: f32,
+    /// In order, so that a tap within one frame is not lost.
+    edges: Vec<(Rc<str>, bool)>,
+}
+
+impl InputState {
+    pub fn handle(&mut self, event: &Event, bindings: &Bindings) {
+        let (control, value) = match *event {
+            Event::Key(key, is_down) => (Control::Key(key), is_down.into()),
+            Event::Button(button, is_down) => (Control::Button(button), is_down.into()),
+            Event::Pad(_, control, value) => (
+                Control::Pad(control),
+                ((value.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).min(1.0).copysign(value),
+            ),
+            Event::MouseMoved(counts) => return self.mouse += counts,
+            Event::Scrolled(notches) => return self.wheel += notches,
+            _ => return,
+        };
+        self.set(control, value, bindings);
+    }
+
+    pub fn release_all(&mut self, bindings: &Bindings) {
+        self.values.clone().into_keys().for_each(|control| self.set(control, 0.0, bindings));
+        self.values.clear();
+    }
+
+    /// What no controller has taken by now is not kept for a later one.
+    pub fn end_frame(&mut self) {
+        (self.mouse, self.wheel) = Default::default();
+        self.edges.clear();
+    }
+
+    fn set(&mut self, control: Control, value: f32, bindings: &Bindings) {
+        let old = self.values.insert(control, value).unwrap_or(0.0);
+        let actions = bindings.actions.iter().filter(|(_, controls)| controls.contains(&control));
+        for (name, controls) in actions.filter(|_| (old >= PRESSED) != (value >= PRESSED)) {
+            if controls.iter().all(|&other| other == control || self.value(other, 1.0) < PRESSED) {
+                self.edges.push((name.clone(), value >= PRESSED));
+            }
+        }
+    }
+
+    fn value(&self, control: Control, seconds: f32) -> f32 {
+        match control {
+            Control::MouseX => self.mouse.x / seconds,
+            Control::MouseY => -self.mouse.y / seconds,
+            Control::Wheel => self.wheel / seconds,
+            held => self.values.get(&held).copied().unwrap_or(0.0),
+        }
+    }
+}
+
+pub(super) fn deliver_input(world: &mut World, controller: ControllerId, player: LocalPlayerId, seconds: f32) {
+    let is_running = !world.is_paused() && seconds > 0.0;
+    let Game { seats, bindings, .. } = world.game();
+    let Some(input) = seats.iter_mut().find(|seat| seat.player == player).map(|seat| &mut seat.input) else { return };
+    let sum = |controls: &[(Control, f32)]| {
+        controls.iter().map(|&(control, factor)| input.value(control, seconds) * factor).sum::<f32>()
+    };
+    let axes = bindings.axes.iter().filter(|_| is_running).map(|(name, controls)| (name.clone(), sum(controls)));
+    let axes: Vec<_> = axes.filter(|(_, value)| value.is_normal()).collect();
+    let edges = std::mem::take(&mut input.edges);
+    // Axes first, so that a special move knows which way the player is heading.
+    axes.iter().for_each(|(name, value)| controller.on_axis(world, name, *value, seconds));
+    edges.iter().for_each(|(name, is_pressed)| controller.on_action(world, name, *is_pressed));
+}
+
+pub(super) fn on_action(world: &mut World, controller: ControllerId, action: &str, is_pressed: bool) {
+    if let Some(pawn) =
+        controller.pawn(world).or(controller.spectator_pawn(world)).filter(|_| !world.is_paused() || !is_pressed)
+    {
+        pawn.on_action(world, action, is_pressed);
+    }
+}
+
+pub(super) fn on_axis(world: &mut World, controller: ControllerId, axis: &str, value: f32, seconds: f32) {
+    match axis {
+        "Turn" => controller.edit(world, |own| own.yaw = (own.yaw - value * seconds) % std::f32::consts::TAU),
+        "LookUp" => {
+            controller.edit(world, |own| own.pitch = (own.pitch + value * seconds).clamp(-MOST_PITCH, MOST_PITCH))
+        }
+        _ => controller
+            .pawn(world)
+            .or(controller.spectator_pawn(world))
+            .map(|pawn| pawn.on_axis(world, axis, value, seconds)),
+    };
+}

@@ -1,0 +1,142 @@
+//! The server's side of a remote player's character. It takes a client's input, and never its word for where it is.
+
+use super::{
+    mover::Motion,
+    prediction::{CLIENT_VERDICT, Moves, Verdict, unpacked_angle},
+    stepping::{self, Place},
+};
+use crate::{
+    asset::Transform,
+    gameplay::{NetworkManager, PawnId, special_move},
+    net::RoundedVec3,
+    world::{Query, World},
+};
+
+/// Two honest clocks differ by far less.
+const CLOCK_SLACK: f32 = 1.005;
+
+/// Verdicts are sent at most this often, in seconds.
+const VERDICT_INTERVAL: f32 = 0.03;
+
+/// A client sees a moving floor where it was a moment ago, so it steps on and off at another point of it. For this many
+/// seconds around such a step, and by this many metres once, the server gives way.
+const BOARDING_SECONDS: f32 = 0.6;
+const BOARDING_METRES: f32 = 1.0;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Judge {
+    stamp: u64,
+    /// The seconds of moves that the client may still make; `None` before its first tick.
+    allowance: Option<f32>,
+    idle_for: f32,
+    verdict: Option<Verdict>,
+    since_verdict: f32,
+    /// Seconds left in which it may give way, and seconds for which the two have disagreed about a floor.
+    boarding: f32,
+    in_doubt: f32,
+    pub corrections: u32,
+}
+
+pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
+    let limits = NetworkManager::of(world);
+    let Some(judge) = pawn.movement_mut(world).map(|own| &mut own.judge) else { return };
+    let allowance = judge.allowance.unwrap_or(limits.catch_up_seconds) + seconds * CLOCK_SLACK;
+    judge.allowance = Some(allowance.min(limits.catch_up_seconds + seconds));
+    (judge.idle_for, judge.since_verdict) = (judge.idle_for + seconds, judge.since_verdict + seconds);
+    judge.boarding -= seconds;
+    let is_idle = judge.idle_for > limits.idle_seconds;
+    if let Some(verdict) = judge.verdict.take_if(|_| judge.since_verdict >= VERDICT_INTERVAL) {
+        (judge.since_verdict, judge.corrections) = (0.0, judge.corrections + u32::from(verdict.1.is_some()));
+        _ = world.call_rpc(pawn, CLIENT_VERDICT, verdict);
+    }
+    // A client that says nothing does not hang in the air.
+    if is_idle {
+        stepping::tick(world, pawn, seconds);
+    }
+}
+
+pub(super) fn receive(world: &mut World, pawn: PawnId, sent: &Moves) {
+    if world.is_paused() || !world.has_begun_play() {
+        return;
+    }
+    stepping::follow_outside_moves(world, pawn);
+    let limits = NetworkManager::of(world);
+    let mut stamp = sent.stamp.saturating_sub(sent.moves.iter().map(|one| u64::from(one.ticks)).sum());
+    let mut seconds = 0.0;
+    for one in &sent.moves {
+        stamp = stamp.saturating_add(one.ticks.into());
+        let handled = pawn.get(world).map_or(0, |own| own.moves.requests);
+        let Some(own) = pawn.movement_mut(world) else { return };
+        if stamp <= own.judge.stamp {
+            continue;
+        }
+        // A special move that came before it is still on its way, and it will be sent again.
+        if one.requests.wrapping_sub(handled).cast_signed() > 0 {
+            return;
+        }
+        let (step, base) = (one.step(), own.motion.ride.map(|ride| ride.actor));
+        let allowance = own.judge.allowance.get_or_insert(limits.catch_up_seconds);
+        // Even the shortest move costs some, or a flood of them would never be idle, and never fall.
+        let cost = step.seconds.max(0.005);
+        let is_affordable = *allowance >= cost;
+        *allowance -= if is_affordable { cost } else { 0.0 };
+        (own.judge.stamp, seconds) = (stamp, seconds + cost);
+        if is_affordable {
+            // Time that it has moved through is time that it was not idle.
+            own.judge.idle_for = (own.judge.idle_for.min(limits.idle_seconds) - 2.0 * step.seconds).max(0.0);
+            let step = stepping::constrain(world, pawn, step);
+            stepping::perform(world, pawn, &step);
+            special_move::advance(world, pawn, step.seconds);
+        }
+        if let Some(own) = pawn.movement_mut(world).filter(|own| own.motion.ride.map(|ride| ride.actor) != base) {
+            own.judge.boarding = BOARDING_SECONDS;
+        }
+    }
+    if seconds > 0.0 {
+        let [yaw, pitch] = sent.gaze.map(unpacked_angle);
+        pawn.controller(world).map(|controller| controller.edit(world, |own| (own.yaw, own.pitch) = (yaw, pitch)));
+        judge(world, pawn, sent, seconds, limits.position_tolerance);
+    }
+}
+
+fn judge(world: &mut World, pawn: PawnId, sent: &Moves, seconds: f32, tolerance: f32) {
+    let Some((motion, boarding, in_doubt)) =
+        pawn.movement(world).map(|own| (own.motion, own.judge.boarding, own.judge.in_doubt))
+    else {
+        return;
+    };
+    let (place, claimed) = (Place::of(world, &motion), sent.place.resolve(world).map(|(position, _)| position));
+    let (error, is_same_base) =
+        (claimed.map_or(f32::INFINITY, |claimed| claimed.distance(motion.position)), place.base == sent.place.base);
+    let is_right = is_same_base && error <= tolerance && sent.mode == motion.mode;
+    let is_near = !is_right && error <= BOARDING_METRES;
+    let waits = is_near && !is_same_base && in_doubt < BOARDING_SECONDS;
+    let adopted = claimed.filter(|&to| {
+        is_near && is_same_base && boarding > 0.0 && sent.mode == motion.mode && is_clear(world, pawn, &motion, to)
+    });
+    let is_wrong = !is_right && !waits && adopted.is_none();
+    // A correction starts both sides from the same numbers: those that fit on the wire.
+    let rounded = Place { at: RoundedVec3((place.at.0 * 1000.0).round() / 1000.0), ..place };
+    if let Some(position) = adopted.or(rounded.resolve(world).filter(|_| is_wrong).map(|(position, _)| position)) {
+        stepping::write(world, pawn, Motion { position, ..motion });
+    }
+    let Some(judge) = pawn.movement_mut(world).map(|own| &mut own.judge) else { return };
+    judge.in_doubt = if is_same_base { 0.0 } else { in_doubt + seconds };
+    judge.boarding = if adopted.is_some() { 0.0 } else { boarding };
+    judge.verdict = Some((judge.stamp, is_wrong.then_some((rounded, motion))));
+}
+
+fn is_clear(world: &World, pawn: PawnId, motion: &Motion, to: glam::Vec3) -> bool {
+    let Some((shape, centre)) = pawn.movement(world).map(|own| &own.shapes[usize::from(motion.is_crouched)]) else {
+        return false;
+    };
+    world
+        .sweep(
+            shape,
+            Transform::from_translation(motion.position + *centre),
+            to - motion.position,
+            0.0,
+            Query::default().ignoring(pawn),
+        )
+        .is_none()
+}

@@ -1,0 +1,113 @@
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{
+    MovementMode,
+    mover::{Motion, level, turn_between},
+};
+use crate::{
+    animation::{Animator, Playback},
+    asset::{Model, Transform},
+    gameplay::{PawnId, special_move},
+    world::{Component, ComponentId, World},
+};
+
+/// The seconds in which the mesh catches up on two thirds of a jump of the capsule.
+const SMOOTHING_SECONDS: f32 = 0.08;
+
+/// A longer jump, in metres, is a teleport.
+const LONGEST_SMOOTHED: f32 = 3.0;
+
+const FADE_SECONDS: f32 = 0.15;
+
+/// What a character looks like. Its model plays those of the clips `Idle`, `Walk`, `Run`, `Fall`, `Swim` and `Crouch`
+/// that it has, as the character moves.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CharacterMesh {
+    /// It is read when the character is spawned.
+    pub model: Option<Arc<Model>>,
+    /// The model's place at the character's feet. The default turns a glTF model, which faces +Z, to face -Z.
+    pub transform: Transform,
+    /// Whether the clips are chosen as above. Without it they are the game's to play.
+    pub plays_clips: bool,
+    /// How far the mesh is behind the capsule, in the world, and in yaw.
+    pub(in crate::gameplay) offset: Vec3,
+    turn: f32,
+    animator: Option<ComponentId>,
+    /// The clips that it last chose from.
+    gait: &'static [&'static str],
+}
+
+impl Component for CharacterMesh {
+    const HAS_HOOKS: bool = false;
+}
+
+impl CharacterMesh {
+    pub(super) fn new() -> Self {
+        let transform = Transform::IDENTITY.with_rotation(Quat::from_rotation_y(std::f32::consts::PI));
+        Self { model: None, transform, plays_clips: true, offset: Vec3::ZERO, turn: 0.0, animator: None, gait: &[] }
+    }
+
+    /// The [`Animator`] that carries the model.
+    pub fn animator(&self) -> Option<ComponentId> {
+        self.animator
+    }
+}
+
+pub(super) fn add_model(world: &mut World, pawn: PawnId) {
+    let Some(CharacterMesh { model: Some(model), transform, .. }) = world.part(pawn.actor()).cloned() else { return };
+    let animator = world.add_model(pawn, &model, transform).ok();
+    world.part_mut::<CharacterMesh>(pawn.actor()).into_iter().for_each(|own| own.animator = animator);
+}
+
+/// The capsule has jumped. The mesh stays where it was, for now.
+pub(super) fn smooth_over(world: &mut World, pawn: PawnId, old: &Motion, new: &Motion) {
+    if let Some(own) = world.part_mut::<CharacterMesh>(pawn.actor()) {
+        own.offset = Some(own.offset + old.position - new.position)
+            .filter(|offset| offset.length() < LONGEST_SMOOTHED)
+            .unwrap_or_default();
+        own.turn = turn_between(new.yaw, old.yaw + own.turn);
+    }
+}
+
+fn gait_of(motion: &Motion) -> &'static [&'static str] {
+    match (motion.mode, level(motion.velocity).length()) {
+        (MovementMode::Swimming, _) => &["Swim", "Walk", "Idle"],
+        (MovementMode::Falling | MovementMode::Flying, _) => &["Fall", "Idle"],
+        _ if motion.is_crouched => &["Crouch", "Idle"],
+        (_, ..0.2) => &["Idle"],
+        (_, ..3.0) => &["Walk", "Run"],
+        _ => &["Run", "Walk"],
+    }
+}
+
+pub(super) fn update(world: &mut World, pawn: PawnId, seconds: f32) {
+    let Some(motion) = pawn.movement(world).map(|own| own.motion) else { return };
+    let gait = if special_move::hold(world, pawn, 0.0).has_montage { &[] } else { gait_of(&motion) };
+    let Some(own) = world.part_mut::<CharacterMesh>(pawn.actor()) else { return };
+    let is_lagging = own.offset != Vec3::ZERO || own.turn != 0.0;
+    let kept = if own.offset.length() + own.turn.abs() < 1e-3 { 0.0 } else { (-seconds / SMOOTHING_SECONDS).exp() };
+    (own.offset, own.turn) = (own.offset * kept, own.turn * kept);
+    let Some(animator) = own.animator else { return };
+    let is_new = std::mem::replace(&mut own.gait, gait) != gait && !gait.is_empty() && own.plays_clips;
+    let next = is_new.then(|| gait.iter().find_map(|name| own.model.as_ref()?.clip(name)).map(Playback::looping));
+    if is_lagging {
+        let behind = Affine3A::from_rotation_translation(
+            Quat::from_rotation_y(own.turn),
+            Quat::from_rotation_y(-motion.yaw) * own.offset,
+        );
+        let at = (behind * Affine3A::from(own.transform)).into();
+        _ = world.set_transform(animator, at);
+    }
+    if let Some(next) = next
+        && let Ok(animator) = world.component_mut::<Animator>(animator)
+    {
+        match next {
+            // The clip is the model's own, so it fits.
+            Some(next) => _ = animator.cross_fade(next, FADE_SECONDS),
+            None => animator.stop(),
+        }
+    }
+}

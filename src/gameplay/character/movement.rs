@@ -1,0 +1,205 @@
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    judging, mesh,
+    mover::{HOVER, Motion},
+    prediction, proxy, stepping,
+};
+use crate::{
+    gameplay::PawnId,
+    net::Role,
+    world::{Component, ComponentId, Shape, ThisComponent, World},
+};
+
+/// How a character moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum MovementMode {
+    /// Not at all.
+    None,
+    /// On a floor. A character starts so, and falls if there is none.
+    #[default]
+    Walking,
+    /// Through the air.
+    Falling,
+    /// With the middle of its capsule in water.
+    Swimming,
+    /// Without gravity.
+    Flying,
+    /// At the velocity that [`Pawn::custom_velocity`](crate::gameplay::Pawn::custom_velocity) gives.
+    Custom,
+}
+
+/// A character's movement. It replicates by itself. Speeds are in m/s, and lengths in metres.
+///
+/// A game that changes a setting during play must do so on the server and on the owning client alike.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CharacterMovement {
+    /// Of its capsule. This and the two heights are read when it is spawned.
+    pub radius: f32,
+    /// Standing.
+    pub height: f32,
+    /// Crouched.
+    pub crouched_height: f32,
+    /// The property `walk_speed`.
+    pub walk_speed: f32,
+    /// While crouched.
+    pub crouch_speed: f32,
+    /// In water.
+    pub swim_speed: f32,
+    /// While flying.
+    pub fly_speed: f32,
+    /// Upwards, as it leaves the floor. The property `jump_speed`.
+    pub jump_speed: f32,
+    /// In m/s², with input.
+    pub acceleration: f32,
+    /// In m/s², without.
+    pub braking: f32,
+    /// The share of its acceleration that it has in the air.
+    pub air_control: f32,
+    /// The highest step that it walks up or down.
+    pub step_height: f32,
+    /// The steepest floor, in radians.
+    pub slope: f32,
+    /// In radians a second.
+    pub turn_rate: f32,
+    /// Whether it turns with its controller's gaze, and not to where it is going.
+    pub faces_control_rotation: bool,
+    /// In newtons, on a simulated body that it walks into.
+    pub push_force: f32,
+    /// Whether it is to crouch. It stands up again once there is room.
+    pub wants_crouch: bool,
+    pub(super) wants_jump: bool,
+    pub(super) motion: Motion,
+    /// Standing and crouched.
+    pub(super) shapes: [(Shape, Vec3); 2],
+    pub(super) collider: Option<ComponentId>,
+    /// The place and rotation that it last gave its actor. Any other is the game's doing.
+    pub(super) written: Option<(Vec3, glam::Quat)>,
+    pub(super) replicated: proxy::Replicated,
+    /// On a client that does not own it: how much longer it goes on without news.
+    pub(super) coasting: f32,
+    pub(super) prediction: prediction::Prediction,
+    pub(super) judge: judging::Judge,
+}
+
+impl CharacterMovement {
+    pub(super) fn new() -> Self {
+        Self {
+            radius: 0.35,
+            height: 1.8,
+            crouched_height: 1.0,
+            walk_speed: 6.0,
+            crouch_speed: 3.0,
+            swim_speed: 3.0,
+            fly_speed: 6.0,
+            jump_speed: 4.2,
+            acceleration: 30.0,
+            braking: 30.0,
+            air_control: 0.2,
+            step_height: 0.45,
+            slope: std::f32::consts::FRAC_PI_4,
+            turn_rate: 12.0,
+            faces_control_rotation: false,
+            push_force: 400.0,
+            wants_crouch: false,
+            wants_jump: false,
+            motion: Motion::default(),
+            shapes: [(); 2].map(|()| (Shape::sphere(1.0), Vec3::ZERO)),
+            collider: None,
+            written: None,
+            replicated: Default::default(),
+            coasting: 0.0,
+            prediction: Default::default(),
+            judge: Default::default(),
+        }
+    }
+
+    /// How it moves now.
+    pub fn mode(&self) -> MovementMode {
+        self.motion.mode
+    }
+
+    /// Apart from that of a floor that carries it.
+    pub fn velocity(&self) -> Vec3 {
+        self.motion.velocity
+    }
+
+    /// Whether it is crouched.
+    pub fn is_crouched(&self) -> bool {
+        self.motion.is_crouched
+    }
+
+    /// Jumps in its next move, if it has a floor then, or is at the surface of water.
+    pub fn jump(&mut self) {
+        self.wants_jump = true;
+    }
+
+    /// How often the server has corrected this client, or on the server, has sent a correction.
+    pub fn corrections(&self) -> u32 {
+        self.prediction.corrections + self.judge.corrections
+    }
+
+    /// With the place of its centre above the feet.
+    pub(super) fn capsule(&self, is_crouched: bool) -> (Shape, Vec3) {
+        let height = if is_crouched { self.crouched_height } else { self.height }.max(2.0 * self.radius);
+        (Shape::capsule(self.radius, height), Vec3::Y * (height / 2.0 + HOVER))
+    }
+
+    pub(super) fn form(&mut self, collider: Option<ComponentId>) {
+        (self.shapes, self.collider) = ([false, true].map(|is_crouched| self.capsule(is_crouched)), collider);
+    }
+
+    pub(in crate::gameplay) fn reset_prediction(&mut self) {
+        (self.prediction, self.judge) = Default::default();
+    }
+}
+
+impl Component for CharacterMovement {
+    fn tick(this: &mut ThisComponent<'_, Self>, seconds: f32) {
+        let (pawn, world) = (PawnId(this.actor()), &mut *this.world);
+        stepping::follow_outside_moves(world, pawn);
+        match (world.role(pawn), world.remote_role(pawn)) {
+            (Role::AutonomousProxy, _) => prediction::tick(world, pawn, seconds),
+            (Role::SimulatedProxy, _) => proxy::tick(world, pawn, seconds),
+            (Role::Authority, Role::AutonomousProxy) => judging::tick(world, pawn, seconds),
+            (Role::Authority, _) => stepping::tick(world, pawn, seconds),
+        }
+        if world.has_authority(pawn) {
+            proxy::publish(world, pawn);
+            let height = pawn.movement(world).map_or(0.0, |own| own.motion.position.y);
+            if world.is_alive(pawn) && world.world_settings().is_some_and(|settings| height < settings.kill_y) {
+                pawn.fell_out_of_world(world);
+            }
+        }
+        mesh::update(world, pawn, seconds);
+    }
+}
+
+impl PawnId {
+    /// A character's movement.
+    pub fn movement(self, world: &World) -> Option<&CharacterMovement> {
+        world.part(self.actor())
+    }
+
+    /// The same, to change.
+    pub fn movement_mut(self, world: &mut World) -> Option<&mut CharacterMovement> {
+        world.part_mut(self.actor())
+    }
+
+    /// Changes how a character moves. The server's word counts.
+    pub fn set_movement_mode(self, world: &mut World, mode: MovementMode) {
+        let old = self.movement_mut(world).map(|own| std::mem::replace(&mut own.motion.mode, mode));
+        old.filter(|&old| old != mode).into_iter().for_each(|old| self.on_movement_mode_changed(world, old));
+    }
+
+    /// Throws a character into the air at this velocity.
+    pub fn launch(self, world: &mut World, velocity: Vec3) {
+        if let Some(own) = self.movement_mut(world).filter(|_| velocity.is_finite()) {
+            own.motion.velocity = velocity;
+            self.set_movement_mode(world, MovementMode::Falling);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Maps: what they hold, how a glTF file becomes one, and the streaming of their sublevels.
+
+mod gltf;
+mod library;
+mod map;
+mod placing;
+mod streaming;
+
+pub use library::MapSource;
+pub(crate) use library::{MapLibrary, MapLoad};
+pub use map::{Map, MapError, Placement, Sublevel};
+pub(crate) use placing::Prepared;
+pub use streaming::{LevelError, LevelState};
+pub(crate) use streaming::{LevelEvent, Levels};

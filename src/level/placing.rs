@@ -1,0 +1,129 @@
+//! From a map's placements to dormant actors.
+
+use std::rc::Rc;
+
+use glam::Affine3A;
+
+use super::{Map, MapError, Placement, map::Piece};
+use crate::{
+    animation::{Animator, Playback},
+    asset::{MeshPart, PartKind, Transform},
+    class::{Class, ClassError, Defaults, Unknown, Value, nearest},
+    command::Instance,
+    world::{ActorId, Camera, InstancedMesh, SceneComponent, Spawn, StaticMesh, World, WorldError},
+};
+
+/// What the reader takes for itself. A key that is left over may be a slip for one of them.
+const SCENE_KEYS: &[&str] = &["map_version", "sublevels", "always_loaded", "environment", "collision"];
+const NODE_KEYS: &[&str] = &["class", "collision", "mass", "hidden"];
+
+/// A placement that is known to be right.
+pub(crate) struct Prepared {
+    placement: Placement,
+    pub instance: Option<(Rc<Class>, Defaults)>,
+}
+
+impl Map {
+    /// Checks every class and override, and returns the warnings too. With a class for them, the world settings come
+    /// first.
+    pub(crate) fn prepare(
+        mut self,
+        world: &mut World,
+        settings_class: Option<&str>,
+    ) -> Result<(Vec<Prepared>, Vec<String>), MapError> {
+        let overrides = std::mem::take(&mut self.settings);
+        let settings = settings_class.map(|class| (Placement { overrides, ..Placement::of_class(class) }, true));
+        let placements = std::mem::take(&mut self.placements).into_iter().map(|placement| (placement, false));
+        let mut prepared = Vec::new();
+        for (mut placement, is_settings) in settings.into_iter().chain(placements) {
+            let (place, reserved) = match is_settings {
+                true => ("the scene".into(), SCENE_KEYS),
+                false => (format!("the node {:?}", placement.name), NODE_KEYS),
+            };
+            let overrides = std::mem::take(&mut placement.overrides);
+            let name = placement.class.as_deref().or((!overrides.is_empty()).then_some("Actor"));
+            let found = name.map(|name| world.class(name).and_then(|class| Ok((class.instance()?, class)))).transpose();
+            let instance = match found {
+                Ok(Some((mut defaults, class))) => {
+                    self.apply(&overrides, (&class, &mut defaults), &place, reserved)?;
+                    Some((class, defaults))
+                }
+                Ok(None) => None,
+                Err(error) => self.mistake(&place, error).map(|()| None)?,
+            };
+            prepared.push(Prepared { placement, instance });
+        }
+        Ok((prepared, self.warnings))
+    }
+
+    fn apply(
+        &mut self,
+        overrides: &[(String, Value)],
+        (class, defaults): (&Class, &mut Defaults),
+        place: &str,
+        reserved: &[&str],
+    ) -> Result<(), MapError> {
+        for (key, value) in overrides {
+            match class.set(defaults, key, value) {
+                Ok(()) => {}
+                Err(ClassError::UnknownProperty { nearest: own, .. }) => {
+                    let nearest = nearest(key, reserved.iter().copied().chain(own.as_deref()));
+                    self.mistake(
+                        place,
+                        format_args!("{} has {}", class.name, Unknown::with("property", key, &nearest)),
+                    )?;
+                }
+                Err(error) => self.mistake(place, error)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Prepared {
+    /// `key` is its level, and its place among that one's actors.
+    pub fn place(self, world: &mut World, level: Transform, key: (u16, u32)) -> ActorId {
+        let Placement { name, transform, pieces, .. } = self.placement;
+        let at = if level == Transform::IDENTITY {
+            transform
+        } else {
+            (Affine3A::from(level) * Affine3A::from(transform)).into()
+        };
+        let actor = match self.instance {
+            Some((class, mut defaults)) => {
+                (defaults.info.name, defaults.info.placed) = (name, Some(key));
+                world.create_from(class, defaults, at, None).ok()
+            }
+            None => world.place(Spawn::component(SceneComponent).at(at)).ok(),
+        };
+        let actor = actor.unwrap_or(ActorId::NONE);
+        // It fails only if a hook has destroyed the actor.
+        _ = pieces.into_iter().try_for_each(|(piece, at)| add_piece(world, actor, piece, at));
+        actor
+    }
+}
+
+fn add_piece(world: &mut World, actor: ActorId, piece: Piece, at: Transform) -> Result<(), WorldError> {
+    match piece {
+        Piece::Collider(collider) => world.add_component(actor, collider, at),
+        Piece::Part(PartKind::Light(light)) => world.add_component(actor, light, at),
+        Piece::Part(PartKind::Camera(_)) => world.add_component(actor, Camera::default(), at),
+        Piece::Part(PartKind::Mesh(MeshPart { mesh, materials, instances, .. })) if instances.is_empty() => {
+            world.add_component(actor, StaticMesh::new(&mesh, &materials), at)
+        }
+        Piece::Part(PartKind::Mesh(MeshPart { mesh, materials, instances, .. })) => {
+            let instances = instances.into_iter().map(Instance::new).collect();
+            world.add_component(actor, InstancedMesh::new(&mesh, &materials, instances), at)
+        }
+        Piece::Moving(model, colliders) => {
+            let animator = world.add_model(actor, &model, at)?;
+            world.component_mut::<Animator>(animator)?.play(Playback::looping(&model.clips[0]))?;
+            for (node, collider) in colliders {
+                let collider = world.add_component(animator, collider, Transform::IDENTITY)?;
+                world.attach_to_node(collider, animator, node)?;
+            }
+            Ok(animator)
+        }
+    }
+    .map(drop)
+}

@@ -1,0 +1,127 @@
+//! What the server knows of one client.
+
+use std::{collections::VecDeque, net::SocketAddr, num::NonZeroU32};
+
+use super::message::{Ack, Ownership};
+use crate::world::ActorId;
+
+/// A client, as its server knows it. A number is never used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(pub(super) NonZeroU32);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Phase {
+    /// It has not said hello.
+    Greeting,
+    /// It has, and waits to be told a map.
+    Waiting,
+    /// It has been told one.
+    Loading,
+    /// It has loaded one, and has a player.
+    Joined,
+    /// It has been told to go.
+    Closing,
+}
+
+/// One actor on one client.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Channel {
+    /// The number of the reliable message that opened it, or last changed its ownership; 0 if it is closed.
+    pub opened_by: u32,
+    /// The version that the client is known to have, and the one that is on its way.
+    pub acked: u32,
+    pub sent: u32,
+    /// Updates that have gone by while it had something to send.
+    pub waited: u16,
+    pub ownership: Ownership,
+}
+
+/// A state message that is on its way.
+pub(super) struct InFlight {
+    pub sequence: u32,
+    pub version: u32,
+    pub sent_at: f64,
+    /// Each one's slot, and its `opened_by`.
+    pub channels: Vec<(usize, u32)>,
+}
+
+pub(crate) struct Connection {
+    pub(super) session: u64,
+    pub address: SocketAddr,
+    /// Relevance is measured from this actor.
+    pub viewer: ActorId,
+    pub(super) phase: Phase,
+    /// When it entered its phase, or was told to travel.
+    pub(super) since: f64,
+    pub(super) loaded_epoch: Option<u32>,
+    pub(super) is_caught_up: bool,
+    pub(super) visible_levels: Vec<u16>,
+    /// By the slots of the replicas.
+    pub(super) channels: Vec<Channel>,
+    pub(super) reliable_sent: u32,
+    pub(super) reliable_acked: u32,
+    pub(super) sequence: u32,
+    pub(super) in_flight: VecDeque<InFlight>,
+    /// Bytes that it may still be sent. It can be in debt.
+    pub(super) allowance: f32,
+    pub(super) bytes_sent: u64,
+    /// Messages that it may still send.
+    pub(super) credit: f32,
+}
+
+impl Connection {
+    pub(super) fn new(session: u64, address: SocketAddr, since: f64, credit: f32) -> Self {
+        Self {
+            session,
+            address,
+            viewer: ActorId::NONE,
+            phase: Phase::Greeting,
+            since,
+            loaded_epoch: None,
+            is_caught_up: false,
+            visible_levels: Vec::new(),
+            channels: Vec::new(),
+            reliable_sent: 0,
+            reliable_acked: 0,
+            sequence: 0,
+            in_flight: VecDeque::new(),
+            allowance: 0.0,
+            bytes_sent: 0,
+            credit,
+        }
+    }
+
+    /// netcode's client id. Only a connect token vouches for it.
+    pub fn unique_id(&self) -> u64 {
+        self.session
+    }
+
+    pub(super) fn acknowledge(&mut self, Ack { latest, bits, reliable }: Ack) {
+        self.reliable_acked = self.reliable_acked.max(reliable.min(self.reliable_sent));
+        self.in_flight.retain(|message| {
+            let has_arrived = latest
+                .checked_sub(message.sequence)
+                .and_then(|age| bits.checked_shr(age))
+                .is_some_and(|bits| bits & 1 == 1);
+            for &(slot, opened_by) in message.channels.iter().filter(|_| has_arrived) {
+                let channel = &mut self.channels[slot];
+                if channel.opened_by == opened_by {
+                    channel.acked = channel.acked.max(message.version);
+                }
+            }
+            !has_arrived
+        });
+    }
+
+    /// What was sent before this time and has not arrived is to be sent again, with its values as they are by then.
+    pub(super) fn give_up_on(&mut self, time: f64) {
+        while let Some(lost) = self.in_flight.pop_front_if(|message| message.sent_at < time) {
+            for (slot, opened_by) in lost.channels {
+                let channel = &mut self.channels[slot];
+                if (channel.opened_by, channel.sent) == (opened_by, lost.version) {
+                    channel.sent = channel.acked;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What crosses the wire, as postcard encodes it. An *epoch* counts the server's maps.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::encoding::{Encoded, NetId};
+
+/// Any change to these types needs a new one. The first variant of each, and the greeting's first field, never change.
+pub(super) const PROTOCOL: u32 = 1;
+
+/// Of one message from a client.
+pub(super) const MOST_BYTES: usize = 4096;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Call {
+    pub actor: NetId,
+    pub rpc: u8,
+    pub arguments: Encoded,
+}
+
+/// Which state messages have arrived, and how many reliable ones have been handled.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Ack {
+    pub latest: u32,
+    /// Bit 0 is the latest, bit 1 the one before it.
+    pub bits: u32,
+    pub reliable: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum ToServer {
+    Hello { protocol: u32, classes: Vec<u32>, options: String },
+    Loaded { epoch: u32 },
+    Level { epoch: u32, level: u16, is_visible: bool },
+    Call(Call),
+    Ack(Ack),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Ownership {
+    pub is_owned: bool,
+    pub is_autonomous: bool,
+}
+
+/// Followed by the [fields](take_fields).
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Open {
+    pub actor: NetId,
+    pub class: u16,
+    pub ownership: Ownership,
+    pub version: u32,
+    pub translation: [f32; 3],
+    pub rotation: Option<[f32; 4]>,
+    pub scale: Option<[f32; 3]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum ToClient {
+    Closed(String),
+    Welcome {
+        epoch: u32,
+        map: String,
+    },
+    Travel {
+        epoch: u32,
+        map: String,
+    },
+    Reconnect,
+    /// Every placed actor that was relevant on arrival has been opened.
+    CaughtUp {
+        epoch: u32,
+    },
+    Open(Open),
+    Destroy {
+        actor: NetId,
+        is_transition: bool,
+    },
+    Ownership(NetId, Ownership),
+    Call(Call),
+    /// Followed to its end by actors, each with its [fields](take_fields).
+    State {
+        epoch: u32,
+        sequence: u32,
+        version: u32,
+    },
+}
+
+pub(super) fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
+    *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("messages are plain data");
+}
+
+pub(super) fn bytes_of(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    append(&mut bytes, value);
+    bytes
+}
+
+pub(super) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
+    *bytes = rest;
+    Some(value)
+}
+
+/// A mask of indices, and then a value for each.
+pub(super) fn take_fields(bytes: &mut &[u8]) -> Option<Vec<(usize, Encoded)>> {
+    let mask: u64 = take(bytes)?;
+    (0..64).filter(|index| mask >> index & 1 == 1).map(|index| Some((index, take(bytes)?))).collect()
+}

@@ -1,0 +1,54 @@
+//! Connections, replicated properties and remote calls. `docs/networking.md` has the model and the limits.
+//!
+//! This layer knows which connection owns an actor, and nothing of controllers.
+//!
+//! ```
+//! use proscenium::{class::Classes, net::Rpc, world::*};
+//!
+//! #[derive(Clone, Default)]
+//! struct Lamp {
+//!     brightness: u8,
+//! }
+//! impl Actor for Lamp {}
+//!
+//! const DIM: Rpc<u8> = Rpc::server("dim").validated(|&percent| percent <= 100);
+//!
+//! Classes::default()
+//!     .actor::<Lamp>("Lamp", "Actor")
+//!     .replicated("brightness", |lamp: &mut Lamp| &mut lamp.brightness)
+//!     .on_rep("brightness", |this| println!("the server says {}", this.brightness))
+//!     .rpc(DIM, |this, percent| this.brightness = percent);
+//! // On the client that owns one: `world.call_rpc(lamp, DIM, 50)`.
+//! ```
+
+mod builder;
+mod client;
+mod connection;
+mod encoding;
+mod message;
+mod options;
+mod proxies;
+mod replicas;
+mod replication;
+mod rounded;
+mod rpc;
+mod schema;
+mod sending;
+mod server;
+mod socket;
+mod state;
+#[cfg(test)]
+mod tests;
+mod transport;
+
+pub(crate) use client::Client;
+pub use connection::ConnectionId;
+pub use options::{DEFAULT_PORT, LinkConditions, NetError, NetOptions, NetTuning, issue_token};
+pub use replication::{Replication, Role};
+pub use rounded::{Rounded, RoundedVec3};
+pub use rpc::{Rpc, RpcError};
+pub use schema::Condition;
+pub(crate) use server::Server;
+pub use socket::MemoryNetwork;
+pub(crate) use state::{Net, NetEvent};
+pub use state::{NetMode, NetStats};

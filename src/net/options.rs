@@ -1,0 +1,126 @@
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    time::{Duration, SystemTime},
+};
+
+use super::MemoryNetwork;
+
+/// Of a URL that names none.
+pub const DEFAULT_PORT: u16 = 7777;
+
+/// netcode's. It never changes: a wrong one can only time out, and our own greeting gives reasons.
+pub(super) const NETCODE_PROTOCOL: u64 = u64::from_be_bytes(*b"Proscen\0");
+
+/// Why a world cannot listen or connect.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum NetError {
+    #[error("cannot use the address {address}: {error}")]
+    Socket { address: String, error: std::io::Error },
+    #[error("the connect token is not valid: {0}")]
+    Token(String),
+}
+
+/// A bad link to try a game on. It acts on what one machine sends, and again on what it receives.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LinkConditions {
+    /// The share of packets that are lost, each way.
+    pub loss: f32,
+    /// Seconds added to a round trip.
+    pub lag: f32,
+    /// Up to this many more seconds each way, which reorders packets.
+    pub jitter: f32,
+    /// The share of packets that arrive twice.
+    pub duplicates: f32,
+    /// Of the dice.
+    pub seed: u64,
+}
+
+/// How one process reaches the network.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct NetOptions {
+    /// Where a server listens. The default is loopback; port 0 picks one.
+    pub bind: SocketAddr,
+    /// With a key, a server takes only clients whose token was [issued](issue_token) with it.
+    pub key: Option<[u8; 32]>,
+    /// The addresses that tokens may name, beside the one that is bound.
+    pub public_addresses: Vec<SocketAddr>,
+    /// A client's connect token.
+    pub token: Option<Vec<u8>>,
+    /// The default is a perfect link.
+    pub conditions: LinkConditions,
+    /// In place of UDP.
+    pub memory: Option<MemoryNetwork>,
+}
+
+impl Default for NetOptions {
+    fn default() -> Self {
+        let (bind, conditions) = ((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), LinkConditions::default());
+        Self { bind, key: None, public_addresses: Vec::new(), token: None, conditions, memory: None }
+    }
+}
+
+/// Without the secrets.
+impl std::fmt::Debug for NetOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("NetOptions")
+            .field("bind", &self.bind)
+            .field("conditions", &self.conditions)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A project's network settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NetTuning {
+    /// How often a server sends changes, each second.
+    pub update_rate: f32,
+    /// The most that it sends one client in a second, with the headers of UDP and IP. Reliable calls are never held
+    /// back, but count.
+    pub bytes_per_second: u32,
+    /// The seconds of silence after which either side gives up.
+    pub timeout: f32,
+}
+
+impl Default for NetTuning {
+    fn default() -> Self {
+        Self { update_rate: 30.0, bytes_per_second: 25_000, timeout: 10.0 }
+    }
+}
+
+pub(super) fn wall_clock() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// Makes a connect token, as a game's login service would: it lets one player, under this unique id, join this server
+/// for so many seconds. Send it over a secure channel.
+pub fn issue_token(key: &[u8; 32], unique_id: u64, server: SocketAddr, seconds: u32) -> Result<Vec<u8>, NetError> {
+    let mut bytes = Vec::new();
+    let written = token(key, unique_id, server, seconds)?.write(&mut bytes);
+    written.map(|()| bytes).map_err(|error| NetError::Token(error.to_string()))
+}
+
+pub(super) fn token(
+    key: &[u8; 32],
+    id: u64,
+    server: SocketAddr,
+    seconds: u32,
+) -> Result<renetcode::ConnectToken, NetError> {
+    // We keep the timeouts ourselves, since an open server cannot trust a token's.
+    const NO_TIMEOUT: i32 = -1;
+    renetcode::ConnectToken::generate(
+        wall_clock(),
+        NETCODE_PROTOCOL,
+        seconds.into(),
+        id,
+        NO_TIMEOUT,
+        vec![server],
+        None,
+        key,
+    )
+    .map_err(|error| NetError::Token(error.to_string()))
+}

@@ -1,0 +1,206 @@
+//! A client's copies of the server's actors.
+
+use glam::{Quat, Vec3, Vec4};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Net, Replication, Role,
+    encoding::{Encoded, NetId},
+    message::{Open, Ownership, take, take_fields},
+};
+use crate::{
+    asset::Transform,
+    class::SpawnClass,
+    world::{ActorId, Hook, World},
+};
+
+/// A replicated move is spread over this many seconds: three updates, so that one may be lost unseen.
+const SMOOTHING_SECONDS: f32 = 0.1;
+
+/// A longer one, in metres, is a teleport.
+const LONGEST_SMOOTHED: f32 = 10.0;
+
+#[derive(Default)]
+struct Proxy {
+    version: u32,
+    /// The fields that name actors, which mean something else when those come or come back.
+    references: FxHashMap<usize, Encoded>,
+}
+
+#[derive(Default)]
+pub(super) struct Proxies {
+    open: FxHashMap<NetId, Proxy>,
+    /// For an actor, the proxies that name it, or once did.
+    named_by: FxHashMap<NetId, FxHashSet<NetId>>,
+    /// Where each moving actor is to be, and in how many seconds.
+    moving: FxHashMap<ActorId, (Transform, f32)>,
+}
+
+impl Proxies {
+    pub fn forget(&mut self, id: NetId) {
+        let references = self.open.remove(&id).into_iter().flat_map(|proxy| proxy.references.into_values());
+        references.for_each(|value| self.unlist(id, &value));
+    }
+
+    fn unlist(&mut self, holder: NetId, old: &Encoded) {
+        let still = |target| {
+            self.open
+                .get(&holder)
+                .is_some_and(|proxy| proxy.references.values().any(|value| value.actors.contains(target)))
+        };
+        for target in old.actors.iter().filter(|&target| !still(target)) {
+            if self.named_by.get_mut(target).is_some_and(|holders| holders.remove(&holder) && holders.is_empty()) {
+                self.named_by.remove(target);
+            }
+        }
+    }
+
+    fn note(&mut self, holder: NetId, index: usize, value: &Encoded) {
+        let references = &mut self.open.entry(holder).or_default().references;
+        let old =
+            if value.actors.is_empty() { references.remove(&index) } else { references.insert(index, value.clone()) };
+        old.iter().for_each(|old| self.unlist(holder, old));
+        value.actors.iter().for_each(|&target| _ = self.named_by.entry(target).or_default().insert(holder));
+    }
+}
+
+fn proxies(world: &mut World) -> Option<&mut Proxies> {
+    Some(&mut world.resource_mut::<Net>().client.as_mut()?.proxies)
+}
+
+impl Ownership {
+    fn apply(self, own: &mut Replication) {
+        own.is_owned = self.is_owned;
+        own.role = if self.is_autonomous { Role::AutonomousProxy } else { Role::SimulatedProxy };
+    }
+}
+
+/// Like the next two, it returns `None` if the message makes no sense.
+pub(super) fn open(world: &mut World, open: &Open, mut bytes: &[u8]) -> Option<()> {
+    let (id, fields, existing) = (open.actor, take_fields(&mut bytes)?, open.actor.actor(world));
+    let actor = match existing {
+        Some(actor) => Some(actor).filter(|&actor| !world.has_authority(actor)),
+        // Its level was unloaded while the message was on its way.
+        None if id.placement().is_some() => None,
+        None => {
+            let &(class, _) = world.resource_mut::<Net>().client.as_ref()?.classes.get(usize::from(open.class))?;
+            let rotation = Quat::from_vec4(open.rotation.map_or(Vec4::W, Vec4::from));
+            let at = Transform {
+                translation: open.translation.into(),
+                rotation,
+                scale: open.scale.map_or(Vec3::ONE, Vec3::from),
+            };
+            let spawn = SpawnClass::new(class).at(at).deferred().with(|own: &mut Replication| {
+                own.id = id;
+                open.ownership.apply(own);
+            });
+            let actor = world.spawn_class(spawn).ok()?;
+            world.resource_mut::<Net>().spawned.insert(id, actor);
+            Some(actor)
+        }
+    };
+    let Some(actor) = actor.filter(|&actor| world.is_alive(actor)) else { return Some(()) };
+    set_ownership(world, id, open.ownership);
+    proxies(world)?.open.entry(id).or_default().version = open.version;
+    let changed = apply(world, (id, actor), &fields)?;
+    if existing.is_some() {
+        announce(world, actor, changed);
+    } else {
+        world.part_mut::<Replication>(actor)?.unannounced = changed;
+        _ = world.finish_spawning(actor);
+    }
+    snap(world, actor);
+    for holder in proxies(world)?.named_by.get(&id).cloned().unwrap_or_default() {
+        let held = proxies(world)?.open.get(&holder).into_iter().flat_map(|proxy| &proxy.references);
+        let fields: Vec<_> = held
+            .filter(|(_, value)| value.actors.contains(&id))
+            .map(|(&index, value)| (index, value.clone()))
+            .collect();
+        if let Some(actor) = holder.actor(world) {
+            let changed = apply(world, (holder, actor), &fields)?;
+            announce(world, actor, changed);
+        }
+    }
+    Some(())
+}
+
+pub(super) fn update(world: &mut World, version: u32, mut bytes: &[u8]) -> Option<()> {
+    while !bytes.is_empty() {
+        let (id, fields) = (take::<NetId>(&mut bytes)?, take_fields(&mut bytes)?);
+        let newer = proxies(world)?.open.get_mut(&id).filter(|proxy| proxy.version < version);
+        if let (Some(()), Some(actor)) = (newer.map(|proxy| proxy.version = version), id.actor(world)) {
+            let changed = apply(world, (id, actor), &fields)?;
+            announce(world, actor, changed);
+        }
+    }
+    Some(())
+}
+
+/// Returns the mask of those that changed.
+fn apply(world: &mut World, (id, actor): (NetId, ActorId), fields: &[(usize, Encoded)]) -> Option<u64> {
+    let (schema, mut changed) = (world.part::<Replication>(actor)?.schema.clone(), 0);
+    for (index, value) in fields {
+        changed |= u64::from(schema.fields.get(*index)?.access.apply(world, actor, value)?) << index;
+        proxies(world)?.note(id, *index, value);
+    }
+    Some(changed)
+}
+
+pub(super) fn set_ownership(world: &mut World, id: NetId, ownership: Ownership) {
+    if let Some(own) = id.actor(world).and_then(|actor| world.part_mut::<Replication>(actor)) {
+        ownership.apply(own);
+    }
+}
+
+fn announce(world: &mut World, actor: ActorId, changed: u64) {
+    let Some(schema) = world.part::<Replication>(actor).map(|own| own.schema.clone()) else { return };
+    let fields = schema.fields.iter().enumerate().filter(|(index, _)| changed >> index & 1 == 1);
+    fields.flat_map(|(_, field)| &field.on_rep).for_each(|hook| hook(world, actor));
+}
+
+pub(super) fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
+    if let (Hook::PostInitializeComponents, Some(own)) = (hook, world.part_mut::<Replication>(actor)) {
+        let changed = std::mem::take(&mut own.unannounced);
+        announce(world, actor, changed);
+        snap(world, actor);
+    }
+}
+
+pub(super) fn adopt_owner(world: &mut World, actor: ActorId) {
+    let owner = world.part::<Replication>(actor).and_then(|own| own.owner);
+    // Two updates that crossed may make a cycle for a moment.
+    _ = world.set_owner(actor, owner);
+}
+
+pub(super) fn adopt_movement(world: &mut World, actor: ActorId) {
+    let Some(movement) = world.part::<Replication>(actor).and_then(|own| own.movement) else { return };
+    let is_reattached = world.parent(actor).and_then(|parent| world.actor_of(parent)) != movement.parent;
+    let attached = match movement.parent {
+        _ if !is_reattached => Ok(()),
+        Some(parent) => world.attach(actor, parent),
+        None => world.detach(actor),
+    };
+    // It stays where it is until its parent has arrived.
+    let (Ok(()), Ok(now), target) = (attached, world.transform(actor), movement.transform()) else { return };
+    proxies(world).map(|proxies| proxies.moving.insert(actor, (target, SMOOTHING_SECONDS)));
+    if is_reattached || now.translation.distance(target.translation) > LONGEST_SMOOTHED {
+        snap(world, actor);
+    }
+}
+
+fn snap(world: &mut World, actor: ActorId) {
+    if let Some((target, _)) = proxies(world).and_then(|proxies| proxies.moving.remove(&actor)) {
+        _ = world.set_transform(actor, target);
+    }
+}
+
+pub(super) fn smooth(world: &mut World, seconds: f32) {
+    let Some(mut moving) = proxies(world).map(|proxies| std::mem::take(&mut proxies.moving)) else { return };
+    moving.retain(|&actor, (target, left)| {
+        let Ok(now) = world.transform(actor) else { return false };
+        _ = world.set_transform(actor, if seconds < *left { now.lerp(target, seconds / *left) } else { *target });
+        *left -= seconds;
+        *left > 0.0
+    });
+    proxies(world).into_iter().for_each(|proxies| proxies.moving = std::mem::take(&mut moving));
+}

@@ -1,0 +1,101 @@
+//! What a class replicates, and what can be called on it.
+
+use std::{any::Any, rc::Rc};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Replication, encoding::Encoded, rpc::Handler};
+use crate::{
+    class::ClassTable,
+    world::{ActorId, World},
+};
+
+/// A field's index is a bit of a mask.
+pub(super) const MOST_FIELDS: usize = 64;
+
+/// Who gets a replicated property.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Condition {
+    /// Every client to which the actor is relevant.
+    #[default]
+    Always,
+    /// The client that owns the actor.
+    OwnerOnly,
+    /// All others.
+    SkipOwner,
+    /// Every client, with the actor, and never again.
+    InitialOnly,
+}
+
+/// The value that was last encoded.
+pub(super) type Shadow = Option<Box<dyn Any>>;
+
+pub(super) trait Access {
+    /// The value, if it is not the shadow's.
+    fn take_change(&self, world: &mut World, actor: ActorId, shadow: &mut Shadow) -> Option<Encoded>;
+    /// Returns whether the value is another now; `None` if the bytes are not one.
+    fn apply(&self, world: &mut World, actor: ActorId, value: &Encoded) -> Option<bool>;
+}
+
+impl<Part: Any, T: Clone + PartialEq + Serialize + DeserializeOwned + 'static> Access for fn(&mut Part) -> &mut T {
+    fn take_change(&self, world: &mut World, actor: ActorId, shadow: &mut Shadow) -> Option<Encoded> {
+        let (now, old) = (self(world.part_mut(actor)?), shadow.as_mut().and_then(|old| old.downcast_mut::<T>()));
+        match old {
+            Some(old) if old == now => return None,
+            Some(old) => old.clone_from(now),
+            None => *shadow = Some(Box::new(now.clone())),
+        }
+        Encoded::new(world, shadow.as_ref()?.downcast_ref::<T>()?).ok()
+    }
+
+    fn apply(&self, world: &mut World, actor: ActorId, value: &Encoded) -> Option<bool> {
+        let value: T = value.value(world)?;
+        Some(world.touch_part(actor).map(self).filter(|own| **own != value).map(|own| *own = value).is_some())
+    }
+}
+
+pub(super) type OnRep = Rc<dyn Fn(&mut World, ActorId)>;
+
+#[derive(Clone)]
+pub(super) struct Field {
+    pub name: &'static str,
+    pub condition: Condition,
+    pub access: Rc<dyn Access>,
+    /// A parent class's come first.
+    pub on_rep: Vec<OnRep>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Schema {
+    pub fields: Vec<Field>,
+    pub rpcs: Vec<Handler>,
+    /// Other names whose indices cross the wire.
+    pub names: Vec<&'static str>,
+}
+
+impl Schema {
+    /// FNV-1a, which is the same on every machine and in every build.
+    fn digest(&self, class: &str) -> u32 {
+        let names = self.fields.iter().map(|field| field.name).chain(self.rpcs.iter().map(|rpc| rpc.name));
+        let bytes =
+            [class].into_iter().chain(names).chain(self.names.iter().copied()).flat_map(|name| name.bytes().chain([0]));
+        bytes.fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    }
+}
+
+/// The classes that replicate, in the order of their names, each with a digest of its schema.
+pub(super) fn replicated_classes(world: &mut World) -> Vec<(&'static str, u32)> {
+    let classes = world.resource_mut::<ClassTable>().0.values();
+    let digests =
+        classes.filter_map(|class| Some((class.name, class.defaults.get::<Replication>()?.schema.digest(class.name))));
+    let mut digests: Vec<_> = digests.collect();
+    digests.sort_unstable();
+    digests
+}
+
+impl std::fmt::Debug for Schema {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.fields.iter().map(|field| field.name)).finish()
+    }
+}

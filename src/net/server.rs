@@ -1,0 +1,305 @@
+//! The server's connections: their greeting, their limits and their end. It trusts nothing that they send.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    net::SocketAddr,
+    num::NonZeroU32,
+};
+
+use renet::Bytes;
+
+use super::{
+    ConnectionId, Net, NetError, NetEvent, NetOptions, NetStats, NetTuning,
+    connection::{Channel, Connection, Phase},
+    encoding::NetId,
+    message::{MOST_BYTES, PROTOCOL, ToClient, ToServer, bytes_of, take},
+    rpc,
+    schema::replicated_classes,
+    transport::{Change, RELIABLE, ServerTransport, UNRELIABLE},
+};
+use crate::{level::Levels, world::World};
+
+/// A client may send this many messages a second, and save up as many as `MOST_CREDIT`.
+const MESSAGES_A_SECOND: f32 = 400.0;
+const MOST_CREDIT: f32 = 2000.0;
+
+/// How long a client may take to load a map, and to leave once it is told to, in seconds.
+const LOADING_SECONDS: f64 = 120.0;
+const CLOSING_SECONDS: f64 = 3.0;
+
+pub(crate) struct Server {
+    pub(super) transport: ServerTransport,
+    pub(super) connections: BTreeMap<ConnectionId, Connection>,
+    pub(super) classes: Vec<(&'static str, u32)>,
+    pub(super) epoch: u32,
+    /// The map of this epoch; `None` while the server is on its way there.
+    pub(super) map: Option<String>,
+    pub(super) now: f64,
+    /// Seconds since changes were last sent.
+    pub(super) since_update: f32,
+    last_id: NonZeroU32,
+    inbox: VecDeque<(ConnectionId, Bytes)>,
+    events: VecDeque<NetEvent>,
+}
+
+impl Server {
+    pub fn listen(options: &NetOptions) -> Result<Self, NetError> {
+        Ok(Self {
+            transport: ServerTransport::listen(options)?,
+            connections: BTreeMap::new(),
+            classes: Vec::new(),
+            epoch: 0,
+            map: None,
+            now: 0.0,
+            since_update: 0.0,
+            last_id: NonZeroU32::MIN,
+            inbox: VecDeque::new(),
+            events: VecDeque::new(),
+        })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.transport.socket.address
+    }
+
+    pub fn connection(&mut self, id: ConnectionId) -> Option<&mut Connection> {
+        self.connections.get_mut(&id)
+    }
+
+    /// Whether it has the map that the server is in.
+    pub fn has_loaded(&self, id: ConnectionId) -> bool {
+        self.map.is_some()
+            && self
+                .connections
+                .get(&id)
+                .is_some_and(|one| one.phase == Phase::Joined && one.loaded_epoch == Some(self.epoch))
+    }
+
+    pub(super) fn stats(&self, id: ConnectionId) -> Option<NetStats> {
+        let (one, channels) = (self.connections.get(&id)?, &self.transport.channels);
+        let (round_trip, loss) = (channels.rtt(one.session) as f32, channels.packet_loss(one.session) as f32);
+        Some(NetStats { round_trip, loss, bytes_to_client: one.bytes_sent })
+    }
+
+    /// Lets a client that has said hello go on. It is told the map as soon as there is one.
+    pub fn approve(&mut self, id: ConnectionId) {
+        let Some(one) = self.connections.get_mut(&id).filter(|one| one.phase == Phase::Waiting) else { return };
+        if let Some(map) = self.map.clone() {
+            (one.phase, one.since) = (Phase::Loading, self.now);
+            one.send(&mut self.transport, &ToClient::Welcome { epoch: self.epoch, map });
+        }
+    }
+
+    /// Takes the clients along to another map. Those that were still joining start over there.
+    pub fn begin_travel(&mut self, map: &str) {
+        (self.epoch, self.map) = (self.epoch + 1, None);
+        for one in self.connections.values_mut() {
+            match one.phase {
+                Phase::Joined => {
+                    one.send(&mut self.transport, &ToClient::Travel { epoch: self.epoch, map: map.into() })
+                }
+                Phase::Loading => one.phase = Phase::Waiting,
+                _ => continue,
+            }
+            (one.since, one.is_caught_up) = (self.now, false);
+            one.visible_levels.clear();
+        }
+    }
+
+    /// Sends all clients away, to come back once the next map is loaded.
+    pub fn begin_hard_travel(&mut self) {
+        (self.epoch, self.map) = (self.epoch + 1, None);
+        self.close_all(&ToClient::Reconnect, "the server is loading another map");
+        // Their players end with the map.
+        self.events.clear();
+    }
+
+    pub fn arrive(&mut self, map: &str) {
+        self.map = Some(map.into());
+        self.connections.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.approve(id));
+    }
+
+    pub fn kick(&mut self, id: ConnectionId, reason: &str) {
+        self.close(id, &ToClient::Closed(reason.into()), reason);
+    }
+
+    pub fn shut_down(mut self, reason: &str) {
+        self.close_all(&ToClient::Closed(reason.into()), reason);
+        self.connections.values().for_each(|one| self.transport.disconnect(one.session));
+    }
+
+    fn close_all(&mut self, message: &ToClient, reason: &str) {
+        self.connections.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.close(id, message, reason));
+    }
+
+    /// The session stays for a moment, so that the last message can be sent again if it is lost.
+    fn close(&mut self, id: ConnectionId, message: &ToClient, reason: &str) {
+        let Some(one) = self.connections.get_mut(&id).filter(|one| one.phase != Phase::Closing) else { return };
+        one.send(&mut self.transport, message);
+        self.transport.flush(one.session);
+        (one.phase, one.since) = (Phase::Closing, self.now);
+        self.events.push_back(NetEvent::Left(id, reason.into()));
+    }
+
+    fn remove(&mut self, id: ConnectionId, reason: &str) {
+        let Some(one) = self.connections.remove(&id) else { return };
+        self.transport.disconnect(one.session);
+        self.events.extend((one.phase != Phase::Closing).then(|| NetEvent::Left(id, reason.into())));
+    }
+
+    /// A placed actor that is lost is destroyed on every client that has its level. Otherwise the client ends it itself.
+    pub(super) fn close_channels(&mut self, slot: usize, id: NetId, is_lost: bool, is_transition: bool) {
+        for one in self.connections.values_mut().filter(|one| one.phase == Phase::Joined) {
+            let was_open = one.channels.get_mut(slot).is_some_and(|channel| std::mem::take(channel).opened_by != 0);
+            if id.placement().map_or(was_open, |(level, _)| is_lost && one.visible_levels.contains(&level)) {
+                one.send(&mut self.transport, &ToClient::Destroy { actor: id, is_transition });
+            }
+        }
+    }
+
+    pub(super) fn receive(&mut self, seconds: f32, tuning: &NetTuning) {
+        self.now += f64::from(seconds);
+        for change in self.transport.receive(seconds) {
+            match change {
+                Change::Connected(session, address) => {
+                    self.last_id = self.last_id.saturating_add(1);
+                    self.connections
+                        .insert(ConnectionId(self.last_id), Connection::new(session, address, self.now, MOST_CREDIT));
+                }
+                Change::Disconnected(session) => {
+                    let id = self.connections.iter().find(|(_, one)| one.session == session).map(|(&id, _)| id);
+                    id.into_iter().for_each(|id| self.remove(id, "it left"));
+                }
+            }
+        }
+        for id in self.connections.keys().copied().collect::<Vec<_>>() {
+            self.receive_from(id, seconds, tuning);
+        }
+    }
+
+    fn receive_from(&mut self, id: ConnectionId, seconds: f32, tuning: &NetTuning) {
+        let Some(one) = self.connections.get_mut(&id) else { return };
+        one.credit = (one.credit + seconds * MESSAGES_A_SECOND).min(MOST_CREDIT);
+        let mut offence = None;
+        for channel in [RELIABLE, UNRELIABLE] {
+            while let Some(bytes) = self.transport.channels.receive_message(one.session, channel) {
+                one.credit -= 1.0;
+                if bytes.len() > MOST_BYTES {
+                    offence = Some(format!("a message had {} bytes, and the limit is {MOST_BYTES}", bytes.len()));
+                } else if one.credit < 0.0 {
+                    offence = Some(format!("it sent more than {MESSAGES_A_SECOND} messages a second"));
+                } else if one.phase != Phase::Closing {
+                    self.inbox.push_back((id, bytes));
+                }
+            }
+        }
+        let (waited, is_loading) = (self.now - one.since, one.loaded_epoch != Some(self.epoch));
+        let silence = self.transport.silence(one.session);
+        match (one.phase, self.transport.channels.disconnect_reason(one.session), offence) {
+            (_, Some(reason), _) => self.remove(id, &format!("the connection broke: {reason}")),
+            (Phase::Closing, ..) if waited > CLOSING_SECONDS => self.remove(id, ""),
+            (.., Some(offence)) => self.kick(id, &offence),
+            // A first map is loaded without a pause to speak.
+            (Phase::Loading | Phase::Joined, ..) if is_loading && waited > LOADING_SECONDS => {
+                self.kick(id, "it took too long to load the map")
+            }
+            (Phase::Loading, ..) => {}
+            _ if silence > tuning.timeout => {
+                self.remove(id, &format!("it has been silent for {} seconds", tuning.timeout))
+            }
+            (Phase::Greeting, ..) if waited > tuning.timeout.into() => self.kick(id, "it never said hello"),
+            _ => {}
+        }
+    }
+
+    pub(super) fn poll(world: &mut World) -> Option<NetEvent> {
+        loop {
+            let server = world.resource_mut::<Net>().server.as_mut()?;
+            if let Some(event) = server.events.pop_front() {
+                return Some(event);
+            }
+            let (id, bytes) = server.inbox.pop_front()?;
+            if let Err(offence) = Self::handle(world, id, &bytes) {
+                world.kick(id, &offence);
+            }
+        }
+    }
+
+    pub(super) fn handle(world: &mut World, id: ConnectionId, bytes: &[u8]) -> Result<(), String> {
+        if let Some((0u32, protocol)) = take::<(u32, u32)>(&mut &*bytes)
+            && protocol != PROTOCOL
+        {
+            return Err(format!("the client speaks protocol {protocol}, and the server {PROTOCOL}"));
+        }
+        let message = take(&mut &*bytes).ok_or("a message could not be read")?;
+        let classes = matches!(message, ToServer::Hello { .. }).then(|| replicated_classes(world));
+        let levels = world.resource_mut::<Levels>().wanted().count();
+        let Net { server: Some(server), replicas, .. } = world.resource_mut::<Net>() else { return Ok(()) };
+        let Some(one) = server.connections.get_mut(&id) else { return Ok(()) };
+        let shown = match (message, one.phase) {
+            (_, Phase::Closing) => return Ok(()),
+            (ToServer::Hello { classes: theirs, options, .. }, Phase::Greeting) => {
+                server.classes = classes.unwrap_or_default();
+                if !server.classes.iter().map(|(_, digest)| digest).eq(&theirs) {
+                    let odd = server.classes.iter().find(|(_, digest)| !theirs.contains(digest));
+                    let why =
+                        odd.map_or("it has more".into(), |(name, _)| format!("its {name} is missing or different"));
+                    return Err(format!("the client's replicated classes are not the server's: {why}"));
+                }
+                one.phase = Phase::Waiting;
+                server.events.push_back(NetEvent::Hello(id, options));
+                return Ok(());
+            }
+            (ToServer::Hello { .. }, _) => return Err("it said hello twice".into()),
+            (ToServer::Loaded { epoch }, Phase::Loading | Phase::Joined)
+                if epoch == server.epoch && one.loaded_epoch != Some(epoch) =>
+            {
+                (one.phase, one.loaded_epoch) = (Phase::Joined, Some(epoch));
+                server.events.push_back(NetEvent::Loaded(id));
+                0
+            }
+            // A client may be there before the server, which then cannot tell how many levels there are.
+            (ToServer::Level { epoch, level, is_visible }, Phase::Joined) if epoch == server.epoch && level > 0 => {
+                one.visible_levels.retain(|&listed| listed != level);
+                if one.visible_levels.len() > if server.map.is_some() { levels } else { 1024 } {
+                    return Err("it reported levels that the map does not have".into());
+                }
+                if !is_visible {
+                    let in_level = replicas
+                        .summaries
+                        .iter()
+                        .zip(&mut one.channels)
+                        .filter(|(summary, _)| summary.level == Some(level));
+                    in_level.for_each(|(_, channel)| *channel = Channel::default());
+                    return Ok(());
+                }
+                level
+            }
+            (ToServer::Ack(ack), _) => {
+                one.acknowledge(ack);
+                return Ok(());
+            }
+            (ToServer::Call(call), Phase::Joined) => return rpc::receive(world, Some(id), &call),
+            _ => return Ok(()),
+        };
+        one.visible_levels.push(shown);
+        let destroyed = replicas
+            .destroyed
+            .iter()
+            .filter(|id| server.map.is_some() && id.placement().is_some_and(|(level, _)| level == shown));
+        destroyed
+            .for_each(|&actor| one.send(&mut server.transport, &ToClient::Destroy { actor, is_transition: false }));
+        Ok(())
+    }
+}
+
+impl Connection {
+    pub(super) fn send(&mut self, transport: &mut ServerTransport, message: &ToClient) {
+        self.send_bytes(transport, RELIABLE, bytes_of(message));
+    }
+
+    pub(super) fn send_bytes(&mut self, transport: &mut ServerTransport, channel: u8, bytes: Vec<u8>) {
+        self.reliable_sent += u32::from(channel == RELIABLE);
+        transport.channels.send_message(self.session, channel, bytes);
+    }
+}

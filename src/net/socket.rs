@@ -1,0 +1,156 @@
+//! Datagrams, over UDP or through memory, and over a link that can be made bad.
+
+use std::{
+    collections::VecDeque,
+    io,
+    net::{Ipv4Addr, SocketAddr, UdpSocket},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use rustc_hash::FxHashMap;
+
+use super::{LinkConditions, NetError, NetOptions};
+
+type Datagram = (SocketAddr, Vec<u8>);
+
+/// A network inside the process, for tests and benchmarks. Its clones are the same network.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryNetwork(Arc<Mutex<FxHashMap<SocketAddr, VecDeque<Datagram>>>>);
+
+impl MemoryNetwork {
+    fn inboxes(&self) -> MutexGuard<'_, FxHashMap<SocketAddr, VecDeque<Datagram>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn bind(&self, address: SocketAddr) -> io::Result<SocketAddr> {
+        let mut inboxes = self.inboxes();
+        let ports = if address.port() == 0 { 49_152..=u16::MAX } else { address.port()..=address.port() };
+        let mut addresses = ports.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+        let free = addresses.find(|address| !inboxes.contains_key(address)).ok_or(io::ErrorKind::AddrInUse)?;
+        inboxes.insert(free, VecDeque::new());
+        Ok(free)
+    }
+}
+
+enum Wire {
+    Udp(UdpSocket),
+    Memory(MemoryNetwork),
+}
+
+/// Packets on their way, each with the time at which it arrives.
+#[derive(Default)]
+struct Delayed(Vec<(f64, Datagram)>);
+
+impl Delayed {
+    fn take_due(&mut self, now: f64) -> Option<Datagram> {
+        let (place, _) =
+            self.0.iter().enumerate().filter(|(_, one)| one.0 <= now).min_by(|a, b| a.1.0.total_cmp(&b.1.0))?;
+        Some(self.0.remove(place).1)
+    }
+}
+
+pub(super) struct Socket {
+    wire: Wire,
+    pub address: SocketAddr,
+    conditions: LinkConditions,
+    dice: fastrand::Rng,
+    now: f64,
+    /// What is going out, and what is coming in.
+    delayed: [Delayed; 2],
+}
+
+impl Socket {
+    pub fn bind(address: SocketAddr, options: &NetOptions) -> Result<Self, NetError> {
+        let bound = match &options.memory {
+            Some(network) => network.bind(address).map(|address| (address, Wire::Memory(network.clone()))),
+            None => UdpSocket::bind(address).and_then(|socket| {
+                socket.set_nonblocking(true)?;
+                Ok((socket.local_addr()?, Wire::Udp(socket)))
+            }),
+        };
+        let (address, wire) = bound.map_err(|error| NetError::Socket { address: address.to_string(), error })?;
+        let (conditions, dice) = (options.conditions, fastrand::Rng::with_seed(options.conditions.seed));
+        Ok(Self { wire, address, conditions, dice, now: 0.0, delayed: Default::default() })
+    }
+
+    pub fn advance(&mut self, seconds: f32) {
+        self.now += f64::from(seconds);
+        self.send_due();
+    }
+
+    pub fn send(&mut self, to: SocketAddr, bytes: &[u8]) {
+        if self.is_perfect() {
+            return self.send_at_once(to, bytes);
+        }
+        self.delay(0, (to, bytes.into()));
+        self.send_due();
+    }
+
+    /// Past the bad link: a last word, after which nothing would deliver it.
+    pub fn send_at_once(&self, to: SocketAddr, bytes: &[u8]) {
+        match &self.wire {
+            // To the game, a datagram that cannot be sent is one that is lost.
+            Wire::Udp(socket) => _ = socket.send_to(bytes, to),
+            Wire::Memory(network) => network
+                .inboxes()
+                .get_mut(&to)
+                .into_iter()
+                .for_each(|inbox| inbox.push_back((self.address, bytes.into()))),
+        }
+    }
+
+    pub fn receive(&mut self) -> Option<Datagram> {
+        if self.is_perfect() {
+            return self.receive_at_once();
+        }
+        loop {
+            if let Some(due) = self.delayed[1].take_due(self.now) {
+                return Some(due);
+            }
+            let datagram = self.receive_at_once()?;
+            self.delay(1, datagram);
+        }
+    }
+
+    fn receive_at_once(&self) -> Option<Datagram> {
+        let socket = match &self.wire {
+            Wire::Memory(network) => return network.inboxes().get_mut(&self.address)?.pop_front(),
+            Wire::Udp(socket) => socket,
+        };
+        let mut buffer = [0; renetcode::NETCODE_MAX_PACKET_BYTES];
+        loop {
+            match socket.recv_from(&mut buffer) {
+                Ok((length, from)) => return Some((from, buffer[..length].into())),
+                // Windows reports here that an earlier datagram found no listener.
+                Err(error) if error.kind() == io::ErrorKind::ConnectionReset => {}
+                Err(_) => return None,
+            }
+        }
+    }
+
+    fn is_perfect(&self) -> bool {
+        LinkConditions { seed: 0, ..self.conditions } == LinkConditions::default()
+    }
+
+    fn delay(&mut self, direction: usize, datagram: Datagram) {
+        let LinkConditions { loss, lag, jitter, duplicates, .. } = self.conditions;
+        let copies = if self.dice.f32() < loss { 0 } else { 1 + usize::from(self.dice.f32() < duplicates) };
+        for datagram in std::iter::repeat_n(datagram, copies) {
+            self.delayed[direction].0.push((self.now + f64::from(lag / 2.0 + jitter * self.dice.f32()), datagram));
+        }
+    }
+
+    fn send_due(&mut self) {
+        while let Some((to, bytes)) = self.delayed[0].take_due(self.now) {
+            self.send_at_once(to, &bytes);
+        }
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        if let Wire::Memory(network) = &self.wire {
+            network.inboxes().remove(&self.address);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Rigid bodies. While there is one, every solid has a twin in rapier's world.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::{Affine3A, Vec3};
+use rapier3d::prelude::{
+    ActiveEvents, ColliderBuilder, ColliderSet, CollisionEvent, ContactPair, EventHandler, PhysicsWorld, RigidBody,
+    RigidBodyBuilder, RigidBodySet, RigidBodyType, SoftBodySet, SoftBodyTearEvent,
+};
+
+use super::{Collider, Collision};
+use crate::{
+    asset::Transform,
+    world::{Impact, Object, World, WorldError, hooks::Hook},
+};
+
+/// A frame is simulated in equal steps of at most this many seconds.
+const LONGEST_STEP: f32 = 1.0 / 55.0;
+
+/// Past this many steps in a frame, bodies slow down rather than the game.
+const MOST_STEPS: f32 = 8.0;
+
+pub(super) struct Bodies {
+    rapier: Option<Box<PhysicsWorld>>,
+    simulated: usize,
+    gravity: f32,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        Self { rapier: None, simulated: 0, gravity: 9.8 }
+    }
+}
+
+fn is_simulated(collider: &Collider) -> bool {
+    collider.mass.is_some() && !collider.is_trigger
+}
+
+fn twin_of(collider: &Collider, key: u32) -> ColliderBuilder {
+    let twin = ColliderBuilder::new(collider.shape.0.clone()).user_data(key.into());
+    let twin = twin.friction(collider.friction.max(0.0)).restitution(collider.restitution.max(0.0));
+    match collider.mass {
+        Some(mass) => twin.mass(mass.max(1e-3)).active_events(ActiveEvents::COLLISION_EVENTS),
+        None => twin,
+    }
+}
+
+impl Collision {
+    pub(super) fn add_body(&mut self, key: u32) {
+        self.bodies.simulated += usize::from(is_simulated(&self.entries[key as usize].collider));
+        if self.bodies.simulated > 0 && self.bodies.rapier.is_none() {
+            self.bodies.rapier = Some(Box::default());
+            let all: Vec<_> = self.entries.iter().map(|(key, _)| key as u32).collect();
+            all.into_iter().for_each(|key| self.add_twin(key));
+        } else {
+            self.add_twin(key);
+        }
+    }
+
+    fn add_twin(&mut self, key: u32) {
+        let entry = &mut self.entries[key as usize];
+        let Some(rapier) = self.bodies.rapier.as_mut().filter(|_| !entry.collider.is_trigger) else { return };
+        let body = if is_simulated(&entry.collider) { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::fixed() };
+        entry.body = Some(rapier.insert(body.pose(entry.pose).user_data(key.into()), twin_of(&entry.collider, key)).0);
+    }
+
+    pub(super) fn remove_body(&mut self, key: u32) {
+        let entry = &mut self.entries[key as usize];
+        if let (Some(body), Some(rapier)) = (entry.body.take(), &mut self.bodies.rapier) {
+            rapier.remove_body(body);
+        }
+        self.bodies.simulated -= usize::from(is_simulated(&entry.collider));
+        if self.bodies.simulated == 0 && self.bodies.rapier.take().is_some() {
+            self.entries.iter_mut().for_each(|(_, entry)| entry.body = None);
+        }
+    }
+
+    pub(super) fn reshape_body(&mut self, key: u32) {
+        let entry = &self.entries[key as usize];
+        if let (Some(body), Some(rapier)) = (entry.body, &mut self.bodies.rapier) {
+            rapier.remove_collider(rapier.bodies[body].colliders()[0]);
+            rapier.insert_collider(twin_of(&entry.collider, key), Some(body));
+        }
+    }
+
+    /// What the game moves pushes bodies aside. A body that it moves is teleported.
+    pub(super) fn move_body(&mut self, key: u32) {
+        let entry = &self.entries[key as usize];
+        let (Some(body), Some(rapier)) = (entry.body, &mut self.bodies.rapier) else { return };
+        let body = &mut rapier.bodies[body];
+        if body.is_dynamic() {
+            return body.set_position(entry.pose, true);
+        }
+        if body.is_fixed() {
+            body.set_body_type(RigidBodyType::KinematicPositionBased, true);
+        }
+        // A jump is no motion, and would fling whatever is near.
+        if body.translation().distance(entry.pose.translation) > 2.0 {
+            body.set_position(entry.pose, true);
+        }
+        body.set_next_kinematic_position(entry.pose);
+    }
+}
+
+/// The keys of the pairs that have begun to touch, with the point, and the normal out of the first.
+#[derive(Default)]
+struct Touches(Mutex<Vec<([usize; 2], Vec3, Vec3)>>);
+
+impl EventHandler for Touches {
+    fn handle_collision_event(
+        &self,
+        _: &RigidBodySet,
+        colliders: &ColliderSet,
+        event: CollisionEvent,
+        pair: Option<&ContactPair>,
+    ) {
+        let Some(pair) = pair.filter(|_| event.started()) else { return };
+        let Some((manifold, contact)) = pair.find_deepest_contact() else { return };
+        let [first, second] = [pair.collider1, pair.collider2].map(|collider| &colliders[collider]);
+        let keys = [first.user_data as usize, second.user_data as usize];
+        let touch = (keys, first.position().transform_point(contact.local_p1), manifold.data.normal);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(touch);
+    }
+
+    fn handle_contact_force_event(&self, _: f32, _: &RigidBodySet, _: &ColliderSet, _: &ContactPair, _: f32) {}
+
+    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
+}
+
+impl World {
+    /// How fast bodies and characters fall, in m/s². The default is 9.8.
+    pub fn gravity(&self) -> f32 {
+        self.collision.bodies.gravity
+    }
+
+    /// Sets [`gravity`](Self::gravity). A number that is not finite counts as 0.
+    pub fn set_gravity(&mut self, gravity: f32) {
+        self.collision.bodies.gravity = if gravity.is_finite() { gravity } else { 0.0 };
+    }
+
+    /// A simulated collider's velocity. An actor stands for its first one.
+    pub fn body_velocity(&mut self, collider: impl Into<Object>) -> Result<Vec3, WorldError> {
+        Ok(self.body_of(collider.into())?.linvel())
+    }
+
+    /// Pushes a simulated collider at its centre, by this many N·s. An impulse that is not finite does nothing.
+    pub fn add_impulse(&mut self, collider: impl Into<Object>, impulse: Vec3) -> Result<(), WorldError> {
+        let body = self.body_of(collider.into())?;
+        if impulse.is_finite() {
+            body.apply_impulse(impulse, true);
+        }
+        Ok(())
+    }
+
+    fn body_of(&mut self, object: Object) -> Result<&mut RigidBody, WorldError> {
+        self.sync_colliders();
+        let first = match object {
+            Object::Actor(actor) => self.find_component::<Collider>(actor).map_or(object, Object::from),
+            Object::Component(_) => object,
+        };
+        let entry = self.collider_key(self.live_component(first)?).map(|key| &self.collision.entries[key as usize]);
+        let body = entry.filter(|entry| is_simulated(&entry.collider)).and_then(|entry| entry.body);
+        let found = body.zip(self.collision.bodies.rapier.as_mut()).map(|(body, rapier)| &mut rapier.bodies[body]);
+        found.ok_or(WorldError::WrongComponent("simulated collider"))
+    }
+
+    pub(super) fn simulate(&mut self, seconds: f32) {
+        let Collision { bodies, entries, events, .. } = &mut self.collision;
+        let Some(rapier) = bodies.rapier.as_mut().filter(|_| seconds > 0.0) else { return };
+        let (steps, touches) = ((seconds / LONGEST_STEP).ceil().min(MOST_STEPS), Touches::default());
+        (rapier.gravity, rapier.integration_parameters.dt) =
+            (Vec3::NEG_Y * bodies.gravity, (seconds / steps).min(LONGEST_STEP));
+        (0..steps as u32).for_each(|_| rapier.step_with_events(&(), &touches));
+        for ([a, b], point, normal) in touches.0.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            for (own, other, normal) in [(a, b, -normal), (b, a, normal)] {
+                let (actor, component) = (entries[other].actor, entries[other].component);
+                events.push((entries[own].actor, Hook::Hit(Impact { actor, component, point, normal, distance: 0.0 })));
+            }
+        }
+        let awake = rapier.active_bodies().filter(|(_, body)| body.is_dynamic());
+        for (key, pose) in awake.map(|(_, body)| (body.user_data as u32, *body.position())).collect::<Vec<_>>() {
+            let entry = &mut self.collision.entries[key as usize];
+            let old = std::mem::replace(&mut entry.pose, pose);
+            let (actor, component, step) = (entry.actor, entry.component, pose * old.inverse());
+            entry.has_moved = true;
+            let Ok(root) = self.world_transform(actor).map(Transform::from) else { continue };
+            let moved = Affine3A::from_rotation_translation(step.rotation, step.translation);
+            let translation = moved.transform_point3(root.translation);
+            _ = self.set_world_transform(
+                actor,
+                Transform { translation, rotation: (step.rotation * root.rotation).normalize(), ..root },
+            );
+            // The move is rapier's own, and must not go back to it as a teleport.
+            let settled = self.settled_pose(component.0.index).unwrap_or(pose);
+            let entry = &mut self.collision.entries[key as usize];
+            (entry.pose, entry.is_stale) = (settled, false);
+            self.collision.put_in_tree(key);
+        }
+        self.sync_colliders();
+    }
+}

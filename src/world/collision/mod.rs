@@ -1,0 +1,196 @@
+//! Colliders, casts, overlaps and rigid bodies, on rapier and its parry.
+//!
+//! Casts and overlaps use two trees of our own, which are brought up to date before each query, so that they see what
+//! was spawned or moved a line earlier. rapier's own world exists only while something is simulated.
+
+mod bodies;
+mod collider;
+mod overlaps;
+mod queries;
+mod shape;
+
+pub use collider::{Channels, Collider};
+pub use queries::Query;
+use rapier3d::{
+    math::Pose,
+    parry::partitioning::{Bvh, BvhWorkspace},
+};
+pub use shape::Shape;
+use slab::Slab;
+use smallvec::SmallVec;
+
+use super::{ActorId, ComponentId, World, hooks::Hook, slots::NONE};
+use crate::asset::Transform;
+
+/// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
+const MARGIN: f32 = 0.3;
+
+/// A registered collider.
+struct Entry {
+    component: ComponentId,
+    actor: ActorId,
+    collider: Collider,
+    pose: Pose,
+    /// Whether it is in the list of those that have moved.
+    is_stale: bool,
+    /// Whether it is in the list of those whose overlaps may have changed.
+    is_unchecked: bool,
+    has_moved: bool,
+    overlaps: SmallVec<[u32; 2]>,
+    body: Option<rapier3d::dynamics::RigidBodyHandle>,
+}
+
+#[derive(Default)]
+pub(super) struct Collision {
+    entries: Slab<Entry>,
+    solids: Bvh,
+    triggers: Bvh,
+    workspace: BvhWorkspace,
+    stale: Vec<u32>,
+    /// Borrowed mutably.
+    changed: Vec<ComponentId>,
+    unchecked: Vec<u32>,
+    events: Vec<(ActorId, Hook)>,
+    bodies: bodies::Bodies,
+}
+
+impl Collision {
+    #[inline]
+    pub fn note_moved(&mut self, key: u32) {
+        if !std::mem::replace(&mut self.entries[key as usize].is_stale, true) {
+            self.stale.push(key);
+        }
+    }
+
+    fn put_in_tree(&mut self, key: u32) {
+        let entry = &mut self.entries[key as usize];
+        let tree = if entry.collider.is_trigger { &mut self.triggers } else { &mut self.solids };
+        let margin = if entry.has_moved { MARGIN } else { 0.0 };
+        tree.reinsert_or_update_with_change_detection(entry.collider.shape.0.compute_aabb(&entry.pose), key, margin);
+        if !std::mem::replace(&mut entry.is_unchecked, true) {
+            self.unchecked.push(key);
+        }
+    }
+}
+
+impl World {
+    /// `None` if it is not finite.
+    fn settled_pose(&mut self, component: u32) -> Option<Pose> {
+        let Transform { translation, rotation, .. } = self.settle(component).into();
+        Some(Pose::from_parts(translation, rotation)).filter(Pose::is_finite)
+    }
+
+    fn collider_key(&self, component: u32) -> Option<u32> {
+        self.links_at(component).map(|links| links.collider).filter(|&key| key != NONE)
+    }
+
+    fn add_collider(&mut self, id: ComponentId) {
+        let slot = &self.components[id.0.index];
+        let Some(collider) = self.classes.get::<Collider>(slot.value).cloned() else { return };
+        let actor = self.actor_id(slot.actor);
+        self.links_mut(id.0.index).collider = self.collision.entries.vacant_key() as u32;
+        let pose = self.settled_pose(id.0.index).unwrap_or_default();
+        let key = self.collision.entries.insert(Entry {
+            component: id,
+            actor,
+            collider,
+            pose,
+            is_stale: false,
+            is_unchecked: false,
+            has_moved: false,
+            overlaps: SmallVec::new(),
+            body: None,
+        }) as u32;
+        self.collision.put_in_tree(key);
+        self.collision.add_body(key);
+    }
+
+    fn remove_collider(&mut self, component: u32) {
+        let Some(key) = self.collider_key(component) else { return };
+        self.links_mut(component).collider = NONE;
+        let collision = &mut self.collision;
+        collision.end_overlaps_of(key);
+        collision.remove_body(key);
+        let entry = collision.entries.remove(key as usize);
+        if entry.collider.is_trigger { &mut collision.triggers } else { &mut collision.solids }.remove(key);
+    }
+
+    pub(super) fn note_collider_changed(&mut self, component: u32) {
+        if self.collider_key(component).is_some() {
+            self.collision.changed.push(self.component_id(component));
+        }
+    }
+
+    /// Brings the trees up to date.
+    pub(crate) fn sync_colliders(&mut self) {
+        while let Some(id) = self.collision.changed.pop() {
+            let Some(key) = self.components.get(id.0).and_then(|_| self.collider_key(id.0.index)) else { continue };
+            let Some(now) = self.classes.get::<Collider>(self.components[id.0.index].value) else { continue };
+            let entry = &mut self.collision.entries[key as usize];
+            if (now.is_trigger, now.mass.is_some()) == (entry.collider.is_trigger, entry.collider.mass.is_some()) {
+                entry.collider = now.clone();
+                self.collision.put_in_tree(key);
+                self.collision.reshape_body(key);
+            } else {
+                self.remove_collider(id.0.index);
+                self.add_collider(id);
+            }
+        }
+        while let Some(key) = self.collision.stale.pop() {
+            let Some(entry) = self.collision.entries.get_mut(key as usize).filter(|entry| entry.is_stale) else {
+                continue;
+            };
+            entry.is_stale = false;
+            let (component, old) = (entry.component.0.index, entry.pose);
+            if let Some(pose) = self.settled_pose(component).filter(|&pose| pose != old) {
+                let entry = &mut self.collision.entries[key as usize];
+                (entry.pose, entry.has_moved) = (pose, true);
+                self.collision.put_in_tree(key);
+                self.collision.move_body(key);
+            }
+        }
+    }
+
+    /// Where a registered collider is, if it has moved since it registered.
+    #[cfg(feature = "gameplay")]
+    pub(crate) fn moving_pose(&self, collider: ComponentId) -> Option<Transform> {
+        let key = self.components.get(collider.0).and_then(|_| self.collider_key(collider.0.index))?;
+        let entry = Some(&self.collision.entries[key as usize]).filter(|entry| entry.has_moved)?;
+        Some(Transform::from_translation(entry.pose.translation).with_rotation(entry.pose.rotation))
+    }
+
+    /// Runs the hit hooks of a mover and of what it ran into.
+    #[cfg(feature = "gameplay")]
+    pub(crate) fn report_hit(&mut self, mover: ComponentId, impact: super::Impact) {
+        let Some(actor) = self.actor_of(mover) else { return };
+        let mirrored = super::Impact { actor, component: mover, normal: -impact.normal, ..impact };
+        self.collision.events.extend([(actor, Hook::Hit(impact)), (impact.actor, Hook::Hit(mirrored))]);
+    }
+
+    /// Simulates, and then runs the hooks of this frame's hits and overlaps.
+    pub(super) fn run_physics(&mut self, seconds: f32) {
+        if self.collision.entries.is_empty() && self.collision.events.is_empty() {
+            return;
+        }
+        let _span = tracing::info_span!("physics").entered();
+        self.sync_colliders();
+        self.simulate(seconds);
+        let Collision { solids, workspace, unchecked, .. } = &mut self.collision;
+        // Moves wear a tree out.
+        if unchecked.len() * 16 > solids.leaf_count() as usize {
+            solids.optimize_incremental(workspace);
+            solids.refit(workspace);
+        }
+        self.collision.update_overlaps();
+        let mut events = std::mem::take(&mut self.collision.events);
+        for (actor, hook) in events.drain(..) {
+            if let Ok(actor) = self.live_actor(actor)
+                && self.actors[actor].flags.has(super::slots::Flags::BEGUN)
+            {
+                self.actor_hook(actor, hook);
+            }
+        }
+        events.append(&mut self.collision.events);
+        self.collision.events = events;
+    }
+}

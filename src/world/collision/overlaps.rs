@@ -1,0 +1,62 @@
+//! Which solids are in which triggers. Only those that have moved are looked at.
+
+use rapier3d::parry::query;
+use smallvec::SmallVec;
+
+use super::Collision;
+use crate::world::{ActorId, World, hooks::Hook};
+
+impl Collision {
+    pub(super) fn update_overlaps(&mut self) {
+        for place in 0..self.unchecked.len() {
+            let key = self.unchecked[place];
+            let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_unchecked) else { continue };
+            entry.is_unchecked = false;
+            let (old, new) = (entry.overlaps.clone(), self.find_overlaps(key));
+            old.iter().filter(|other| !new.contains(other)).for_each(|&other| self.set_overlap([key, other], false));
+            new.iter().filter(|other| !old.contains(other)).for_each(|&other| self.set_overlap([key, other], true));
+        }
+        self.unchecked.clear();
+    }
+
+    pub(super) fn end_overlaps_of(&mut self, key: u32) {
+        for other in self.entries[key as usize].overlaps.clone() {
+            self.set_overlap([key, other], false);
+        }
+    }
+
+    fn find_overlaps(&self, key: u32) -> SmallVec<[u32; 2]> {
+        let own = &self.entries[key as usize];
+        let (tree, shape) =
+            (if own.collider.is_trigger { &self.solids } else { &self.triggers }, &*own.collider.shape.0);
+        let overlaps = |&other: &u32| {
+            let other = &self.entries[other as usize];
+            other.actor != own.actor
+                && other.collider.channels.meets(own.collider.channels)
+                && query::contact(&own.pose, shape, &other.pose, &*other.collider.shape.0, 0.0)
+                    .is_ok_and(|found| found.is_some())
+        };
+        tree.intersect_aabb(&shape.compute_aabb(&own.pose)).filter(overlaps).collect()
+    }
+
+    fn set_overlap(&mut self, [a, b]: [u32; 2], overlaps: bool) {
+        for (own, other) in [(a, b), (b, a)] {
+            let (other_actor, entry) = (self.entries[other as usize].actor, &mut self.entries[own as usize]);
+            entry.overlaps.retain(|listed| *listed != other);
+            entry.overlaps.extend(overlaps.then_some(other));
+            self.events.push((
+                entry.actor,
+                if overlaps { Hook::BeginOverlap(other_actor) } else { Hook::EndOverlap(other_actor) },
+            ));
+        }
+    }
+}
+
+impl World {
+    /// The actors that an actor's colliders overlapped when physics last ran: once for each pair of colliders.
+    pub fn overlapping(&self, actor: ActorId) -> impl Iterator<Item = ActorId> {
+        let entries = &self.collision.entries;
+        let own = self.components(actor).filter_map(|component| self.collider_key(component.0.index));
+        own.flat_map(|key| &entries[key as usize].overlaps).map(|&other| entries[other as usize].actor)
+    }
+}

@@ -1,0 +1,103 @@
+//! What the class, network and gameplay layers need of a world, beyond what games do.
+
+use std::any::{Any, TypeId};
+
+use super::{
+    Actor, ActorId, Component, ComponentId, EndPlayReason, Hook, Spawn, World, WorldError,
+    slots::{Flags, NONE},
+};
+
+impl World {
+    pub(crate) fn resource<T: Any>(&self) -> Option<&T> {
+        self.resources.iter().find(|(id, _)| *id == TypeId::of::<T>())?.1.downcast_ref()
+    }
+
+    /// Makes it if there is none.
+    pub(crate) fn resource_mut<T: Any + Default>(&mut self) -> &mut T {
+        let place = self.resources.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.resources.push((TypeId::of::<T>(), Box::new(T::default())));
+            self.resources.len() - 1
+        });
+        self.resources[place].1.downcast_mut().expect("it is listed under its type")
+    }
+
+    /// Spawns an actor of a registered class: dormant if it is placed, else as far as `post_actor_created`.
+    pub(crate) fn spawn_with_base<A: Actor, Root: Component>(
+        &mut self,
+        (name, base_hooks): (&'static str, fn(&mut World, ActorId, Hook)),
+        spawn: Spawn<A, Root>,
+        is_placed: bool,
+    ) -> Result<ActorId, WorldError> {
+        let classes = self.classes_to_spawn::<A, Root>()?;
+        let id = self.insert_actor(classes, spawn);
+        self.actors[id.0.index].flags.set(Flags::HAS_HOOKS | Flags::HAS_CLASS, true);
+        self.class_names.insert(id.0.index, name);
+        self.base_hooks = Some(base_hooks);
+        self.guarded(|world| match is_placed {
+            true => _ = world.actor_hook(id.0.index, Hook::CreateComponents),
+            false => world.post_spawn_initialize(id.0.index, false),
+        });
+        Ok(id)
+    }
+
+    /// An actor's own value or its first component of this type, even while it is pending destruction.
+    #[inline]
+    pub(crate) fn part<T: Any>(&self, actor: ActorId) -> Option<&T> {
+        let own = self.actors.get(actor.0)?.value;
+        self.classes.get(self.part_index::<T>(actor).map_or(own, |component| self.components[component].value))
+    }
+
+    /// The renderer is not told of a change made through it.
+    #[inline]
+    pub(crate) fn part_mut<T: Any>(&mut self, actor: ActorId) -> Option<&mut T> {
+        let own = self.actors.get(actor.0)?.value;
+        self.classes.get_mut(self.part_index::<T>(actor).map_or(own, |component| self.components[component].value))
+    }
+
+    /// The renderer is.
+    pub(crate) fn touch_part<T: Any>(&mut self, actor: ActorId) -> Option<&mut T> {
+        match self.part_index::<T>(actor) {
+            Some(component) => self.touch(component),
+            None => self.part_mut(actor),
+        }
+    }
+
+    pub(crate) fn part_id<T: Any>(&self, actor: ActorId) -> Option<ComponentId> {
+        self.part_index::<T>(actor).map(|component| self.component_id(component))
+    }
+
+    #[inline]
+    fn part_index<T: Any>(&self, actor: ActorId) -> Option<u32> {
+        let mut component = self.actors.get(actor.0)?.root;
+        while component != NONE && !self.classes.is::<T>(self.components[component].value) {
+            component = self.components[component].next_in_actor;
+        }
+        (component != NONE).then_some(component)
+    }
+
+    /// Logs a hook that a layer above is entering.
+    #[inline]
+    pub(crate) fn log_hook(&mut self, actor: ActorId, hook: &'static str) {
+        if self.log.is_some() && self.actors.get(actor.0).is_some() {
+            self.log_actor(actor.0.index, hook);
+        }
+    }
+
+    /// Makes [`destroy`](Self::destroy) refuse it.
+    pub(crate) fn protect(&mut self, actor: ActorId) {
+        if let Some(slot) = self.actors.get_mut(actor.0) {
+            slot.flags.set(Flags::PROTECTED, true);
+        }
+    }
+
+    /// Destroys an actor, protected or not.
+    pub(crate) fn end_actor(&mut self, actor: ActorId, reason: EndPlayReason) {
+        if let Ok(actor) = self.live_actor(actor) {
+            self.guarded(|world| world.destroy_actor(actor, reason));
+        }
+    }
+
+    pub(crate) fn is_tearing_down(&self) -> bool {
+        self.phase == super::state::Phase::TearingDown
+    }
+}

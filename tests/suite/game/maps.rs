@@ -1,0 +1,114 @@
+//! glTF files as maps.
+
+use serde_json::{Value, json};
+
+use super::stage::*;
+use crate::gltf_file::{File, write};
+
+/// Its mesh is a square two metres wide, which faces +Z.
+fn load(scene: Value, nodes: Value) -> Game {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), File::square());
+    let children: Vec<_> =
+        nodes.as_array().unwrap().iter().filter_map(|node| node["children"].as_array()).flatten().cloned().collect();
+    let roots: Vec<_> = (0..nodes.as_array().unwrap().len()).filter(|&node| !children.contains(&node.into())).collect();
+    (file.json["scenes"], file.json["nodes"]) = (json!([{ "nodes": roots, "extras": scene }]), nodes);
+    write(folder.path(), "Level.glb", file.glb());
+    let mut project = plain().with_map("Annex", || Map::default().with(prop(7.0)));
+    project.config.maps = Some(folder.path().into());
+    Game::new(project, "Level")
+}
+
+fn ground() -> Value {
+    json!({ "mesh": 0, "rotation": Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2).to_array(), "scale": [9, 9, 9], "translation": [0, -1, 0] })
+}
+
+#[test]
+fn a_plain_file_is_a_map_to_walk_on_whatever_other_tools_have_left_in_it() {
+    let mut wall = ground();
+    wall["extras"] = json!({ "class": "IfcSlab", "fire_rating": 90 });
+    let mut game = load(json!({ "author": "x" }), json!([wall]));
+    game.run(90);
+    assert_eq!(game.map_name(), Some("Level"));
+    assert_at(game.place(), [0.0, -1.0, 0.0], 0.01);
+    game.assert_said("IfcSlab");
+}
+
+#[test]
+fn custom_properties_give_classes_tags_collision_settings_and_sublevels() {
+    let scene = json!({ "map_version": 1.0, "mode": "Hard", "gravity": "5", "always_loaded": "Annex", "cycles": { "samples": 4 } });
+    let nodes = json!([
+        ground(),
+        { "name": "Start", "translation": [3, -1, 0], "extras": { "class": "PlayerStart", "tag": 7 } },
+        { "name": "Lift", "translation": [0, 0, -5], "children": [3], "extras": { "class": "Prop", "size": 2 } },
+        { "mesh": 0, "translation": [0, 0, -1], "extras": { "collision": "Box" } },
+        { "mesh": 0, "translation": [0, 0, -2], "extras": { "collision": "none", "hidden": 1 } },
+        { "translation": [-4, 0, 0], "scale": [1, 3, 1], "extras": { "collision": "water" } },
+        { "name": "Annex", "translation": [0, 0, 30] },
+    ]);
+    let mut game = load(scene, nodes);
+    assert_eq!((game.said(), game.gravity(), game.count("Hard")), (String::new(), 5.0, 1));
+    assert_eq!(
+        game.component::<ActorInfo>(game.first("PlayerStart")).map(|info| (&*info.name, &*info.tag)),
+        Ok(("Start", "7"))
+    );
+    assert_at(game.place(), [3.0, -1.0, 0.0], 0.01);
+    let props: Vec<_> = game
+        .actors_of_class("Prop")
+        .map(|prop| (game.actor::<Prop>(prop).unwrap().size, game.position(prop).unwrap().z))
+        .collect();
+    assert_eq!(props, [(2.0, -5.0), (7.0, 30.0)]);
+    let lift = game.first("Prop");
+    game.set_translation(lift, Vec3::NEG_Z * 7.0).unwrap();
+    let impact = game.cast_ray(Vec3::ZERO, Vec3::NEG_Z * 20.0, Query::default()).unwrap();
+    assert!(impact.actor == lift && (impact.distance - 8.0).abs() < 0.01);
+    game.walk(Vec3::NEG_X, 80);
+    assert_eq!(game.pawn().movement(&game).unwrap().mode(), MovementMode::Swimming);
+}
+
+#[test]
+fn a_mistake_in_a_map_names_the_file_the_node_and_the_nearest_name() {
+    let version = || json!({ "map_version": 1 });
+    for (scene, extras, message) in [
+        (
+            version(),
+            json!({ "class": "PlayerStrat" }),
+            r#"the node "Door": there is no class named "PlayerStrat"; the nearest is "PlayerStart""#,
+        ),
+        (
+            version(),
+            json!({ "class": "Prop", "sise": 1 }),
+            r#"the node "Door": Prop has no property named "sise"; the nearest is "size""#,
+        ),
+        (
+            version(),
+            json!({ "Class": "Prop" }),
+            r#"the node "Door": Actor has no property named "Class"; the nearest is "class""#,
+        ),
+        (
+            version(),
+            json!({ "class": "Prop", "size": "big" }),
+            r#"the node "Door": the property "size" of Prop: invalid type"#,
+        ),
+        (
+            version(),
+            json!({ "collision": "triger" }),
+            r#"the node "Door": there is no collision named "triger"; the nearest is "trigger""#,
+        ),
+        (version(), json!({ "class": "Controller" }), r#"the node "Door": the class Controller is abstract"#),
+        (
+            json!({ "map_version": 1, "sublevel": "A" }),
+            json!({}),
+            r#"the scene: WorldSettings has no property named "sublevel"; the nearest is "sublevels""#,
+        ),
+        (
+            json!({ "map_version": 1, "environment": "../sky.hdr" }),
+            json!({}),
+            r#"the scene: environment: "../sky.hdr" must be a file beside the map"#,
+        ),
+        (json!({ "map_version": 2 }), json!({}), "the scene: map_version is 2, and this program reads 1"),
+    ] {
+        let mut game = load(scene, json!([{ "name": "Door", "extras": extras }]));
+        game.assert_said(&format!("Level.glb: {message}"));
+        assert_eq!(game.map_name(), Some("Flat"));
+    }
+}

@@ -1,0 +1,25 @@
+//! The gameplay framework, on one machine and over the network.
+
+mod boot;
+mod characters;
+mod classes;
+mod collision;
+mod config;
+mod input;
+mod loading;
+mod login;
+mod maps;
+mod matches;
+mod net_limits;
+mod net_moves;
+mod net_sessions;
+mod prediction;
+mod replication;
+#[cfg(target_os = "linux")]
+mod sample;
+mod special_moves;
+mod stage;
+mod starts;
+mod streaming;
+mod travel;
+mod wire;

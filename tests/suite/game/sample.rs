@@ -1,0 +1,187 @@
+//! The sample game as real processes: over loopback, and in windows.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use crate::{
+    display::{Display, Owned},
+    support::*,
+};
+
+/// A process of the game, and its trace.
+struct Running {
+    process: Owned,
+    trace: PathBuf,
+    read: usize,
+}
+
+impl Running {
+    fn start(mut program: Command, folder: &Path, name: &str, line: &str) -> Self {
+        let (trace, log) = (folder.join(name), std::fs::File::create(folder.join(name).with_extension("log")).unwrap());
+        program
+            .args(line.split(' ').map(|word| word.replace('~', " ")))
+            .args(["--bind", "127.0.0.1:0", "--trace"])
+            .arg(&trace);
+        Self { process: Owned(program.stdout(Stdio::piped()).stderr(log).spawn().unwrap()), trace, read: 0 }
+    }
+
+    fn address(&mut self) -> String {
+        let line = BufReader::new(self.process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        line.strip_prefix("Listening on ").unwrap().into()
+    }
+
+    fn log(&self) -> String {
+        std::fs::read_to_string(self.trace.with_extension("log")).unwrap()
+    }
+
+    /// Waits for each of these, as `Class.hook`, after the last that it waited for.
+    #[track_caller]
+    fn expect(&mut self, hooks: &str) {
+        let (started, mut wanted) = (Instant::now(), hooks.split_whitespace().peekable());
+        while let Some(&next) = wanted.peek() {
+            assert!(started.elapsed() < Duration::from_secs(80), "{next} never came: {}", self.log());
+            let text = std::fs::read_to_string(&self.trace).unwrap_or_default();
+            for line in text[self.read..].split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+                self.read += line.len();
+                let call: Value = serde_json::from_str(line).unwrap();
+                assert!(call["frame"].is_u64() && call.get("actor").is_some());
+                wanted.next_if_eq(
+                    &format!("{}.{}", call["class"].as_str().unwrap(), call["hook"].as_str().unwrap()).as_str(),
+                );
+                if wanted.peek().is_none() {
+                    return;
+                }
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+}
+
+fn headless(folder: &Path, name: &str, line: &str) -> Running {
+    Running::start(program(folder), folder, name, line)
+}
+
+#[test]
+fn a_bot_follows_a_dedicated_server_to_the_arena_and_back_over_a_bad_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut server = headless(folder.path(), "server", "serve Lobby?Score=2?Bots=1");
+    let line = format!("play {}?name=Ada --headless --bot --net-loss 20 --net-lag 200", server.address());
+    let mut client = headless(folder.path(), "client", &line);
+    server.expect(
+        "LobbyMode.pre_login LobbyMode.post_login Portal.begin_overlap ArenaMode.handle_seamless_travel_player Pickup.chime
+        ArenaMode.handle_match_has_ended LobbyMode.swap_player_controllers Pilot.destroyed",
+    );
+    client.expect("SampleHud.begin_play Pilot.notify_loaded_world SampleHud.begin_play ArenaState.handle_match_has_ended SampleHud.begin_play");
+    assert_eq!(server.log().matches("\"Ada\" has joined").count(), 1);
+}
+
+// LOAD-8, LOGIN-8
+#[test]
+fn a_killed_client_is_logged_out_and_a_killed_server_sends_the_other_home() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = include_str!("../../../assets/game/project.toml").to_owned() + "[net]\ntimeout = 3\n";
+    std::fs::write(folder.path().join("quick.toml"), config).unwrap();
+    let mut server = headless(folder.path(), "server", "play Arena?listen?Bots=0 --headless --config quick.toml");
+    let line = format!("play {} --headless --config quick.toml", server.address());
+    let [mut doomed, mut survivor] = ["doomed", "survivor"].map(|name| headless(folder.path(), name, &line));
+    doomed.expect("Hero.begin_play");
+    survivor.expect("Hero.begin_play");
+    drop(doomed);
+    server.expect("ArenaMode.logout");
+    drop(server);
+    survivor.expect("Event.failure LobbyMode.post_login");
+    assert!(survivor.log().contains("has been silent for 3 seconds"));
+}
+
+#[test]
+fn the_commands_run_their_frames_take_tokens_and_name_their_failures() {
+    let folder = tempfile::tempdir().unwrap();
+    let run =
+        |line: &str| program(folder.path()).args(line.split(' ').map(|word| word.replace('~', " "))).output().unwrap();
+    let played = run(
+        "play --headless --frames 400 --size 160x90 --exec 1:servertravel~Arena --exec 15:quit --screenshot out.png",
+    );
+    assert!(played.status.success() && String::from_utf8_lossy(&played.stderr).contains("Entered Arena."));
+    assert!(count_where(&read_png(folder.path().join("out.png")), |rgb| rgb[0] > 60) > 5000);
+    let failed = run("serve Arina --bind 127.0.0.1:0");
+    assert_eq!(failed.status.code(), Some(1));
+    assert!(
+        String::from_utf8_lossy(&failed.stderr)
+            .contains(r#"error: there is no map named "Arina"; the nearest is "Arena""#)
+    );
+
+    std::fs::write(folder.path().join("key"), [5; 32]).unwrap();
+    let mut server = headless(folder.path(), "server", "serve Lobby --key key");
+    let address = server.address();
+    succeeded(run(&format!("token {address} --key key --id 9 -o token")));
+    headless(folder.path(), "client", &format!("play {address} --headless --token token")).expect("Hero.begin_play");
+
+    let report: Value =
+        serde_json::from_str(&succeeded(run("bench server --n 100 --players 3 --frames 30 --json"))).unwrap();
+    assert!(report["client_bytes_per_second"].as_u64() > Some(1000) && report["actors_per_client"].as_u64() > Some(5));
+}
+
+fn in_window(display: &Display, name: &str, line: &str) -> Running {
+    Running::start(display.program(), display.folder(), name, &format!("{line} --size 320x240 --vsync off"))
+}
+
+fn focus(display: &Display) {
+    let window = display.xdotool("search --sync --name ^Proscenium$");
+    display.xdotool(&format!("windowfocus --sync {} mousemove 160 200", window.trim()));
+}
+
+#[test]
+fn real_keys_walk_into_the_portal_roll_open_the_menu_and_quit_from_the_console() {
+    let display = Display::start();
+    let mut game = in_window(&display, "game", "play Lobby?Bots=0");
+    game.expect("Hero.begin_play Hero.tick");
+    focus(&display);
+    display.await_screen("lobby", |screen| {
+        count_where(screen, |[red, green, blue]| blue > 150 && blue > red && red > green) > 300
+    });
+    display.xdotool("keydown w");
+    game.expect("Portal.begin_overlap ArenaMode.handle_match_has_started Hero.tick");
+    display.xdotool("keyup w key shift");
+    game.expect("Slide.started");
+    display.xdotool("click 1 sleep 0.5 mousemove_relative 40 0 key q");
+    game.expect("Pilot.on_axis Roll.started Roll.on_event Roll.ended");
+    let is_in_menu = |screen: &image::RgbaImage| count_where(screen, |rgb| rgb == [27; 3]) > 5000;
+    display.xdotool("key Escape");
+    display.await_screen("menu", is_in_menu);
+    display.xdotool("key Escape");
+    display.await_screen("arena", |screen| !is_in_menu(screen));
+    display.xdotool("key F1 sleep 1 type quit");
+    display.xdotool("keydown Return");
+    game.expect("Engine.exit Sample.shutdown_module");
+    assert!(game.process.0.wait().unwrap().success());
+}
+
+#[test]
+fn two_windows_show_each_others_character_rolling() {
+    let displays = [(); 2].map(|()| Display::start());
+    let mut host = in_window(&displays[0], "host", "play Lobby?listen?hue=120");
+    let mut guest = in_window(&displays[1], "guest", &format!("play {}?hue=0", host.address()));
+    host.expect("Hero.begin_play Hero.begin_play");
+    guest.expect("Hero.begin_play Hero.tick");
+    // The top of a robot of this colour, beside the viewer's own and below the scores.
+    let top = |screen: &image::RgbaImage, channel: usize| {
+        let beside = image::imageops::crop_imm(screen, 70, 95, 180, 100).to_image();
+        box_around(&beside, |rgb| rgb[channel] > 60 && (1..3).all(|step| rgb[(channel + step) % 3] < rgb[channel] / 2))
+            .map(|found| found[1])
+    };
+    for (roller, watcher, channel) in
+        [(&displays[0], (&displays[1], &mut guest), 1), (&displays[1], (&displays[0], &mut host), 0)]
+    {
+        let standing = watcher.0.await_screen("standing", |screen| top(screen, channel).is_some());
+        focus(roller);
+        roller.xdotool("key q");
+        watcher.0.await_screen(&format!("rolling-{channel}"), |screen| top(screen, channel) != top(&standing, channel));
+        watcher.1.expect("Roll.started Roll.ended");
+    }
+}
