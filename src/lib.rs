@@ -64,6 +64,7 @@ pub use {glam, wgpu};
 pub mod engine;
 
 /// Compiles the code in the manual.
-#[cfg(all(doctest, feature = "import"))]
-#[doc = include_str!("../docs/embedding.md")]
+#[cfg(all(doctest, feature = "gameplay"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/networking.md")]
 struct Manual;
