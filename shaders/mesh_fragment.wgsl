@@ -8,9 +8,11 @@ override MAPPED: bool = false;
 // In place of light, 1 records the normal and depth for ambient occlusion, and 2 an occluder map.
 override RECORD: u32 = 0u;
 
-fn shade(surface: Surface, clip: vec4<f32>) -> vec4<f32> {
+fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
     var light = surface.color.rgb;
-    if !UNLIT && RECORD == 0u {
+    if DEBUG != 0u {
+        light = debug_color(surface, clip.xy, uv);
+    } else if !UNLIT && RECORD == 0u {
         light = radiance(surface, clip.xy) * view.exposure;
     }
     if MASKED {
@@ -38,27 +40,27 @@ fn mapped_surface(in: DetailedVaryings, is_front: bool) -> Surface {
 
 @fragment
 fn plain_fragment(in: PlainVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(plain_surface(in.position, in.normal, unpack_tint(in.tint), is_front), in.clip);
+    return shade(plain_surface(in.position, in.normal, unpack_tint(in.tint), is_front), in.clip, vec2(0.0));
 }
 
 @fragment
 fn colored_fragment(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(plain_surface(in.position, in.normal, in.color, is_front), in.clip);
+    return shade(plain_surface(in.position, in.normal, in.color, is_front), in.clip, in.uvs.xy);
 }
 
 @fragment
 fn textured_fragment(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(plain_surface(in.position, in.normal, in.color * sample_base_color(in.uvs), is_front), in.clip);
+    return shade(plain_surface(in.position, in.normal, in.color * sample_base_color(in.uvs), is_front), in.clip, in.uvs.xy);
 }
 
 @fragment
 fn mapped_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(mapped_surface(in, is_front), in.clip);
+    return shade(mapped_surface(in, is_front), in.clip, in.uvs.xy);
 }
 
 @fragment
 fn layered_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(layer_surface(mapped_surface(in, is_front), in.uvs, in.tangent, in.position.w, is_front), in.clip);
+    return shade(layer_surface(mapped_surface(in, is_front), in.uvs, in.tangent, in.position.w, is_front), in.clip, in.uvs.xy);
 }
 
 @fragment

@@ -36,6 +36,8 @@ pub mod animation;
 #[cfg(feature = "window")]
 pub mod app;
 pub mod asset;
+#[cfg(feature = "capture")]
+pub mod capture;
 #[cfg(feature = "gameplay")]
 pub mod class;
 pub mod command;

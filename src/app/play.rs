@@ -1,6 +1,6 @@
 //! The engine's loop in a window.
 
-use super::{AppError, Stage, WindowOptions, run};
+use super::{AppError, Stage, WindowOptions, run, stage::ToWindow};
 use crate::{
     engine::{Engine, EngineError, Launch, Project},
     input::Event,
@@ -39,7 +39,7 @@ impl Stage {
             #[cfg(feature = "sound")]
             speakers.iter_mut().for_each(|speakers| speakers.play(engine.audio()));
             if std::mem::replace(&mut is_captured, engine.captures_cursor()) != is_captured {
-                (input.capture_cursor)(is_captured);
+                (input.tell_window)(ToWindow::CaptureCursor(is_captured));
             }
         }
         engine.exit()

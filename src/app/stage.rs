@@ -1,6 +1,9 @@
-use std::time::{Duration, Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
-use crossbeam_channel::{Receiver, Sender, TryRecvError};
+use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
 use glam::UVec2;
 
 use crate::{command::FrameStats, input::Event, render::Renderer};
@@ -13,13 +16,30 @@ const HIDDEN_FRAME: Duration = Duration::from_micros(16_667);
 
 /// The event thread's end of a [`Stage`]. Dropping it closes the stage.
 #[derive(Clone, Debug)]
-pub struct EventSender(Sender<Event>);
+pub struct EventSender(Sender<ToGame>);
+
+enum ToGame {
+    Event(Event),
+    Dropped(PathBuf),
+}
+
+/// What only the window's own thread can do.
+pub(super) enum ToWindow {
+    End,
+    CaptureCursor(bool),
+    SetTitle(String),
+}
 
 impl EventSender {
     /// Queues an event for the game's next frame. It never waits.
     pub fn send(&self, event: Event) {
         // A game that has ended wants no more.
-        _ = self.0.send(event);
+        _ = self.0.send(ToGame::Event(event));
+    }
+
+    /// The same, for a file that was dropped on the window.
+    pub fn drop_file(&self, file: PathBuf) {
+        _ = self.0.send(ToGame::Dropped(file));
     }
 }
 
@@ -36,10 +56,11 @@ pub struct Stage {
 
 /// All of a stage but its renderer.
 pub(super) struct Input {
-    inbox: Receiver<Event>,
+    inbox: Receiver<ToGame>,
     pub events: Vec<Event>,
+    dropped_files: Vec<PathBuf>,
     pub size: UVec2,
-    pub capture_cursor: Box<dyn Fn(bool) + Send>,
+    pub tell_window: Box<dyn Fn(ToWindow) + Send>,
     last_frame: Option<Instant>,
     is_closed: bool,
 }
@@ -52,7 +73,8 @@ impl Stage {
             inbox,
             events: Vec::new(),
             size,
-            capture_cursor: Box::new(drop),
+            dropped_files: Vec::new(),
+            tell_window: Box::new(drop),
             last_frame: None,
             is_closed: false,
         };
@@ -69,6 +91,24 @@ impl Stage {
         &self.input.events
     }
 
+    /// The files that were dropped on the window in this frame.
+    pub fn dropped_files(&self) -> &[PathBuf] {
+        &self.input.dropped_files
+    }
+
+    /// Sleeps until there is input, or for this long at most. The next frame's seconds leave the sleep out.
+    pub fn wait_for_input(&mut self, most: Duration) {
+        let mut select = Select::new();
+        select.recv(&self.input.inbox);
+        _ = select.ready_timeout(most);
+        self.input.last_frame = None;
+    }
+
+    /// Changes the window's title.
+    pub fn set_title(&self, title: impl Into<String>) {
+        (self.input.tell_window)(ToWindow::SetTitle(title.into()));
+    }
+
     /// The window's latest size in pixels. It has no area while the window is minimised.
     pub fn size(&self) -> UVec2 {
         self.input.size
@@ -76,7 +116,7 @@ impl Stage {
 
     /// Hides the cursor and holds it, or lets it go. Meanwhile the mouse sends [`Event::MouseMoved`].
     pub fn capture_cursor(&self, captures: bool) {
-        (self.input.capture_cursor)(captures);
+        (self.input.tell_window)(ToWindow::CaptureCursor(captures));
     }
 }
 
@@ -92,11 +132,13 @@ impl Input {
             std::thread::sleep(HIDDEN_FRAME.saturating_sub(last.elapsed()));
         }
         self.events.clear();
+        self.dropped_files.clear();
         while !self.is_closed {
             match self.inbox.try_recv() {
-                Ok(Event::CloseRequested) | Err(TryRecvError::Disconnected) => self.is_closed = true,
-                Ok(Event::Resized(size)) => self.size = size,
-                Ok(event) => self.events.push(event),
+                Ok(ToGame::Event(Event::CloseRequested)) | Err(TryRecvError::Disconnected) => self.is_closed = true,
+                Ok(ToGame::Event(Event::Resized(size))) => self.size = size,
+                Ok(ToGame::Event(event)) => self.events.push(event),
+                Ok(ToGame::Dropped(file)) => self.dropped_files.push(file),
                 Err(TryRecvError::Empty) => {
                     let now = Instant::now();
                     return Some(

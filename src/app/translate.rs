@@ -17,6 +17,7 @@ pub(super) fn translate(event: &WindowEvent, mut send: impl FnMut(Event)) {
         WindowEvent::Resized(size) => send(Event::Resized(UVec2::new(size.width, size.height))),
         WindowEvent::ScaleFactorChanged { scale_factor, .. } => send(Event::Scaled(scale_factor as f32)),
         WindowEvent::CloseRequested | WindowEvent::Destroyed => send(Event::CloseRequested),
+        WindowEvent::RedrawRequested => send(Event::Exposed),
         WindowEvent::Focused(false) => send(Event::FocusLost),
         WindowEvent::CursorMoved { position, .. } => {
             send(Event::CursorMoved(Vec2::new(position.x as f32, position.y as f32)))

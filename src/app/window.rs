@@ -5,13 +5,13 @@ use std::{sync::Arc, thread::JoinHandle};
 use glam::{UVec2, Vec2};
 use winit::{
     application::ApplicationHandler,
-    dpi::PhysicalSize,
+    dpi::{LogicalSize, PhysicalSize, Size},
     event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
     window::{CursorGrabMode, Window, WindowId},
 };
 
-use super::{EventSender, Stage, translate::translate};
+use super::{EventSender, Stage, stage::ToWindow, translate::translate};
 use crate::{
     input::Event,
     render::{RenderError, Renderer, RendererOptions},
@@ -38,6 +38,8 @@ pub struct WindowOptions {
     pub title: String,
     /// Its size at first, in pixels.
     pub size: UVec2,
+    /// Whether that is multiplied by the scale of a high-DPI screen.
+    pub is_size_scaled: bool,
     /// How it is drawn.
     pub renderer: RendererOptions,
 }
@@ -45,7 +47,12 @@ pub struct WindowOptions {
 impl WindowOptions {
     /// A window of 1280 × 720 pixels.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), size: UVec2::new(1280, 720), renderer: RendererOptions::default() }
+        Self {
+            title: title.into(),
+            size: UVec2::new(1280, 720),
+            is_size_scaled: false,
+            renderer: RendererOptions::default(),
+        }
     }
 }
 
@@ -86,31 +93,29 @@ struct Running<T> {
 struct Host<'a, T, Game> {
     options: &'a WindowOptions,
     game: Option<Game>,
-    waker: EventLoopProxy<FromGame>,
+    waker: EventLoopProxy<ToWindow>,
     running: Option<Running<T>>,
     captures_cursor: bool,
     outcome: Option<Result<std::thread::Result<T>, AppError>>,
 }
 
-enum FromGame {
-    Ended,
-    CapturesCursor(bool),
-}
-
 /// Wakes the event loop however the game thread ends.
-struct EndNotice(EventLoopProxy<FromGame>);
+struct EndNotice(EventLoopProxy<ToWindow>);
 
 impl Drop for EndNotice {
     fn drop(&mut self) {
-        _ = self.0.send_event(FromGame::Ended);
+        _ = self.0.send_event(ToWindow::End);
     }
 }
 
 impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, Game> {
     fn start(&self, event_loop: &ActiveEventLoop, game: Game) -> Result<Running<T>, AppError> {
-        let WindowOptions { title, size, renderer } = self.options;
-        let attributes =
-            Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(size.x, size.y));
+        let WindowOptions { title, size, is_size_scaled, renderer } = self.options;
+        let size: Size = match is_size_scaled {
+            true => LogicalSize::new(size.x, size.y).into(),
+            false => PhysicalSize::new(size.x, size.y).into(),
+        };
+        let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| AppError::Window(error.to_string()))?);
         let size = window.inner_size();
@@ -118,7 +123,7 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, G
             Stage::new(Renderer::for_window(window.clone(), renderer)?, UVec2::new(size.width, size.height));
         events.send(Event::Scaled(window.scale_factor() as f32));
         let waker = self.waker.clone();
-        stage.input.capture_cursor = Box::new(move |captures| _ = waker.send_event(FromGame::CapturesCursor(captures)));
+        stage.input.tell_window = Box::new(move |message| _ = waker.send_event(message));
         let notice = EndNotice(self.waker.clone());
         let thread = std::thread::Builder::new().name("game".into()).spawn(move || {
             let _notice = notice;
@@ -136,7 +141,7 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, G
     }
 }
 
-impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHandler<FromGame> for Host<'_, T, Game> {
+impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHandler<ToWindow> for Host<'_, T, Game> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.game.take().map(|game| self.start(event_loop, game)) {
             Some(Ok(running)) => self.running = Some(running),
@@ -149,7 +154,11 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.running.iter().for_each(|running| translate(&event, |event| running.events.send(event)));
+        let Some(Running { events, .. }) = &self.running else { return };
+        match event {
+            WindowEvent::DroppedFile(file) => events.drop_file(file),
+            event => translate(&event, |event| events.send(event)),
+        }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -160,10 +169,11 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: FromGame) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: ToWindow) {
         match message {
-            FromGame::Ended => event_loop.exit(),
-            FromGame::CapturesCursor(captures) => {
+            ToWindow::End => event_loop.exit(),
+            ToWindow::SetTitle(title) => self.running.iter().for_each(|running| running.window.set_title(&title)),
+            ToWindow::CaptureCursor(captures) => {
                 self.captures_cursor = captures;
                 self.running.iter().for_each(|running| capture_cursor(&running.window, captures));
             }

@@ -85,6 +85,8 @@ impl From<Arc<Texture>> for TextureSlot {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Material {
+    /// For people. It may be empty.
+    pub name: Arc<str>,
     /// Linear RGBA.
     pub base_color: Vec4,
     /// RGBA, in sRGB.
@@ -139,6 +141,7 @@ impl Material {
     /// An opaque dielectric of this linear colour and a roughness of 0.5.
     pub fn new(color: Vec3) -> Self {
         Self {
+            name: Arc::default(),
             base_color: color.extend(1.0),
             base_color_texture: None,
             metallic: 0.0,
@@ -208,6 +211,12 @@ macro_rules! slots {
             /// Core glTF's five in the order of their bindings, then the rest as `shaders/layers.wgsl` numbers them.
             pub(crate) fn slots(&self) -> [Option<&TextureSlot>; SLOTS] {
                 [$(self.$($field).+.as_ref()),*]
+            }
+
+            /// The textures that it has, each with the path of its field, such as `clearcoat.normal_texture`.
+            pub fn textures(&self) -> impl Iterator<Item = (&'static str, &TextureSlot)> {
+                let names = [$(stringify!($($field).+)),*];
+                names.into_iter().zip(self.slots()).filter_map(|(name, slot)| Some((name, slot?)))
             }
 
             pub(crate) fn slots_mut(&mut self) -> [&mut Option<TextureSlot>; SLOTS] {

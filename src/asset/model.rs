@@ -8,6 +8,10 @@ use super::{Clip, Control, Light, Material, Mesh, Projection, Skeleton, Skin};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MeshPart {
+    /// The mesh's. It may be empty.
+    pub name: Arc<str>,
+    /// Those of its first morph targets.
+    pub morph_names: Arc<[String]>,
     /// The geometry.
     pub mesh: Arc<Mesh>,
     /// One for each section, or one for all.
@@ -23,7 +27,15 @@ pub struct MeshPart {
 impl MeshPart {
     /// Drawn once, without a skin.
     pub fn new(mesh: Arc<Mesh>, materials: impl Into<Arc<[Arc<Material>]>>) -> Self {
-        Self { mesh, materials: materials.into(), skin: None, instances: Vec::new(), variants: Arc::default() }
+        Self {
+            name: Arc::default(),
+            morph_names: Arc::default(),
+            mesh,
+            materials: materials.into(),
+            skin: None,
+            instances: Vec::new(),
+            variants: Arc::default(),
+        }
     }
 }
 

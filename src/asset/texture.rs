@@ -88,6 +88,20 @@ impl Texture {
         }
     }
 
+    /// The size and rows of its smallest mipmap that is at least this long on a side, or else of its largest. `None` if it
+    /// is compressed and damaged.
+    pub fn preview(&self, side: u32) -> Option<(UVec2, Vec<u8>)> {
+        let level = (0..self.level_count).rfind(|&level| self.level_size(level).max_element() >= side).unwrap_or(0);
+        let rgba = match &self.texels {
+            Texels::Rgba(levels) => levels[level].clone(),
+            #[cfg(feature = "basis")]
+            Texels::Basis(file) => basisu::Transcoder::new(file)
+                .and_then(|file| file.transcode(level as u32, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
+                .ok()?,
+        };
+        Some((self.level_size(level), rgba)).filter(|(size, rgba)| rgba.len() == size.element_product() as usize * 4)
+    }
+
     pub(crate) fn texels(&self) -> &Texels {
         &self.texels
     }

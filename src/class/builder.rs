@@ -14,6 +14,7 @@ use crate::{
 };
 
 type Edit = Box<dyn FnOnce(&mut Class) -> Result<(), ClassError>>;
+type Registration = Box<dyn FnOnce(&mut World)>;
 
 /// A class that has been named, and whose defaults are not built yet.
 pub(super) struct Declared {
@@ -31,7 +32,7 @@ pub(super) struct Declared {
 pub struct Classes {
     pub(super) declared: Vec<Declared>,
     /// What the layers above register that is no class of actor.
-    pub(crate) others: Vec<Box<dyn FnOnce(&mut World)>>,
+    pub(crate) others: Vec<Registration>,
 }
 
 impl Classes {

@@ -38,4 +38,8 @@ pub enum SceneError {
     TooManyTextures { textures: usize, limit: usize },
     #[error("a {width}x{height} compressed texture is damaged: it is drawn white")]
     TextureDamaged { width: u32, height: u32 },
+    #[error("the device cannot draw triangles as lines: there is no wireframe")]
+    NoWireframe,
+    #[error("the capture cannot be written, and ends here: {0}")]
+    RecordingFailed(String),
 }

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{ProxyId, SceneError};
 
@@ -97,6 +97,8 @@ pub struct FrameStats {
 
     /// The render thread's time, without waits for the device or the window.
     pub render_time: Duration,
+    /// When it started on the packet, and when it had submitted and presented it.
+    pub render_span: Option<[Instant; 2]>,
     /// The latest measurements from the device, if the renderer was asked for them.
     pub gpu: Option<GpuStats>,
 }

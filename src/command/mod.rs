@@ -25,11 +25,13 @@ pub(crate) use handle::{Handle, HandleTable, ViewportId};
 pub use handle::{MaterialId, MeshId, ProxyId, SceneId};
 pub use hit::{Hit, IdImage};
 pub(crate) use overlay::Picture;
+#[cfg(feature = "capture")]
+pub(crate) use overlay::Sheet;
 pub use overlay::{Overlay, OverlayVertex};
-pub(crate) use packet::{FramePacket, LightAdd, PoseUpdate, PrimitiveAdd, Template};
+pub(crate) use packet::{FramePacket, LightAdd, PrimitiveAdd, Template};
 pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind};
 pub use request::Request;
 pub(crate) use request::{Answer, Read, Region, Reply};
-pub use view::{Accumulation, Background, Outline, ToneMapping, View};
+pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, View};
 pub use viewport::{PixelFormat, Viewport};
 pub use writer::Writer;

@@ -130,6 +130,24 @@ impl FramePacket {
         }
     }
 
+    /// Gives a template these materials, and returns its index. One that repeats the last is not written again.
+    pub fn push_template(&mut self, new: Template, materials: &[MaterialId]) -> u32 {
+        let is_same = |last: &Template| {
+            (last.scene, last.kind, last.mesh, last.options) == (new.scene, new.kind, new.mesh, new.options)
+                && self.materials(last) == materials
+        };
+        if !self.templates.last().is_some_and(is_same) {
+            self.templates.push(Template { materials: push_rows(&mut self.material_lists, materials), ..new });
+        }
+        self.templates.len() as u32 - 1
+    }
+
+    pub fn push_pose(&mut self, proxy: ProxyId, pose: Pose<'_>) {
+        let joints = push_rows(&mut self.joints, pose.joints);
+        let morph_weights = push_rows(&mut self.morph_weights, pose.morph_weights);
+        self.poses.push((proxy, PoseUpdate { joints, morph_weights }));
+    }
+
     /// Frees what a huge load has taken in the packet, once it is applied, so that its upload does not come on top.
     pub fn free_applied_load(&mut self) {
         const HUGE_BYTES: usize = 32 << 20;
@@ -190,7 +208,7 @@ fn rows<'a, T>(column: &'a [T], range: &Range<u32>) -> &'a [T] {
     &column[range.start as usize..range.end as usize]
 }
 
-pub(super) fn push_rows<T: Copy>(column: &mut Vec<T>, rows: &[T]) -> Range<u32> {
+fn push_rows<T: Copy>(column: &mut Vec<T>, rows: &[T]) -> Range<u32> {
     let start = column.len() as u32;
     column.extend_from_slice(rows);
     start..column.len() as u32

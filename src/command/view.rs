@@ -32,6 +32,32 @@ pub enum Background {
     Transparent,
 }
 
+/// Something to show in place of the lit picture. Numbers are shown as bytes, with no exposure or tone mapping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// With textures, vertex colours and tints.
+    BaseColor,
+    /// In the world, after normal textures. A channel is 0 for -1, and 255 for 1.
+    Normals,
+    /// From black to white.
+    Roughness,
+    /// From black to white.
+    Metalness,
+    /// The first set: U in red and V in green, wrapped, with a checker in blue.
+    Uvs,
+    /// The edges of the triangles that are drawn. The device needs wgpu's `POLYGON_MODE_LINE`.
+    Wireframe,
+    /// The lit picture, with a box around each of the first 20,000 meshes in view. A posed one's is around its sphere.
+    Bounds,
+    /// Each mesh's level of detail: white for the finest, then blue, cyan, green, yellow, orange, red and magenta.
+    Lod,
+    /// How many point and spot lights each cluster lists: grey for none, then from blue through green to red for 64.
+    LightClusters,
+    /// The first directional light's cascades: red, green, blue and yellow, with its shadows.
+    ShadowCascades,
+}
+
 /// One of the frames that a still picture is the mean of.
 ///
 /// Each is shifted by a part of a pixel, and finds what really stands between each surface and the environment, from 32
@@ -129,6 +155,11 @@ pub struct View {
     /// Whether things hidden behind others are skipped. The picture is the same. It pays where most of the scene is
     /// hidden, costs a depth pyramid each frame, and only works with culling on the GPU.
     pub occlusion_culling: bool,
+    /// Shown in place of the lit picture.
+    pub debug: Option<DebugView>,
+    /// Culls, and chooses levels of detail, as if the camera were here, and draws that frustum's edges: a way to look at
+    /// culling from outside.
+    pub culled_from: Option<Affine3A>,
 }
 
 impl View {
@@ -160,6 +191,8 @@ impl View {
             shadow_detail: 1.0,
             lod_scale: 1.0,
             occlusion_culling: false,
+            debug: None,
+            culled_from: None,
         }
     }
 
@@ -191,6 +224,7 @@ impl View {
     pub(super) fn is_valid(&self) -> bool {
         let is_forward = |range: &Range<f32>| range.start < range.end && (range.end - range.start).is_finite();
         self.world_from_view.is_finite()
+            && self.culled_from.is_none_or(|camera| camera.is_finite())
             && self.projection.is_valid()
             && (self.ambient * self.exposure * self.shadow_detail).is_finite()
             && self.exposure >= 0.0

@@ -3,8 +3,8 @@
 use glam::{Affine3, Affine3A, Vec4};
 
 use super::{
-    CommandError, Instance, LightAdd, Pose, PoseUpdate, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template,
-    Writer, packet::push_rows, writer::ProxyFacts,
+    CommandError, Instance, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template, Writer,
+    writer::ProxyFacts,
 };
 use crate::asset::Light;
 
@@ -192,9 +192,7 @@ impl Writer {
     /// Poses a skeletal mesh. Its bounds follow.
     pub fn set_pose(&mut self, proxy: ProxyId, pose: Pose<'_>) -> Result<(), CommandError> {
         check_pose(pose, *self.count_of(proxy, ProxyKind::SkeletalMesh)?)?;
-        let joints = push_rows(&mut self.packet.joints, pose.joints);
-        let morph_weights = push_rows(&mut self.packet.morph_weights, pose.morph_weights);
-        self.packet.poses.push((proxy, PoseUpdate { joints, morph_weights }));
+        self.packet.push_pose(proxy, pose);
         Ok(())
     }
 
@@ -270,16 +268,7 @@ impl Writer {
             return Err(CommandError::BadNumber("draw distance"));
         }
         check_tint(options.tint)?;
-        let packet = &mut *self.packet;
-        let is_same = |last: &Template| {
-            (last.scene, last.kind, last.mesh, last.options) == (scene, kind, mesh, options)
-                && packet.materials(last) == &materials[..]
-        };
-        if !packet.templates.last().is_some_and(is_same) {
-            let materials = push_rows(&mut packet.material_lists, materials);
-            packet.templates.push(Template { scene, kind, mesh, materials, options });
-        }
-        Ok(packet.templates.len() as u32 - 1)
+        Ok(self.packet.push_template(Template { scene, kind, mesh, materials: 0..0, options }, materials))
     }
 
     #[inline(always)]

@@ -57,11 +57,13 @@ impl<F: FnMut(&mut Classes) + 'static> Module for (&'static str, F) {
     }
 }
 
+type Shared = Rc<RefCell<Box<dyn Module>>>;
+
 #[derive(Default)]
 pub(super) struct Modules {
     pub waiting: Vec<Box<dyn Module>>,
     /// In the order of loading. One is listed before it starts up, so that it can ask for others that ask for it.
-    loaded: Vec<(&'static str, Rc<RefCell<Box<dyn Module>>>)>,
+    loaded: Vec<(&'static str, Shared)>,
 }
 
 impl Modules {

@@ -83,7 +83,10 @@ impl Screen {
             _ => {}
         }
         if is_for_widgets {
-            return is_drawn.then(|| self.interface.handle(event)).unwrap_or_default();
+            if is_drawn {
+                self.interface.handle(event);
+            }
+            return;
         }
         let index = world.game().viewport.route_input(world, event);
         let Game { seats, bindings, .. } = world.game();

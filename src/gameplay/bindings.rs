@@ -87,14 +87,16 @@ impl FromStr for Control {
     }
 }
 
+type Named<T> = (Rc<str>, Vec<T>);
+
 /// Which controls press each action, and add to each axis.
 ///
 /// The defaults are the actions `Jump` and `Crouch`, and the axes `MoveForward`, `MoveRight`, `MoveUp`, `Turn` and
 /// `LookUp`, on WASD, the arrows, the mouse and a gamepad. The last two are in radians a second.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bindings {
-    actions: Vec<(Rc<str>, Vec<Control>)>,
-    axes: Vec<(Rc<str>, Vec<(Control, f32)>)>,
+    actions: Vec<Named<Control>>,
+    axes: Vec<Named<(Control, f32)>>,
 }
 
 impl Bindings {

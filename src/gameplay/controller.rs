@@ -348,12 +348,11 @@ fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
             world.game().controllers = all;
         }
         Hook::PostInitializeComponents if !world.has_authority(actor) => adopt(world, controller),
-        Hook::PostInitializeComponents => {
+        Hook::PostInitializeComponents
             if controller.player_state(world).is_none()
-                && controller.get(world).is_some_and(|own| own.wants_player_state)
-            {
-                controller.init_player_state(world);
-            }
+                && controller.get(world).is_some_and(|own| own.wants_player_state) =>
+        {
+            controller.init_player_state(world)
         }
         Hook::Destroyed => dismiss(world, controller),
         _ => {}

@@ -58,6 +58,7 @@ macro_rules! hooks {
         impl $Base {
             $(
                 #[doc = concat!("The default of [`", stringify!($Trait), "::", stringify!($hook), "`].")]
+                #[allow(clippy::ptr_arg, reason = "it has the hook's signature")]
                 pub fn $hook<T: $Trait>(this: &mut $This<'_, T> $(, $argument: $type)*) $(-> $result)? {
                     let id = $Id(this.id());
                     hooks!(@default (this.world, id $(, $argument)*) $($default)?)

@@ -2,13 +2,12 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeSet,
     path::{Component, Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
-use base64::{
-    Engine,
-    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
-};
+use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
 
 use super::{Fault, Result, json};
 
@@ -22,6 +21,8 @@ pub(super) struct Files {
     folder: PathBuf,
     /// What may be read.
     root: Option<PathBuf>,
+    /// What has been read, or was looked for.
+    named: Mutex<BTreeSet<PathBuf>>,
 }
 
 fn real(path: &Path) -> PathBuf {
@@ -31,11 +32,15 @@ fn real(path: &Path) -> PathBuf {
 impl Files {
     pub fn beside(model: &Path, root: Option<&Path>) -> Self {
         let folder = real(model.parent().unwrap_or(Path::new("")));
-        Self { root: Some(root.map_or_else(|| folder.clone(), real)), folder }
+        Self { root: Some(root.map_or_else(|| folder.clone(), real)), folder, named: Mutex::default() }
     }
 
     pub fn within(root: Option<&Path>) -> Self {
-        Self { root: root.map(real), folder: root.map(real).unwrap_or_default() }
+        Self { root: root.map(real), folder: root.map(real).unwrap_or_default(), named: Mutex::default() }
+    }
+
+    pub fn named(&self) -> Vec<PathBuf> {
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }
 
     pub fn buffers<'a>(&self, buffers: &[json::Buffer], binary: Option<&'a [u8]>) -> Result<Vec<Cow<'a, [u8]>>> {
@@ -68,6 +73,8 @@ impl Files {
         // Many exporters do not escape, so a name that looks escaped may be meant as it stands.
         let spellings = [percent_encoding::percent_decode_str(local).decode_utf8_lossy(), local.into()];
         let found = spellings.iter().find_map(|spelling| self.find(Path::new(&spelling.replace('\\', "/"))));
+        let named = found.clone().unwrap_or_else(|| self.folder.join(&*spellings[0]));
+        self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(named);
         let path = found
             .and_then(|path| path.canonicalize().ok())
             .filter(|path| path.is_file())

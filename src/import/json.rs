@@ -103,6 +103,8 @@ objects! {
         component_type: u32,
     }
     Mesh {
+        name: serde_json::Value,
+        extras: serde_json::Value,
         primitives: Vec<Primitive>,
         weights: Vec<f32>,
     }

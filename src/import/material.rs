@@ -88,6 +88,7 @@ fn convert(
     textures: &Textures,
 ) -> Result<Converted> {
     let mut material = Material::default().with_metallic(1.0).with_roughness(1.0);
+    material.name = source["name"].as_str().unwrap_or_default().into();
     material.double_sided = source["doubleSided"] == true;
     material.unlit = source.pointer("/extensions/KHR_materials_unlit").is_some();
     material.alpha_mode = match source["alphaMode"].as_str() {

@@ -60,10 +60,13 @@ fn convert(
     if makes_lods && data.positions.iter().all(|position| position.is_finite()) {
         lods::add_lods(&mut data);
     }
+    let morph_names = mesh.extras["targetNames"].as_array().into_iter().flatten();
+    let morph_names = morph_names.map(|name| name.as_str().unwrap_or_default().into()).collect();
+    let name = mesh.name.as_str().unwrap_or_default().into();
     let mesh = Mesh::new(data).map_err(|error| Fault::at(format_args!("meshes[{index}]"), error))?;
     let in_variant = |variant: usize| used.iter().map(|choices| choices[variant].material.clone()).collect();
     let variants: Arc<[Arc<[_]>]> = (0..used[0].len()).map(in_variant).collect();
-    let mut part = MeshPart::new(mesh, variants[variants.len() - 1].clone());
+    let mut part = MeshPart { name, morph_names, ..MeshPart::new(mesh, variants[variants.len() - 1].clone()) };
     if variants.len() > 1 {
         part.variants = variants;
     }

@@ -101,6 +101,8 @@ pub struct Import {
     pub contents: Contents,
     /// The extensions that it uses.
     pub extensions: Vec<String>,
+    /// The other files that it names, whether or not they were found: what to watch for changes, beside itself.
+    pub files: Vec<PathBuf>,
     /// Whatever was skipped or replaced.
     pub warnings: Vec<String>,
     #[cfg(feature = "gameplay")]
@@ -201,6 +203,7 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
         model,
         contents,
         extensions: json.extensions_used,
+        files: files.named(),
         warnings,
     })
 }

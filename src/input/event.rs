@@ -86,6 +86,8 @@ pub enum Event {
     Scaled(f32),
     /// The wheel turned this many notches away from the user.
     Scrolled(f32),
+    /// The window has been uncovered, and is to be drawn again.
+    Exposed,
     /// The user wants the window closed.
     CloseRequested,
 }

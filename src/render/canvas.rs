@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::{
     gpu::{Gpu, TextureShape, size_of_view, whole_view},
-    passes::{Camera, IdPass, OverlayPass, ViewPasses},
+    passes::{Camera, IdPass, OverlayPass, ViewPasses, debug},
     resources::Resources,
     scene::Scenes,
 };
@@ -23,25 +23,25 @@ pub(super) struct Canvas {
     passes: ViewPasses,
     /// With the slots that it goes around.
     outline: Option<(IdPass, Vec<u32>)>,
-    format: wgpu::TextureFormat,
+    pub format: PixelFormat,
     texture: Option<wgpu::TextureView>,
 }
 
 impl Canvas {
     pub fn new(studio: &Studio, format: PixelFormat) -> Self {
-        let format = match format {
-            PixelFormat::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
-            PixelFormat::Rgba8UnormSrgb => wgpu::TextureFormat::Rgba8UnormSrgb,
-            PixelFormat::Bgra8Unorm => wgpu::TextureFormat::Bgra8Unorm,
-            PixelFormat::Bgra8UnormSrgb => wgpu::TextureFormat::Bgra8UnormSrgb,
-        };
         Self { passes: ViewPasses::new(&studio.gpu, &studio.resources), outline: None, format, texture: None }
     }
 
     /// Its own texture at this size, and whether that is a new one.
     pub fn texture(&mut self, gpu: &Gpu, size: UVec2) -> (wgpu::TextureView, bool) {
         self.texture.take_if(|texture| size_of_view(texture) != size);
-        let (shape, is_new) = (TextureShape::drawn("viewport", size, self.format), self.texture.is_none());
+        let format = match self.format {
+            PixelFormat::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
+            PixelFormat::Rgba8UnormSrgb => wgpu::TextureFormat::Rgba8UnormSrgb,
+            PixelFormat::Bgra8Unorm => wgpu::TextureFormat::Bgra8Unorm,
+            PixelFormat::Bgra8UnormSrgb => wgpu::TextureFormat::Bgra8UnormSrgb,
+        };
+        let (shape, is_new) = (TextureShape::drawn("viewport", size, format), self.texture.is_none());
         let usage = shape.usage | wgpu::TextureUsages::COPY_SRC;
         (self.texture.get_or_insert_with(|| whole_view(&gpu.texture(TextureShape { usage, ..shape }))).clone(), is_new)
     }
@@ -54,7 +54,7 @@ impl Canvas {
         };
         match backdrop {
             Some(_) => feedback.stats.views_drawn += 1,
-            None => self.draw_scene(studio, view, target, feedback),
+            None => self.draw_scene(studio, &debug::plain_enough(view), target, feedback),
         }
         if let Some(overlay) = view.overlay.as_ref().filter(|overlay| backdrop.is_some() || !overlay.is_empty()) {
             studio.overlays.draw(&mut studio.gpu, overlay, backdrop, target);
@@ -62,7 +62,7 @@ impl Canvas {
     }
 
     fn draw_scene(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {
-        let Studio { scenes, resources, gpu, .. } = studio;
+        let Studio { scenes, resources, overlays, gpu } = studio;
         let outline = view.outline.as_ref().filter(|outline| !outline.proxies.is_empty());
         self.outline.take_if(|_| outline.is_none());
         if let Some(outline) = outline {
@@ -78,6 +78,9 @@ impl Canvas {
         self.passes.finish(gpu, view, &camera, target);
         if let (Some(outline), Some((pass, slots))) = (outline, &mut self.outline) {
             pass.outline(gpu, (scene, resources), view, (outline, slots), target);
+        }
+        if let Some(lines) = debug::lines(view, &gpu.caps, scene, resources) {
+            overlays.draw(gpu, &lines, None, target);
         }
         scenes.list_seen(view.scene, &camera.cull, &mut feedback.seen);
     }

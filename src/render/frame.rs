@@ -27,6 +27,8 @@ pub(super) struct FrameRunner {
     submitter: Option<Submitter>,
     /// How long this frame has waited for the device and the window.
     waited: Duration,
+    #[cfg(feature = "capture")]
+    pub recording: super::recording::Recording,
 }
 
 /// What goes back with a packet, and cannot be in it for being wgpu's.
@@ -56,7 +58,17 @@ impl FrameRunner {
             studio,
             submitter,
             waited: Duration::ZERO,
+            #[cfg(feature = "capture")]
+            recording: Default::default(),
         }
+    }
+
+    /// All that it holds, as a packet.
+    #[cfg(feature = "capture")]
+    pub fn restate(&self) -> Box<FramePacket> {
+        let mut packet = self.studio.scenes.restate(&self.studio.resources);
+        packet.new_viewports.extend(self.viewports.iter().map(|(&id, canvas)| (id, canvas.format)));
+        packet
     }
 
     /// Leaves the packet empty, with its feedback.
@@ -69,6 +81,8 @@ impl FrameRunner {
         feedback.stats =
             FrameStats { frame: packet.frame, packet_bytes: packet.bytes() as u64, ..FrameStats::default() };
 
+        #[cfg(feature = "capture")]
+        self.recording.record(packet, &mut feedback.errors);
         gpu.begin_frame(packet.frame);
         tracing::info_span!("apply_scene_updates")
             .in_scope(|| scenes.apply_scene_updates(gpu, resources, packet, &mut feedback));
@@ -99,6 +113,7 @@ impl FrameRunner {
         stats.pipelines_built = (gpu.pipelines.count() - pipelines) as u64;
         stats.gpu = gpu.latest_stats();
         stats.render_time = started.elapsed().saturating_sub(std::mem::take(&mut self.waited));
+        stats.render_span = Some([started, Instant::now()]);
         feedback.errors.dedup();
         packet.feedback = feedback;
         Ok(recorded)

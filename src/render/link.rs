@@ -20,8 +20,13 @@ const MOST_IN_FLIGHT: usize = 2;
 type Returned = Result<(Box<FramePacket>, Recorded), RenderError>;
 
 pub(super) enum Link {
-    Inline { runner: Box<FrameRunner>, returned: Box<Option<Returned>> },
+    Inline {
+        runner: Box<FrameRunner>,
+        returned: Box<Option<Returned>>,
+    },
     Threaded(RenderThread),
+    /// While the runner is out, and for good if its thread could not be started again.
+    Broken,
 }
 
 pub(super) struct RenderThread {
@@ -52,11 +57,21 @@ impl Link {
         Ok(Self::Threaded(RenderThread { packets: Some(packets), returns, thread: Some(thread) }))
     }
 
+    /// Stops the thread, if there is one. No packet may be in flight.
+    pub fn take_runner(&mut self) -> Option<Box<FrameRunner>> {
+        match std::mem::replace(self, Self::Broken) {
+            Self::Inline { runner, .. } => Some(runner),
+            Self::Threaded(mut thread) => thread.stop(),
+            Self::Broken => None,
+        }
+    }
+
     pub fn send(&mut self, packet: Box<FramePacket>) {
         match self {
             Self::Inline { runner, returned } => **returned = Some(run(runner, packet)),
             // If the thread has stopped, the next receive says why.
             Self::Threaded(thread) => _ = thread.packets.as_ref().map(|packets| packets.send(packet)),
+            Self::Broken => {}
         }
     }
 
@@ -65,21 +80,32 @@ impl Link {
         let returns = match self {
             Self::Inline { returned, .. } => return returned.take(),
             Self::Threaded(thread) => &thread.returns,
+            Self::Broken => return Some(Err(stopped())),
         };
         match deadline.map_or_else(|| returns.recv().map_err(Into::into), |deadline| returns.recv_deadline(deadline)) {
             Ok(returned) => Some(returned),
             Err(RecvTimeoutError::Timeout) => None,
-            Err(RecvTimeoutError::Disconnected) => Some(Err(RenderError::ThreadStopped("it gave no reason".into()))),
+            Err(RecvTimeoutError::Disconnected) => Some(Err(stopped())),
         }
     }
 }
 
-/// Lets the thread finish what it was sent, then joins it.
-impl Drop for RenderThread {
-    fn drop(&mut self) {
+pub(super) fn stopped() -> RenderError {
+    RenderError::ThreadStopped("it gave no reason".into())
+}
+
+impl RenderThread {
+    /// Lets the thread finish what it was sent, then joins it.
+    fn stop(&mut self) -> Option<Box<FrameRunner>> {
         self.packets = None;
         self.returns.iter().for_each(drop);
-        drop(self.thread.take().map(JoinHandle::join));
+        self.thread.take()?.join().ok()
+    }
+}
+
+impl Drop for RenderThread {
+    fn drop(&mut self) {
+        self.stop();
     }
 }
 

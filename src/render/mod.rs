@@ -12,6 +12,8 @@ mod options;
 mod passes;
 mod pipelines;
 mod reading;
+#[cfg(feature = "capture")]
+mod recording;
 mod renderer;
 mod resources;
 mod scene;

@@ -11,7 +11,7 @@ use super::{
     AdapterInfo, RenderError, RendererOptions, Swapchain, Threading,
     frame::{FrameRunner, Recorded},
     gpu::{Caps, Connection, Gpu, Submitter, instance},
-    link::Link,
+    link::{Link, stopped},
     reading::Reading,
     swapchain::{Presenter, WindowSwapchain},
 };
@@ -39,8 +39,8 @@ pub struct Renderer {
     link: Link,
     #[expect(clippy::vec_box, reason = "packets travel boxed")]
     spare: Vec<Box<FramePacket>>,
-    /// How many frames may still be in flight when a frame has ended.
-    lag: u64,
+    threading: Threading,
+    wants_lag: bool,
     stats: FrameStats,
     errors: Vec<SceneError>,
     /// In the order of asking.
@@ -126,7 +126,8 @@ impl Renderer {
         Ok(Self {
             writer: Writer::new(gpu.caps.texture_size),
             spare: Vec::new(),
-            lag: (options.frame_lag && options.threading == Threading::Threaded).into(),
+            threading: options.threading,
+            wants_lag: options.frame_lag,
             stats: FrameStats::default(),
             errors: Vec::new(),
             readings: Vec::new(),
@@ -224,7 +225,27 @@ impl Renderer {
 
     /// Whether the frame that has just ended may still be with the render thread.
     pub fn has_frame_lag(&self) -> bool {
-        self.lag > 0
+        self.wants_lag && self.threading == Threading::Threaded
+    }
+
+    /// Changes [`RendererOptions::frame_lag`], from the next frame on.
+    pub fn set_frame_lag(&mut self, frame_lag: bool) {
+        self.wants_lag = frame_lag;
+    }
+
+    /// Starts or stops the render thread, once the frames in flight are back. The scenes stay as they are.
+    pub fn set_threading(&mut self, threading: Threading) -> Result<(), RenderError> {
+        self.threading = threading;
+        self.between_frames(|_| {})
+    }
+
+    /// Lends the runner to this thread. That is rare, so it needs no messages: the render thread is stopped meanwhile.
+    pub(super) fn between_frames<T>(&mut self, work: impl FnOnce(&mut FrameRunner) -> T) -> Result<T, RenderError> {
+        self.receive_through(self.sent(), None)?;
+        let mut runner = self.link.take_runner().ok_or_else(stopped)?;
+        let result = work(&mut runner);
+        self.link = Link::new(runner, self.threading)?;
+        Ok(result)
     }
 
     fn sent(&self) -> u64 {
@@ -233,13 +254,14 @@ impl Renderer {
 
     fn end_frame_by(&mut self, deadline: Option<Instant>) -> Result<bool, RenderError> {
         let _span = tracing::info_span!("end_frame").entered();
+        let lag = self.has_frame_lag().into();
         // This waits only if the last call timed out.
-        if !self.receive_through(self.sent().saturating_sub(self.lag), deadline)? {
+        if !self.receive_through(self.sent().saturating_sub(lag), deadline)? {
             self.writer.compact_packet();
             return Ok(false);
         }
         self.link.send(self.writer.swap_packet(self.spare.pop().unwrap_or_default()));
-        self.receive_through(self.sent() - self.lag, deadline)?;
+        self.receive_through(self.sent() - lag, deadline)?;
         Ok(true)
     }
 

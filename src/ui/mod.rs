@@ -20,6 +20,7 @@ pub struct Interface {
     context: egui::Context,
     input: events::Input,
     time: f64,
+    is_settled: bool,
     images: FxHashMap<TextureId, (ColorImage, Arc<Texture>)>,
 }
 
@@ -27,6 +28,11 @@ impl Interface {
     /// For its style and fonts, and to ask whether it wants the pointer or the keyboard.
     pub fn context(&self) -> &egui::Context {
         &self.context
+    }
+
+    /// Whether the last frame would look the same if it were run again with no event.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
     }
 
     /// Keeps an event for the next frame.
@@ -38,6 +44,7 @@ impl Interface {
     pub fn run(&mut self, size: UVec2, seconds: f32, overlay: &mut Overlay, show: impl FnMut(&mut egui::Ui)) {
         self.time += f64::from(seconds);
         let mut output = self.context.run_ui(self.input.take(size, self.time), show);
+        self.is_settled = output.viewport_output.values().all(|viewport| viewport.repaint_delay.as_secs() > 1);
         for (id, deltas) in output.textures_delta.set.drain() {
             let mut image = self.images.remove(&id).map(|(image, _)| image).unwrap_or_default();
             for delta in deltas {

@@ -41,8 +41,8 @@ impl World {
             _ if is_sublevel => self.waiting_in_sublevels.extend(actors),
             _ => _ = self.waiting.splice(..0, actors.iter().copied()),
         }
-        let steps: [(_, fn(&mut Self, u32)); 3] = [
-            (Phase::Initializing, Self::pre_initialize),
+        let steps = [
+            (Phase::Initializing, Self::pre_initialize as fn(&mut Self, u32)),
             (Phase::Initializing, Self::initialize),
             (Phase::Playing, Self::begin_actor),
         ];

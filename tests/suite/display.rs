@@ -24,21 +24,36 @@ impl Drop for Owned {
 
 pub struct Display {
     name: String,
+    size: (u32, u32),
     folder: tempfile::TempDir,
     _server: Owned,
 }
 
 impl Display {
     pub fn start() -> Self {
+        Self::of_size(640, 480)
+    }
+
+    pub fn of_size(width: u32, height: u32) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
         server
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "640x480x24", "-fbdir"])
+            .args([
+                "-displayfd",
+                "1",
+                "-nolisten",
+                "tcp",
+                "-noreset",
+                "-screen",
+                "0",
+                &format!("{width}x{height}x24"),
+                "-fbdir",
+            ])
             .arg(folder.path());
         let mut server =
             Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the window tests need Xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { name: format!(":{number}"), folder, _server: server }
+        Self { name: format!(":{number}"), size: (width, height), folder, _server: server }
     }
 
     pub fn name(&self) -> &str {
@@ -65,8 +80,10 @@ impl Display {
 
     pub fn screen(&self) -> RgbaImage {
         let dump = std::fs::read(self.folder().join("Xvfb_screen0")).unwrap();
-        let pixels = dump[dump.len() - 640 * 480 * 4..].chunks(4).flat_map(|bgr| [bgr[2], bgr[1], bgr[0], 255]);
-        RgbaImage::from_vec(640, 480, pixels.collect()).unwrap()
+        let pixels = dump[dump.len() - (self.size.0 * self.size.1 * 4) as usize..]
+            .chunks(4)
+            .flat_map(|bgr| [bgr[2], bgr[1], bgr[0], 255]);
+        RgbaImage::from_vec(self.size.0, self.size.1, pixels.collect()).unwrap()
     }
 
     /// Returns the first screen that is right. The last one is kept in the target folder, to be looked at.

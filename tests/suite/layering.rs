@@ -3,14 +3,15 @@
 use std::path::Path;
 
 /// Each module, and all that it may name.
-const LAYERS: [(&str, &[&str]); 15] = [
+const LAYERS: [(&str, &[&str]); 16] = [
     ("asset", &[]),
     ("input", &[]),
     ("import", &["asset"]),
     ("animation", &["asset"]),
     ("command", &["asset"]),
     ("ui", &["asset", "command", "input"]),
-    ("render", &["asset", "command", "wgpu"]),
+    ("capture", &["asset", "command"]),
+    ("render", &["asset", "command", "capture", "wgpu"]),
     ("embed", &["asset", "command", "render", "animation", "import", "wgpu"]),
     ("world", &["asset", "command", "animation"]),
     ("class", &["asset", "world"]),

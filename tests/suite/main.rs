@@ -3,11 +3,13 @@
 mod actors;
 mod allocations;
 mod animation;
+mod captures;
 mod cli;
 mod components;
 mod compressed;
 mod corpus;
 #[cfg(target_os = "linux")]
+mod debug_views;
 mod display;
 mod drawing;
 mod effects;
@@ -31,4 +33,5 @@ mod support;
 mod threads;
 mod ticking;
 #[cfg(target_os = "linux")]
+mod viewer;
 mod window;

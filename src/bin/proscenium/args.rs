@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, str::FromStr};
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 use proscenium::{
     asset::color,
     command::{Background, ToneMapping},
@@ -12,7 +12,10 @@ use proscenium::{
 
 use crate::{
     bench::BenchArgs,
+    look::{DEBUG_VIEWS, Debug, Quality, TONE_MAPPINGS},
     play::{GameArgs, PlayArgs, TokenArgs},
+    render::RenderArgs,
+    replay::ReplayArgs,
 };
 
 /// A wgpu renderer with a game thread and a render thread. With no command, it opens the demo.
@@ -30,7 +33,8 @@ impl Args {
         match &self.command {
             None => Some(&self.window.gpu),
             Some(Command::View { window, .. }) => Some(&window.gpu),
-            Some(Command::Render { gpu, .. }) => Some(gpu),
+            Some(Command::Render(render)) => Some(&render.gpu),
+            Some(Command::Replay(replay)) => Some(&replay.gpu),
             Some(Command::Bench(bench)) => Some(&bench.gpu),
             Some(Command::Play(play)) => Some(&play.gpu),
             Some(Command::Inspect { .. } | Command::Serve { .. } | Command::Token(_)) => None,
@@ -39,30 +43,20 @@ impl Args {
 }
 
 const CONTROLS: &str = "In a window: drag to orbit; right-, middle- or Shift-drag to pan; scroll to zoom.
-F resets the camera, Space pauses, N plays the next clip, and Escape quits.";
+Tab hides the panels, H lists the keys, and Escape quits.";
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Opens glTF files in a window
     #[command(after_help = CONTROLS)]
     View {
-        /// Shown together; with none, the demo
+        /// Shown together, and an .hdr as their light; with none, the demo
         files: Vec<PathBuf>,
         #[command(flatten)]
         window: WindowArgs,
     },
     /// Renders a glTF file, or the demo, to a PNG file
-    Render {
-        /// With none, the demo
-        file: Option<PathBuf>,
-        /// The PNG file to write
-        #[arg(short, long, value_name = "OUT.png")]
-        output: PathBuf,
-        #[command(flatten)]
-        look: LookArgs,
-        #[command(flatten)]
-        gpu: GpuArgs,
-    },
+    Render(RenderArgs),
     /// Reports what is in a glTF file, without a GPU
     Inspect {
         /// A .gltf or .glb file
@@ -85,6 +79,8 @@ pub enum Command {
         #[command(flatten)]
         game: GameArgs,
     },
+    /// Plays a capture again
+    Replay(ReplayArgs),
     /// Makes a connect token for a server that has a key
     Token(TokenArgs),
 }
@@ -97,6 +93,9 @@ pub struct WindowArgs {
     /// Writes the last frame to a PNG file
     #[arg(long, value_name = "OUT.png")]
     pub screenshot: Option<PathBuf>,
+    /// Writes the frames' packets to a capture
+    #[arg(long, value_name = "CAPTURE")]
+    pub record: Option<PathBuf>,
     /// Whether frames wait for the display
     #[arg(long, default_value = "on", value_parser = choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
     pub vsync: bool,
@@ -104,17 +103,6 @@ pub struct WindowArgs {
     pub look: LookArgs,
     #[command(flatten)]
     pub gpu: GpuArgs,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Quality {
-    /// No anti-aliasing or ambient occlusion, and coarse shadows
-    Fast,
-    /// Four samples a pixel, and ambient occlusion
-    #[default]
-    Default,
-    /// For stills: many samples a pixel, with real occlusion and bounced light
-    Best,
 }
 
 #[derive(Clone, clap::Args)]
@@ -145,9 +133,7 @@ pub struct LookArgs {
     #[arg(long, value_name = "X", default_value = "1", value_parser = |text: &str| number_in(text, 0.0, 1e12))]
     pub exposure: f32,
     /// How bright light is fitted to the screen
-    #[arg(long, default_value = "neutral", value_parser = choice(&[
-        ("neutral", ToneMapping::Neutral), ("aces", ToneMapping::Aces), ("agx", ToneMapping::Agx), ("none", ToneMapping::None),
-    ]))]
+    #[arg(long, default_value = "neutral", value_parser = choice(TONE_MAPPINGS))]
     pub tonemap: ToneMapping,
     /// The clip to play [default: in a window or with --time, the first]
     #[arg(long, value_name = "NAME_OR_INDEX")]
@@ -167,12 +153,21 @@ pub struct LookArgs {
     /// [default: default; in a window on a software adapter, fast]
     #[arg(long)]
     pub quality: Option<Quality>,
+    /// Shows something else than the lit picture
+    #[arg(long, value_name = "VIEW", value_parser = choice(DEBUG_VIEWS))]
+    pub debug: Option<Debug>,
     /// The folder whose files the model may read [default: the one above the model's]
     #[arg(long, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
 }
 
 impl LookArgs {
+    /// For files that are opened later, in which the names and places on the command line mean nothing.
+    pub fn for_other_files(&self) -> Self {
+        let (orbit, target, camera, animation, time, scene, variant) = Default::default();
+        Self { orbit, target, camera, animation, time, scene, variant, ..self.clone() }
+    }
+
     pub fn size(&self) -> UVec2 {
         self.size.unwrap_or(UVec2::new(1280, 720))
     }

@@ -6,21 +6,22 @@ mod bench;
 mod demo;
 mod game;
 mod inspect;
+mod look;
 mod model_show;
 mod output;
 mod play;
+mod render;
+mod replay;
 mod show;
 mod trace;
 #[cfg(feature = "window")]
 mod viewer;
 
-use std::{path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use args::{Args, Command, GpuArgs, LookArgs, WindowArgs};
+use args::{Args, Command, WindowArgs};
 use clap::Parser;
-use proscenium::render::Renderer;
-use show::Subject;
 
 #[cfg(not(feature = "window"))]
 const NO_WINDOW: &str = "this program was built without its feature `window`";
@@ -47,10 +48,9 @@ fn run(args: Args, started: bench::Stamp) -> Result<()> {
     match args.command {
         None => open_demo(&args.window),
         Some(Command::View { files, window }) if files.is_empty() => open_demo(&window),
-        Some(Command::View { files, window }) => view(Subject::load(&files, &window.look, true)?, &window),
-        Some(Command::Render { file, output, look, gpu }) => {
-            render(Subject::load(file.as_slice(), &look, false)?, &look, &gpu, &output)
-        }
+        Some(Command::View { files, window }) => view(&files, &window),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Replay(args)) => replay::run(&args),
         Some(Command::Inspect { file, json, root }) => inspect::print(&file, root.as_deref(), json),
         Some(Command::Bench(bench)) => bench::run(&bench, started),
         Some(Command::Play(args)) => play::play(&args),
@@ -63,26 +63,23 @@ fn run(args: Args, started: bench::Stamp) -> Result<()> {
 use viewer::open as view;
 
 #[cfg(not(feature = "window"))]
-fn view(_: Subject, _: &WindowArgs) -> Result<()> {
+fn view(_: &[std::path::PathBuf], _: &WindowArgs) -> Result<()> {
     anyhow::bail!(NO_WINDOW)
 }
 
-fn open_demo(args: &WindowArgs) -> Result<()> {
-    let Err(error) = view(Subject::load(&[], &args.look, true)?, args) else { return Ok(()) };
-    #[cfg(feature = "window")]
-    let Some(proscenium::app::AppError::NoDisplay(_)) = error.downcast_ref() else { return Err(error) };
-    drop(error);
-    let file = args.screenshot.as_deref().unwrap_or(Path::new("demo.png"));
-    output::note(format_args!("There is no display, so the demo is rendered to {}.", file.display()));
-    render(Subject::load(&[], &args.look, false)?, &args.look, &args.gpu, file)
+#[cfg(feature = "window")]
+fn is_no_display(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(proscenium::app::AppError::NoDisplay(_)))
 }
 
-fn render(subject: Subject, look: &LookArgs, gpu: &GpuArgs, file: &Path) -> Result<()> {
-    let mut renderer = Renderer::new(&gpu.options())?;
-    output::name_software_adapter(renderer.adapter());
-    let quality = look.quality.unwrap_or_default();
-    let mut show = subject.stage(renderer.writer(), look, quality, gpu.occlusion, look.size())?;
-    let image = show.capture(&mut renderer, look.size())?;
-    show.report(&mut renderer);
-    output::write_png(file, &image)
+fn open_demo(args: &WindowArgs) -> Result<()> {
+    #[cfg(feature = "window")]
+    match view(&[], args) {
+        Err(error) if is_no_display(&error) => {}
+        shown => return shown,
+    }
+    let WindowArgs { screenshot, record, look, gpu, .. } = args.clone();
+    let output = screenshot.unwrap_or("demo.png".into());
+    output::note(format_args!("There is no display, so the demo is rendered to {}.", output.display()));
+    render::run(&render::RenderArgs { file: None, output, turntable: None, fps: None, record, look, gpu })
 }

@@ -8,17 +8,21 @@ use proscenium::{
     asset::{Aabb, LightShape, Model, PartKind, Shadow, Transform},
     embed::Orbit,
     import::{Import, ImportOptions, Loading},
-    world::{ActorId, Camera, ComponentId, World},
+    world::{ActorId, ComponentId, World},
 };
 
 use crate::{args::LookArgs, output, show::Set};
 
-pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Import> {
+pub fn start_import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Loading {
     let mut options = ImportOptions::default();
     // Exporters write `../textures/a.png`.
     options.root = Some(root.map_or_else(|| file.with_file_name(".."), Into::into));
     options.lods = makes_lods;
-    let (loading, progress) = (Loading::start(file, &options), output::Progress::new("Loading"));
+    Loading::start(file, &options)
+}
+
+pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Import> {
+    let (loading, progress) = (start_import(file, root, makes_lods), output::Progress::new("Loading"));
     while loading.progress() < 1.0 && progress.is_seen() {
         progress.show(loading.progress());
         std::thread::sleep(std::time::Duration::from_millis(5));
@@ -26,66 +30,100 @@ pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Impo
     Ok(loading.finish()?)
 }
 
-pub fn load(file: &Path, look: &LookArgs, makes_lods: bool) -> Result<Model> {
-    let import = import(file, look.root.as_deref(), makes_lods)?;
-    let mut model = import.model;
-    if let Some(asked) = &look.scene {
-        model.scene = choose("scene", asked, model.scenes.iter().map(|scene| &*scene.name))
-            .with_context(|| file.display().to_string())?;
-    }
-    if let Some(asked) = &look.variant {
-        let variant = choose("variant", asked, model.variants.iter().map(String::as_str))
-            .with_context(|| file.display().to_string())?;
-        model.choose_variant(Some(variant));
-    }
-    import.warnings.iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", file.display())));
-    // glTF says nothing of shadows, and a light without them looks wrong.
-    for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
-        if let PartKind::Light(light) = &mut part.kind {
-            light.shadow = Some(Shadow::default());
-        }
-    }
-    Ok(model)
+#[derive(Clone)]
+pub struct Loaded {
+    pub file: PathBuf,
+    pub model: Model,
+    pub variant: Option<usize>,
+    /// The buffers and images beside it.
+    pub companions: Vec<PathBuf>,
+    pub warnings: Vec<String>,
 }
 
-/// Whether it has a directional light, and whether it has another kind.
-pub fn kinds_of_light(model: &Model) -> [bool; 2] {
-    [true, false].map(|is_directional| model.parts().iter().any(|part| matches!(part.kind, PartKind::Light(light) if (light.shape == LightShape::Directional) == is_directional)))
+impl Loaded {
+    pub fn new(file: &Path, import: Import, args: &LookArgs) -> Result<Self> {
+        let (mut model, name) = (import.model, || file.display().to_string());
+        if let Some(asked) = &args.scene {
+            model.scene = choose("scene", asked, model.scenes.iter().map(|scene| &*scene.name)).with_context(name)?;
+        }
+        let variant =
+            args.variant.as_ref().map(|asked| choose("variant", asked, model.variants.iter().map(|name| &**name)));
+        // glTF says nothing of shadows, and a light without them looks wrong.
+        for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
+            if let PartKind::Light(light) = &mut part.kind {
+                light.shadow = Some(Shadow::default());
+            }
+        }
+        Ok(Self {
+            file: file.into(),
+            variant: variant.transpose().with_context(name)?,
+            model,
+            companions: import.files,
+            warnings: import.warnings.iter().map(|warning| format!("{}: {warning}", file.display())).collect(),
+        })
+    }
+}
+
+/// A model in a world.
+pub struct Player {
+    pub loaded: Loaded,
+    pub actor: ActorId,
+    /// One for each of the model's.
+    pub parts: Vec<ComponentId>,
+    pub has_sun: bool,
+    pub has_local_light: bool,
+}
+
+impl Player {
+    pub fn spawn(world: &mut World, mut loaded: Loaded) -> Result<Self> {
+        loaded.model.choose_variant(loaded.variant);
+        let actor = world.spawn_model(&loaded.model, Transform::IDENTITY)?;
+        let [has_sun, has_local_light] = [true, false].map(|is_sun| {
+            loaded.model.parts().iter().any(|part| {
+                matches!(part.kind, PartKind::Light(light) if (light.shape == LightShape::Directional) == is_sun)
+            })
+        });
+        Ok(Self { actor, parts: world.components(actor).skip(1).collect(), has_sun, has_local_light, loaded })
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.loaded.model
+    }
+
+    pub fn bounds(&self, world: &World, sweeps: bool) -> Result<Aabb> {
+        let animator = world.component::<Animator>(self.actor)?;
+        Ok(if sweeps { swept_bounds(self.model(), animator.clone()) } else { posed_bounds(self.model(), animator) })
+    }
 }
 
 /// Spawns the models where their files put them. `--camera` and `--animation` are looked for in the first.
-pub fn build(world: &mut World, models: &[(PathBuf, Model)], look: &LookArgs, is_live: bool) -> Result<Set> {
+pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: bool) -> Result<Set> {
     let (mut bounds, mut camera, mut players) = (Aabb::EMPTY, None, Vec::new());
-    for (index, (file, model)) in models.iter().enumerate() {
-        let mut spawn = || -> Result<()> {
-            let actor = world.spawn_model(model, Transform::IDENTITY)?;
-            let clip = match look.animation.as_ref().filter(|_| index == 0) {
-                Some(asked) => {
-                    Some(&model.clips[choose("animation", asked, model.clips.iter().map(|clip| clip.name()))?])
-                }
-                None => model.clips.first().filter(|_| is_live || look.time.is_some()),
+    for (index, loaded) in models.into_iter().enumerate() {
+        let name = loaded.file.display().to_string();
+        let spawn = || -> Result<()> {
+            let player = Player::spawn(world, loaded)?;
+            let clips = &player.model().clips;
+            let clip = match args.animation.as_ref().filter(|_| index == 0) {
+                Some(asked) => Some(&clips[choose("animation", asked, clips.iter().map(|clip| clip.name()))?]),
+                None => clips.first().filter(|_| is_live || args.time.is_some()),
             };
-            let animator = world.component_mut::<Animator>(actor)?;
             if let Some(clip) = clip {
                 let playback = if is_live { Playback::looping(clip) } else { Playback::once(clip) };
-                animator.play(playback.starting_at(look.time.unwrap_or(0.0)))?;
+                let animator = world.component_mut::<Animator>(player.actor)?;
+                animator.play(playback.starting_at(args.time.unwrap_or(0.0)))?;
                 animator.update();
             }
-            bounds = bounds.union(if is_live {
-                swept_bounds(model, animator.clone())
-            } else {
-                posed_bounds(model, animator)
-            });
-            if let Some(asked) = look.camera.as_ref().filter(|_| index == 0) {
-                camera = Some(find_camera(world, actor, model, asked)?);
+            bounds = bounds.union(player.bounds(world, is_live)?);
+            if let Some(asked) = args.camera.as_ref().filter(|_| index == 0) {
+                camera = Some((0, find_camera(player.model(), asked)?));
             }
-            players.push((actor, model.clips.clone()));
+            players.push(player);
             Ok(())
         };
-        spawn().with_context(|| file.display().to_string())?;
+        spawn().context(name)?;
     }
-    let orbit = Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0);
-    Ok(Set { orbit, bounds, camera, players })
+    Ok(Set { orbit: Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0), bounds, camera, players })
 }
 
 /// Around several moments of the clip that is playing, so that the model does not walk out of the frame.
@@ -102,21 +140,25 @@ fn swept_bounds(model: &Model, mut animator: Animator) -> Aabb {
     bounds
 }
 
-fn find_camera(world: &World, actor: ActorId, model: &Model, asked: &str) -> Result<ComponentId> {
-    let placed = model
-        .parts()
-        .iter()
-        .filter_map(|part| if let PartKind::Camera(camera) = part.kind { Some((camera, part.node)) } else { None });
+/// Each camera of the shown scene: its part, its node, and its index among the model's.
+pub fn cameras(model: &Model) -> impl Iterator<Item = (usize, usize, usize)> {
+    model.parts().iter().enumerate().filter_map(|(index, part)| match part.kind {
+        PartKind::Camera(camera) => Some((index, part.node, camera)),
+        _ => None,
+    })
+}
+
+/// Returns its part.
+fn find_camera(model: &Model, asked: &str) -> Result<usize> {
     // People know a camera by its node's name as often as by its own.
-    let place = match placed.clone().position(|(_, node)| model.skeleton.nodes()[node].name == asked) {
-        Some(place) => Some(place),
+    let found = match cameras(model).find(|&(_, node, _)| model.skeleton.nodes()[node].name == asked) {
+        Some(found) => Some(found),
         None => {
             let chosen = choose("camera", asked, model.cameras.iter().map(|(name, _)| &**name))?;
-            placed.clone().position(|(camera, _)| camera == chosen)
+            cameras(model).find(|&(.., camera)| camera == chosen)
         }
     };
-    let mut components = world.components(actor).filter(|&component| world.component::<Camera>(component).is_ok());
-    place.and_then(|place| components.nth(place)).with_context(|| format!("the camera {asked:?} is not in the scene"))
+    found.map(|(part, ..)| part).with_context(|| format!("the camera {asked:?} is not in the scene"))
 }
 
 /// By name, then by index, then by name in any letter case.

@@ -1,6 +1,7 @@
 //! Results, messages and files.
 
 use std::{
+    collections::HashSet,
     fmt::Display,
     io::{self, Write},
     path::Path,
@@ -10,7 +11,10 @@ use std::{
 use anyhow::{Context, Result};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use proscenium::{command::Image, render::AdapterInfo};
+use proscenium::{
+    command::Image,
+    render::{AdapterInfo, Renderer},
+};
 
 /// Prints a result. A reader that has stopped reading, as `head` does, is no failure.
 pub fn result(text: impl Display) -> Result<()> {
@@ -31,6 +35,37 @@ pub fn printable(text: &str) -> String {
     text.chars()
         .map(|one| if one.is_control() && one != '\n' { one.escape_default().to_string() } else { one.into() })
         .collect()
+}
+
+/// Prints each warning once, and keeps the new ones for a window.
+#[derive(Default)]
+pub struct Warnings {
+    known: HashSet<String>,
+    pub new: Vec<String>,
+}
+
+impl Warnings {
+    pub fn add(&mut self, warning: impl Display) {
+        let warning = warning.to_string();
+        if self.known.insert(warning.clone()) {
+            note(format_args!("warning: {warning}"));
+            self.new.push(warning);
+        }
+    }
+}
+
+/// Runs `work` with a capture under way, if there is a file for one.
+pub fn recording<Owner>(
+    file: Option<&Path>,
+    owner: &mut Owner,
+    renderer: fn(&mut Owner) -> &mut Renderer,
+    work: impl FnOnce(&mut Owner) -> Result<()>,
+) -> Result<()> {
+    let Some(file) = file else { return work(owner) };
+    let cannot = || format!("cannot write {}", file.display());
+    renderer(owner).record(std::fs::File::create(file).with_context(cannot)?).with_context(cannot)?;
+    work(owner)?;
+    renderer(owner).stop_recording().with_context(cannot)
 }
 
 /// A bar that appears on a terminal once the work has taken a while, and goes when it is dropped.

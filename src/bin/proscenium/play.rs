@@ -1,12 +1,11 @@
 //! `play`, `serve` and `token`: the sample game from a command line.
 
 use std::{
-    cell::RefCell,
     fs::File,
     io::{BufWriter, Write},
     net::SocketAddr,
     path::{Path, PathBuf},
-    rc::Rc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -79,6 +78,9 @@ pub struct PlayArgs {
     /// Writes the last frame to a PNG file
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
+    /// Writes the frames' packets to a capture
+    #[arg(long, value_name = "CAPTURE")]
+    record: Option<PathBuf>,
     /// Whether frames wait for the display
     #[arg(long, default_value = "on", value_parser = args::choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
     vsync: bool,
@@ -141,8 +143,10 @@ pub fn play(args: &PlayArgs) -> Result<()> {
     if !args.game.headless {
         return play_in_window(args.clone(), launch);
     }
-    let (project, watch) = args.game.project(args.screenshot.clone(), args.screenshot.is_some())?;
-    let renderer = args.screenshot.as_ref().map(|_| Renderer::new(&args.gpu.options())).transpose()?;
+    let is_drawn = args.screenshot.is_some() || args.record.is_some();
+    let (project, watch) = args.game.project(args.screenshot.clone(), is_drawn)?;
+    let mut renderer = is_drawn.then(|| Renderer::new(&args.gpu.options())).transpose()?;
+    renderer.as_mut().zip(args.record.as_ref()).map(|(renderer, file)| watch.record(renderer, file)).transpose()?;
     let ran = Engine::boot(project, &launch, renderer).and_then(|mut engine| {
         engine.handle(&Event::Resized(args.size));
         engine.run()
@@ -155,9 +159,10 @@ fn play_in_window(args: PlayArgs, launch: Launch) -> Result<()> {
     let mut window = proscenium::app::WindowOptions::new("Proscenium");
     (window.size, window.renderer) = (args.size, args.gpu.options());
     window.renderer.vsync = args.vsync;
-    proscenium::app::run(&window, move |stage| {
+    proscenium::app::run(&window, move |mut stage| {
         output::name_software_adapter(stage.renderer.adapter());
         let (project, watch) = args.game.project(args.screenshot, true)?;
+        args.record.map(|file| watch.record(&mut stage.renderer, &file)).transpose()?;
         let ran = stage.play(project, &launch);
         watch.take().and(Ok(ran?))
     })?
@@ -170,17 +175,36 @@ fn play_in_window(_: PlayArgs, _: Launch) -> Result<()> {
 
 /// What has gone wrong around the game, to be the program's own failure.
 #[derive(Clone, Default)]
-struct Watch(Rc<RefCell<Option<anyhow::Error>>>);
+struct Watch(Arc<Mutex<Option<anyhow::Error>>>);
 
 impl Watch {
     fn note(&self, outcome: Result<()>) -> bool {
         let Err(error) = outcome else { return false };
-        self.0.borrow_mut().get_or_insert(error);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
         true
     }
 
     fn take(&self) -> Result<()> {
-        self.0.take().map_or(Ok(()), Err)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+
+    /// The engine keeps its renderer to the end, so the file itself must tell of a failure.
+    fn record(&self, renderer: &mut Renderer, path: &Path) -> Result<()> {
+        let cannot = format!("cannot write {}", path.display());
+        let file = WatchedFile(File::create(path).context(cannot.clone())?, cannot.clone(), self.clone());
+        renderer.record(file).context(cannot)
+    }
+}
+
+struct WatchedFile(File, String, Watch);
+
+impl Write for WatchedFile {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.write(bytes).inspect_err(|error| _ = self.2.note(Err(anyhow!("{}: {error}", self.1))))
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
     }
 }
 
@@ -240,7 +264,8 @@ impl Reporter {
                 due.collect::<Vec<_>>().into_iter().for_each(|(_, command)| _ = world.exec(command));
             }
             GameEvent::EndFrame | GameEvent::PostExit => {
-                if self.watch.note(write_trace(&mut self.trace, world)) || self.args.frames == Some(world.frame()) {
+                let has_failed = self.watch.note(write_trace(&mut self.trace, world));
+                if has_failed || self.args.frames == Some(world.frame()) {
                     world.request_exit();
                 }
             }

@@ -1,29 +1,32 @@
 //! A world and a camera on it, as the window and `render` both want them.
 
-use std::{collections::HashSet, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use proscenium::{
-    asset::{Aabb, Clip, Environment, Model, Projection, color},
-    command::{Accumulation, Background, Image, View, Writer},
+    animation::Animator,
+    asset::{Aabb, Projection},
+    command::{Accumulation, Image, Overlay, View, Writer},
     embed::Orbit,
-    glam::UVec2,
-    import::load_environment,
+    glam::{Affine3A, UVec2},
     render::Renderer,
-    world::{ActorId, ComponentId, World},
+    world::{EndPlayReason, World},
 };
 
 use crate::{
-    args::{LookArgs, Quality},
-    demo, model_show, output,
+    args::LookArgs,
+    demo,
+    look::{Debug, Look, Quality},
+    model_show::{self, Loaded, Player},
+    output,
 };
 
-/// What is to be shown, loaded before any window opens, so that a bad file is one message and nothing more.
-pub struct Subject {
-    /// With none, it is the demo.
-    pub models: Vec<(PathBuf, Model)>,
-    environment: Option<Arc<Environment>>,
-    is_live: bool,
+/// Of a still at the best quality.
+pub const SAMPLES: u32 = 8;
+
+pub enum Subject {
+    Demo,
+    Models(Vec<Loaded>),
 }
 
 /// What a subject puts in the world.
@@ -31,140 +34,163 @@ pub struct Set {
     pub orbit: Orbit,
     /// Around all that matters, in the pose at the start.
     pub bounds: Aabb,
-    /// A camera of the file's, in place of the orbit.
-    pub camera: Option<ComponentId>,
-    /// Each model's actor and clips.
-    pub players: Vec<(ActorId, Vec<Arc<Clip>>)>,
+    /// In place of the orbit: a player, and its part that is a camera.
+    pub camera: Option<(usize, usize)>,
+    pub players: Vec<Player>,
 }
 
 pub struct Show {
     pub world: World,
     pub set: Set,
-    pub fov: f32,
-    view: View,
-    is_demo: bool,
-    quality: Quality,
-    reported: HashSet<String>,
+    pub look: Look,
+    pub is_demo: bool,
+    /// Where the camera was when the frustum was frozen.
+    frozen: Option<Affine3A>,
 }
 
 impl Subject {
-    /// A live subject is for a window: it plays its clips, and its meshes get levels of detail.
-    pub fn load(files: &[PathBuf], look: &LookArgs, is_live: bool) -> Result<Self> {
-        let models = files
-            .iter()
-            .map(|file| Ok((file.clone(), model_show::load(file, look, is_live)?)))
-            .collect::<Result<_>>()?;
-        let environment = match look.env.as_deref() {
-            None if files.is_empty() => Some(demo::sky()?),
-            None => Some(Environment::studio()),
-            Some(name) if name.as_os_str() == "studio" => Some(Environment::studio()),
-            Some(name) if name.as_os_str() == "none" => None,
-            Some(file) => Some(load_environment(file)?),
+    /// With no files, it is the demo.
+    pub fn load(files: &[PathBuf], args: &LookArgs) -> Result<Self> {
+        let load = |file: &PathBuf| {
+            let makes_lods = args.debug == Some(Debug::View(proscenium::command::DebugView::Lod));
+            Loaded::new(file, model_show::import(file, args.root.as_deref(), makes_lods)?, args)
         };
-        Ok(Self { models, environment, is_live })
+        Ok(if files.is_empty() { Self::Demo } else { Self::Models(files.iter().map(load).collect::<Result<_>>()?) })
     }
 
-    pub fn stage(
-        self,
-        writer: &mut Writer,
-        look: &LookArgs,
-        quality: Quality,
-        occludes: bool,
-        size: UVec2,
-    ) -> Result<Show> {
-        let mut world = World::new(writer);
-        let is_demo = self.models.is_empty();
-        let mut set = if is_demo {
-            demo::build(&mut world, look.time)?
-        } else {
-            model_show::build(&mut world, &self.models, look, self.is_live)?
+    /// A live show loops its clips, and is framed around their whole sweep.
+    pub fn stage(self, writer: &mut Writer, args: &LookArgs, look: Look, is_live: bool, size: UVec2) -> Result<Show> {
+        let (mut world, is_demo) = (World::new(writer), matches!(self, Self::Demo));
+        let built = match self {
+            Self::Demo => demo::build(&mut world, args.time),
+            Self::Models(models) => model_show::build(&mut world, models, args, is_live),
         };
-        let fov = look.fov.to_radians();
-        set.orbit.target = look.target.unwrap_or(set.orbit.target);
-        match look.orbit {
+        let mut set = match built {
+            Ok(set) => set,
+            Err(error) => {
+                world.tear_down(EndPlayReason::Quit, Some(writer));
+                return Err(error);
+            }
+        };
+        set.orbit.target = args.target.unwrap_or(set.orbit.target);
+        match args.orbit {
             Some(orbit) => {
                 (set.orbit.theta, set.orbit.phi, set.orbit.radius) =
                     (orbit.x.to_radians(), orbit.y.to_radians(), orbit.z)
             }
             None if is_demo => {}
-            None => set.orbit.fit(set.bounds, fov, size.x.max(1) as f32 / size.y.max(1) as f32),
+            None => set.orbit.fit(set.bounds, look.fov.to_radians(), aspect(size)),
         }
-
-        let mut view = View::new(world.scene()?, size, set.orbit.transform());
-        let backdrop = if is_demo { Background::Environment } else { Background::Color(color::hex(0x3c_3f_44)) };
-        view.background = look.background.unwrap_or(backdrop);
-        (view.environment, view.exposure, view.tone_mapping) = (self.environment, look.exposure, look.tonemap);
-        let has_light = |kind: usize| self.models.iter().any(|(_, model)| model_show::kinds_of_light(model)[kind]);
-        (view.shadows, view.local_shadows) = (is_demo || has_light(0) || has_light(1), has_light(1));
-        view.bloom = look.bloom.unwrap_or(if is_demo { 0.1 } else { 0.0 });
-        if quality != Quality::Fast {
-            (view.ambient_occlusion, view.refraction_layers) =
-                (if is_demo { 1.0 } else { set.bounds.radius() / 4.0 }, 2);
-        }
-        view.occlusion_culling = occludes;
-        match quality {
-            Quality::Fast => (view.msaa, view.shadow_detail, view.lod_scale) = (false, 0.5, 0.5),
-            Quality::Default => {}
-            Quality::Best => {
-                // As many times the size as keeps it near 2K.
-                view.supersampling = (2048 / size.max_element().max(1)).clamp(1, 3);
-                (view.shadow_detail, view.lod_scale, view.refraction_layers) = (2.0, f32::INFINITY, 8);
-            }
-        }
-        Ok(Show { world, set, fov, view, is_demo, quality, reported: HashSet::new() })
+        Ok(Show { world, set, look, is_demo, frozen: None })
     }
 }
 
+pub fn aspect(size: UVec2) -> f32 {
+    size.x.max(1) as f32 / size.y.max(1) as f32
+}
+
 impl Show {
-    /// Sends the world's changes, and returns the view of them.
-    pub fn finish_frame(&mut self, renderer: &mut Renderer, size: UVec2) -> Result<View> {
-        self.world.send_render_updates(renderer.writer());
-        let Set { orbit, bounds, camera, .. } = &self.set;
-        let mut view = View::clone(&self.view);
-        view.size = size;
-        if let Some(camera) = *camera {
-            let own = self.world.view(camera, size)?;
-            (view.world_from_view, view.projection) = (own.world_from_view, own.projection);
-        } else {
-            view.world_from_view = orbit.transform().into();
-            // Reversed depth allows it far nearer, but GL's depth is not reversed in the end.
-            let scale = [orbit.radius, bounds.radius() * 2.0].into_iter().filter(|&scale| scale > 0.0).reduce(f32::min);
-            view.projection = Projection::perspective(self.fov, scale.unwrap_or(1.0) / 100.0);
+    pub fn camera(&self, size: UVec2) -> Result<View> {
+        let Set { orbit, bounds, camera, players } = &self.set;
+        if let Some((player, part)) = *camera {
+            return Ok(self.world.view(players[player].parts[part], size)?);
         }
+        let mut view = View::new(self.world.scene()?, size, orbit.transform());
+        // Reversed depth allows it far nearer, but GL's depth is not reversed in the end.
+        let scale = [orbit.radius, bounds.radius() * 2.0].into_iter().filter(|&scale| scale > 0.0).reduce(f32::min);
+        view.projection = Projection::perspective(self.look.fov.to_radians(), scale.unwrap_or(1.0) / 100.0);
+        Ok(view)
+    }
+
+    /// Sends the world's changes, and returns the view of them.
+    pub fn finish_frame(&mut self, writer: &mut Writer, size: UVec2) -> Result<View> {
+        self.world.send_render_updates(writer);
+        self.follow_freezing(size)?;
+        let (mut view, bounds) = (self.camera(size)?, self.set.bounds);
+        self.look.apply(&mut view, if self.is_demo { 1.0 } else { bounds.radius() / 4.0 });
+        let has = |kind: fn(&Player) -> bool| self.set.players.iter().any(kind);
+        view.local_shadows = has(|player| player.has_local_light);
+        view.shadows = self.is_demo || view.local_shadows || has(|player| player.has_sun);
         if !self.is_demo && bounds.radius() > 0.0 {
             // With room for an animation to move in.
             let (distance, reach) =
                 (bounds.center().distance(view.world_from_view.translation.into()), bounds.radius() * 1.5);
             view.shadow_range = Some(distance - reach..distance + reach).filter(|range| range.start < range.end);
         }
+        view.culled_from = self.frozen;
+        if self.look.debug == Some(Debug::Skeleton) {
+            view.overlay = Some(Arc::new(skeletons(&self.world, &view)));
+        }
         Ok(view)
     }
 
-    /// The scene as it stands, with the time that the quality asks for.
-    pub fn capture(&mut self, renderer: &mut Renderer, size: UVec2) -> Result<Image> {
-        const SAMPLES: u32 = 8;
-        let mut view = self.finish_frame(renderer, size)?;
-        if self.quality != Quality::Best {
+    /// The camera steps back and aside from a frustum that has just been frozen, since from inside there is no change.
+    fn follow_freezing(&mut self, size: UVec2) -> Result<()> {
+        if self.look.debug != Some(Debug::Frustum) {
+            self.frozen = None;
+        } else if self.frozen.is_none() {
+            self.frozen = Some(self.camera(size)?.world_from_view);
+            let orbit = &mut self.set.orbit;
+            (orbit.theta, orbit.phi, orbit.radius) = (orbit.theta + 0.6, orbit.phi.min(0.9), orbit.radius * 2.6);
+            self.set.camera = None;
+        }
+        Ok(())
+    }
+
+    /// Makes a view one of the [`SAMPLES`] of a still.
+    pub fn refine(&self, view: &mut View, sample: u32) {
+        // As many times the size as keeps it near 2K.
+        view.supersampling = (2048 / view.size.max_element().max(1)).clamp(1, 3);
+        (view.shadow_detail, view.lod_scale, view.refraction_layers) = (2.0, f32::INFINITY, 8);
+        (view.msaa, view.accumulation) = (view.supersampling == 1, Some(Accumulation::new(sample, self.set.bounds)));
+    }
+
+    pub fn is_refined(&self) -> bool {
+        self.look.quality == Quality::Best && self.look.debug.is_none()
+    }
+
+    /// The scene as it stands, with the time that the quality asks for. `progress` hears the share that is done.
+    pub fn capture(&mut self, renderer: &mut Renderer, size: UVec2, progress: impl Fn(f32)) -> Result<Image> {
+        let mut view = self.finish_frame(renderer.writer(), size)?;
+        if !self.is_refined() {
             return Ok(renderer.capture(&view)?);
         }
-        let progress = output::Progress::new("Rendering");
-        view.msaa = view.supersampling == 1;
         let mut sample = |sample: u32| {
-            progress.show(sample as f32 / SAMPLES as f32);
-            view.accumulation = Some(Accumulation::new(sample, self.set.bounds));
+            progress(sample as f32 / SAMPLES as f32);
+            self.refine(&mut view, sample);
             renderer.capture(&view)
         };
         (0..SAMPLES - 1).try_for_each(|early| sample(early).map(drop))?;
         Ok(sample(SAMPLES - 1)?)
     }
 
-    /// Prints what either thread had to skip, each thing once.
-    pub fn report(&mut self, renderer: &mut Renderer) {
-        let skipped = self.world.take_warnings().into_iter().map(|warning| warning.to_string());
-        for warning in skipped.chain(renderer.take_errors().into_iter().map(|error| error.to_string())) {
-            if self.reported.insert(warning.clone()) {
-                output::note(format_args!("warning: {warning}"));
-            }
+    /// Passes on what either thread had to skip.
+    pub fn report(&mut self, renderer: &mut Renderer, warnings: &mut output::Warnings) {
+        self.set
+            .players
+            .iter_mut()
+            .flat_map(|player| player.loaded.warnings.drain(..))
+            .for_each(|one| warnings.add(one));
+        self.world.take_warnings().into_iter().for_each(|warning| warnings.add(warning));
+        renderer.take_errors().into_iter().for_each(|error| warnings.add(error));
+    }
+}
+
+/// A dot on each animator's nodes, and a line from each to its parent.
+fn skeletons(world: &World, view: &View) -> Overlay {
+    let (mut bones, mut joints) = (Vec::new(), Vec::new());
+    for component in world.actors().flat_map(|actor| world.components(actor)) {
+        let (Ok(animator), Ok(at)) = (world.component::<Animator>(component), world.world_transform(component)) else {
+            continue;
+        };
+        let place = |node| Some(at.transform_point3(animator.model_from_node(node)?.translation.into()));
+        for (index, node) in animator.skeleton().nodes().iter().enumerate() {
+            joints.extend(place(index).map(|joint| [joint; 2]));
+            bones.extend(node.parent.and_then(place).zip(place(index)).map(<[_; 2]>::from));
         }
     }
+    let (mut overlay, width) = (Overlay::default(), (view.size.y as f32 / 400.0).max(1.0));
+    overlay.add_lines(view, bones, [40, 220, 255, 255], width);
+    overlay.add_lines(view, joints, [255; 4], width * 2.5);
+    overlay
 }

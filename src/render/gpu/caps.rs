@@ -8,11 +8,12 @@ pub(super) const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features
 
 /// Those of an adapter's features that a renderer makes use of. It needs none of them.
 ///
-/// They let many indirect draws be issued at once, keep Basis textures compressed, and time frames on the device.
+/// They let many indirect draws be issued at once, keep Basis textures compressed, time frames on the device, and
+/// draw wireframes.
 pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
     let compression =
         Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ASTC | Features::TEXTURE_COMPRESSION_ETC2;
-    adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | compression | TIMESTAMPS)
+    adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | Features::POLYGON_MODE_LINE | compression | TIMESTAMPS)
 }
 
 /// WebGPU's default limits, which are enough, with room for larger meshes and textures where the adapter has it.
@@ -41,6 +42,7 @@ pub(in crate::render) struct Caps {
     /// Whether a shader can read a depth texture's texels, which GL does not allow.
     pub reads_depth: bool,
     pub has_msaa: bool,
+    pub has_line_mode: bool,
     pub anisotropy: u16,
     /// Never [`Culling::Auto`].
     pub culling: Culling,
@@ -85,6 +87,7 @@ impl Caps {
             has_first_instance: features.contains(Features::INDIRECT_FIRST_INSTANCE) && !is_gl,
             reads_depth: !is_gl,
             has_msaa: true,
+            has_line_mode: features.contains(Features::POLYGON_MODE_LINE),
             anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
             culling,
             streams_instances: is_software && culling != Culling::Gpu,

@@ -5,6 +5,7 @@ use super::{
     ambient_occlusion::AmbientOcclusion,
     blur::BlurChain,
     clusters::Clusters,
+    debug::frozen_camera,
     finish::Finish,
     lit::{Lit, Sources},
     meshes::{MeshRecorder, Stage},
@@ -13,7 +14,7 @@ use super::{
     targets::Targets,
 };
 use crate::{
-    command::{Background, Feedback, View},
+    command::{Background, DebugView, Feedback, SceneError, View},
     render::{
         Culling,
         cull::{CpuCuller, DirectDraw, Phase},
@@ -114,7 +115,8 @@ impl ViewPasses {
         gpu.mark("cull");
         let occludes = view.occlusion_culling && gpu.caps.culling == Culling::Gpu && gpu.caps.reads_depth;
         let targets = Targets::fit(&mut self.targets, gpu, size, shading.msaa, occludes);
-        stage.cull(gpu, &camera.cull, if occludes { Phase::Early } else { Phase::All });
+        let frozen = frozen_camera(view, &gpu.caps, stage.scene);
+        stage.cull(gpu, &frozen.as_ref().unwrap_or(camera).cull, if occludes { Phase::Early } else { Phase::All });
         let cuts = refraction_cuts(&stage.culler.blended, view.refraction_layers);
 
         let _span = tracing::info_span!("forward").entered();
@@ -151,6 +153,16 @@ impl ViewPasses {
         }
         let rest = drawn..stage.culler.blended.len();
         stage.draw_see_through(&mut MeshRecorder::new(&mut pass, &mut gpu.pipelines, kind, &lit), rest);
+        if shading.debug == Some(DebugView::Wireframe) {
+            if gpu.caps.has_line_mode {
+                let mut edges =
+                    MeshRecorder::new(&mut pass, &mut gpu.pipelines, MeshPass::Edges { msaa: shading.msaa }, &lit);
+                stage.draw_solid(&mut edges, has_first_instance);
+                stage.draw_see_through(&mut edges, 0..stage.culler.blended.len());
+            } else {
+                errors.push(SceneError::NoWireframe);
+            }
+        }
         drop(pass);
 
         let on_gpu: u64 = stage.scene.pages.iter().filter_map(|page| Some(page.gpu_culler.as_ref()?.considered)).sum();
@@ -175,6 +187,7 @@ fn shading_of(view: &View, gpu: &Gpu) -> Shading {
         shadows: view.shadows,
         local_shadows: view.shadows && view.local_shadows,
         environment: view.environment.is_some(),
+        debug: view.debug.filter(|&debug| debug != DebugView::Bounds),
         occlusion: match view.accumulation {
             Some(_) => Occlusion::Maps,
             None if view.ambient_occlusion > 0.0 => Occlusion::Screen,

@@ -105,12 +105,13 @@ struct State {
     vertex_page: u16,
     index_page: u16,
     deformation_page: Option<u16>,
+    tinted_lod: Option<u8>,
 }
 
 impl State {
     #[inline]
     fn of(
-        &DrawCommand { surface, vertex_page, index_page, deformation_page, material, .. }: &DrawCommand,
+        &DrawCommand { surface, vertex_page, index_page, deformation_page, material, lod, .. }: &DrawCommand,
         kind: MeshPass,
     ) -> Self {
         Self {
@@ -119,6 +120,7 @@ impl State {
             vertex_page,
             index_page,
             deformation_page,
+            tinted_lod: kind.tints_lods().then_some(lod),
         }
     }
 }
@@ -149,6 +151,9 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         let is_new_surface = old.map(|old| old.surface) != Some(new.surface);
         if is_new_surface {
             self.pass.set_pipeline(self.pipelines.mesh(new.surface, self.kind));
+        }
+        if let Some([r, g, b]) = new.tinted_lod.map(|lod| super::debug::LOD_COLORS[usize::from(lod)]) {
+            self.pass.set_blend_constant(wgpu::Color { r, g, b, a: 1.0 });
         }
         if old_page != Some(page) {
             self.pass.set_bind_group(1, scene.pages[page].bindings.current(), &[]);

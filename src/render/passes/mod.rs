@@ -4,6 +4,7 @@ mod ambient_occlusion;
 mod blur;
 mod camera;
 mod clusters;
+pub(super) mod debug;
 mod finish;
 mod forward;
 mod ids;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::operations;
 use crate::{
-    asset::{Texture, color},
+    asset::{ColorSpace, Texture, color},
     command::{Overlay, Picture, ViewportId},
     render::{
         gpu::{Bound, Gpu, TextureShape, bind_group, size_of_view, whole_view},
@@ -20,6 +20,7 @@ pub(in crate::render) struct OverlayPass {
     /// By the address of their assets.
     textures: FxHashMap<usize, (Weak<Texture>, wgpu::TextureView)>,
     pub viewports: FxHashMap<ViewportId, wgpu::TextureView>,
+    white: Option<Arc<Texture>>,
     shared: Option<(wgpu::Buffer, wgpu::Sampler)>,
     /// Vertices, then indices.
     geometry: Option<wgpu::Buffer>,
@@ -89,6 +90,9 @@ impl OverlayPass {
         let asset = match picture {
             Picture::Viewport(id) => return self.viewports.get(id).cloned(),
             Picture::Texture(asset) => asset,
+            Picture::White => self.white.get_or_insert_with(|| {
+                Texture::new(1, 1, vec![255; 4], ColorSpace::Linear).expect("one texel has four bytes")
+            }),
         };
         let rgba = asset.rgba().filter(|_| asset.size().max_element() <= gpu.caps.texture_size)?;
         let (_, view) = self.textures.entry(Arc::as_ptr(asset).addr()).or_insert_with(|| {

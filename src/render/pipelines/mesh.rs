@@ -1,10 +1,12 @@
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::{
-    Blending, Compiler, Detail, HDR_FORMAT, ID_FORMAT, Layouts, MeshPass, RECORD_FORMAT, RenderState, SurfaceKey,
+    Blending, Compiler, Detail, HDR_FORMAT, ID_FORMAT, Layouts, MeshPass, RECORD_FORMAT, RenderState, Shading,
+    SurfaceKey,
 };
 use crate::{
     asset::Topology,
+    command::DebugView,
     render::{
         cull::StreamedInstance,
         resources::{DetailVertex, ShapeVertex},
@@ -47,7 +49,10 @@ pub(super) fn build(
         ],
         immediate_size: 0,
     });
+    let draws_edges =
+        matches!(pass, MeshPass::Edges { .. }) && surface.topology == Topology::Triangles && !surface.is_stroke;
     let primitive = wgpu::PrimitiveState {
+        polygon_mode: if draws_edges { wgpu::PolygonMode::Line } else { wgpu::PolygonMode::Fill },
         topology: match surface.topology {
             Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
             Topology::Lines => wgpu::PrimitiveTopology::LineList,
@@ -57,7 +62,10 @@ pub(super) fn build(
         cull_mode: (!surface.is_double_sided).then_some(wgpu::Face::Back),
         ..Default::default()
     };
-    let blend = is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let mut blend = is_blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    if pass.tints_lods() {
+        blend.get_or_insert(wgpu::BlendState::REPLACE).color.src_factor = wgpu::BlendFactor::Constant;
+    }
     let mut streams = STREAMS;
     if streams_instances || pass == MeshPass::Ids {
         streams[0] = STREAMED_INSTANCES;
@@ -70,10 +78,14 @@ pub(super) fn build(
             MeshPass::Shadow => None,
             MeshPass::Ids => Some(ID_FORMAT.into()),
             MeshPass::Shapes | MeshPass::Occluders => Some(RECORD_FORMAT.into()),
-            MeshPass::Forward(_) => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
+            MeshPass::Forward(_) | MeshPass::Edges { .. } => {
+                Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() })
+            }
         },
         depth: Some((wgpu::CompareFunction::GreaterEqual, !is_blended)),
-        msaa: matches!(pass, MeshPass::Forward(shading) if shading.msaa),
+        msaa: matches!(pass, MeshPass::Forward(Shading { msaa: true, .. }) | MeshPass::Edges { msaa: true }),
+        is_pushed_back: surface.topology == Topology::Triangles
+            && matches!(pass, MeshPass::Forward(Shading { debug: Some(DebugView::Wireframe), .. })),
     };
     compiler.render(&surface.program(pass, streams_instances), state)
 }

@@ -105,6 +105,8 @@ struct RenderState<'a> {
     target: Option<wgpu::ColorTargetState>,
     /// The depth test, and whether depth is also written.
     depth: Option<(wgpu::CompareFunction, bool)>,
+    /// By a pixel's worth of its slope, so that its own edges show.
+    is_pushed_back: bool,
     msaa: bool,
 }
 
@@ -164,7 +166,10 @@ impl Compiler {
                 depth_write_enabled: Some(writes),
                 depth_compare: Some(test),
                 stencil: wgpu::StencilState::default(),
-                bias: wgpu::DepthBiasState::default(),
+                bias: match state.is_pushed_back {
+                    true => wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 },
+                    false => wgpu::DepthBiasState::default(),
+                },
             }),
             multisample: wgpu::MultisampleState { count: if state.msaa { 4 } else { 1 }, ..Default::default() },
             multiview_mask: None,

@@ -22,9 +22,9 @@ macro_rules! sources {
 
 sources! {
     Mesh: "math" "view" "instance" "instance_indexed" "deform" "mesh_vertex" "material" "layers" "brdf" "thin_film"
-        "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment" "stroke",
+        "lobes" "shadow" "occlusion" "surroundings" "lighting" "debug" "mesh_fragment" "stroke",
     StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "layers" "brdf"
-        "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "mesh_fragment" "stroke" "ids",
+        "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "debug" "mesh_fragment" "stroke" "ids",
     Outline: "math" "screen" "outline",
     Overlay: "math" "overlay",
     Sky: "math" "view" "sky",

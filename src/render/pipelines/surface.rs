@@ -1,7 +1,10 @@
 //! What a mesh pipeline is made for: a kind of surface, in a kind of pass.
 
 use super::{Program, Source};
-use crate::asset::{Material, Topology};
+use crate::{
+    asset::{Material, Topology},
+    command::DebugView,
+};
 
 /// In the order of drawing: opaque surfaces first, so that the depth test saves shading the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -100,6 +103,7 @@ pub(in crate::render) struct Shading {
     pub local_shadows: bool,
     pub environment: bool,
     pub occlusion: Occlusion,
+    pub debug: Option<DebugView>,
 }
 
 /// What a pipeline must know of the pass.
@@ -113,6 +117,26 @@ pub(in crate::render) enum MeshPass {
     /// Which instance, and its depth. Its instances are always streamed.
     Ids,
     Forward(Shading),
+    /// A wireframe's lines, over its forward pass.
+    Edges {
+        msaa: bool,
+    },
+}
+
+impl MeshPass {
+    /// Each level of detail is tinted by the pass's blend constant, since no shader knows which it draws.
+    pub fn tints_lods(self) -> bool {
+        matches!(self, Self::Forward(Shading { debug: Some(DebugView::Lod), .. }))
+    }
+
+    /// Twin of `DEBUG` in `shaders/debug.wgsl`.
+    fn debug_number(self) -> u8 {
+        match self {
+            Self::Forward(Shading { debug: Some(debug), .. }) => debug as u8 + 1,
+            Self::Edges { .. } => 11,
+            _ => 0,
+        }
+    }
 }
 
 impl SurfaceKey {
@@ -125,7 +149,11 @@ impl SurfaceKey {
     pub fn in_pass(self, pass: MeshPass) -> Self {
         let layers = Layers::default();
         match pass {
+            MeshPass::Forward(Shading { debug: Some(DebugView::Uvs), .. }) => {
+                Self { detail: self.detail.max(Detail::Colored), ..self }
+            }
             MeshPass::Forward(_) => self,
+            MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.in_pass(MeshPass::Shapes) },
             MeshPass::Shapes => Self { layers, is_mapped: false, is_unlit: true, ..self },
             // Both sides cast, so that an open or thin mesh leaks no light.
             MeshPass::Occluders => Self { layers, is_double_sided: true, ..self },
@@ -159,7 +187,7 @@ impl SurfaceKey {
             (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
         };
         let (record, shading) = match pass {
-            MeshPass::Shadow | MeshPass::Ids => (0, Shading::default()),
+            MeshPass::Shadow | MeshPass::Ids | MeshPass::Edges { .. } => (0, Shading::default()),
             MeshPass::Shapes => (1, Shading::default()),
             MeshPass::Occluders => (2, Shading { environment: true, ..Shading::default() }),
             MeshPass::Forward(shading) => (0, shading),
@@ -178,6 +206,7 @@ impl SurfaceKey {
         let layers = (0..).zip(Layers::NAMES).map(|(bit, name)| (name, self.layers.switches >> bit & 1));
         let numbers = [
             ("RECORD", record),
+            ("DEBUG", pass.debug_number()),
             ("OCCLUSION", shading.occlusion as u8),
             ("SHARED_TEXTURES", self.layers.shared_textures),
         ];

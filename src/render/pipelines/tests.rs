@@ -7,7 +7,10 @@ use naga::{
 };
 
 use super::*;
-use crate::{asset::Topology, command::ToneMapping};
+use crate::{
+    asset::Topology,
+    command::{DebugView::*, ToneMapping},
+};
 
 /// A mesh shader's overrides are constants that only switch code off, so a seeded sample of their thousands of
 /// combinations stands for the rest: it has each pair of them many times over.
@@ -51,8 +54,13 @@ fn every_program() -> Vec<Program> {
                     is_double_sided: false,
                     is_mirrored: false,
                 };
-                let forward = MeshPass::Forward(Shading { msaa: true, shadows, local_shadows, environment, occlusion });
-                for pass in [MeshPass::Shadow, MeshPass::Shapes, MeshPass::Occluders, MeshPass::Ids, forward] {
+                let debug = [BaseColor, Normals, Uvs, Wireframe, LightClusters, ShadowCascades]
+                    .get(random.usize(..18))
+                    .copied();
+                let forward =
+                    MeshPass::Forward(Shading { msaa: true, shadows, local_shadows, environment, occlusion, debug });
+                let edges = MeshPass::Edges { msaa: true };
+                for pass in [MeshPass::Shadow, MeshPass::Shapes, MeshPass::Occluders, MeshPass::Ids, forward, edges] {
                     let program = surface.in_pass(pass).program(pass, streams);
                     if !programs.contains(&program) {
                         programs.push(program);

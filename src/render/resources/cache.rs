@@ -56,6 +56,11 @@ impl<Asset, Copy> Cache<Asset, Copy> {
         })
     }
 
+    #[cfg(feature = "capture")]
+    pub fn keys(&self) -> impl Iterator<Item = u32> {
+        self.entries.iter().map(|(key, _)| key as u32)
+    }
+
     pub fn asset(&self, key: u32) -> &Arc<Asset> {
         &self.entries[key as usize].asset
     }

@@ -32,6 +32,7 @@ pub(in crate::render) struct DrawCommand {
     pub material: u32,
     pub first_index: u32,
     pub index_count: u32,
+    pub lod: u8,
 }
 
 /// A mesh with its materials, and the commands that draw it, built once.
@@ -75,6 +76,7 @@ impl Batch {
             material: material_of(section),
             first_index: placed.indices.range.start + mesh.index_range(lod, section).start,
             index_count: mesh.index_range(lod, section).len() as u32,
+            lod: lod as u8,
         };
         let lod_sizes: [f32; MAX_LODS] =
             std::array::from_fn(|lod| data.lods.get(lod).map_or(0.0, |lod| lod.screen_size.min(1e6)));
@@ -99,6 +101,11 @@ impl Batch {
 
     pub fn mesh(&self) -> u32 {
         self.key.mesh
+    }
+
+    #[cfg(feature = "capture")]
+    pub fn materials(&self) -> &[u32] {
+        &self.key.materials
     }
 
     /// One for each section.

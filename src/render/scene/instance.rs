@@ -47,6 +47,20 @@ impl InstanceInfo {
             .with_layers(options.layers)
     }
 
+    /// Those that make it again.
+    #[cfg(feature = "capture")]
+    pub(super) fn options(&self) -> DrawOptions {
+        let (finest, coarsest) = self.lod_range();
+        DrawOptions {
+            tint: self.tint.map(f16::to_f32),
+            draw_distance: self.draw_distance,
+            casts_shadow: self.has(Self::CASTS_SHADOW),
+            layers: self.layers(),
+            min_lod: finest as u8,
+            forced_lod: (finest == coarsest).then_some(finest as u8),
+        }
+    }
+
     #[inline]
     pub(super) fn with_layers(self, layers: u8) -> Self {
         Self { draw_distance: f32::from_bits(self.draw_distance.to_bits() & !0xff | u32::from(layers)), ..self }

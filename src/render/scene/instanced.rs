@@ -7,11 +7,11 @@ use crate::{command::Instance, render::gpu::Gpu};
 pub(super) struct InstancedProxy {
     /// The index of its handle.
     proxy: u32,
-    info: InstanceInfo,
-    tint: Vec4,
-    world_from_proxy: Affine3A,
+    pub info: InstanceInfo,
+    pub tint: Vec4,
+    pub world_from_proxy: Affine3A,
     /// Kept, so that they can be placed again when the proxy moves.
-    instances: Vec<Instance>,
+    pub instances: Vec<Instance>,
     slots: Vec<Slot>,
     /// The count that the packet being applied ends with.
     pub final_count: usize,

@@ -14,6 +14,8 @@ mod page;
 mod poses;
 mod proxies;
 mod queries;
+#[cfg(feature = "capture")]
+mod restate;
 mod runs;
 mod slots;
 
@@ -126,6 +128,15 @@ impl Scene {
         let transform = page.transforms[index];
         self.move_instance(slot, &transform);
         Ok(())
+    }
+
+    /// Each with its bounds and its transform.
+    pub fn instances(&self) -> impl Iterator<Item = (&InstanceInfo, Sphere, &Affine3)> {
+        self.pages.iter().flat_map(|page| {
+            let members = page.layers.iter().flat_map(|layer| layer.cells.members.iter());
+            let slots = members.filter(|&&slot| slot != NO_MEMBER).map(|&slot| slot as usize);
+            slots.map(|slot| (&page.infos[slot], page.spheres[slot], &page.transforms[slot]))
+        })
     }
 
     fn instance(&self, slot: Slot) -> (&InstanceInfo, Sphere) {

@@ -20,7 +20,7 @@ const JOINT_CELLS: usize = 3;
 /// |---|---|
 /// | 1 | the posed mesh's bounding sphere |
 /// | 1 | its first vertex, where its influences are, their number of sets, and its number of active morph targets |
-/// | 1 each | where an active morph target's offsets are, and its weight |
+/// | 1 each | where an active morph target's offsets are, its weight, and its index |
 /// | 3 each | a joint's matrix |
 ///
 /// The cell before a block is the CPU's: the block's length, and whether the pose mirrors the mesh.
@@ -38,6 +38,18 @@ impl Poses {
     /// The posed mesh's bounds, and whether the pose turns it inside out.
     pub(super) fn shape(&self, block: u32) -> (Sphere, bool) {
         (bytemuck::cast(self.cells[block as usize]), self.cells[block as usize - 1][1] != 0)
+    }
+
+    /// The joints and morph weights that were written.
+    #[cfg(feature = "capture")]
+    pub(super) fn read(&self, block: u32, mesh: &Mesh) -> (&[glam::Affine3], Vec<f32>) {
+        let cells = &self.cells[block as usize..];
+        let [.., influence_sets, morph_count] = cells[1];
+        let (morph_cells, joint_cells) = cells[HEADER_CELLS..].split_at(morph_count as usize);
+        let mut weights = vec![0.0; mesh.data().morph_targets.len()];
+        morph_cells.iter().for_each(|&[_, weight, target, _]| weights[target as usize] = f32::from_bits(weight));
+        let joint_count = if influence_sets == 0 { 0 } else { mesh.joint_count() };
+        (bytemuck::cast_slice(&joint_cells[..JOINT_CELLS * joint_count]), weights)
     }
 
     pub(super) fn free(&mut self, block: u32) {
@@ -71,7 +83,7 @@ impl Poses {
         header[1] = bytemuck::cast(mesh.posed_sphere(joints, pose.morph_weights));
         header[2] = [placed.vertices.range.start, placed.influences_at(), influence_sets, morph_count as u32];
         for (cell, (target, weight)) in morph_cells.iter_mut().zip(morphs) {
-            *cell = [placed.morph_target_at(data, target), weight.to_bits(), 0, 0];
+            *cell = [placed.morph_target_at(data, target), weight.to_bits(), target as u32, 0];
         }
         joint_cells.copy_from_slice(bytemuck::cast_slice(joints));
         Ok(block as u32)

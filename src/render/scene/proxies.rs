@@ -36,6 +36,15 @@ impl Proxies {
         Some((proxy.scene as usize, proxy.body))
     }
 
+    /// Each with its scene.
+    #[cfg(feature = "capture")]
+    pub fn iter(&self) -> impl Iterator<Item = (ProxyId, usize, Body)> {
+        self.table.iter().zip(0..).filter_map(|(proxy, index)| {
+            let Proxy { generation, scene, body } = (*proxy)?;
+            Some((ProxyId(Handle { index, generation }), scene as usize, body))
+        })
+    }
+
     /// The live proxy whose handle has this index.
     pub fn at(&self, index: u32) -> (ProxyId, Body) {
         let proxy = self.table[index as usize].expect("an instance's owner is alive");

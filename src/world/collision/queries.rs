@@ -5,7 +5,7 @@ use rapier3d::{
     math::Pose,
     parry::{
         bounding_volume::{Aabb, BoundingVolume},
-        query::{self, Ray, ShapeCastOptions},
+        query::{self, Contact, Ray, ShapeCastOptions, details::closest_points_segment_segment_with_locations},
     },
 };
 
@@ -176,11 +176,7 @@ impl World {
         let (pose, prediction) = (pose_of(at), reach.max(0.0));
         let bounds = shape.0.compute_aabb(&pose).loosened(prediction);
         let contacts = self.collision.solids_in(&bounds, query).filter_map(|entry| {
-            let contact =
-                |pose| query::contact(&entry.pose, &*entry.collider.shape.0, &pose, &*shape.0, prediction).ok()?;
-            // Two shapes with one axis have no one way out of each other, and parry finds none.
-            let is_aligned = (entry.pose.translation - pose.translation).with_y(0.0).length() < 1e-3;
-            let found = contact(if is_aligned { pose.append_translation(Vec3::new(2e-3, 0.0, 1e-3)) } else { pose })?;
+            let found = contact((&entry.pose, &entry.collider.shape), (&pose, shape), prediction)?;
             let (actor, component) = (entry.actor, entry.component);
             Some(Impact { actor, component, point: found.point1, normal: found.normal1, distance: found.dist })
         });
@@ -193,4 +189,18 @@ impl World {
         let mut near = self.collision.triggers.intersect_aabb(&bounds).map(|key| &self.collision.entries[key as usize]);
         near.any(|entry| entry.collider.is_water && entry.collider.shape.0.contains_point(&entry.pose, point))
     }
+}
+
+/// Two shapes with one axis have no one way out of each other, and parry's general method then finds no contact at all.
+fn contact((first_at, first): (&Pose, &Shape), (second_at, second): (&Pose, &Shape), reach: f32) -> Option<Contact> {
+    let Some((first, second)) = first.0.as_capsule().zip(second.0.as_capsule()) else {
+        let is_aligned = (first_at.translation - second_at.translation).with_y(0.0).length() < 1e-3;
+        let nudged = if is_aligned { second_at.append_translation(Vec3::new(2e-3, 0.0, 1e-3)) } else { *second_at };
+        return query::contact(first_at, &*first.0, &nudged, &*second.0, reach).ok()?;
+    };
+    let axes = [first.segment.transformed(first_at), second.segment.transformed(second_at)];
+    let nearest = closest_points_segment_segment_with_locations(&Pose::IDENTITY, &axes[0], &axes[1]);
+    let (from, to) = (axes[0].point_at(&nearest.0), axes[1].point_at(&nearest.1));
+    let (normal, distance) = ((to - from).normalize_or(Vec3::X), from.distance(to) - first.radius - second.radius);
+    Some(Contact::new(from + normal * first.radius, to - normal * second.radius, normal, -normal, distance))
 }

@@ -112,7 +112,9 @@ fn modules_load_once_by_phase_and_shut_down_in_reverse() {
 #[test]
 fn the_engine_boots_the_configured_classes_in_order_runs_and_exits() {
     let quit = |world: &mut World, event: &GameEvent| {
-        (*event == GameEvent::EndFrame && world.frame() == 3).then(|| world.exec("quit").unwrap()).unwrap_or(())
+        if *event == GameEvent::EndFrame && world.frame() == 3 {
+            world.exec("quit").unwrap();
+        }
     };
     let mut game = Game::new(
         own_objects().with_module(Phased("Late", LoadingPhase::PostEngineInit)).with_subscriber(quit),

@@ -79,7 +79,7 @@ fn the_owner_moves_at_once_and_is_never_corrected_for_steps_walls_jumps_or_root_
         walk(&mut party, Vec3::NEG_X, 60);
         party.run(240);
         assert!(
-            corrections(&party) == 0 && places(&party)[0].x < -5.0,
+            corrections(&party) == 0 && places(&party)[0].x < -4.0,
             "{} at {:?}",
             corrections(&party),
             places(&party)

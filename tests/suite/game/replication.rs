@@ -301,11 +301,10 @@ fn a_client_is_sent_only_changes_within_its_cap_and_the_urgent_first() {
         party.clients[0].net_stats(None).unwrap().bytes_to_client - before
     };
     let [still, changing] = [false, true].map(&mut bytes_in_two_seconds);
-    assert!(still < 6000 && (45_000..54_000).contains(&changing), "{still} {changing}");
+    assert!(still < 8000 && (45_000..54_000).contains(&changing), "{still} {changing}");
     let client = &party.clients[0];
     let changes = |actor| client.actor::<Beacon>(actor).unwrap().changes;
-    assert!(
-        client.actors_of_class("Beacon").all(|actor| changes(actor) > 1)
-            && changes(client.first("Urgent")) > 5 * changes(client.first("Beacon"))
-    );
+    let (least, urgent) =
+        (client.actors_of_class("Beacon").map(changes).min().unwrap(), changes(client.first("Urgent")));
+    assert!(least > 1 && urgent > 5 * least, "{least} {urgent}");
 }

@@ -104,11 +104,10 @@ fn the_commands_run_their_frames_take_tokens_and_name_their_failures() {
     let folder = tempfile::tempdir().unwrap();
     let run =
         |line: &str| program(folder.path()).args(line.split(' ').map(|word| word.replace('~', " "))).output().unwrap();
-    let played = run(
-        "play --headless --frames 400 --size 160x90 --exec 1:servertravel~Arena --exec 15:quit --screenshot out.png",
-    );
+    let played =
+        run("play --headless --frames 400 --size 480x270 --exec 1:open~Arena --exec 9:quit --screenshot out.png");
     assert!(played.status.success() && String::from_utf8_lossy(&played.stderr).contains("Entered Arena."));
-    assert!(count_where(&read_png(folder.path().join("out.png")), |rgb| rgb[0] > 60) > 5000);
+    assert!(count_where(&read_png(folder.path().join("out.png")), |rgb| rgb[0] > 60) > 50_000);
     let failed = run("serve Arina --bind 127.0.0.1:0");
     assert_eq!(failed.status.code(), Some(1));
     assert!(
@@ -164,24 +163,28 @@ fn real_keys_walk_into_the_portal_roll_open_the_menu_and_quit_from_the_console()
 
 #[test]
 fn two_windows_show_each_others_character_rolling() {
-    let displays = [(); 2].map(|()| Display::start());
-    let mut host = in_window(&displays[0], "host", "play Lobby?listen?hue=120");
-    let mut guest = in_window(&displays[1], "guest", &format!("play {}?hue=0", host.address()));
-    host.expect("Hero.begin_play Hero.begin_play");
-    guest.expect("Hero.begin_play Hero.tick");
-    // The top of a robot of this colour, beside the viewer's own and below the scores.
-    let top = |screen: &image::RgbaImage, channel: usize| {
-        let beside = image::imageops::crop_imm(screen, 70, 95, 180, 100).to_image();
-        box_around(&beside, |rgb| rgb[channel] > 60 && (1..3).all(|step| rgb[(channel + step) % 3] < rgb[channel] / 2))
-            .map(|found| found[1])
-    };
-    for (roller, watcher, channel) in
-        [(&displays[0], (&displays[1], &mut guest), 1), (&displays[1], (&displays[0], &mut host), 0)]
-    {
-        let standing = watcher.0.await_screen("standing", |screen| top(screen, channel).is_some());
-        focus(roller);
-        roller.xdotool("key q");
-        watcher.0.await_screen(&format!("rolling-{channel}"), |screen| top(screen, channel) != top(&standing, channel));
-        watcher.1.expect("Roll.started Roll.ended");
+    // Only the robots are lime or rose. Each round starts anew, since one that has rolled cannot see the other.
+    let is_lime =
+        |[red, green, blue]: [u8; 3]| green > 80 && (green / 3..green / 4 * 3).contains(&red) && blue < green / 3;
+    let is_rose = |[red, green, blue]: [u8; 3]| red > 80 && (red / 3..red / 4 * 3).contains(&blue) && green < red / 4;
+    for (roller, is_its_color) in [&is_lime as &dyn Fn([u8; 3]) -> bool, &is_rose].into_iter().enumerate() {
+        let displays = [(); 2].map(|()| Display::start());
+        let mut host = in_window(&displays[0], "host", "play Lobby?listen?hue=90");
+        let guest = in_window(&displays[1], "guest", &format!("play {}?hue=330", host.address()));
+        let mut games = [host, guest];
+        games.iter_mut().for_each(|game| game.expect("Hero.begin_play Hero.begin_play Hero.tick"));
+        let height = |screen: &image::RgbaImage| {
+            let below_the_names = image::imageops::crop_imm(screen, 0, 125, 320, 70).to_image();
+            let is_in_row = |y: &u32| {
+                (0..320).filter(|&x| is_its_color(std::array::from_fn(|c| below_the_names[(x, *y)][c]))).count() > 4
+            };
+            (0..70).filter(is_in_row).count()
+        };
+        let watcher = &displays[1 - roller];
+        watcher.await_screen(&format!("standing-{roller}"), |screen| height(screen) > 40);
+        focus(&displays[roller]);
+        displays[roller].xdotool("key q");
+        watcher.await_screen(&format!("rolling-{roller}"), |screen| (5..36).contains(&height(screen)));
+        games[1 - roller].expect("Roll.started Roll.ended");
     }
 }

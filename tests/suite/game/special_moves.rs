@@ -17,7 +17,7 @@ impl SpecialMove for Stunt {
     }
 
     fn can_do_special_move(&self, world: &mut World, _: PawnId) -> bool {
-        !is_on("cannot") && !(is_on("the server cannot") && world.net_mode() != NetMode::Client)
+        !(is_on("cannot") || is_on("the server cannot") && world.net_mode() != NetMode::Client)
     }
 
     fn can_override_move_with(&self, _: &World, _: PawnId, _: &str) -> bool {

@@ -82,7 +82,7 @@ fn show_banner(ui: &mut Ui, world: &mut World, _: HudId) {
         _ if world.actors_of_class("Portal").next().is_some() => "Pick a colour, then take the portal".into(),
         _ => return,
     };
-    let text = ui.painter().layout_no_wrap(text, egui::FontId::proportional(17.0), Color32::WHITE);
+    let text = ui.painter().layout(text, egui::FontId::proportional(17.0), Color32::WHITE, ui.max_rect().width() / 2.0);
     let area = egui::Align2::RIGHT_TOP.anchor_size(ui.max_rect().right_top() + egui::vec2(-16.0, 16.0), text.size());
     ui.painter().rect_filled(area.expand(8.0), 6, Color32::from_black_alpha(170));
     ui.painter().galley(area.min, text, Color32::WHITE);

@@ -1,0 +1,60 @@
+//! What the keys and the bar's buttons ask for, and the list of them.
+
+use proscenium::{egui, input::Key};
+
+use super::theme;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Open,
+    Frame,
+    ToggleFlying,
+    Pause,
+    NextClip,
+    NextDebugView,
+    Screenshot,
+    TogglePanels,
+    ToggleKeys,
+    Back,
+}
+
+const KEYS: [(&[Key], &str, Action, &str); 10] = [
+    (&[Key::Character('c')], "C", Action::ToggleFlying, "Orbits or flies"),
+    (&[Key::Character('f')], "F", Action::Frame, "Frames the selection, or everything"),
+    (&[Key::Character(' ')], "Space", Action::Pause, "Pauses"),
+    (&[Key::Character('n')], "N", Action::NextClip, "Fades to the next clip"),
+    (&[Key::Character('v')], "V", Action::NextDebugView, "Shows the next debug view"),
+    (&[Key::Character('o')], "O", Action::Open, "Opens a file, as dropping one does"),
+    (&[Key::Character('p'), Key::Function(12)], "P, F12", Action::Screenshot, "Saves a screenshot"),
+    (&[Key::Tab], "Tab", Action::TogglePanels, "Hides the panels"),
+    (&[Key::Character('h'), Key::Function(1)], "H, F1", Action::ToggleKeys, "Shows this list"),
+    (&[Key::Escape], "Escape", Action::Back, "Closes, deselects, then quits"),
+];
+
+const MOVES: [(&str, &str); 5] = [
+    ("Drag", "Orbits; in flight, looks around"),
+    ("Right- or middle-drag", "Pans"),
+    ("Scroll", "Zooms; in flight, sets the speed"),
+    ("Click", "Selects"),
+    ("W A S D, Q E", "Move; Shift hurries"),
+];
+
+pub fn action_of(key: Key) -> Option<Action> {
+    KEYS.iter().find(|(keys, ..)| keys.contains(&key)).map(|&(_, _, action, _)| action)
+}
+
+/// Returns whether it stays open.
+pub fn show_list(context: &egui::Context) -> bool {
+    let modal = theme::modal(context, "keys").show(context, |ui| {
+        ui.heading("Keys");
+        ui.add_space(6.0);
+        egui::Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
+            for (name, effect) in MOVES.into_iter().chain(KEYS.map(|(_, name, _, effect)| (name, effect))) {
+                ui.colored_label(theme::ACCENT, name);
+                ui.label(effect);
+                ui.end_row();
+            }
+        });
+    });
+    !modal.should_close()
+}

@@ -1,0 +1,311 @@
+//! The viewer's frame: input, the world, the panels, and then only as much drawing as has something new to show.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+use anyhow::Result;
+use proscenium::{
+    app::Stage,
+    command::{Background, Fence, Hit, Overlay, PixelFormat, Request, View, Viewport},
+    egui,
+    embed::Orbit,
+    glam::{UVec2, Vec2, Vec3},
+    input::{Event, Key},
+    render::{Renderer, Threading},
+    ui::Interface,
+};
+
+use super::{
+    dialog::{Dialog, Outcome},
+    keys::{self, Action},
+    opening::{First, WATCH_INTERVAL},
+    panels::{self, Panels, Switches},
+    state::{self, Place, State},
+    theme,
+};
+use crate::{
+    args::WindowArgs,
+    look::{DEBUG_VIEWS, Look, Quality},
+    output,
+    show::SAMPLES,
+};
+
+/// After the last change, this many frames bring its statistics back and let the panels come to rest.
+const SETTLING_FRAMES: u32 = 4;
+
+/// A window that is narrower than this many points opens without its panels.
+const NARROWEST_WITH_PANELS: f32 = 800.0;
+
+/// All that the scene's picture depends on, beside the packets.
+#[derive(PartialEq)]
+struct Drawn {
+    look: Look,
+    orbit: Orbit,
+    camera: Option<(usize, usize)>,
+    selection: Option<Place>,
+    size: UVec2,
+}
+
+struct Viewer {
+    state: State,
+    interface: Interface,
+    panels: Panels,
+    shows_panels: bool,
+    shows_keys: bool,
+    dialog: Option<Dialog>,
+    actions: Vec<Action>,
+    viewport: Viewport,
+    /// The scene's top left in the window.
+    corner: UVec2,
+    drawn: Option<(Drawn, View)>,
+    /// Of the still that is building up at the best quality.
+    samples: u32,
+    pick: Option<Request<Option<Hit>>>,
+    quits: bool,
+}
+
+pub fn run(stage: &mut Stage, first: First, mut look: Look, args: &WindowArgs) -> Result<()> {
+    if args.look.quality.is_none() && stage.renderer.adapter().is_software {
+        look.quality = Quality::Fast;
+    }
+    let (mut window_size, mut next) = (stage.size().max(UVec2::ONE), stage.next_frame());
+    let mut viewer = Viewer::new(stage, first, look, args)?;
+    let (mut frames, mut restless) = (0, SETTLING_FRAMES);
+    while let Some(seconds) = next {
+        let is_resized = stage.size() != window_size && stage.size().min_element() > 0;
+        let has_input = is_resized || !stage.events().is_empty() || !stage.dropped_files().is_empty();
+        if has_input | viewer.state.watch_files() | viewer.state.messages.expire() || args.frames.is_some() {
+            restless = SETTLING_FRAMES;
+        }
+        if restless == 0 {
+            stage.wait_for_input(WATCH_INTERVAL);
+        } else {
+            window_size = if is_resized { stage.size() } else { window_size };
+            let is_busy = viewer.frame(stage, if args.frames.is_some() { 1.0 / 60.0 } else { seconds })?;
+            (restless, frames) = (if is_busy { SETTLING_FRAMES } else { restless - 1 }, frames + 1);
+        }
+        next = if viewer.quits || args.frames == Some(frames) { None } else { stage.next_frame() };
+    }
+    if let Some(file) = &args.screenshot {
+        viewer.save(&mut stage.renderer, window_size, file)?;
+    }
+    Ok(stage.renderer.flush()?)
+}
+
+impl Viewer {
+    fn new(stage: &mut Stage, first: First, look: Look, args: &WindowArgs) -> Result<Self> {
+        let mut scales = stage
+            .events()
+            .iter()
+            .filter_map(|event| if let Event::Scaled(scale) = event { Some(*scale) } else { None });
+        let (scale, size) = (scales.next_back().unwrap_or(1.0), stage.size().max(UVec2::ONE));
+        let shows_panels = size.x as f32 / scale >= NARROWEST_WITH_PANELS;
+        // A screenshot is of the whole window, and is framed as `render` frames it.
+        let room =
+            if shows_panels && args.screenshot.is_none() { Vec2::from(panels::ROOM) * scale } else { Vec2::ZERO };
+        let writer = stage.renderer.writer();
+        Ok(Self {
+            state: State::new(writer, first, look, &args.look, size.saturating_sub(room.as_uvec2()).max(UVec2::ONE))?,
+            interface: theme::interface(),
+            panels: Panels::new(Switches {
+                is_threaded: args.gpu.threading == Threading::Threaded,
+                has_frame_lag: true,
+            }),
+            shows_panels,
+            shows_keys: false,
+            dialog: None,
+            actions: Vec::new(),
+            viewport: writer.create_viewport(PixelFormat::Rgba8Unorm),
+            corner: UVec2::ZERO,
+            drawn: None,
+            samples: 0,
+            pick: None,
+            quits: false,
+        })
+    }
+
+    /// Returns whether anything is still under way.
+    fn frame(&mut self, stage: &mut Stage, seconds: f32) -> Result<bool> {
+        let (started, fence, size) = (Instant::now(), stage.renderer.writer().fence(), stage.size());
+        for event in stage.events().to_vec() {
+            self.handle(event, &mut stage.renderer)?;
+        }
+        self.state.open(stage.dropped_files());
+        if self.state.finish_opening(stage.renderer.writer())? {
+            stage.set_title(state::title(&self.state.files()));
+            self.drawn = None;
+        }
+        let renderer = &mut stage.renderer;
+        if let Some(hit) = self.pick.as_ref().and_then(Request::take) {
+            self.state.select_proxy(hit.map(|hit| hit.proxy));
+            self.pick = None;
+        }
+        let is_flying = self.state.camera.advance(&mut self.state.show, seconds)?;
+        self.state.show.world.tick(seconds);
+        let overlay = self.lay_out(renderer, size, seconds)?;
+        if let Some(swarm) = &mut self.state.swarm {
+            swarm.update(&mut self.state.show.world)?;
+        }
+        std::mem::take(&mut self.actions).into_iter().try_for_each(|action| self.act(action, renderer))?;
+
+        let has_drawn = self.draw_scene(renderer, fence)?;
+        let mut whole = View::new(self.state.show.world.scene()?, size, Orbit::default().transform());
+        (whole.layers, whole.background, whole.overlay) =
+            (0, Background::Color(Vec3::splat(0.01)), Some(Arc::new(overlay)));
+        renderer.writer().draw(&whole)?;
+        let (number, work) = (renderer.writer().frame(), started.elapsed());
+        renderer.end_frame()?;
+        if has_drawn {
+            self.panels.timeline.add(number, started, work);
+        }
+        self.panels.timeline.note(renderer.stats());
+        self.state.show.report(renderer, &mut self.state.messages.warnings);
+        Ok(has_drawn || is_flying || self.state.is_animated() || self.pick.is_some() || !self.interface.is_settled())
+    }
+
+    fn handle(&mut self, event: Event, renderer: &mut Renderer) -> Result<()> {
+        let context = self.interface.context();
+        let is_covered = self.dialog.is_some() || self.shows_keys || egui::Popup::is_any_open(context);
+        let has_keys = self.dialog.is_none() && !context.egui_wants_keyboard_input();
+        let is_ours =
+            if matches!(event, Event::Key(..)) { has_keys } else { !is_covered && self.cursor_in_scene().is_some() };
+        if let Event::Key(key, true) = event
+            && has_keys
+            && !(is_covered && key == Key::Escape)
+        {
+            self.actions.extend(keys::action_of(key));
+        }
+        // egui would move its focus with Tab, and then have all the keys.
+        if !matches!(event, Event::Key(Key::Tab, _)) {
+            self.interface.handle(&event);
+        }
+        let State { camera, show, size, .. } = &mut self.state;
+        if camera.handle(event, is_ours, show, *size)?
+            && let (Some(pixel), Some((_, view))) = (self.cursor_in_scene(), &self.drawn)
+        {
+            self.pick = renderer.writer().pick(view, pixel, true).ok();
+        }
+        Ok(())
+    }
+
+    /// Its pixel there, unless a message or a panel's grip is under it.
+    fn cursor_in_scene(&self) -> Option<UVec2> {
+        let (cursor, context) = (self.state.camera.cursor?, self.interface.context());
+        let (scale, pixel) = (context.pixels_per_point(), cursor - self.corner.as_vec2());
+        let grip = if self.shows_panels { 5.0 * scale } else { 0.0 };
+        let layer = context.layer_id_at(egui::pos2(cursor.x, cursor.y) / scale);
+        let is_inside = pixel.min(self.state.size.as_vec2() - pixel).cmpge(Vec2::new(grip, 0.0)).all();
+        (is_inside && layer.is_none_or(|layer| layer.order == egui::Order::Background)).then(|| pixel.as_uvec2())
+    }
+
+    fn act(&mut self, action: Action, renderer: &mut Renderer) -> Result<()> {
+        let state = &mut self.state;
+        match action {
+            Action::Open => {
+                self.dialog =
+                    Some(Dialog::new(state.files().first().and_then(|file| file.parent()).unwrap_or(Path::new("."))))
+            }
+            Action::Frame => state.frame()?,
+            Action::ToggleFlying => state.camera.flies ^= true,
+            Action::Pause => state.show.world.set_paused(!state.show.world.is_paused()),
+            Action::NextClip => state.play_next_clips()?,
+            Action::NextDebugView => {
+                let now = DEBUG_VIEWS.iter().position(|&(_, view)| Some(view) == state.show.look.debug);
+                let next = DEBUG_VIEWS.get(now.map_or(0, |now| now + 1));
+                state.show.look.debug = next.map(|&(_, view)| view);
+                state.messages.tell(format!("Debug view: {}", next.map_or("off", |(name, _)| name)));
+            }
+            Action::Screenshot => {
+                let mut names = (1..).map(|number| PathBuf::from(format!("proscenium-{number:03}.png")));
+                let (file, size) =
+                    (names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default(), state.size);
+                match self.save(renderer, size, &file) {
+                    Ok(()) => self
+                        .state
+                        .messages
+                        .tell(format!("Saved {}", std::path::absolute(&file).unwrap_or(file).display())),
+                    Err(error) => self.state.messages.fail(&error),
+                }
+            }
+            Action::TogglePanels => self.shows_panels ^= true,
+            Action::ToggleKeys => self.shows_keys ^= true,
+            Action::Back => self.quits = state.selection.take().is_none(),
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, renderer: &mut Renderer, size: UVec2, file: &Path) -> Result<()> {
+        let progress = output::Progress::new("Rendering");
+        output::write_png(file, &self.state.show.capture(renderer, size, |share| progress.show(share))?)
+    }
+
+    /// Runs the panels, and gives the scene what they leave.
+    fn lay_out(&mut self, renderer: &mut Renderer, size: UVec2, seconds: f32) -> Result<Overlay> {
+        let (mut widgets, mut scene, mut outcome) = (Overlay::default(), egui::Rect::ZERO, Ok(()));
+        let (switches, state) = (self.panels.switches, &mut self.state);
+        self.interface.run(size, seconds, &mut widgets, |ui| {
+            if self.shows_panels {
+                outcome = self.panels.show(ui, state, renderer, &mut self.actions);
+            }
+            scene = ui.available_rect_before_wrap();
+            state.messages.show(ui.ctx(), scene);
+            panels::show_progress(ui.ctx(), state, scene);
+            self.shows_keys = self.shows_keys && keys::show_list(ui.ctx());
+            match self.dialog.as_mut().map(|dialog| dialog.show(ui.ctx())) {
+                Some(Outcome::Chosen(file)) => {
+                    self.dialog.take().into_iter().for_each(|_| state.open(std::slice::from_ref(&file)))
+                }
+                Some(Outcome::Closed) => self.dialog = None,
+                _ => {}
+            }
+        });
+        outcome.unwrap_or_else(|error| state.messages.fail(&error));
+        let now = self.panels.switches;
+        if now != switches {
+            renderer.set_frame_lag(now.has_frame_lag);
+            renderer.set_threading(if now.is_threaded { Threading::Threaded } else { Threading::Inline })?;
+        }
+        let scale = self.interface.context().pixels_per_point();
+        let [min, max] =
+            [scene.min, scene.max].map(|corner| (Vec2::new(corner.x, corner.y) * scale).round().as_uvec2().min(size));
+        (self.corner, state.size) = (min, max.saturating_sub(min));
+        let mut overlay = Overlay::default();
+        overlay.add_viewport(&self.viewport, [min, max]);
+        overlay.append(&widgets);
+        Ok(overlay)
+    }
+
+    /// Returns whether there was anything new to draw. `fence` is from before this frame's commands.
+    fn draw_scene(&mut self, renderer: &mut Renderer, fence: Fence) -> Result<bool> {
+        let (writer, size) = (renderer.writer(), self.state.size);
+        let mut view = self.state.show.finish_frame(writer, size)?;
+        let State { show, selection, .. } = &self.state;
+        let now = Drawn {
+            look: show.look.clone(),
+            orbit: show.set.orbit,
+            camera: show.set.camera,
+            selection: *selection,
+            size,
+        };
+        // Joints and cameras can move with no proxy moving.
+        let is_still = writer.fence() == fence
+            && !self.state.is_animated()
+            && self.drawn.as_ref().is_some_and(|(old, _)| *old == now);
+        if !is_still {
+            self.samples = 0;
+        } else if show.is_refined() && self.samples < SAMPLES {
+            show.refine(&mut view, self.samples);
+            self.samples += 1;
+        } else {
+            return Ok(false);
+        }
+        view.outline = self.state.outline();
+        view.outline.iter_mut().for_each(|outline| outline.width *= self.interface.context().pixels_per_point());
+        writer.draw_to(&self.viewport, &view)?;
+        self.drawn = Some((now, view));
+        Ok(size.min_element() > 0)
+    }
+}

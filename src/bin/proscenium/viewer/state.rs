@@ -1,0 +1,265 @@
+//! What the viewer shows, and the things that keys and panels do to it.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::Result;
+use proscenium::{
+    animation::{Animator, Playback, posed_bounds},
+    asset::{Aabb, Model},
+    command::{Outline, ProxyId, Writer},
+    glam::UVec2,
+    world::EndPlayReason,
+};
+
+use super::{
+    camera::Camera,
+    messages::Messages,
+    opening::{First, Opening, OpeningSky, Purpose, Watch, is_environment},
+    tree::Tree,
+};
+use crate::{
+    args::LookArgs,
+    demo::swarm::Swarm,
+    look::Look,
+    model_show::{Loaded, Player},
+    show::{Show, Subject, aspect},
+};
+
+pub fn title(files: &[PathBuf]) -> String {
+    let name = files.first().and_then(|file| file.file_name());
+    name.map_or("Proscenium".into(), |name| format!("{} - Proscenium", name.display()))
+}
+
+/// A player, and a row of its tree.
+pub type Place = (usize, usize);
+
+pub struct State {
+    pub show: Show,
+    /// One for each player.
+    pub trees: Vec<Tree>,
+    pub selection: Option<Place>,
+    /// Whether the tree is yet to scroll to it.
+    pub reveals_selection: bool,
+    pub camera: Camera,
+    pub swarm: Option<Swarm>,
+    pub fade_seconds: f32,
+    pub messages: Messages,
+    /// Of the scene's picture.
+    pub size: UVec2,
+    pub opening: Option<Opening>,
+    pub opening_sky: Option<OpeningSky>,
+    args: LookArgs,
+    watch: Watch,
+    sky_watch: Watch,
+}
+
+impl State {
+    pub fn new(writer: &mut Writer, first: First, look: Look, args: &LookArgs, size: UVec2) -> Result<Self> {
+        let own_args = if first.opening.is_some() { args.for_other_files() } else { args.clone() };
+        let show = first.subject.stage(writer, &own_args, look, true, size)?;
+        Ok(Self {
+            trees: show.set.players.iter().map(|player| Tree::new(player.model())).collect(),
+            selection: None,
+            reveals_selection: false,
+            camera: Camera::new(show.set.orbit),
+            swarm: show.is_demo.then(Swarm::new).transpose()?,
+            fade_seconds: 0.25,
+            messages: Messages::default(),
+            size,
+            opening: first.opening,
+            opening_sky: None,
+            args: args.for_other_files(),
+            watch: first.watch,
+            sky_watch: Watch::new(args.env.iter().filter(|file| is_environment(file)).cloned().collect()),
+            show,
+        })
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.show.set.players.iter().map(|player| player.loaded.file.clone()).collect()
+    }
+
+    pub fn open(&mut self, files: &[PathBuf]) {
+        let (mut skies, models): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|file| is_environment(file));
+        self.opening_sky = skies.pop().map(OpeningSky::start).or(self.opening_sky.take());
+        if !models.is_empty() {
+            self.opening = Some(Opening::start(models, self.args.clone(), Purpose::Open));
+        }
+    }
+
+    /// Starts to reload what has changed on disk. Returns whether anything is loading.
+    pub fn watch_files(&mut self) -> bool {
+        if self.opening.is_none() && self.watch.has_changed() {
+            self.opening = Some(Opening::start(self.files(), self.args.clone(), Purpose::Reload));
+        }
+        if self.opening_sky.is_none() && self.sky_watch.has_changed() {
+            self.opening_sky = self.sky_watch.first_file().cloned().map(OpeningSky::start);
+        }
+        self.opening.is_some() || self.opening_sky.is_some()
+    }
+
+    /// Shows what has arrived, and returns whether that was models. After a failure the old scene stays.
+    pub fn finish_opening(&mut self, writer: &mut Writer) -> Result<bool> {
+        match self.opening_sky.take_if(|sky| sky.is_done()).map(OpeningSky::finish) {
+            Some(Ok((sky, watch))) => (self.show.look.sky, self.sky_watch) = (sky, watch),
+            Some(Err(error)) => self.messages.fail(&error),
+            None => {}
+        }
+        let Some(mut opening) = self.opening.take_if(|opening| opening.is_done()) else { return Ok(false) };
+        let shown = opening.finish().and_then(|models| match opening.purpose {
+            Purpose::Reload => models.into_iter().enumerate().try_for_each(|(index, new)| self.reload(index, new)),
+            _ => self.replace(writer, models, &opening.args),
+        });
+        match shown {
+            Err(error) if opening.purpose == Purpose::Start => return Err(error),
+            Err(error) => self.messages.fail(&error),
+            Ok(()) => (self.watch, self.messages) = (opening.watch, Messages::default()),
+        }
+        Ok(true)
+    }
+
+    fn replace(&mut self, writer: &mut Writer, models: Vec<Loaded>, args: &LookArgs) -> Result<()> {
+        let mut look = self.show.look.clone();
+        if self.show.is_demo {
+            let usual = Look::new(&self.args, false, look.occludes)?;
+            let sky = if self.sky_watch.first_file().is_some() { look.sky } else { usual.sky };
+            look = Look { sky, quality: look.quality, ..usual };
+        }
+        let show = Subject::Models(models).stage(writer, args, look, true, self.size)?;
+        std::mem::replace(&mut self.show, show).world.tear_down(EndPlayReason::LevelTransition, Some(writer));
+        self.trees = self.show.set.players.iter().map(|player| Tree::new(player.model())).collect();
+        (self.selection, self.swarm, self.camera.home) = (None, None, self.show.set.orbit);
+        Ok(())
+    }
+
+    fn reload(&mut self, index: usize, mut new: Loaded) -> Result<()> {
+        let old = &self.show.set.players[index].loaded;
+        new.variant = old.variant.filter(|&variant| variant < new.model.variants.len());
+        if old.model.scenes.len() == new.model.scenes.len() {
+            new.model.scene = old.model.scene;
+        }
+        self.respawn(index, new)
+    }
+
+    /// Puts another model, or another scene or variant, in a player's place. The camera stays, and so do the clip, the
+    /// selection and what is hidden, as far as the new one has the same.
+    pub fn respawn(&mut self, index: usize, new: Loaded) -> Result<()> {
+        let (playing, Show { world, set, .. }) = (self.playing(index), &mut self.show);
+        let player = Player::spawn(world, new)?;
+        let (old, tree) = (std::mem::replace(&mut set.players[index], player), Tree::new(set.players[index].model()));
+        let (new, old_tree) = (&set.players[index], std::mem::replace(&mut self.trees[index], tree));
+        world.destroy(old.actor);
+        let clips = &new.model().clips;
+        let playback = match playing {
+            Some((clip, mut playback)) => clips.get(clip).or(clips.first()).map(|clip| {
+                playback.clip = clip.clone();
+                playback
+            }),
+            None => clips.first().filter(|_| old.model().clips.is_empty()).map(Playback::looping),
+        };
+        let animator = world.component_mut::<Animator>(new.actor)?;
+        playback.map(|playback| animator.play(playback)).transpose()?;
+        animator.update();
+
+        let name = |model: &Model, node: usize| model.skeleton.nodes()[node].name.clone();
+        let rows = &mut self.trees[index].rows;
+        let is_same = rows.len() == old_tree.rows.len()
+            && rows.iter().zip(&old_tree.rows).all(|(a, b)| name(new.model(), a.node) == name(old.model(), b.node));
+        let camera_part = |part| crate::model_show::cameras(new.model()).any(|camera| camera.0 == part);
+        set.camera.take_if(|&mut (player, part)| player == index && !camera_part(part));
+        self.selection.take_if(|&mut (player, _)| player == index && !is_same);
+        let bounds = set.players.iter().map(|player| player.bounds(world, true)).collect::<Result<Vec<_>>>()?;
+        set.bounds = bounds.into_iter().fold(Aabb::EMPTY, Aabb::union);
+        self.camera.home.target = set.bounds.center();
+        self.camera.home.fit(set.bounds, self.show.look.fov.to_radians(), aspect(self.size));
+        if is_same {
+            for (row, old) in rows.iter_mut().zip(&old_tree.rows) {
+                (row.is_folded, row.is_hidden) = (old.is_folded, old.is_hidden);
+            }
+            self.apply_hiding(index, 0..old_tree.rows.len())?;
+        }
+        Ok(())
+    }
+
+    pub fn apply_hiding(&mut self, player: usize, branch: std::ops::Range<usize>) -> Result<()> {
+        let (parts, world) = (&self.show.set.players[player].parts, &mut self.show.world);
+        let mut shown = self.trees[player].shown_parts(branch).into_iter();
+        Ok(shown.try_for_each(|(part, is_shown)| world.set_visible(parts[part], is_shown))?)
+    }
+
+    /// The index of a player's clip, and how it is played.
+    pub fn playing(&self, player: usize) -> Option<(usize, Playback)> {
+        let player = &self.show.set.players[player];
+        let playback = self.show.world.component::<Animator>(player.actor).ok()?.playback()?;
+        Some((player.model().clips.iter().position(|clip| Arc::ptr_eq(clip, &playback.clip))?, playback.clone()))
+    }
+
+    pub fn is_animated(&self) -> bool {
+        let Show { world, set, is_demo, .. } = &self.show;
+        let plays = |player: &Player| world.component::<Animator>(player.actor).is_ok_and(Animator::is_playing);
+        !world.is_paused() && (*is_demo || set.players.iter().any(plays))
+    }
+
+    pub fn animator(&mut self, player: usize) -> Result<&mut Animator> {
+        Ok(self.show.world.component_mut(self.show.set.players[player].actor)?)
+    }
+
+    /// With `None`, it returns to the rest pose.
+    pub fn play(&mut self, player: usize, clip: Option<usize>) -> Result<()> {
+        let Some(clip) = clip else { return self.animator(player).map(Animator::stop) };
+        let speed = self.playing(player).map_or(1.0, |(_, playback)| playback.speed);
+        let playback = Playback::looping(&self.show.set.players[player].model().clips[clip]).with_speed(speed);
+        let seconds = if self.show.world.is_paused() { 0.0 } else { self.fade_seconds };
+        Ok(self.animator(player)?.cross_fade(playback, seconds)?)
+    }
+
+    pub fn play_next_clips(&mut self) -> Result<()> {
+        for player in 0..self.trees.len() {
+            let next = self.playing(player).map_or(0, |(clip, _)| clip + 1);
+            self.play(player, next.checked_rem(self.show.set.players[player].model().clips.len()))?;
+        }
+        Ok(())
+    }
+
+    fn proxy(&self, player: usize, part: usize) -> Option<ProxyId> {
+        self.show.world.scene_data(self.show.set.players[player].parts[part]).ok()?.proxy
+    }
+
+    pub fn select_proxy(&mut self, proxy: Option<ProxyId>) {
+        let mut places =
+            self.trees.iter().enumerate().flat_map(|(player, tree)| (0..tree.rows.len()).map(move |row| (player, row)));
+        let shows = |&(player, row): &Place| {
+            self.trees[player].rows[row].parts.iter().any(|&part| self.proxy(player, part) == proxy)
+        };
+        self.selection = proxy.and_then(|_| places.find(shows));
+        self.selection.into_iter().for_each(|(player, row)| self.trees[player].unfold_to(row));
+        self.reveals_selection = true;
+    }
+
+    pub fn outline(&self) -> Option<Outline> {
+        let (player, row) = self.selection?;
+        let parts = self.trees[player].parts_in(self.trees[player].branch(row));
+        Some(Outline::new(parts.filter_map(|part| self.proxy(player, part))))
+    }
+
+    /// Frames the selection, or with none, goes home.
+    pub fn frame(&mut self) -> Result<()> {
+        self.show.set.camera = None;
+        let Some((index, row)) = self.selection else {
+            self.show.set.orbit = self.camera.home;
+            return Ok(());
+        };
+        let (player, tree) = (&self.show.set.players[index], &self.trees[index]);
+        let parts = tree.parts_in(tree.branch(row)).map(|part| player.model().parts()[part].clone()).collect();
+        let animator = self.show.world.component::<Animator>(player.actor)?;
+        let bounds = posed_bounds(&Model::new(player.model().skeleton.clone(), parts), animator);
+        let orbit = &mut self.show.set.orbit;
+        if bounds.radius() > 0.0 {
+            orbit.target = bounds.center();
+            orbit.fit(bounds, self.show.look.fov.to_radians(), aspect(self.size));
+        } else if let Some(node) = animator.model_from_node(tree.rows[row].node) {
+            orbit.target = node.translation.into();
+        }
+        Ok(())
+    }
+}
