@@ -11,6 +11,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut scene = embed::Scene::new(renderer.writer());
     scene.add_model(&model, Transform::IDENTITY);
     scene.update(renderer.writer(), 0.0)?;
-    let image = renderer.capture(&scene.framed_view((640, 480)))?;
+    let image = renderer.read_pixels(&scene.framed_view((640, 480)))?;
     Ok(embed::save_png(&image, arguments.next().unwrap_or("headless.png".into()))?)
 }

@@ -57,5 +57,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     scene.update(renderer.writer(), 0.0)?;
     let mut orbit = Orbit::new(Vec3::ZERO, 0.4, 1.0, 11.0);
     orbit.upright = Orbit::Z_UP;
-    Ok(embed::save_png(&renderer.capture(&scene.view((800, 500), &orbit))?, "robot_fleet.png")?)
+    Ok(embed::save_png(&renderer.read_pixels(&scene.view((800, 500), &orbit))?, "robot_fleet.png")?)
 }

@@ -13,7 +13,7 @@
 //! let mut scene = embed::Scene::new(renderer.writer());
 //! scene.add_model(&model, Transform::IDENTITY);
 //! scene.update(renderer.writer(), 0.0)?;
-//! let image = renderer.capture(&scene.framed_view((640, 480)))?;
+//! let image = renderer.read_pixels(&scene.framed_view((640, 480)))?;
 //! embed::save_png(&image, output)?;
 //! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())

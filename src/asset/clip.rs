@@ -18,6 +18,7 @@ pub enum Property {
 
 /// What happens between keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Interpolation {
     /// A key holds until the next.
     Step,

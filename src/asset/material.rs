@@ -19,6 +19,7 @@ pub enum AlphaMode {
 
 /// How texels are mixed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// The nearest one is taken.
     Nearest,
@@ -28,6 +29,7 @@ pub enum Filter {
 
 /// What lies outside `0..=1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The texture again.
     Repeat,

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 /// What a section's indices join into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Topology {
     /// Three indices each, counter-clockwise from the front.
     #[default]
@@ -27,6 +28,7 @@ impl Topology {
 
 /// The part of a mesh that one material covers.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Section {
     /// A range of [`MeshData::indices`].
     pub indices: Range<u32>,
@@ -34,13 +36,28 @@ pub struct Section {
     pub topology: Topology,
 }
 
+impl Section {
+    /// These indices, joined in this way.
+    pub fn new(indices: Range<u32>, topology: Topology) -> Self {
+        Self { indices, topology }
+    }
+}
+
 /// A coarser version of a mesh.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Lod {
     /// It is drawn while the bounding sphere's projected diameter, over the view's larger dimension, is below this.
     pub screen_size: f32,
     /// A range of [`MeshData::indices`] for each section.
     pub sections: Vec<Range<u32>>,
+}
+
+impl Lod {
+    /// These ranges, below this size.
+    pub fn new(screen_size: f32, sections: Vec<Range<u32>>) -> Self {
+        Self { screen_size, sections }
+    }
 }
 
 /// Four joints that move a vertex.

@@ -53,11 +53,19 @@ pub enum PartKind {
 
 /// One thing in a model.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Part {
     /// The node that carries it.
     pub node: usize,
     /// What it is.
     pub kind: PartKind,
+}
+
+impl Part {
+    /// This, at that node.
+    pub fn new(node: usize, kind: PartKind) -> Self {
+        Self { node, kind }
+    }
 }
 
 /// A set of parts that are shown together.

@@ -6,6 +6,7 @@ use super::{AssetError, color};
 
 /// What a texture's RGB values mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ColorSpace {
     /// Colours as pictures store them: base colour and emission.
     Srgb,

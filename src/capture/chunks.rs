@@ -53,15 +53,22 @@ pub(super) fn write(file: &mut impl Write, kind: Kind, commands: &[u8]) -> io::R
     file.flush()
 }
 
-pub(super) fn read(file: &mut impl Read) -> io::Result<Next> {
+pub(super) fn read(file: &mut impl Read, limit: u64) -> Result<Next, CaptureError> {
     let head = read_up_to(file, 24)?;
     let &[kind, length, packed_length] = head.as_chunks().0 else { return Ok(Next::CutShort) };
     let [kind, length, packed_length] = [kind, length, packed_length].map(u64::from_le_bytes);
+    // LZ4 makes what it cannot pack a little longer.
+    if packed_length > length.saturating_add(length / 128).saturating_add(64) || length / BEST_RATIO > packed_length {
+        return Ok(Next::Damaged);
+    }
+    if length > limit {
+        return Err(CaptureError::PastLimit { bytes: length, limit });
+    }
     let (packed, sum) = (read_up_to(file, packed_length)?, read_up_to(file, 4)?);
     let kind = [Kind::Changes, Kind::Frame, Kind::End].into_iter().find(|&known| known as u64 == kind);
     Ok(match (kind, usize::try_from(length)) {
         (Some(_), _) if sum.len() < 4 => Next::CutShort,
-        (Some(kind), Ok(bytes)) if sum == checksum(&head, &packed) && length / BEST_RATIO <= packed_length => {
+        (Some(kind), Ok(bytes)) if sum == checksum(&head, &packed) => {
             Next::Chunk(Chunk { kind, length: bytes, packed })
         }
         _ => Next::Damaged,
@@ -70,7 +77,12 @@ pub(super) fn read(file: &mut impl Read) -> io::Result<Next> {
 
 impl Chunk {
     pub fn commands(&self) -> Result<Vec<u8>, CaptureError> {
-        lz4_flex::block::decompress(&self.packed, self.length).map_err(CaptureError::damaged)
+        let mut commands = Vec::new();
+        commands.try_reserve_exact(self.length).map_err(io::Error::from)?;
+        commands.resize(self.length, 0);
+        let length = lz4_flex::block::decompress_into(&self.packed, &mut commands).map_err(CaptureError::damaged)?;
+        commands.truncate(length);
+        Ok(commands)
     }
 }
 

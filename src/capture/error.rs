@@ -13,6 +13,8 @@ pub enum CaptureError {
     Version { found: u32, newest: u32 },
     #[error("it needs the feature `{0}`, which this program was built without")]
     MissingFeature(&'static str),
+    #[error("one of its frames has {bytes} bytes, and the limit is {limit}")]
+    PastLimit { bytes: u64, limit: u64 },
     #[error("it is damaged: {0}")]
     Damaged(String),
 }

@@ -7,7 +7,7 @@
 //! let mut renderer = Renderer::new(&Default::default())?;
 //! let mut replay = Replay::new(std::fs::File::open("bug.capture")?)?;
 //! while let Some(view) = replay.next_frame(renderer.writer())? {
-//!     let picture = renderer.capture(&view)?;
+//!     let picture = renderer.read_pixels(&view)?;
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -33,6 +33,7 @@ pub struct Replay<File> {
     file: BufReader<File>,
     frame_count: u64,
     ending: Ending,
+    frame_bytes: u64,
     played: Played,
 }
 
@@ -52,13 +53,19 @@ struct Played {
 }
 
 impl<File: Read + Seek> Replay<File> {
-    /// Reads the file through once, to check it and count its frames.
+    /// Reads the file through once, to check it and count its frames. One frame, with the assets that are new in it, may
+    /// unpack to 16 GiB.
     pub fn new(file: File) -> Result<Self> {
+        Self::with_limit(file, 16 << 30)
+    }
+
+    /// The same, with another limit on a frame.
+    pub fn with_limit(file: File, frame_bytes: u64) -> Result<Self> {
         let (mut file, mut frame_count) = (BufReader::new(file), 0);
         file.rewind()?;
         chunks::read_header(&mut file)?;
         let ending = loop {
-            match chunks::read(&mut file)? {
+            match chunks::read(&mut file, frame_bytes)? {
                 Next::Chunk(chunk) if chunk.kind == Kind::End => break Ending::Complete,
                 Next::Chunk(chunk) => frame_count += u64::from(chunk.kind == Kind::Frame),
                 Next::CutShort => break Ending::CutShort,
@@ -66,7 +73,7 @@ impl<File: Read + Seek> Replay<File> {
             }
         };
         file.seek(SeekFrom::Start(HEADER_BYTES))?;
-        Ok(Self { file, frame_count, ending, played: Played::default() })
+        Ok(Self { file, frame_count, ending, frame_bytes, played: Played::default() })
     }
 
     /// How many frames can be played.
@@ -97,7 +104,7 @@ impl<File: Read + Seek> Replay<File> {
         let played = &mut self.played;
         while played.frames < self.frame_count {
             if played.decoder.is_empty() {
-                let Next::Chunk(chunk) = chunks::read(&mut self.file)? else {
+                let Next::Chunk(chunk) = chunks::read(&mut self.file, self.frame_bytes)? else {
                     return Err(CaptureError::damaged("it has fewer frames than it says"));
                 };
                 played.decoder.load(chunk.commands()?);

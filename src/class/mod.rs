@@ -35,6 +35,7 @@ pub use defaults::{ActorInfo, Defaults};
 pub use error::ClassError;
 pub(crate) use error::{Unknown, nearest};
 pub(crate) use property::convert;
+#[doc(no_inline)]
 pub use serde_json::Value;
 pub use spawn::{SpawnClass, WhenBlocked};
 pub(crate) use table::{Class, ClassTable};

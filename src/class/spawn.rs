@@ -10,6 +10,7 @@ use crate::{
 
 /// What a spawn does where the class's first solid collider would be inside another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum WhenBlocked {
     /// It goes ahead.
     #[default]

@@ -40,6 +40,11 @@ pub enum SceneError {
     TextureDamaged { width: u32, height: u32 },
     #[error("the device cannot draw triangles as lines: there is no wireframe")]
     NoWireframe,
+    #[error("the device has no memory left for {0}: it is not drawn")]
+    OutOfMemory(&'static str),
+    /// On a device of its own, the renderer has moved to a new one. On a lent one, it waits for `set_device`.
+    #[error("the graphics device was lost ({0}): the scenes move to a new one")]
+    DeviceLost(String),
     #[error("the capture cannot be written, and ends here: {0}")]
     RecordingFailed(String),
 }

@@ -52,7 +52,7 @@ pub struct FrameStats {
     pub updated: u64,
     /// Draw commands that had to be built.
     pub draw_commands_built: u64,
-    /// Pipelines that had to be built.
+    /// Pipelines that the frame had to wait for.
     pub pipelines_built: u64,
     /// Bytes of the scene that were uploaded: proxies and assets.
     pub scene_upload_bytes: u64,
@@ -61,6 +61,9 @@ pub struct FrameStats {
 
     /// Views drawn.
     pub views_drawn: u64,
+    /// Whether the latest picture of the window, or of a viewport, lacks a surface or a texture's detail that was still on
+    /// its way. Whoever draws only on change is to draw again.
+    pub is_incomplete: bool,
     /// Meshes and instances in the cells that the view reaches.
     pub instances_considered: u64,
     /// Meshes and instances drawn, shadows aside. `None` if the GPU culled: see [`Self::gpu`].

@@ -119,6 +119,14 @@ impl FramePacket {
         self.bytes() == 0 && self.view.is_none() && !self.waits_for_device
     }
 
+    /// Whether its pictures are kept or waited for, and so can take no shortcut.
+    pub fn must_be_whole(&self) -> bool {
+        let mut views = self.view.iter().chain(self.draws.iter().map(|(_, view)| view));
+        self.waits_for_device
+            || self.reads.iter().any(|read| read.ids.is_none())
+            || views.any(|view| view.accumulation.is_some())
+    }
+
     pub fn materials(&self, template: &Template) -> &[MaterialId] {
         rows(&self.material_lists, &template.materials)
     }

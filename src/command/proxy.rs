@@ -119,9 +119,17 @@ impl Instance {
 
 /// What deforms a skeletal mesh.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Pose<'a> {
     /// For each joint, the matrix from the mesh as modelled to the proxy's space. With none, the mesh is not skinned.
     pub joints: &'a [Affine3],
     /// The weights of the mesh's first morph targets. The rest are zero.
     pub morph_weights: &'a [f32],
+}
+
+impl<'a> Pose<'a> {
+    /// Either may be empty.
+    pub fn new(joints: &'a [Affine3], morph_weights: &'a [f32]) -> Self {
+        Self { joints, morph_weights }
+    }
 }

@@ -7,7 +7,8 @@ use glam::UVec2;
 use super::{Hit, IdImage, Image, View};
 
 /// An answer that is on its way. The renderer delivers it in `end_frame`, `poll` or `flush`, once the device has
-/// finished the frame in which it was asked for. Dropping it drops the answer.
+/// finished the frame in which it was asked for. Dropping it drops the answer. One for which the device has no memory
+/// gets none, and [`SceneError::OutOfMemory`](super::SceneError::OutOfMemory) is reported.
 #[derive(Debug)]
 #[must_use]
 pub struct Request<T>(Arc<Mutex<Option<T>>>);

@@ -41,7 +41,7 @@ pub struct Writer {
     /// How many reads have been asked for, and where the answers to the open ones go.
     pub(super) reads: u64,
     pub(super) replies: FxHashMap<u64, Reply>,
-    pub(super) texture_size: u32,
+    pub(crate) texture_size: u32,
 }
 
 impl Writer {

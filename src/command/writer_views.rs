@@ -86,6 +86,11 @@ impl Writer {
         }
     }
 
+    /// A read that will have no answer.
+    pub(crate) fn abandon(&mut self, number: u64) {
+        self.replies.remove(&number);
+    }
+
     pub(super) fn close_dropped_viewports(&mut self) {
         let dropped = self.viewports.iter().filter(|(_, owner)| owner.strong_count() == 0);
         self.packet.closed_viewports.extend(dropped.map(|(handle, _)| ViewportId(handle)));

@@ -8,6 +8,8 @@ mod object;
 mod orbit;
 #[cfg(feature = "egui")]
 mod panel;
+#[cfg(feature = "import")]
+mod save;
 mod scene;
 mod strokes;
 
@@ -15,13 +17,7 @@ pub use feed::Feed;
 pub use orbit::Orbit;
 #[cfg(feature = "egui")]
 pub use panel::{Panel, PanelResponse};
+#[cfg(feature = "import")]
+pub use save::{save_file, save_png};
 pub use scene::{Joint, ObjectError, ObjectId, Scene};
 pub use strokes::grid;
-
-/// Writes a picture to a PNG file.
-#[cfg(feature = "import")]
-pub fn save_png(image: &crate::command::Image, path: impl AsRef<std::path::Path>) -> std::io::Result<()> {
-    let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
-    image::save_buffer_with_format(path, &image.rgba, image.width, image.height, color, format)
-        .map_err(std::io::Error::other)
-}

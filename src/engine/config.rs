@@ -55,6 +55,8 @@ pub struct Config {
     pub net: NetTuning,
     /// How many components a streaming level places or registers in a frame.
     pub streaming_budget: usize,
+    /// How much a map's file may ask for. The project's file has no key for it.
+    pub import_limits: crate::import::ImportLimits,
     pub(super) file: String,
 }
 
@@ -73,6 +75,7 @@ impl Config {
         Self {
             default_map,
             transition_map: None,
+            import_limits: Default::default(),
             maps: None,
             classes,
             input,
@@ -129,11 +132,15 @@ impl Config {
         net.read("update_rate", &mut own.net.update_rate)?;
         net.read("bytes_per_second", &mut own.net.bytes_per_second)?;
         net.read("timeout", &mut own.net.timeout)?;
+        net.read("client_message_bytes", &mut own.net.client_message_bytes)?;
+        net.read("server_call_bytes", &mut own.net.server_call_bytes)?;
         net.finish()?;
         let amounts = [
             ("update_rate", own.net.update_rate),
             ("bytes_per_second", own.net.bytes_per_second as f32),
             ("timeout", own.net.timeout),
+            ("client_message_bytes", own.net.client_message_bytes as f32),
+            ("server_call_bytes", own.net.server_call_bytes as f32),
         ];
         if let Some((key, _)) = amounts.iter().find(|(_, amount)| *amount <= 0.0) {
             return Err(format!("net.{key}: it must be more than 0"));

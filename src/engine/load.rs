@@ -120,7 +120,7 @@ pub(super) fn end_world(world: &mut World, reason: EndPlayReason, carried: &FxHa
 
 /// A client keeps its connection if the server has named the map.
 pub(super) fn load_map(world: &mut World, url: &Url, is_for_server: bool) -> Result<(), String> {
-    let (name, source) = world.resource_mut::<MapLibrary>().find(&url.map).map_err(|error| error.to_string())?;
+    let found = world.resource_mut::<MapLibrary>().find(&url.map).map_err(|error| error.to_string())?;
     let net = world.resource_mut::<Net>();
     let listens = !is_for_server && (net.is_dedicated || url.is_set("listen"));
     let new_server = (listens && net.server.is_none())
@@ -142,13 +142,13 @@ pub(super) fn load_map(world: &mut World, url: &Url, is_for_server: bool) -> Res
     let instance = world.game().instance;
     instance.preload_content(world, url);
     world.log_call(None, "World", "read_map");
-    source
-        .load(&name)
-        .and_then(|map| enter_map(world, &name, map, !is_for_server))
+    found
+        .load()
+        .and_then(|map| enter_map(world, &found.name, map, !is_for_server))
         .map_err(|error| error.to_string())?;
     context(world).is_falling_back = false;
     if let Some(mode) = world.mode() {
-        world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.arrive(&name));
+        world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.arrive(&found.name));
         for player in world.local_players() {
             let login = player.login(world);
             mode.admit(world, &login)
@@ -158,7 +158,7 @@ pub(super) fn load_map(world: &mut World, url: &Url, is_for_server: bool) -> Res
         }
     }
     start_or_await_play(world);
-    world.broadcast(GameEvent::PostLoadMap(name));
+    world.broadcast(GameEvent::PostLoadMap(found.name));
     Ok(())
 }
 

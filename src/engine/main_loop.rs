@@ -153,7 +153,7 @@ fn pre_init(
 ) -> Result<(), EngineError> {
     world.log_call(None, "Engine", "pre_init");
     subscribers.into_iter().for_each(|subscriber| _ = world.subscribe(subscriber));
-    *world.resource_mut() = MapLibrary { folder: config.maps.clone(), listed: maps };
+    *world.resource_mut() = MapLibrary { folder: config.maps.clone(), listed: maps, limits: config.import_limits };
     let levels = world.resource_mut::<Levels>();
     (levels.budget, levels.on_event) = (config.streaming_budget, sessions::on_level_event);
     let net = world.resource_mut::<Net>();

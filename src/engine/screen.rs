@@ -105,9 +105,9 @@ impl Screen {
                 renderer.writer().draw(view)?;
             }
             match view.filter(|_| !screenshots.is_empty()) {
-                Some(view) => {
-                    renderer.capture(&view).map(|image| screenshots.into_iter().for_each(|take| take(image.clone())))?
-                }
+                Some(view) => renderer
+                    .read_pixels(&view)
+                    .map(|image| screenshots.into_iter().for_each(|take| take(image.clone())))?,
                 None if world.net_mode() == NetMode::ListenServer => _ = renderer.end_frame_within(HOST_PATIENCE)?,
                 None => renderer.end_frame()?,
             }

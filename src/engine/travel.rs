@@ -3,14 +3,14 @@
 use super::load::{self, context};
 use crate::{
     gameplay::{GameEvent, TravelRequest, Url},
-    level::{Map, MapError, MapLibrary, MapLoad, MapSource},
+    level::{FoundMap, Map, MapError, MapLibrary, MapLoad},
     net::{Net, NetMode},
     world::{EndPlayReason, World},
 };
 
 pub(super) struct Journey {
     url: Url,
-    destination: (String, MapSource),
+    destination: FoundMap,
     /// The name of the transition map, on the first leg.
     transition: Option<String>,
     load: MapLoad,
@@ -52,9 +52,9 @@ pub(super) fn begin(world: &mut World, url: Url) -> Result<(), MapError> {
     world.log_call(None, "Engine", "seamless_travel");
     world.broadcast(GameEvent::PreLoadMap(url.clone()));
     world.mode().into_iter().for_each(|mode| mode.leave_map(world));
-    world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.begin_travel(&destination.0));
+    world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.begin_travel(&destination.name));
     world.game().is_travelling = true;
-    let name = transition.as_ref().map(|(name, _)| name.clone()).unwrap_or_default();
+    let name = transition.as_ref().map(|map| map.name.clone()).unwrap_or_default();
     let load = transition.map_or_else(|| MapLoad::Done(Box::new(Ok(Map::default()))), MapLoad::start);
     context(world).journey = Some(Journey { url, destination, transition: Some(name), load });
     Ok(())
@@ -66,7 +66,7 @@ fn arrive(world: &mut World, Journey { url, destination, transition, load }: Jou
     // With nobody at all, it would be taken for a hard travel.
     carried.insert(crate::world::ActorId::NONE);
     load::end_world(world, EndPlayReason::LevelTransition, &carried);
-    let name = transition.unwrap_or(destination.0.clone());
+    let name = transition.unwrap_or(destination.name.clone());
     let has_mode = is_final && world.net_mode() != NetMode::Client;
     if is_final {
         (world.game().url, world.game().is_travelling) = (url.clone(), false);

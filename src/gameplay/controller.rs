@@ -13,6 +13,7 @@ use crate::{
 
 /// Who is behind a player controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Player {
     /// Someone at this machine.
     Local(LocalPlayerId),

@@ -11,6 +11,7 @@ use crate::{
 
 /// Whether a URL inherits the options of the current one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
 pub enum Travel {
     /// It does.
     Relative,

@@ -14,7 +14,7 @@ use crate::{
 
 /// Names an object that is no actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectKey(Handle);
+pub(crate) struct ObjectKey(Handle);
 
 impl Default for ObjectKey {
     fn default() -> Self {
@@ -97,8 +97,7 @@ impl<'w, T> ThisObject<'w, T> {
         Self { world, key, value: PhantomData }
     }
 
-    /// Its key.
-    pub fn id(&self) -> ObjectKey {
+    pub(crate) fn id(&self) -> ObjectKey {
         self.key
     }
 }

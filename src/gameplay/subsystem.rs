@@ -11,6 +11,7 @@ use crate::{
 /// What a subsystem lives as long as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum SubsystemOwner {
     Engine,
     GameInstance,

@@ -1,8 +1,8 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
-use super::{Fault, Result, json};
+use super::{Fault, ImportLimits, Result, json, limits};
 
-pub(super) fn parse(bytes: &[u8]) -> Result<(json::Root, Option<&[u8]>)> {
+pub(super) fn parse<'a>(bytes: &'a [u8], limits: &ImportLimits) -> Result<(json::Root, Option<&'a [u8]>)> {
     let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
     let text = decode_text(text);
     // Some exporters pad the chunk with zeros.
@@ -10,6 +10,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(json::Root, Option<&[u8]>)> {
     if !text.trim_start().starts_with('{') {
         return Err(Fault::Unsupported(what_else(bytes).into()));
     }
+    limits::check_json(text, limits)?;
     check_version(deserialize(text)?)?;
     Ok((deserialize(text)?, binary))
 }

@@ -1,6 +1,6 @@
 //! KHR_draco_mesh_compression: a compressed primitive gets plain accessors, in buffers of their own.
 
-use draco_core::{DataType, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
 use rayon::prelude::*;
 
 use super::{Document, Fault, Result, error::look_up, json};
@@ -49,7 +49,18 @@ fn decode(document: &Document<'_>, mesh: usize, number: usize) -> Result<Vec<(Op
     let (primitive, place) =
         (&document.json.meshes[mesh].primitives[number], format!("meshes[{mesh}].primitives[{number}]"));
     let Some(draco) = &primitive.extensions.draco else { return Ok(Vec::new()) };
-    let (mut bytes, mut mesh) = (DecoderBuffer::new(document.view_bytes(draco.buffer_view, &place)?), Mesh::new());
+    // The accessors' counts have been checked against the limits. Encoders split and merge vertices, but not by this much.
+    let declared =
+        primitive.attributes.values().chain(&primitive.indices).filter_map(|&index| document.json.accessors.get(index));
+    let most =
+        (declared.map(|accessor| accessor.count as u64).max().unwrap_or(0).saturating_mul(8).saturating_add(1 << 16))
+            .min(document.limits.decoded_bytes / 12);
+    let limits = DecodeLimits::default()
+        .with_max_points(most)
+        .with_max_faces(most)
+        .with_max_decoded_bytes(document.limits.decoded_bytes);
+    let (mut bytes, mut mesh) =
+        (DecoderBuffer::new(document.view_bytes(draco.buffer_view, &place)?).with_limits(limits), Mesh::new());
     MeshDecoder::new()
         .decode(&mut bytes, &mut mesh)
         .map_err(|error| Fault::at(&place, format_args!("its Draco data is damaged: {error}")))?;

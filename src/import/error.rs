@@ -16,6 +16,9 @@ pub enum ImportError {
     /// It is damaged, or breaks the specification. `place` is a path in its JSON, such as `meshes[2].primitives[0]`.
     #[error("{}: {place}: {why}", file.display())]
     Invalid { file: PathBuf, place: String, why: String },
+    /// It asks for more than the [`ImportLimits`](super::ImportLimits) allow.
+    #[error("{}: it has {found} {what}, and the limit is {limit}", file.display())]
+    PastLimit { file: PathBuf, what: String, found: u64, limit: u64 },
 }
 
 /// An error that does not know its file yet.
@@ -24,6 +27,7 @@ pub(super) enum Fault {
     Io(std::io::Error),
     Unsupported(String),
     Invalid { place: String, why: String },
+    PastLimit { what: String, found: u64, limit: u64 },
 }
 
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -39,6 +43,7 @@ impl Fault {
             Self::Io(error) => ImportError::Io { file, error },
             Self::Unsupported(why) => ImportError::Unsupported { file, why },
             Self::Invalid { place, why } => ImportError::Invalid { file, place, why },
+            Self::PastLimit { what, found, limit } => ImportError::PastLimit { file, what, found, limit },
         }
     }
 }

@@ -3,13 +3,15 @@
 use std::{
     borrow::Cow,
     collections::BTreeSet,
+    fs::File,
+    io::Read,
     path::{Component, Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
 use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
 
-use super::{Fault, Result, json};
+use super::{Fault, ImportOptions, Result, json, limits};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -21,6 +23,7 @@ pub(super) struct Files {
     folder: PathBuf,
     /// What may be read.
     root: Option<PathBuf>,
+    most_bytes: u64,
     /// What has been read, or was looked for.
     named: Mutex<BTreeSet<PathBuf>>,
 }
@@ -29,14 +32,30 @@ fn real(path: &Path) -> PathBuf {
     Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// A pipe or a device has no size, and is read only as far as the limit.
+pub(super) fn read_whole(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let file = File::open(path).map_err(Fault::Io)?;
+    let (size, mut bytes) = (file.metadata().map_err(Fault::Io)?.len(), Vec::new());
+    limits::check("bytes", size, most_bytes)?;
+    bytes.try_reserve_exact(size as usize).map_err(|error| Fault::Io(error.into()))?;
+    file.take(most_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(Fault::Io)?;
+    limits::check("bytes or more", bytes.len() as u64, most_bytes).map(|()| bytes)
+}
+
 impl Files {
-    pub fn beside(model: &Path, root: Option<&Path>) -> Self {
-        let folder = real(model.parent().unwrap_or(Path::new("")));
-        Self { root: Some(root.map_or_else(|| folder.clone(), real)), folder, named: Mutex::default() }
+    pub fn beside(model: &Path, options: &ImportOptions) -> Self {
+        let (folder, own) = (real(model.parent().unwrap_or(Path::new(""))), Self::within(options));
+        Self { root: own.root.or_else(|| Some(folder.clone())), folder, ..own }
     }
 
-    pub fn within(root: Option<&Path>) -> Self {
-        Self { root: root.map(real), folder: root.map(real).unwrap_or_default(), named: Mutex::default() }
+    pub fn within(options: &ImportOptions) -> Self {
+        let root = options.root.as_deref().map(real);
+        Self {
+            folder: root.clone().unwrap_or_default(),
+            root,
+            most_bytes: options.limits.file_bytes,
+            named: Mutex::default(),
+        }
     }
 
     pub fn named(&self) -> Vec<PathBuf> {
@@ -65,6 +84,20 @@ impl Files {
                 None => Err("its data URI has no data".into()),
             };
         }
+        read_whole(&self.locate(uri)?, self.most_bytes)
+            .map_err(|fault| fault.in_file(format!("{uri:?}").as_ref()).to_string())
+    }
+
+    /// Of a file that may be read, and else 0.
+    pub fn size_of(&self, uri: &str) -> u64 {
+        let about = self.locate(uri).ok().and_then(|path| path.metadata().ok());
+        about.map(|about| about.len()).filter(|&size| size <= self.most_bytes).unwrap_or(0)
+    }
+
+    pub fn locate(&self, uri: &str) -> Result<PathBuf, String> {
+        if uri.starts_with("data:") {
+            return Err("a data URI is no file".into());
+        }
         let local = uri.strip_prefix("file://").unwrap_or(uri);
         if local.contains("://") || local.starts_with("//") || local.starts_with("\\\\") {
             return Err(format!("{uri:?} is remote, and is never fetched"));
@@ -82,7 +115,7 @@ impl Files {
         if !path.starts_with(root) {
             return Err(format!("{uri:?} is outside {}, the folder that may be read", root.display()));
         }
-        std::fs::read(path).map_err(|error| format!("{uri:?}: {error}"))
+        Ok(path)
     }
 
     /// Files made on Windows and macOS often have another letter case on disk than in the URI.

@@ -1,21 +1,29 @@
-use std::{borrow::Cow, io::Cursor, path::Path, sync::Arc};
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{BufRead, BufReader, Cursor, Seek},
+    path::Path,
+    sync::Arc,
+};
 
-use image::{DynamicImage, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
 
-use super::{Document, Fault, ImportError, Result};
+use super::{Document, Fault, ImportError, ImportOptions, Result, files, limits};
 use crate::asset::{ColorSpace, Environment, Texture};
 
-/// Loads an equirectangular Radiance (`.hdr`) picture.
-pub fn load_environment(path: impl AsRef<Path>) -> Result<Arc<Environment>, ImportError> {
+const KTX2: &[u8] = b"\xabKTX 20";
+
+/// Loads an equirectangular Radiance (`.hdr`) picture. Of the options, the limits count.
+pub fn load_environment(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<Environment>, ImportError> {
     let path = path.as_ref();
     let load = || {
-        let bytes = std::fs::read(path).map_err(Fault::Io)?;
+        let bytes = files::read_whole(path, options.limits.file_bytes)?;
         if !bytes.starts_with(b"#?") {
             return Err(Fault::Unsupported("it is not a Radiance (.hdr) picture".into()));
         }
         let decoder = image::codecs::hdr::HdrDecoder::new_nonstrict(Cursor::new(&bytes))
             .map_err(|error| Fault::at("the header", error))?;
-        limits().reserve(image::ImageDecoder::total_bytes(&decoder)).map_err(|error| Fault::at("the header", error))?;
+        limits::check("bytes of texels", decoder.total_bytes(), options.limits.image_bytes)?;
         let picture =
             DynamicImage::from_decoder(decoder).map_err(|error| Fault::at("the picture", error))?.into_rgb32f();
         Environment::new(picture.width(), picture.height(), bytemuck::pod_collect_to_vec(&picture))
@@ -24,14 +32,17 @@ pub fn load_environment(path: impl AsRef<Path>) -> Result<Arc<Environment>, Impo
     load().map_err(|fault| fault.in_file(path))
 }
 
-/// Room for 16,384 × 16,384 texels, the most that any device takes.
-fn limits() -> Limits {
-    let mut limits = Limits::default();
-    limits.max_alloc = Some(1 << 30);
-    limits
-}
-
 impl Document<'_> {
+    /// What its header says that it takes as RGBA.
+    pub(super) fn image_bytes(&self, index: usize) -> Option<u64> {
+        let image = &self.json.images[index];
+        match (&image.uri, image.buffer_view) {
+            (_, Some(view)) => claimed_bytes(Cursor::new(self.view_bytes(view, "").ok()?)),
+            (Some(uri), None) if uri.starts_with("data:") => claimed_bytes(Cursor::new(self.files.read(uri).ok()?)),
+            (uri, None) => claimed_bytes(BufReader::new(File::open(self.files.locate(uri.as_ref()?).ok()?).ok()?)),
+        }
+    }
+
     /// Decodes an image by its content, whatever its name says. One that cannot be had is a warning.
     pub(super) fn texture(&self, index: usize, color_space: ColorSpace) -> Result<Option<Arc<Texture>>> {
         let image = &self.json.images[index];
@@ -44,19 +55,35 @@ impl Document<'_> {
         let name =
             image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map_or("it".into(), |uri| format!("{uri:?}"));
         let texture = bytes.and_then(|bytes| {
-            decode(&bytes, color_space).map_err(|error| format!("{name} cannot be decoded: {error}"))
+            decode(&bytes, color_space, self.limits.image_bytes)
+                .map_err(|error| format!("{name} cannot be decoded: {error}"))
         });
         Ok(texture.map_err(|why| self.warn(format!("{place}: {why}; a placeholder is drawn"))).ok())
     }
 }
 
-fn decode(bytes: &[u8], color_space: ColorSpace) -> Result<Arc<Texture>, Box<dyn std::error::Error>> {
+fn claimed_bytes(mut file: impl BufRead + Seek) -> Option<u64> {
+    let start = file.fill_buf().ok()?;
+    let (width, height) = if start.starts_with(KTX2) {
+        start.get(20..28).map(bytemuck::pod_read_unaligned::<[u32; 2]>)?.map(u32::from_le).into()
+    } else {
+        ImageReader::new(file).with_guessed_format().ok()?.into_dimensions().ok()?
+    };
+    Some((u64::from(width) * u64::from(height)).saturating_mul(4))
+}
+
+fn decode(bytes: &[u8], color_space: ColorSpace, most_bytes: u64) -> Result<Arc<Texture>, Box<dyn std::error::Error>> {
+    if let Some(claimed) = claimed_bytes(Cursor::new(bytes)).filter(|&claimed| claimed > most_bytes) {
+        return Err(format!("it has {claimed} bytes of texels, and the limit is {most_bytes}").into());
+    }
     #[cfg(feature = "basis")]
-    if bytes.starts_with(b"\xabKTX 20") {
+    if bytes.starts_with(KTX2) {
         return Ok(Texture::from_basis(bytes.to_vec(), color_space)?);
     }
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    reader.limits(limits());
+    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
+    // At 16 bits, it is twice that before it is converted.
+    limits.max_alloc = Some(most_bytes.saturating_mul(2));
+    reader.limits(limits);
     let picture = reader.decode()?.into_rgba8();
     Ok(Texture::new(picture.width(), picture.height(), picture.into_raw(), color_space)?)
 }

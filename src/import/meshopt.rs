@@ -7,6 +7,11 @@ use super::{Document, Fault, Result, error::look_up, json};
 /// The format cannot make data more than this many times smaller.
 const GREATEST_RATIO: usize = 1024;
 
+/// What it unpacks to. One that claims more gets an error of its own.
+pub(super) fn believable_bytes(view: &json::Meshopt) -> usize {
+    view.count.saturating_mul(view.byte_stride).min(view.byte_length.saturating_mul(GREATEST_RATIO))
+}
+
 pub(super) fn expand(document: &mut Document<'_>) -> Result<()> {
     let views = document.json.buffer_views.par_iter().enumerate();
     let decode_view = |(index, view): (usize, &json::BufferView)| {

@@ -10,6 +10,7 @@ mod files;
 mod geometry;
 mod images;
 mod json;
+mod limits;
 mod loading;
 mod lods;
 mod material;
@@ -27,6 +28,7 @@ use std::{
 pub use error::ImportError;
 use error::{Fault, Result};
 pub use images::load_environment;
+pub use limits::ImportLimits;
 pub use loading::Loading;
 use loading::Progress;
 
@@ -70,11 +72,13 @@ pub struct ImportOptions {
     /// Whether meshes get coarser levels of detail. Each is drawn only while it is within a pixel of the full mesh in a
     /// view 2,048 pixels wide.
     pub lods: bool,
+    /// How much a file may ask for.
+    pub limits: ImportLimits,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { root: None, lods: true }
+        Self { root: None, lods: true, limits: ImportLimits::default() }
     }
 }
 
@@ -126,16 +130,15 @@ pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Impo
 
 fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
     let _span = tracing::info_span!("load_gltf").entered();
-    let bytes = std::fs::read(path).map_err(Fault::Io);
-    bytes
-        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options.root.as_deref()), options, progress))
+    files::read_whole(path, options.limits.file_bytes)
+        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options), options, progress))
         .map_err(|fault| fault.in_file(path))
 }
 
 /// Loads a glTF 2.0 file that is in memory. Errors call it `name`. Its URIs are read from [`ImportOptions::root`]; with
 /// none, it reads no file.
 pub fn load_gltf_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
-    import(bytes, &files::Files::within(options.root.as_deref()), options, &Progress::default())
+    import(bytes, &files::Files::within(options), options, &Progress::default())
         .map_err(|fault| fault.in_file(name.as_ref()))
 }
 
@@ -144,6 +147,7 @@ struct Document<'a> {
     json: json::Root,
     buffers: Vec<std::borrow::Cow<'a, [u8]>>,
     files: &'a files::Files,
+    limits: &'a ImportLimits,
     progress: &'a Progress,
     warnings: Mutex<Vec<String>>,
 }
@@ -155,7 +159,9 @@ impl Document<'_> {
 }
 
 fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress: &Progress) -> Result<Import> {
-    let (json, binary) = container::parse(bytes)?;
+    let limits = &options.limits;
+    limits::check("bytes", bytes.len() as u64, limits.file_bytes)?;
+    let (json, binary) = container::parse(bytes, limits)?;
     let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
     let required: Vec<_> = json.extensions_required.iter().filter(is_unknown).cloned().collect();
     if !required.is_empty() {
@@ -164,7 +170,9 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
     let warnings =
         json.extensions_used.iter().filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored"));
     progress.expect(json.images.len() + json.meshes.len());
+    let tally = limits::Tally::of(&json, files, limits)?;
     let mut document = Document {
+        limits,
         progress,
         buffers: files.buffers(&json.buffers, binary)?,
         warnings: Mutex::new(warnings.collect()),
@@ -173,6 +181,7 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
     };
 
     meshopt::expand(&mut document)?;
+    tally.add_images(&document)?;
     #[cfg(feature = "draco")]
     draco::expand(&mut document)?;
     let materials = material::convert_all(&document)?;

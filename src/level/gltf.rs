@@ -7,9 +7,9 @@ use serde_json::Map as Keys;
 
 use super::{Map, MapError, Placement, Sublevel, map::Piece};
 use crate::{
-    asset::{Aabb, Clip, Model, Part, PartKind, Shadow, Transform},
+    asset::{Aabb, Clip, Light, LightShape, Model, Part, PartKind, Shadow, Transform},
     class::{Unknown, Value, convert},
-    import::{Import, load_environment},
+    import::{Import, ImportOptions, load_environment},
     world::{Collider, Shape},
 };
 
@@ -38,7 +38,11 @@ struct Reader<'a> {
 }
 
 impl Map {
-    pub(super) fn from_gltf(file: &str, folder: Option<&Path>, import: Import) -> Result<Self, MapError> {
+    pub(super) fn from_gltf(
+        file: &str,
+        folder: Option<(&Path, &ImportOptions)>,
+        import: Import,
+    ) -> Result<Self, MapError> {
         let Import { model, extras, warnings, .. } = import;
         let (nodes, mut scene) = (model.skeleton.nodes(), keys_of(extras.of_scene));
         let warnings = warnings.iter().map(|warning| format!("{file}: {warning}")).collect();
@@ -46,6 +50,7 @@ impl Map {
         let mut reader =
             Reader { map, model: &model, parts: vec![Vec::new(); nodes.len()], moving: Default::default() };
         model.parts().iter().for_each(|part| reader.parts[part.node].push(part));
+        reader.warn_of_glare(&scene);
         let collision = reader.read_scene(&mut scene, folder)?;
 
         let (mut children, mut roots) = (vec![Vec::new(); nodes.len()], Vec::new());
@@ -78,6 +83,22 @@ fn keys_of(extras: Value) -> Keys<String, Value> {
 }
 
 impl Reader<'_> {
+    /// Blender's default is to export its sun of strength 1 as 683 lux.
+    fn warn_of_glare(&mut self, scene: &Keys<String, Value>) {
+        let exposure = scene.get("exposure").and_then(Value::as_f64).unwrap_or(1.0) as f32;
+        let glaring = self.model.parts().iter().find_map(|part| match part.kind {
+            PartKind::Light(Light { shape: LightShape::Directional, intensity, .. })
+                if intensity * exposure > 100.0 =>
+            {
+                Some(intensity)
+            }
+            _ => None,
+        });
+        self.map.warnings.extend(glaring.map(|lux| {
+            format!("{}: a sun of {lux} lux makes all white: export with Blender's Lighting Mode at Unitless, or lower the scene's exposure", self.map.file)
+        }));
+    }
+
     fn take<T: serde::de::DeserializeOwned>(
         &mut self,
         keys: &mut Keys<String, Value>,
@@ -102,7 +123,11 @@ impl Reader<'_> {
     }
 
     /// Returns the collision of the nodes that name none.
-    fn read_scene(&mut self, keys: &mut Keys<String, Value>, folder: Option<&Path>) -> Result<String, MapError> {
+    fn read_scene(
+        &mut self,
+        keys: &mut Keys<String, Value>,
+        folder: Option<(&Path, &ImportOptions)>,
+    ) -> Result<String, MapError> {
         const PLACE: &str = "the scene";
         match self.take::<u32>(keys, "map_version", PLACE)? {
             Some(VERSION) => {}
@@ -122,7 +147,9 @@ impl Reader<'_> {
             }
         }
         if let Some(name) = self.take::<String>(keys, "environment", PLACE)? {
-            match folder.filter(|_| !name.contains(['/', '\\', ':'])).map(|folder| load_environment(folder.join(&name)))
+            match folder
+                .filter(|_| !name.contains(['/', '\\', ':']))
+                .map(|(folder, options)| load_environment(folder.join(&name), options))
             {
                 Some(Ok(environment)) => self.map.environment = Some(environment),
                 Some(Err(error)) => self.map.mistake(PLACE, format_args!("environment: {error}"))?,

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 use super::{Map, MapError};
 use crate::{
     class::nearest,
-    import::{ImportOptions, load_gltf, load_gltf_bytes},
+    import::{ImportLimits, ImportOptions, load_gltf, load_gltf_bytes},
 };
 
 /// Where a map comes from.
@@ -36,13 +36,25 @@ impl std::fmt::Debug for MapSource {
     }
 }
 
-impl MapSource {
-    pub(crate) fn load(&self, name: &str) -> Result<Map, MapError> {
-        let options = ImportOptions::default();
-        match self {
-            Self::File(file) => Map::from_gltf(&file.display().to_string(), file.parent(), load_gltf(file, &options)?),
-            Self::Bytes(bytes) => Map::from_gltf(name, None, load_gltf_bytes(name, bytes, &options)?),
-            Self::Built(build) => Ok(Map { file: name.into(), ..build() }),
+/// A map that is known by name, and not loaded yet.
+#[derive(Clone)]
+pub(crate) struct FoundMap {
+    /// As the library spells it.
+    pub name: String,
+    source: MapSource,
+    limits: ImportLimits,
+}
+
+impl FoundMap {
+    pub fn load(&self) -> Result<Map, MapError> {
+        let (name, options) = (&self.name, ImportOptions { limits: self.limits, ..ImportOptions::default() });
+        match &self.source {
+            MapSource::File(file) => {
+                let beside = file.parent().map(|folder| (folder, &options));
+                Map::from_gltf(&file.display().to_string(), beside, load_gltf(file, &options)?)
+            }
+            MapSource::Bytes(bytes) => Map::from_gltf(name, None, load_gltf_bytes(name, bytes, &options)?),
+            MapSource::Built(build) => Ok(Map { file: name.into(), ..build() }),
         }
     }
 }
@@ -51,12 +63,12 @@ impl MapSource {
 pub(crate) struct MapLibrary {
     pub folder: Option<PathBuf>,
     pub listed: Vec<(String, MapSource)>,
+    pub limits: ImportLimits,
 }
 
 impl MapLibrary {
-    /// Returns its name as it is spelt here. A name is only ever compared, and never joined to a path: a server may
-    /// have chosen it.
-    pub fn find(&self, name: &str) -> Result<(String, MapSource), MapError> {
+    /// A name is only ever compared, and never joined to a path: a server may have chosen it.
+    pub fn find(&self, name: &str) -> Result<FoundMap, MapError> {
         let entries = self.folder.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         let is_gltf = |file: &PathBuf| {
             file.extension().is_some_and(|end| end.eq_ignore_ascii_case("glb") || end.eq_ignore_ascii_case("gltf"))
@@ -70,9 +82,8 @@ impl MapLibrary {
         let stem = lower.strip_suffix(".glb").or(lower.strip_suffix(".gltf")).unwrap_or(&lower);
         let found =
             all.iter().find(|(known, _)| known == name).or(all.iter().find(|(known, _)| known.to_lowercase() == stem));
-        found.cloned().ok_or_else(|| MapError::Missing {
-            name: name.into(),
-            nearest: nearest(name, all.iter().map(|(known, _)| known)),
+        found.cloned().map(|(name, source)| FoundMap { name, source, limits: self.limits }).ok_or_else(|| {
+            MapError::Missing { name: name.into(), nearest: nearest(name, all.iter().map(|(known, _)| known)) }
         })
     }
 }
@@ -84,10 +95,10 @@ pub(crate) enum MapLoad {
 }
 
 impl MapLoad {
-    pub fn start((name, source): (String, MapSource)) -> Self {
-        let (own_name, own_source) = (name.clone(), source.clone());
-        let thread = std::thread::Builder::new().name("load map".into()).spawn(move || own_source.load(&own_name));
-        thread.map_or_else(|_| Self::Done(Box::new(source.load(&name))), Self::Running)
+    pub fn start(map: FoundMap) -> Self {
+        let own = map.clone();
+        let thread = std::thread::Builder::new().name("load map".into()).spawn(move || own.load());
+        thread.map_or_else(|_| Self::Done(Box::new(map.load())), Self::Running)
     }
 
     pub fn is_finished(&self) -> bool {

@@ -7,7 +7,7 @@ mod placing;
 mod streaming;
 
 pub use library::MapSource;
-pub(crate) use library::{MapLibrary, MapLoad};
+pub(crate) use library::{FoundMap, MapLibrary, MapLoad};
 pub use map::{Map, MapError, Placement, Sublevel};
 pub(crate) use placing::Prepared;
 pub use streaming::{LevelError, LevelState};

@@ -20,6 +20,7 @@ pub struct LevelError {
 
 /// How far a sublevel is, or is to go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
 pub enum LevelState {
     /// It has no actors.
     #[default]

@@ -7,9 +7,6 @@ use super::encoding::{Encoded, NetId};
 /// Any change to these types needs a new one. The first variant of each, and the greeting's first field, never change.
 pub(super) const PROTOCOL: u32 = 1;
 
-/// Of one message from a client.
-pub(super) const MOST_BYTES: usize = 4096;
-
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Call {
     pub actor: NetId,

@@ -25,6 +25,9 @@ mod builder;
 mod client;
 mod connection;
 mod encoding;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod harness;
 mod message;
 mod options;
 mod proxies;

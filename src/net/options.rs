@@ -84,11 +84,22 @@ pub struct NetTuning {
     pub bytes_per_second: u32,
     /// The seconds of silence after which either side gives up.
     pub timeout: f32,
+    /// The longest message from a client, which is dropped for a longer one. Both sides need the same. It counts as 256 KiB
+    /// at most, which is all that a client can have under way.
+    pub client_message_bytes: u32,
+    /// The longest arguments of a call from a server; likewise 4 MiB at most.
+    pub server_call_bytes: u32,
 }
 
 impl Default for NetTuning {
     fn default() -> Self {
-        Self { update_rate: 30.0, bytes_per_second: 25_000, timeout: 10.0 }
+        Self {
+            update_rate: 30.0,
+            bytes_per_second: 25_000,
+            timeout: 10.0,
+            client_message_bytes: 4096,
+            server_call_bytes: 64 << 10,
+        }
     }
 }
 

@@ -7,13 +7,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     ConnectionId, Net, Replication, Role,
     encoding::{Encoded, NetId},
-    message::{Call, MOST_BYTES, ToClient, ToServer, bytes_of},
-    transport::{RELIABLE, UNRELIABLE},
+    message::{Call, ToClient, ToServer, bytes_of},
+    transport::{CLIENT_BACKLOG, RELIABLE, SERVER_BACKLOG, UNRELIABLE},
 };
 use crate::world::{ActorId, World};
-
-/// Of the arguments of a call from the server.
-const MOST_SERVER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Target {
@@ -140,16 +137,17 @@ impl World {
                 Ok(Call { actor: id, rpc: index, arguments })
             }
         };
+        let tuning = self.resource::<Net>().map(|net| net.tuning).unwrap_or_default();
         let is_served = id != NetId::default() && self.resource::<Net>().is_some_and(|net| net.server.is_some());
         match rpc.target {
             Target::Server if is_proxy && !own.is_owned => return Err(RpcError::NotOwner(name)),
             Target::Server if is_proxy => {
-                let message = ToServer::Call(encode(self, MOST_BYTES)?);
+                let message = ToServer::Call(encode(self, (tuning.client_message_bytes as usize).min(CLIENT_BACKLOG))?);
                 self.resource_mut::<Net>().client.iter_mut().for_each(|client| client.send(rpc.channel, &message));
                 return Ok(());
             }
             Target::Client if !is_proxy && let Some(connection) = self.owning_connection(actor) => {
-                let call = encode(self, MOST_SERVER_BYTES)?;
+                let call = encode(self, (tuning.server_call_bytes as usize).min(SERVER_BACKLOG))?;
                 super::sending::send_call(
                     self,
                     Some(connection),
@@ -161,7 +159,7 @@ impl World {
                 return Ok(());
             }
             Target::Multicast if !is_proxy && is_served => {
-                let call = encode(self, MOST_SERVER_BYTES)?;
+                let call = encode(self, (tuning.server_call_bytes as usize).min(SERVER_BACKLOG))?;
                 super::sending::send_call(
                     self,
                     None,

@@ -12,7 +12,7 @@ use super::{
     ConnectionId, Net, NetError, NetEvent, NetOptions, NetStats, NetTuning,
     connection::{Channel, Connection, Phase},
     encoding::NetId,
-    message::{MOST_BYTES, PROTOCOL, ToClient, ToServer, bytes_of, take},
+    message::{PROTOCOL, ToClient, ToServer, bytes_of, take},
     rpc,
     schema::replicated_classes,
     transport::{Change, RELIABLE, ServerTransport, UNRELIABLE},
@@ -180,12 +180,12 @@ impl Server {
     fn receive_from(&mut self, id: ConnectionId, seconds: f32, tuning: &NetTuning) {
         let Some(one) = self.connections.get_mut(&id) else { return };
         one.credit = (one.credit + seconds * MESSAGES_A_SECOND).min(MOST_CREDIT);
-        let mut offence = None;
+        let (mut offence, most_bytes) = (None, tuning.client_message_bytes as usize);
         for channel in [RELIABLE, UNRELIABLE] {
             while let Some(bytes) = self.transport.channels.receive_message(one.session, channel) {
                 one.credit -= 1.0;
-                if bytes.len() > MOST_BYTES {
-                    offence = Some(format!("a message had {} bytes, and the limit is {MOST_BYTES}", bytes.len()));
+                if bytes.len() > most_bytes {
+                    offence = Some(format!("a message had {} bytes, and the limit is {most_bytes}", bytes.len()));
                 } else if one.credit < 0.0 {
                     offence = Some(format!("it sent more than {MESSAGES_A_SECOND} messages a second"));
                 } else if one.phase != Phase::Closing {

@@ -30,6 +30,10 @@ const MOST_DATAGRAMS: usize = 8192;
 /// Of UDP and IPv4.
 const HEADER_BYTES: usize = 28;
 
+/// The bytes that each side may have under way on a channel.
+pub(super) const SERVER_BACKLOG: usize = 4 << 20;
+pub(super) const CLIENT_BACKLOG: usize = 256 << 10;
+
 fn channels() -> ConnectionConfig {
     let both = |max_memory_usage_bytes| {
         let reliable = SendType::ReliableOrdered { resend_time: Duration::from_millis(250) };
@@ -38,8 +42,8 @@ fn channels() -> ConnectionConfig {
     };
     ConnectionConfig {
         available_bytes_per_tick: 60_000,
-        server_channels_config: both(4 << 20),
-        client_channels_config: both(256 << 10),
+        server_channels_config: both(SERVER_BACKLOG),
+        client_channels_config: both(CLIENT_BACKLOG),
     }
 }
 

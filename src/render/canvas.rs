@@ -25,11 +25,21 @@ pub(super) struct Canvas {
     outline: Option<(IdPass, Vec<u32>)>,
     pub format: PixelFormat,
     texture: Option<wgpu::TextureView>,
+    /// What it was last to show, which it shows again on a new device.
+    pub view: Option<View>,
+    pub is_incomplete: bool,
 }
 
 impl Canvas {
     pub fn new(studio: &Studio, format: PixelFormat) -> Self {
-        Self { passes: ViewPasses::new(&studio.gpu, &studio.resources), outline: None, format, texture: None }
+        Self {
+            passes: ViewPasses::new(&studio.gpu, &studio.resources),
+            outline: None,
+            format,
+            texture: None,
+            view: None,
+            is_incomplete: false,
+        }
     }
 
     /// Its own texture at this size, and whether that is a new one.
@@ -48,6 +58,7 @@ impl Canvas {
 
     pub fn draw(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {
         let _span = tracing::info_span!("draw").entered();
+        let shortcuts = studio.resources.shortcuts.get();
         let backdrop = match view.background {
             Background::Color(color) if view.layers == 0 && view.overlay.is_some() => Some(color),
             _ => None,
@@ -59,6 +70,7 @@ impl Canvas {
         if let Some(overlay) = view.overlay.as_ref().filter(|overlay| backdrop.is_some() || !overlay.is_empty()) {
             studio.overlays.draw(&mut studio.gpu, overlay, backdrop, target);
         }
+        self.is_incomplete = studio.resources.shortcuts.get() != shortcuts;
     }
 
     fn draw_scene(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {

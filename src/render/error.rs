@@ -25,6 +25,12 @@ pub enum RenderError {
     Surface(String),
     #[error("the graphics device failed: {0}")]
     Device(String),
+    /// The renderer goes on, with its scenes whole.
+    #[error("the graphics device has no memory left for the picture")]
+    OutOfMemory,
+    /// The renderer goes on, and answers once it has been lent another.
+    #[error("the lent graphics device is lost")]
+    DeviceLost,
     #[error("the render thread stopped: {0}")]
     ThreadStopped(String),
     #[error(transparent)]

@@ -115,5 +115,5 @@ fn run(runner: &mut FrameRunner, mut packet: Box<FramePacket>) -> Returned {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         RenderError::ThreadStopped(format!("it panicked: {}", message.unwrap_or("no message")))
     });
-    outcome?.map(|recorded| (packet, recorded))
+    outcome.map(|recorded| (packet, recorded))
 }

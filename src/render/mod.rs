@@ -14,13 +14,16 @@ mod pipelines;
 mod reading;
 #[cfg(feature = "capture")]
 mod recording;
+mod recovery;
 mod renderer;
 mod resources;
 mod scene;
 mod swapchain;
+mod window_handles;
 
 pub use error::RenderError;
 pub use gpu::{wanted_features, wanted_limits};
 pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};
 pub use renderer::Renderer;
 pub use swapchain::{Acquired, Swapchain};
+pub(crate) use window_handles::WindowHandles;

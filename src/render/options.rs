@@ -60,6 +60,11 @@ pub struct RendererOptions {
     pub frame_lag: bool,
     /// Whether a window waits for the display.
     pub vsync: bool,
+    /// Whether a frame goes on without what would hold it up. A new kind of surface then appears once another thread has
+    /// built its pipeline, and textures start coarse and arrive at 16 MiB a frame. Until then
+    /// [`FrameStats::is_incomplete`](crate::command::FrameStats::is_incomplete) asks for more frames. A frame that is
+    /// read or flushed always waits. `None` is on for a window or a swapchain.
+    pub avoids_hitches: Option<bool>,
     /// How many samples, from 1 to 16, keep a texture sharp at a slant. `None` is 16, but 1 on a software adapter.
     pub anisotropy: Option<u16>,
     /// Whether frames are measured on the device, for [`FrameStats::gpu`](crate::command::FrameStats::gpu).
@@ -78,6 +83,7 @@ impl Default for RendererOptions {
             threading: Threading::Threaded,
             frame_lag: true,
             vsync: true,
+            avoids_hitches: None,
             anisotropy: None,
             gpu_stats: false,
             baseline_device: false,

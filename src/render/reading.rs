@@ -1,7 +1,6 @@
 //! A read, from its recording on the render thread to its answer on the game thread.
 
 use super::{
-    RenderError,
     canvas::{Canvas, Studio},
     gpu::Readback,
     passes::IdPass,
@@ -39,16 +38,15 @@ impl Reading {
         Some(Self { read: read.clone(), readback: Readback::record(&mut studio.gpu, picture.texture()), owners })
     }
 
-    pub fn into_answer(self) -> Result<Answer, RenderError> {
-        let Self { read: Read { view, ids, .. }, readback, owners } = self;
-        let answer = match ids {
-            Some(region) => {
-                readback.texels().map(|pixels| Answer::Ids(Box::new(IdImage { view, region, pixels, owners })))
-            }
-            None => {
-                readback.texels().map(|rgba| Answer::Pixels(Image { width: view.size.x, height: view.size.y, rgba }))
-            }
+    /// On failure, the read comes back.
+    pub fn into_answer(self) -> Result<Answer, (Box<Read>, wgpu::MapRangeError)> {
+        let Self { read, readback, owners } = self;
+        let (width, height) = read.view.size.into();
+        let answer = match read.ids {
+            Some(region) => (readback.texels())
+                .map(|pixels| Answer::Ids(Box::new(IdImage { view: read.view.clone(), region, pixels, owners }))),
+            None => readback.texels().map(|rgba| Answer::Pixels(Image { width, height, rgba })),
         };
-        answer.map_err(|error| RenderError::Device(error.to_string()))
+        answer.map_err(|error| (Box::new(read), error))
     }
 }

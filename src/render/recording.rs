@@ -19,7 +19,9 @@ pub(super) enum Recording {
 
 impl Recording {
     pub fn record(&mut self, packet: &FramePacket, errors: &mut Vec<SceneError>) {
+        // What is restated for a new device is in the file already.
         if let Self::On(recorder) = self
+            && packet.frame > 0
             && let Err(error) = recorder.record(packet)
         {
             errors.push(SceneError::RecordingFailed(error.to_string()));

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
 use super::{
-    AdapterInfo, RenderError, RendererOptions, Swapchain, Threading,
+    AdapterInfo, RenderError, RendererOptions, Swapchain, Threading, WindowHandles,
     frame::{FrameRunner, Recorded},
-    gpu::{Caps, Connection, Gpu, Submitter, instance},
+    gpu::{Connection, Fault, Submitter, blame, instance, is_lost, poll},
     link::{Link, stopped},
     reading::Reading,
+    recovery::Recovery,
     swapchain::{Presenter, WindowSwapchain},
 };
 use crate::command::{
@@ -32,31 +33,33 @@ const MOST_ERRORS: usize = 64;
 /// render thread            | frame 1        | frame 2        | frame 3
 /// ```
 ///
-/// Dropping it finishes the frames in flight and stops the render thread. Once the device or that thread has failed,
-/// every wait returns the failure.
+/// Dropping it finishes the frames in flight and stops the render thread.
+///
+/// A device that is lost is replaced, and a frame that it has no memory for is dropped. Either way the scenes and their
+/// handles stay, and [`take_errors`](Self::take_errors) tells. After a panic on the render thread, or a fourth loss in a
+/// minute, every wait returns the failure.
 pub struct Renderer {
-    writer: Writer,
-    link: Link,
+    pub(super) writer: Writer,
+    pub(super) link: Link,
     #[expect(clippy::vec_box, reason = "packets travel boxed")]
     spare: Vec<Box<FramePacket>>,
-    threading: Threading,
-    wants_lag: bool,
+    pub(super) options: RendererOptions,
     stats: FrameStats,
     errors: Vec<SceneError>,
     /// In the order of asking.
-    readings: Vec<Reading>,
-    textures: FxHashMap<ViewportId, wgpu::TextureView>,
-    device: wgpu::Device,
+    pub(super) readings: Vec<Reading>,
+    pub(super) textures: FxHashMap<ViewportId, wgpu::TextureView>,
+    pub(super) connection: Connection,
     /// On a lent device.
-    submitter: Option<Submitter>,
-    failure: Option<RenderError>,
-    adapter: AdapterInfo,
+    pub(super) submitter: Option<Submitter>,
+    pub(super) recovery: Recovery,
+    pub(super) failure: Option<RenderError>,
 }
 
 impl Renderer {
-    /// A renderer without a window. Its pictures are read with [`capture`](Self::capture).
+    /// A renderer without a window. Its pictures are read with [`read_pixels`](Self::read_pixels).
     pub fn new(options: &RendererOptions) -> Result<Self, RenderError> {
-        Self::start(connect_headless(options)?, None, options)
+        Self::start(connect_headless(options)?, None, options.clone())
     }
 
     /// A renderer that presents to a window.
@@ -68,75 +71,59 @@ impl Renderer {
     where
         W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
     {
-        let (connection, surface) = Connection::open(options, |backends| {
+        let cannot = |error: &dyn std::error::Error| RenderError::Surface(error.to_string());
+        let (window, options) =
+            (Arc::new(WindowHandles::of(window).map_err(|error| cannot(&error))?), presenting(options));
+        let (connection, surface) = Connection::open(&options, |backends| {
             let instance =
                 instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())), backends);
-            let surface =
-                instance.create_surface(window.clone()).map_err(|error| RenderError::Surface(error.to_string()))?;
+            let surface = instance.create_surface(window.clone()).map_err(|error| cannot(&error))?;
             Ok((instance, Some(surface)))
         })?;
-        let swapchain =
-            surface.map(|surface| WindowSwapchain::new(surface, &connection.adapter, options.vsync)).transpose()?;
+        let swapchain = surface.zip(connection.origin.as_ref());
+        let swapchain = swapchain
+            .map(|(surface, origin)| WindowSwapchain::new(surface, origin, window, options.vsync))
+            .transpose()?;
         Self::start(connection, swapchain.map(Presenter::new), options)
     }
 
     /// A renderer that presents to a swapchain of your own.
     pub fn for_swapchain(swapchain: impl Swapchain, options: &RendererOptions) -> Result<Self, RenderError> {
-        Self::start(connect_headless(options)?, Some(Presenter::new(swapchain)), options)
+        let options = presenting(options);
+        Self::start(connect_headless(&options)?, Some(Presenter::new(swapchain)), options)
     }
 
     /// A renderer on a host's device, which draws into [viewports](Writer::create_viewport).
     ///
     /// The render thread only records. Its commands are submitted by the calls on this value, so keep it on the thread
     /// that configures the host's surfaces: wgpu refuses that while another thread submits. Of the options, those that
-    /// choose a device are not used. The device's errors go to the host's own handler.
+    /// choose a device are not used. The host's handlers are left alone, and hear none of our errors.
     pub fn for_device(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         options: &RendererOptions,
     ) -> Result<Self, RenderError> {
-        let (caps, adapter) = Caps::of(device, queue, options)?;
-        let mut renderer = Self::run(Gpu::new(device.clone(), caps), None, None, adapter, options)?;
-        renderer.submitter = Some(Submitter::new(device.clone(), queue.clone(), Arc::default()));
-        Ok(renderer)
+        Self::start(Connection::lent(device, queue, options)?, None, options.clone())
     }
 
     fn start(
         connection: Connection,
         presenter: Option<Presenter>,
-        options: &RendererOptions,
-    ) -> Result<Self, RenderError> {
-        let Connection { device, queue, caps, info, failure, .. } = connection;
-        Self::run(
-            Gpu::new(device.clone(), caps),
-            Some(Submitter::new(device, queue, failure)),
-            presenter,
-            info,
-            options,
-        )
-    }
-
-    fn run(
-        gpu: Gpu,
-        submitter: Option<Submitter>,
-        presenter: Option<Presenter>,
-        adapter: AdapterInfo,
-        options: &RendererOptions,
+        options: RendererOptions,
     ) -> Result<Self, RenderError> {
         Ok(Self {
-            writer: Writer::new(gpu.caps.texture_size),
+            writer: Writer::new(connection.caps.texture_size),
+            link: Link::new(FrameRunner::new(&connection, presenter), options.threading)?,
             spare: Vec::new(),
-            threading: options.threading,
-            wants_lag: options.frame_lag,
+            options,
             stats: FrameStats::default(),
             errors: Vec::new(),
             readings: Vec::new(),
             textures: FxHashMap::default(),
-            device: gpu.device.clone(),
-            submitter: None,
+            submitter: connection.origin.is_none().then(|| Submitter::new(&connection)),
+            connection,
+            recovery: Recovery::default(),
             failure: None,
-            adapter,
-            link: Link::new(Box::new(FrameRunner::new(gpu, submitter, presenter)), options.threading)?,
         })
     }
 
@@ -147,7 +134,12 @@ impl Renderer {
 
     /// What it draws with.
     pub fn adapter(&self) -> &AdapterInfo {
-        &self.adapter
+        &self.connection.info
+    }
+
+    /// The device that its textures belong to. After a loss it is another.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.connection.device
     }
 
     /// Of the latest frame that has come back.
@@ -192,21 +184,26 @@ impl Renderer {
     }
 
     /// Ends the frame, draws a view of it into memory, and waits for the picture.
-    pub fn capture(&mut self, view: &View) -> Result<Image, RenderError> {
+    pub fn read_pixels(&mut self, view: &View) -> Result<Image, RenderError> {
         let request = self.writer.read_pixels(view)?;
         self.wait_for(request)
     }
 
     /// Ends the frame, and waits for a request's answer. It must be this renderer's, and not taken yet.
     pub fn wait_for<T>(&mut self, request: Request<T>) -> Result<T, RenderError> {
+        let frame = self.writer.frame();
         self.flush()?;
         loop {
             // Whichever thread polled the device last may still be calling back.
             match request.take() {
                 Some(answer) => return Ok(answer),
+                None if self.recovery.awaits_device => return Err(RenderError::DeviceLost),
+                None if self.recovery.refused_in >= frame => return Err(RenderError::OutOfMemory),
                 None if self.readings.is_empty() => return Err(CommandError::StaleHandle("request").into()),
-                None => self.poll()?,
+                None if is_lost(self.device()) => self.note_fault(Fault::Lost),
+                None => {}
             }
+            self.poll()?;
         }
     }
 
@@ -214,7 +211,8 @@ impl Renderer {
     /// finished. It waits for neither, and [`end_frame`](Self::end_frame) does the same.
     pub fn poll(&mut self) -> Result<(), RenderError> {
         self.receive_through(self.sent(), Some(Instant::now()))?;
-        self.deliver()
+        self.deliver().unwrap_or_else(|fault| self.note_fault(fault));
+        self.recover()
     }
 
     /// A viewport's picture as of the latest frame that has come back; `None` before its first. The texture can be
@@ -225,17 +223,17 @@ impl Renderer {
 
     /// Whether the frame that has just ended may still be with the render thread.
     pub fn has_frame_lag(&self) -> bool {
-        self.wants_lag && self.threading == Threading::Threaded
+        self.options.frame_lag && self.options.threading == Threading::Threaded
     }
 
     /// Changes [`RendererOptions::frame_lag`], from the next frame on.
     pub fn set_frame_lag(&mut self, frame_lag: bool) {
-        self.wants_lag = frame_lag;
+        self.options.frame_lag = frame_lag;
     }
 
     /// Starts or stops the render thread, once the frames in flight are back. The scenes stay as they are.
     pub fn set_threading(&mut self, threading: Threading) -> Result<(), RenderError> {
-        self.threading = threading;
+        self.options.threading = threading;
         self.between_frames(|_| {})
     }
 
@@ -244,7 +242,7 @@ impl Renderer {
         self.receive_through(self.sent(), None)?;
         let mut runner = self.link.take_runner().ok_or_else(stopped)?;
         let result = work(&mut runner);
-        self.link = Link::new(runner, self.threading)?;
+        self.link = Link::new(runner, self.options.threading)?;
         Ok(result)
     }
 
@@ -267,44 +265,65 @@ impl Renderer {
 
     /// Takes packets back until this frame's is in. Returns whether that happened by the deadline.
     fn receive_through(&mut self, frame: u64, deadline: Option<Instant>) -> Result<bool, RenderError> {
+        let has_arrived = self.receive(frame, deadline);
+        self.recover().map(|()| has_arrived)
+    }
+
+    pub(super) fn receive_all(&mut self) {
+        self.receive(self.sent(), None);
+    }
+
+    fn receive(&mut self, frame: u64, deadline: Option<Instant>) -> bool {
         while self.failure.is_none() && self.stats.frame < frame {
             match self.link.receive(deadline) {
                 Some(Ok((packet, recorded))) => {
                     self.take_back(packet);
-                    self.failure = self.take_recorded(recorded).err();
+                    self.take_recorded(recorded);
                 }
                 Some(Err(failure)) => self.failure = Some(failure),
-                None => return Ok(false),
+                None => return false,
             }
         }
-        self.failure.clone().map_or(Ok(true), Err)
+        true
     }
 
-    fn take_recorded(&mut self, Recorded { commands, textures, mut readings }: Recorded) -> Result<(), RenderError> {
-        for (id, texture) in textures {
+    pub(super) fn take_recorded(&mut self, mut recorded: Recorded) {
+        for (id, texture) in recorded.textures {
             match texture {
                 Some(texture) => self.textures.insert(id, texture),
                 None => self.textures.remove(&id),
             };
         }
-        self.readings.append(&mut readings);
-        if let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) {
-            submitter.wait()?;
-            submitter.submit(self.stats.frame, commands);
-            if waits {
-                submitter.wait()?;
-            }
+        self.readings.append(&mut recorded.readings);
+        self.recovery.unread.append(&mut recorded.unread);
+        for read in recorded.refused {
+            self.writer.abandon(read.number);
+            self.recovery.refused_in = self.stats.frame;
         }
-        self.deliver()
+        let outcome = recorded.fault.map_or(Ok(()), Err).and_then(|()| self.submit(recorded.commands));
+        outcome.and_then(|()| self.deliver()).unwrap_or_else(|fault| self.note_fault(fault));
+    }
+
+    fn submit(&mut self, commands: Option<(wgpu::CommandBuffer, bool)>) -> Result<(), Fault> {
+        let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) else { return Ok(()) };
+        submitter.wait()?;
+        submitter.submit(self.stats.frame, commands)?;
+        if waits { submitter.wait() } else { Ok(()) }
     }
 
     /// Gives the reads that the device has finished their answers.
-    fn deliver(&mut self) -> Result<(), RenderError> {
+    fn deliver(&mut self) -> Result<(), Fault> {
+        let device = &self.connection.device;
         if !self.readings.is_empty() {
-            self.device.poll(wgpu::PollType::Poll).map_err(|error| RenderError::Device(error.to_string()))?;
+            poll(device, wgpu::PollType::Poll)?;
         }
         for reading in self.readings.extract_if(.., |reading| reading.readback.has_arrived()) {
-            self.writer.deliver(reading.read.number, reading.into_answer()?);
+            let number = reading.read.number;
+            let answer = reading.into_answer().map_err(|(read, error)| {
+                self.recovery.unread.push(*read);
+                blame(device, error)
+            });
+            self.writer.deliver(number, answer?);
         }
         Ok(())
     }
@@ -313,22 +332,28 @@ impl Renderer {
         let feedback = &mut packet.feedback;
         self.stats = feedback.stats;
         self.writer.note_seen(self.stats.frame, feedback.seen.drain(..));
-        for error in feedback.errors.drain(..) {
-            if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {
-                self.errors.push(error);
-            }
-        }
+        feedback.errors.drain(..).for_each(|error| self.report(error));
         self.spare.push(self.writer.reuse_packet(packet));
+    }
+
+    pub(super) fn report(&mut self, error: SceneError) {
+        if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {
+            self.errors.push(error);
+        }
     }
 }
 
 impl Debug for Renderer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Renderer")
-            .field("adapter", &self.adapter)
+            .field("adapter", self.adapter())
             .field("frame", &self.writer.frame())
             .finish_non_exhaustive()
     }
+}
+
+fn presenting(options: &RendererOptions) -> RendererOptions {
+    RendererOptions { avoids_hitches: options.avoids_hitches.or(Some(true)), ..options.clone() }
 }
 
 fn connect_headless(options: &RendererOptions) -> Result<Connection, RenderError> {

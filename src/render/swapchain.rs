@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use glam::UVec2;
 
-use super::RenderError;
+use super::{RenderError, WindowHandles};
 
 /// The answer to asking a swapchain for a texture.
 #[derive(Debug)]
@@ -19,7 +21,8 @@ pub enum Acquired {
 ///
 /// Its methods run on the render thread. It is dropped with its [`Renderer`](super::Renderer), on that one's thread.
 pub trait Swapchain: Send + 'static {
-    /// Makes textures of this size from now on. It is called at most once a frame, and never with no area.
+    /// Makes textures of this size from now on. It is called at most once a frame, and never with no area. After
+    /// a loss it is called with the new device.
     fn configure(&mut self, device: &wgpu::Device, size: UVec2);
 
     /// Gives the texture for the next frame. It may block.
@@ -38,6 +41,11 @@ pub(super) struct Presenter {
 impl Presenter {
     pub fn new(swapchain: impl Swapchain) -> Self {
         Self { swapchain: Box::new(swapchain), configured: None }
+    }
+
+    /// Has it configured anew, for a device that may be another.
+    pub fn reset(self) -> Self {
+        Self { configured: None, ..self }
     }
 
     pub fn acquire(&mut self, device: &wgpu::Device, size: UVec2) -> Option<wgpu::Texture> {
@@ -63,10 +71,19 @@ pub(super) struct WindowSwapchain {
     current: Option<wgpu::SurfaceTexture>,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
+    /// What the surface was last configured with.
+    device: Option<wgpu::Device>,
+    instance: wgpu::Instance,
+    window: Arc<WindowHandles>,
 }
 
 impl WindowSwapchain {
-    pub fn new(surface: wgpu::Surface<'static>, adapter: &wgpu::Adapter, vsync: bool) -> Result<Self, RenderError> {
+    pub fn new(
+        surface: wgpu::Surface<'static>,
+        (instance, adapter): &(wgpu::Instance, wgpu::Adapter),
+        window: Arc<WindowHandles>,
+        vsync: bool,
+    ) -> Result<Self, RenderError> {
         use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
         let offered = surface.get_capabilities(adapter).formats;
         // The shader's own encoding makes a window's pixels equal a capture's.
@@ -81,12 +98,24 @@ impl WindowSwapchain {
             current: None,
             surface,
             configuration: wgpu::SurfaceConfiguration { format, present_mode, ..default },
+            device: None,
+            instance: instance.clone(),
+            window,
         })
     }
 }
 
 impl Swapchain for WindowSwapchain {
     fn configure(&mut self, device: &wgpu::Device, size: UVec2) {
+        self.current = None;
+        // Only Metal's surfaces can change devices.
+        if self.device.as_ref().is_some_and(|old| old != device)
+            && device.adapter_info().backend != wgpu::Backend::Metal
+        {
+            let Ok(surface) = self.instance.create_surface(self.window.clone()) else { return };
+            self.surface = surface;
+        }
+        self.device = Some(device.clone());
         (self.configuration.width, self.configuration.height) = size.into();
         self.surface.configure(device, &self.configuration);
     }

@@ -20,7 +20,7 @@
 //!
 //! world.tick(1.0 / 60.0);
 //! world.send_render_updates(renderer.writer());
-//! let image = renderer.capture(&world.view(camera, (64, 64))?)?;
+//! let image = renderer.read_pixels(&world.view(camera, (64, 64))?)?;
 //! assert!(image.rgba[(32 * 64 + 32) * 4] > 128, "the cube is red");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

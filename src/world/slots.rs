@@ -136,7 +136,7 @@ pub(super) struct ComponentSlot {
 impl ComponentSlot {
     #[inline]
     pub fn new(actor: u32, value: Value, transform: Transform, flags: Flags) -> Self {
-        let (transform, proxy) = (transform.into(), bytemuck::Zeroable::zeroed());
+        let (transform, proxy) = (transform.into(), ProxyId(bytemuck::Zeroable::zeroed()));
         Self { transform, actor, next_in_actor: NONE, links: NONE, proxy, look: NONE, value, flags, proxy_kind: None }
     }
 }

@@ -7,6 +7,7 @@ use crate::command::{Handle, HandleTable};
 
 /// The parts of a frame, in order. One ends before the next starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum TickGroup {
     /// Before physics.
     #[default]

@@ -75,7 +75,8 @@ impl World {
     }
 
     /// Stops a timer. Returns whether it was still set.
-    pub fn clear_timer(&mut self, TimerId(key): TimerId) -> bool {
+    pub fn clear_timer(&mut self, timer: TimerId) -> bool {
+        let TimerId(key) = timer;
         let Some(timer) = self.timers.timers.remove(key) else { return false };
         self.timers.by_actor.entry(timer.actor).and_modify(|keys| keys.retain(|listed| *listed != key));
         true

@@ -35,7 +35,7 @@ pub fn waving_model() -> Model {
         Skeleton::new(vec![Node::new("Tip", Some(1), at(0.0, 2.0)), Node::new("Root", None, at(0.0, 0.0))]).unwrap();
     let mut part = MeshPart::new(two_joint_strip(), [Arc::new(unlit(WHITE))]);
     part.skin = Some(Skin::new([(1, Affine3A::IDENTITY), (0, at(0.0, -2.0).into())]));
-    let mut model = Model::new(skeleton, vec![Part { node: 1, kind: PartKind::Mesh(part) }]);
+    let mut model = Model::new(skeleton, vec![Part::new(1, PartKind::Mesh(part))]);
     model.clips.push(clip(
         0,
         Property::Translation,

@@ -81,9 +81,7 @@ fn perform(rig: &mut Rig, disk: &Disk, recorded_from: usize) -> Vec<Image> {
     writer.release_mesh(spent.1).and(writer.release_material(spent.2)).unwrap();
     let row: Vec<_> = (0..5).map(|x| Instance::new(at(x as f32, 0.0))).collect();
     let many = writer.add_instanced(scene, &blue.0, at(-3.0, -3.0), &row).unwrap();
-    let posed = writer
-        .add_skeletal(scene, &bendy.0, at(-3.0, -1.5), Pose { joints: &joint(1.0), morph_weights: &[0.0, 0.5] })
-        .unwrap();
+    let posed = writer.add_skeletal(scene, &bendy.0, at(-3.0, -1.5), Pose::new(&joint(1.0), &[0.0, 0.5])).unwrap();
     let lamp =
         writer.add_light(scene, &Light::spot(Vec3::ONE, 30.0, 0.5, 1.0), Transform::from_xyz(0.0, 1.0, 3.0)).unwrap();
     let (viewport, other) = (writer.create_viewport(PixelFormat::Rgba8Unorm), writer.create_scene());
@@ -100,7 +98,7 @@ fn perform(rig: &mut Rig, disk: &Disk, recorded_from: usize) -> Vec<Image> {
     frame(rig);
 
     let writer = rig.writer();
-    writer.set_pose(posed, Pose { joints: &joint(2.5), morph_weights: &[] }).and(writer.set_layers(hidden, 1)).unwrap();
+    writer.set_pose(posed, Pose::new(&joint(2.5), &[])).and(writer.set_layers(hidden, 1)).unwrap();
     writer.set_light(lamp, &Light::point(Vec3::new(1.0, 0.5, 1.0), 20.0)).and(writer.destroy_scene(other)).unwrap();
     rig.renderer.flush().unwrap();
     frame(rig);
@@ -125,8 +123,10 @@ fn perform(rig: &mut Rig, disk: &Disk, recorded_from: usize) -> Vec<Image> {
 }
 
 fn play(renderer: &mut Renderer, replay: &mut Replay<Cursor<&[u8]>>) -> Vec<Image> {
-    std::iter::from_fn(|| replay.next_frame(renderer.writer()).unwrap().map(|view| renderer.capture(&view).unwrap()))
-        .collect()
+    std::iter::from_fn(|| {
+        replay.next_frame(renderer.writer()).unwrap().map(|view| renderer.read_pixels(&view).unwrap())
+    })
+    .collect()
 }
 
 #[test]

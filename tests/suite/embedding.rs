@@ -10,14 +10,14 @@ use proscenium::{
 
 use crate::support::*;
 
-struct Host {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+pub struct Host {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
 }
 
 impl Host {
     /// With default limits and no optional feature, unless it is generous.
-    fn new(is_generous: bool) -> Self {
+    pub fn new(is_generous: bool) -> Self {
         let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
         let mut wanted = wgpu::DeviceDescriptor::default();
         if is_generous {
@@ -28,12 +28,12 @@ impl Host {
         Self { device, queue }
     }
 
-    fn rig(&self, culling: Culling) -> Rig {
+    pub fn rig(&self, culling: Culling) -> Rig {
         Rig::on(Renderer::for_device(&self.device, &self.queue, &options(|options| options.culling = culling)).unwrap())
     }
 
     /// The bytes of a viewport that is 64 pixels wide, by the host's own commands.
-    fn read(&self, rig: &Rig, viewport: &Viewport) -> Vec<u8> {
+    pub fn read(&self, rig: &Rig, viewport: &Viewport) -> Vec<u8> {
         let texture = rig.renderer.texture(viewport).unwrap().texture();
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -52,11 +52,11 @@ impl Host {
     }
 }
 
-fn draw(rig: &mut Rig, viewport: &Viewport) {
+pub fn draw(rig: &mut Rig, viewport: &Viewport) {
     rig.renderer.writer().draw_to(viewport, &rig.view).unwrap();
 }
 
-fn light_a_cube(rig: &mut Rig) {
+pub fn light_a_cube(rig: &mut Rig) {
     rig.look_from(Vec3::new(2.0, 3.0, 5.0), Vec3::ZERO);
     rig.show(&cube(), Material::new(Vec3::X), at(0.0, 0.0));
     rig.show(&square(8.0), Material::new(Vec3::ONE), proscenium::asset::Transform::from_xyz(0.0, 0.0, -1.0));

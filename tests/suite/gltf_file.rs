@@ -89,6 +89,7 @@ impl File {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
         let mut text = json.to_string().into_bytes();
+        keep_as_seed(&[&text[..], &[0], &self.buffer].concat());
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
         let length = word(28 + text.len() + self.buffer.len());
@@ -104,6 +105,13 @@ impl File {
             &self.buffer,
         ]
         .concat()
+    }
+}
+
+/// `scripts/fuzz` starts from the small files that the tests make.
+fn keep_as_seed(bytes: &[u8]) {
+    if let Some(folder) = std::env::var_os("PROSCENIUM_SEEDS").filter(|_| bytes.len() < 8000) {
+        write(folder.as_ref(), &format!("{:08x}", crc32fast::hash(bytes)), bytes);
     }
 }
 

@@ -44,7 +44,7 @@ fn damage_is_named_by_its_place() {
         ("/accessors/0/count", json!(4_000_000_000u64), "accessors[0]: its 4000000000 elements"),
         (
             "/accessors/0",
-            json!({ "type": "VEC3", "componentType": 5126, "count": 4_000_000_000u64 }),
+            json!({ "type": "VEC3", "componentType": 5126, "count": 40_000_000 }),
             "accessors[0]: it claims",
         ),
         ("/accessors/0/count", json!(3), "primitives[0]: an index is 3"),
@@ -99,11 +99,12 @@ fn a_bad_environment_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
         ("hello", "not a Radiance"),
-        ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n", "the header"),
+        ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n", "and the limit is 1073741824"),
         ("#?RADIANCE\n\n-Y 4 +X 8\n", "the picture"),
     ];
     for (text, cause) in cases {
-        let message = load_environment(write(folder.path(), "sky.hdr", text)).unwrap_err().to_string();
+        let message =
+            load_environment(write(folder.path(), "sky.hdr", text), &ImportOptions::default()).unwrap_err().to_string();
         assert!(message.contains("sky.hdr") && message.contains(cause), "{message}");
     }
 }

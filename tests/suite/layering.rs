@@ -18,7 +18,7 @@ const LAYERS: [(&str, &[&str]); 16] = [
     ("level", &["asset", "command", "animation", "import", "world", "class"]),
     ("net", &["asset", "world", "class", "level"]),
     ("gameplay", &["asset", "input", "command", "animation", "world", "class", "level", "net"]),
-    ("engine", &["asset", "input", "command", "ui", "render", "world", "class", "level", "net", "gameplay"]),
+    ("engine", &["asset", "import", "input", "command", "ui", "render", "world", "class", "level", "net", "gameplay"]),
     ("app", &["asset", "input", "import", "command", "render", "world", "gameplay", "engine", "winit"]),
 ];
 

@@ -3,13 +3,14 @@
 mod actors;
 mod allocations;
 mod animation;
+mod api;
 mod captures;
 mod cli;
 mod components;
 mod compressed;
 mod corpus;
-#[cfg(target_os = "linux")]
 mod debug_views;
+#[cfg(target_os = "linux")]
 mod display;
 mod drawing;
 mod effects;
@@ -17,12 +18,17 @@ mod embedding;
 #[cfg(target_os = "linux")]
 mod examples;
 mod extensions;
+mod faults;
 mod game;
 mod gltf_file;
+mod hitches;
 mod import;
 mod import_errors;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod layering;
 mod layers;
+mod limits;
 mod objects;
 mod picking;
 mod proxies;
@@ -34,4 +40,5 @@ mod threads;
 mod ticking;
 #[cfg(target_os = "linux")]
 mod viewer;
+#[cfg(target_os = "linux")]
 mod window;

@@ -38,7 +38,7 @@ fn a_pick_finds_blended_things_on_request_instances_and_posed_skins() {
 
         let strip = rig.primitive(&two_joint_strip(), unlit(BLUE));
         let joints = [Affine3::from_translation(Vec3::X * 3.0); 2];
-        let pose = Pose { joints: &joints, morph_weights: &[] };
+        let pose = Pose::new(&joints, &[]);
         let skin = rig.writer().add_skeletal(scene, &strip, at(0.0, 0.0), pose).unwrap();
         assert_eq!([3.0, 0.0].map(|x| pick(&mut rig, x, 1.0, false).map(|hit| hit.proxy)), [Some(skin), None]);
     }

@@ -62,9 +62,9 @@ fn skinned_vertices_and_bounds_follow_the_joints() {
         let proxy = rig.renderer.writer().add_skeletal(rig.scene, &strip, at(100.0, 0.0), Pose::default()).unwrap();
         assert_eq!(count_of(&rig.picture(), WHITE), 0);
         let joints = [-100.0, -98.0].map(|x| Affine3::from_translation(Vec3::X * x));
-        rig.writer().set_pose(proxy, Pose { joints: &joints, morph_weights: &[] }).unwrap();
+        rig.writer().set_pose(proxy, Pose::new(&joints, &[])).unwrap();
         assert_eq!(rig.colors([(0.0, 0.1), (2.0, 1.9), (0.0, 1.9)]), [WHITE, WHITE, BLACK], "{culling:?}");
-        let short = rig.writer().set_pose(proxy, Pose { joints: &joints[..1], morph_weights: &[] });
+        let short = rig.writer().set_pose(proxy, Pose::new(&joints[..1], &[]));
         assert_eq!(short, Err(CommandError::JointCount { given: 1, needed: 2 }));
     }
 }
@@ -88,12 +88,7 @@ fn the_last_of_many_joints_sets_and_targets_moves_the_mesh() {
         let primitive = rig.primitive(&Mesh::new(data.clone()).unwrap(), unlit(WHITE));
         rig.renderer
             .writer()
-            .add_skeletal(
-                rig.scene,
-                &primitive,
-                at(0.0, -99.0),
-                Pose { joints: &joints, morph_weights: &morph_weights },
-            )
+            .add_skeletal(rig.scene, &primitive, at(0.0, -99.0), Pose::new(&joints, &morph_weights))
             .unwrap();
         assert_eq!(rig.colors([(2.0, 1.0), (0.0, 1.0)]), [WHITE, BLACK], "{culling:?}");
     }

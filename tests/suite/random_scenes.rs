@@ -91,9 +91,7 @@ impl Stage {
         let writer = self.rig.writer();
         match &thing.kind {
             Kind::Static => writer.add(scene, &primitive, thing.transform),
-            Kind::Skeletal(joints) => {
-                writer.add_skeletal(scene, &primitive, thing.transform, Pose { joints, morph_weights: &[] })
-            }
+            Kind::Skeletal(joints) => writer.add_skeletal(scene, &primitive, thing.transform, Pose::new(joints, &[])),
             Kind::Instanced(instances) => writer.add_instanced(scene, &primitive, thing.transform, instances),
             Kind::Light(light) => writer.add_light(scene, light, thing.transform),
         }
@@ -123,7 +121,7 @@ impl Stage {
             }
             (6..8, Kind::Skeletal(pose)) => {
                 *pose = joints(random);
-                writer.set_pose(*proxy, Pose { joints: pose, morph_weights: &[] }).unwrap();
+                writer.set_pose(*proxy, Pose::new(pose, &[])).unwrap();
             }
             (6..8, Kind::Instanced(instances)) => {
                 instances.truncate(random.usize(..=instances.len()));

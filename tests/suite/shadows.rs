@@ -72,8 +72,8 @@ fn local_lights_cast_from_static_instanced_and_skinned_meshes_without_acne() {
         rig.add(&plain, behind(-1.0, 1.0));
         let writer = rig.renderer.writer();
         writer.add_instanced(rig.scene, &plain, behind(0.0, 0.0), &[Instance::new(at(1.0, 1.0))]).unwrap();
-        let pose = Pose { joints: &[Affine3::from_translation(Vec3::NEG_Y * 1.5); 2], morph_weights: &[] };
-        writer.add_skeletal(rig.scene, &strip, behind(0.0, 0.0), pose).unwrap();
+        let joints = [Affine3::from_translation(Vec3::NEG_Y * 1.5); 2];
+        writer.add_skeletal(rig.scene, &strip, behind(0.0, 0.0), Pose::new(&joints, &[])).unwrap();
         let [a, b, c, lit] = rig.colors([(-2.0, 2.0), (2.0, 2.0), (0.0, -2.0), (0.0, 3.5)]);
         assert!([a, b, c] == [BLACK; 3] && lit[0] > 150, "{lamp:?}: {a:?} {b:?} {c:?} {lit:?}");
         rig.view.local_shadows = false;

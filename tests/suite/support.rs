@@ -89,9 +89,10 @@ impl Rig {
         *self.renderer.stats()
     }
 
+    #[track_caller]
     pub fn picture(&mut self) -> Image {
         self.world.send_render_updates(self.renderer.writer());
-        self.renderer.capture(&self.view).unwrap()
+        self.renderer.read_pixels(&self.view).unwrap()
     }
 
     /// The colours at these points of the flat view.
@@ -186,4 +187,17 @@ pub fn count_where(picture: &image::RgbaImage, is_wanted: impl Fn([u8; 3]) -> bo
 /// How many pixels are far stronger in this channel than in the other two.
 pub fn count_tinted(picture: &image::RgbaImage, channel: usize) -> usize {
     count_where(picture, |rgb| rgb[channel] > 100 && (1..3).all(|step| rgb[(channel + step) % 3] < rgb[channel] / 2))
+}
+
+/// Runs the calling test anew in a process of its own, after this line of shell, and returns whether this is that process.
+pub fn is_own_process(before: &str) -> bool {
+    const INSIDE: &str = "PROSCENIUM_TEST_IS_ALONE";
+    if std::env::var_os(INSIDE).is_some() {
+        return true;
+    }
+    let mut again = Command::new("sh");
+    again.args(["-c", &format!("{before} && exec \"$@\""), "sh"]).arg(std::env::current_exe().unwrap());
+    again.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]).env(INSIDE, "1");
+    assert!(succeeded(again.output().unwrap()).contains("1 passed"));
+    false
 }

@@ -23,7 +23,7 @@ use crate::{animation::two_joint_strip, support::*};
 #[derive(Default)]
 pub struct Screen {
     configured: Vec<UVec2>,
-    presented: usize,
+    pub presented: usize,
     /// How many acquires are to fail.
     outdated: usize,
     is_hidden: bool,
@@ -100,7 +100,7 @@ pub fn windowed(edit: impl FnOnce(&mut RendererOptions)) -> (Rig, Strings) {
     (Rig::on(Renderer::for_swapchain(Puppet(strings.clone(), None), &options).unwrap()), strings)
 }
 
-fn end_drawn_frame(rig: &mut Rig) -> Result<(), RenderError> {
+pub fn end_drawn_frame(rig: &mut Rig) -> Result<(), RenderError> {
     rig.renderer.writer().draw(&rig.view)?;
     rig.renderer.end_frame()
 }
@@ -230,9 +230,7 @@ fn a_host_ticks_on_in_bounded_memory_while_present_blocks() {
         writer.set_tint(mover, Vec4::new(0.0, x / 3.0, 0.0, 1.0)).unwrap();
         writer.truncate_instances(field, 0).unwrap();
         writer.set_instances(field, 0, &[Instance::new(at(-x, 0.0)), Instance::new(at(x, 0.0))]).unwrap();
-        writer
-            .set_pose(posed, Pose { joints: &[Affine3::from_translation(Vec3::X * -x); 2], morph_weights: &[] })
-            .unwrap();
+        writer.set_pose(posed, Pose::new(&[Affine3::from_translation(Vec3::X * -x); 2], &[])).unwrap();
         let (mesh, material) = (writer.add_mesh(&mesh), writer.add_material(unlit(RED)));
         let added = writer.add(scene, &Primitive::new(mesh, &[material]), at(x, -1.0)).unwrap();
         writer.remove_batch(fleeting.replace(added).as_slice()).unwrap();
@@ -289,7 +287,7 @@ fn a_panic_on_the_render_thread_is_an_error_in_every_wait() {
     assert!(
         rig.renderer.end_frame().is_err()
             && rig.renderer.wait(fence).is_err()
-            && rig.renderer.capture(&rig.view).is_err()
+            && rig.renderer.read_pixels(&rig.view).is_err()
     );
 }
 

@@ -1,12 +1,12 @@
 //! Real windows, each on an X server of its own.
 
 use std::{
-    process::{Command, Stdio},
+    process::Stdio,
     sync::{Arc, Mutex},
     thread::{self, ThreadId},
 };
 
-use proscenium::{render::Renderer, wgpu::rwh};
+use proscenium::{command::SceneError, render::Renderer, wgpu::rwh};
 
 use crate::{
     display::{Display, Owned},
@@ -83,15 +83,13 @@ impl Drop for Watched {
     }
 }
 
-// WIN-3
+// WIN-3, WIN-8
 #[test]
-fn a_window_is_asked_for_its_handle_and_dropped_on_its_own_thread() {
-    // winit takes its display from the environment, and starts once in a process, so the test runs itself anew.
-    const INSIDE: &str = "PROSCENIUM_TEST_HAS_DISPLAY";
-    if std::env::var_os(INSIDE).is_none() {
-        let (display, mut again) = (Display::start(), Command::new(std::env::current_exe().unwrap()));
-        again.args(["--exact", thread::current().name().unwrap()]).env(INSIDE, "1").env("DISPLAY", display.name());
-        return assert!(succeeded(again.output().unwrap()).contains("1 passed"));
+fn a_window_is_asked_for_its_handle_and_dropped_on_its_own_thread_even_when_the_device_is_lost() {
+    // winit takes its display from the environment, and starts once in a process.
+    let display = Display::start();
+    if !is_own_process(&format!("export DISPLAY={}", display.name())) {
+        return;
     }
     use winit::platform::x11::EventLoopBuilderExtX11;
     let event_loop = winit::event_loop::EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
@@ -102,6 +100,10 @@ fn a_window_is_asked_for_its_handle_and_dropped_on_its_own_thread() {
     let game = thread::spawn(|| {
         let mut rig = Rig::on(renderer);
         rig.view.size = (800, 600).into();
+        assert_eq!([rig.frame().views_drawn, rig.frame().views_drawn], [1, 1]);
+        rig.renderer.device().destroy();
+        rig.frame();
+        assert!(matches!(rig.renderer.take_errors()[..], [SceneError::DeviceLost(_)]));
         assert_eq!([rig.frame().views_drawn, rig.frame().views_drawn], [1, 1]);
         rig.renderer
     });

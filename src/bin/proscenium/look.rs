@@ -65,7 +65,7 @@ impl Sky {
         let light = match name.to_str() {
             Some("studio") => Some(Environment::studio()),
             Some("none") => None,
-            _ => Some(load_environment(name)?),
+            _ => Some(load_environment(name, &Default::default())?),
         };
         Ok(Self { name: name.file_name().unwrap_or_default().display().to_string(), light })
     }

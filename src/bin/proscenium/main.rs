@@ -6,6 +6,7 @@ mod bench;
 mod demo;
 mod game;
 mod inspect;
+mod interrupt;
 mod look;
 mod model_show;
 mod output;
@@ -34,8 +35,10 @@ fn main() -> ExitCode {
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
     let args = Args::parse();
+    interrupt::install();
     let profile = args.gpu().and_then(|gpu| gpu.profile.clone());
     match trace::around(profile.as_deref(), || run(args, started)) {
+        Ok(()) if interrupt::has_come() => interrupt::STATUS.into(),
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("error: {error:#}"));

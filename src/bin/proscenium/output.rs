@@ -9,12 +9,14 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use proscenium::{
     command::Image,
+    embed,
     render::{AdapterInfo, Renderer},
 };
+
+use crate::interrupt;
 
 /// Prints a result. A reader that has stopped reading, as `head` does, is no failure.
 pub fn result(text: impl Display) -> Result<()> {
@@ -64,8 +66,8 @@ pub fn recording<Owner>(
     let Some(file) = file else { return work(owner) };
     let cannot = || format!("cannot write {}", file.display());
     renderer(owner).record(std::fs::File::create(file).with_context(cannot)?).with_context(cannot)?;
-    work(owner)?;
-    renderer(owner).stop_recording().with_context(cannot)
+    interrupt::listen();
+    work(owner).and(renderer(owner).stop_recording().with_context(cannot))
 }
 
 /// A bar that appears on a terminal once the work has taken a while, and goes when it is dropped.
@@ -98,25 +100,9 @@ pub fn name_software_adapter(adapter: &AdapterInfo) {
 }
 
 pub fn write_png(path: &Path, image: &Image) -> Result<()> {
-    let mut png = Vec::new();
-    PngEncoder::new(&mut png).write_image(&image.rgba, image.width, image.height, ExtendedColorType::Rgba8)?;
-    write_whole(path, &png)
+    interrupt::put_off(|| embed::save_png(image, path)).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Writes beside the file and then renames, so that the file is whole or untouched.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        // Renaming over a device or a pipe would replace it.
-        if path.metadata().is_ok_and(|file| !file.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        let path = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
-        let folder = path.parent().unwrap_or(&path);
-        folder.metadata()?;
-        // Made like any other file, with the user's own permissions.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.persist(&path).map(drop).map_err(|failed| failed.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    interrupt::put_off(|| embed::save_file(bytes, path)).with_context(|| format!("cannot write {}", path.display()))
 }

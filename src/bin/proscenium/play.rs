@@ -20,7 +20,7 @@ use proscenium::{
 };
 use serde_json::json;
 
-use crate::{args, game, output};
+use crate::{args, game, interrupt, output};
 
 #[derive(Clone, clap::Args)]
 pub struct GameArgs {
@@ -236,6 +236,7 @@ impl GameArgs {
             listening: None,
             has_had_a_map: false,
         };
+        interrupt::listen();
         let watch = reporter.watch.clone();
         let project = game::project(config, self.bot, is_drawn)?;
         Ok((project.with_subscriber(move |world, event| reporter.handle(world, event)), watch))
@@ -265,7 +266,7 @@ impl Reporter {
             }
             GameEvent::EndFrame | GameEvent::PostExit => {
                 let has_failed = self.watch.note(write_trace(&mut self.trace, world));
-                if has_failed || self.args.frames == Some(world.frame()) {
+                if has_failed || interrupt::has_come() || self.args.frames == Some(world.frame()) {
                     world.request_exit();
                 }
             }

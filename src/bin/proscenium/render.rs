@@ -10,6 +10,7 @@ use proscenium::{animation::Animator, render::Renderer};
 
 use crate::{
     args::{self, GpuArgs, LookArgs},
+    interrupt,
     look::Look,
     output,
     show::{Show, Subject},
@@ -60,13 +61,13 @@ fn write_frames(args: &RenderArgs, show: &mut Show, renderer: &mut Renderer) -> 
         fit_all_around(args, show);
     }
     let (progress, mut warnings) = (output::Progress::new("Rendering"), output::Warnings::default());
-    for frame in 0..count {
+    for frame in (0..count).take_while(|_| !interrupt::has_come()) {
         let show_progress = |share| progress.show((frame as f32 + share) / count as f32);
         show_progress(0.0);
         if args.turntable.is_some() {
             show.set.orbit.theta = start + TAU * frame as f32 / count as f32;
         }
-        let image = show.capture(renderer, args.look.size(), show_progress)?;
+        let image = show.picture(renderer, args.look.size(), show_progress)?;
         show.report(renderer, &mut warnings);
         output::write_png(&sequence.map_or(args.output.clone(), |_| numbered(&args.output, frame + 1)), &image)?;
         args.fps.into_iter().for_each(|rate| show.world.tick(rate.recip()));

@@ -52,7 +52,7 @@ pub fn run(args: &ReplayArgs) -> Result<()> {
     match &args.output {
         Some(file) => {
             let view = seek(&mut replay, &mut renderer, last).with_context(name)?;
-            output::write_png(file, &renderer.capture(&view).with_context(name)?)?;
+            output::write_png(file, &renderer.read_pixels(&view).with_context(name)?)?;
         }
         None => time(&mut replay, &mut renderer, last, args.json).with_context(name)?,
     }
@@ -90,7 +90,7 @@ pub fn seek(replay: &mut Replay<File>, renderer: &mut Renderer, frame: u64) -> R
         progress.show(replay.frame() as f32 / frame as f32);
         let view = replay.skip_frame(renderer.writer())?.context("it ends early")?;
         if view.accumulation.is_some() {
-            renderer.capture(&view)?;
+            renderer.read_pixels(&view)?;
         } else {
             renderer.end_frame()?;
         }

@@ -150,15 +150,15 @@ impl Show {
     }
 
     /// The scene as it stands, with the time that the quality asks for. `progress` hears the share that is done.
-    pub fn capture(&mut self, renderer: &mut Renderer, size: UVec2, progress: impl Fn(f32)) -> Result<Image> {
+    pub fn picture(&mut self, renderer: &mut Renderer, size: UVec2, progress: impl Fn(f32)) -> Result<Image> {
         let mut view = self.finish_frame(renderer.writer(), size)?;
         if !self.is_refined() {
-            return Ok(renderer.capture(&view)?);
+            return Ok(renderer.read_pixels(&view)?);
         }
         let mut sample = |sample: u32| {
             progress(sample as f32 / SAMPLES as f32);
             self.refine(&mut view, sample);
-            renderer.capture(&view)
+            renderer.read_pixels(&view)
         };
         (0..SAMPLES - 1).try_for_each(|early| sample(early).map(drop))?;
         Ok(sample(SAMPLES - 1)?)

@@ -10,7 +10,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::{
     context::{self, Context, LAST_ERROR, Outcome, given, guard, text, values, with},
-    window::NativeWindow,
+    window::native_window,
 };
 use crate::{
     animation::Playback,
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn proscenium_create_for_window(
 ) -> bool {
     guard(|| {
         // SAFETY: the caller's promise.
-        let (out, window) = (given(out, "out")?, unsafe { NativeWindow::new(kind, display, window) }?);
+        let (out, window) = (given(out, "out")?, unsafe { native_window(kind, display, window) }?);
         *out =
             context::open(Renderer::for_window(Arc::new(window), &RendererOptions::default())?, (width, height), true);
         Ok(())
@@ -393,7 +393,7 @@ pub unsafe extern "C" fn proscenium_pixels(renderer: ProsceniumRenderer, rgba: *
             return Err(format!("rgba is null, or has room for fewer than {needed} bytes").into());
         }
         scene.update(renderer.writer(), 0.0)?;
-        let image = renderer.capture(view)?;
+        let image = renderer.read_pixels(view)?;
         // SAFETY: the caller promises `size` bytes, and the picture is no larger.
         unsafe { rgba.copy_from_nonoverlapping(image.rgba.as_ptr(), image.rgba.len()) };
         Ok(())

@@ -1,6 +1,6 @@
 //! The C API. `include/proscenium.h` is made from these files by cbindgen.
 //!
-//! This is the crate's only unsafe code, and its only global: C has no other way to tell a stale handle.
+//! This has the crate's only global: C has no other way to tell a stale handle.
 #![allow(unsafe_code, reason = "C calls it")]
 
 mod context;

@@ -36,6 +36,8 @@ pub(in crate::render) struct Caps {
     pub buffer_bytes: u64,
     pub binding_bytes: u64,
     pub texture_size: u32,
+    /// Of a material's texture. It is lowered when the scenes do not fit in memory.
+    pub material_size: u32,
     pub has_compute: bool,
     /// Whether an indirect draw can name its first instance, so that many are issued at once.
     pub has_first_instance: bool,
@@ -49,6 +51,7 @@ pub(in crate::render) struct Caps {
     /// Whether each pass copies its visible instances into a vertex buffer. A software rasteriser reads a storage
     /// buffer one number and one lane at a time, and an instance's attributes once for all its vertices.
     pub streams_instances: bool,
+    pub avoids_hitches: bool,
     pub measures: bool,
     pub timestamp_period: Option<f32>,
 }
@@ -83,6 +86,7 @@ impl Caps {
             buffer_bytes,
             binding_bytes: limits.max_storage_buffer_binding_size.min(buffer_bytes),
             texture_size: limits.max_texture_dimension_2d,
+            material_size: limits.max_texture_dimension_2d,
             has_compute,
             has_first_instance: features.contains(Features::INDIRECT_FIRST_INSTANCE) && !is_gl,
             reads_depth: !is_gl,
@@ -91,6 +95,7 @@ impl Caps {
             anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
             culling,
             streams_instances: is_software && culling != Culling::Gpu,
+            avoids_hitches: options.avoids_hitches == Some(true),
             measures,
             timestamp_period: (measures && features.contains(TIMESTAMPS)).then(|| queue.get_timestamp_period()),
         };

@@ -5,15 +5,17 @@ use wgpu::{DownlevelFlags, Features};
 use super::{Caps, caps::TIMESTAMPS, wanted_features, wanted_limits};
 use crate::render::{AdapterInfo, Backend, RenderError, RendererOptions};
 
-/// A device of our own.
+/// A device, and what is known of it.
+#[derive(Clone)]
 pub(in crate::render) struct Connection {
-    pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub caps: Caps,
     pub info: AdapterInfo,
-    /// The first error that the device reported.
-    pub failure: Arc<OnceLock<String>>,
+    /// Where it came from, unless it is lent.
+    pub origin: Option<(wgpu::Instance, wgpu::Adapter)>,
+    /// Why it was lost, once that has happened to one of our own.
+    pub loss: Arc<OnceLock<String>>,
 }
 
 /// The backends to try, in turn. GL comes last and alone, since merely listing its adapters is slow.
@@ -41,6 +43,11 @@ pub(in crate::render) fn instance(
 }
 
 impl Connection {
+    pub fn lent(device: &wgpu::Device, queue: &wgpu::Queue, options: &RendererOptions) -> Result<Self, RenderError> {
+        let (caps, info) = Caps::of(device, queue, options)?;
+        Ok(Self { device: device.clone(), queue: queue.clone(), caps, info, origin: None, loss: Arc::default() })
+    }
+
     /// Opens the best adapter. `prepare` makes an instance of some backends and, for a window, its surface.
     pub fn open(
         options: &RendererOptions,
@@ -59,7 +66,7 @@ impl Connection {
                     Err(_) => name.to_lowercase().contains(&asked.to_lowercase()),
                 };
                 if options.adapter.as_ref().is_none_or(is_asked_for) {
-                    return Ok((Self::connect(adapter, options)?, surface));
+                    return Ok((Self::connect(&instance, adapter, options)?, surface));
                 }
                 offered.push(format!("{}: {name}", offered.len()));
             }
@@ -73,7 +80,30 @@ impl Connection {
         })
     }
 
-    fn connect(adapter: wgpu::Adapter, options: &RendererOptions) -> Result<Self, RenderError> {
+    /// A new device in place of a lost one: on the same adapter, or if that is gone, on the best of its backend.
+    pub fn reopen(
+        instance: &wgpu::Instance,
+        old: &wgpu::Adapter,
+        options: &RendererOptions,
+    ) -> Result<Self, RenderError> {
+        let old = old.get_info();
+        let adapters = pollster::block_on(instance.enumerate_adapters(old.backend.into())).into_iter();
+        let best = adapters.min_by_key(|adapter| {
+            let about = adapter.get_info();
+            (about.name != old.name, slowness(about.device_type))
+        });
+        Self::connect(
+            instance,
+            best.ok_or(RenderError::NoAdapter { backend: options.backend, surface_error: None })?,
+            options,
+        )
+    }
+
+    fn connect(
+        instance: &wgpu::Instance,
+        adapter: wgpu::Adapter,
+        options: &RendererOptions,
+    ) -> Result<Self, RenderError> {
         let about = adapter.get_info();
         if !adapter
             .get_downlevel_capabilities()
@@ -100,16 +130,15 @@ impl Connection {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| RenderError::Device(error.to_string()))?;
 
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("it was lost: {why}")));
+        let loss = Arc::new(OnceLock::new());
+        let told = loss.clone();
+        device.set_device_lost_callback(move |_, why| _ = told.set(why));
 
         let multisamples = |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
         let (mut caps, info) = Caps::of(&device, &queue, options)?;
         caps.has_msaa =
             multisamples(wgpu::TextureFormat::Rgba16Float) && multisamples(wgpu::TextureFormat::Depth32Float);
-        Ok(Self { adapter, device, queue, caps, info, failure })
+        Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), loss })
     }
 }
 

@@ -5,6 +5,7 @@ mod bind;
 mod buffer;
 mod caps;
 mod device;
+mod fault;
 mod pool;
 mod queries;
 mod readback;
@@ -18,6 +19,7 @@ use bytemuck::Pod;
 pub(super) use caps::Caps;
 pub use caps::{wanted_features, wanted_limits};
 pub(super) use device::{Connection, instance};
+pub(super) use fault::{Fault, allocating, blame, is_lost, poll, watched};
 use glam::UVec2;
 pub(super) use pool::{Allocation, BufferPool};
 use queries::Queries;
@@ -49,7 +51,7 @@ impl Gpu {
     pub fn new(device: wgpu::Device, caps: Caps) -> Self {
         Self {
             encoder: frame_encoder(&device),
-            pipelines: Pipelines::new(&device, caps.streams_instances),
+            pipelines: Pipelines::new(&device, &caps),
             queries: Queries::new(&device, &caps),
             staging: Staging::new(&device),
             device,
@@ -63,7 +65,19 @@ impl Gpu {
 
     /// Fills a whole mip level from tightly packed rows.
     pub fn write_texture(&mut self, texture: &wgpu::Texture, level: u32, texels: &[u8]) {
-        self.staging.write_texture(&mut self.encoder, texture, level, texels);
+        self.write_rows(texture, level, texels, 0, u64::MAX);
+    }
+
+    /// The same from a row on, up to about this many bytes. Returns the row to go on with, if any is left.
+    pub fn write_rows(
+        &mut self,
+        texture: &wgpu::Texture,
+        level: u32,
+        texels: &[u8],
+        row: u32,
+        most: u64,
+    ) -> Option<u32> {
+        self.staging.write_texture(&mut self.encoder, texture, level, texels, row, most)
     }
 
     /// Bytes uploaded in this frame so far.
@@ -124,6 +138,7 @@ impl Gpu {
     }
 
     pub fn begin_frame(&mut self, frame: u64) {
+        self.pipelines.begin_frame();
         self.queries.begin(&mut self.encoder, frame);
     }
 

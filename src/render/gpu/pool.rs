@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use range_alloc::RangeAllocator;
 use slab::Slab;
 
-use super::{Bound, Gpu, bind_group};
+use super::{Bound, Gpu, allocating, bind_group};
 use crate::command::SceneError;
 
 /// The first page holds this many elements, and each later one as many as all before it. A small scene then takes
@@ -12,6 +12,7 @@ use crate::command::SceneError;
 const FIRST_PAGE: u64 = 1 << 14;
 
 /// A range of elements in one page.
+#[derive(Clone)]
 pub(in crate::render) struct Allocation {
     pub page: u16,
     pub range: Range<u32>,
@@ -46,22 +47,21 @@ impl BufferPool {
         self.pages.iter().flat_map(|(_, page)| &page.buffers).map(wgpu::Buffer::size).sum()
     }
 
-    pub fn check(&self, gpu: &Gpu, count: usize) -> Result<(), SceneError> {
+    pub fn allocate(&mut self, gpu: &Gpu, count: usize) -> Result<Allocation, SceneError> {
         let (stride, limit) = self.stride_and_limit(gpu);
         let bytes = count as u64 * stride;
-        if bytes <= limit { Ok(()) } else { Err(SceneError::BufferLimit { what: self.what, bytes, limit }) }
-    }
-
-    /// The count must have passed [`Self::check`].
-    pub fn allocate(&mut self, gpu: &Gpu, count: usize) -> Allocation {
+        if bytes > limit {
+            return Err(SceneError::BufferLimit { what: self.what, bytes, limit });
+        }
         let mut pages = self.pages.iter_mut();
-        let found = pages.find_map(|(key, page)| Some((key, page.free.allocate_range(count as u32).ok()?)));
-        let (page, range) = found.unwrap_or_else(|| {
-            let mut page = self.new_page(gpu, count as u64);
-            let range = page.free.allocate_range(count as u32).expect("the page was made to fit");
-            (self.pages.insert(page), range)
-        });
-        Allocation { page: page as u16, range }
+        if let Some((page, range)) =
+            pages.find_map(|(key, page)| Some((key, page.free.allocate_range(count as u32).ok()?)))
+        {
+            return Ok(Allocation { page: page as u16, range });
+        }
+        let mut page = self.new_page(gpu, count as u64)?;
+        let range = page.free.allocate_range(count as u32).expect("the page was made to fit");
+        Ok(Allocation { page: self.pages.insert(page) as u16, range })
     }
 
     pub fn write<T: Pod>(&self, gpu: &mut Gpu, allocation: &Allocation, stream: usize, values: &[T]) {
@@ -86,16 +86,17 @@ impl BufferPool {
         )
     }
 
-    fn new_page(&self, gpu: &Gpu, count: u64) -> PoolPage {
+    fn new_page(&self, gpu: &Gpu, count: u64) -> Result<PoolPage, SceneError> {
         // Past this, doubling wastes more than a few more pages cost.
         const ROOMIEST_BYTES: u64 = 64 << 20;
         let (stride, limit) = self.stride_and_limit(gpu);
         let held = self.bytes() / self.strides.iter().sum::<u64>();
         let room = held.max(FIRST_PAGE).min(limit.min(ROOMIEST_BYTES) / stride).max(count);
-        let buffers: Vec<_> =
-            self.strides.iter().map(|stride| gpu.buffer(self.what, room * stride, self.usage)).collect();
+        let buffers: Vec<_> = allocating(&gpu.device, "a mesh", || {
+            self.strides.iter().map(|stride| gpu.buffer(self.what, room * stride, self.usage)).collect()
+        })?;
         let bindings = (self.usage.contains(wgpu::BufferUsages::STORAGE))
             .then(|| bind_group(&gpu.device, &gpu.pipelines.layouts.deformations, &[(0, Bound::Buffer(&buffers[0]))]));
-        PoolPage { buffers, bindings, free: RangeAllocator::new(0..room as u32) }
+        Ok(PoolPage { buffers, bindings, free: RangeAllocator::new(0..room as u32) })
     }
 }

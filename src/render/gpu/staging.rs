@@ -53,7 +53,7 @@ impl Staging {
     ) {
         self.uploaded += bytes.len() as u64;
         while !bytes.is_empty() {
-            let open = self.room_for(1, wgpu::COPY_BUFFER_ALIGNMENT as usize);
+            let Some(open) = self.room_for(1, wgpu::COPY_BUFFER_ALIGNMENT as usize) else { return };
             let (piece, rest) = bytes.split_at(bytes.len().min(CHUNK_BYTES - open.used));
             open.memory.slice(open.used..open.used + piece.len()).copy_from_slice(piece);
             encoder.copy_buffer_to_buffer(&open.buffer, open.used as u64, to, offset, piece.len() as u64);
@@ -63,10 +63,17 @@ impl Staging {
         }
     }
 
-    pub fn write_texture(&mut self, encoder: &mut wgpu::CommandEncoder, to: &wgpu::Texture, level: u32, texels: &[u8]) {
+    pub fn write_texture(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        to: &wgpu::Texture,
+        level: u32,
+        texels: &[u8],
+        mut y: u32,
+        most_bytes: u64,
+    ) -> Option<u32> {
         // Direct3D wants a picture to start at a multiple of this.
         const PLACEMENT: usize = 512;
-        self.uploaded += texels.len() as u64;
         // A compressed texture's rows are rows of blocks.
         let (size, block) = (
             to.size().mip_level_size(level, to.dimension()).physical_size(to.format()),
@@ -75,10 +82,11 @@ impl Staging {
         let rows = size.height / block;
         let row_bytes = texels.len() / rows as usize;
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let mut y = 0;
-        while y < rows {
-            let open = self.room_for(pitch, PLACEMENT);
-            let height = (rows - y).min(((CHUNK_BYTES - open.used) / pitch) as u32);
+        let end = y + (most_bytes / row_bytes as u64).clamp(1, (rows - y).into()) as u32;
+        self.uploaded += u64::from(end - y) * row_bytes as u64;
+        while y < end {
+            let open = self.room_for(pitch, PLACEMENT)?;
+            let height = (end - y).min(((CHUNK_BYTES - open.used) / pitch) as u32);
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: open.used as u64,
                 bytes_per_row: Some(pitch as u32),
@@ -99,6 +107,7 @@ impl Staging {
             );
             y += height;
         }
+        (end < rows).then_some(end)
     }
 
     /// Unmaps this frame's chunks, and has each come back once the frame has run.
@@ -127,14 +136,15 @@ impl Staging {
         }
     }
 
-    fn room_for(&mut self, bytes: usize, alignment: usize) -> &mut Open {
+    /// `None` if the device is lost or full. The frame is then thrown away.
+    fn room_for(&mut self, bytes: usize, alignment: usize) -> Option<&mut Open> {
         if let Some(open) = &mut self.open {
             open.used = open.used.next_multiple_of(alignment);
             if open.used + bytes > CHUNK_BYTES {
                 self.close();
             }
         }
-        self.open.get_or_insert_with(|| {
+        if self.open.is_none() {
             self.free.extend(self.returning.1.try_iter().map(|buffer| (buffer, self.frame)));
             let buffer = self.free.pop().map(|(buffer, _)| buffer).unwrap_or_else(|| {
                 self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -144,8 +154,9 @@ impl Staging {
                     mapped_at_creation: true,
                 })
             });
-            let memory = buffer.get_mapped_range_mut(..).expect("free chunks are mapped");
-            Open { buffer, memory, used: 0 }
-        })
+            let memory = buffer.get_mapped_range_mut(..).ok()?;
+            self.open = Some(Open { buffer, memory, used: 0 });
+        }
+        self.open.as_mut()
     }
 }

@@ -1,33 +1,30 @@
-use std::sync::{Arc, OnceLock};
-
-use crate::render::RenderError;
+use super::{Connection, Fault, poll, watched};
 
 /// The only user of the queue. On our own device the render thread has it, and on a lent one the host's thread.
 pub(in crate::render) struct Submitter {
-    pub queue: wgpu::Queue,
-    device: wgpu::Device,
+    connection: Connection,
     last: Option<wgpu::SubmissionIndex>,
-    /// The first error that the device reported, if it is ours to listen to.
-    failure: Arc<OnceLock<String>>,
 }
 
 impl Submitter {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, failure: Arc<OnceLock<String>>) -> Self {
-        Self { queue, device, last: None, failure }
+    pub fn new(connection: &Connection) -> Self {
+        Self { connection: connection.clone(), last: None }
     }
 
-    pub fn submit(&mut self, frame: u64, commands: wgpu::CommandBuffer) {
-        self.last = Some(tracing::info_span!("submit", frame).in_scope(|| self.queue.submit([commands])));
+    pub fn submit(&mut self, frame: u64, commands: wgpu::CommandBuffer) -> Result<(), Fault> {
+        let _span = tracing::info_span!("submit", frame).entered();
+        self.last = Some(self.with_queue(|queue| queue.submit([commands]))?);
+        Ok(())
+    }
+
+    pub fn with_queue<T>(&self, work: impl FnOnce(&wgpu::Queue) -> T) -> Result<T, Fault> {
+        let Connection { device, queue, loss, .. } = &self.connection;
+        watched(device, || work(queue)).and_then(|result| loss.get().map_or(Ok(result), |_| Err(Fault::Lost)))
     }
 
     /// Until the device has finished all that was submitted.
-    pub fn wait(&mut self) -> Result<(), RenderError> {
+    pub fn wait(&mut self) -> Result<(), Fault> {
         let Some(last) = self.last.take() else { return Ok(()) };
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index: Some(last), timeout: None });
-        self.check().and(polled.map(drop).map_err(|error| RenderError::Device(error.to_string())))
-    }
-
-    pub fn check(&self) -> Result<(), RenderError> {
-        self.failure.get().map_or(Ok(()), |failure| Err(RenderError::Device(failure.clone())))
+        poll(&self.connection.device, wgpu::PollType::Wait { submission_index: Some(last), timeout: None })
     }
 }

@@ -51,16 +51,18 @@ impl Stage<'_> {
                 .draws
                 .chunk_by(|a, b| has_first_instance && State::of(&a.command, kind) == State::of(&b.command, kind))
             {
-                recorder.set_state(self.scene, self.resources, index, &run[0].command);
+                let is_ready = recorder.set_state(self.scene, self.resources, index, &run[0].command);
                 if first == 0 || !has_first_instance {
                     let start = if has_first_instance { 0 } else { culler.list_start(run[0].list) };
                     recorder.pass.set_vertex_buffer(0, culler.visible.raw().slice(u64::from(start) * 4..));
                 }
-                recorder.pass.multi_draw_indexed_indirect(
-                    culler.indirect.raw(),
-                    (first * STRIDE) as u64,
-                    run.len() as u32,
-                );
+                if is_ready {
+                    recorder.pass.multi_draw_indexed_indirect(
+                        culler.indirect.raw(),
+                        (first * STRIDE) as u64,
+                        run.len() as u32,
+                    );
+                }
                 first += run.len();
             }
             self.draws += first as u64;
@@ -81,7 +83,9 @@ impl Stage<'_> {
     pub fn draw_direct(&self, recorder: &mut MeshRecorder<'_, '_>, draws: &[DirectDraw]) -> u64 {
         let mut bound = None;
         for draw @ DirectDraw { page, command, .. } in draws {
-            recorder.set_state(self.scene, self.resources, *page, command);
+            if !recorder.set_state(self.scene, self.resources, *page, command) {
+                continue;
+            }
             for (buffer, instances) in draw.pieces() {
                 if bound.replace(buffer) != Some(buffer) {
                     recorder.pass.set_vertex_buffer(0, self.culler.visible[buffer].raw().slice(..));
@@ -144,14 +148,20 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         Self { pass, pipelines, kind, bound: None }
     }
 
-    fn set_state(&mut self, scene: &Scene, resources: &Resources, page: usize, command: &DrawCommand) {
+    /// Returns whether the command can be drawn yet.
+    fn set_state(&mut self, scene: &Scene, resources: &Resources, page: usize, command: &DrawCommand) -> bool {
         let new = State::of(command, self.kind);
-        let (old_page, old) = self.bound.replace((page, new)).unzip();
+        let (old_page, old) = self.bound.unzip();
         // Bind groups outlive a change of pipeline, but the second vertex stream may not have been set.
         let is_new_surface = old.map(|old| old.surface) != Some(new.surface);
         if is_new_surface {
-            self.pass.set_pipeline(self.pipelines.mesh(new.surface, self.kind));
+            let Some(pipeline) = self.pipelines.mesh(new.surface, self.kind) else {
+                resources.shortcuts.update(|count| count + 1);
+                return false;
+            };
+            self.pass.set_pipeline(pipeline);
         }
+        self.bound = Some((page, new));
         if let Some([r, g, b]) = new.tinted_lod.map(|lod| super::debug::LOD_COLORS[usize::from(lod)]) {
             self.pass.set_blend_constant(wgpu::Color { r, g, b, a: 1.0 });
         }
@@ -159,7 +169,9 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             self.pass.set_bind_group(1, scene.pages[page].bindings.current(), &[]);
         }
         if let Some(material) = new.material.filter(|_| old.map(|old| old.material) != Some(new.material)) {
-            self.pass.set_bind_group(2, &resources.materials.held[material].bindings, &[]);
+            let material = &resources.materials.held[material];
+            resources.shortcuts.update(|count| count + u64::from(material.is_coarse));
+            self.pass.set_bind_group(2, material.bindings.as_ref(), &[]);
         }
         if old.map(|old| old.deformation_page) != Some(new.deformation_page) {
             self.pass.set_bind_group(3, resources.meshes.deformation_bindings(new.deformation_page), &[]);
@@ -176,5 +188,6 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
                 wgpu::IndexFormat::Uint32,
             );
         }
+        true
     }
 }

@@ -156,6 +156,7 @@ impl Shadows {
                 MapUniform { atlas_from_relative, lift: texel * shadow.normal_bias, padding: [0.0; 3] };
 
             let tile = Tile { scene: view.scene, view: cull, corner, size };
+            let shortcuts = stage.resources.shortcuts.get();
             if !self.tiles[1].contains(&tile) || self.is_disturbed(stage.scene, &cull) {
                 let mut light_view = camera.uniform(view, 0.0);
                 (light_view.clip_from_relative, light_view.eye) = (cull.clip_from_relative, cull.frustum.eye.into());
@@ -163,7 +164,8 @@ impl Shadows {
                 self.draw_tile(gpu, stage, &tile);
                 drawn += 1;
             }
-            self.tiles[0].push(tile);
+            // One that lacks something is not worth keeping.
+            self.tiles[0].extend((stage.resources.shortcuts.get() == shortcuts).then_some(tile));
         }
         self.seen.clear();
         self.seen.extend(stage.scene.pages.iter().map(|page| page.disturbances.count()));

@@ -1,8 +1,7 @@
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use super::{
-    Blending, Compiler, Detail, HDR_FORMAT, ID_FORMAT, Layouts, MeshPass, RECORD_FORMAT, RenderState, Shading,
-    SurfaceKey,
+    Blending, Compiler, Detail, HDR_FORMAT, ID_FORMAT, MeshPass, RECORD_FORMAT, RenderState, Shading, SurfaceKey,
 };
 use crate::{
     asset::Topology,
@@ -30,13 +29,8 @@ const STREAMED_INSTANCES: Option<VertexBufferLayout<'static>> = stream::<Streame
     &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4],
 );
 
-pub(super) fn build(
-    compiler: &mut Compiler,
-    layouts: &Layouts,
-    surface: SurfaceKey,
-    pass: MeshPass,
-    streams_instances: bool,
-) -> wgpu::RenderPipeline {
+pub(super) fn build(compiler: &Compiler, surface: SurfaceKey, pass: MeshPass) -> wgpu::RenderPipeline {
+    let (layouts, streams_instances) = (&compiler.layouts, compiler.streams_instances);
     let is_unlit = matches!(pass, MeshPass::Shadow | MeshPass::Ids);
     let is_blended = surface.blending == Blending::Blended;
     let layout = compiler.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

@@ -1,17 +1,25 @@
 //! Shaders, their variants, and the pipelines made from them. Each is built once and kept.
 
+mod compiler;
 mod layouts;
 mod mesh;
 mod programs;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod workshop;
 
+use std::sync::Arc;
+
+use compiler::{Built, Compiler, Key, RenderState};
 use layouts::Layouts;
 pub(super) use programs::{Kernel, Screen};
 use programs::{Program, Source};
 use rustc_hash::FxHashMap;
 pub(super) use surface::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
+use workshop::Workshop;
+
+use super::{Culling, gpu::Caps};
 
 pub(super) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
@@ -24,156 +32,127 @@ pub(super) const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 /// Depth is reversed, with 1 at the near plane: a float's precision then evens out over distance.
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+enum Slot {
+    Ordered,
+    /// The workshop could not build it.
+    Failed,
+    Built(Built),
+}
+
 pub(super) struct Pipelines {
-    pub layouts: Layouts,
+    pub layouts: Arc<Layouts>,
+    /// Whether a surface may be left out until its pipeline is there.
+    pub may_defer: bool,
+    /// How many this frame has had to wait for.
+    pub awaited: u64,
     compiler: Compiler,
-    streams_instances: bool,
-    depth_eraser: Option<wgpu::RenderPipeline>,
-    meshes: FxHashMap<(SurfaceKey, MeshPass), wgpu::RenderPipeline>,
-    screens: FxHashMap<Screen, (wgpu::RenderPipeline, wgpu::BindGroupLayout)>,
-    kernels: FxHashMap<Kernel, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
+    workshop: Option<Workshop>,
+    slots: FxHashMap<Key, Slot>,
+    /// The kinds of pass that there have been, and how many of them before this frame.
+    passes: (Vec<MeshPass>, usize),
+    /// What a first light, shadow or pane of glass would need, until it has been ordered.
+    foreseen: Vec<Key>,
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, streams_instances: bool) -> Self {
+    pub fn new(device: &wgpu::Device, caps: &Caps) -> Self {
+        let compiler = Compiler::new(device, caps.streams_instances);
+        let resamplers = [false, true].map(|blurs| Key::Screen(Screen::Resample { blurs, mixes: false }));
+        let kernels =
+            Kernel::ALL.iter().filter(|kernel| caps.has_compute && kernel.serves_content(caps.culling == Culling::Gpu));
         Self {
-            streams_instances,
-            depth_eraser: None,
-            layouts: Layouts::new(device),
-            compiler: Compiler { device: device.clone(), modules: FxHashMap::default() },
-            meshes: FxHashMap::default(),
-            screens: FxHashMap::default(),
-            kernels: FxHashMap::default(),
+            layouts: compiler.layouts.clone(),
+            may_defer: false,
+            awaited: 0,
+            workshop: caps.avoids_hitches.then(|| Workshop::start(compiler.clone())).flatten(),
+            compiler,
+            slots: FxHashMap::default(),
+            passes: Default::default(),
+            foreseen: [Key::DepthEraser]
+                .into_iter()
+                .chain(resamplers)
+                .chain(kernels.map(|&kernel| Key::Kernel(kernel)))
+                .collect(),
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.meshes.len() + self.screens.len() + self.kernels.len()
+    pub fn begin_frame(&mut self) {
+        (self.awaited, self.passes.1) = (0, self.passes.0.len());
+        let Some(workshop) = &self.workshop else { return };
+        self.slots
+            .extend(workshop.finished.try_iter().map(|(key, built)| (key, built.map_or(Slot::Failed, Slot::Built))));
+        // Not sooner, or the first picture would share the machine with them.
+        if !self.slots.is_empty() {
+            std::mem::take(&mut self.foreseen).into_iter().for_each(|key| _ = self.order(key));
+        }
     }
 
-    pub fn mesh(&mut self, surface: SurfaceKey, pass: MeshPass) -> &wgpu::RenderPipeline {
-        let surface = surface.in_pass(pass);
-        self.meshes
-            .entry((surface, pass))
-            .or_insert_with(|| mesh::build(&mut self.compiler, &self.layouts, surface, pass, self.streams_instances))
+    /// `None` while it is being built. The first frame of a kind of pass waits, since it would otherwise be empty.
+    pub fn mesh(&mut self, surface: SurfaceKey, pass: MeshPass) -> Option<&wgpu::RenderPipeline> {
+        let key = Key::Mesh(surface.in_pass(pass), pass);
+        if !matches!(self.slots.get(&key), Some(Slot::Built(_))) {
+            let (passes, known) = &mut self.passes;
+            let is_known = passes[..*known].contains(&pass) || (pass == MeshPass::Shadow && *known > 0);
+            passes.extend((!passes.contains(&pass)).then_some(pass));
+            if self.may_defer && is_known && self.order(key) {
+                return None;
+            }
+        }
+        let Built::Mesh(pipeline) = self.wait_for(key) else { unreachable!("a key has its kind of pipeline") };
+        Some(pipeline)
     }
 
     /// The pipeline, and the layout of its one bind group.
     pub fn screen(&mut self, screen: Screen) -> (&wgpu::RenderPipeline, &wgpu::BindGroupLayout) {
-        let (pipeline, layout) = self.screens.entry(screen).or_insert_with(|| {
-            let pipeline = self.compiler.render(&screen.program(), screen.state());
-            let layout = pipeline.get_bind_group_layout(0);
-            (pipeline, layout)
-        });
+        let Built::Screen(layout, pipeline) = self.wait_for(Key::Screen(screen)) else {
+            unreachable!("a key has its kind of pipeline")
+        };
         (pipeline, layout)
     }
 
     /// Clears a depth target within the viewport, which a pass's own clear cannot.
     pub fn depth_eraser(&mut self) -> &wgpu::RenderPipeline {
-        self.depth_eraser.get_or_insert_with(|| {
-            let program = Program {
-                source: Source::Resample,
-                entry_point: "screen_vertex",
-                fragment: None,
-                constants: Vec::new(),
-            };
-            self.compiler.render(
-                &program,
-                RenderState { depth: Some((wgpu::CompareFunction::Always, true)), ..RenderState::default() },
-            )
-        })
+        let Built::Mesh(pipeline) = self.wait_for(Key::DepthEraser) else {
+            unreachable!("a key has its kind of pipeline")
+        };
+        pipeline
     }
 
     /// The pipeline, and the layout of its one bind group.
     pub fn kernel(&mut self, kernel: Kernel) -> (&wgpu::ComputePipeline, &wgpu::BindGroupLayout) {
-        let (pipeline, layout) = self.kernels.entry(kernel).or_insert_with(|| {
-            let pipeline = self.compiler.compute(&kernel.program());
-            let layout = pipeline.get_bind_group_layout(0);
-            (pipeline, layout)
-        });
+        let Built::Kernel(layout, pipeline) = self.wait_for(Key::Kernel(kernel)) else {
+            unreachable!("a key has its kind of pipeline")
+        };
         (pipeline, layout)
     }
-}
 
-/// A render pipeline, but for its shaders.
-#[derive(Default)]
-struct RenderState<'a> {
-    /// `None` takes the layout from the shaders.
-    layout: Option<&'a wgpu::PipelineLayout>,
-    buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    primitive: wgpu::PrimitiveState,
-    target: Option<wgpu::ColorTargetState>,
-    /// The depth test, and whether depth is also written.
-    depth: Option<(wgpu::CompareFunction, bool)>,
-    /// By a pixel's worth of its slope, so that its own edges show.
-    is_pushed_back: bool,
-    msaa: bool,
-}
-
-struct Compiler {
-    device: wgpu::Device,
-    modules: FxHashMap<Source, wgpu::ShaderModule>,
-}
-
-impl Compiler {
-    fn module(&mut self, source: Source) -> wgpu::ShaderModule {
-        let module = self.modules.entry(source).or_insert_with(|| {
-            let source_text = wgpu::ShaderSource::Wgsl(source.text().into());
-            self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some(&format!("{source:?}")),
-                source: source_text,
-            })
+    /// Returns whether the workshop is at it.
+    fn order(&mut self, key: Key) -> bool {
+        let Some(workshop) = &self.workshop else { return false };
+        let slot = self.slots.entry(key).or_insert_with(|| {
+            workshop.order(key);
+            Slot::Ordered
         });
-        module.clone()
+        matches!(slot, Slot::Ordered)
     }
 
-    fn compute(&mut self, program: &Program) -> wgpu::ComputePipeline {
-        let _span = tracing::info_span!("build pipeline").entered();
-        let module = self.module(program.source);
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(program.entry_point),
-            layout: None,
-            module: &module,
-            entry_point: Some(program.entry_point),
-            compilation_options: wgpu::PipelineCompilationOptions::default(),
-            cache: None,
-        })
-    }
-
-    fn render(&mut self, program: &Program, state: RenderState<'_>) -> wgpu::RenderPipeline {
-        let _span = tracing::info_span!("build pipeline").entered();
-        let module = &self.module(program.source);
-        let options = || wgpu::PipelineCompilationOptions { constants: &program.constants, ..Default::default() };
-        let targets = [state.target];
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(&format!("{:?} {}", program.source, program.entry_point)),
-            layout: state.layout,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(program.entry_point),
-                compilation_options: options(),
-                buffers: state.buffers,
-            },
-            fragment: program.fragment.map(|entry_point| wgpu::FragmentState {
-                module,
-                entry_point: Some(entry_point),
-                compilation_options: options(),
-                targets: if targets[0].is_some() { &targets } else { &[] },
-            }),
-            primitive: state.primitive,
-            depth_stencil: state.depth.map(|(test, writes)| wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(writes),
-                depth_compare: Some(test),
-                stencil: wgpu::StencilState::default(),
-                bias: match state.is_pushed_back {
-                    true => wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 },
-                    false => wgpu::DepthBiasState::default(),
-                },
-            }),
-            multisample: wgpu::MultisampleState { count: if state.msaa { 4 } else { 1 }, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        })
+    fn wait_for(&mut self, key: Key) -> &Built {
+        let slot = self.slots.entry(key).or_insert(Slot::Failed);
+        if !matches!(slot, Slot::Built(_)) {
+            self.awaited += 1;
+            let workshop =
+                self.workshop.as_ref().filter(|workshop| matches!(slot, Slot::Ordered) && !workshop.cancel(key));
+            let mut own = None;
+            for (finished, built) in workshop.iter().flat_map(|workshop| &workshop.finished) {
+                if finished == key {
+                    own = built;
+                    break;
+                }
+                self.slots.insert(finished, built.map_or(Slot::Failed, Slot::Built));
+            }
+            self.slots.insert(key, Slot::Built(own.unwrap_or_else(|| self.compiler.build(key))));
+        }
+        let Slot::Built(built) = &self.slots[&key] else { unreachable!("it was just built") };
+        built
     }
 }

@@ -11,6 +11,8 @@ macro_rules! sources {
         }
 
         impl Source {
+            pub const COUNT: usize = [$(Self::$name,)*].len();
+
             pub fn text(self) -> &'static str {
                 match self {
                     $(Self::$name => concat!($(include_str!(concat!("../../../shaders/", $file, ".wgsl"))),+),)*
@@ -57,7 +59,6 @@ macro_rules! kernels {
         }
 
         impl Kernel {
-            #[cfg(test)]
             pub(super) const ALL: &[Self] = &[$(Self::$name,)*];
 
             pub fn entry_point(self) -> &'static str {
@@ -88,6 +89,17 @@ kernels! {
     AllocateLightLists: Clusters "allocate_lists",
     FillLightLists: Clusters "fill_lists",
     SortLightLists: Clusters "sort_lists",
+}
+
+impl Kernel {
+    /// Whether something new in a scene, and not a view's setting, can bring the first need of it.
+    pub(super) fn serves_content(self, culls_on_gpu: bool) -> bool {
+        match self {
+            Self::CullLate | Self::ReduceDepth | Self::ReduceMultisampledDepth | Self::ReduceLevel => false,
+            Self::Cull | Self::FillDraws => culls_on_gpu,
+            _ => true,
+        }
+    }
 }
 
 /// A shader that covers its target with one triangle.

@@ -56,9 +56,12 @@ impl<Asset, Copy> Cache<Asset, Copy> {
         })
     }
 
-    #[cfg(feature = "capture")]
     pub fn keys(&self) -> impl Iterator<Item = u32> {
         self.entries.iter().map(|(key, _)| key as u32)
+    }
+
+    pub(super) fn get_mut(&mut self, key: u32) -> Option<&mut Copy> {
+        self.entries.get_mut(key as usize).map(|entry| &mut entry.copy)
     }
 
     pub fn asset(&self, key: u32) -> &Arc<Asset> {

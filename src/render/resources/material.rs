@@ -128,21 +128,27 @@ fn is_same(a: &TextureSlot, b: &TextureSlot) -> bool {
 }
 
 pub(in crate::render) struct GpuMaterial {
-    pub bindings: wgpu::BindGroup,
+    /// Set before anything is drawn.
+    pub bindings: Option<wgpu::BindGroup>,
     /// The least that it needs of a vertex.
     pub detail: Detail,
     pub layers: Layers,
-    textures: SmallVec<[u32; CORE]>,
+    /// Whether it is bound to a stand-in for one of its textures.
+    pub is_coarse: bool,
+    uniform: wgpu::Buffer,
+    textures: Vec<(Option<u32>, wgpu::Sampler)>,
 }
 
 pub(in crate::render) struct Materials {
     pub held: Cache<Material, GpuMaterial>,
     pub(super) textures: Textures,
+    /// Those that are new or coarse. A key may have been released since.
+    unsettled: Vec<u32>,
 }
 
 impl Materials {
     pub(super) fn new(gpu: &mut Gpu) -> Self {
-        Self { held: Cache::default(), textures: Textures::new(gpu) }
+        Self { held: Cache::default(), textures: Textures::new(gpu), unsettled: Vec::new() }
     }
 
     pub(super) fn acquire(&mut self, gpu: &mut Gpu, material: &Arc<Material>, errors: &mut Vec<SceneError>) -> u32 {
@@ -170,25 +176,37 @@ impl Materials {
 
         let uniform = gpu.uniform::<MaterialUniform>("material");
         gpu.write(&uniform, 0, &[MaterialUniform::new(material, &slots)]);
-        let textures: Vec<_> = slots.iter().map(|slot| self.textures.acquire(gpu, &(*slot)?.texture, errors)).collect();
-        let samplers: Vec<_> = slots
-            .iter()
-            .map(|slot| self.textures.sampler(gpu, slot.map_or_else(Sampler::default, |slot| slot.sampler)))
-            .collect();
-        let pairs = textures
-            .iter()
-            .zip(&samplers)
-            .flat_map(|(&key, sampler)| [Bound::Texture(self.textures.view(key)), Bound::Sampler(sampler)]);
-        let bound: Vec<_> = (0..).zip([Bound::Buffer(&uniform)].into_iter().chain(pairs)).collect();
-        let bindings = bind_group(&gpu.device, gpu.pipelines.layouts.material(detail), &bound);
-        self.held.insert(
-            material,
-            GpuMaterial { bindings, detail, layers, textures: textures.into_iter().flatten().collect() },
-        )
+        let textures = slots.iter().map(|slot| {
+            let key = slot.and_then(|slot| self.textures.acquire(gpu, &slot.texture, errors));
+            (key, self.textures.sampler(gpu, slot.map_or_else(Sampler::default, |slot| slot.sampler)))
+        });
+        let copy =
+            GpuMaterial { bindings: None, detail, layers, is_coarse: true, uniform, textures: textures.collect() };
+        let key = self.held.insert(material, copy);
+        self.unsettled.push(key);
+        key
+    }
+
+    /// Uploads textures, and binds the materials that are new or whose textures have all arrived.
+    pub(super) fn settle(&mut self, gpu: &mut Gpu, has_budget: bool, errors: &mut Vec<SceneError>) {
+        self.textures.upload(gpu, has_budget, errors);
+        self.unsettled.retain(|&key| {
+            let Some(material) = self.held.get_mut(key).filter(|material| material.is_coarse) else { return false };
+            material.is_coarse =
+                material.textures.iter().filter_map(|(key, _)| *key).any(|key| self.textures.is_arriving(key));
+            if !material.is_coarse || material.bindings.is_none() {
+                let pairs = (material.textures.iter())
+                    .flat_map(|(key, sampler)| [Bound::Texture(self.textures.view(*key)), Bound::Sampler(sampler)]);
+                let bound: Vec<_> = (0..).zip([Bound::Buffer(&material.uniform)].into_iter().chain(pairs)).collect();
+                material.bindings =
+                    Some(bind_group(&gpu.device, gpu.pipelines.layouts.material(material.detail), &bound));
+            }
+            material.is_coarse
+        });
     }
 
     pub fn release(&mut self, key: u32) {
         let textures = self.held.release(key).into_iter().flat_map(|material| material.textures);
-        textures.for_each(|texture| self.textures.release(texture));
+        textures.filter_map(|(key, _)| key).for_each(|texture| self.textures.release(texture));
     }
 }

@@ -115,28 +115,35 @@ impl Meshes {
             return Ok(key);
         }
         let data = mesh.data();
-        let cells = deformation_cells(data, data.morph_targets.len());
-        self.vertices.check(gpu, data.positions.len())?;
-        self.indices.check(gpu, data.indices.len())?;
-        self.deformations.check(gpu, cells)?;
-
-        let vertices = self.vertices.allocate(gpu, data.positions.len());
+        let GpuMesh { vertices, indices, deformations } = self.allocate(gpu, data)?;
         let (shapes, details): (Vec<_>, Vec<_>) =
             (0..data.positions.len()).map(|vertex| pack_vertex(data, vertex)).unzip();
         self.vertices.write(gpu, &vertices, 0, &shapes);
         self.vertices.write(gpu, &vertices, 1, &details);
-        let indices = self.indices.allocate(gpu, data.indices.len());
         self.indices.write(
             gpu,
             &indices,
             0,
             &data.indices.iter().map(|index| index + vertices.range.start).collect::<Vec<_>>(),
         );
-        let deformations = (cells > 0).then(|| self.deformations.allocate(gpu, cells));
         if let Some(allocation) = &deformations {
             self.deformations.write(gpu, allocation, 0, &pack_deformations(data));
         }
         Ok(self.held.insert(mesh, GpuMesh { vertices, indices, deformations }))
+    }
+
+    /// All its room, or none.
+    fn allocate(&mut self, gpu: &Gpu, data: &MeshData) -> Result<GpuMesh, SceneError> {
+        let vertices = self.vertices.allocate(gpu, data.positions.len())?;
+        let indices =
+            self.indices.allocate(gpu, data.indices.len()).inspect_err(|_| self.vertices.free(vertices.clone()))?;
+        let cells = deformation_cells(data, data.morph_targets.len());
+        let deformations =
+            (cells > 0).then(|| self.deformations.allocate(gpu, cells)).transpose().inspect_err(|_| {
+                self.vertices.free(vertices.clone());
+                self.indices.free(indices.clone());
+            })?;
+        Ok(GpuMesh { vertices, indices, deformations })
     }
 
     pub fn release(&mut self, key: u32) {

@@ -8,7 +8,10 @@ mod light_sampling;
 mod material;
 mod mesh;
 mod split_sum;
+mod texels;
 mod texture;
+
+use std::cell::Cell;
 
 pub(super) use environment::{Environments, GpuEnvironment};
 pub(super) use light_sampling::LightSampler;
@@ -28,6 +31,8 @@ pub(super) struct Resources {
     /// A mesh that the device cannot hold has no entry.
     pub mesh_keys: FxHashMap<MeshId, u32>,
     pub material_keys: FxHashMap<MaterialId, u32>,
+    /// Counts the draws that were left out for want of a pipeline, or had a coarse texture.
+    pub shortcuts: Cell<u64>,
 }
 
 impl Resources {
@@ -39,6 +44,7 @@ impl Resources {
             split_sum: split_sum::split_sum_table(gpu),
             mesh_keys: FxHashMap::default(),
             material_keys: FxHashMap::default(),
+            shortcuts: Cell::new(0),
         }
     }
 
@@ -52,6 +58,7 @@ impl Resources {
         for (id, material) in &packet.new_materials {
             self.material_keys.insert(*id, self.materials.acquire(gpu, material, errors));
         }
+        self.materials.settle(gpu, gpu.caps.avoids_hitches && !packet.must_be_whole(), errors);
     }
 
     pub fn release(&mut self, packet: &FramePacket) {

@@ -1,17 +1,32 @@
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 
-use super::cache::Cache;
+use super::{
+    cache::Cache,
+    texels::{Progress, Upload},
+};
 use crate::{
-    asset::{ColorSpace, Filter, Sampler, Texels, Texture, Wrap},
+    asset::{Filter, Sampler, Texture, Wrap},
     command::SceneError,
-    render::gpu::{Gpu, TextureShape, texture_bytes, whole_view},
+    render::gpu::{Gpu, TextureShape, allocating, level_view, texture_bytes, whole_view},
 };
 
+/// What a frame that avoids hitches uploads of textures: a millisecond or two of copying, and 1 GiB a second.
+const FRAME_BUDGET: u64 = 16 << 20;
+
+struct GpuTexture {
+    texture: wgpu::Texture,
+    /// Of all its levels, or meanwhile of a small one.
+    view: Option<wgpu::TextureView>,
+    upload: Option<Upload>,
+}
+
 pub(in crate::render) struct Textures {
-    held: Cache<Texture, wgpu::TextureView>,
+    held: Cache<Texture, GpuTexture>,
+    /// Those with an upload, oldest first. A key may have been released since.
+    arriving: Vec<u32>,
     bytes: u64,
     /// Stands in for a texture that a material does not have.
     white: wgpu::TextureView,
@@ -22,7 +37,13 @@ impl Textures {
     pub(super) fn new(gpu: &mut Gpu) -> Self {
         let white = gpu.texture(TextureShape::sampled("white", UVec2::ONE, wgpu::TextureFormat::Rgba8Unorm));
         gpu.write_texture(&white, 0, &[255; 4]);
-        Self { held: Cache::default(), bytes: 0, white: whole_view(&white), samplers: FxHashMap::default() }
+        Self {
+            held: Cache::default(),
+            arriving: Vec::new(),
+            bytes: 0,
+            white: whole_view(&white),
+            samplers: FxHashMap::default(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -34,10 +55,14 @@ impl Textures {
     }
 
     pub(super) fn view(&self, key: Option<u32>) -> &wgpu::TextureView {
-        key.map_or(&self.white, |key| &self.held[key])
+        key.and_then(|key| self.held[key].view.as_ref()).unwrap_or(&self.white)
     }
 
-    /// `None` if it is damaged, which is reported.
+    pub(super) fn is_arriving(&self, key: u32) -> bool {
+        self.held[key].upload.is_some()
+    }
+
+    /// Its texels follow in [`Self::upload`]. `None` if the device cannot hold it, which is reported.
     pub(super) fn acquire(
         &mut self,
         gpu: &mut Gpu,
@@ -47,30 +72,50 @@ impl Textures {
         if let Some(key) = self.held.share(texture) {
             return Some(key);
         }
-        let (UVec2 { x: width, y: height }, limit) = (texture.size(), gpu.caps.texture_size);
+        let (UVec2 { x: width, y: height }, limit) = (texture.size(), gpu.caps.material_size);
         let skipped =
             (0..texture.level_count()).take_while(|&level| texture.level_size(level).max_element() > limit).count();
         if skipped > 0 {
             errors.push(SceneError::TextureReduced { width, height, limit });
         }
-        let Some((mut format, levels)) = device_levels(gpu, texture, skipped).filter(|(_, levels)| !levels.is_empty())
-        else {
+        if skipped == texture.level_count() {
             errors.push(SceneError::TextureDamaged { width, height });
             return None;
-        };
-        if texture.color_space() == ColorSpace::Srgb {
-            format = format.add_srgb_suffix();
         }
-        let shape = TextureShape::sampled("material", texture.level_size(skipped), format);
-        let copy = gpu.texture(TextureShape { levels: levels.len() as u32, ..shape });
-        (0..).zip(levels.iter()).for_each(|(level, texels)| gpu.write_texture(&copy, level, texels));
+        let upload = Upload::start(gpu, texture, skipped);
+        let shape = TextureShape::sampled("material", texture.level_size(skipped), upload.format);
+        let shape = TextureShape { levels: (texture.level_count() - skipped) as u32, ..shape };
+        let copy =
+            allocating(&gpu.device, "a texture", || gpu.texture(shape)).map_err(|error| errors.push(error)).ok()?;
         self.bytes += texture_bytes(&copy);
-        Some(self.held.insert(texture, whole_view(&copy)))
+        let key = self.held.insert(texture, GpuTexture { texture: copy, view: None, upload: Some(upload) });
+        self.arriving.push(key);
+        Some(key)
+    }
+
+    pub(super) fn upload(&mut self, gpu: &mut Gpu, has_budget: bool, errors: &mut Vec<SceneError>) {
+        let end = has_budget.then(|| gpu.uploaded() + FRAME_BUDGET);
+        self.arriving.retain(|&key| {
+            let Some(GpuTexture { texture, view, upload: slot }) = self.held.get_mut(key) else { return false };
+            let Some(upload) = slot else { return false };
+            match upload.advance(gpu, texture, end) {
+                Progress::UnderWay if view.is_some() => {}
+                Progress::UnderWay => {
+                    *view = upload.write_stand_in(gpu, texture).map(|level| level_view(texture, level))
+                }
+                Progress::Whole => (*view, *slot) = (Some(whole_view(texture)), None),
+                Progress::Damaged => {
+                    errors.push(SceneError::TextureDamaged { width: texture.width(), height: texture.height() });
+                    (*view, *slot) = (None, None);
+                }
+            }
+            slot.is_some()
+        });
     }
 
     pub(super) fn release(&mut self, key: u32) {
-        if let Some(view) = self.held.release(key) {
-            self.bytes -= texture_bytes(view.texture());
+        if let Some(copy) = self.held.release(key) {
+            self.bytes -= texture_bytes(&copy.texture);
         }
     }
 
@@ -99,49 +144,5 @@ impl Textures {
             ..Default::default()
         };
         self.samplers.entry(sampler).or_insert_with(|| gpu.device.create_sampler(&descriptor)).clone()
-    }
-}
-
-/// The levels from `first` on, in a format that the device reads.
-#[cfg_attr(not(feature = "basis"), expect(unused_variables, reason = "every device reads RGBA"))]
-fn device_levels<'a>(
-    gpu: &Gpu,
-    texture: &'a Texture,
-    first: usize,
-) -> Option<(wgpu::TextureFormat, Cow<'a, [Vec<u8>]>)> {
-    match texture.texels() {
-        Texels::Rgba(levels) => Some((wgpu::TextureFormat::Rgba8Unorm, levels[first..].into())),
-        #[cfg(feature = "basis")]
-        Texels::Basis(ktx2) => {
-            use basisu::TargetFormat as Target;
-            use rayon::prelude::*;
-            use wgpu::TextureFormat as Format;
-            let astc = Format::Astc { block: wgpu::AstcBlock::B4x4, channel: wgpu::AstcChannel::Unorm };
-            let compressed = [
-                (Format::Bc7RgbaUnorm, Target::Bc7Rgba),
-                (astc, Target::Astc4x4Rgba),
-                (Format::Etc2Rgba8Unorm, Target::Etc2Rgba),
-            ];
-            let is_whole_blocks = texture.level_size(first) % 4 == UVec2::ZERO;
-            let is_usable = |(format, _): &(Format, _)| {
-                is_whole_blocks && gpu.device.features().contains(format.required_features())
-            };
-            let (format, target) =
-                compressed.into_iter().find(is_usable).unwrap_or((Format::Rgba8Unorm, Target::Rgba32));
-            let transcode = |level: usize| {
-                let texels = basisu::Transcoder::new(ktx2)
-                    .ok()?
-                    .transcode(level as u32, target, basisu::DecodeFlags::NONE)
-                    .ok()?;
-                let (width, height) = texture.level_size(level).into();
-                let bytes =
-                    format.theoretical_memory_footprint(wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
-                (texels.len() as u64 == bytes).then_some(texels)
-            };
-            Some((
-                format,
-                (first..texture.level_count()).into_par_iter().map(transcode).collect::<Option<Vec<_>>>()?.into(),
-            ))
-        }
     }
 }

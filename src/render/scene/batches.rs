@@ -103,7 +103,6 @@ impl Batch {
         self.key.mesh
     }
 
-    #[cfg(feature = "capture")]
     pub fn materials(&self) -> &[u32] {
         &self.key.materials
     }

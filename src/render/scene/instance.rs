@@ -48,7 +48,6 @@ impl InstanceInfo {
     }
 
     /// Those that make it again.
-    #[cfg(feature = "capture")]
     pub(super) fn options(&self) -> DrawOptions {
         let (finest, coarsest) = self.lod_range();
         DrawOptions {

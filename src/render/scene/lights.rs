@@ -68,7 +68,6 @@ impl Lights {
     }
 
     /// A light, its position, and the direction against which it shines.
-    #[cfg(feature = "capture")]
     pub(super) fn get(&self, slot: u32) -> Option<(Light, Vec3, Vec3)> {
         self.proxies[slot as usize].as_ref().map(|proxy| (proxy.light, proxy.position, proxy.back))
     }

@@ -14,7 +14,6 @@ mod page;
 mod poses;
 mod proxies;
 mod queries;
-#[cfg(feature = "capture")]
 mod restate;
 mod runs;
 mod slots;

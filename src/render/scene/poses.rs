@@ -41,7 +41,6 @@ impl Poses {
     }
 
     /// The joints and morph weights that were written.
-    #[cfg(feature = "capture")]
     pub(super) fn read(&self, block: u32, mesh: &Mesh) -> (&[glam::Affine3], Vec<f32>) {
         let cells = &self.cells[block as usize..];
         let [.., influence_sets, morph_count] = cells[1];

@@ -37,7 +37,6 @@ impl Proxies {
     }
 
     /// Each with its scene.
-    #[cfg(feature = "capture")]
     pub fn iter(&self) -> impl Iterator<Item = (ProxyId, usize, Body)> {
         self.table.iter().zip(0..).filter_map(|(proxy, index)| {
             let Proxy { generation, scene, body } = (*proxy)?;

@@ -12,6 +12,8 @@ fn load(scene: Value, nodes: Value) -> Game {
         nodes.as_array().unwrap().iter().filter_map(|node| node["children"].as_array()).flatten().cloned().collect();
     let roots: Vec<_> = (0..nodes.as_array().unwrap().len()).filter(|&node| !children.contains(&node.into())).collect();
     (file.json["scenes"], file.json["nodes"]) = (json!([{ "nodes": roots, "extras": scene }]), nodes);
+    file.json["extensions"] =
+        json!({ "KHR_lights_punctual": { "lights": [{ "type": "directional", "intensity": 683 }] } });
     write(folder.path(), "Level.glb", file.glb());
     let mut project = plain().with_map("Annex", || Map::default().with(prop(7.0)));
     project.config.maps = Some(folder.path().into());
@@ -20,6 +22,13 @@ fn load(scene: Value, nodes: Value) -> Game {
 
 fn ground() -> Value {
     json!({ "mesh": 0, "rotation": Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2).to_array(), "scale": [9, 9, 9], "translation": [0, -1, 0] })
+}
+
+#[test]
+fn a_sun_in_blenders_default_units_is_warned_of_unless_the_exposure_suits_it() {
+    let nodes = || json!([ground(), { "extensions": { "KHR_lights_punctual": { "light": 0 } } }]);
+    load(json!({}), nodes()).assert_said("Level.glb: a sun of 683 lux");
+    assert_eq!(load(json!({ "exposure": 0.004 }), nodes()).said(), "");
 }
 
 #[test]

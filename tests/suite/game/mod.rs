@@ -17,6 +17,7 @@ mod prediction;
 mod replication;
 #[cfg(target_os = "linux")]
 mod sample;
+mod soak;
 mod special_moves;
 mod stage;
 mod starts;

@@ -26,6 +26,27 @@ fn a_client_past_a_limit_is_dropped_with_the_reason_and_the_others_play_on() {
 }
 
 #[test]
+fn a_project_sets_how_long_a_message_may_be() {
+    let config =
+        Config::parse("roomy.toml", "version = 1\ndefault_map = 'Other'\n[net]\nclient_message_bytes = 20000").unwrap();
+    let roomy = move || {
+        let mut project = beacons();
+        project.config.net = config.net;
+        project
+    };
+    let mut party = Party::host(roomy, "Other").with(1);
+    owned_beacon(&mut party, 0);
+    let own = party.clients[0].first("Beacon");
+    party.clients[0].call_rpc(own, TEXT, "x".repeat(15_000)).unwrap();
+    party.run(60);
+    assert!(is_playing(&party.clients[0]));
+    assert!(matches!(
+        party.clients[0].call_rpc(own, TEXT, "x".repeat(25_000)),
+        Err(RpcError::TooLarge { limit: 20_000, .. })
+    ));
+}
+
+#[test]
 fn a_clients_options_choose_no_mode_or_map_and_its_name_is_short_plain_text() {
     let mut party = Party::host(plain, "Other?MaxPlayers=2");
     party.dial("/Arena?game=Contest?MaxPlayers=99?listen?name=%1B[2J<b>é%0A%E2%80%AE");

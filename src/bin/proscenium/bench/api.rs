@@ -235,7 +235,7 @@ impl Api for Packets {
                     None => writer
                         .set_transform(*proxy, *transform * animator.model_from_node(*node).unwrap_or_default())?,
                 }
-                writer.set_pose(*proxy, Pose { joints: &self.joints, morph_weights: animator.morph_weights(*node) })?;
+                writer.set_pose(*proxy, Pose::new(&self.joints, animator.morph_weights(*node)))?;
             }
         }
         Ok(())

@@ -91,7 +91,7 @@ pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
             bench.spawn(plan.n)?;
         }
         bench.write_frame()?;
-        output::write_png(file, &bench.renderer.capture(&bench.view)?)?;
+        output::write_png(file, &bench.renderer.read_pixels(&bench.view)?)?;
     }
     // Freeing a million actors one by one would only keep the user waiting.
     std::mem::forget(bench.api);

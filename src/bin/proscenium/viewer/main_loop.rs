@@ -28,6 +28,7 @@ use super::{
 };
 use crate::{
     args::WindowArgs,
+    interrupt,
     look::{DEBUG_VIEWS, Look, Quality},
     output,
     show::SAMPLES,
@@ -73,6 +74,7 @@ pub fn run(stage: &mut Stage, first: First, mut look: Look, args: &WindowArgs) -
     }
     let (mut window_size, mut next) = (stage.size().max(UVec2::ONE), stage.next_frame());
     let mut viewer = Viewer::new(stage, first, look, args)?;
+    interrupt::listen();
     let (mut frames, mut restless) = (0, SETTLING_FRAMES);
     while let Some(seconds) = next {
         let is_resized = stage.size() != window_size && stage.size().min_element() > 0;
@@ -87,7 +89,11 @@ pub fn run(stage: &mut Stage, first: First, mut look: Look, args: &WindowArgs) -
             let is_busy = viewer.frame(stage, if args.frames.is_some() { 1.0 / 60.0 } else { seconds })?;
             (restless, frames) = (if is_busy { SETTLING_FRAMES } else { restless - 1 }, frames + 1);
         }
-        next = if viewer.quits || args.frames == Some(frames) { None } else { stage.next_frame() };
+        next = if viewer.quits || interrupt::has_come() || args.frames == Some(frames) {
+            None
+        } else {
+            stage.next_frame()
+        };
     }
     if let Some(file) = &args.screenshot {
         viewer.save(&mut stage.renderer, window_size, file)?;
@@ -239,7 +245,7 @@ impl Viewer {
 
     fn save(&mut self, renderer: &mut Renderer, size: UVec2, file: &Path) -> Result<()> {
         let progress = output::Progress::new("Rendering");
-        output::write_png(file, &self.state.show.capture(renderer, size, |share| progress.show(share))?)
+        output::write_png(file, &self.state.show.picture(renderer, size, |share| progress.show(share))?)
     }
 
     /// Runs the panels, and gives the scene what they leave.
@@ -280,7 +286,7 @@ impl Viewer {
 
     /// Returns whether there was anything new to draw. `fence` is from before this frame's commands.
     fn draw_scene(&mut self, renderer: &mut Renderer, fence: Fence) -> Result<bool> {
-        let (writer, size) = (renderer.writer(), self.state.size);
+        let (is_incomplete, writer, size) = (renderer.stats().is_incomplete, renderer.writer(), self.state.size);
         let mut view = self.state.show.finish_frame(writer, size)?;
         let State { show, selection, .. } = &self.state;
         let now = Drawn {
@@ -293,6 +299,7 @@ impl Viewer {
         // Joints and cameras can move with no proxy moving.
         let is_still = writer.fence() == fence
             && !self.state.is_animated()
+            && !is_incomplete
             && self.drawn.as_ref().is_some_and(|(old, _)| *old == now);
         if !is_still {
             self.samples = 0;

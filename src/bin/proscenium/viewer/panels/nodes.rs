@@ -53,7 +53,7 @@ fn show_row(ui: &mut Ui, state: &mut State, place @ (player, index): Place) -> R
     let mut is_shown = !row.is_hidden;
     let is_toggled = ui.checkbox(&mut is_shown, ()).changed();
     row.is_hidden = !is_shown;
-    ui.add_space((row.depth as f32 * INDENT).min(ui.available_width() * 0.55));
+    ui.add_space((row.depth as f32 * INDENT).min(ui.available_width() * 0.35));
     let (arrow, folder) = ui.allocate_exact_size(vec2(14.0, ROW_HEIGHT), Sense::click());
     if row.end > index + 1 {
         row.is_folded ^= folder.clicked();

@@ -1,0 +1,77 @@
+//! Telling apart the ways in which work on a device fails. Error scopes belong to a thread, so a host's own errors and
+//! handlers are never touched.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    pin::pin,
+    task::{Context, Poll, Waker},
+};
+
+use wgpu::ErrorFilter;
+
+use crate::command::SceneError;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::render) enum Fault {
+    Lost,
+    OutOfMemory,
+    /// The device refused what we asked of it, which is a bug.
+    Refused(String),
+}
+
+/// Runs `work`, and says what became of the device meanwhile. After a loss or a failed allocation, all that follows is
+/// refused too, so those come first.
+pub(in crate::render) fn watched<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, Fault> {
+    let [internal, validation, memory] = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory]
+        .map(|filter| device.push_error_scope(filter));
+    // wgpu panics when it waits on a device that is lost.
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    let [memory, validation, internal] = [memory, validation, internal].map(error_of);
+    match (outcome, memory, validation.or(internal)) {
+        (Ok(result), None, None) => Ok(result),
+        _ if is_lost(device) => Err(Fault::Lost),
+        (_, Some(_), _) => Err(Fault::OutOfMemory),
+        (Ok(_), _, Some(refusal)) => Err(Fault::Refused(refusal.to_string())),
+        (Err(panic), ..) => resume_unwind(panic),
+    }
+}
+
+pub(in crate::render) fn poll(device: &wgpu::Device, how: wgpu::PollType) -> Result<(), Fault> {
+    watched(device, || device.poll(how))?.map(drop).map_err(|error| blame(device, error))
+}
+
+/// An error that wgpu has returned may be the first sign of a loss.
+pub(in crate::render) fn blame(device: &wgpu::Device, error: impl ToString) -> Fault {
+    if is_lost(device) { Fault::Lost } else { Fault::Refused(error.to_string()) }
+}
+
+/// A device has one callback for its loss, and that may be a host's. But only a lost one fails to make a buffer without
+/// reporting an error.
+pub(in crate::render) fn is_lost(device: &wgpu::Device) -> bool {
+    let probe = wgpu::BufferDescriptor {
+        label: Some("probe"),
+        size: wgpu::MAP_ALIGNMENT,
+        usage: wgpu::BufferUsages::MAP_WRITE,
+        mapped_at_creation: true,
+    };
+    allocating(device, "", || device.create_buffer(&probe)).is_ok_and(|buffer| buffer.get_mapped_range_mut(..).is_err())
+}
+
+/// Makes something that the frame can do without. `make` may only create, and not use what it has created.
+pub(in crate::render) fn allocating<T>(
+    device: &wgpu::Device,
+    what: &'static str,
+    make: impl FnOnce() -> T,
+) -> Result<T, SceneError> {
+    let scope = device.push_error_scope(ErrorFilter::OutOfMemory);
+    let made = make();
+    error_of(scope).map_or(Ok(made), |_| Err(SceneError::OutOfMemory(what)))
+}
+
+/// Outside a browser the answer is there at once, and blocking for it would allocate.
+fn error_of(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
+    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(error) => error,
+        Poll::Pending => None,
+    }
+}
