@@ -72,6 +72,14 @@ impl Sphere {
     #[inline]
     pub fn transformed(self, matrix: &Affine3A) -> Self {
         Self::new(matrix.transform_point3a(self.center()), self.radius() * greatest_stretch(&matrix.matrix3))
+            .within(1e32)
+    }
+
+    /// One that is not inside this limit, or holds NaN, becomes one that fills it. The trees and sums that spheres go into
+    /// then never overflow.
+    #[inline]
+    pub fn within(self, limit: f32) -> Self {
+        if self.0.abs().cmple(Vec4::splat(limit)).all() { self } else { Self::new(Vec3A::ZERO, limit) }
     }
 }
 

@@ -35,7 +35,8 @@ impl Mesh {
         let (joint_spheres, has_unweighted_vertices) = measure_joints(&data);
         Ok(Arc::new(Self {
             bounds,
-            sphere: Sphere::new(center.into(), radius),
+            // A transform may multiply it by as much again.
+            sphere: Sphere::new(center.into(), radius).within(1e15),
             section_centers: section_centers.collect(),
             joint_spheres,
             has_unweighted_vertices,

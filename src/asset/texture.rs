@@ -61,6 +61,9 @@ impl Texture {
         {
             return Err(AssetError::Damaged(format!("it claims {}x{} texels in {level_count} levels", size.x, size.y)));
         }
+        if !has_sound_level_index(&ktx2, size, level_count) {
+            return Err(AssetError::Damaged("a level lies outside the file, or is too long".into()));
+        }
         let smallest = file
             .transcode(level_count - 1, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
             .map_err(damaged)?;
@@ -120,6 +123,21 @@ impl fmt::Debug for Texture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Texture({}x{}, {:?})", self.size.x, self.size.y, self.color_space)
     }
+}
+
+/// The transcoder trusts each level's offset, length and unpacked length.
+#[cfg(feature = "basis")]
+fn has_sound_level_index(ktx2: &[u8], size: UVec2, level_count: u32) -> bool {
+    const INDEX_AT: usize = 80;
+    // A cube map has six faces, each of 16 bytes for 4 × 4 texels.
+    let longest = u64::from(size.x.div_ceil(4) * size.y.div_ceil(4)) * 16 * 6;
+    let entries = ktx2.get(INDEX_AT..INDEX_AT + 24 * level_count as usize).unwrap_or_default().as_chunks::<24>().0;
+    !entries.is_empty()
+        && entries.iter().all(|entry| {
+            let [offset, length, unpacked] =
+                std::array::from_fn(|field| u64::from_le_bytes(entry.as_chunks().0[field]));
+            offset.saturating_add(length) <= ktx2.len() as u64 && unpacked <= longest
+        })
 }
 
 /// Steps of the encoding table: enough that every sRGB value survives the round trip.

@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use crate::net::DEFAULT_PORT;
 
 const MOST_BYTES: usize = 2048;
-const ESCAPED: &AsciiSet = &CONTROLS.add(b'?').add(b'#').add(b'=').add(b'%');
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'?').add(b'#').add(b'=').add(b'%');
 
 /// Why a text is no URL.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -68,6 +68,7 @@ impl FromStr for Url {
         }
         let (mut url, text) = (Self::default(), text.trim());
         let (place, mut rest) = text.split_at(text.find(['?', '#']).unwrap_or(text.len()));
+        let place = place.trim_end();
         let unescaped = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         while let Some(after) = rest.get(1..) {
             let (item, next) = after.split_at(after.find(['?', '#']).unwrap_or(after.len()));
@@ -118,7 +119,11 @@ impl fmt::Display for Url {
         // Letters of any script stay readable.
         let escaped = |text: &str| -> String {
             let one = |one: char| {
-                if one.is_ascii() { utf8_percent_encode(&one.to_string(), ESCAPED).to_string() } else { one.into() }
+                if one.is_ascii() || one.is_whitespace() {
+                    utf8_percent_encode(&one.to_string(), ESCAPED).to_string()
+                } else {
+                    one.into()
+                }
             };
             text.chars().map(one).collect()
         };

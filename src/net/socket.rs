@@ -65,6 +65,9 @@ impl Socket {
             Some(network) => network.bind(address).map(|address| (address, Wire::Memory(network.clone()))),
             None => UdpSocket::bind(address).and_then(|socket| {
                 socket.set_nonblocking(true)?;
+                // It is read once a frame, and Linux's default holds what 128 clients send in that time. The system may
+                // grant less.
+                _ = socket2::SockRef::from(&socket).set_recv_buffer_size(4 << 20);
                 Ok((socket.local_addr()?, Wire::Udp(socket)))
             }),
         };

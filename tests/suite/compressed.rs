@@ -159,6 +159,11 @@ fn basis_stays_compressed_where_the_device_can_read_it() {
     assert_eq!((unpacked - compressed) / (256 * 256), 3, "one byte a texel for four, with mipmaps");
     let cut = load(&textured_by("KHR_texture_basisu", &uastc(64, 7, color)[..300]));
     assert!(cut.warnings[0].starts_with("images[0]: it cannot be decoded"), "{:?}", cut.warnings);
+    for field in [80, 88, 96] {
+        let mut ktx2 = uastc(64, 7, color);
+        ktx2[field..field + 8].fill(255);
+        assert!(Texture::from_basis(ktx2, ColorSpace::Srgb).unwrap_err().to_string().contains("a level lies outside"));
+    }
 }
 
 #[test]

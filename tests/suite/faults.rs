@@ -110,6 +110,25 @@ fn a_host_that_has_lost_its_device_lends_another() {
     assert!(after != before && third.read(&rig, &viewport) == after.rgba);
 }
 
+// SCENE-4
+#[test]
+fn bounds_that_overflow_hold_up_no_frame_and_hide_nothing_else() {
+    for culling in CULLINGS {
+        let mut rig = Rig::with(|options| options.culling = culling);
+        rig.show(&square(1.0), unlit(GREEN), at(0.0, 0.0));
+        let (scene, vast) = (rig.scene, at(0.0, 0.0).with_scale(Vec3::splat(1e14)));
+        for far in [1e14, 3e38] {
+            let dot = Mesh::new(MeshData::new(Topology::Points, vec![Vec3::splat(far)], vec![0])).unwrap();
+            let dot = rig.primitive(&dot, unlit(RED));
+            let proxy = rig.add(&dot, vast);
+            rig.writer().add_instanced(scene, &dot, vast, &[Instance::new(vast); 3000]).unwrap();
+            assert_eq!(rig.middle(), GREEN);
+            rig.writer().set_transform(proxy, at(1.0, 0.0).with_scale(vast.scale)).unwrap();
+            assert_eq!(rig.middle(), GREEN);
+        }
+    }
+}
+
 /// A software device's memory is the process's, so a cap on that is a full GPU.
 #[test]
 #[cfg(target_os = "linux")]

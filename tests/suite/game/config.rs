@@ -11,6 +11,9 @@ fn urls_parse_and_print() {
     assert_eq!((url.server.clone(), &*url.map, &*url.portal), (Some(("example.com".into(), 99)), "Arena", "Red"));
     assert_eq!((url.option("name"), url.is_set("Listen"), url.is_set("SpectatorOnly")), (Some("지민"), true, false));
     assert_eq!(url, parse("example.com:99/Arena?listen?NAME=지민?game=X#Red"));
+    for text in ["Arena?name=A%20", "Arena#Red%C2%A0", "Arena ?"] {
+        assert_eq!(parse(&parse(text).to_string()), parse(text));
+    }
     for (text, server) in [
         ("10.0.0.1", ("10.0.0.1", 7777)),
         ("localhost", ("localhost", 7777)),
