@@ -38,7 +38,9 @@ struct Grid {
 fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
     var sum = vec3(0.0);
     var i = 0u;
-    if grid.directional_count > 0u {
+    // Not the uniform alone: lavapipe 22 would unroll the loop for its value, compile that at every bind, and never free it.
+    let count = min(grid.directional_count, arrayLength(&light_lists));
+    if count > 0u {
         loop {
             let light = lights[light_lists[i]];
             var lux = light.intensity;
@@ -48,7 +50,7 @@ fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
             sum += reflect_light(surface, lobes, light.back) * lux;
             continuing {
                 i++;
-                break if i >= grid.directional_count;
+                break if i >= count;
             }
         }
     }

@@ -21,14 +21,23 @@ impl Default for Input {
 impl Input {
     pub fn take(&mut self, size: UVec2, time: f64) -> egui::RawInput {
         let size = size.as_vec2() / self.scale;
+        // A slider must see its button down for a frame, however slow the frames are.
+        let press =
+            self.events.iter().position(|event| matches!(event, egui::Event::PointerButton { pressed: true, .. }));
+        let is_release = |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: false, .. });
+        let release = press.and_then(|press| Some(press + self.events[press..].iter().position(is_release)?));
         let mut input = egui::RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, egui::vec2(size.x, size.y))),
             time: Some(time),
-            events: std::mem::take(&mut self.events),
+            events: self.events.drain(..release.unwrap_or(self.events.len())).collect(),
             ..Default::default()
         };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(self.scale);
         input
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty()
     }
 
     pub fn handle(&mut self, event: &Event) {

@@ -44,7 +44,8 @@ impl Interface {
     pub fn run(&mut self, size: UVec2, seconds: f32, overlay: &mut Overlay, show: impl FnMut(&mut egui::Ui)) {
         self.time += f64::from(seconds);
         let mut output = self.context.run_ui(self.input.take(size, self.time), show);
-        self.is_settled = output.viewport_output.values().all(|viewport| viewport.repaint_delay.as_secs() > 1);
+        self.is_settled = self.input.is_empty()
+            && output.viewport_output.values().all(|viewport| viewport.repaint_delay.as_secs() > 1);
         for (id, deltas) in output.textures_delta.set.drain() {
             let mut image = self.images.remove(&id).map(|(image, _)| image).unwrap_or_default();
             for delta in deltas {

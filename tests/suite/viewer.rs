@@ -99,6 +99,10 @@ fn a_user_selects_hides_saves_opens_and_replays() {
     display.await_screen("viewer-dialog", |screen| square_of(screen, GREEN).is_none());
     display.xdotool("sleep 0.5 key o t h e r Return");
     display.await_screen("viewer-other", |screen| square_of(screen, BLUE).is_some());
+    click(&display, 1112, 94);
+    display.await_screen("viewer-turned", |screen| {
+        count_where(&crop_imm(screen, 1104, 86, 60, 16).to_image(), |rgb| rgb == [138, 84, 28]) < 60
+    });
     display.xdotool("key h");
     display.await_screen("viewer-keys", |screen| square_of(screen, BLUE).is_none());
     display.xdotool("key Escape sleep 0.5 key Tab");

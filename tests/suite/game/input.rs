@@ -134,7 +134,7 @@ fn a_menu_is_drawn_takes_the_input_and_is_built_anew_after_travel() {
     assert_eq!(pixel(&screenshot(&mut game), 25, 25), [200, 0, 0, 255]);
     send(&mut game, &[key('w', true), Event::CursorMoved(Vec2::splat(20.0))], 3);
     assert_eq!((pixel(&screenshot(&mut game), 25, 25)[0], game.place()), (99, start));
-    send(&mut game, &[Event::Button(Button::Left, true), Event::Button(Button::Left, false)], 1);
+    send(&mut game, &[Event::Button(Button::Left, true), Event::Button(Button::Left, false)], 2);
     send(&mut game, &[key('w', true), Event::CursorMoved(Vec2::splat(150.0))], 3);
     assert!(pixel(&screenshot(&mut game), 25, 25)[2] > 100 && game.place() != start);
     game.travel("Other?game=Menued");

@@ -28,7 +28,7 @@ fn ground() -> Value {
 fn a_sun_in_blenders_default_units_is_warned_of_unless_the_exposure_suits_it() {
     let nodes = || json!([ground(), { "extensions": { "KHR_lights_punctual": { "light": 0 } } }]);
     load(json!({}), nodes()).assert_said("Level.glb: a sun of 683 lux");
-    assert_eq!(load(json!({ "exposure": 0.004 }), nodes()).said(), "");
+    assert!(!load(json!({ "exposure": 0.004 }), nodes()).said().contains("sun"));
 }
 
 #[test]

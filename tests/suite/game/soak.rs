@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use proscenium::{
-    asset::{ColorSpace, Material, Texture},
+    asset::{ColorSpace, Light, Material, Shadow, Texture},
     input::Event,
     render::{Backend, Renderer},
     world::{Spawn, StaticMesh},
@@ -32,6 +32,10 @@ fn memory_stays_level() {
             }
             if frame % (ROUND / 2) == 0 {
                 game.travel(if frame == 0 { "Arena" } else { "Flat" });
+                let sun = Light::directional(Vec3::ONE, 2.0).with_shadow(Shadow::default());
+                for light in [sun, Light::directional(Vec3::ONE, 0.5), Light::point(Vec3::ONE, 5.0)] {
+                    game.spawn(Spawn::component(light).at(xyz(0.0, 3.0, 0.0))).unwrap();
+                }
             }
             for place in 0..5 {
                 let texture = Texture::new(2, 2, vec![frame as u8; 16], ColorSpace::Srgb).unwrap();
