@@ -104,5 +104,5 @@ fn every_variant_translates_to_msl_and_hlsl() {
             assert!(written.entry_point_names.iter().all(Result::is_ok) && text.contains(name), "HLSL of {program:?}");
         }
     }
-    assert_eq!(modules.len(), 12, "a source that no program uses");
+    assert_eq!(modules.len(), Source::COUNT, "a source that no program uses");
 }
