@@ -37,14 +37,14 @@ struct Grid {
 impl Grid {
     /// A grid of at most this many tiles and slices, over the depths that the lights span.
     fn new(camera: &Camera, (nearest, farthest): (f32, f32), tiles: u32, slices: u32, directional_count: u32) -> Self {
-        let tiles_at = |shift: u32| camera.cull.size.map(|side| side.div_ceil(1 << shift));
-        let tile_shift = (FINEST_TILE_SHIFT..).find(|&shift| tiles_at(shift).element_product() <= tiles).unwrap_or(31);
+        let tiles_of = |shift: u32| camera.cull.size.map(|side| side.div_ceil(1 << shift));
+        let tile_shift = (FINEST_TILE_SHIFT..).find(|&shift| tiles_of(shift).element_product() <= tiles).unwrap_or(31);
         // Without perspective, depth is moved into one octave, where slices are even.
         let depth_bias = if camera.cull.has_perspective { 0.0 } else { farthest - 2.0 * nearest };
         let first_depth = (nearest + depth_bias).max(f32::MIN_POSITIVE);
         let span = (farthest + depth_bias).max(first_depth).to_bits() - first_depth.to_bits();
         let slice_shift = (0..31).find(|shift| span >> shift < slices).unwrap_or(31);
-        let size = tiles_at(tile_shift).extend((span >> slice_shift) + 1);
+        let size = tiles_of(tile_shift).extend((span >> slice_shift) + 1);
         Self { size, directional_count, tile_shift, slice_shift, depth_bias, first_depth }
     }
 
@@ -93,6 +93,14 @@ impl LightBox {
             }
         }
     }
+}
+
+/// The tiles that four edges fall in; an edge between two gets either. Adding 2²³ rounds all four into their floats'
+/// low bits at once, where `as` would check each one's range.
+#[inline]
+fn tiles_at(edges: Vec4, last_tile: Vec4) -> [u16; 4] {
+    let rounded = (edges - 0.5).clamp(Vec4::ZERO, last_tile) + (1 << 23) as f32;
+    rounded.to_array().map(|tile| tile.to_bits() as u16)
 }
 
 pub(super) struct Clusters {
@@ -182,8 +190,7 @@ impl Clusters {
             if camera.cull.has_perspective {
                 edges /= Vec4::select((edges * outward).cmpgt(Vec4::ZERO), Vec4::splat(near), Vec4::splat(far));
             }
-            let [left, top, right, bottom] =
-                (edges * scale + middle).clamp(Vec4::ZERO, last_tile).to_array().map(|tile| tile as u16);
+            let [left, top, right, bottom] = tiles_at(edges * scale + middle, last_tile);
             LightBox {
                 light,
                 ranges: [
