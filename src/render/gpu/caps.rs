@@ -78,9 +78,6 @@ impl Caps {
             Culling::Gpu if !has_compute => return unsupported("the compute shaders that culling on the GPU needs"),
             chosen => chosen,
         };
-        if is_software {
-            keep_freed_memory();
-        }
         let (measures, buffer_bytes) = (options.gpu_stats && !is_noop, limits.max_buffer_size.min(MOST_BUFFER_BYTES));
         let caps = Self {
             buffer_bytes,
@@ -100,15 +97,6 @@ impl Caps {
             timestamp_period: (measures && features.contains(TIMESTAMPS)).then(|| queue.get_timestamp_period()),
         };
         Ok((caps, AdapterInfo { name: about.name, backend: backend_of(about.backend), is_software, culling }))
-    }
-}
-
-/// Mesa's software rasteriser frees its triangle bins after every frame, and glibc hands them back to the kernel, so a
-/// quarter of a frame goes on page faults. Freeing one large block, untouched, makes glibc keep twice that much: see
-/// `M_MMAP_THRESHOLD` in mallopt(3).
-fn keep_freed_memory() {
-    if cfg!(target_env = "gnu") {
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
     }
 }
 

@@ -138,6 +138,10 @@ impl Connection {
         let (mut caps, info) = Caps::of(&device, &queue, options)?;
         caps.has_msaa =
             multisamples(wgpu::TextureFormat::Rgba16Float) && multisamples(wgpu::TextureFormat::Depth32Float);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        if info.is_software {
+            super::glibc::keep_freed_memory();
+        }
         Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), loss })
     }
 }

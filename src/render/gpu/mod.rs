@@ -6,6 +6,8 @@ mod buffer;
 mod caps;
 mod device;
 mod fault;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc;
 mod pool;
 mod queries;
 mod readback;
