@@ -129,7 +129,6 @@ macro_rules! actor_role {
                 world.is_alive(self.0).then_some(self)
             }
 
-            #[allow(dead_code, reason = "not every role needs it")]
             pub(super) fn edit<R>(self, world: &mut World, edit: impl FnOnce(&mut $Base) -> R) -> Option<R> {
                 self.get_mut(world).map(edit)
             }

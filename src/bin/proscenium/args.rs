@@ -163,6 +163,7 @@ pub struct LookArgs {
 
 impl LookArgs {
     /// For files that are opened later, in which the names and places on the command line mean nothing.
+    #[cfg(feature = "window")]
     pub fn for_other_files(&self) -> Self {
         let (orbit, target, camera, animation, time, scene, variant) = Default::default();
         Self { orbit, target, camera, animation, time, scene, variant, ..self.clone() }

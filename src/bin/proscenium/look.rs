@@ -55,6 +55,7 @@ pub const TONE_MAPPINGS: &[(&str, ToneMapping)] = &[
 /// An environment, or none, by the name that the user knows.
 #[derive(Clone)]
 pub struct Sky {
+    #[cfg(feature = "window")]
     pub name: String,
     pub light: Option<Arc<Environment>>,
 }
@@ -67,7 +68,11 @@ impl Sky {
             Some("none") => None,
             _ => Some(load_environment(name, &Default::default())?),
         };
-        Ok(Self { name: name.file_name().unwrap_or_default().display().to_string(), light })
+        Ok(Self {
+            #[cfg(feature = "window")]
+            name: name.file_name().unwrap_or_default().display().to_string(),
+            light,
+        })
     }
 }
 
@@ -100,7 +105,11 @@ pub fn backdrop() -> Background {
 impl Look {
     pub fn new(args: &LookArgs, is_demo: bool, occludes: bool) -> Result<Self> {
         let sky = match args.env.as_deref() {
-            None if is_demo => Sky { name: "sundown".into(), light: Some(demo::sky()?) },
+            None if is_demo => Sky {
+                #[cfg(feature = "window")]
+                name: "sundown".into(),
+                light: Some(demo::sky()?),
+            },
             name => Sky::load(name.unwrap_or("studio".as_ref()))?,
         };
         Ok(Self {

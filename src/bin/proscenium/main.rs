@@ -1,5 +1,4 @@
 //! The `proscenium` program. It uses the library's public API alone.
-#![cfg_attr(not(feature = "window"), allow(dead_code, reason = "what only a window uses"))]
 
 mod args;
 mod bench;

@@ -36,6 +36,7 @@ pub struct Loaded {
     pub model: Model,
     pub variant: Option<usize>,
     /// The buffers and images beside it.
+    #[cfg(feature = "window")]
     pub companions: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
@@ -58,6 +59,7 @@ impl Loaded {
             file: file.into(),
             variant: variant.transpose().with_context(name)?,
             model,
+            #[cfg(feature = "window")]
             companions: import.files,
             warnings: import.warnings.iter().map(|warning| format!("{}: {warning}", file.display())).collect(),
         })

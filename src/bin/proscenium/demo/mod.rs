@@ -9,6 +9,7 @@ mod meadow;
 pub mod noise;
 mod rotunda;
 mod sky;
+#[cfg(feature = "window")]
 pub mod swarm;
 
 use anyhow::Result;
