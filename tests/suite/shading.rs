@@ -92,6 +92,31 @@ fn clusters_lose_no_light() {
 }
 
 #[test]
+fn each_light_shines_whether_its_neighbours_are_in_view_out_of_it_or_gone() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for culling in [Culling::Cpu, Culling::Gpu] {
+        let mut rig = Rig::with(|options| options.culling = culling);
+        rig.show(&square(20.0), matte(), at(0.0, 0.0));
+        let mut spots: [_; 49] = std::array::from_fn(|i| ((i % 7) as f32 - 3.0, (i / 7) as f32 - 3.0));
+        random.shuffle(&mut spots);
+        let lamp = Light::point(Vec3::ONE, 0.1).with_range(0.45);
+        let lights = spots
+            .map(|(x, y)| rig.renderer.writer().add_light(rig.scene, &lamp, Transform::from_xyz(x, y, 0.2)).unwrap());
+        let stays = lights.map(|light| {
+            let fate = random.u8(..4);
+            match fate {
+                0 => rig.writer().remove(light).unwrap(),
+                1 => rig.writer().set_transform(light, at(0.0, 50.0)).unwrap(),
+                _ => {}
+            }
+            fate > 1
+        });
+        assert_eq!(rig.colors(spots).map(|color| color != BLACK), stays, "{culling:?}");
+        assert_eq!(rig.renderer.stats().lights_in_view, stays.iter().filter(|&&stays| stays).count() as u64);
+    }
+}
+
+#[test]
 fn a_white_surface_vanishes_in_a_white_furnace() {
     let mut rig = Rig::new();
     rig.view.environment = Some(Environment::from_fn(8, |_| Vec3::splat(0.5)).unwrap());

@@ -1,5 +1,6 @@
-use glam::{Mat4, Vec3A, Vec4};
+use glam::{BVec4A, Mat4, Vec3A, Vec4};
 
+use super::FourSpheres;
 use crate::asset::Sphere;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +49,14 @@ impl Frustum {
     pub fn reaches(&self, sphere: Sphere) -> bool {
         let point = (sphere.center() - self.eye).extend(1.0);
         (self.lanes[0] * point).min(self.lanes[1] * point).cmpge(Vec4::splat(-sphere.radius())).all()
+    }
+
+    /// The same for four at once.
+    #[inline]
+    pub fn reaches_each(&self, spheres: FourSpheres) -> BVec4A {
+        let relative = spheres.relative_to(self.eye);
+        let distances = self.planes.iter().map(|&plane| relative.along(Vec3A::from_vec4(plane)) + plane.w);
+        distances.fold(Vec4::INFINITY, Vec4::min).cmpge(-spheres.radius)
     }
 
     pub fn overlap(&self, min: Vec3A, max: Vec3A) -> Overlap {

@@ -4,17 +4,15 @@
 //! whichever processor culls.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3, Vec2, Vec2Swizzles, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{UVec3, UVec4, Vec2, Vec4};
 
 use super::Camera;
-use crate::{
-    asset::Sphere,
-    render::{
-        Culling,
-        gpu::{BindGroupCache, Bound, Gpu, GpuBuffer, WORKGROUP},
-        pipelines::Kernel,
-        scene::Lights,
-    },
+use crate::render::{
+    Culling,
+    cull::FourSpheres,
+    gpu::{BindGroupCache, Bound, Gpu, GpuBuffer, WORKGROUP},
+    pipelines::Kernel,
+    scene::Lights,
 };
 
 /// Finer tiles than 2³ pixels save less shading than they cost to list.
@@ -51,9 +49,9 @@ impl Grid {
     /// A float's bits grow about as its logarithm, and are the same on both processors. Twin of `cluster_at` in
     /// `shaders/lighting.wgsl`.
     #[inline]
-    fn slice(&self, depth: f32) -> u32 {
-        let bits = (depth + self.depth_bias).max(self.first_depth).to_bits() - self.first_depth.to_bits();
-        (bits >> self.slice_shift).min(self.size.z - 1)
+    fn slices_at(&self, depths: Vec4) -> UVec4 {
+        let bits: UVec4 = bytemuck::cast((depths + self.depth_bias).max(Vec4::splat(self.first_depth)));
+        ((bits - self.first_depth.to_bits()) >> self.slice_shift).min(UVec4::splat(self.size.z - 1))
     }
 
     fn clusters(&self) -> usize {
@@ -98,9 +96,18 @@ impl LightBox {
 /// The tiles that four edges fall in; an edge between two gets either. Adding 2²³ rounds all four into their floats'
 /// low bits at once, where `as` would check each one's range.
 #[inline]
-fn tiles_at(edges: Vec4, last_tile: Vec4) -> [u16; 4] {
-    let rounded = (edges - 0.5).clamp(Vec4::ZERO, last_tile) + (1 << 23) as f32;
-    rounded.to_array().map(|tile| tile.to_bits() as u16)
+fn tiles_at(edges: Vec4, tiles: u32) -> UVec4 {
+    let rounded = (edges - 0.5).clamp(Vec4::ZERO, Vec4::splat((tiles - 1) as f32)) + (1 << 23) as f32;
+    bytemuck::cast::<_, UVec4>(rounded) & 0xffff
+}
+
+/// Four slots of lights, of which some are in view.
+struct InView {
+    /// With X and Y in view space, and depth as Z.
+    reaches: FourSpheres,
+    first_slot: u32,
+    /// A bit for each that is in view.
+    lanes: u32,
 }
 
 pub(super) struct Clusters {
@@ -108,8 +115,7 @@ pub(super) struct Clusters {
     /// Each cluster's start and length in `lists`.
     pub ranges: GpuBuffer,
     pub lists: GpuBuffer,
-    /// The lights in view, with X and Y in view space and depth as Z.
-    in_view: Vec<(u32, Sphere)>,
+    in_view: Vec<InView>,
     boxes: Vec<LightBox>,
     cpu_ranges: Vec<[u32; 2]>,
     cpu_lists: Vec<u32>,
@@ -138,7 +144,8 @@ impl Clusters {
     pub fn build(&mut self, gpu: &mut Gpu, lights: &Lights, camera: &Camera, exposure: f32) -> usize {
         let _span = tracing::info_span!("cluster lights").entered();
         let depths = self.find_in_view(lights, camera, exposure);
-        let (count, directional) = (self.in_view.len(), lights.directional());
+        let count: usize = self.in_view.iter().map(|four| four.lanes.count_ones() as usize).sum();
+        let directional = lights.directional();
         // A few lights need few clusters, and many wide ones must make do with few.
         let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
         let mut tiles = (count * count).clamp(1, MOST_TILES as usize) as u32;
@@ -161,46 +168,56 @@ impl Clusters {
 
     /// Returns the depths that they span.
     fn find_in_view(&mut self, lights: &Lights, camera: &Camera, exposure: f32) -> (f32, f32) {
-        let mut axes = camera.relative_from_view;
-        axes.z_axis = -axes.z_axis;
-        let view_from_relative = axes.transpose();
-        let (mut nearest, mut farthest) = (f32::MAX, camera.near);
+        let (axes, eye) = (camera.relative_from_view, camera.eye());
+        let (mut nearest, mut farthest) = (Vec4::MAX, Vec4::splat(camera.near));
         self.in_view.clear();
-        for (slot, reach) in lights.local(exposure).filter(|(_, reach)| camera.cull.frustum.reaches(*reach)) {
-            let center = view_from_relative * (reach.center() - camera.eye());
-            nearest = nearest.min(center.z - reach.radius());
-            farthest = farthest.max(center.z + reach.radius());
-            self.in_view.push((slot, Sphere::new(center, reach.radius())));
+        for (reaches, first_slot) in lights.local(exposure).zip((0..).step_by(4)) {
+            let radius = reaches.radius;
+            let is_in_view = camera.cull.frustum.reaches_each(reaches) & radius.cmpne(Vec4::ZERO);
+            if is_in_view.any() {
+                let relative = reaches.relative_to(eye);
+                let (x, y, z) =
+                    (relative.along(axes.x_axis), relative.along(axes.y_axis), relative.along(-axes.z_axis));
+                nearest = Vec4::select(is_in_view, (z - radius).min(nearest), nearest);
+                farthest = Vec4::select(is_in_view, (z + radius).max(farthest), farthest);
+                self.in_view.push(InView {
+                    reaches: FourSpheres { x, y, z, radius },
+                    first_slot,
+                    lanes: is_in_view.bitmask(),
+                });
+            }
         }
-        (nearest.clamp(camera.near, farthest), farthest)
+        let farthest = farthest.max_element();
+        (nearest.min_element().clamp(camera.near, farthest), farthest)
     }
 
     /// Returns how many entries the lists will have.
     fn find_boxes(&mut self, grid: &Grid, camera: &Camera) -> usize {
         let middle = camera.cull.size.as_vec2() / (2 << grid.tile_shift) as f32;
-        let (middle, scale) = (middle.xyxy(), (middle / camera.half_extent * Vec2::new(1.0, -1.0)).xyxy());
-        let last_tile = (grid.size.xy() - UVec2::ONE).as_vec2().xyxy();
+        let (scale, near_plane) = (middle / camera.half_extent * Vec2::new(1.0, -1.0), Vec4::splat(camera.near));
+        let mut entries = 0;
         self.boxes.clear();
-        self.boxes.extend(self.in_view.iter().map(|&(light, sphere)| {
-            let (center, radius) = (sphere.center(), sphere.radius());
-            let (near, far) = ((center.z - radius).max(camera.near), (center.z + radius).max(camera.near));
-            // Left, top, right and bottom of the box around the sphere, at whichever depth puts each farthest out.
-            let outward = Vec4::new(-1.0, 1.0, 1.0, -1.0);
-            let mut edges = sphere.0.xyxy() + outward * radius;
-            if camera.cull.has_perspective {
-                edges /= Vec4::select((edges * outward).cmpgt(Vec4::ZERO), Vec4::splat(near), Vec4::splat(far));
+        for &InView { reaches: FourSpheres { x, y, z, radius }, first_slot, lanes } in &self.in_view {
+            let (near, far) = ((z - radius).max(near_plane), (z + radius).max(near_plane));
+            // A side of the box around each sphere, at whichever depth puts it farthest out.
+            let side = |center: Vec4, outward: f32| {
+                let edge = center + radius * outward;
+                let depth = Vec4::select((edge * outward).cmpgt(Vec4::ZERO), near, far);
+                if camera.cull.has_perspective { edge / depth } else { edge }
+            };
+            let column = |outward| tiles_at(side(x, outward) * scale.x + middle.x, grid.size.x);
+            let row = |outward| tiles_at(side(y, outward) * scale.y + middle.y, grid.size.y);
+            let (left, top) = (column(-1.0), row(1.0));
+            let ranges =
+                [(left, column(1.0).max(left)), (top, row(-1.0).max(top)), (grid.slices_at(near), grid.slices_at(far))];
+            for lane in (0..4).filter(|lane| lanes >> lane & 1 == 1) {
+                let range = |axis: usize| [ranges[axis].0[lane] as u16, ranges[axis].1[lane] as u16];
+                let light = LightBox { light: first_slot + lane as u32, ranges: [range(0), range(1), range(2)] };
+                entries += light.volume();
+                self.boxes.push(light);
             }
-            let [left, top, right, bottom] = tiles_at(edges * scale + middle, last_tile);
-            LightBox {
-                light,
-                ranges: [
-                    [left, right.max(left)],
-                    [top, bottom.max(top)],
-                    [grid.slice(near) as u16, grid.slice(far) as u16],
-                ],
-            }
-        }));
-        self.boxes.iter().map(LightBox::volume).sum()
+        }
+        entries
     }
 
     fn list_on_cpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {

@@ -1,13 +1,16 @@
 use std::{collections::BTreeSet, f32::consts::FRAC_PI_2};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A, Vec4};
 
 use super::slots::SlotSet;
 use crate::{
     asset::{Light, LightShape, Shadow, Sphere},
     command::SceneError,
-    render::gpu::{Gpu, GpuArray},
+    render::{
+        cull::FourSpheres,
+        gpu::{Gpu, GpuArray},
+    },
 };
 
 /// Twin of `Light` in `shaders/lighting.wgsl`.
@@ -45,7 +48,7 @@ pub(in crate::render) struct LocalCaster {
 pub(in crate::render) struct Lights {
     pub gpu_lights: GpuArray<GpuLight>,
     /// What each slot lights. The radius is 0 for a free slot or a directional light, and negative for a light without
-    /// a range: see [`Self::local`].
+    /// a range: see [`exposed`]. The length is a multiple of four.
     reaches: Vec<Sphere>,
     proxies: Vec<Option<LightProxy>>,
     /// Those that cast shadows come first.
@@ -87,12 +90,9 @@ impl Lights {
             let LightProxy { light, back, .. } = self.proxies[slot as usize].as_ref()?;
             let cone =
                 if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
-            Some(LocalCaster {
-                slot,
-                shadow: light.shadow?,
-                reach: exposed(self.reaches[slot as usize], exposure.sqrt()),
-                cone,
-            })
+            let reach = self.reaches[slot as usize];
+            let radius = exposed(Vec4::splat(reach.radius()), exposure.sqrt()).x;
+            Some(LocalCaster { slot, shadow: light.shadow?, reach: Sphere::new(reach.center(), radius), cone })
         })
     }
 
@@ -107,13 +107,14 @@ impl Lights {
         self.gpu_lights.flush(gpu);
     }
 
-    /// Each point and spot light's slot, and the sphere that it lights at this exposure.
-    pub fn local(&self, exposure: f32) -> impl Iterator<Item = (u32, Sphere)> {
+    /// The sphere that each slot lights at this exposure, four slots at a time. The radius is 0 where there is no point
+    /// or spot light.
+    pub fn local(&self, exposure: f32) -> impl Iterator<Item = FourSpheres> {
         let brightening = exposure.sqrt();
-        (0..)
-            .zip(&self.reaches)
-            .filter(|(_, reach)| reach.radius() != 0.0)
-            .map(move |(slot, &reach)| (slot, exposed(reach, brightening)))
+        self.reaches.as_chunks().0.iter().map(move |&reaches| {
+            let reaches = FourSpheres::new(reaches);
+            FourSpheres { radius: exposed(reaches.radius, brightening), ..reaches }
+        })
     }
 
     pub(super) fn insert(&mut self, gpu: &Gpu, light: Light, transform: &Affine3A) -> Result<u32, SceneError> {
@@ -124,7 +125,7 @@ impl Lights {
         let slot = self.slots.take();
         if slot == self.proxies.len() {
             self.proxies.push(None);
-            self.reaches.push(Sphere::default());
+            self.reaches.resize((slot + 1).next_multiple_of(4), Sphere::default());
             self.gpu_lights.grow(slot + 1);
         }
         self.proxies[slot] = Some(LightProxy { light, position: Vec3::ZERO, back: Vec3::Z });
@@ -198,7 +199,8 @@ impl Lights {
     }
 }
 
+/// Turns the negative radii of lights without a range into how far they reach.
 #[inline]
-fn exposed(reach: Sphere, brightening: f32) -> Sphere {
-    if reach.radius() < 0.0 { Sphere::new(reach.center(), -reach.radius() * brightening) } else { reach }
+fn exposed(radii: Vec4, brightening: f32) -> Vec4 {
+    Vec4::select(radii.cmplt(Vec4::ZERO), radii * -brightening, radii)
 }
