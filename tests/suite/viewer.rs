@@ -95,9 +95,10 @@ fn a_user_selects_hides_saves_opens_and_replays() {
     display.await_screen("viewer-saved", |_| folder.join("proscenium-001.png").exists());
     assert!(count_where(&read_png(folder.join("proscenium-001.png")), |rgb| rgb == GREEN) > 3000);
 
-    display.xdotool("key o");
+    // The key repeats while it is held, and must type nothing into the dialog that it opened.
+    display.xdotool("keydown o");
     display.await_screen("viewer-dialog", |screen| square_of(screen, GREEN).is_none());
-    display.xdotool("sleep 0.5 key o t h e r Return");
+    display.xdotool("sleep 1.5 keyup o key o t h e r Return");
     display.await_screen("viewer-other", |screen| square_of(screen, BLUE).is_some());
     click(&display, 1112, 94);
     display.await_screen("viewer-turned", |screen| {

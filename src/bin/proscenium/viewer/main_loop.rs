@@ -58,6 +58,8 @@ struct Viewer {
     shows_keys: bool,
     dialog: Option<Dialog>,
     actions: Vec<Action>,
+    /// Whether the key that is down asked for an action. What it types, even frames later, is then for no text field.
+    holds_shortcut: bool,
     viewport: Viewport,
     /// The scene's top left in the window.
     corner: UVec2,
@@ -124,6 +126,7 @@ impl Viewer {
             shows_keys: false,
             dialog: None,
             actions: Vec::new(),
+            holds_shortcut: false,
             viewport: writer.create_viewport(PixelFormat::Rgba8Unorm),
             corner: UVec2::ZERO,
             drawn: None,
@@ -178,15 +181,16 @@ impl Viewer {
         let has_keys = self.dialog.is_none() && !context.egui_wants_keyboard_input();
         let is_ours =
             if matches!(event, Event::Key(..)) { has_keys } else { !is_covered && self.cursor_in_scene().is_some() };
-        if let Event::Key(key, true) = event
-            && has_keys
-            && !(is_covered && key == Key::Escape)
-        {
-            self.actions.extend(keys::action_of(key));
+        if let Event::Key(key, is_down) = event {
+            let action = keys::action_of(key).filter(|_| is_down && has_keys && !(is_covered && key == Key::Escape));
+            self.holds_shortcut = action.is_some();
+            self.actions.extend(action);
         }
-        // egui would move its focus with Tab, and then have all the keys.
-        if !matches!(event, Event::Key(Key::Tab, _)) {
-            self.interface.handle(&event);
+        match event {
+            // egui would move its focus with Tab, and then have all the keys.
+            Event::Key(Key::Tab, _) => {}
+            Event::Text(_) if self.holds_shortcut => {}
+            _ => self.interface.handle(&event),
         }
         let State { camera, show, size, .. } = &mut self.state;
         if camera.handle(event, is_ours, show, *size)?
