@@ -35,6 +35,7 @@ mod proxies;
 mod random_scenes;
 mod shading;
 mod shadows;
+mod stored_files;
 mod support;
 mod threads;
 mod ticking;
