@@ -4,6 +4,7 @@ mod actors;
 mod allocations;
 mod animation;
 mod api;
+mod api_growth;
 mod captures;
 mod cli;
 mod components;
