@@ -32,7 +32,7 @@ fn posed_positions<'a>(part: &'a MeshPart, node: usize, animator: &'a Animator) 
     (0..data.positions.len()).map(move |vertex| posed_position(data, vertex, &joints, weights))
 }
 
-/// Twin of `deform` in `shaders/deform.wgsl`.
+/// Twin of `deform` in `shaders/mesh/deform.wgsl`.
 fn posed_position(data: &MeshData, vertex: usize, joints: &[Affine3], morph_weights: &[f32]) -> Vec3 {
     let offsets = data.morph_targets.iter().zip(morph_weights);
     let morphed = data.positions[vertex]

@@ -68,7 +68,7 @@ impl Sphere {
         self.0.w
     }
 
-    /// Twin of `transform_sphere` in `shaders/instance.wgsl`.
+    /// Twin of `transform_sphere` in `shaders/common/instance.wgsl`.
     #[inline]
     pub fn transformed(self, matrix: &Affine3A) -> Self {
         Self::new(matrix.transform_point3a(self.center()), self.radius() * greatest_stretch(&matrix.matrix3))

@@ -210,7 +210,7 @@ impl Material {
 macro_rules! slots {
     ($($($field:ident).+,)*) => {
         impl Material {
-            /// Core glTF's five in the order of their bindings, then the rest as `shaders/layers.wgsl` numbers them.
+            /// Core glTF's five in the order of their bindings, then the rest as `shaders/material/layers.wgsl` numbers them.
             pub(crate) fn slots(&self) -> [Option<&TextureSlot>; SLOTS] {
                 [$(self.$($field).+.as_ref()),*]
             }

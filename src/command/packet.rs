@@ -120,7 +120,7 @@ impl FramePacket {
     }
 
     /// Whether its pictures are kept or waited for, and so can take no shortcut.
-    pub fn must_be_whole(&self) -> bool {
+    pub fn must_be_complete(&self) -> bool {
         let mut views = self.view.iter().chain(self.draws.iter().map(|(_, view)| view));
         self.waits_for_device
             || self.reads.iter().any(|read| read.ids.is_none())

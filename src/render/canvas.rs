@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::{
-    gpu::{Gpu, TextureShape, size_of_view, whole_view},
+    gpu::{Gpu, TextureDesc, default_view, size_of_view},
     passes::{Camera, IdPass, OverlayPass, ViewPasses, debug},
     resources::Resources,
     scene::Scenes,
@@ -51,9 +51,9 @@ impl Canvas {
             PixelFormat::Bgra8Unorm => wgpu::TextureFormat::Bgra8Unorm,
             PixelFormat::Bgra8UnormSrgb => wgpu::TextureFormat::Bgra8UnormSrgb,
         };
-        let (shape, is_new) = (TextureShape::drawn("viewport", size, format), self.texture.is_none());
+        let (shape, is_new) = (TextureDesc::drawn("viewport", size, format), self.texture.is_none());
         let usage = shape.usage | wgpu::TextureUsages::COPY_SRC;
-        (self.texture.get_or_insert_with(|| whole_view(&gpu.texture(TextureShape { usage, ..shape }))).clone(), is_new)
+        (self.texture.get_or_insert_with(|| default_view(&gpu.texture(TextureDesc { usage, ..shape }))).clone(), is_new)
     }
 
     pub fn draw(&mut self, studio: &mut Studio, view: &View, target: &wgpu::TextureView, feedback: &mut Feedback) {

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     canvas::{Canvas, Studio},
-    gpu::{Connection, Fault, Gpu, Submitter, watched, whole_view},
+    device::{Connection, Fault, Submitter, with_error_scopes},
+    gpu::{Gpu, default_view},
     passes::IdPass,
     reading::Reading,
     resources::Resources,
@@ -50,7 +51,7 @@ impl FrameRunner {
     /// A fault in setting up is reported by its first frame.
     pub fn new(connection: &Connection, presenter: Option<Presenter>) -> Box<Self> {
         let mut built = None;
-        let outcome = watched(&connection.device, || {
+        let outcome = with_error_scopes(&connection.device, || {
             let mut gpu = Gpu::new(connection.device.clone(), connection.caps);
             let studio = Studio {
                 scenes: Scenes::default(),
@@ -76,14 +77,14 @@ impl FrameRunner {
     }
 
     /// All that it holds, as a packet with the number 0.
-    pub fn restate(&self) -> Box<FramePacket> {
-        let mut packet = self.studio.scenes.restate(&self.studio.resources);
+    pub fn snapshot(&self) -> Box<FramePacket> {
+        let mut packet = self.studio.scenes.snapshot(&self.studio.resources);
         packet.new_viewports.extend(self.viewports.iter().map(|(&id, canvas)| (id, canvas.format)));
         packet
     }
 
     /// Has a packet draw what the window and the viewports were last to show.
-    pub fn restate_views(&mut self, packet: &mut FramePacket) {
+    pub fn snapshot_views(&mut self, packet: &mut FramePacket) {
         packet.view = self.canvas.view.take();
         packet.draws.extend(self.viewports.iter_mut().filter_map(|(&id, canvas)| Some((id, canvas.view.take()?))));
         // An overlay may show another viewport.
@@ -101,7 +102,7 @@ impl FrameRunner {
         self.recording.record(packet, &mut feedback.errors);
 
         let device = self.studio.gpu.device.clone();
-        let encoded = watched(&device, || {
+        let encoded = with_error_scopes(&device, || {
             self.apply(packet, &mut recorded, &mut feedback);
             let is_presented = self.fault.is_none() && self.draw(packet, &mut recorded, &mut feedback);
             feedback.stats.upload_bytes = self.studio.gpu.uploaded();
@@ -148,7 +149,7 @@ impl FrameRunner {
 
     /// Returns whether there is something to present.
     fn draw(&mut self, packet: &FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) -> bool {
-        self.studio.gpu.pipelines.may_defer = !packet.must_be_whole();
+        self.studio.gpu.pipelines.may_defer = !packet.must_be_complete();
         self.draw_viewports(packet, recorded, feedback);
         let is_presented = packet.view.as_ref().is_some_and(|view| self.draw_shown(view, feedback));
         self.studio.gpu.pipelines.may_defer = false;
@@ -210,7 +211,7 @@ impl FrameRunner {
         }
         let target = match &mut self.presenter {
             Some(presenter) => waiting(&mut self.waited, || presenter.acquire(&self.studio.gpu.device, view.size))
-                .map(|texture| whole_view(&texture)),
+                .map(|texture| default_view(&texture)),
             None => Some(self.canvas.texture(&self.studio.gpu, view.size).0),
         };
         target.inspect(|target| self.canvas.draw(&mut self.studio, view, target, feedback)).is_some()

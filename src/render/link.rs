@@ -15,7 +15,7 @@ use super::{
 use crate::command::FramePacket;
 
 /// One packet is being drawn while one waits.
-const MOST_IN_FLIGHT: usize = 2;
+const MAX_IN_FLIGHT: usize = 2;
 
 type Returned = Result<(Box<FramePacket>, Recorded), RenderError>;
 
@@ -41,8 +41,8 @@ impl Link {
         if threading == Threading::Inline {
             return Ok(Self::Inline { runner, returned: Box::new(None) });
         }
-        let (packets, inbox) = crossbeam_channel::bounded(MOST_IN_FLIGHT);
-        let (outbox, returns) = crossbeam_channel::bounded(MOST_IN_FLIGHT);
+        let (packets, inbox) = crossbeam_channel::bounded(MAX_IN_FLIGHT);
+        let (outbox, returns) = crossbeam_channel::bounded(MAX_IN_FLIGHT);
         let thread = std::thread::Builder::new().name("render".into()).spawn(move || {
             for packet in inbox {
                 let returned = run(&mut runner, packet);

@@ -4,8 +4,10 @@
 
 mod canvas;
 mod cull;
+mod device;
 mod error;
 mod frame;
+mod geometry;
 mod gpu;
 mod link;
 mod options;
@@ -21,8 +23,8 @@ mod scene;
 mod swapchain;
 mod window_handles;
 
+pub use device::{wanted_features, wanted_limits};
 pub use error::RenderError;
-pub use gpu::{wanted_features, wanted_limits};
 pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};
 pub use renderer::Renderer;
 pub use swapchain::{Acquired, Swapchain};

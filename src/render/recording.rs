@@ -38,7 +38,7 @@ impl Renderer {
     pub fn record(&mut self, file: impl Write + Send + 'static) -> Result<(), CaptureError> {
         let mut recorder = Recorder::start(file)?;
         let started = self.between_frames(|runner| {
-            recorder.record(&runner.restate()).map(|()| runner.recording = Recording::On(recorder))
+            recorder.record(&runner.snapshot()).map(|()| runner.recording = Recording::On(recorder))
         });
         Ok(started.map_err(io::Error::other)??)
     }

@@ -1,18 +1,19 @@
-//! After the device is lost or out of memory: the runner restates all that it holds, and a new one takes that in.
+//! Recovery from device loss or out of memory: all scenes are snapshotted into one packet, and a new frame runner
+//! rebuilds its GPU state from it.
 
 use std::time::{Duration, Instant};
 
 use super::{
     RenderError, Renderer,
+    device::{Connection, Fault, Submitter},
     frame::FrameRunner,
-    gpu::{Connection, Fault, Submitter},
     link::{Link, stopped},
     swapchain::Presenter,
 };
 use crate::command::{Read, SceneError};
 
 /// A device that is lost more often than this in that time is given up.
-const MOST_LOSSES: usize = 3;
+const MAX_LOSSES: usize = 3;
 const LOSS_MEMORY: Duration = Duration::from_secs(60);
 
 /// A driver that is resetting offers no device for a moment.
@@ -25,7 +26,7 @@ const SMALLEST_TEXTURES: u32 = 256;
 
 #[derive(Default)]
 pub(super) struct Recovery {
-    /// The worst that is yet to be dealt with.
+    /// The most severe fault that has not been handled yet.
     pub fault: Option<Fault>,
     pub unread: Vec<Read>,
     /// Whether a lent device is lost, and no other has been lent yet.
@@ -95,7 +96,7 @@ impl Renderer {
         let losses = &mut self.recovery.losses;
         losses.retain(|loss| loss.elapsed() < LOSS_MEMORY);
         losses.push(Instant::now());
-        if losses.len() > MOST_LOSSES {
+        if losses.len() > MAX_LOSSES {
             return Err(RenderError::Device(format!("it was lost {} times in a minute ({why})", losses.len())));
         }
         let mut opened = Err(stopped());
@@ -111,11 +112,11 @@ impl Renderer {
         self.rebuild(Some(opened))
     }
 
-    /// On this device, or on the same one. No packet may be in flight.
+    /// Rebuilds all GPU state on a new device, or with `None` on the current one. No packet may be in flight.
     fn rebuild(&mut self, connection: Option<Connection>) -> Result<(), RenderError> {
         let mut old = self.link.take_runner().ok_or_else(stopped)?;
-        let mut packet = old.restate();
-        old.restate_views(&mut packet);
+        let mut packet = old.snapshot();
+        old.snapshot_views(&mut packet);
         let presenter = old.presenter.take().map(Presenter::reset);
         #[cfg(feature = "capture")]
         let recording = std::mem::take(&mut old.recording);
@@ -123,7 +124,7 @@ impl Renderer {
         drop(old);
         self.textures.clear();
         self.recovery.unread.extend(self.readings.drain(..).map(|reading| reading.read));
-        _ = super::gpu::poll(&self.connection.device, wgpu::PollType::wait_indefinitely());
+        _ = super::device::poll(&self.connection.device, wgpu::PollType::wait_indefinitely());
 
         if let Some(connection) = connection {
             (self.writer.texture_size, self.recovery.awaits_device) = (connection.caps.texture_size, false);

@@ -9,8 +9,8 @@ use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
 use super::{
     AdapterInfo, RenderError, RendererOptions, Swapchain, Threading, WindowHandles,
+    device::{Connection, Fault, Submitter, fault_of, instance, is_lost, poll},
     frame::{FrameRunner, Recorded},
-    gpu::{Connection, Fault, Submitter, blame, instance, is_lost, poll},
     link::{Link, stopped},
     reading::Reading,
     recovery::Recovery,
@@ -21,7 +21,7 @@ use crate::command::{
 };
 
 /// Errors that nobody takes are kept up to this many.
-const MOST_ERRORS: usize = 64;
+const MAX_ERRORS: usize = 64;
 
 /// The game thread's end of a renderer.
 ///
@@ -321,7 +321,7 @@ impl Renderer {
             let number = reading.read.number;
             let answer = reading.into_answer().map_err(|(read, error)| {
                 self.recovery.unread.push(*read);
-                blame(device, error)
+                fault_of(device, error)
             });
             self.writer.deliver(number, answer?);
         }
@@ -337,7 +337,7 @@ impl Renderer {
     }
 
     pub(super) fn report(&mut self, error: SceneError) {
-        if self.errors.len() < MOST_ERRORS && !self.errors.contains(&error) {
+        if self.errors.len() < MAX_ERRORS && !self.errors.contains(&error) {
             self.errors.push(error);
         }
     }

@@ -17,7 +17,7 @@ const BUFFER_INSTANCES: usize = 1 << 20;
 
 /// A command with its instances, which are a range of the culler's buffers.
 #[derive(Clone)]
-pub(in crate::render) struct DirectDraw {
+pub struct DirectDraw {
     pub page: usize,
     pub command: DrawCommand,
     pub instances: Range<u32>,
@@ -34,10 +34,10 @@ impl DirectDraw {
     }
 }
 
-/// Twin of `InstanceInput` in `shaders/instance_streamed.wgsl`.
+/// Twin of `InstanceInput` in `shaders/mesh/instance_streamed.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::render) struct StreamedInstance {
+pub struct StreamedInstance {
     transform: Affine3,
     info: InstanceInfo,
 }
@@ -52,7 +52,7 @@ struct Blended {
 
 /// Culls whatever the GPU does not. Its lists keep their memory from pass to pass.
 #[derive(Default)]
-pub(in crate::render) struct CpuCuller {
+pub struct CpuCuller {
     /// In the order of drawing.
     pub solid: Vec<DirectDraw>,
     /// From back to front.
@@ -245,7 +245,7 @@ impl CpuCuller {
 #[inline(always)]
 fn pass(passed: &mut Vec<(u32, u32)>, page: &Page, batches: &Batches, view: &CullView, slot: u32, is_inside: bool) {
     let (info, sphere) = (&page.infos[slot as usize], page.spheres[slot as usize]);
-    if (is_inside || view.frustum.reaches(sphere)) && view.admits(info, sphere) {
+    if (is_inside || view.frustum.intersects(sphere)) && view.admits(info, sphere) {
         passed.push(((info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere)) as u32, slot));
     }
 }

@@ -6,17 +6,17 @@ use super::CullView;
 use crate::{
     asset::{MAX_LODS, Sphere},
     render::{
-        gpu::{BindGroupCache, Bound, Gpu, GpuBuffer, WORKGROUP},
+        gpu::{BindGroupCache, Binding, Gpu, GpuBuffer, WORKGROUP},
         pipelines::Kernel,
         scene::{Batches, Draw, PAGE_SLOTS, Page},
     },
 };
 
-/// Twins of `HISTORY_WORDS` and `FIRST_OF_LIST` in `shaders/cull.wgsl`.
+/// Twins of `HISTORY_WORDS` and `FIRST_OF_LIST` in `shaders/compute/cull.wgsl`.
 const HISTORY_BYTES: usize = PAGE_SLOTS / 8;
 const FIRST_OF_LIST: u32 = 1 << 31;
 
-/// Twin of `Cull` in `shaders/cull.wgsl`.
+/// Twin of `Cull` in `shaders/compute/cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct CullUniform {
@@ -36,7 +36,7 @@ struct CullUniform {
     padding: [u32; 2],
 }
 
-/// Twin of `Side` in `shaders/cull.wgsl`.
+/// Twin of `Side` in `shaders/compute/cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct GpuSide {
@@ -49,7 +49,7 @@ struct GpuSide {
 
 /// Which of the instances in view a dispatch lists.
 #[derive(Clone, Copy)]
-pub(in crate::render) enum Phase<'a> {
+pub enum Phase<'a> {
     All,
     /// Those that were not occluded last frame.
     Early,
@@ -58,7 +58,7 @@ pub(in crate::render) enum Phase<'a> {
 }
 
 /// Culls one page's solid instances by compute, into indirect draws that are kept between frames.
-pub(in crate::render) struct GpuCuller {
+pub struct GpuCuller {
     /// Every list of visible slots. Each has room for all of its side, since all may choose one level of detail.
     pub visible: GpuBuffer,
     /// One for each of the layer's draws.
@@ -148,7 +148,7 @@ impl GpuCuller {
     }
 
     /// Records the page's culling, if it is culled on the GPU. The late phase reuses the early one's cells.
-    pub fn cull(gpu: &mut Gpu, page: &mut Page, poses: Bound<'_>, view: &CullView, phase: Phase<'_>) {
+    pub fn cull(gpu: &mut Gpu, page: &mut Page, poses: Binding<'_>, view: &CullView, phase: Phase<'_>) {
         let (Some(culler), [layer, _]) = (&mut page.gpu_culler, &page.layers) else { return };
         if !matches!(phase, Phase::Late(_)) {
             culler.chunks.clear();
@@ -186,7 +186,7 @@ impl GpuCuller {
             Some((culler.sides.len() * MAX_LODS * 4) as u64),
         );
 
-        let (uniform, state) = ((0, Bound::Buffer(&culler.uniform)), (1, culler.state.bound()));
+        let (uniform, state) = ((0, Binding::Buffer(&culler.uniform)), (1, culler.state.bound()));
         let mut bound = [
             uniform,
             state,
@@ -201,7 +201,7 @@ impl GpuCuller {
         ];
         let [early, late, fill] = &mut culler.bindings;
         if let Phase::Late(pyramid) = phase {
-            bound[9] = (9, Bound::Texture(pyramid));
+            bound[9] = (9, Binding::Texture(pyramid));
             gpu.dispatch(Kernel::CullLate, late, &bound, chunk_count);
         } else {
             gpu.dispatch(Kernel::Cull, early, &bound[..9], chunk_count);
@@ -212,7 +212,7 @@ impl GpuCuller {
             state,
             (10, culler.list_buffer.bound()),
             (11, culler.indirect.bound()),
-            (12, Bound::Buffer(&tally)),
+            (12, Binding::Buffer(&tally)),
         ];
         gpu.dispatch(Kernel::FillDraws, fill, &bound, draw_count.div_ceil(WORKGROUP));
     }

@@ -4,15 +4,11 @@
 //! either by SIMD in `cpu.rs` or by a kernel in `gpu.rs`.
 
 mod cpu;
-mod frustum;
 mod gpu;
 mod pyramid;
-mod spheres;
 mod view;
 
 pub(super) use cpu::{CpuCuller, DirectDraw, StreamedInstance};
-pub(super) use frustum::{Frustum, Overlap};
 pub(super) use gpu::{GpuCuller, Phase};
 pub(super) use pyramid::DepthPyramid;
-pub(super) use spheres::FourSpheres;
 pub(super) use view::CullView;

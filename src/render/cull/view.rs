@@ -1,15 +1,17 @@
 use glam::{Mat4, UVec2, Vec3A, Vec4};
 
-use super::Frustum;
 use crate::{
     asset::Sphere,
-    render::scene::{Batch, InstanceInfo},
+    render::{
+        geometry::Frustum,
+        scene::{Batch, InstanceInfo},
+    },
 };
 
 /// What one pass takes in. A cascade has a frustum of its own, but the camera's eye and levels of detail, so that
 /// a thing and its shadow agree.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::render) struct CullView {
+pub struct CullView {
     pub frustum: Frustum,
     pub clip_from_relative: Mat4,
     pub size: UVec2,
@@ -40,7 +42,7 @@ impl CullView {
             && self.distance(sphere) - sphere.radius() <= info.draw_distance
     }
 
-    /// Twin of the end of `examine` in `shaders/cull.wgsl`.
+    /// Twin of the end of `examine` in `shaders/compute/cull.wgsl`.
     #[inline]
     pub fn lod(&self, info: &InstanceInfo, batch: &Batch, sphere: Sphere) -> usize {
         let (finest, coarsest) = info.lod_range();

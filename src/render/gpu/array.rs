@@ -2,14 +2,14 @@ use std::ops::{Deref, Range};
 
 use bytemuck::Pod;
 
-use super::{BindGroupCache, Bound, Gpu, GpuBuffer, WORKGROUP};
+use super::{BindGroupCache, Binding, Gpu, GpuBuffer, WORKGROUP};
 use crate::render::pipelines::Kernel;
 
 /// Recording a copy costs about as much as packing 30 elements, and a dispatch about as much as this many copies.
-const MOST_COPIES: usize = 24;
+const MAX_COPIES: usize = 24;
 
 /// An array on the CPU with its copy on the GPU. A flush costs what changed, whatever the array's length.
-pub(in crate::render) struct GpuArray<T> {
+pub struct GpuArray<T> {
     values: Vec<T>,
     /// One bit for each value.
     dirty: Vec<u64>,
@@ -36,7 +36,7 @@ impl<T: Pod> GpuArray<T> {
         }
     }
 
-    pub fn bound(&self) -> Bound<'_> {
+    pub fn bound(&self) -> Binding<'_> {
         self.buffer.bound()
     }
 
@@ -84,7 +84,7 @@ impl<T: Pod> GpuArray<T> {
         let (Some(&first), Some(&last)) = (self.dirty_words.first(), self.dirty_words.last()) else { return };
         let span = first as usize * 64..self.values.len().min(last as usize * 64 + 64);
         let changed: usize = self.dirty_words.iter().map(|&word| self.dirty[word as usize].count_ones() as usize).sum();
-        if self.runs().nth(MOST_COPIES).is_none() {
+        if self.runs().nth(MAX_COPIES).is_none() {
             self.runs().for_each(|run| self.copy(gpu, run));
         } else if changed * 2 > span.len() || !gpu.caps.has_compute {
             self.copy(gpu, span);

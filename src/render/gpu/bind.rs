@@ -1,6 +1,6 @@
 /// Something that a shader reads or writes.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::render) enum Bound<'a> {
+pub enum Binding<'a> {
     Buffer(&'a wgpu::Buffer),
     Texture(&'a wgpu::TextureView),
     Sampler(&'a wgpu::Sampler),
@@ -13,33 +13,33 @@ enum Held {
 }
 
 impl Held {
-    fn new(bound: Bound<'_>) -> Self {
+    fn new(bound: Binding<'_>) -> Self {
         match bound {
-            Bound::Buffer(buffer) => Self::Buffer(buffer.clone()),
-            Bound::Texture(view) => Self::Texture(view.clone()),
-            Bound::Sampler(sampler) => Self::Sampler(sampler.clone()),
+            Binding::Buffer(buffer) => Self::Buffer(buffer.clone()),
+            Binding::Texture(view) => Self::Texture(view.clone()),
+            Binding::Sampler(sampler) => Self::Sampler(sampler.clone()),
         }
     }
 
-    fn bound(&self) -> Bound<'_> {
+    fn bound(&self) -> Binding<'_> {
         match self {
-            Self::Buffer(buffer) => Bound::Buffer(buffer),
-            Self::Texture(view) => Bound::Texture(view),
-            Self::Sampler(sampler) => Bound::Sampler(sampler),
+            Self::Buffer(buffer) => Binding::Buffer(buffer),
+            Self::Texture(view) => Binding::Texture(view),
+            Self::Sampler(sampler) => Binding::Sampler(sampler),
         }
     }
 }
 
-pub(in crate::render) fn bind_group(
+pub fn bind_group(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,
-    bound: &[(u32, Bound<'_>)],
+    bound: &[(u32, Binding<'_>)],
 ) -> wgpu::BindGroup {
     let entries = bound.iter().map(|&(binding, bound)| {
         let resource = match bound {
-            Bound::Buffer(buffer) => buffer.as_entire_binding(),
-            Bound::Texture(view) => wgpu::BindingResource::TextureView(view),
-            Bound::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+            Binding::Buffer(buffer) => buffer.as_entire_binding(),
+            Binding::Texture(view) => wgpu::BindingResource::TextureView(view),
+            Binding::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
         };
         wgpu::BindGroupEntry { binding, resource }
     });
@@ -49,7 +49,7 @@ pub(in crate::render) fn bind_group(
 
 /// A bind group that is made again only when something in it has been replaced, as a buffer is when it grows.
 #[derive(Default)]
-pub(in crate::render) struct BindGroupCache {
+pub struct BindGroupCache {
     group: Option<(wgpu::BindGroup, wgpu::BindGroupLayout)>,
     held: Vec<Held>,
 }
@@ -59,7 +59,7 @@ impl BindGroupCache {
         &mut self,
         device: &wgpu::Device,
         layout: &wgpu::BindGroupLayout,
-        bound: &[(u32, Bound<'_>)],
+        bound: &[(u32, Binding<'_>)],
     ) -> &wgpu::BindGroup {
         let is_same = self.held.iter().map(Held::bound).eq(bound.iter().map(|entry| entry.1));
         self.group.take_if(|(_, made_for)| !is_same || made_for != layout);

@@ -1,12 +1,12 @@
 use bytemuck::Pod;
 
-use super::{Bound, Gpu};
+use super::{Binding, Gpu};
 
 /// Enough for one element of any array, which a binding needs even when it is empty.
-const LEAST_BYTES: u64 = 256;
+const MIN_BYTES: u64 = 256;
 
 /// A storage buffer that grows by half or more when it is too small.
-pub(in crate::render) struct GpuBuffer {
+pub struct GpuBuffer {
     label: &'static str,
     buffer: wgpu::Buffer,
 }
@@ -17,15 +17,15 @@ impl GpuBuffer {
     }
 
     pub fn with_usage(gpu: &Gpu, label: &'static str, usage: wgpu::BufferUsages) -> Self {
-        Self { label, buffer: gpu.buffer(label, LEAST_BYTES, usage | wgpu::BufferUsages::COPY_SRC) }
+        Self { label, buffer: gpu.buffer(label, MIN_BYTES, usage | wgpu::BufferUsages::COPY_SRC) }
     }
 
     pub fn raw(&self) -> &wgpu::Buffer {
         &self.buffer
     }
 
-    pub fn bound(&self) -> Bound<'_> {
-        Bound::Buffer(&self.buffer)
+    pub fn bound(&self) -> Binding<'_> {
+        Binding::Buffer(&self.buffer)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -36,7 +36,7 @@ impl GpuBuffer {
     pub fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> Option<wgpu::Buffer> {
         let bytes = bytes as u64;
         (bytes > self.bytes()).then(|| {
-            let size = (self.bytes() * 3 / 2).min(gpu.caps.binding_bytes).max(bytes).next_multiple_of(LEAST_BYTES);
+            let size = (self.bytes() * 3 / 2).min(gpu.caps.binding_bytes).max(bytes).next_multiple_of(MIN_BYTES);
             let grown = gpu.buffer(self.label, size, self.buffer.usage());
             std::mem::replace(&mut self.buffer, grown)
         })

@@ -3,36 +3,28 @@
 mod array;
 mod bind;
 mod buffer;
-mod caps;
-mod device;
-mod fault;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod glibc;
 mod pool;
 mod queries;
 mod readback;
 mod staging;
-mod submitter;
 
 pub(super) use array::GpuArray;
-pub(super) use bind::{BindGroupCache, Bound, bind_group};
+pub(super) use bind::{BindGroupCache, Binding, bind_group};
 pub(super) use buffer::GpuBuffer;
 use bytemuck::Pod;
-pub(super) use caps::Caps;
-pub use caps::{wanted_features, wanted_limits};
-pub(super) use device::{Connection, instance};
-pub(super) use fault::{Fault, allocating, blame, is_lost, poll, watched};
 use glam::UVec2;
 pub(super) use pool::{Allocation, BufferPool};
 use queries::Queries;
 pub(super) use readback::Readback;
 use staging::Staging;
-pub(super) use submitter::Submitter;
 
-use super::pipelines::{Kernel, Pipelines};
+use super::{
+    device::Caps,
+    pipelines::{Kernel, Pipelines},
+};
 use crate::command::GpuStats;
 
-/// Workgroups in one row of a dispatch; a device need only allow 65,535. Twin of the one in `shaders/math.wgsl`.
+/// Workgroups in one row of a dispatch; a device need only allow 65,535. Twin of the one in `shaders/common/math.wgsl`.
 const DISPATCH_ROW: u32 = 32_768;
 
 /// Invocations in a one-dimensional kernel's workgroup.
@@ -101,7 +93,7 @@ impl Gpu {
         self.buffer(label, size_of::<T>() as u64, wgpu::BufferUsages::UNIFORM)
     }
 
-    pub fn texture(&self, shape: TextureShape<'_>) -> wgpu::Texture {
+    pub fn texture(&self, shape: TextureDesc<'_>) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(shape.label),
             size: wgpu::Extent3d { width: shape.size.x, height: shape.size.y, depth_or_array_layers: shape.layers },
@@ -115,7 +107,7 @@ impl Gpu {
     }
 
     /// Runs at least `groups` workgroups of a one-dimensional kernel.
-    pub fn dispatch(&mut self, kernel: Kernel, cache: &mut BindGroupCache, bound: &[(u32, Bound<'_>)], groups: u32) {
+    pub fn dispatch(&mut self, kernel: Kernel, cache: &mut BindGroupCache, bound: &[(u32, Binding<'_>)], groups: u32) {
         self.dispatch_grid(kernel, cache, bound, UVec2::new(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW)));
     }
 
@@ -123,7 +115,7 @@ impl Gpu {
         &mut self,
         kernel: Kernel,
         cache: &mut BindGroupCache,
-        bound: &[(u32, Bound<'_>)],
+        bound: &[(u32, Binding<'_>)],
         grid: UVec2,
     ) {
         let (pipeline, layout) = self.pipelines.kernel(kernel);
@@ -161,7 +153,7 @@ fn frame_encoder(device: &wgpu::Device) -> wgpu::CommandEncoder {
 
 /// A two-dimensional texture to make.
 #[derive(Clone, Copy)]
-pub(super) struct TextureShape<'a> {
+pub(super) struct TextureDesc<'a> {
     pub label: &'a str,
     pub size: UVec2,
     pub format: wgpu::TextureFormat,
@@ -171,7 +163,7 @@ pub(super) struct TextureShape<'a> {
     pub samples: u32,
 }
 
-impl<'a> TextureShape<'a> {
+impl<'a> TextureDesc<'a> {
     /// One that is uploaded, then sampled.
     pub fn sampled(label: &'a str, size: UVec2, format: wgpu::TextureFormat) -> Self {
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
@@ -185,7 +177,7 @@ impl<'a> TextureShape<'a> {
     }
 }
 
-pub(super) fn whole_view(texture: &wgpu::Texture) -> wgpu::TextureView {
+pub(super) fn default_view(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
 

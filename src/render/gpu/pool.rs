@@ -4,8 +4,8 @@ use bytemuck::Pod;
 use range_alloc::RangeAllocator;
 use slab::Slab;
 
-use super::{Bound, Gpu, allocating, bind_group};
-use crate::command::SceneError;
+use super::{Binding, Gpu, bind_group};
+use crate::{command::SceneError, render::device::try_allocate};
 
 /// The first page holds this many elements, and each later one as many as all before it. A small scene then takes
 /// little memory, a large one few pages, and nothing is ever copied.
@@ -13,12 +13,12 @@ const FIRST_PAGE: u64 = 1 << 14;
 
 /// A range of elements in one page.
 #[derive(Clone)]
-pub(in crate::render) struct Allocation {
+pub struct Allocation {
     pub page: u16,
     pub range: Range<u32>,
 }
 
-pub(in crate::render) struct PoolPage {
+pub struct PoolPage {
     /// One for each stream.
     pub buffers: Vec<wgpu::Buffer>,
     /// If the pool is read as a storage buffer.
@@ -27,7 +27,7 @@ pub(in crate::render) struct PoolPage {
 }
 
 /// Large buffers that many meshes share. An element has one part in each of a page's streams.
-pub(in crate::render) struct BufferPool {
+pub struct BufferPool {
     what: &'static str,
     strides: &'static [u64],
     usage: wgpu::BufferUsages,
@@ -88,15 +88,16 @@ impl BufferPool {
 
     fn new_page(&self, gpu: &Gpu, count: u64) -> Result<PoolPage, SceneError> {
         // Past this, doubling wastes more than a few more pages cost.
-        const ROOMIEST_BYTES: u64 = 64 << 20;
+        const MAX_PAGE_BYTES: u64 = 64 << 20;
         let (stride, limit) = self.stride_and_limit(gpu);
         let held = self.bytes() / self.strides.iter().sum::<u64>();
-        let room = held.max(FIRST_PAGE).min(limit.min(ROOMIEST_BYTES) / stride).max(count);
-        let buffers: Vec<_> = allocating(&gpu.device, "a mesh", || {
+        let room = held.max(FIRST_PAGE).min(limit.min(MAX_PAGE_BYTES) / stride).max(count);
+        let buffers: Vec<_> = try_allocate(&gpu.device, "a mesh", || {
             self.strides.iter().map(|stride| gpu.buffer(self.what, room * stride, self.usage)).collect()
         })?;
-        let bindings = (self.usage.contains(wgpu::BufferUsages::STORAGE))
-            .then(|| bind_group(&gpu.device, &gpu.pipelines.layouts.deformations, &[(0, Bound::Buffer(&buffers[0]))]));
+        let bindings = (self.usage.contains(wgpu::BufferUsages::STORAGE)).then(|| {
+            bind_group(&gpu.device, &gpu.pipelines.layouts.deformations, &[(0, Binding::Buffer(&buffers[0]))])
+        });
         Ok(PoolPage { buffers, bindings, free: RangeAllocator::new(0..room as u32) })
     }
 }

@@ -7,12 +7,11 @@ use std::{
     time::Duration,
 };
 
-use super::Caps;
-use crate::command::GpuStats;
+use crate::{command::GpuStats, render::device::Caps};
 
 /// Timestamps in one frame: enough for every stretch of two views.
-const MOST_MARKS: usize = 64;
-const TIMESTAMP_BYTES: u64 = MOST_MARKS as u64 * 8;
+const MAX_MARKS: usize = 64;
+const TIMESTAMP_BYTES: u64 = MAX_MARKS as u64 * 8;
 
 /// One frame's measurements, on their way back: its timestamps, and then its tally.
 struct Measurement {
@@ -24,7 +23,7 @@ struct Measurement {
 }
 
 /// Measures frames on the device, without ever waiting for it.
-pub(in crate::render) struct Queries {
+pub struct Queries {
     /// The culling kernel adds up what it draws here.
     pub tally: wgpu::Buffer,
     device: wgpu::Device,
@@ -48,7 +47,7 @@ impl Queries {
             let set = wgpu::QuerySetDescriptor {
                 label: Some("frame"),
                 ty: wgpu::QueryType::Timestamp,
-                count: MOST_MARKS as u32,
+                count: MAX_MARKS as u32,
             };
             (
                 device.create_query_set(&set),
@@ -100,7 +99,7 @@ impl Queries {
 
     pub(super) fn mark(&mut self, encoder: &mut wgpu::CommandEncoder, name: &'static str) {
         if let (Some(current), Some((set, ..))) = (&mut self.current, &self.timestamps)
-            && current.marks.len() < MOST_MARKS
+            && current.marks.len() < MAX_MARKS
         {
             encoder.write_timestamp(set, current.marks.len() as u32);
             current.marks.push(name);
@@ -125,7 +124,7 @@ impl Queries {
     pub(super) fn latest(&mut self) -> Option<GpuStats> {
         while let Some(mut done) = self.under_way.pop_front_if(|next| next.has_arrived.swap(false, Ordering::Acquire)) {
             let Ok(bytes) = done.results.get_mapped_range(..) else { continue };
-            let words: [u64; MOST_MARKS + 1] = bytemuck::pod_read_unaligned(&bytes);
+            let words: [u64; MAX_MARKS + 1] = bytemuck::pod_read_unaligned(&bytes);
             drop(bytes);
             done.results.unmap();
             let time = self.timestamps.as_ref().map(|&(_, _, period)| {
@@ -139,7 +138,7 @@ impl Queries {
                 Duration::from_nanos(since_start(last))
             });
             self.latest =
-                Some(GpuStats { frame: done.frame, time, instances_drawn: done.drawn_by_cpu + words[MOST_MARKS] });
+                Some(GpuStats { frame: done.frame, time, instances_drawn: done.drawn_by_cpu + words[MAX_MARKS] });
             done.marks.clear();
             self.spare.push(done);
         }

@@ -6,7 +6,7 @@ use std::sync::{
 use super::Gpu;
 
 /// A picture on its way from a texture to memory. Any thread can take it in.
-pub(in crate::render) struct Readback {
+pub struct Readback {
     /// Bands of rows, since the whole picture may be past the limit of one buffer.
     bands: Vec<wgpu::Buffer>,
     arrived: Arc<AtomicUsize>,

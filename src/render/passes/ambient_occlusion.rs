@@ -8,7 +8,7 @@ use super::{
 };
 use crate::render::{
     cull::{CullView, Phase},
-    gpu::{BindGroupCache, Bound, Gpu, TextureShape, size_of_view, whole_view},
+    gpu::{BindGroupCache, Binding, Gpu, TextureDesc, default_view, size_of_view},
     pipelines::{DEPTH_FORMAT, MeshPass, OPENNESS_FORMAT, RECORD_FORMAT, Screen},
 };
 
@@ -27,7 +27,7 @@ impl AmbientOcclusion {
         kept.get_or_insert_with(|| {
             let formats = [RECORD_FORMAT, DEPTH_FORMAT, OPENNESS_FORMAT, OPENNESS_FORMAT];
             let [shapes, depth, noisy, smooth] =
-                formats.map(|format| whole_view(&gpu.texture(TextureShape::drawn("ambient occlusion", size, format))));
+                formats.map(|format| default_view(&gpu.texture(TextureDesc::drawn("ambient occlusion", size, format))));
             Self { shapes, depth, noisy, smooth, bindings: Default::default() }
         })
     }
@@ -55,9 +55,9 @@ impl AmbientOcclusion {
         );
         drop(pass);
 
-        let (view, [find, smooth]) = ((0, Bound::Buffer(view_uniform)), &mut self.bindings);
-        cover(gpu, Screen::FindOpen, find, &[view, (1, Bound::Texture(&self.shapes))], &self.noisy);
-        cover(gpu, Screen::SmoothOpen, smooth, &[view, (1, Bound::Texture(&self.noisy))], &self.smooth);
+        let (view, [find, smooth]) = ((0, Binding::Buffer(view_uniform)), &mut self.bindings);
+        cover(gpu, Screen::FindOpen, find, &[view, (1, Binding::Texture(&self.shapes))], &self.noisy);
+        cover(gpu, Screen::SmoothOpen, smooth, &[view, (1, Binding::Texture(&self.noisy))], &self.smooth);
         &self.smooth
     }
 }

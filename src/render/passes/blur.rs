@@ -4,7 +4,7 @@ use glam::UVec2;
 
 use super::cover_by;
 use crate::render::{
-    gpu::{BindGroupCache, Bound, Gpu, TextureShape, level_view, size_of_view, whole_view},
+    gpu::{BindGroupCache, Binding, Gpu, TextureDesc, default_view, level_view, size_of_view},
     pipelines::{HDR_FORMAT, Screen},
 };
 
@@ -20,9 +20,9 @@ impl BlurChain {
         chain.take_if(|chain| size_of_view(&chain.whole) != size);
         chain.get_or_insert_with(|| {
             let levels = (size.max_element().ilog2() + 1).min(most_levels);
-            let texture = gpu.texture(TextureShape { levels, ..TextureShape::drawn("blur", size, HDR_FORMAT) });
+            let texture = gpu.texture(TextureDesc { levels, ..TextureDesc::drawn("blur", size, HDR_FORMAT) });
             Self {
-                whole: whole_view(&texture),
+                whole: default_view(&texture),
                 levels: (0..levels).map(|level| (level_view(&texture, level), Default::default())).collect(),
             }
         })
@@ -32,7 +32,7 @@ impl BlurChain {
     pub fn fill(&mut self, gpu: &mut Gpu, source: &wgpu::TextureView, sampler: &wgpu::Sampler) {
         let (mut larger, mut blurs) = (source, size_of_view(source) != size_of_view(&self.whole));
         for (level, [bindings, _]) in &mut self.levels {
-            let bound = [(0, Bound::Texture(larger)), (1, Bound::Sampler(sampler))];
+            let bound = [(0, Binding::Texture(larger)), (1, Binding::Sampler(sampler))];
             cover_by(1.0, gpu, Screen::Resample { blurs, mixes: false }, bindings, &bound, level);
             (larger, blurs) = (level, true);
         }
@@ -43,7 +43,7 @@ impl BlurChain {
         let count = self.levels.len();
         for larger in (0..count - 1).rev() {
             let [(level, [_, bindings]), (smaller, _), ..] = &mut self.levels[larger..] else { continue };
-            let bound = [(0, Bound::Texture(smaller)), (1, Bound::Sampler(sampler))];
+            let bound = [(0, Binding::Texture(smaller)), (1, Binding::Sampler(sampler))];
             let share = 1.0 - 1.0 / (count - larger) as f32;
             cover_by(share, gpu, Screen::Resample { blurs: true, mixes: true }, bindings, &bound, level);
         }

@@ -4,14 +4,10 @@ use glam::{Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 use crate::{
     asset::{Projection, Transform},
     command::{Background, View},
-    render::{
-        Culling,
-        cull::{CullView, Frustum},
-        gpu::Caps,
-    },
+    render::{Culling, cull::CullView, device::Caps, geometry::Frustum},
 };
 
-/// Twin of `View` in `shaders/view.wgsl`.
+/// Twin of `View` in `shaders/common/view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct ViewUniform {
@@ -34,7 +30,7 @@ pub(super) struct ViewUniform {
 }
 
 /// A view's camera, worked out. "Relative" space is the world moved so that the eye is at its origin.
-pub(in crate::render) struct Camera {
+pub struct Camera {
     pub cull: CullView,
     pub(super) relative_from_view: Mat3A,
     /// Half the width and height seen, at a depth of 1 if the lens has perspective.

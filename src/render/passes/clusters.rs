@@ -9,18 +9,18 @@ use glam::{UVec3, UVec4, Vec2, Vec4};
 use super::Camera;
 use crate::render::{
     Culling,
-    cull::FourSpheres,
-    gpu::{BindGroupCache, Bound, Gpu, GpuBuffer, WORKGROUP},
+    geometry::FourSpheres,
+    gpu::{BindGroupCache, Binding, Gpu, GpuBuffer, WORKGROUP},
     pipelines::Kernel,
     scene::Lights,
 };
 
 /// Finer tiles than 2³ pixels save less shading than they cost to list.
 const FINEST_TILE_SHIFT: u32 = 3;
-const MOST_TILES: u32 = 8192;
-const MOST_SLICES: u32 = 32;
+const MAX_TILES: u32 = 8192;
+const MAX_SLICES: u32 = 32;
 
-/// Twin of `Grid` in `shaders/lighting.wgsl`.
+/// Twin of `Grid` in `shaders/lighting/lights.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Grid {
@@ -47,7 +47,7 @@ impl Grid {
     }
 
     /// A float's bits grow about as its logarithm, and are the same on both processors. Twin of `cluster_at` in
-    /// `shaders/lighting.wgsl`.
+    /// `shaders/lighting/lights.wgsl`.
     #[inline]
     fn slices_at(&self, depths: Vec4) -> UVec4 {
         let bits: UVec4 = bytemuck::cast((depths + self.depth_bias).max(Vec4::splat(self.first_depth)));
@@ -59,7 +59,7 @@ impl Grid {
     }
 }
 
-/// Twin of `Job` in `shaders/clusters.wgsl`.
+/// Twin of `Job` in `shaders/compute/clusters.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct JobUniform {
@@ -148,9 +148,9 @@ impl Clusters {
         let directional = lights.directional();
         // A few lights need few clusters, and many wide ones must make do with few.
         let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
-        let mut tiles = (count * count).clamp(1, MOST_TILES as usize) as u32;
+        let mut tiles = (count * count).clamp(1, MAX_TILES as usize) as u32;
         let (grid, entries) = loop {
-            let grid = Grid::new(camera, depths, tiles, tiles.min(MOST_SLICES), directional.len() as u32);
+            let grid = Grid::new(camera, depths, tiles, tiles.min(MAX_SLICES), directional.len() as u32);
             let entries = self.find_boxes(&grid, camera);
             if entries <= budget || tiles == 1 {
                 break (grid, entries);
@@ -173,7 +173,7 @@ impl Clusters {
         self.in_view.clear();
         for (reaches, first_slot) in lights.local(exposure).zip((0..).step_by(4)) {
             let radius = reaches.radius;
-            let is_in_view = camera.cull.frustum.reaches_each(reaches) & radius.cmpne(Vec4::ZERO);
+            let is_in_view = camera.cull.frustum.intersects_each(reaches) & radius.cmpne(Vec4::ZERO);
             if is_in_view.any() {
                 let relative = reaches.relative_to(eye);
                 let (x, y, z) =
@@ -257,7 +257,7 @@ impl Clusters {
         self.ranges.reserve(gpu, range_bytes);
         gpu.encoder.clear_buffer(self.ranges.raw(), 0, Some(range_bytes as u64));
 
-        let (job, ranges) = ((0, Bound::Buffer(&self.job)), (1, self.ranges.bound()));
+        let (job, ranges) = ((0, Binding::Buffer(&self.job)), (1, self.ranges.bound()));
         let (boxes, lists) = ((2, self.box_buffer.bound()), (3, self.lists.bound()));
         let cluster_groups = (grid.clusters() as u32).div_ceil(WORKGROUP);
         let [count, allocate, fill, sort] = &mut self.bindings;

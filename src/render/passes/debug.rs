@@ -1,4 +1,4 @@
-//! Views that explain a picture. Their colours are in `shaders/debug.wgsl`, and their lines are made here.
+//! Views that explain a picture. Their colours are in `shaders/passes/debug.wgsl`, and their lines are made here.
 
 use std::borrow::Cow;
 
@@ -8,10 +8,10 @@ use super::Camera;
 use crate::{
     asset::{Aabb, Projection},
     command::{Background, DebugView, Overlay, ToneMapping, View},
-    render::{gpu::Caps, resources::Resources, scene::Scene},
+    render::{device::Caps, resources::Resources, scene::Scene},
 };
 
-const MOST_BOXES: usize = 20_000;
+const MAX_BOXES: usize = 20_000;
 
 /// Linear RGB, for each level of detail.
 pub(super) const LOD_COLORS: [[f64; 3]; 8] = [
@@ -26,7 +26,7 @@ pub(super) const LOD_COLORS: [[f64; 3]; 8] = [
 ];
 
 /// The view without the passes that would change what it is to show.
-pub(in crate::render) fn plain_enough(view: &View) -> Cow<'_, View> {
+pub fn plain_enough(view: &View) -> Cow<'_, View> {
     let mut view = Cow::Borrowed(view);
     let replaces_light = view.debug.is_some_and(|debug| debug != DebugView::Bounds);
     if replaces_light {
@@ -51,14 +51,15 @@ pub(super) fn frozen_camera(view: &View, caps: &Caps, scene: &Scene) -> Option<C
 }
 
 /// The bounds and the frozen frustum, if the view has either.
-pub(in crate::render) fn lines(view: &View, caps: &Caps, scene: &Scene, resources: &Resources) -> Option<Overlay> {
+pub fn lines(view: &View, caps: &Caps, scene: &Scene, resources: &Resources) -> Option<Overlay> {
     let (frozen, has_bounds) = (frozen_camera(view, caps, scene), view.debug == Some(DebugView::Bounds));
     let mut overlay = (frozen.is_some() || has_bounds).then(Overlay::default)?;
     if has_bounds {
         let cull = frozen.unwrap_or_else(|| Camera::new(view, caps, 0.0)).cull;
-        let boxes =
-            scene.instances().filter(|(info, sphere, _)| cull.frustum.reaches(*sphere) && cull.admits(info, *sphere));
-        let corners = boxes.take(MOST_BOXES).map(|(info, sphere, transform)| {
+        let boxes = scene
+            .instances()
+            .filter(|(info, sphere, _)| cull.frustum.intersects(*sphere) && cull.admits(info, *sphere));
+        let corners = boxes.take(MAX_BOXES).map(|(info, sphere, transform)| {
             let (center, mesh) = (Vec3::from(sphere.center()), scene.batches[info.batch()].mesh());
             match info.pose() {
                 Some(_) => Aabb { min: center - sphere.radius(), max: center + sphere.radius() }.corners(),

@@ -7,12 +7,12 @@ use super::{Camera, blur::BlurChain, camera::backdrop, cover, cover_by};
 use crate::{
     command::View,
     render::{
-        gpu::{BindGroupCache, Bound, Gpu, TextureShape, size_of_view, whole_view},
+        gpu::{BindGroupCache, Binding, Gpu, TextureDesc, default_view, size_of_view},
         pipelines::{HDR_FORMAT, Screen},
     },
 };
 
-/// Twin of `Finish` in `shaders/tonemap.wgsl`.
+/// Twin of `Finish` in `shaders/passes/tone_map.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct FinishUniform {
@@ -54,8 +54,8 @@ impl Finish {
             let share = if self.mean.is_some() { 1.0 / (accumulation.sample as f32 + 1.0) } else { 1.0 };
             let mean = self
                 .mean
-                .get_or_insert_with(|| whole_view(&gpu.texture(TextureShape::drawn("mean", size, HDR_FORMAT))));
-            let bound = [(0, Bound::Texture(light)), (1, Bound::Sampler(sampler))];
+                .get_or_insert_with(|| default_view(&gpu.texture(TextureDesc::drawn("mean", size, HDR_FORMAT))));
+            let bound = [(0, Binding::Texture(light)), (1, Binding::Sampler(sampler))];
             cover_by(share, gpu, Screen::Resample { blurs: false, mixes: true }, &mut self.mean_bindings, &bound, mean);
             light = mean;
         }
@@ -85,10 +85,10 @@ impl Finish {
             blooms,
         };
         let bound = [
-            (0, Bound::Buffer(&self.uniform)),
-            (1, Bound::Texture(light)),
-            (2, Bound::Texture(glow)),
-            (3, Bound::Sampler(sampler)),
+            (0, Binding::Buffer(&self.uniform)),
+            (1, Binding::Texture(light)),
+            (2, Binding::Texture(glow)),
+            (3, Binding::Sampler(sampler)),
         ];
         cover(gpu, screen, &mut self.bindings, &bound, target);
     }

@@ -18,7 +18,7 @@ use crate::{
     render::{
         Culling,
         cull::{CpuCuller, DirectDraw, Phase},
-        gpu::{BindGroupCache, Bound, Gpu},
+        gpu::{BindGroupCache, Binding, Gpu},
         pipelines::{MeshPass, Occlusion, Screen, Shading},
         resources::{LightSampler, Resources},
         scene::Scene,
@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// All that drawing a view keeps from frame to frame. What belongs to a pass that is off is freed.
-pub(in crate::render) struct ViewPasses {
+pub struct ViewPasses {
     culler: CpuCuller,
     clusters: Clusters,
     shadows: Shadows,
@@ -135,9 +135,9 @@ impl ViewPasses {
         if view.background == Background::Environment {
             let (pipeline, layout) = gpu.pipelines.screen(Screen::Sky { msaa: shading.msaa });
             let bound = [
-                (0, Bound::Buffer(&self.lit.view_uniform)),
-                (1, Bound::Texture(&environment.picture)),
-                (2, Bound::Sampler(&resources.environments.sampler)),
+                (0, Binding::Buffer(&self.lit.view_uniform)),
+                (1, Binding::Texture(&environment.picture)),
+                (2, Binding::Sampler(&resources.environments.sampler)),
             ];
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, self.sky_bindings.get(&gpu.device, layout, &bound), &[]);

@@ -13,14 +13,14 @@ use crate::{
     command::{Outline, Region, View},
     render::{
         cull::CpuCuller,
-        gpu::{BindGroupCache, Bound, Gpu, TextureShape, bind_group, size_of_view, whole_view},
+        gpu::{BindGroupCache, Binding, Gpu, TextureDesc, bind_group, default_view, size_of_view},
         pipelines::{DEPTH_FORMAT, ID_FORMAT, MeshPass, Screen},
         resources::Resources,
         scene::Scene,
     },
 };
 
-pub(in crate::render) struct IdPass {
+pub struct IdPass {
     culler: CpuCuller,
     view_uniform: wgpu::Buffer,
     view_bindings: wgpu::BindGroup,
@@ -40,7 +40,7 @@ impl IdPass {
             view_bindings: bind_group(
                 &gpu.device,
                 &gpu.pipelines.layouts.depth_view,
-                &[(0, Bound::Buffer(&view_uniform))],
+                &[(0, Binding::Buffer(&view_uniform))],
             ),
             view_uniform,
             targets: None,
@@ -68,9 +68,9 @@ impl IdPass {
 
         self.targets.take_if(|[ids, _]| size_of_view(ids) != region.size);
         let [ids, depth] = self.targets.get_or_insert_with(|| {
-            let [ids, depth] = [ID_FORMAT, DEPTH_FORMAT].map(|format| TextureShape::drawn("ids", region.size, format));
-            [TextureShape { usage: ids.usage | wgpu::TextureUsages::COPY_SRC, ..ids }, depth]
-                .map(|shape| whole_view(&gpu.texture(shape)))
+            let [ids, depth] = [ID_FORMAT, DEPTH_FORMAT].map(|format| TextureDesc::drawn("ids", region.size, format));
+            [TextureDesc { usage: ids.usage | wgpu::TextureUsages::COPY_SRC, ..ids }, depth]
+                .map(|shape| default_view(&gpu.texture(shape)))
         });
         let mut stage = Stage { scene, resources, culler: &mut self.culler, draws: 0 };
         stage.bind_pages(gpu);
@@ -106,7 +106,7 @@ impl IdPass {
         let format = target.texture().format();
         let color = if format.is_srgb() { outline.color } else { outline.color.map(color::srgb_from_linear) };
         gpu.write(&self.outline_uniform, 0, &[color.extend(outline.width.clamp(0.0, 8.0))]);
-        let bound = [(0, Bound::Buffer(&self.outline_uniform)), (1, Bound::Texture(&ids))];
+        let bound = [(0, Binding::Buffer(&self.outline_uniform)), (1, Binding::Texture(&ids))];
         // It leaves most pixels alone, so the target must be kept.
         cover_by(0.0, gpu, Screen::Outline(format), &mut self.outline_bindings, &bound, target);
     }

@@ -5,11 +5,11 @@ use glam::UVec2;
 use super::{
     camera::ViewUniform,
     clusters::Clusters,
-    occluders::{MAPS, OccluderMap},
+    occluders::{MAPS, ReflectiveShadowMap},
     shadows::Shadows,
 };
 use crate::render::{
-    gpu::{BindGroupCache, Bound, Gpu, TextureShape, whole_view},
+    gpu::{BindGroupCache, Binding, Gpu, TextureDesc, default_view},
     pipelines::HDR_FORMAT,
     resources::{GpuEnvironment, Resources},
     scene::Lights,
@@ -41,7 +41,7 @@ impl Lit {
     pub fn new(gpu: &Gpu, resources: &Resources) -> Self {
         Self {
             view_uniform: gpu.uniform::<ViewUniform>("view"),
-            occluder_uniform: gpu.uniform::<[OccluderMap; MAPS]>("occluder maps"),
+            occluder_uniform: gpu.uniform::<[ReflectiveShadowMap; MAPS]>("occluder maps"),
             sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("lighting"),
                 mag_filter: wgpu::FilterMode::Linear,
@@ -50,7 +50,7 @@ impl Lit {
                 ..Default::default()
             }),
             split_sum: resources.split_sum.clone(),
-            nothing: whole_view(&gpu.texture(TextureShape::sampled("nothing", UVec2::ONE, HDR_FORMAT))),
+            nothing: default_view(&gpu.texture(TextureDesc::sampled("nothing", UVec2::ONE, HDR_FORMAT))),
             bindings: Default::default(),
         }
     }
@@ -58,21 +58,21 @@ impl Lit {
     pub fn bind(&mut self, gpu: &Gpu, lights: &Lights, sources: Sources<'_>) -> wgpu::BindGroup {
         let Sources { clusters, shadows, environment, occlusion, behind } = sources;
         let bound = [
-            (0, Bound::Buffer(&self.view_uniform)),
-            (1, Bound::Buffer(&clusters.grid)),
+            (0, Binding::Buffer(&self.view_uniform)),
+            (1, Binding::Buffer(&clusters.grid)),
             (2, lights.gpu_lights.bound()),
             (3, clusters.ranges.bound()),
             (4, clusters.lists.bound()),
-            (5, Bound::Texture(&self.split_sum)),
-            (6, Bound::Texture(&environment.specular)),
-            (7, Bound::Texture(&environment.diffuse)),
-            (8, Bound::Sampler(&self.sampler)),
-            (9, Bound::Buffer(&shadows.uniform)),
-            (10, Bound::Texture(&shadows.atlas)),
-            (11, Bound::Sampler(&shadows.sampler)),
-            (12, Bound::Texture(occlusion.unwrap_or(&self.nothing))),
-            (13, Bound::Buffer(&self.occluder_uniform)),
-            (14, Bound::Texture(behind.unwrap_or(&self.nothing))),
+            (5, Binding::Texture(&self.split_sum)),
+            (6, Binding::Texture(&environment.specular)),
+            (7, Binding::Texture(&environment.diffuse)),
+            (8, Binding::Sampler(&self.sampler)),
+            (9, Binding::Buffer(&shadows.uniform)),
+            (10, Binding::Texture(&shadows.atlas)),
+            (11, Binding::Sampler(&shadows.sampler)),
+            (12, Binding::Texture(occlusion.unwrap_or(&self.nothing))),
+            (13, Binding::Buffer(&self.occluder_uniform)),
+            (14, Binding::Texture(behind.unwrap_or(&self.nothing))),
         ];
         self.bindings[usize::from(occlusion.is_some())]
             .get(&gpu.device, &gpu.pipelines.layouts.lit_view, &bound)

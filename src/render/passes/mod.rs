@@ -23,7 +23,7 @@ pub(super) use ids::IdPass;
 pub(super) use overlay::OverlayPass;
 
 use super::{
-    gpu::{BindGroupCache, Bound, Gpu},
+    gpu::{BindGroupCache, Binding, Gpu},
     pipelines::Screen,
 };
 
@@ -32,7 +32,7 @@ pub(super) fn cover(
     gpu: &mut Gpu,
     screen: Screen,
     cache: &mut BindGroupCache,
-    bound: &[(u32, Bound<'_>)],
+    bound: &[(u32, Binding<'_>)],
     target: &wgpu::TextureView,
 ) {
     cover_by(1.0, gpu, screen, cache, bound, target);
@@ -44,7 +44,7 @@ fn cover_by(
     gpu: &mut Gpu,
     screen: Screen,
     cache: &mut BindGroupCache,
-    bound: &[(u32, Bound<'_>)],
+    bound: &[(u32, Binding<'_>)],
     target: &wgpu::TextureView,
 ) {
     let (pipeline, layout) = gpu.pipelines.screen(screen);

@@ -17,21 +17,21 @@ use crate::{
     command::Accumulation,
     render::{
         cull::Phase,
-        gpu::{Gpu, TextureShape, whole_view},
+        gpu::{Gpu, TextureDesc, default_view},
         pipelines::{DEPTH_FORMAT, MeshPass, RECORD_FORMAT},
         resources::LightSampler,
     },
 };
 
-/// Twins of the constants in `shaders/occlusion.wgsl`.
+/// Twins of the constants in `shaders/lighting/occlusion.wgsl`.
 pub(super) const MAPS: usize = 32;
 const COLUMNS: u32 = 8;
 const SIZE: u32 = 512;
 
-/// Twin of `OccluderMap` in `shaders/occlusion.wgsl`.
+/// Twin of `ReflectiveShadowMap` in `shaders/lighting/occlusion.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct OccluderMap {
+pub(super) struct ReflectiveShadowMap {
     rows: [Vec4; 3],
     to_light: Vec3,
     lift: f32,
@@ -60,7 +60,7 @@ impl Occluders {
     pub fn new(gpu: &Gpu) -> Self {
         let size = UVec2::new(COLUMNS, MAPS as u32 / COLUMNS) * SIZE;
         let [atlas, depth] = [RECORD_FORMAT, DEPTH_FORMAT]
-            .map(|format| whole_view(&gpu.texture(TextureShape::drawn("occluders", size, format))));
+            .map(|format| default_view(&gpu.texture(TextureDesc::drawn("occluders", size, format))));
         Self { atlas, depth }
     }
 
@@ -75,7 +75,7 @@ impl Occluders {
     ) -> &wgpu::TextureView {
         gpu.mark("occluder maps");
         let (Still { accumulation: Accumulation { sample, bounds }, camera, .. }, mut maps) =
-            (*still, [OccluderMap::zeroed(); MAPS]);
+            (*still, [ReflectiveShadowMap::zeroed(); MAPS]);
         let eye = Vec3::from(camera.eye());
         for (index, map) in (0u32..).zip(&mut maps) {
             let mut light = still.light.sample(lattice_point(index, sample));
@@ -83,7 +83,7 @@ impl Occluders {
             let (clip_from_relative, texel) =
                 fit(Aabb { min: bounds.min - eye, max: bounds.max - eye }, light.direction, sample);
             let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
-            *map = OccluderMap {
+            *map = ReflectiveShadowMap {
                 rows: [(w + x) / 2.0, (w - y) / 2.0, z],
                 to_light: light.direction,
                 lift: texel,

@@ -10,13 +10,13 @@ use crate::{
     asset::{ColorSpace, Texture, color},
     command::{Overlay, Picture, ViewportId},
     render::{
-        gpu::{Bound, Gpu, TextureShape, bind_group, size_of_view, whole_view},
+        gpu::{Binding, Gpu, TextureDesc, bind_group, default_view, size_of_view},
         pipelines::Screen,
     },
 };
 
 #[derive(Default)]
-pub(in crate::render) struct OverlayPass {
+pub struct OverlayPass {
     /// By the address of their assets.
     textures: FxHashMap<usize, (Weak<Texture>, wgpu::TextureView)>,
     pub viewports: FxHashMap<ViewportId, wgpu::TextureView>,
@@ -78,7 +78,8 @@ impl OverlayPass {
                 continue;
             };
             if bound.replace(picture) != Some(picture) {
-                let entries = [(0, Bound::Buffer(uniform)), (1, Bound::Texture(picture)), (2, Bound::Sampler(sampler))];
+                let entries =
+                    [(0, Binding::Buffer(uniform)), (1, Binding::Texture(picture)), (2, Binding::Sampler(sampler))];
                 pass.set_bind_group(0, &bind_group(&gpu.device, layout, &entries), &[]);
             }
             pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
@@ -96,9 +97,9 @@ impl OverlayPass {
         };
         let rgba = asset.rgba().filter(|_| asset.size().max_element() <= gpu.caps.texture_size)?;
         let (_, view) = self.textures.entry(Arc::as_ptr(asset).addr()).or_insert_with(|| {
-            let texture = gpu.texture(TextureShape::sampled("overlay", asset.size(), wgpu::TextureFormat::Rgba8Unorm));
+            let texture = gpu.texture(TextureDesc::sampled("overlay", asset.size(), wgpu::TextureFormat::Rgba8Unorm));
             gpu.write_texture(&texture, 0, rgba);
-            (Arc::downgrade(asset), whole_view(&texture))
+            (Arc::downgrade(asset), default_view(&texture))
         });
         Some(view.clone())
     }

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 /// A map is never made smaller than this.
-pub(super) const SMALLEST_TILE: u32 = 32;
+pub(super) const MIN_TILE_SIZE: u32 = 32;
 
 /// The side of the smallest atlas that has room for tiles of these sizes.
 pub(super) fn side_for(sizes: impl Iterator<Item = u32>) -> u32 {

@@ -22,10 +22,10 @@ const CASTER_REACH: f32 = 256.0;
 const LOGARITHMIC_SHARE: f32 = 0.75;
 
 /// A wider cone would waste most of one map on its rim, and gets six, as a point light does.
-const WIDEST_CONE: f32 = 1.05;
+const MAX_CONE_ANGLE: f32 = 1.05;
 
 pub(super) fn local_map_count(light: &LocalCaster) -> usize {
-    if light.cone.is_some_and(|(_, angle)| angle <= WIDEST_CONE) { 1 } else { 6 }
+    if light.cone.is_some_and(|(_, angle)| angle <= MAX_CONE_ANGLE) { 1 } else { 6 }
 }
 
 /// A view from a point or spot light, and the size of its texels at a distance of 1. The camera's place has no part

@@ -8,7 +8,7 @@ use super::{
     camera::ViewUniform,
     confine, depth_attachment,
     meshes::{MeshRecorder, Stage},
-    shadow_atlas::{self, SMALLEST_TILE},
+    shadow_atlas::{self, MIN_TILE_SIZE},
     shadow_views::{self, local_map_count, split_depth},
 };
 use crate::{
@@ -16,19 +16,19 @@ use crate::{
     command::{SceneError, SceneId, View},
     render::{
         cull::{CullView, Phase},
-        gpu::{Bound, Gpu, TextureShape, bind_group, whole_view},
+        gpu::{Binding, Gpu, TextureDesc, bind_group, default_view},
         pipelines::{DEPTH_FORMAT, MeshPass},
         scene::{Lights, LocalCaster, Scene},
     },
 };
 
-const MOST_SUNS: usize = 4;
-const MOST_CASCADES: usize = 4;
-const MOST_MAPS: usize = 128;
+const MAX_SUNS: usize = 4;
+const MAX_CASCADES: usize = 4;
+const MAX_MAPS: usize = 128;
 /// It takes 256 MiB. Maps that do not fit are halved.
-const LARGEST_ATLAS: u32 = 8192;
+const MAX_ATLAS_SIZE: u32 = 8192;
 
-/// Twin of `ShadowMap` in `shaders/shadow.wgsl`.
+/// Twin of `ShadowMap` in `shaders/lighting/shadow.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct MapUniform {
@@ -37,12 +37,12 @@ struct MapUniform {
     padding: [f32; 3],
 }
 
-/// Twin of `Shadows` in `shaders/shadow.wgsl`.
+/// Twin of `Shadows` in `shaders/lighting/shadow.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ShadowUniform {
-    maps: [MapUniform; MOST_MAPS],
-    ends: [[f32; MOST_CASCADES]; MOST_SUNS],
+    maps: [MapUniform; MAX_MAPS],
+    ends: [[f32; MAX_CASCADES]; MAX_SUNS],
     light_count: u32,
     atlas_size: f32,
     padding: [f32; 2],
@@ -84,12 +84,12 @@ pub(super) struct Shadows {
     wanted: Vec<Wanted>,
     /// This frame's, and last frame's.
     tiles: [Vec<Tile>; 2],
-    /// How many of each page's disturbances last frame's tiles had seen.
+    /// How many of each page's shadow_invalidations last frame's tiles had seen.
     seen: Vec<u64>,
 }
 
 fn new_atlas(gpu: &Gpu, size: u32) -> wgpu::TextureView {
-    whole_view(&gpu.texture(TextureShape::drawn("shadow atlas", UVec2::splat(size), DEPTH_FORMAT)))
+    default_view(&gpu.texture(TextureDesc::drawn("shadow atlas", UVec2::splat(size), DEPTH_FORMAT)))
 }
 
 impl Shadows {
@@ -108,7 +108,7 @@ impl Shadows {
             view_bindings: bind_group(
                 &gpu.device,
                 &gpu.pipelines.layouts.depth_view,
-                &[(0, Bound::Buffer(&view_uniform))],
+                &[(0, Binding::Buffer(&view_uniform))],
             ),
             view_uniform,
             casters: Vec::new(),
@@ -157,7 +157,7 @@ impl Shadows {
 
             let tile = Tile { scene: view.scene, view: cull, corner, size };
             let shortcuts = stage.resources.shortcuts.get();
-            if !self.tiles[1].contains(&tile) || self.is_disturbed(stage.scene, &cull) {
+            if !self.tiles[1].contains(&tile) || self.is_invalidated(stage.scene, &cull) {
                 let mut light_view = camera.uniform(view, 0.0);
                 (light_view.clip_from_relative, light_view.eye) = (cull.clip_from_relative, cull.frustum.eye.into());
                 gpu.write(&self.view_uniform, 0, &[light_view]);
@@ -168,7 +168,7 @@ impl Shadows {
             self.tiles[0].extend((stage.resources.shortcuts.get() == shortcuts).then_some(tile));
         }
         self.seen.clear();
-        self.seen.extend(stage.scene.pages.iter().map(|page| page.disturbances.count()));
+        self.seen.extend(stage.scene.pages.iter().map(|page| page.shadow_invalidations.count()));
         gpu.write(&self.uniform, 0, &[uniform]);
         drawn
     }
@@ -182,19 +182,19 @@ impl Shadows {
         errors: &mut Vec<SceneError>,
     ) {
         let suns = lights.shadow_casters().count();
-        if suns > MOST_SUNS {
-            errors.push(SceneError::TooManyShadows { lights: suns, limit: MOST_SUNS });
+        if suns > MAX_SUNS {
+            errors.push(SceneError::TooManyShadows { lights: suns, limit: MAX_SUNS });
         }
-        uniform.light_count = suns.min(MOST_SUNS) as u32;
-        for (sun, (shadow, back)) in lights.shadow_casters().take(MOST_SUNS).enumerate() {
+        uniform.light_count = suns.min(MAX_SUNS) as u32;
+        for (sun, (shadow, back)) in lights.shadow_casters().take(MAX_SUNS).enumerate() {
             let range = view.shadow_range.clone().unwrap_or(0.0..shadow.distance);
             let near = range.start.max(camera.near);
             let far = range.end.min(camera.far).max(near + near.abs() * 1e-3 + 1e-9);
-            let count = (shadow.cascades as usize).clamp(1, MOST_CASCADES);
+            let count = (shadow.cascades as usize).clamp(1, MAX_CASCADES);
             let split = |cascade: usize| split_depth(camera, near, far, cascade.min(count) as f32 / count as f32);
             uniform.ends[sun] = std::array::from_fn(|cascade| split(cascade + 1));
             self.wanted.extend((0..count).map(|cascade| Wanted {
-                index: sun * MOST_CASCADES + cascade,
+                index: sun * MAX_CASCADES + cascade,
                 subject: Subject::Cascade(back, split(cascade), split(cascade + 1)),
                 shadow,
                 size: shadow.resolution,
@@ -215,13 +215,13 @@ impl Shadows {
         self.casters.extend(
             lights
                 .local_casters(view.exposure)
-                .filter(|light| light.reach.radius() > 0.0 && camera.cull.frustum.reaches(light.reach)),
+                .filter(|light| light.reach.radius() > 0.0 && camera.cull.frustum.intersects(light.reach)),
         );
         self.casters.sort_unstable_by_key(|light| (light.reach.center().distance(camera.eye()).to_bits(), light.slot));
-        let (mut index, mut end) = (MOST_SUNS * MOST_CASCADES, MOST_SUNS * MOST_CASCADES);
+        let (mut index, mut end) = (MAX_SUNS * MAX_CASCADES, MAX_SUNS * MAX_CASCADES);
         let fitting = self.casters.iter().take_while(|light| {
             end += local_map_count(light);
-            end <= MOST_MAPS
+            end <= MAX_MAPS
         });
         let limit = fitting.count();
         if limit < self.casters.len() {
@@ -254,14 +254,14 @@ impl Shadows {
 
     /// Settles each map's size, and returns the atlas's.
     fn fit_atlas(&mut self, gpu: &Gpu, view: &View) -> u32 {
-        let largest = 1 << gpu.caps.texture_size.min(LARGEST_ATLAS).ilog2();
+        let largest = 1 << gpu.caps.texture_size.min(MAX_ATLAS_SIZE).ilog2();
         for map in &mut self.wanted {
             map.size =
-                ((map.size as f32 * view.shadow_detail) as u32).clamp(SMALLEST_TILE, largest).next_power_of_two();
+                ((map.size as f32 * view.shadow_detail) as u32).clamp(MIN_TILE_SIZE, largest).next_power_of_two();
         }
         let side = |wanted: &[Wanted]| shadow_atlas::side_for(wanted.iter().map(|map| map.size));
         while side(&self.wanted) > largest {
-            self.wanted.iter_mut().for_each(|map| map.size = (map.size / 2).max(SMALLEST_TILE));
+            self.wanted.iter_mut().for_each(|map| map.size = (map.size / 2).max(MIN_TILE_SIZE));
         }
         // It shrinks only when it is far too large, since lights come into view and leave it again.
         let (side, held) = (side(&self.wanted), self.atlas.texture().width());
@@ -272,10 +272,10 @@ impl Shadows {
         self.atlas.texture().width()
     }
 
-    fn is_disturbed(&self, scene: &Scene, view: &CullView) -> bool {
+    fn is_invalidated(&self, scene: &Scene, view: &CullView) -> bool {
         scene.pages.iter().enumerate().any(|(index, page)| {
-            let since = page.disturbances.since(self.seen.get(index).copied().unwrap_or(0));
-            since.is_none_or(|bounds| bounds.iter().any(|&sphere| view.frustum.reaches(sphere)))
+            let since = page.shadow_invalidations.since(self.seen.get(index).copied().unwrap_or(0));
+            since.is_none_or(|bounds| bounds.iter().any(|&sphere| view.frustum.intersects(sphere)))
         })
     }
 

@@ -2,7 +2,7 @@ use glam::UVec2;
 
 use crate::render::{
     cull::DepthPyramid,
-    gpu::{Gpu, TextureShape, whole_view},
+    gpu::{Gpu, TextureDesc, default_view},
     pipelines::{DEPTH_FORMAT, HDR_FORMAT},
 };
 
@@ -22,12 +22,12 @@ impl Targets {
         targets.take_if(|targets| targets.made_for != made_for);
         targets.get_or_insert_with(|| {
             let attachment = |label, format, is_read| {
-                let shape = TextureShape::drawn(label, size, format);
+                let shape = TextureDesc::drawn(label, size, format);
                 let usage = if is_read { shape.usage } else { wgpu::TextureUsages::RENDER_ATTACHMENT };
-                whole_view(&gpu.texture(TextureShape { samples: if msaa { 4 } else { 1 }, usage, ..shape }))
+                default_view(&gpu.texture(TextureDesc { samples: if msaa { 4 } else { 1 }, usage, ..shape }))
             };
             Self {
-                hdr: whole_view(&gpu.texture(TextureShape::drawn("HDR", size, HDR_FORMAT))),
+                hdr: default_view(&gpu.texture(TextureDesc::drawn("HDR", size, HDR_FORMAT))),
                 multisampled: msaa.then(|| attachment("HDR samples", HDR_FORMAT, false)),
                 depth: attachment("depth", DEPTH_FORMAT, occludes),
                 pyramid: occludes.then(|| DepthPyramid::new(gpu, size)),

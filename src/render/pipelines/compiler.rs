@@ -64,7 +64,7 @@ impl Compiler {
             Key::DepthEraser => {
                 let program = Program {
                     source: Source::Resample,
-                    entry_point: "screen_vertex",
+                    entry_point: "fullscreen_vertex",
                     fragment: None,
                     constants: Vec::new(),
                 };

@@ -2,16 +2,16 @@ use wgpu::{BindingType, ShaderStages};
 
 /// The bind groups of mesh pipelines, from the one that changes least often. Other pipelines take their layouts from
 /// their shaders.
-pub(in crate::render) struct Layouts {
-    /// Group 0 when shading: `view.wgsl`, and the files of `lighting.wgsl`.
+pub struct Layouts {
+    /// Group 0 when shading: `common/view.wgsl`, and the files of `lighting/lights.wgsl`.
     pub lit_view: wgpu::BindGroupLayout,
-    /// Group 0 when drawing depth alone: `view.wgsl`.
+    /// Group 0 when drawing depth alone: `common/view.wgsl`.
     pub depth_view: wgpu::BindGroupLayout,
-    /// Group 1: `instance_indexed.wgsl` and `deform.wgsl`.
+    /// Group 1: `mesh/instance_indexed.wgsl` and `mesh/deform.wgsl`.
     pub page: wgpu::BindGroupLayout,
-    /// Group 2: `material.wgsl` and `layers.wgsl`, with 0, 5 and 10 textures.
+    /// Group 2: `material/material.wgsl` and `material/layers.wgsl`, with 0, 5 and 10 textures.
     materials: [wgpu::BindGroupLayout; 3],
-    /// Group 3: `deform.wgsl`.
+    /// Group 3: `mesh/deform.wgsl`.
     pub deformations: wgpu::BindGroupLayout,
 }
 

@@ -17,9 +17,9 @@ pub(super) use programs::{Kernel, Screen};
 use programs::{Program, Source};
 use rustc_hash::FxHashMap;
 pub(super) use surface::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
-use workshop::Workshop;
+use workshop::CompileThread;
 
-use super::{Culling, gpu::Caps};
+use super::{Culling, device::Caps};
 
 pub(super) const HDR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
@@ -46,7 +46,7 @@ pub(super) struct Pipelines {
     /// How many this frame has had to wait for.
     pub awaited: u64,
     compiler: Compiler,
-    workshop: Option<Workshop>,
+    workshop: Option<CompileThread>,
     slots: FxHashMap<Key, Slot>,
     /// The kinds of pass that there have been, and how many of them before this frame.
     passes: (Vec<MeshPass>, usize),
@@ -64,7 +64,7 @@ impl Pipelines {
             layouts: compiler.layouts.clone(),
             may_defer: false,
             awaited: 0,
-            workshop: caps.avoids_hitches.then(|| Workshop::start(compiler.clone())).flatten(),
+            workshop: caps.avoids_hitches.then(|| CompileThread::start(compiler.clone())).flatten(),
             compiler,
             slots: FxHashMap::default(),
             passes: Default::default(),

@@ -23,21 +23,21 @@ macro_rules! sources {
 }
 
 sources! {
-    Mesh: "math" "view" "instance" "instance_indexed" "deform" "mesh_vertex" "material" "layers" "brdf" "thin_film"
-        "lobes" "shadow" "occlusion" "surroundings" "lighting" "debug" "mesh_fragment" "stroke",
-    StreamedMesh: "math" "view" "instance" "instance_streamed" "deform" "mesh_vertex" "material" "layers" "brdf"
-        "thin_film" "lobes" "shadow" "occlusion" "surroundings" "lighting" "debug" "mesh_fragment" "stroke" "ids",
-    Outline: "math" "screen" "outline",
-    Overlay: "math" "overlay",
-    Sky: "math" "view" "sky",
-    ToneMap: "math" "screen" "tonemap",
-    Prefilter: "math" "screen" "brdf" "prefilter",
-    Resample: "math" "screen" "resample",
-    AmbientOcclusion: "math" "view" "screen" "ambient_occlusion",
-    Scatter: "math" "scatter",
-    Cull: "math" "instance" "cull",
-    DepthPyramid: "depth_pyramid",
-    Clusters: "math" "clusters",
+    Mesh: "common/math" "common/view" "common/instance" "mesh/instance_indexed" "mesh/deform" "mesh/vertex" "material/material" "material/layers" "common/brdf" "material/thin_film"
+        "material/lobes" "lighting/shadow" "lighting/occlusion" "lighting/indirect" "lighting/lights" "passes/debug" "passes/mesh_fragment" "passes/stroke",
+    StreamedMesh: "common/math" "common/view" "common/instance" "mesh/instance_streamed" "mesh/deform" "mesh/vertex" "material/material" "material/layers" "common/brdf"
+        "material/thin_film" "material/lobes" "lighting/shadow" "lighting/occlusion" "lighting/indirect" "lighting/lights" "passes/debug" "passes/mesh_fragment" "passes/stroke" "passes/ids",
+    Outline: "common/math" "common/fullscreen" "passes/outline",
+    Overlay: "common/math" "passes/overlay",
+    Sky: "common/math" "common/view" "passes/sky",
+    ToneMap: "common/math" "common/fullscreen" "passes/tone_map",
+    Prefilter: "common/math" "common/fullscreen" "common/brdf" "passes/prefilter",
+    Resample: "common/math" "common/fullscreen" "passes/resample",
+    AmbientOcclusion: "common/math" "common/view" "common/fullscreen" "passes/gtao",
+    Scatter: "common/math" "compute/scatter",
+    Cull: "common/math" "common/instance" "compute/cull",
+    DepthPyramid: "compute/depth_pyramid",
+    Clusters: "common/math" "compute/clusters",
 }
 
 /// One variant of a shader.
@@ -54,7 +54,7 @@ macro_rules! kernels {
     ($($name:ident: $source:ident $entry_point:literal,)*) => {
         /// A compute shader.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(in crate::render) enum Kernel {
+        pub enum Kernel {
             $($name,)*
         }
 
@@ -104,7 +104,7 @@ impl Kernel {
 
 /// A shader that covers its target with one triangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::render) enum Screen {
+pub enum Screen {
     Sky {
         msaa: bool,
     },
@@ -158,11 +158,11 @@ impl Screen {
         let fragment = match self {
             Self::Resample { blurs: false, .. } => "copy",
             Self::Resample { blurs: true, .. } => "blur",
-            Self::FindOpen => "find_open",
-            Self::SmoothOpen => "smooth_open",
-            _ => "screen_fragment",
+            Self::FindOpen => "gtao",
+            Self::SmoothOpen => "gtao_blur",
+            _ => "fullscreen_fragment",
         };
-        let entry_point = if matches!(self, Self::Overlay(_)) { "overlay_vertex" } else { "screen_vertex" };
+        let entry_point = if matches!(self, Self::Overlay(_)) { "overlay_vertex" } else { "fullscreen_vertex" };
         Program { source, entry_point, fragment: Some(fragment), constants }
     }
 

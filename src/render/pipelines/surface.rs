@@ -8,7 +8,7 @@ use crate::{
 
 /// In the order of drawing: opaque surfaces first, so that the depth test saves shading the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) enum Blending {
+pub enum Blending {
     Opaque,
     Masked,
     Blended,
@@ -16,7 +16,7 @@ pub(in crate::render) enum Blending {
 
 /// How much of a vertex and a material a surface reads. Each pays only for its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) enum Detail {
+pub enum Detail {
     Plain,
     /// Vertex colours.
     Colored,
@@ -36,9 +36,9 @@ impl Detail {
     }
 }
 
-/// The extensions that a material uses. Twins of the overrides in `shaders/layers.wgsl`.
+/// The extensions that a material uses. Twins of the overrides in `shaders/material/layers.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) struct Layers {
+pub struct Layers {
     /// A bit for each of [`Self::NAMES`].
     pub switches: u8,
     pub shared_textures: u8,
@@ -68,7 +68,7 @@ impl Layers {
 
 /// What a pipeline must know of the thing that it draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::render) struct SurfaceKey {
+pub struct SurfaceKey {
     pub blending: Blending,
     pub detail: Detail,
     /// Whether it has any core texture but the base colour's.
@@ -86,9 +86,9 @@ pub(in crate::render) struct SurfaceKey {
 }
 
 /// What shades a surface from the surrounding light, beside its own texture. Twin of `OCCLUSION` in
-/// `shaders/occlusion.wgsl`.
+/// `shaders/lighting/occlusion.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::render) enum Occlusion {
+pub enum Occlusion {
     #[default]
     None,
     Screen,
@@ -97,7 +97,7 @@ pub(in crate::render) enum Occlusion {
 
 /// The settings of a view that change how it shades. No light changes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(in crate::render) struct Shading {
+pub struct Shading {
     pub msaa: bool,
     pub shadows: bool,
     pub local_shadows: bool,
@@ -108,7 +108,7 @@ pub(in crate::render) struct Shading {
 
 /// What a pipeline must know of the pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::render) enum MeshPass {
+pub enum MeshPass {
     Shadow,
     /// Normals and depth, for ambient occlusion.
     Shapes,
@@ -129,7 +129,7 @@ impl MeshPass {
         matches!(self, Self::Forward(Shading { debug: Some(DebugView::Lod), .. }))
     }
 
-    /// Twin of `DEBUG` in `shaders/debug.wgsl`.
+    /// Twin of `DEBUG` in `shaders/passes/debug.wgsl`.
     fn debug_number(self) -> u8 {
         match self {
             Self::Forward(Shading { debug: Some(debug), .. }) => debug as u8 + 1,

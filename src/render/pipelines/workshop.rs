@@ -5,9 +5,9 @@ use std::thread::JoinHandle;
 use crossbeam_channel::{Receiver, Sender};
 
 use super::{Built, Compiler, Key};
-use crate::render::gpu::watched;
+use crate::render::device::with_error_scopes;
 
-pub(super) struct Workshop {
+pub(super) struct CompileThread {
     orders: Option<Sender<Key>>,
     not_begun: Receiver<Key>,
     /// `None` for one that failed. Whoever needs it then builds it again, and meets the fault in its own frame.
@@ -15,13 +15,15 @@ pub(super) struct Workshop {
     thread: Option<JoinHandle<()>>,
 }
 
-impl Workshop {
+impl CompileThread {
     pub fn start(compiler: Compiler) -> Option<Self> {
         let ((orders, not_begun), (outbox, finished)) =
             (crossbeam_channel::unbounded(), crossbeam_channel::unbounded());
         let inbox = not_begun.clone();
         let work = move || {
-            inbox.iter().for_each(|key| _ = outbox.send((key, watched(&compiler.device, || compiler.build(key)).ok())))
+            inbox.iter().for_each(|key| {
+                _ = outbox.send((key, with_error_scopes(&compiler.device, || compiler.build(key)).ok()))
+            })
         };
         let thread = std::thread::Builder::new().name("pipelines".into()).spawn(work).ok()?;
         Some(Self { orders: Some(orders), not_begun, finished, thread: Some(thread) })
@@ -39,7 +41,7 @@ impl Workshop {
     }
 }
 
-impl Drop for Workshop {
+impl Drop for CompileThread {
     /// A driver must not be left compiling while the process exits.
     fn drop(&mut self) {
         self.orders = None;

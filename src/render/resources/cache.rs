@@ -11,7 +11,7 @@ struct Entry<Asset, Copy> {
 }
 
 /// One GPU copy of each asset, found by the asset's address, with a count of its users.
-pub(in crate::render) struct Cache<Asset, Copy> {
+pub struct Cache<Asset, Copy> {
     entries: Slab<Entry<Asset, Copy>>,
     keys: FxHashMap<usize, u32>,
 }

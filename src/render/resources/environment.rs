@@ -7,14 +7,14 @@ use half::f16;
 use crate::{
     asset::Environment,
     render::{
-        gpu::{BindGroupCache, Bound, Gpu, TextureShape, whole_view},
+        gpu::{BindGroupCache, Binding, Gpu, TextureDesc, default_view},
         passes::cover,
         pipelines::{HDR_FORMAT, Screen},
     },
 };
 
 /// How many samples each level of the specular cube takes, for roughness 0, 0.2 … 1. Zero sums the whole coarse
-/// picture. The last level's index is `ROUGHEST_LEVEL` in `shaders/surroundings.wgsl`.
+/// picture. The last level's index is `ROUGHEST_LEVEL` in `shaders/lighting/indirect.wgsl`.
 const SAMPLES: [u32; 6] = [1, 48, 192, 0, 0, 0];
 
 /// The level of the picture that is summed whole is at most this wide.
@@ -23,9 +23,9 @@ const COARSE_WIDTH: u32 = 64;
 const DIFFUSE_SIZE: u32 = 16;
 
 /// A picture is scaled down until its brightest texel is this, which a half float holds.
-const BRIGHTEST: f32 = 32_768.0;
+const MAX_RADIANCE: f32 = 32_768.0;
 
-/// Twin of `Job` in `shaders/prefilter.wgsl`.
+/// Twin of `Job` in `shaders/passes/prefilter.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct PrefilterUniform {
@@ -38,7 +38,7 @@ struct PrefilterUniform {
     texel_solid_angle: f32,
 }
 
-pub(in crate::render) struct GpuEnvironment {
+pub struct GpuEnvironment {
     pub picture: wgpu::TextureView,
     pub specular: wgpu::TextureView,
     pub diffuse: wgpu::TextureView,
@@ -48,7 +48,7 @@ pub(in crate::render) struct GpuEnvironment {
     pub sampler: std::cell::OnceCell<super::LightSampler>,
 }
 
-pub(in crate::render) struct Environments {
+pub struct Environments {
     held: Vec<(Arc<Environment>, GpuEnvironment)>,
     /// Black, for a view that has none.
     none: GpuEnvironment,
@@ -58,7 +58,7 @@ pub(in crate::render) struct Environments {
 
 impl Environments {
     pub fn new(gpu: &Gpu) -> Self {
-        let picture = whole_view(&gpu.texture(TextureShape::sampled("no environment", UVec2::ONE, HDR_FORMAT)));
+        let picture = default_view(&gpu.texture(TextureDesc::sampled("no environment", UVec2::ONE, HDR_FORMAT)));
         let cube = cube_view(&cube(gpu, 1, 1));
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("environment"),
@@ -102,11 +102,7 @@ impl Environments {
 }
 
 fn cube(gpu: &Gpu, size: u32, levels: u32) -> wgpu::Texture {
-    gpu.texture(TextureShape {
-        levels,
-        layers: 6,
-        ..TextureShape::drawn("environment", UVec2::splat(size), HDR_FORMAT)
-    })
+    gpu.texture(TextureDesc { levels, layers: 6, ..TextureDesc::drawn("environment", UVec2::splat(size), HDR_FORMAT) })
 }
 
 fn cube_view(cube: &wgpu::Texture) -> wgpu::TextureView {
@@ -119,17 +115,17 @@ fn cube_view(cube: &wgpu::Texture) -> wgpu::TextureView {
 fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) -> GpuEnvironment {
     let _span = tracing::info_span!("prefilter environment").entered();
     let scale =
-        (environment.radiance().iter().map(|texel| texel.max_element()).fold(0.0, f32::max) / BRIGHTEST).max(1.0);
+        (environment.radiance().iter().map(|texel| texel.max_element()).fold(0.0, f32::max) / MAX_RADIANCE).max(1.0);
     let picture = upload_picture(gpu, environment, scale);
     let size = UVec2::new(picture.width(), picture.height());
     let coarse_level =
         (0..picture.mip_level_count() - 1).take_while(|level| size.x >> level > COARSE_WIDTH).count() as u32;
     let specular = cube(gpu, if size.x >= 1024 { 256 } else { 128 }, SAMPLES.len() as u32);
     let diffuse = cube(gpu, DIFFUSE_SIZE, 1);
-    let picture = whole_view(&picture);
+    let picture = default_view(&picture);
 
     let uniform = gpu.uniform::<PrefilterUniform>("prefilter");
-    let bound = [(0, Bound::Buffer(&uniform)), (1, Bound::Texture(&picture)), (2, Bound::Sampler(sampler))];
+    let bound = [(0, Binding::Buffer(&uniform)), (1, Binding::Texture(&picture)), (2, Binding::Sampler(sampler))];
     let mut bindings = BindGroupCache::default();
     let levels = (0..)
         .zip(SAMPLES)
@@ -174,7 +170,7 @@ fn upload_picture(gpu: &mut Gpu, environment: &Environment, scale: f32) -> wgpu:
         (texels, size) = halve(&texels, size);
     }
     let levels = size.max_element().ilog2() + 1;
-    let picture = gpu.texture(TextureShape { levels, ..TextureShape::sampled("environment", size, HDR_FORMAT) });
+    let picture = gpu.texture(TextureDesc { levels, ..TextureDesc::sampled("environment", size, HDR_FORMAT) });
     for level in 0..levels {
         let halves: Vec<_> = texels.iter().map(|texel| texel.extend(1.0).to_array().map(f16::from_f32)).collect();
         gpu.write_texture(&picture, level, bytemuck::cast_slice(&halves));

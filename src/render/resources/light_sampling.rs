@@ -1,4 +1,4 @@
-//! Directions that stand for all the light around a scene: half of them spread evenly, half where the light is.
+//! Importance sampling of an environment: half of the samples are uniform, and half follow its radiance.
 
 use std::f32::consts::{PI, TAU};
 
@@ -7,20 +7,20 @@ use glam::{UVec2, Vec2, Vec3};
 use super::environment::halve;
 use crate::asset::Environment;
 
-/// Fine enough that a sun's shadow is as soft as the occluder maps are coarse.
-const GREATEST_WIDTH: u32 = 256;
+/// Fine enough that a sun's shadow is as soft as the reflective shadow maps are coarse.
+const MAX_WIDTH: u32 = 256;
 
-/// An equirectangular picture of the light, with the running sum of its texels' chances.
-pub(in crate::render) struct LightSampler {
+/// An equirectangular radiance map with its CDF, for importance sampling.
+pub struct LightSampler {
     size: UVec2,
     radiance: Vec<Vec3>,
-    sums: Vec<f64>,
+    cdf: Vec<f64>,
 }
 
-pub(in crate::render) struct LightSample {
+pub struct LightSample {
     pub direction: Vec3,
     pub radiance: Vec3,
-    /// The chance for each unit of solid angle.
+    /// The probability density over solid angle.
     pub density: f32,
 }
 
@@ -28,18 +28,18 @@ impl LightSampler {
     pub fn new(environment: Option<&Environment>) -> Self {
         let (mut radiance, mut size) =
             environment.map_or((vec![Vec3::ZERO], UVec2::ONE), |one| (one.radiance().to_vec(), one.size()));
-        while size.x > GREATEST_WIDTH {
+        while size.x > MAX_WIDTH {
             (radiance, size) = halve(&radiance, size);
         }
-        let mut sampler = Self { size, radiance, sums: vec![0.0] };
+        let mut sampler = Self { size, radiance, cdf: vec![0.0] };
         let brightness = |texel: usize| f64::from(sampler.radiance[texel].element_sum().max(0.0));
         let solid_angle = |texel: usize| f64::from(sampler.solid_angle(texel as u32 / size.x));
         let texels = 0..sampler.radiance.len();
         let mean =
             texels.clone().map(|texel| brightness(texel) * solid_angle(texel)).sum::<f64>() / f64::from(2.0 * TAU);
-        let chances: Vec<_> = texels.map(|texel| (brightness(texel) + mean.max(1e-20)) * solid_angle(texel)).collect();
-        for chance in chances {
-            sampler.sums.push(sampler.sums[sampler.sums.len() - 1] + chance);
+        let weights: Vec<_> = texels.map(|texel| (brightness(texel) + mean.max(1e-20)) * solid_angle(texel)).collect();
+        for weight in weights {
+            sampler.cdf.push(sampler.cdf[sampler.cdf.len() - 1] + weight);
         }
         sampler
     }
@@ -53,14 +53,14 @@ impl LightSampler {
         (self.height(row) - self.height(row + 1)) * TAU / self.size.x as f32
     }
 
-    /// Points that are spread evenly over the unit square give directions that are spread evenly by their chances.
+    /// Maps a point of the unit square to a direction by inverting the CDF, which keeps a stratified set stratified.
     pub fn sample(&self, point: Vec2) -> LightSample {
         let (width, count) = (self.size.x as usize, self.radiance.len());
-        // The texel at a share of a range's chances, and how far into a stretch of this length around it that is.
+        // Inverts the CDF over a range of texels. Returns the start of the row or texel found, and the fraction into it.
         let find = |from: usize, to: usize, share: f32, stretch: usize| {
-            let sum = self.sums[from] + (self.sums[to] - self.sums[from]) * f64::from(share);
-            let first = (from + self.sums[from + 1..to].partition_point(|&end| end <= sum)) / stretch * stretch;
-            (first, ((sum - self.sums[first]) / (self.sums[first + stretch] - self.sums[first])) as f32)
+            let sum = self.cdf[from] + (self.cdf[to] - self.cdf[from]) * f64::from(share);
+            let first = (from + self.cdf[from + 1..to].partition_point(|&end| end <= sum)) / stretch * stretch;
+            (first, ((sum - self.cdf[first]) / (self.cdf[first + stretch] - self.cdf[first])) as f32)
         };
         let (row_start, down) = find(0, count, point.y, width);
         let (texel, along) = find(row_start, row_start + width, point.x, 1);
@@ -68,11 +68,11 @@ impl LightSampler {
         let y = self.height(row) + (self.height(row + 1) - self.height(row)) * down;
         let around = Vec2::from_angle((((texel - row_start) as f32 + along) / width as f32 - 0.5) * TAU)
             * (1.0 - y * y).max(0.0).sqrt();
-        let chance = (self.sums[texel + 1] - self.sums[texel]) / self.sums[count];
+        let weight = (self.cdf[texel + 1] - self.cdf[texel]) / self.cdf[count];
         LightSample {
             direction: Vec3::new(around.x, y, around.y),
             radiance: self.radiance[texel].max(Vec3::ZERO),
-            density: chance as f32 / self.solid_angle(row),
+            density: weight as f32 / self.solid_angle(row),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     asset::{AlphaMode, Material, SLOTS, Sampler, TextureSlot},
     command::SceneError,
     render::{
-        gpu::{Bound, Gpu, bind_group},
+        gpu::{Binding, Gpu, bind_group},
         pipelines::{Detail, Layers},
     },
 };
@@ -20,7 +20,7 @@ const SHARED: usize = 5;
 /// Its index in [`Material::slots`].
 const ANISOTROPY_SLOT: usize = 13;
 
-/// Twin of `Material` in `shaders/material.wgsl`.
+/// Twin of `Material` in `shaders/material/material.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct MaterialUniform {
@@ -38,7 +38,7 @@ struct MaterialUniform {
     shared_indices: [u32; 16],
 }
 
-/// Twin of `Layers` in `shaders/material.wgsl`.
+/// Twin of `Layers` in `shaders/material/material.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct LayersUniform {
@@ -127,7 +127,7 @@ fn is_same(a: &TextureSlot, b: &TextureSlot) -> bool {
     Arc::ptr_eq(&a.texture, &b.texture) && a.sampler == b.sampler && placement(a) == placement(b)
 }
 
-pub(in crate::render) struct GpuMaterial {
+pub struct GpuMaterial {
     /// Set before anything is drawn.
     pub bindings: Option<wgpu::BindGroup>,
     /// The least that it needs of a vertex.
@@ -139,7 +139,7 @@ pub(in crate::render) struct GpuMaterial {
     textures: Vec<(Option<u32>, wgpu::Sampler)>,
 }
 
-pub(in crate::render) struct Materials {
+pub struct Materials {
     pub held: Cache<Material, GpuMaterial>,
     pub(super) textures: Textures,
     /// Those that are new or coarse. A key may have been released since.
@@ -193,11 +193,11 @@ impl Materials {
         self.unsettled.retain(|&key| {
             let Some(material) = self.held.get_mut(key).filter(|material| material.is_coarse) else { return false };
             material.is_coarse =
-                material.textures.iter().filter_map(|(key, _)| *key).any(|key| self.textures.is_arriving(key));
+                material.textures.iter().filter_map(|(key, _)| *key).any(|key| self.textures.is_uploading(key));
             if !material.is_coarse || material.bindings.is_none() {
                 let pairs = (material.textures.iter())
-                    .flat_map(|(key, sampler)| [Bound::Texture(self.textures.view(*key)), Bound::Sampler(sampler)]);
-                let bound: Vec<_> = (0..).zip([Bound::Buffer(&material.uniform)].into_iter().chain(pairs)).collect();
+                    .flat_map(|(key, sampler)| [Binding::Texture(self.textures.view(*key)), Binding::Sampler(sampler)]);
+                let bound: Vec<_> = (0..).zip([Binding::Buffer(&material.uniform)].into_iter().chain(pairs)).collect();
                 material.bindings =
                     Some(bind_group(&gpu.device, gpu.pipelines.layouts.material(material.detail), &bound));
             }

@@ -8,13 +8,13 @@ use super::cache::Cache;
 use crate::{
     asset::{Mesh, MeshData},
     command::SceneError,
-    render::gpu::{Allocation, Bound, BufferPool, Gpu, bind_group},
+    render::gpu::{Allocation, Binding, BufferPool, Gpu, bind_group},
 };
 
-/// The stream that every pass reads. Twin of `ShapeInput` in `shaders/mesh_vertex.wgsl`.
+/// The stream that every pass reads. Twin of `ShapeInput` in `shaders/mesh/vertex.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::render) struct ShapeVertex {
+pub struct ShapeVertex {
     position: Vec3,
     normal: [i16; 4],
 }
@@ -22,7 +22,7 @@ pub(in crate::render) struct ShapeVertex {
 /// The stream that textures and vertex colours need. Twin of `DetailInput`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::render) struct DetailVertex {
+pub struct DetailVertex {
     tangent: [i16; 4],
     uvs: [[f32; 2]; 2],
     color: [u16; 4],
@@ -51,7 +51,7 @@ const OFFSET_CELLS: usize = size_of::<PackedOffsets>() / size_of::<Cell>();
 const _: () = assert!(INFLUENCE_CELLS == 2 && OFFSET_CELLS == 3, "shaders/deform.wgsl steps by these");
 
 /// Where a mesh lies in the shared buffers.
-pub(in crate::render) struct GpuMesh {
+pub struct GpuMesh {
     pub vertices: Allocation,
     /// They count from the start of the vertex page, so no draw needs a base vertex.
     pub indices: Allocation,
@@ -73,7 +73,7 @@ fn deformation_cells(data: &MeshData, targets: usize) -> usize {
     data.positions.len() * (data.influences.len() * INFLUENCE_CELLS + targets * OFFSET_CELLS)
 }
 
-pub(in crate::render) struct Meshes {
+pub struct Meshes {
     pub held: Cache<Mesh, GpuMesh>,
     pub vertices: BufferPool,
     pub indices: BufferPool,
@@ -97,7 +97,7 @@ impl Meshes {
             no_deformations: bind_group(
                 &gpu.device,
                 &gpu.pipelines.layouts.deformations,
-                &[(0, Bound::Buffer(&nothing))],
+                &[(0, Binding::Buffer(&nothing))],
             ),
         }
     }

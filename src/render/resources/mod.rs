@@ -58,7 +58,7 @@ impl Resources {
         for (id, material) in &packet.new_materials {
             self.material_keys.insert(*id, self.materials.acquire(gpu, material, errors));
         }
-        self.materials.settle(gpu, gpu.caps.avoids_hitches && !packet.must_be_whole(), errors);
+        self.materials.settle(gpu, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
     }
 
     pub fn release(&mut self, packet: &FramePacket) {

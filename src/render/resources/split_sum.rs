@@ -3,9 +3,9 @@ use std::f32::consts::{PI, TAU};
 use glam::{FloatExt, UVec2, Vec2, Vec3A};
 use half::f16;
 
-use crate::render::gpu::{Gpu, TextureShape, whole_view};
+use crate::render::gpu::{Gpu, TextureDesc, default_view};
 
-/// Twin of `SPLIT_SUM_SIZE` in `shaders/lobes.wgsl`.
+/// Twin of `SPLIT_SUM_SIZE` in `shaders/material/lobes.wgsl`.
 const SIZE: u32 = 32;
 
 /// Visible normals are sampled so well that this many leave an error under 1%.
@@ -14,7 +14,7 @@ const SAMPLES: u32 = 128;
 /// What GGX reflects in one bounce, as weights of f0 and f90, and what sheen reflects: by
 /// √(n·v) along X, and by roughness along Y.
 /// Karis 2013, "Real Shading in Unreal Engine 4".
-pub(in crate::render) fn split_sum_table(gpu: &mut Gpu) -> wgpu::TextureView {
+pub fn split_sum_table(gpu: &mut Gpu) -> wgpu::TextureView {
     // Hammersley's points: a turn around the normal, and a height.
     let points: Vec<_> = (0..SAMPLES)
         .map(|i| (Vec2::from_angle(TAU * i.reverse_bits() as f32 / 2f32.powi(32)), (i as f32 + 0.5) / SAMPLES as f32))
@@ -28,9 +28,9 @@ pub(in crate::render) fn split_sum_table(gpu: &mut Gpu) -> wgpu::TextureView {
             [x, y, fibres[(texel / SIZE) as usize].albedo(n_dot_v), 0.0].map(f16::from_f32)
         })
         .collect();
-    let table = gpu.texture(TextureShape::sampled("split sum", UVec2::splat(SIZE), wgpu::TextureFormat::Rgba16Float));
+    let table = gpu.texture(TextureDesc::sampled("split sum", UVec2::splat(SIZE), wgpu::TextureFormat::Rgba16Float));
     gpu.write_texture(&table, 0, bytemuck::cast_slice(&texels));
-    whole_view(&table)
+    default_view(&table)
 }
 
 /// Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
@@ -53,7 +53,7 @@ fn integrate(n_dot_v: f32, alpha: f32, points: &[(Vec2, f32)]) -> Vec2 {
     reflected.sum::<Vec2>() / points.len() as f32
 }
 
-/// Sheen of one roughness. Twin of `sheen_brdf` in `shaders/brdf.wgsl`.
+/// Sheen of one roughness. Twin of `sheen_brdf` in `shaders/common/brdf.wgsl`.
 struct Fibres {
     alpha: f32,
     /// Directions to the light, on the side of positive Y, each with its solid angle and its Λ.
@@ -61,7 +61,7 @@ struct Fibres {
 }
 
 impl Fibres {
-    /// Twin of `MIN_SHEEN_ROUGHNESS` in `shaders/lobes.wgsl`, squared.
+    /// Twin of `MIN_SHEEN_ROUGHNESS` in `shaders/material/lobes.wgsl`, squared.
     const LEAST_ALPHA: f32 = 0.01;
 
     fn new(alpha: f32) -> Self {

@@ -85,7 +85,7 @@ impl Upload {
     }
 
     /// Writes one small level ahead of its turn, and returns which.
-    pub fn write_stand_in(&self, gpu: &mut Gpu, to: &wgpu::Texture) -> Option<u32> {
+    pub fn write_placeholder(&self, gpu: &mut Gpu, to: &wgpu::Texture) -> Option<u32> {
         const LONGEST_SIDE: u32 = 64;
         let Source { texture, first, .. } = &*self.source;
         let level =

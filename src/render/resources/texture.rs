@@ -10,7 +10,10 @@ use super::{
 use crate::{
     asset::{Filter, Sampler, Texture, Wrap},
     command::SceneError,
-    render::gpu::{Gpu, TextureShape, allocating, level_view, texture_bytes, whole_view},
+    render::{
+        device::try_allocate,
+        gpu::{Gpu, TextureDesc, default_view, level_view, texture_bytes},
+    },
 };
 
 /// What a frame that avoids hitches uploads of textures: a millisecond or two of copying, and 1 GiB a second.
@@ -23,10 +26,10 @@ struct GpuTexture {
     upload: Option<Upload>,
 }
 
-pub(in crate::render) struct Textures {
+pub struct Textures {
     held: Cache<Texture, GpuTexture>,
     /// Those with an upload, oldest first. A key may have been released since.
-    arriving: Vec<u32>,
+    uploading: Vec<u32>,
     bytes: u64,
     /// Stands in for a texture that a material does not have.
     white: wgpu::TextureView,
@@ -35,13 +38,13 @@ pub(in crate::render) struct Textures {
 
 impl Textures {
     pub(super) fn new(gpu: &mut Gpu) -> Self {
-        let white = gpu.texture(TextureShape::sampled("white", UVec2::ONE, wgpu::TextureFormat::Rgba8Unorm));
+        let white = gpu.texture(TextureDesc::sampled("white", UVec2::ONE, wgpu::TextureFormat::Rgba8Unorm));
         gpu.write_texture(&white, 0, &[255; 4]);
         Self {
             held: Cache::default(),
-            arriving: Vec::new(),
+            uploading: Vec::new(),
             bytes: 0,
-            white: whole_view(&white),
+            white: default_view(&white),
             samplers: FxHashMap::default(),
         }
     }
@@ -58,7 +61,7 @@ impl Textures {
         key.and_then(|key| self.held[key].view.as_ref()).unwrap_or(&self.white)
     }
 
-    pub(super) fn is_arriving(&self, key: u32) -> bool {
+    pub(super) fn is_uploading(&self, key: u32) -> bool {
         self.held[key].upload.is_some()
     }
 
@@ -83,27 +86,27 @@ impl Textures {
             return None;
         }
         let upload = Upload::start(gpu, texture, skipped);
-        let shape = TextureShape::sampled("material", texture.level_size(skipped), upload.format);
-        let shape = TextureShape { levels: (texture.level_count() - skipped) as u32, ..shape };
+        let shape = TextureDesc::sampled("material", texture.level_size(skipped), upload.format);
+        let shape = TextureDesc { levels: (texture.level_count() - skipped) as u32, ..shape };
         let copy =
-            allocating(&gpu.device, "a texture", || gpu.texture(shape)).map_err(|error| errors.push(error)).ok()?;
+            try_allocate(&gpu.device, "a texture", || gpu.texture(shape)).map_err(|error| errors.push(error)).ok()?;
         self.bytes += texture_bytes(&copy);
         let key = self.held.insert(texture, GpuTexture { texture: copy, view: None, upload: Some(upload) });
-        self.arriving.push(key);
+        self.uploading.push(key);
         Some(key)
     }
 
     pub(super) fn upload(&mut self, gpu: &mut Gpu, has_budget: bool, errors: &mut Vec<SceneError>) {
         let end = has_budget.then(|| gpu.uploaded() + FRAME_BUDGET);
-        self.arriving.retain(|&key| {
+        self.uploading.retain(|&key| {
             let Some(GpuTexture { texture, view, upload: slot }) = self.held.get_mut(key) else { return false };
             let Some(upload) = slot else { return false };
             match upload.advance(gpu, texture, end) {
                 Progress::UnderWay if view.is_some() => {}
                 Progress::UnderWay => {
-                    *view = upload.write_stand_in(gpu, texture).map(|level| level_view(texture, level))
+                    *view = upload.write_placeholder(gpu, texture).map(|level| level_view(texture, level))
                 }
-                Progress::Whole => (*view, *slot) = (Some(whole_view(texture)), None),
+                Progress::Whole => (*view, *slot) = (Some(default_view(texture)), None),
                 Progress::Damaged => {
                     errors.push(SceneError::TextureDamaged { width: texture.width(), height: texture.height() });
                     (*view, *slot) = (None, None);

@@ -17,7 +17,7 @@ use crate::{
 
 /// Every scene of a renderer, and every proxy in them.
 #[derive(Default)]
-pub(in crate::render) struct Scenes {
+pub struct Scenes {
     pub(super) scenes: Slab<Scene>,
     pub(super) keys: FxHashMap<SceneId, u32>,
     pub(super) proxies: Proxies,

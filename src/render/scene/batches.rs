@@ -24,7 +24,7 @@ pub(super) struct BatchKey {
 /// How to draw one section of one level of detail. The fields are in the order that draws are sorted by, from the
 /// dearest state to change to the cheapest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render) struct DrawCommand {
+pub struct DrawCommand {
     pub surface: SurfaceKey,
     pub vertex_page: u16,
     pub index_page: u16,
@@ -36,7 +36,7 @@ pub(in crate::render) struct DrawCommand {
 }
 
 /// A mesh with its materials, and the commands that draw it, built once.
-pub(in crate::render) struct Batch {
+pub struct Batch {
     pub sphere: Sphere,
     /// The screen sizes below which each level after the first is drawn, then zeros.
     pub lod_sizes: [Vec4; 2],
@@ -148,7 +148,7 @@ fn surface_key(
 }
 
 #[derive(Default)]
-pub(in crate::render) struct Batches {
+pub struct Batches {
     batches: Slab<Batch>,
     keys: FxHashMap<BatchKey, u32>,
     /// Those that had no user at some point in this frame. They stay until it ends, in case an add wants them.

@@ -8,13 +8,13 @@ use smallvec::SmallVec;
 use crate::{
     asset::Sphere,
     render::{
-        cull::{Frustum, Overlap},
+        geometry::{Frustum, Overlap},
         gpu::{Gpu, GpuArray},
     },
 };
 
-/// A leaf lists its members in chunks of this many: one workgroup of `shaders/cull.wgsl` each.
-pub(in crate::render) const CHUNK: usize = 64;
+/// A leaf lists its members in chunks of this many: one workgroup of `shaders/compute/cull.wgsl` each.
+pub const CHUNK: usize = 64;
 
 /// A leaf this full splits. Larger leaves make moves and the walk cheaper, and leave more instances to test.
 const LEAF_CAPACITY: usize = 2048;
@@ -24,10 +24,10 @@ const LEAF_CAPACITY: usize = 2048;
 const LOOSENESS: f32 = 1.25;
 
 const NONE: u32 = u32::MAX;
-pub(in crate::render) const NO_MEMBER: u32 = NONE;
+pub const NO_MEMBER: u32 = NONE;
 
 /// In `places`: the slot waits for [`CellTree::settle`].
-const HOMELESS: u32 = u32::MAX - 1;
+const PENDING: u32 = u32::MAX - 1;
 
 struct Cell {
     /// Around all that is in it. It grows as members move, and shrinks when a leaf is packed anew.
@@ -66,7 +66,7 @@ impl Cell {
 }
 
 /// Inserts and removes only leave a note. [`settle`](Self::settle) then does a whole frame's at once.
-pub(in crate::render) struct CellTree {
+pub struct CellTree {
     /// The leaves' chunks: slots, and [`NO_MEMBER`] in holes and in the unused end of each leaf's last.
     pub members: GpuArray<u32>,
     cells: slab::Slab<Cell>,
@@ -76,7 +76,7 @@ pub(in crate::render) struct CellTree {
     /// Each slot's index in `members`.
     places: Vec<u32>,
     /// An entry counts only while its place says so too.
-    homeless: Vec<u32>,
+    pending: Vec<u32>,
     /// The leaves that are a quarter holes or more.
     thinned: Vec<u32>,
     /// A stack of the lists that are on their way down the tree.
@@ -93,7 +93,7 @@ impl CellTree {
             leaf_of_chunk: Vec::new(),
             free_chunks: Vec::new(),
             places: Vec::new(),
-            homeless: Vec::new(),
+            pending: Vec::new(),
             thinned: Vec::new(),
             sorting: Vec::new(),
             octants: Vec::new(),
@@ -128,8 +128,8 @@ impl CellTree {
         if slot >= self.places.len() {
             self.places.resize((slot + 1).next_multiple_of(CHUNK), NONE);
         }
-        self.places[slot] = HOMELESS;
-        self.homeless.push(slot as u32);
+        self.places[slot] = PENDING;
+        self.pending.push(slot as u32);
     }
 
     #[inline(always)]
@@ -163,7 +163,7 @@ impl CellTree {
         }
     }
 
-    /// Packs thinned leaves, and gives every homeless slot a leaf.
+    /// Packs thinned leaves, and gives every pending slot a leaf.
     pub(super) fn settle(&mut self, spheres: &[Sphere]) {
         while let Some(leaf) = self.thinned.pop() {
             // A merge may have taken it, and none makes a cell.
@@ -172,10 +172,10 @@ impl CellTree {
             }
         }
         // Splitting a leaf turns out those that had strayed from it.
-        while !self.homeless.is_empty() {
+        while !self.pending.is_empty() {
             let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-            for slot in self.homeless.drain(..) {
-                if self.places[slot as usize] == HOMELESS {
+            for slot in self.pending.drain(..) {
+                if self.places[slot as usize] == PENDING {
                     self.places[slot as usize] = NONE;
                     self.sorting.push(slot);
                     let center = spheres[slot as usize].center();
@@ -254,8 +254,8 @@ impl CellTree {
         self.evict(leaf);
         let cell = &self.cells[leaf as usize];
         for stray in self.sorting.extract_if(start.., |slot| !cell.takes(spheres[*slot as usize].center(), 1.01)) {
-            self.places[stray as usize] = HOMELESS;
-            self.homeless.push(stray);
+            self.places[stray as usize] = PENDING;
+            self.pending.push(stray);
         }
         self.sorting.extend_from_within(newcomers);
         start..self.sorting.len()

@@ -4,7 +4,7 @@ use half::f16;
 use crate::{asset::MAX_LODS, command::DrawOptions};
 
 /// All of an instance but its transform, which changes more often and has a buffer of its own. Twin of
-/// `InstanceInfo` in `shaders/instance.wgsl`.
+/// `InstanceInfo` in `shaders/common/instance.wgsl`.
 ///
 /// ```text
 /// bits:  31      | 30           | 29..27   | 26..24    | 23..1 | 0
@@ -15,11 +15,11 @@ use crate::{asset::MAX_LODS, command::DrawOptions};
 /// Mirrored instances need the opposite winding, so a batch has two *sides*, which are drawn apart.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::render) struct InstanceInfo {
+pub struct InstanceInfo {
     tint: [f16; 4],
     bits: u32,
     pose: u32,
-    /// Its lowest byte, which is worth a 30,000th of it, holds the layers.
+    /// The low 8 mantissa bits store the layer mask. They change the distance by about 0.003% at most.
     pub draw_distance: f32,
 }
 
@@ -47,7 +47,7 @@ impl InstanceInfo {
             .with_layers(options.layers)
     }
 
-    /// Those that make it again.
+    /// The options that would recreate this info.
     pub(super) fn options(&self) -> DrawOptions {
         let (finest, coarsest) = self.lod_range();
         DrawOptions {
@@ -70,7 +70,7 @@ impl InstanceInfo {
         self.draw_distance.to_bits() as u8
     }
 
-    /// For `shaders/ids.wgsl`.
+    /// For `shaders/passes/ids.wgsl`.
     pub fn with_id(self, id: u32) -> Self {
         let [_, blue_and_alpha]: [u32; 2] = bytemuck::cast(self.tint);
         Self { tint: bytemuck::cast([id, blue_and_alpha]), ..self }

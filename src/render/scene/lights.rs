@@ -8,15 +8,15 @@ use crate::{
     asset::{Light, LightShape, Shadow, Sphere},
     command::SceneError,
     render::{
-        cull::FourSpheres,
+        geometry::FourSpheres,
         gpu::{Gpu, GpuArray},
     },
 };
 
-/// Twin of `Light` in `shaders/lighting.wgsl`.
+/// Twin of `Light` in `shaders/lighting/lights.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(in crate::render) struct GpuLight {
+pub struct GpuLight {
     position: Vec3,
     inverse_range_squared: f32,
     intensity: Vec3,
@@ -27,7 +27,7 @@ pub(in crate::render) struct GpuLight {
 
 /// A light without a range is cut off where its exposed illuminance falls below this. On a white surface that is half
 /// of the darkest step of an 8-bit picture.
-const FAINTEST: f32 = 0.0005;
+const MIN_ILLUMINANCE: f32 = 0.0005;
 
 struct LightProxy {
     light: Light,
@@ -37,7 +37,7 @@ struct LightProxy {
 
 /// A point or spot light that casts shadows.
 #[derive(Clone, Copy)]
-pub(in crate::render) struct LocalCaster {
+pub struct LocalCaster {
     pub slot: u32,
     pub shadow: Shadow,
     pub reach: Sphere,
@@ -45,7 +45,7 @@ pub(in crate::render) struct LocalCaster {
     pub cone: Option<(Vec3, f32)>,
 }
 
-pub(in crate::render) struct Lights {
+pub struct Lights {
     pub gpu_lights: GpuArray<GpuLight>,
     /// What each slot lights. The radius is 0 for a free slot or a directional light, and negative for a light without
     /// a range: see [`exposed`]. The length is a multiple of four.
@@ -96,7 +96,7 @@ impl Lights {
         })
     }
 
-    /// Tells each of those its maps, as `local_shadow` in `shaders/shadow.wgsl` reads them.
+    /// Tells each of those its maps, as `local_shadow` in `shaders/lighting/shadow.wgsl` reads them.
     pub fn assign_shadow_maps(&mut self, gpu: &mut Gpu, maps_of: impl Fn(u32) -> u32) {
         for &slot in &self.local_casters {
             let (light, shadow_maps) = (self.gpu_lights[slot as usize], maps_of(slot));
@@ -158,7 +158,8 @@ impl Lights {
         edit(proxy);
         let LightProxy { light, position, back } = *proxy;
         let intensity = (light.color * light.intensity).max(Vec3::ZERO);
-        let radius = if light.range.is_finite() { light.range } else { -(intensity.max_element() / FAINTEST).sqrt() };
+        let radius =
+            if light.range.is_finite() { light.range } else { -(intensity.max_element() / MIN_ILLUMINANCE).sqrt() };
         // The cone's edge as in the KHR_lights_punctual specification.
         let (cone_scale, cone_offset, radius) = match light.shape {
             LightShape::Point => (0.0, 1.0, radius),

@@ -6,7 +6,6 @@
 mod apply;
 mod batches;
 mod cells;
-mod disturbances;
 mod instance;
 mod instanced;
 mod lights;
@@ -14,19 +13,20 @@ mod page;
 mod poses;
 mod proxies;
 mod queries;
-mod restate;
 mod runs;
+mod shadow_invalidations;
 mod slots;
+mod snapshot;
 
 pub(super) use apply::Scenes;
 pub(super) use batches::{Batch, Batches, DrawCommand};
 pub(super) use cells::{CHUNK, CellTree, NO_MEMBER};
-use disturbances::Disturbances;
 use glam::Affine3;
 pub(super) use instance::InstanceInfo;
 pub(super) use lights::{Lights, LocalCaster};
 pub(super) use page::{Draw, Layer, Owner, PAGE_SLOTS, Page};
 use poses::Poses;
+use shadow_invalidations::ShadowInvalidations;
 
 use super::{gpu::Gpu, resources::Resources};
 use crate::{
@@ -103,9 +103,9 @@ impl Scene {
 
     fn edit_instance(&mut self, slot: Slot, edit: impl FnOnce(InstanceInfo) -> InstanceInfo) {
         let (page, index) = slot.split();
-        let Page { infos, spheres, disturbances, .. } = &mut self.pages[page];
+        let Page { infos, spheres, shadow_invalidations, .. } = &mut self.pages[page];
         // Even a tint's alpha may cut a masked surface away.
-        disturbances.note(&infos[index], || [spheres[index]; 2]);
+        shadow_invalidations.note(&infos[index], || [spheres[index]; 2]);
         infos.set(index, edit(infos[index]));
     }
 

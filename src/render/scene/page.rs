@@ -1,6 +1,6 @@
 use glam::{Affine3, Vec4};
 
-use super::{Batch, Batches, CellTree, Disturbances, DrawCommand, InstanceInfo, slots::SlotSet};
+use super::{Batch, Batches, CellTree, DrawCommand, InstanceInfo, ShadowInvalidations, slots::SlotSet};
 use crate::{
     asset::{MAX_LODS, Sphere, unpack_affine},
     render::{
@@ -11,31 +11,31 @@ use crate::{
 };
 
 /// Instances in one page: their transforms take 48 MiB, of the 128 that every device allows a binding.
-pub(in crate::render) const PAGE_SLOTS: usize = 1 << 20;
+pub const PAGE_SLOTS: usize = 1 << 20;
 
 /// A command, and the list of visible instances that it draws. There is a list for each side and level of detail.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render) struct Draw {
+pub struct Draw {
     pub command: DrawCommand,
     pub list: u32,
 }
 
 /// Whose an instance is: the index of its proxy's handle, and its own number there.
 #[derive(Clone, Copy, Default)]
-pub(in crate::render) struct Owner {
+pub struct Owner {
     pub proxy: u32,
     pub instance: u32,
 }
 
 /// Instances that are culled together.
-pub(in crate::render) struct Layer {
+pub struct Layer {
     pub cells: CellTree,
     /// For all sections that are not blended, in the order of drawing. Kept until a side fills or empties.
     pub draws: Vec<Draw>,
 }
 
 /// As many instances as one set of bindings can hold.
-pub(in crate::render) struct Page {
+pub struct Page {
     pub transforms: GpuArray<Affine3>,
     pub infos: GpuArray<InstanceInfo>,
     /// Each instance's bounds, in the world.
@@ -47,7 +47,7 @@ pub(in crate::render) struct Page {
     pub side_counts: Vec<u32>,
     pub gpu_culler: Option<GpuCuller>,
     pub bindings: BindGroupCache,
-    pub disturbances: Disturbances,
+    pub shadow_invalidations: ShadowInvalidations,
     slots: SlotSet,
     has_stale_draws: bool,
     has_grown: bool,
@@ -64,7 +64,7 @@ impl Page {
             side_counts: Vec::new(),
             gpu_culler: (gpu.caps.culling == Culling::Gpu).then(|| GpuCuller::new(gpu)),
             bindings: BindGroupCache::default(),
-            disturbances: Disturbances::default(),
+            shadow_invalidations: ShadowInvalidations::default(),
             slots: SlotSet::default(),
             has_stale_draws: false,
             has_grown: false,
@@ -93,7 +93,7 @@ impl Page {
         self.owners[index] = owner;
         let sphere = batch.sphere.transformed(&transform);
         self.spheres[index] = sphere;
-        self.disturbances.note(&info, || [sphere; 2]);
+        self.shadow_invalidations.note(&info, || [sphere; 2]);
         self.join_side(info.side());
         self.layers[usize::from(info.is_blended())].cells.insert(index);
         index
@@ -111,7 +111,7 @@ impl Page {
     #[inline(always)]
     pub(super) fn remove(&mut self, index: usize) {
         let info = self.infos[index];
-        self.disturbances.note(&info, || [self.spheres[index]; 2]);
+        self.shadow_invalidations.note(&info, || [self.spheres[index]; 2]);
         self.leave_side(info.side());
         self.layers[usize::from(info.is_blended())].cells.remove(index);
         self.slots.give_back(index);
@@ -146,7 +146,7 @@ impl Page {
     fn put(&mut self, index: usize, packed: &Affine3, sphere: Sphere) {
         let info = self.infos[index];
         self.transforms.set(index, *packed);
-        self.disturbances.note(&info, || [self.spheres[index], sphere]);
+        self.shadow_invalidations.note(&info, || [self.spheres[index], sphere]);
         self.spheres[index] = sphere;
         self.layers[usize::from(info.is_blended())].cells.update(index, sphere);
     }
@@ -168,7 +168,7 @@ impl Page {
     }
 
     pub(super) fn flush(&mut self, gpu: &mut Gpu, batches: &Batches) {
-        self.disturbances.end_frame();
+        self.shadow_invalidations.end_frame();
         self.layers.iter_mut().for_each(|layer| layer.cells.settle(&self.spheres));
         self.transforms.flush(gpu);
         self.infos.flush(gpu);

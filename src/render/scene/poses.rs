@@ -14,7 +14,7 @@ type Cell = [u32; 4];
 const HEADER_CELLS: usize = 2;
 const JOINT_CELLS: usize = 3;
 
-/// The poses of a scene's skeletal meshes. Each is a block of cells, which `shaders/deform.wgsl` reads:
+/// The poses of a scene's skeletal meshes. Each is a block of cells, which `shaders/mesh/deform.wgsl` reads:
 ///
 /// | Cells | Hold |
 /// |---|---|
@@ -24,7 +24,7 @@ const JOINT_CELLS: usize = 3;
 /// | 3 each | a joint's matrix |
 ///
 /// The cell before a block is the CPU's: the block's length, and whether the pose mirrors the mesh.
-pub(in crate::render) struct Poses {
+pub struct Poses {
     pub cells: GpuArray<Cell>,
     free: RangeAllocator<u32>,
 }

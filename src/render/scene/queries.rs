@@ -39,7 +39,7 @@ impl Scenes {
         let is_seen = |&id: &ProxyId| {
             let mut instances =
                 self.slots_of(scene, id).map(|slot| self.scenes[self.keys[&scene] as usize].instance(slot));
-            instances.any(|(info, sphere)| view.frustum.reaches(sphere) && view.admits(info, sphere))
+            instances.any(|(info, sphere)| view.frustum.intersects(sphere) && view.admits(info, sphere))
         };
         seen.extend(self.watched.iter().copied().filter(is_seen));
     }

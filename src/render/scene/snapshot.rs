@@ -18,9 +18,9 @@ fn lent(key: u32) -> Handle {
 }
 
 impl Scenes {
-    pub fn restate(&self, resources: &Resources) -> Box<FramePacket> {
+    pub fn snapshot(&self, resources: &Resources) -> Box<FramePacket> {
         let mut packet = Box::<FramePacket>::default();
-        restate_assets(resources, &mut packet);
+        snapshot_assets(resources, &mut packet);
         let ids: FxHashMap<_, _> = self.keys.iter().map(|(&id, &key)| (key as usize, id)).collect();
         packet.new_scenes.extend(self.scenes.iter().map(|(key, _)| ids[&key]));
         let mut proxies: Vec<_> = self.proxies.iter().collect();
@@ -66,7 +66,7 @@ impl Scenes {
     }
 }
 
-fn restate_assets(resources: &Resources, packet: &mut FramePacket) {
+fn snapshot_assets(resources: &Resources, packet: &mut FramePacket) {
     let (meshes, materials) = (&resources.meshes.held, &resources.materials.held);
     packet.released_meshes.extend(meshes.keys().map(|key| MeshId(lent(key))));
     packet.released_materials.extend(materials.keys().map(|key| MaterialId(lent(key))));

@@ -1,5 +1,7 @@
 // Group 2: a glTF metallic-roughness material, and the surface that it makes at a fragment.
 
+override BLENDED: bool = false;
+
 // Twin of `MaterialUniform` in `resources/material.rs`.
 struct Material {
     base_color: vec4<f32>,
@@ -12,7 +14,7 @@ struct Material {
     occlusion_strength: f32,
     stroke_width: f32,
     layers: Layers,
-    // Core glTF's five textures, the five shared ones of `layers.wgsl`, and two for its stand-ins.
+    // Core glTF's five textures, the five shared ones of `material/layers.wgsl`, and two for its stand-ins.
     placements: array<Placement, 12>,
     // For each texture of a layer, which of the shared ones it is.
     shared_indices: array<vec4<u32>, 4>,
@@ -63,7 +65,7 @@ struct Surface {
     // In relative space.
     position: vec3<f32>,
     // The normal before the normal texture, on the side that is seen.
-    shape_normal: vec3<f32>,
+    geometric_normal: vec3<f32>,
     normal: vec3<f32>,
     to_eye: vec3<f32>,
     color: vec4<f32>,

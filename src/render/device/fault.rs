@@ -12,16 +12,16 @@ use wgpu::ErrorFilter;
 use crate::command::SceneError;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::render) enum Fault {
+pub enum Fault {
     Lost,
     OutOfMemory,
     /// The device refused what we asked of it, which is a bug.
     Refused(String),
 }
 
-/// Runs `work`, and says what became of the device meanwhile. After a loss or a failed allocation, all that follows is
-/// refused too, so those come first.
-pub(in crate::render) fn watched<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, Fault> {
+/// Runs `work` inside error scopes. Device loss and out of memory take precedence over validation errors, since they cause
+/// more of those.
+pub fn with_error_scopes<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, Fault> {
     let [internal, validation, memory] = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory]
         .map(|filter| device.push_error_scope(filter));
     // wgpu panics when it waits on a device that is lost.
@@ -36,33 +36,30 @@ pub(in crate::render) fn watched<T>(device: &wgpu::Device, work: impl FnOnce() -
     }
 }
 
-pub(in crate::render) fn poll(device: &wgpu::Device, how: wgpu::PollType) -> Result<(), Fault> {
-    watched(device, || device.poll(how))?.map(drop).map_err(|error| blame(device, error))
+pub fn poll(device: &wgpu::Device, how: wgpu::PollType) -> Result<(), Fault> {
+    with_error_scopes(device, || device.poll(how))?.map(drop).map_err(|error| fault_of(device, error))
 }
 
 /// An error that wgpu has returned may be the first sign of a loss.
-pub(in crate::render) fn blame(device: &wgpu::Device, error: impl ToString) -> Fault {
+pub fn fault_of(device: &wgpu::Device, error: impl ToString) -> Fault {
     if is_lost(device) { Fault::Lost } else { Fault::Refused(error.to_string()) }
 }
 
 /// A device has one callback for its loss, and that may be a host's. But only a lost one fails to make a buffer without
 /// reporting an error.
-pub(in crate::render) fn is_lost(device: &wgpu::Device) -> bool {
+pub fn is_lost(device: &wgpu::Device) -> bool {
     let probe = wgpu::BufferDescriptor {
         label: Some("probe"),
         size: wgpu::MAP_ALIGNMENT,
         usage: wgpu::BufferUsages::MAP_WRITE,
         mapped_at_creation: true,
     };
-    allocating(device, "", || device.create_buffer(&probe)).is_ok_and(|buffer| buffer.get_mapped_range_mut(..).is_err())
+    try_allocate(device, "", || device.create_buffer(&probe))
+        .is_ok_and(|buffer| buffer.get_mapped_range_mut(..).is_err())
 }
 
-/// Makes something that the frame can do without. `make` may only create, and not use what it has created.
-pub(in crate::render) fn allocating<T>(
-    device: &wgpu::Device,
-    what: &'static str,
-    make: impl FnOnce() -> T,
-) -> Result<T, SceneError> {
+/// Creates a resource whose allocation may fail without failing the frame. `make` may only create, and not use what it has created.
+pub fn try_allocate<T>(device: &wgpu::Device, what: &'static str, make: impl FnOnce() -> T) -> Result<T, SceneError> {
     let scope = device.push_error_scope(ErrorFilter::OutOfMemory);
     let made = make();
     error_of(scope).map_or(Ok(made), |_| Err(SceneError::OutOfMemory(what)))

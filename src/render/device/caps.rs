@@ -20,19 +20,19 @@ pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
 pub fn wanted_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
     let offered = adapter.limits();
     wgpu::Limits {
-        max_buffer_size: offered.max_buffer_size.min(MOST_BUFFER_BYTES),
-        max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MOST_BUFFER_BYTES / 2),
+        max_buffer_size: offered.max_buffer_size.min(MAX_BUFFER_BYTES),
+        max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size.min(MAX_BUFFER_BYTES / 2),
         max_texture_dimension_2d: offered.max_texture_dimension_2d,
         ..wgpu::Limits::default().or_worse_values_from(&offered)
     }
 }
 
 /// Offsets into a buffer are 32 bits wide here.
-const MOST_BUFFER_BYTES: u64 = 1 << 31;
+const MAX_BUFFER_BYTES: u64 = 1 << 31;
 
 /// What the device can do, and what the renderer has settled on doing with it.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::render) struct Caps {
+pub struct Caps {
     pub buffer_bytes: u64,
     pub binding_bytes: u64,
     pub texture_size: u32,
@@ -78,7 +78,7 @@ impl Caps {
             Culling::Gpu if !has_compute => return unsupported("the compute shaders that culling on the GPU needs"),
             chosen => chosen,
         };
-        let (measures, buffer_bytes) = (options.gpu_stats && !is_noop, limits.max_buffer_size.min(MOST_BUFFER_BYTES));
+        let (measures, buffer_bytes) = (options.gpu_stats && !is_noop, limits.max_buffer_size.min(MAX_BUFFER_BYTES));
         let caps = Self {
             buffer_bytes,
             binding_bytes: limits.max_storage_buffer_binding_size.min(buffer_bytes),

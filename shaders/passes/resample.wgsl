@@ -8,12 +8,12 @@ fn tap(uv: vec2<f32>, x: f32, y: f32) -> vec4<f32> {
 }
 
 @fragment
-fn copy(in: ScreenVaryings) -> @location(0) vec4<f32> {
+fn copy(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     return tap(in.uv, 0.0, 0.0);
 }
 
 // Four bilinear taps make the binomial filter 1 3 3 1 along each axis.
 @fragment
-fn blur(in: ScreenVaryings) -> @location(0) vec4<f32> {
+fn blur(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     return (tap(in.uv, -0.75, -0.75) + tap(in.uv, 0.75, -0.75) + tap(in.uv, -0.75, 0.75) + tap(in.uv, 0.75, 0.75)) / 4.0;
 }

@@ -60,7 +60,7 @@ fn layer_surface(base: Surface, uvs: vec4<f32>, tangent: vec4<f32>, scale: f32, 
         surface.layers.clearcoat_roughness *= texels[shared_index(4u)].g;
         let uv = place_uv(material.placements[5u + shared_index(5u)], uvs);
         let bump = texels[shared_index(5u)].xyz * 2.0 - 1.0;
-        let frame = tangent_frame(base.position, base.shape_normal * side, tangent, uv);
+        let frame = tangent_frame(base.position, base.geometric_normal * side, tangent, uv);
         let bumped = frame * vec3(bump.xy * base.layers.clearcoat_normal_scale, max(bump.z, 1e-3));
         surface.clearcoat_normal = normalize_or_zero(bumped) * side;
     }
@@ -74,7 +74,7 @@ fn layer_surface(base: Surface, uvs: vec4<f32>, tangent: vec4<f32>, scale: f32, 
         let turn = base.layers.anisotropy;
         surface.layers.anisotropy = turn * along.x + vec2(-turn.y, turn.x) * along.y;
         let uv = place_uv(material.placements[5u + shared_index(8u)], uvs);
-        let frame = tangent_frame(base.position, base.shape_normal * side, tangent, uv);
+        let frame = tangent_frame(base.position, base.geometric_normal * side, tangent, uv);
         let grain = frame * vec3(surface.layers.anisotropy, 0.0);
         surface.grain = normalize_or_zero(grain - base.normal * dot(grain, base.normal));
     }

@@ -1,11 +1,11 @@
-// The light that a surface has from all around: the environment's, the ambient light, and the scene's behind glass.
+// Indirect light: image-based and ambient light, and refraction of the scene behind transmissive surfaces.
 
 override ENVIRONMENT: bool = false;
 
 @group(0) @binding(6) var specular_environment: texture_cube<f32>;
 @group(0) @binding(7) var diffuse_environment: texture_cube<f32>;
-// The picture so far, with mipmaps.
-@group(0) @binding(14) var behind: texture_2d<f32>;
+// A mipmapped copy of the colour target.
+@group(0) @binding(14) var refraction_source: texture_2d<f32>;
 
 // Twin of the last index of `SAMPLES` in `resources/environment.rs`.
 const ROUGHEST_LEVEL: f32 = 5.0;
@@ -55,14 +55,14 @@ fn refracted_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
     let clip = view.clip_from_relative * vec4(surface.position + bent * layers.thickness, 1.0);
     let uv = clip.xy / max(clip.w, 1e-9) * vec2(0.5, -0.5) + 0.5;
     let blur = refraction_blur(layers.ior);
-    let size = vec2<f32>(textureDimensions(behind));
+    let size = vec2<f32>(textureDimensions(refraction_source));
     let level = log2(size.x) * saturate(surface.roughness) * blur;
     // Four taps hide the grid of a coarse level.
     let step = 0.35 * (exp2(level) - 1.0) / size;
     var seen = vec4(0.0);
     for (var i = 0u; i < 4u; i++) {
         let corner = vec2(f32(i & 1u), f32(i >> 1u)) * 2.0 - 1.0;
-        seen += textureSampleLevel(behind, lighting_sampler, uv + corner * step, level) / 4.0;
+        seen += textureSampleLevel(refraction_source, lighting_sampler, uv + corner * step, level) / 4.0;
     }
     let onward = select(-surface.to_eye, bent, layers.thickness > 0.0);
     let exposure = max(view.exposure, 1e-20);
@@ -70,8 +70,8 @@ fn refracted_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
     return seen.rgb / exposure + beyond * saturate(1.0 - seen.a);
 }
 
-fn surrounding_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
-    let open = openness(surface, lobes, pixel);
+fn indirect_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
+    let visibility = ambient_visibility(surface, lobes, pixel);
     var glossy: vec3<f32>;
     if ANISOTROPY {
         glossy = stretched_light(surface, lobes);
@@ -83,7 +83,7 @@ fn surrounding_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f
         glossy += reflected_light(surface.clearcoat_normal, surface.to_eye, lobes.clearcoat_alpha) * lobes.clearcoat_albedo;
     }
     let matte = diffuse_light(surface.normal) * (lobes.diffuse_albedo + lobes.sheen_color * lobes.sheen_albedo);
-    var sum = matte * open.diffuse + glossy * open.specular;
+    var sum = matte * visibility.diffuse + glossy * visibility.specular;
     if TRANSMISSION {
         sum += refracted_light(surface, lobes) * lobes.transmitted_albedo;
     }

@@ -1,10 +1,10 @@
-// How much of the surrounding light reaches a surface.
+// Ambient visibility: how much of the environment and ambient light reaches a surface.
 
-// 0 takes the material's word alone, 1 also the screen's ambient occlusion, and 2 the occluder maps in their place.
+// 0 uses the material's occlusion texture, 1 adds GTAO, and 2 uses reflective shadow maps instead of both.
 override OCCLUSION: u32 = 0u;
 
-// Twin of `OccluderMap` in `passes/occluders.rs`.
-struct OccluderMap {
+// Twin of `ReflectiveShadowMap` in `passes/reflective_shadow_maps.rs`.
+struct ReflectiveShadowMap {
     // These three, dotted with a point, give its place in the map and its depth there.
     u: vec4<f32>,
     v: vec4<f32>,
@@ -16,24 +16,24 @@ struct OccluderMap {
     solid_angle: f32,
 }
 
-// Twins of the constants in `passes/occluders.rs`.
-const OCCLUDER_MAPS: u32 = 32u;
-const OCCLUDER_COLUMNS: u32 = 8u;
-const OCCLUDER_SIZE: u32 = 512u;
+// Twins of the constants in `passes/reflective_shadow_maps.rs`.
+const RSM_COUNT: u32 = 32u;
+const RSM_COLUMNS: u32 = 8u;
+const RSM_SIZE: u32 = 512u;
 // So few directions cannot tell a narrower lobe's occlusion.
 const NARROWEST_LOBE: f32 = 0.15;
 
-// Each pixel's open share and depth; or an atlas of occluder maps, with bounced light and depth.
+// GTAO's visibility and view depth, or an atlas of reflective shadow maps with bounced light and depth.
 @group(0) @binding(12) var occlusion_map: texture_2d<f32>;
-@group(0) @binding(13) var<uniform> occluders: array<OccluderMap, OCCLUDER_MAPS>;
+@group(0) @binding(13) var<uniform> reflective_shadow_maps: array<ReflectiveShadowMap, RSM_COUNT>;
 
-struct Openness {
+struct AmbientVisibility {
     diffuse: vec3<f32>,
     specular: vec3<f32>,
 }
 
 // At an edge, the pixel's middle may be on another surface than this fragment, and a neighbour's on this one.
-fn screen_openness(pixel: vec2<f32>, depth: f32) -> f32 {
+fn gtao_visibility(pixel: vec2<f32>, depth: f32) -> f32 {
     let last = vec2<i32>(textureDimensions(occlusion_map)) - 1;
     var best = vec2(1.0, abs(depth) * 0.02);
     for (var i = 0; i < 5; i++) {
@@ -48,18 +48,18 @@ fn screen_openness(pixel: vec2<f32>, depth: f32) -> f32 {
 // The light that arrives over the light that would with nothing in the way, both summed over the same few directions,
 // so that most of their noise cancels. Heitz, Hill and McGuire 2018, "Combining Analytic Direct Illumination and
 // Stochastic Shadows".
-fn mapped_openness(surface: Surface, lobes: Lobes) -> Openness {
+fn rsm_visibility(surface: Surface, lobes: Lobes) -> AmbientVisibility {
     // The first column is weighted for the diffuse lobe, the second for the specular one.
     var whole = mat2x3<f32>(vec3(1e-20), vec3(1e-20));
     var direct = whole;
     var bounced = mat2x3<f32>();
     let alpha = max(lobes.alpha, NARROWEST_LOBE);
-    for (var i = 0u; i < OCCLUDER_MAPS; i++) {
-        let map = occluders[i];
-        let point = vec4(surface.position + (surface.shape_normal + map.to_light * 0.5) * map.lift, 1.0);
+    for (var i = 0u; i < RSM_COUNT; i++) {
+        let map = reflective_shadow_maps[i];
+        let point = vec4(surface.position + (surface.geometric_normal + map.to_light * 0.5) * map.lift, 1.0);
         let uv = vec2(dot(map.u, point), dot(map.v, point));
-        let corner = vec2(i % OCCLUDER_COLUMNS, i / OCCLUDER_COLUMNS) * OCCLUDER_SIZE;
-        let found = textureLoad(occlusion_map, corner + vec2<u32>(clamp(uv, vec2(0.0), vec2(0.9999)) * f32(OCCLUDER_SIZE)), 0);
+        let corner = vec2(i % RSM_COLUMNS, i / RSM_COLUMNS) * RSM_SIZE;
+        let found = textureLoad(occlusion_map, corner + vec2<u32>(clamp(uv, vec2(0.0), vec2(0.9999)) * f32(RSM_SIZE)), 0);
         let is_blocked = found.w > max(dot(map.depth, point), 0.0) && all(uv == saturate(uv));
 
         let halfway = normalize_or_zero(surface.to_eye + map.to_light);
@@ -73,24 +73,24 @@ fn mapped_openness(surface: Surface, lobes: Lobes) -> Openness {
     }
     // The maps light occluders as if they stood in the open. Taking them to be as enclosed as this point sums all
     // further bounces: a white scene keeps all its light, and a sealed room gets none.
-    let open = direct[0] / whole[0];
-    let enclosure = (open + 1e-3) / (max(1.0 - bounced[0] / whole[0], open) + 1e-3);
-    return Openness(open + bounced[0] * enclosure / whole[0], (direct[1] + bounced[1] * enclosure) / whole[1]);
+    let visibility = direct[0] / whole[0];
+    let enclosure = (visibility + 1e-3) / (max(1.0 - bounced[0] / whole[0], visibility) + 1e-3);
+    return AmbientVisibility(visibility + bounced[0] * enclosure / whole[0], (direct[1] + bounced[1] * enclosure) / whole[1]);
 }
 
-fn openness(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> Openness {
+fn ambient_visibility(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> AmbientVisibility {
     if OCCLUSION == 2u {
-        return mapped_openness(surface, lobes);
+        return rsm_visibility(surface, lobes);
     }
     var diffuse = vec3(surface.occlusion);
     var specular = surface.occlusion;
     if OCCLUSION == 1u && !BLENDED && !TRANSMISSION {
-        let open = screen_openness(pixel, dot(surface.position, view.forward));
+        let visibility = gtao_visibility(pixel, dot(surface.position, view.forward));
         // What is in the way is taken to be of this colour, and to bounce its own light on.
-        diffuse = min(diffuse, open / max(1.0 - saturate(surface.color.rgb) * (1.0 - open), vec3(1e-3)));
+        diffuse = min(diffuse, visibility / max(1.0 - saturate(surface.color.rgb) * (1.0 - visibility), vec3(1e-3)));
         // A smooth lobe that points away from the surface misses most of it. Lagarde and de Rousiers 2014.
-        let narrowed = pow(lobes.n_dot_v + open, exp2(-16.0 * lobes.alpha - 1.0)) - 1.0 + open;
+        let narrowed = pow(lobes.n_dot_v + visibility, exp2(-16.0 * lobes.alpha - 1.0)) - 1.0 + visibility;
         specular = min(specular, max(saturate(narrowed), min(diffuse.r, min(diffuse.g, diffuse.b))));
     }
-    return Openness(diffuse, vec3(specular));
+    return AmbientVisibility(diffuse, vec3(specular));
 }

@@ -7,7 +7,7 @@ use crate::render::{AdapterInfo, Backend, RenderError, RendererOptions};
 
 /// A device, and what is known of it.
 #[derive(Clone)]
-pub(in crate::render) struct Connection {
+pub struct Connection {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub caps: Caps,
@@ -30,10 +30,7 @@ fn backend_sets(backend: Backend) -> &'static [wgpu::Backends] {
     }
 }
 
-pub(in crate::render) fn instance(
-    mut descriptor: wgpu::InstanceDescriptor,
-    backends: wgpu::Backends,
-) -> wgpu::Instance {
+pub fn instance(mut descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {
     descriptor.backends = backends;
     descriptor.backend_options.noop.enable = true;
     // Only our own kernel writes indirect draws, and no shader reads a draw's first vertex or instance, so wgpu's

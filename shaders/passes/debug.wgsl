@@ -5,7 +5,7 @@ override DEBUG: u32 = 0u;
 
 // Lit from the eye, so that shapes can be told.
 fn clay(surface: Surface) -> f32 {
-    return 0.25 + 0.75 * saturate(dot(surface.shape_normal, surface.to_eye));
+    return 0.25 + 0.75 * saturate(dot(surface.geometric_normal, surface.to_eye));
 }
 
 // From blue through green to red.
@@ -20,7 +20,7 @@ fn cascade_color(surface: Surface) -> vec3<f32> {
     }
     let passed = vec3<u32>(vec3(depth) >= shadows.ends[0].xyz);
     var colors = array(vec3(1.0, 0.1, 0.1), vec3(0.1, 0.9, 0.1), vec3(0.1, 0.25, 1.0), vec3(1.0, 0.9, 0.1));
-    let lit = directional_shadow(0u, surface.position, surface.shape_normal, lights[light_lists[0]].back);
+    let lit = directional_shadow(0u, surface.position, surface.geometric_normal, lights[light_lists[0]].back);
     return colors[passed.x + passed.y + passed.z] * mix(0.3, 1.0, lit);
 }
 

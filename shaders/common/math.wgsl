@@ -21,7 +21,7 @@ fn max_element(v: vec3<f32>) -> f32 {
 }
 
 // A corner of the one triangle that covers the screen, in clip space.
-fn screen_corner(vertex: u32) -> vec2<f32> {
+fn fullscreen_corner(vertex: u32) -> vec2<f32> {
     return vec2(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0;
 }
 

@@ -2,10 +2,9 @@
 
 override UNLIT: bool = false;
 override MASKED: bool = false;
-override BLENDED: bool = false;
 // Whether the material has any texture but the base colour's.
 override MAPPED: bool = false;
-// In place of light, 1 records the normal and depth for ambient occlusion, and 2 an occluder map.
+// In place of light, 1 records the normal and depth for ambient occlusion, and 2 a reflective shadow map.
 override RECORD: u32 = 0u;
 
 fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
@@ -21,7 +20,7 @@ fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
         }
     }
     if RECORD == 1u {
-        return vec4(surface.shape_normal, dot(surface.position, view.forward));
+        return vec4(surface.geometric_normal, dot(surface.position, view.forward));
     }
     if RECORD == 2u {
         return vec4(select(bounced_light(surface), light / max(view.exposure, 1e-20), UNLIT), clip.z);

@@ -1,7 +1,7 @@
-use super::{Connection, Fault, poll, watched};
+use super::{Connection, Fault, poll, with_error_scopes};
 
 /// The only user of the queue. On our own device the render thread has it, and on a lent one the host's thread.
-pub(in crate::render) struct Submitter {
+pub struct Submitter {
     connection: Connection,
     last: Option<wgpu::SubmissionIndex>,
 }
@@ -19,7 +19,7 @@ impl Submitter {
 
     pub fn with_queue<T>(&self, work: impl FnOnce(&wgpu::Queue) -> T) -> Result<T, Fault> {
         let Connection { device, queue, loss, .. } = &self.connection;
-        watched(device, || work(queue)).and_then(|result| loss.get().map_or(Ok(result), |_| Err(Fault::Lost)))
+        with_error_scopes(device, || work(queue)).and_then(|result| loss.get().map_or(Ok(result), |_| Err(Fault::Lost)))
     }
 
     /// Until the device has finished all that was submitted.

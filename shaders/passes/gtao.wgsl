@@ -1,7 +1,7 @@
-// Ambient occlusion from the horizons in a picture of normals and depths. Jimenez, Wu, Pesce and Jarabo 2016,
+// Ground-truth ambient occlusion (GTAO), from a texture of normals and depths. Jimenez, Wu, Pesce and Jarabo 2016,
 // "Practical Real-Time Strategies for Accurate Indirect Occlusion".
 
-// A normal and a depth, or for `smooth_open`, an open share and a depth. All is zero where nothing is drawn.
+// A normal and a depth, or for `gtao_blur`, visibility and depth. All is zero where nothing is drawn.
 @group(0) @binding(1) var source: texture_2d<f32>;
 
 const SLICES: i32 = 2;
@@ -37,7 +37,7 @@ fn arc(horizon_angle: f32, normal_angle: f32) -> f32 {
 }
 
 @fragment
-fn find_open(in: ScreenVaryings) -> @location(0) vec4<f32> {
+fn gtao(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     let pixel = in.pixel.xy;
     let own = load(pixel);
     let size = vec2<f32>(textureDimensions(source));
@@ -46,9 +46,9 @@ fn find_open(in: ScreenVaryings) -> @location(0) vec4<f32> {
     let position = position_at(pixel, own.w) + own.xyz * pixel_size * 0.75;
     let to_eye = select(-view.forward, normalize_or_zero(-position), view.perspective > 0.0);
     let reach = clamp(view.occlusion_radius / pixel_size, 1.0, size.y / 3.0);
-    // Each pixel of a 4×4 square has its own turn and offset, and `smooth_open` takes their mean.
+    // Each pixel of a 4×4 square has its own turn and offset, and `gtao_blur` takes their mean.
     let cell = (u32(pixel.x) & 3u) + (u32(pixel.y) & 3u) * 4u;
-    var open = vec2(1e-6);
+    var visibility = vec2(1e-6);
     for (var slice = 0; slice < SLICES; slice++) {
         let turn = (f32(slice) + f32(cell) / 16.0) * PI / f32(SLICES);
         let way = vec2(cos(turn), sin(turn));
@@ -60,13 +60,13 @@ fn find_open(in: ScreenVaryings) -> @location(0) vec4<f32> {
         let ahead = acos(clamp(horizon(pixel, position, to_eye, way * reach, offset, -sin(tilt)), -1.0, 1.0));
         let back = -acos(clamp(horizon(pixel, position, to_eye, -way * reach, offset, sin(tilt)), -1.0, 1.0));
         let found = arc(ahead, tilt) + arc(back, tilt);
-        open += vec2(found, arc(tilt + PI / 2.0, tilt) + arc(tilt - PI / 2.0, tilt)) * length(projected);
+        visibility += vec2(found, arc(tilt + PI / 2.0, tilt) + arc(tilt - PI / 2.0, tilt)) * length(projected);
     }
-    return vec4(saturate(open.x / open.y), own.w, 0.0, 0.0);
+    return vec4(saturate(visibility.x / visibility.y), own.w, 0.0, 0.0);
 }
 
 @fragment
-fn smooth_open(in: ScreenVaryings) -> @location(0) vec4<f32> {
+fn gtao_blur(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     let own = load(in.pixel.xy);
     var sum = vec2(0.0);
     for (var i = 0; i < 16; i++) {

@@ -9,7 +9,7 @@ fn is_covered(pixel: vec2<f32>) -> bool {
 }
 
 @fragment
-fn screen_fragment(in: ScreenVaryings) -> @location(0) vec4<f32> {
+fn fullscreen_fragment(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     var is_near = false;
     // Two rings, so that a thin thing is not stepped over.
     for (var i = 0; i < 24; i++) {

@@ -70,7 +70,7 @@ fn sum_lobe(normal: vec3<f32>) -> vec4<f32> {
 }
 
 @fragment
-fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+fn fullscreen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let normal = normalize(cube_direction(job.face, pixel.xy / job.face_size * 2.0 - 1.0));
     var sum: vec4<f32>;
     if job.alpha == 0.0 {

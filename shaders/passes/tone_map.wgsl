@@ -7,16 +7,16 @@ override ENCODES: bool = true;
 override SUPERSAMPLING: u32 = 1u;
 override BLOOMS: bool = false;
 
-// Twin of `FinishUniform` in `passes/finish.rs`.
-struct Finish {
+// Twin of `ToneMapUniform` in `passes/tone_map.rs`.
+struct ToneMap {
     // Linear and premultiplied.
     backdrop: vec4<f32>,
     bloom: f32,
 }
 
-@group(0) @binding(0) var<uniform> finish: Finish;
-@group(0) @binding(2) var glow: texture_2d<f32>;
-@group(0) @binding(3) var glow_sampler: sampler;
+@group(0) @binding(0) var<uniform> params: ToneMap;
+@group(0) @binding(2) var bloom_chain: texture_2d<f32>;
+@group(0) @binding(3) var bloom_sampler: sampler;
 @group(0) @binding(1) var hdr: texture_2d<f32>;
 
 // The Khronos PBR Neutral Tone Mapper specification, 2024.
@@ -66,10 +66,10 @@ fn finished(pixel: vec2<u32>) -> vec4<f32> {
         return tone_map(sharp);
     }
     let uv = (vec2<f32>(pixel) + 0.5) / vec2<f32>(textureDimensions(hdr));
-    let spread = textureSampleLevel(glow, glow_sampler, uv, 0.0).rgb * finish.bloom;
+    let spread = textureSampleLevel(bloom_chain, bloom_sampler, uv, 0.0).rgb * params.bloom;
     // Where nothing is drawn, the glow covers as much of the backdrop as it is bright.
     let alpha = mix(sharp.a, 1.0, saturate(max_element(spread)));
-    return tone_map(vec4(sharp.rgb * (1.0 - finish.bloom) + spread, alpha));
+    return tone_map(vec4(sharp.rgb * (1.0 - params.bloom) + spread, alpha));
 }
 
 fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
@@ -77,7 +77,7 @@ fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
 }
 
 @fragment
-fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+fn fullscreen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let first = vec2<u32>(pixel.xy) * SUPERSAMPLING;
     var mean = finished(first);
     if SUPERSAMPLING > 1u {
@@ -86,7 +86,7 @@ fn screen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32
         }
         mean /= f32(SUPERSAMPLING * SUPERSAMPLING);
     }
-    let over = mean + finish.backdrop * (1.0 - mean.a);
+    let over = mean + params.backdrop * (1.0 - mean.a);
     let encoded = srgb_from_linear(over.rgb / max(over.a, 1e-6));
     if ENCODES {
         return vec4(encoded, over.a);

@@ -21,7 +21,7 @@ fn overlay_vertex(@location(0) position: vec2<f32>, @location(1) uv: vec2<f32>, 
 }
 
 @fragment
-fn screen_fragment(in: OverlayVaryings) -> @location(0) vec4<f32> {
+fn fullscreen_fragment(in: OverlayVaryings) -> @location(0) vec4<f32> {
     let color = in.color * textureSampleLevel(picture, picture_sampler, in.uv, 0.0);
     return vec4(select(linear_from_srgb(color.rgb), color.rgb, ENCODES), color.a);
 }

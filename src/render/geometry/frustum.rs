@@ -4,7 +4,7 @@ use super::FourSpheres;
 use crate::asset::Sphere;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::render) enum Overlap {
+pub enum Overlap {
     Outside,
     Partly,
     Inside,
@@ -12,7 +12,7 @@ pub(in crate::render) enum Overlap {
 
 /// Six planes that face inwards, measured from the eye so that they stay exact far from the origin.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::render) struct Frustum {
+pub struct Frustum {
     pub eye: Vec3A,
     pub planes: [Vec4; 6],
     /// The same planes in SIMD lanes: each column holds one coefficient of four of them.
@@ -46,14 +46,14 @@ impl Frustum {
     }
 
     #[inline]
-    pub fn reaches(&self, sphere: Sphere) -> bool {
+    pub fn intersects(&self, sphere: Sphere) -> bool {
         let point = (sphere.center() - self.eye).extend(1.0);
         (self.lanes[0] * point).min(self.lanes[1] * point).cmpge(Vec4::splat(-sphere.radius())).all()
     }
 
     /// The same for four at once.
     #[inline]
-    pub fn reaches_each(&self, spheres: FourSpheres) -> BVec4A {
+    pub fn intersects_each(&self, spheres: FourSpheres) -> BVec4A {
         let relative = spheres.relative_to(self.eye);
         let distances = self.planes.iter().map(|&plane| relative.along(Vec3A::from_vec4(plane)) + plane.w);
         distances.fold(Vec4::INFINITY, Vec4::min).cmpge(-spheres.radius)

@@ -4,7 +4,7 @@ use crate::asset::Sphere;
 
 /// Four spheres, one in each SIMD lane.
 #[derive(Clone, Copy)]
-pub(in crate::render) struct FourSpheres {
+pub struct FourSpheres {
     pub x: Vec4,
     pub y: Vec4,
     pub z: Vec4,

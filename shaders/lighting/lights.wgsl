@@ -45,7 +45,7 @@ fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
             let light = lights[light_lists[i]];
             var lux = light.intensity;
             if SHADOWS {
-                lux *= directional_shadow(i, surface.position, surface.shape_normal, light.back);
+                lux *= directional_shadow(i, surface.position, surface.geometric_normal, light.back);
             }
             sum += reflect_light(surface, lobes, light.back) * lux;
             continuing {
@@ -83,7 +83,7 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
             let falloff = window * cone * inverse_distance;
             var lux = light.intensity * (falloff * falloff);
             if LOCAL_SHADOWS {
-                lux *= local_shadow(light.shadow_maps, surface.position, surface.shape_normal, offset);
+                lux *= local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
             }
             sum += reflect_light(surface, lobes, to_light) * lux;
             continuing {
@@ -99,5 +99,5 @@ fn radiance(surface: Surface, pixel: vec2<f32>) -> vec3<f32> {
     let lobes = lobes_of(surface);
     let punctual = directional_light(surface, lobes) + local_light(surface, lobes, pixel);
     let emitted = surface.emissive * (1.0 - lobes.clearcoat_albedo);
-    return punctual + surrounding_light(surface, lobes, pixel) + emitted;
+    return punctual + indirect_light(surface, lobes, pixel) + emitted;
 }

@@ -1,4 +1,4 @@
-// In place of `instance_indexed.wgsl` on a software rasteriser: the instance comes whole, as attributes.
+// In place of `mesh/instance_indexed.wgsl` on a software rasteriser: the instance comes whole, as attributes.
 
 // Twin of `StreamedInstance` in `cull/cpu.rs`.
 struct InstanceInput {
