@@ -5,7 +5,7 @@ const PI: f32 = 3.14159265;
 // The greatest value that the HDR target holds.
 const HALF_MAX: f32 = 65504.0;
 
-// Workgroups in one row of a dispatch. Twin of `DISPATCH_ROW` in `gpu/mod.rs`.
+// Workgroups in one row of a dispatch. Twin of `DISPATCH_ROW` in `gpu/compute.rs`.
 const DISPATCH_ROW: u32 = 32768u;
 
 fn workgroup_index(id: vec3<u32>) -> u32 {

@@ -3,7 +3,7 @@
 // "Relative" space is world space moved so that the eye is at the origin. Shading in it keeps its precision far from
 // the world's origin.
 
-// Twin of `ViewUniform` in `passes/camera.rs`.
+// Twin of `ViewUniform` in `view/camera.rs`.
 struct View {
     clip_from_relative: mat4x4<f32>,
     eye: vec3<f32>,

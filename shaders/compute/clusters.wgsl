@@ -1,6 +1,6 @@
 // Lists the lights of each cluster, in four dispatches. `Clusters::list_on_cpu` makes the same lists.
 
-// Twin of `JobUniform` in `passes/clusters.rs`.
+// Twin of `JobUniform` in `passes/light_clusters.rs`.
 struct Job {
     size: vec3<u32>,
     box_count: u32,

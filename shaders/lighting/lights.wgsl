@@ -15,7 +15,7 @@ struct Light {
     shadow_maps: u32,
 }
 
-// Twin of `Grid` in `passes/clusters.rs`.
+// Twin of `Grid` in `passes/light_clusters.rs`.
 struct Grid {
     size: vec3<u32>,
     directional_count: u32,
@@ -57,7 +57,7 @@ fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
     return sum;
 }
 
-// Twin of `Grid::slice` in `passes/clusters.rs`.
+// Twin of `Grid::slice` in `passes/light_clusters.rs`.
 fn cluster_at(pixel: vec2<f32>, position: vec3<f32>) -> vec2<u32> {
     let depth = max(dot(position, view.forward) + grid.depth_bias, grid.first_depth);
     let slice = (bitcast<u32>(depth) - bitcast<u32>(grid.first_depth)) >> grid.slice_shift;

@@ -1,6 +1,6 @@
 // Shadows: cascades for directional lights, one map for a spot light, six for a point light. All are tiles of one atlas.
 
-// Twins of the structs in `passes/shadows.rs`.
+// Twins of the structs in `passes/shadows/mod.rs`.
 struct ShadowMap {
     // To the atlas's UV and depth.
     atlas_from_relative: mat4x4<f32>,

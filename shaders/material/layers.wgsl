@@ -1,6 +1,6 @@
 // The textures of glTF's material extensions. A device need only bind 16 textures, so the layers share five.
 
-// Twins of `Layers` in `pipelines/surface.rs`.
+// Twins of `Layers` in `shading/surface.rs`.
 override CLEARCOAT: bool = false;
 override SHEEN: bool = false;
 override ANISOTROPY: bool = false;

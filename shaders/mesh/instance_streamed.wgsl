@@ -1,6 +1,6 @@
 // In place of `mesh/instance_indexed.wgsl` on a software rasteriser: the instance comes whole, as attributes.
 
-// Twin of `StreamedInstance` in `cull/cpu.rs`.
+// Twin of `StreamedInstance` in `shading/vertex.rs`.
 struct InstanceInput {
     @location(6) transform_a: vec4<f32>,
     @location(7) transform_b: vec4<f32>,

@@ -2,7 +2,7 @@
 
 override DEFORMED: bool = false;
 
-// Twins of the vertex structs in `resources/mesh.rs`.
+// Twins of the vertex structs in `shading/vertex.rs`.
 struct ShapeInput {
     @builtin(vertex_index) vertex_index: u32,
     @location(1) position: vec3<f32>,

@@ -47,4 +47,6 @@ pub enum SceneError {
     DeviceLost(String),
     #[error("the capture cannot be written, and ends here: {0}")]
     RecordingFailed(String),
+    #[error("the device refused a pipeline of the shader {shader}, so what needs it is not drawn: {why}")]
+    PipelineFailed { shader: String, why: String },
 }

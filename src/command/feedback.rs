@@ -97,6 +97,10 @@ pub struct FrameStats {
     pub textures: u64,
     /// Bytes of GPU memory that scenes, meshes and textures hold.
     pub scene_bytes: u64,
+    /// Bytes of GPU memory in the intermediate render targets that all views share.
+    pub target_bytes: u64,
+    /// Pipelines held. Each is freed 600 frames after its last user.
+    pub pipelines: u64,
 
     /// The render thread's time, without waits for the device or the window.
     pub render_time: Duration,

@@ -2,7 +2,6 @@
 //!
 //! [`Renderer`] is the game thread's end. All else in here belongs to the render thread, and is reached only by packet.
 
-mod canvas;
 mod cull;
 mod device;
 mod error;
@@ -13,19 +12,18 @@ mod link;
 mod options;
 mod passes;
 mod pipelines;
-mod reading;
 #[cfg(feature = "capture")]
 mod recording;
 mod recovery;
 mod renderer;
 mod resources;
 mod scene;
-mod swapchain;
-mod window_handles;
+mod shading;
+mod view;
 
 pub use device::{wanted_features, wanted_limits};
 pub use error::RenderError;
+pub(crate) use frame::WindowHandles;
+pub use frame::{Acquired, Swapchain};
 pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};
 pub use renderer::Renderer;
-pub use swapchain::{Acquired, Swapchain};
-pub(crate) use window_handles::WindowHandles;

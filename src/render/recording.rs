@@ -2,33 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::Renderer;
-use crate::{
-    capture::{CaptureError, Recorder},
-    command::{FramePacket, SceneError},
-};
-
-/// The frame runner's side.
-#[derive(Default)]
-pub(super) enum Recording {
-    #[default]
-    Off,
-    On(Recorder),
-    Failed(io::Error),
-}
-
-impl Recording {
-    pub fn record(&mut self, packet: &FramePacket, errors: &mut Vec<SceneError>) {
-        // What is restated for a new device is in the file already.
-        if let Self::On(recorder) = self
-            && packet.frame > 0
-            && let Err(error) = recorder.record(packet)
-        {
-            errors.push(SceneError::RecordingFailed(error.to_string()));
-            *self = Self::Failed(error);
-        }
-    }
-}
+use super::{Renderer, frame::Recording};
+use crate::capture::{CaptureError, Recorder};
 
 impl Renderer {
     /// Writes all that the renderer holds to a [capture](crate::capture), and then each frame from the one that is being

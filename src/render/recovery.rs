@@ -6,11 +6,10 @@ use std::time::{Duration, Instant};
 use super::{
     RenderError, Renderer,
     device::{Connection, Fault, Submitter},
-    frame::FrameRunner,
+    frame::{FrameRunner, Presenter},
     link::{Link, stopped},
-    swapchain::Presenter,
 };
-use crate::command::{Read, SceneError};
+use crate::command::SceneError;
 
 /// A device that is lost more often than this in that time is given up.
 const MAX_LOSSES: usize = 3;
@@ -23,18 +22,6 @@ const RETRIES: [Duration; 4] =
 /// If the scenes do not fit even when rebuilt, their textures are held to the first size, and then halved to the second.
 const REDUCED_TEXTURES: u32 = 2048;
 const SMALLEST_TEXTURES: u32 = 256;
-
-#[derive(Default)]
-pub(super) struct Recovery {
-    /// The most severe fault that has not been handled yet.
-    pub fault: Option<Fault>,
-    pub unread: Vec<Read>,
-    /// Whether a lent device is lost, and no other has been lent yet.
-    pub awaits_device: bool,
-    /// The latest frame by which a read has been refused for want of memory.
-    pub refused_in: u64,
-    losses: Vec<Instant>,
-}
 
 impl Renderer {
     /// Moves to a device that the host lends, as it must once its last one is lost. Every handle stays good, viewports are

@@ -10,18 +10,28 @@ use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use super::{
     AdapterInfo, RenderError, RendererOptions, Swapchain, Threading, WindowHandles,
     device::{Connection, Fault, Submitter, fault_of, instance, is_lost, poll},
-    frame::{FrameRunner, Recorded},
+    frame::{FrameRunner, Presenter, Reading, Recorded, WindowSwapchain},
     link::{Link, stopped},
-    reading::Reading,
-    recovery::Recovery,
-    swapchain::{Presenter, WindowSwapchain},
 };
 use crate::command::{
-    CommandError, Fence, FramePacket, FrameStats, Image, Request, SceneError, View, Viewport, ViewportId, Writer,
+    CommandError, Fence, FramePacket, FrameStats, Image, Read, Request, SceneError, View, Viewport, ViewportId, Writer,
 };
 
 /// Errors that nobody takes are kept up to this many.
 const MAX_ERRORS: usize = 64;
+
+/// The state of `recovery.rs`.
+#[derive(Default)]
+pub(super) struct Recovery {
+    /// The most severe fault that has not been handled yet.
+    pub fault: Option<Fault>,
+    pub unread: Vec<Read>,
+    /// Whether a lent device is lost, and no other has been lent yet.
+    pub awaits_device: bool,
+    /// The latest frame by which a read has been refused for want of memory.
+    pub refused_in: u64,
+    pub losses: Vec<Instant>,
+}
 
 /// The game thread's end of a renderer.
 ///

@@ -20,6 +20,7 @@ mod embedding;
 mod examples;
 mod extensions;
 mod faults;
+mod frames;
 mod game;
 mod gltf_file;
 mod hitches;

@@ -1,18 +1,19 @@
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine3, Affine3A};
+use glam::Affine3A;
 
 use super::CullView;
 use crate::{
     asset::MAX_LODS,
     render::{
+        Culling,
         gpu::{Gpu, GpuBuffer},
-        scene::{Batches, CHUNK, DrawCommand, InstanceInfo, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
+        scene::{Batches, CHUNK, DrawCommand, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
+        shading::StreamedInstance,
     },
 };
 
-/// Streamed, this many take 68 MiB, of the 256 that every device allows a buffer.
+/// Streamed, this many take 64 MiB, of the 256 that every device allows a buffer.
 const BUFFER_INSTANCES: usize = 1 << 20;
 
 /// A command with its instances, which are a range of the culler's buffers.
@@ -32,14 +33,6 @@ impl DirectDraw {
             (buffer as usize, start.max(first) - first..(end - first).min(room))
         })
     }
-}
-
-/// Twin of `InstanceInput` in `shaders/mesh/instance_streamed.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct StreamedInstance {
-    transform: Affine3,
-    info: InstanceInfo,
 }
 
 /// One blended section of one instance.
@@ -80,7 +73,7 @@ impl CpuCuller {
         (self.considered, self.drawn) = (0, 0);
         for (page_index, page) in scene.pages.iter().enumerate() {
             let [solid, blended] = &page.layers;
-            if page.gpu_culler.is_none() {
+            if gpu.caps.culling != Culling::Gpu {
                 self.test(page, solid, &scene.batches, view);
                 self.gather_solid(page_index, page, solid);
             }
@@ -148,11 +141,12 @@ impl CpuCuller {
             self.streamed.clear();
             self.streamed.extend(slots.iter().map(|&slot| {
                 let (page, index) = (&scene.pages[slot as usize / PAGE_SLOTS], slot as usize % PAGE_SLOTS);
-                StreamedInstance { transform: page.transforms[index], info: page.infos[index] }
+                StreamedInstance { transform: page.transforms[index], info: page.infos[index].streamed() }
             }));
             if has_ids {
                 let ids = (buffer * BUFFER_INSTANCES) as u32 + 1..;
-                self.streamed.iter_mut().zip(ids).for_each(|(instance, id)| instance.info = instance.info.with_id(id));
+                // `shaders/passes/ids.wgsl` reads the id in place of the tint's red and green.
+                self.streamed.iter_mut().zip(ids).for_each(|(instance, id)| instance.info[0] = id);
             }
             self.visible[buffer].upload(gpu, &self.streamed);
         }

@@ -6,11 +6,16 @@ use super::CullView;
 use crate::{
     asset::{MAX_LODS, Sphere},
     render::{
-        gpu::{BindGroupCache, Binding, Gpu, GpuBuffer, WORKGROUP},
-        pipelines::Kernel,
-        scene::{Batches, Draw, PAGE_SLOTS, Page},
+        gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
+        pipelines::{Kernel, Shader, shader},
+        scene::{Batches, Draw, PAGE_SLOTS, Page, Scene},
     },
 };
+
+static SHADER: Shader = shader!("common/math", "common/instance", "compute/cull");
+
+/// The kernels that every pass culls with: one tests instances, and one writes the indirect draws' counts.
+pub static CULL_KERNELS: [Kernel; 2] = [Kernel(&SHADER, "cull_instances"), Kernel(&SHADER, "fill_draws")];
 
 /// Twins of `HISTORY_WORDS` and `FIRST_OF_LIST` in `shaders/compute/cull.wgsl`.
 const HISTORY_BYTES: usize = PAGE_SLOTS / 8;
@@ -48,14 +53,32 @@ struct GpuSide {
 }
 
 /// Which of the instances in view a dispatch lists.
-#[derive(Clone, Copy)]
 pub enum Phase<'a> {
     All,
     /// Those that were not occluded last frame.
-    Early,
+    Early(&'a mut OcclusionHistory),
     /// Those that the early phase left out, unless this pyramid of its depth hides them.
-    Late(&'a wgpu::TextureView),
+    Late(&'a mut OcclusionHistory, &'a wgpu::TextureView),
 }
+
+/// One page's visibility bits and list lengths, with the dispatches that bind them.
+struct CullState {
+    buffer: GpuBuffer,
+    cull: Dispatch,
+    cull_late: Dispatch,
+    fill_draws: Dispatch,
+}
+
+impl CullState {
+    fn new(gpu: &Gpu) -> Self {
+        let [cull, cull_late, fill_draws] = Default::default();
+        Self { buffer: GpuBuffer::new(gpu, "cull state"), cull, cull_late, fill_draws }
+    }
+}
+
+/// Which instances one view found unoccluded in its last frame, for each page.
+#[derive(Default)]
+pub struct OcclusionHistory(Vec<CullState>);
 
 /// Culls one page's solid instances by compute, into indirect draws that are kept between frames.
 pub struct GpuCuller {
@@ -68,12 +91,13 @@ pub struct GpuCuller {
     sides: Vec<GpuSide>,
     chunks: Vec<u32>,
     uniform: wgpu::Buffer,
-    state: GpuBuffer,
+    /// For passes without occlusion culling.
+    state: CullState,
     side_buffer: GpuBuffer,
     chunk_buffer: GpuBuffer,
     list_buffer: GpuBuffer,
-    /// For the three kernels.
-    bindings: [BindGroupCache; 3],
+    /// The page's versions that the draws were last laid out for.
+    versions: (u64, u64),
 }
 
 impl GpuCuller {
@@ -85,22 +109,30 @@ impl GpuCuller {
             sides: Vec::new(),
             chunks: Vec::new(),
             uniform: gpu.uniform::<CullUniform>("cull"),
-            state: GpuBuffer::new(gpu, "cull state"),
+            state: CullState::new(gpu),
             side_buffer: GpuBuffer::new(gpu, "sides"),
             chunk_buffer: GpuBuffer::new(gpu, "chunks in view"),
             list_buffer: GpuBuffer::new(gpu, "lists of draws"),
-            bindings: Default::default(),
+            versions: (0, 0),
         }
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        [&self.visible, &self.indirect, &self.state, &self.side_buffer, &self.chunk_buffer, &self.list_buffer]
+        [&self.visible, &self.indirect, &self.state.buffer, &self.side_buffer, &self.chunk_buffer, &self.list_buffer]
             .map(GpuBuffer::bytes)
             .iter()
             .sum()
     }
 
-    pub fn has_room_for(&self, side_counts: &[u32]) -> bool {
+    /// Lays the draws out anew if the page has changed them, or has outgrown a list.
+    pub fn update(&mut self, gpu: &mut Gpu, page: &Page, batches: &Batches) {
+        let (draws, growth) = std::mem::replace(&mut self.versions, (page.draws_version, page.growth_version));
+        if draws != page.draws_version || (growth != page.growth_version && !self.has_room_for(&page.side_counts)) {
+            self.lay_out(gpu, batches, &page.side_counts, &page.layers[0].draws);
+        }
+    }
+
+    fn has_room_for(&self, side_counts: &[u32]) -> bool {
         side_counts.len() == self.sides.len()
             && side_counts.iter().zip(&self.sides).all(|(&count, side)| count <= side.room)
     }
@@ -112,7 +144,7 @@ impl GpuCuller {
     }
 
     /// Gives each list its room, and writes all of each draw but its count.
-    pub fn lay_out(&mut self, gpu: &mut Gpu, batches: &Batches, side_counts: &[u32], draws: &[Draw]) {
+    fn lay_out(&mut self, gpu: &mut Gpu, batches: &Batches, side_counts: &[u32], draws: &[Draw]) {
         let mut end = 0;
         self.sides.clear();
         self.sides.extend((0..).zip(side_counts).map(|(side, &count)| {
@@ -124,7 +156,6 @@ impl GpuCuller {
             GpuSide { sphere: batch.sphere, lod_sizes: batch.lod_sizes, first, room, padding: [0; 2] }
         }));
         self.visible.reserve(gpu, end as usize * 4);
-        self.state.grow(gpu, HISTORY_BYTES + self.sides.len() * MAX_LODS * 4);
         self.side_buffer.upload(gpu, &self.sides);
 
         let mut is_listed = vec![false; self.sides.len() * MAX_LODS];
@@ -147,22 +178,23 @@ impl GpuCuller {
         self.list_buffer.upload(gpu, &lists);
     }
 
-    /// Records the page's culling, if it is culled on the GPU. The late phase reuses the early one's cells.
-    pub fn cull(gpu: &mut Gpu, page: &mut Page, poses: Binding<'_>, view: &CullView, phase: Phase<'_>) {
-        let (Some(culler), [layer, _]) = (&mut page.gpu_culler, &page.layers) else { return };
-        if !matches!(phase, Phase::Late(_)) {
-            culler.chunks.clear();
-            culler.considered = 0;
+    /// Records the culling of a scene's page. The late phase reuses the early one's cells.
+    pub fn cull(&mut self, gpu: &mut Gpu, scene: &Scene, page_index: usize, view: &CullView, phase: &mut Phase<'_>) {
+        let page = &scene.pages[page_index];
+        let layer = &page.layers[0];
+        if !matches!(phase, Phase::Late(..)) {
+            self.chunks.clear();
+            self.considered = 0;
             layer.cells.visit(&view.frustum, &mut |chunks, count, _| {
-                culler.chunks.extend_from_slice(chunks);
-                culler.considered += count as u64;
+                self.chunks.extend_from_slice(chunks);
+                self.considered += count as u64;
             });
-            culler.chunk_buffer.upload(gpu, &culler.chunks);
+            self.chunk_buffer.upload(gpu, &self.chunks);
         }
-        if culler.chunks.is_empty() {
+        if self.chunks.is_empty() {
             return;
         }
-        let (chunk_count, draw_count) = (culler.chunks.len() as u32, layer.draws.len() as u32);
+        let (chunk_count, draw_count) = (self.chunks.len() as u32, layer.draws.len() as u32);
         let uniform = CullUniform {
             clip_from_relative: view.clip_from_relative,
             planes: view.frustum.planes,
@@ -173,47 +205,54 @@ impl GpuCuller {
             required_bits: view.required_bits(),
             chunk_count,
             draw_count,
-            is_early: matches!(phase, Phase::Early).into(),
+            is_early: matches!(phase, Phase::Early(_)).into(),
             is_tallied: (gpu.queries.is_on() && view.is_tallied).into(),
             layers: view.layers.into(),
             margin: view.margin,
             padding: [0; 2],
         };
-        gpu.write(&culler.uniform, 0, &[uniform]);
-        gpu.encoder.clear_buffer(
-            culler.state.raw(),
-            HISTORY_BYTES as u64,
-            Some((culler.sides.len() * MAX_LODS * 4) as u64),
-        );
+        gpu.write(&self.uniform, 0, &[uniform]);
 
-        let (uniform, state) = ((0, Binding::Buffer(&culler.uniform)), (1, culler.state.bound()));
-        let mut bound = [
+        let pyramid = if let Phase::Late(_, pyramid) = phase { Some(*pyramid) } else { None };
+        let state = match phase {
+            Phase::All => &mut self.state,
+            Phase::Early(OcclusionHistory(pages)) | Phase::Late(OcclusionHistory(pages), _) => {
+                pages.resize_with(scene.pages.len(), || CullState::new(gpu));
+                &mut pages[page_index]
+            }
+        };
+        let count_bytes = self.sides.len() * MAX_LODS * 4;
+        state.buffer.grow(gpu, HISTORY_BYTES + count_bytes);
+        gpu.encoder.clear_buffer(state.buffer.raw(), HISTORY_BYTES as u64, Some(count_bytes as u64));
+
+        let (uniform, counts) = ((0, Binding::Buffer(&self.uniform)), (1, state.buffer.bound()));
+        let mut bindings = [
             uniform,
-            state,
+            counts,
             (2, page.transforms.bound()),
             (3, page.infos.bound()),
-            (4, poses),
+            (4, scene.poses.cells.bound()),
             (5, layer.cells.members.bound()),
-            (6, culler.chunk_buffer.bound()),
-            (7, culler.side_buffer.bound()),
-            (8, culler.visible.bound()),
+            (6, self.chunk_buffer.bound()),
+            (7, self.side_buffer.bound()),
+            (8, self.visible.bound()),
             uniform,
         ];
-        let [early, late, fill] = &mut culler.bindings;
-        if let Phase::Late(pyramid) = phase {
-            bound[9] = (9, Binding::Texture(pyramid));
-            gpu.dispatch(Kernel::CullLate, late, &bound, chunk_count);
+        let [cull, fill_draws] = CULL_KERNELS;
+        if let Some(pyramid) = pyramid {
+            bindings[9] = (9, Binding::Texture(pyramid));
+            state.cull_late.run(gpu, Kernel(&SHADER, "cull_late"), &bindings, chunk_count);
         } else {
-            gpu.dispatch(Kernel::Cull, early, &bound[..9], chunk_count);
+            state.cull.run(gpu, cull, &bindings[..9], chunk_count);
         }
         let tally = gpu.queries.tally.clone();
-        let bound = [
+        let bindings = [
             uniform,
-            state,
-            (10, culler.list_buffer.bound()),
-            (11, culler.indirect.bound()),
+            counts,
+            (10, self.list_buffer.bound()),
+            (11, self.indirect.bound()),
             (12, Binding::Buffer(&tally)),
         ];
-        gpu.dispatch(Kernel::FillDraws, fill, &bound, draw_count.div_ceil(WORKGROUP));
+        state.fill_draws.run(gpu, fill_draws, &bindings, draw_count.div_ceil(WORKGROUP));
     }
 }

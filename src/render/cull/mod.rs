@@ -1,4 +1,4 @@
-//! From a scene and a camera to lists of what to draw.
+//! Culling: from a scene and a camera to lists of visible instances.
 //!
 //! The CPU walks each page's cells. The instances of the cells that pass are then tested and given a level of detail,
 //! either by SIMD in `cpu.rs` or by a kernel in `gpu.rs`.
@@ -8,7 +8,9 @@ mod gpu;
 mod pyramid;
 mod view;
 
-pub(super) use cpu::{CpuCuller, DirectDraw, StreamedInstance};
-pub(super) use gpu::{GpuCuller, Phase};
+pub(super) use cpu::{CpuCuller, DirectDraw};
+pub(super) use gpu::{CULL_KERNELS, GpuCuller, OcclusionHistory, Phase};
+#[cfg(test)]
+pub(super) use pyramid::DEPTH_PYRAMID;
 pub(super) use pyramid::DepthPyramid;
 pub(super) use view::CullView;

@@ -4,11 +4,11 @@ use crate::{
     asset::Sphere,
     render::{
         geometry::Frustum,
-        scene::{Batch, InstanceInfo},
+        scene::{Batch, InstanceInfo, Page},
     },
 };
 
-/// What one pass takes in. A cascade has a frustum of its own, but the camera's eye and levels of detail, so that
+/// The frustum and settings that one pass culls with. A cascade has a frustum of its own, but the camera's eye and levels of detail, so that
 /// a thing and its shadow agree.
 #[derive(Clone, Copy, PartialEq)]
 pub struct CullView {
@@ -32,6 +32,11 @@ impl CullView {
     #[inline]
     pub fn required_bits(&self) -> u32 {
         if self.is_shadow { InstanceInfo::CASTS_SHADOW } else { 0 }
+    }
+
+    /// Whether this pass draws an instance of a page.
+    pub fn sees(&self, page: &Page, index: usize) -> bool {
+        self.frustum.intersects(page.spheres[index]) && self.admits(&page.infos[index], page.spheres[index])
     }
 
     /// Whether an instance in the frustum is drawn.

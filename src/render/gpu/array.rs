@@ -2,8 +2,11 @@ use std::ops::{Deref, Range};
 
 use bytemuck::Pod;
 
-use super::{BindGroupCache, Binding, Gpu, GpuBuffer, WORKGROUP};
-use crate::render::pipelines::Kernel;
+use super::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP};
+use crate::render::pipelines::{Kernel, Shader, shader};
+
+static SHADER: Shader = shader!("common/math", "compute/scatter");
+pub static SCATTER: Kernel = Kernel(&SHADER, "scatter");
 
 /// Recording a copy costs about as much as packing 30 elements, and a dispatch about as much as this many copies.
 const MAX_COPIES: usize = 24;
@@ -22,7 +25,7 @@ pub struct GpuArray<T> {
 struct Scatter {
     words: Vec<u32>,
     buffer: GpuBuffer,
-    bindings: BindGroupCache,
+    dispatch: Dispatch,
 }
 
 impl<T: Pod> GpuArray<T> {
@@ -123,7 +126,7 @@ impl<T: Pod> GpuArray<T> {
         let mut scatter = self.scatter.take().unwrap_or_else(|| Scatter {
             words: Vec::new(),
             buffer: GpuBuffer::new(gpu, "scattered changes"),
-            bindings: BindGroupCache::default(),
+            dispatch: Dispatch::default(),
         });
         let words_each = (size_of::<T>() / 4) as u32;
         scatter.words.clear();
@@ -134,7 +137,7 @@ impl<T: Pod> GpuArray<T> {
         }
         scatter.buffer.upload(gpu, &scatter.words);
         let bound = [(0, scatter.buffer.bound()), (1, self.buffer.bound())];
-        gpu.dispatch(Kernel::Scatter, &mut scatter.bindings, &bound, (changed as u32 * words_each).div_ceil(WORKGROUP));
+        scatter.dispatch.run(gpu, SCATTER, &bound, (changed as u32 * words_each).div_ceil(WORKGROUP));
         self.scatter = Some(scatter);
     }
 }

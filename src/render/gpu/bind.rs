@@ -1,4 +1,4 @@
-/// Something that a shader reads or writes.
+/// A resource in a bind group.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Binding<'a> {
     Buffer(&'a wgpu::Buffer),

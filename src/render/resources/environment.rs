@@ -4,14 +4,16 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
 use half::f16;
 
+use super::equirect::halve;
 use crate::{
     asset::Environment,
     render::{
-        gpu::{BindGroupCache, Binding, Gpu, TextureDesc, default_view},
-        passes::cover,
-        pipelines::{HDR_FORMAT, Screen},
+        gpu::{Binding, FullscreenDraw, Gpu, HDR_FORMAT, TextureDesc, default_view, fullscreen_program},
+        pipelines::{PipelineDesc, RenderState, Shader, shader},
     },
 };
+
+pub static PREFILTER: Shader = shader!("common/math", "common/fullscreen", "common/brdf", "passes/prefilter");
 
 /// How many samples each level of the specular cube takes, for roughness 0, 0.2 … 1. Zero sums the whole coarse
 /// picture. The last level's index is `ROUGHEST_LEVEL` in `shaders/lighting/indirect.wgsl`.
@@ -126,7 +128,11 @@ fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) 
 
     let uniform = gpu.uniform::<PrefilterUniform>("prefilter");
     let bound = [(0, Binding::Buffer(&uniform)), (1, Binding::Texture(&picture)), (2, Binding::Sampler(sampler))];
-    let mut bindings = BindGroupCache::default();
+    let pipeline = PipelineDesc::render(
+        fullscreen_program(&PREFILTER, "fullscreen_fragment"),
+        RenderState::with_targets([HDR_FORMAT]),
+    );
+    let mut draw = FullscreenDraw::default();
     let levels = (0..)
         .zip(SAMPLES)
         .map(|(level, samples)| (&specular, level, level as f32 / (SAMPLES.len() - 1) as f32, samples));
@@ -150,7 +156,7 @@ fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) 
                 array_layer_count: Some(1),
                 ..Default::default()
             });
-            cover(gpu, Screen::Prefilter, &mut bindings, &bound, &target);
+            draw.draw(gpu, pipeline.clone(), &bound, &target);
         }
     }
     GpuEnvironment {
@@ -177,19 +183,4 @@ fn upload_picture(gpu: &mut Gpu, environment: &Environment, scale: f32) -> wgpu:
         (texels, size) = halve(&texels, size);
     }
     picture
-}
-
-/// Texels count by their solid angle, so that a sun keeps its energy.
-pub(super) fn halve(texels: &[Vec3], size: UVec2) -> (Vec<Vec3>, UVec2) {
-    let half = (size / 2).max(UVec2::ONE);
-    let mut sums = vec![(Vec3::ZERO, 0.0); (half.x * half.y) as usize];
-    for (y, row) in (0..).zip(texels.chunks(size.x as usize)) {
-        let weight = ((y as f32 + 0.5) / size.y as f32 * PI).sin();
-        for (x, texel) in (0..).zip(row) {
-            let at = (UVec2::new(x, y) / 2).min(half - 1);
-            let sum = &mut sums[(at.y * half.x + at.x) as usize];
-            *sum = (sum.0 + *texel * weight, sum.1 + weight);
-        }
-    }
-    (sums.into_iter().map(|(sum, weight)| sum / weight).collect(), half)
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::environment::halve;
+use super::equirect::halve;
 use crate::asset::Environment;
 
 /// Fine enough that a sun's shadow is as soft as the reflective shadow maps are coarse.

@@ -10,7 +10,7 @@ use crate::{
     command::SceneError,
     render::{
         gpu::{Binding, Gpu, bind_group},
-        pipelines::{Detail, Layers},
+        shading::{Detail, Layers, Layouts},
     },
 };
 
@@ -188,7 +188,7 @@ impl Materials {
     }
 
     /// Uploads textures, and binds the materials that are new or whose textures have all arrived.
-    pub(super) fn settle(&mut self, gpu: &mut Gpu, has_budget: bool, errors: &mut Vec<SceneError>) {
+    pub(super) fn settle(&mut self, gpu: &mut Gpu, layouts: &Layouts, has_budget: bool, errors: &mut Vec<SceneError>) {
         self.textures.upload(gpu, has_budget, errors);
         self.unsettled.retain(|&key| {
             let Some(material) = self.held.get_mut(key).filter(|material| material.is_coarse) else { return false };
@@ -198,8 +198,7 @@ impl Materials {
                 let pairs = (material.textures.iter())
                     .flat_map(|(key, sampler)| [Binding::Texture(self.textures.view(*key)), Binding::Sampler(sampler)]);
                 let bound: Vec<_> = (0..).zip([Binding::Buffer(&material.uniform)].into_iter().chain(pairs)).collect();
-                material.bindings =
-                    Some(bind_group(&gpu.device, gpu.pipelines.layouts.material(material.detail), &bound));
+                material.bindings = Some(bind_group(&gpu.device, layouts.material(material.detail), &bound));
             }
             material.is_coarse
         });

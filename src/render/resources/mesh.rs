@@ -8,25 +8,11 @@ use super::cache::Cache;
 use crate::{
     asset::{Mesh, MeshData},
     command::SceneError,
-    render::gpu::{Allocation, Binding, BufferPool, Gpu, bind_group},
+    render::{
+        gpu::{Allocation, Binding, BufferPool, Gpu, bind_group},
+        shading::{DetailVertex, Layouts, ShapeVertex},
+    },
 };
-
-/// The stream that every pass reads. Twin of `ShapeInput` in `shaders/mesh/vertex.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct ShapeVertex {
-    position: Vec3,
-    normal: [i16; 4],
-}
-
-/// The stream that textures and vertex colours need. Twin of `DetailInput`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct DetailVertex {
-    tangent: [i16; 4],
-    uvs: [[f32; 2]; 2],
-    color: [u16; 4],
-}
 
 /// Deformations are arrays of this: all vertices' influences, then each morph target's offsets.
 type Cell = [u32; 2];
@@ -82,23 +68,19 @@ pub struct Meshes {
 }
 
 impl Meshes {
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         const VERTEX_STRIDES: [u64; 2] = [size_of::<ShapeVertex>() as u64, size_of::<DetailVertex>() as u64];
         let nothing = gpu.buffer("no deformations", 16, wgpu::BufferUsages::STORAGE);
         Self {
             held: Cache::default(),
             vertices: BufferPool::new("a mesh's vertices", &VERTEX_STRIDES, wgpu::BufferUsages::VERTEX),
             indices: BufferPool::new("a mesh's indices", &[4], wgpu::BufferUsages::INDEX),
-            deformations: BufferPool::new(
+            deformations: BufferPool::storage(
                 "a mesh's skin and morph targets",
                 &[size_of::<Cell>() as u64],
-                wgpu::BufferUsages::STORAGE,
+                &layouts.deformations,
             ),
-            no_deformations: bind_group(
-                &gpu.device,
-                &gpu.pipelines.layouts.deformations,
-                &[(0, Binding::Buffer(&nothing))],
-            ),
+            no_deformations: bind_group(&gpu.device, &layouts.deformations, &[(0, Binding::Buffer(&nothing))]),
         }
     }
 

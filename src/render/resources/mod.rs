@@ -4,6 +4,7 @@
 
 mod cache;
 mod environment;
+mod equirect;
 mod light_sampling;
 mod material;
 mod mesh;
@@ -11,19 +12,20 @@ mod split_sum;
 mod texels;
 mod texture;
 
-use std::cell::Cell;
-
+#[cfg(test)]
+pub(super) use environment::PREFILTER;
 pub(super) use environment::{Environments, GpuEnvironment};
 pub(super) use light_sampling::LightSampler;
 pub(super) use material::{GpuMaterial, Materials};
-pub(super) use mesh::{DetailVertex, GpuMesh, Meshes, ShapeVertex};
+pub(super) use mesh::{GpuMesh, Meshes};
 use rustc_hash::FxHashMap;
 
-use super::gpu::Gpu;
+use super::{gpu::Gpu, shading::Layouts};
 use crate::command::{FramePacket, FrameStats, MaterialId, MeshId, SceneError};
 
 /// What all scenes and views share. A handle is one of a mesh's or a material's users, and so is each batch.
-pub(super) struct Resources {
+pub struct Resources {
+    pub layouts: Layouts,
     pub meshes: Meshes,
     pub materials: Materials,
     pub environments: Environments,
@@ -31,20 +33,19 @@ pub(super) struct Resources {
     /// A mesh that the device cannot hold has no entry.
     pub mesh_keys: FxHashMap<MeshId, u32>,
     pub material_keys: FxHashMap<MaterialId, u32>,
-    /// Counts the draws that were left out for want of a pipeline, or had a coarse texture.
-    pub shortcuts: Cell<u64>,
 }
 
 impl Resources {
     pub fn new(gpu: &mut Gpu) -> Self {
+        let layouts = Layouts::new(&gpu.device);
         Self {
-            meshes: Meshes::new(gpu),
+            meshes: Meshes::new(gpu, &layouts),
             materials: Materials::new(gpu),
             environments: Environments::new(gpu),
             split_sum: split_sum::split_sum_table(gpu),
             mesh_keys: FxHashMap::default(),
             material_keys: FxHashMap::default(),
-            shortcuts: Cell::new(0),
+            layouts,
         }
     }
 
@@ -58,7 +59,7 @@ impl Resources {
         for (id, material) in &packet.new_materials {
             self.material_keys.insert(*id, self.materials.acquire(gpu, material, errors));
         }
-        self.materials.settle(gpu, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
+        self.materials.settle(gpu, &self.layouts, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
     }
 
     pub fn release(&mut self, packet: &FramePacket) {

@@ -28,6 +28,10 @@ pub struct Scenes {
 }
 
 impl Scenes {
+    pub fn iter(&self) -> impl Iterator<Item = (SceneId, &Scene)> {
+        self.keys.iter().map(|(&id, &key)| (id, &self.scenes[key as usize]))
+    }
+
     pub fn get_mut(&mut self, id: SceneId) -> Option<&mut Scene> {
         self.scenes.get_mut(*self.keys.get(&id)? as usize)
     }

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use crate::{
     asset::{AlphaMode, MAX_LODS, Material, MeshData, Sphere, Topology},
     render::{
-        pipelines::{Blending, Detail, SurfaceKey},
         resources::{GpuMaterial, Resources},
+        shading::{Blending, Detail, SurfaceKey},
     },
 };
 
@@ -153,8 +153,10 @@ pub struct Batches {
     keys: FxHashMap<BatchKey, u32>,
     /// Those that had no user at some point in this frame. They stay until it ends, in case an add wants them.
     emptied: Vec<u32>,
-    /// Each kind of surface that the scene has had, so that its pipelines can be built before it comes into view.
+    /// Each kind of surface in the scene, so that its pipelines can be built before it comes into view.
     surfaces: Vec<SurfaceKey>,
+    /// How many sections of batches have each of those.
+    surface_users: Vec<u32>,
     /// The widest stroke that it has had, in pixels.
     pub stroke_width: f32,
 }
@@ -166,21 +168,43 @@ impl Batches {
 
     /// Adds the number of commands that it had to build to `built`.
     pub(super) fn find_or_build(&mut self, key: BatchKey, resources: &mut Resources, built: &mut u64) -> u32 {
-        *self.keys.entry(key).or_insert_with_key(|key| {
-            resources.meshes.held.retain(key.mesh);
-            key.materials.iter().for_each(|&material| resources.materials.held.retain(material));
-            let batch = Batch::new(key.clone(), resources);
-            self.stroke_width = self.stroke_width.max(batch.stroke_width.min(1e4));
-            *built += batch.commands.len() as u64;
-            for command in batch.commands(0, false) {
-                if !self.surfaces.contains(&command.surface) {
-                    self.surfaces.push(command.surface);
+        if let Some(&batch) = self.keys.get(&key) {
+            return batch;
+        }
+        resources.meshes.held.retain(key.mesh);
+        key.materials.iter().for_each(|&material| resources.materials.held.retain(material));
+        let batch = Batch::new(key.clone(), resources);
+        *built += batch.commands.len() as u64;
+        self.add_surfaces(&batch);
+        let index = self.batches.insert(batch) as u32;
+        self.keys.insert(key, index);
+        // The adds that asked for it may all have been cancelled.
+        self.emptied.push(index);
+        index
+    }
+
+    fn add_surfaces(&mut self, batch: &Batch) {
+        self.stroke_width = self.stroke_width.max(batch.stroke_width.min(1e4));
+        for DrawCommand { surface, .. } in batch.commands(0, false) {
+            match self.surfaces.iter().position(|&known| known == surface) {
+                Some(index) => self.surface_users[index] += 1,
+                None => {
+                    self.surfaces.push(surface);
+                    self.surface_users.push(1);
                 }
             }
-            // The adds that asked for it may all have been cancelled.
-            self.emptied.push(self.batches.vacant_key() as u32);
-            self.batches.insert(batch) as u32
-        })
+        }
+    }
+
+    fn remove_surfaces(&mut self, batch: &Batch) {
+        for DrawCommand { surface, .. } in batch.commands(0, false) {
+            let index = self.surfaces.iter().position(|&known| known == surface).expect("it was added with the batch");
+            self.surface_users[index] -= 1;
+            if self.surface_users[index] == 0 {
+                self.surfaces.remove(index);
+                self.surface_users.remove(index);
+            }
+        }
     }
 
     #[inline]
@@ -200,14 +224,17 @@ impl Batches {
     }
 
     pub(super) fn free_unused(&mut self, resources: &mut Resources) {
-        for batch in self.emptied.drain(..).map(|batch| batch as usize) {
-            if self.batches.get(batch).is_some_and(|batch| batch.users == 0) {
-                let key = self.batches.remove(batch).key;
-                self.keys.remove(&key);
-                resources.meshes.release(key.mesh);
-                key.materials.iter().for_each(|&material| resources.materials.release(material));
+        let mut emptied = std::mem::take(&mut self.emptied);
+        for index in emptied.drain(..).map(|index| index as usize) {
+            if self.batches.get(index).is_some_and(|batch| batch.users == 0) {
+                let batch = self.batches.remove(index);
+                self.remove_surfaces(&batch);
+                self.keys.remove(&batch.key);
+                resources.meshes.release(batch.key.mesh);
+                batch.key.materials.iter().for_each(|&material| resources.materials.release(material));
             }
         }
+        self.emptied = emptied;
     }
 }
 

@@ -70,10 +70,11 @@ impl InstanceInfo {
         self.draw_distance.to_bits() as u8
     }
 
-    /// For `shaders/passes/ids.wgsl`.
-    pub fn with_id(self, id: u32) -> Self {
-        let [_, blue_and_alpha]: [u32; 2] = bytemuck::cast(self.tint);
-        Self { tint: bytemuck::cast([id, blue_and_alpha]), ..self }
+    /// The words that a streamed instance carries: the tint, the bits and the pose.
+    #[inline]
+    pub fn streamed(&self) -> [u32; 4] {
+        let [tint_rg, tint_ba] = bytemuck::cast(self.tint);
+        [tint_rg, tint_ba, self.bits, self.pose]
     }
 
     #[inline]

@@ -29,10 +29,7 @@ use poses::Poses;
 use shadow_invalidations::ShadowInvalidations;
 
 use super::{gpu::Gpu, resources::Resources};
-use crate::{
-    asset::Sphere,
-    command::{Pose, SceneError},
-};
+use crate::command::{Pose, SceneError};
 
 /// An instance's page, and its place there.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +47,7 @@ impl Slot {
     }
 }
 
-pub(super) struct Scene {
+pub struct Scene {
     pub batches: Batches,
     pub pages: Vec<Page>,
     pub poses: Poses,
@@ -129,18 +126,12 @@ impl Scene {
         Ok(())
     }
 
-    /// Each with its bounds and its transform.
-    pub fn instances(&self) -> impl Iterator<Item = (&InstanceInfo, Sphere, &Affine3)> {
+    /// Each instance's page, and its index there.
+    pub fn instances(&self) -> impl Iterator<Item = (&Page, usize)> {
         self.pages.iter().flat_map(|page| {
             let members = page.layers.iter().flat_map(|layer| layer.cells.members.iter());
-            let slots = members.filter(|&&slot| slot != NO_MEMBER).map(|&slot| slot as usize);
-            slots.map(|slot| (&page.infos[slot], page.spheres[slot], &page.transforms[slot]))
+            members.filter(|&&slot| slot != NO_MEMBER).map(move |&slot| (page, slot as usize))
         })
-    }
-
-    fn instance(&self, slot: Slot) -> (&InstanceInfo, Sphere) {
-        let (page, index) = slot.split();
-        (&self.pages[page].infos[index], self.pages[page].spheres[index])
     }
 
     /// Lets go of emptied batches, and uploads what changed.

@@ -5,7 +5,6 @@ use crate::{
     asset::{MAX_LODS, Sphere, unpack_affine},
     render::{
         Culling,
-        cull::GpuCuller,
         gpu::{BindGroupCache, Gpu, GpuArray},
     },
 };
@@ -45,7 +44,10 @@ pub struct Page {
     pub layers: [Layer; 2],
     /// How many instances each side has here.
     pub side_counts: Vec<u32>,
-    pub gpu_culler: Option<GpuCuller>,
+    /// Advances when the layers' draws are listed anew.
+    pub draws_version: u64,
+    /// Advances in each frame in which a side gains an instance.
+    pub growth_version: u64,
     pub bindings: BindGroupCache,
     pub shadow_invalidations: ShadowInvalidations,
     slots: SlotSet,
@@ -62,7 +64,8 @@ impl Page {
             owners: Vec::new(),
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
             side_counts: Vec::new(),
-            gpu_culler: (gpu.caps.culling == Culling::Gpu).then(|| GpuCuller::new(gpu)),
+            draws_version: 0,
+            growth_version: 0,
             bindings: BindGroupCache::default(),
             shadow_invalidations: ShadowInvalidations::default(),
             slots: SlotSet::default(),
@@ -172,18 +175,13 @@ impl Page {
         self.layers.iter_mut().for_each(|layer| layer.cells.settle(&self.spheres));
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
-        let has_new_draws = std::mem::take(&mut self.has_stale_draws);
-        if has_new_draws {
+        if std::mem::take(&mut self.has_stale_draws) {
             self.list_draws(batches);
+            self.draws_version += 1;
         }
-        let has_grown = std::mem::take(&mut self.has_grown);
-        if let Some(culler) = &mut self.gpu_culler {
-            let solid = &mut self.layers[0];
-            let outgrown = has_new_draws || (has_grown && !culler.has_room_for(&self.side_counts));
-            solid.cells.members.flush(gpu);
-            if outgrown {
-                culler.lay_out(gpu, batches, &self.side_counts, &solid.draws);
-            }
+        self.growth_version += u64::from(std::mem::take(&mut self.has_grown));
+        if gpu.caps.culling == Culling::Gpu {
+            self.layers[0].cells.members.flush(gpu);
         }
     }
 
@@ -201,8 +199,6 @@ impl Page {
     }
 
     pub(super) fn gpu_bytes(&self) -> u64 {
-        let culling =
-            self.gpu_culler.as_ref().map_or(0, GpuCuller::gpu_bytes) + self.layers[0].cells.members.gpu_bytes();
-        self.transforms.gpu_bytes() + self.infos.gpu_bytes() + culling
+        self.transforms.gpu_bytes() + self.infos.gpu_bytes() + self.layers[0].cells.members.gpu_bytes()
     }
 }

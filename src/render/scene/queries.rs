@@ -1,10 +1,7 @@
 //! What the scenes can tell of their proxies.
 
-use super::{PAGE_SLOTS, Scenes, Slot, proxies::Body};
-use crate::{
-    command::{FrameStats, ProxyId, SceneId},
-    render::cull::CullView,
-};
+use super::{PAGE_SLOTS, Page, Scenes, Slot, proxies::Body};
+use crate::command::{FrameStats, ProxyId, SceneId};
 
 impl Scenes {
     /// The instances of a proxy, if it is in this scene.
@@ -34,12 +31,11 @@ impl Scenes {
         slots.iter().map(owner).collect()
     }
 
-    /// Lists the watched proxies that a view of this scene takes in.
-    pub fn list_seen(&self, scene: SceneId, view: &CullView, seen: &mut Vec<ProxyId>) {
+    /// Lists the watched proxies of a scene of which `is_visible` accepts an instance.
+    pub fn list_seen(&self, scene: SceneId, is_visible: impl Fn(&Page, usize) -> bool, seen: &mut Vec<ProxyId>) {
         let is_seen = |&id: &ProxyId| {
-            let mut instances =
-                self.slots_of(scene, id).map(|slot| self.scenes[self.keys[&scene] as usize].instance(slot));
-            instances.any(|(info, sphere)| view.frustum.intersects(sphere) && view.admits(info, sphere))
+            let mut slots = self.slots_of(scene, id).map(Slot::split);
+            slots.any(|(page, index)| is_visible(&self.scenes[self.keys[&scene] as usize].pages[page], index))
         };
         seen.extend(self.watched.iter().copied().filter(is_seen));
     }

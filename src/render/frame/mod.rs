@@ -1,0 +1,23 @@
+//! One packet's way through the renderer: apply, draw, read back, and present. It knows no thread.
+
+mod pass_list;
+mod read_states;
+mod reading;
+#[cfg(feature = "capture")]
+mod recording;
+mod runner;
+mod swapchain;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod translation_tests;
+mod viewport;
+mod window_handles;
+
+pub(super) use reading::Reading;
+#[cfg(feature = "capture")]
+pub(super) use recording::Recording;
+pub(super) use runner::{FrameRunner, Recorded};
+pub use swapchain::{Acquired, Swapchain};
+pub(super) use swapchain::{Presenter, WindowSwapchain};
+pub(crate) use window_handles::WindowHandles;

@@ -1,0 +1,34 @@
+//! The passes of a view, in the order of recording. A frame runs those that its output needs.
+
+use crate::render::{
+    device::Caps,
+    gpu::SCATTER,
+    passes::{
+        accumulation, bloom, debug_lines, depth_normals, forward, gtao, ids, light_clusters, outline, overlay,
+        reflective_shadow_maps, shadows, tone_map,
+    },
+    pipelines::PipelineDesc,
+    view::PassKind,
+};
+
+pub static PASSES: &[PassKind] = &[
+    PassKind::of::<light_clusters::LightClusters>(),
+    PassKind::of::<shadows::Shadows>(),
+    PassKind::of::<depth_normals::DepthNormalPrepass>(),
+    PassKind::of::<gtao::Gtao>(),
+    PassKind::of::<reflective_shadow_maps::ReflectiveShadowMaps>(),
+    PassKind::of::<forward::Forward>(),
+    PassKind::of::<accumulation::Accumulation>(),
+    PassKind::of::<bloom::Bloom>(),
+    PassKind::of::<tone_map::ToneMap>(),
+    PassKind::of::<ids::Ids>(),
+    PassKind::of::<ids::SelectionIds>(),
+    PassKind::of::<outline::Outline>(),
+    PassKind::of::<debug_lines::DebugLines>(),
+    PassKind::of::<overlay::Overlay>(),
+];
+
+/// The pipelines that a first light, shadow, pane of glass or scattered upload would need.
+pub fn pipelines_to_prewarm(caps: &Caps) -> impl Iterator<Item = PipelineDesc> {
+    PASSES.iter().flat_map(|pass| (pass.prewarm)(caps)).chain(caps.has_compute.then(|| SCATTER.into()))
+}

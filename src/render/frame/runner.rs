@@ -1,0 +1,278 @@
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Presenter, Reading,
+    pass_list::{PASSES, pipelines_to_prewarm},
+    read_states::ReadStates,
+    viewport::Viewport,
+};
+use crate::{
+    command::{Feedback, FramePacket, FrameStats, Read, SceneError, View, ViewportId},
+    render::{
+        device::{Connection, Fault, Submitter, with_error_scopes},
+        gpu::{Gpu, default_view},
+        pipelines::Pipeline,
+        view::{Output, RenderContext, ViewState},
+    },
+};
+
+pub struct FrameRunner {
+    window: ViewState,
+    /// The window's last view, which is drawn again on a new device.
+    window_view: Option<View>,
+    is_window_incomplete: bool,
+    viewports: FxHashMap<ViewportId, Viewport>,
+    reads: ReadStates,
+    id_reads: ViewState,
+    /// Held from the second frame that draws, so that they stay built.
+    prewarmed: Vec<Pipeline>,
+    pub presenter: Option<Presenter>,
+    context: RenderContext,
+    /// `None` on a lent device.
+    submitter: Option<Submitter>,
+    /// After a fault the GPU's copy of the scenes is invalid. Packets are still applied, so that a snapshot has them.
+    fault: Option<Fault>,
+    /// How long this frame has waited for the device and the window.
+    waited: Duration,
+    #[cfg(feature = "capture")]
+    pub recording: super::Recording,
+}
+
+/// The wgpu objects that go back with a packet, which itself holds only plain data.
+#[derive(Default)]
+pub struct Recorded {
+    /// For the host's thread to submit, and whether it is then to wait for the device.
+    pub commands: Option<(wgpu::CommandBuffer, bool)>,
+    /// The viewports that have a new texture, or none any more.
+    pub textures: Vec<(ViewportId, Option<wgpu::TextureView>)>,
+    pub readings: Vec<Reading>,
+    pub fault: Option<Fault>,
+    /// After a fault, the reads to try again, and those that there was no memory for.
+    pub unread: Vec<Read>,
+    pub refused: Vec<Read>,
+}
+
+impl FrameRunner {
+    /// A fault in setting up is reported by its first frame.
+    pub fn new(connection: &Connection, presenter: Option<Presenter>) -> Box<Self> {
+        let mut context = None;
+        let outcome = with_error_scopes(&connection.device, || {
+            context = Some(RenderContext::new(Gpu::new(connection.device.clone(), connection.caps), PASSES));
+        });
+        Box::new(Self {
+            window: ViewState::default(),
+            window_view: None,
+            is_window_incomplete: false,
+            viewports: FxHashMap::default(),
+            reads: ReadStates::default(),
+            id_reads: ViewState::default(),
+            prewarmed: Vec::new(),
+            presenter,
+            context: context.expect("setting up never waits for the device"),
+            submitter: connection.origin.is_some().then(|| Submitter::new(connection)),
+            fault: outcome.err(),
+            waited: Duration::ZERO,
+            #[cfg(feature = "capture")]
+            recording: Default::default(),
+        })
+    }
+
+    /// A packet with the number 0 that recreates all scenes and viewports.
+    pub fn snapshot(&self) -> Box<FramePacket> {
+        let mut packet = self.context.scenes.snapshot(&self.context.resources);
+        packet.new_viewports.extend(self.viewports.iter().map(|(&id, viewport)| (id, viewport.format)));
+        packet
+    }
+
+    /// Moves the last views of the window and the viewports into a packet.
+    pub fn snapshot_views(&mut self, packet: &mut FramePacket) {
+        packet.view = self.window_view.take();
+        packet.draws.extend(self.viewports.iter_mut().filter_map(|(&id, viewport)| Some((id, viewport.view.take()?))));
+        // An overlay may show another viewport.
+        packet.draws.sort_by_key(|(_, view)| view.overlay.is_some());
+    }
+
+    /// Leaves the packet empty, with its feedback.
+    pub fn run(&mut self, packet: &mut FramePacket) -> Recorded {
+        let _span = tracing::info_span!("render frame", frame = packet.frame).entered();
+        let (started, mut recorded) = (Instant::now(), Recorded::default());
+        let mut feedback = std::mem::take(&mut packet.feedback);
+        feedback.stats =
+            FrameStats { frame: packet.frame, packet_bytes: packet.bytes() as u64, ..FrameStats::default() };
+        #[cfg(feature = "capture")]
+        self.recording.record(packet, &mut feedback.errors);
+
+        let device = self.context.gpu.device.clone();
+        let encoded = with_error_scopes(&device, || {
+            self.apply(packet, &mut recorded, &mut feedback);
+            let is_presented = self.fault.is_none() && self.draw(packet, &mut recorded, &mut feedback);
+            feedback.stats.upload_bytes = self.context.gpu.uploaded();
+            (tracing::info_span!("encode").in_scope(|| self.context.gpu.finish_frame()), is_presented)
+        });
+        self.context.destroy_scenes(packet);
+        let encoded = self.context.gpu.pipelines.end_frame(&mut feedback.errors).and(encoded);
+        let mut is_out_of_memory = false;
+        if self.fault.is_none() {
+            match encoded.and_then(|(commands, is_presented)| self.submit(packet, commands, is_presented)) {
+                Ok(commands) => recorded.commands = commands,
+                Err(fault) => (is_out_of_memory, self.fault) = (fault == Fault::OutOfMemory, Some(fault)),
+            }
+        }
+        if self.fault.is_some() {
+            let reads = std::mem::take(&mut packet.reads);
+            let (unread, refused) = if is_out_of_memory { (Vec::new(), reads) } else { (reads, Vec::new()) };
+            recorded = Recorded { fault: self.fault.clone(), unread, refused, ..Recorded::default() };
+        }
+        if !is_out_of_memory {
+            self.keep_views(packet);
+        }
+        packet.clear();
+        self.context.free_unused();
+        self.reads.free_idle(packet.frame);
+        self.count(&mut feedback.stats);
+        feedback.stats.render_time = started.elapsed().saturating_sub(std::mem::take(&mut self.waited));
+        feedback.stats.render_span = Some([started, Instant::now()]);
+        feedback.errors.dedup();
+        packet.feedback = feedback;
+        recorded
+    }
+
+    fn apply(&mut self, packet: &mut FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) {
+        self.context.gpu.begin_frame(packet.frame);
+        self.prewarm();
+        self.context.apply(packet, feedback);
+        feedback.stats.scene_upload_bytes = self.context.gpu.uploaded();
+        for &(id, format) in &packet.new_viewports {
+            self.viewports.insert(id, Viewport::new(format));
+        }
+        for &id in &packet.closed_viewports {
+            self.viewports.remove(&id);
+            self.context.overlays.viewports.remove(&id);
+            recorded.textures.push((id, None));
+        }
+    }
+
+    /// It waits until something has been drawn, so that the first picture does not compete with the compile thread.
+    fn prewarm(&mut self) {
+        let Gpu { pipelines, caps, .. } = &mut self.context.gpu;
+        if caps.avoids_hitches && self.prewarmed.is_empty() && pipelines.count() > 0 {
+            self.prewarmed.extend(pipelines_to_prewarm(caps).map(|desc| pipelines.acquire(desc)));
+            self.prewarmed.iter().for_each(|pipeline| _ = pipelines.prewarm(pipeline));
+        }
+    }
+
+    /// Returns whether there is something to present.
+    fn draw(&mut self, packet: &FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) -> bool {
+        self.context.gpu.pipelines.may_defer = !packet.must_be_complete();
+        self.draw_viewports(packet, recorded, feedback);
+        let is_presented = packet.view.as_ref().is_some_and(|view| self.draw_window(view, packet.frame, feedback));
+        self.context.gpu.pipelines.may_defer = false;
+        for read in &packet.reads {
+            let state = match read.ids {
+                Some(_) => &mut self.id_reads,
+                None => offscreen_state(&mut self.window, &mut self.reads, &read.view, packet.frame),
+            };
+            recorded.readings.extend(Reading::record(&mut self.context, state, read, feedback));
+        }
+        is_presented
+    }
+
+    fn keep_views(&mut self, packet: &mut FramePacket) {
+        if self.presenter.is_some() && packet.view.is_some() {
+            self.window_view = packet.view.take();
+        }
+        for (id, view) in packet.draws.drain(..) {
+            self.viewports.entry(id).and_modify(|viewport| viewport.view = Some(view));
+        }
+    }
+
+    fn count(&mut self, stats: &mut FrameStats) {
+        self.context.count(stats);
+        stats.viewports = self.viewports.len() as u64;
+        stats.is_incomplete =
+            self.is_window_incomplete || self.viewports.values().any(|viewport| viewport.state.is_incomplete);
+    }
+
+    fn is_drawable(&self, view: &View, feedback: &mut Feedback) -> bool {
+        let ((width, height), limit) = (view.size.into(), self.context.gpu.caps.texture_size);
+        if view.size.max_element() > limit {
+            feedback.errors.push(SceneError::ViewTooLarge { width, height, limit });
+        }
+        view.size.max_element() <= limit && view.size.min_element() > 0
+    }
+
+    fn draw_viewports(&mut self, packet: &FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) {
+        for (id, view) in &packet.draws {
+            if self.is_drawable(view, feedback)
+                && let Some(viewport) = self.viewports.get_mut(id)
+            {
+                let (texture, is_new) = viewport.texture(&self.context.gpu, view.size);
+                viewport.state.draw(&mut self.context, view, Output::Picture(&texture), feedback);
+                if is_new {
+                    self.context.overlays.viewports.insert(*id, texture.clone());
+                    recorded.textures.push((*id, Some(texture)));
+                }
+            }
+        }
+    }
+
+    /// Returns whether there is something to present.
+    fn draw_window(&mut self, view: &View, frame: u64, feedback: &mut Feedback) -> bool {
+        if !self.is_drawable(view, feedback) {
+            return false;
+        }
+        let Some(presenter) = &mut self.presenter else {
+            let state = offscreen_state(&mut self.window, &mut self.reads, view, frame);
+            state.draw(&mut self.context, view, Output::PooledPicture, feedback);
+            self.is_window_incomplete = state.is_incomplete;
+            return false;
+        };
+        let Some(texture) = waiting(&mut self.waited, || presenter.acquire(&self.context.gpu.device, view.size)) else {
+            return false;
+        };
+        self.window.draw(&mut self.context, view, Output::Picture(&default_view(&texture)), feedback);
+        self.is_window_incomplete = self.window.is_incomplete;
+        true
+    }
+
+    /// On a lent device, it returns the commands instead.
+    fn submit(
+        &mut self,
+        packet: &FramePacket,
+        commands: wgpu::CommandBuffer,
+        presents: bool,
+    ) -> Result<Option<(wgpu::CommandBuffer, bool)>, Fault> {
+        let Some(submitter) = &mut self.submitter else { return Ok(Some((commands, packet.waits_for_device))) };
+        // At most one frame is recorded ahead of the device. More would only add lag and staging memory.
+        waiting(&mut self.waited, || submitter.wait())?;
+        submitter.submit(packet.frame, commands)?;
+        if let Some(presenter) = self.presenter.as_mut().filter(|_| presents) {
+            waiting(&mut self.waited, || submitter.with_queue(|queue| presenter.swapchain.present(queue)))?;
+        }
+        if packet.waits_for_device {
+            waiting(&mut self.waited, || submitter.wait())?;
+        }
+        Ok(None)
+    }
+}
+
+/// The state for a picture that is not presented. A still takes the window's, so that a screenshot continues the
+/// window's accumulation.
+fn offscreen_state<'a>(
+    window: &'a mut ViewState,
+    reads: &'a mut ReadStates,
+    view: &View,
+    frame: u64,
+) -> &'a mut ViewState {
+    if view.accumulation.is_some() { window } else { reads.state_for(view, frame) }
+}
+
+fn waiting<T>(waited: &mut Duration, wait: impl FnOnce() -> T) -> T {
+    let _span = tracing::info_span!("wait").entered();
+    let started = Instant::now();
+    let result = wait();
+    *waited += started.elapsed();
+    result
+}

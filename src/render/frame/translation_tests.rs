@@ -1,0 +1,149 @@
+//! Metal and Direct3D cannot run here, but their shaders can be written.
+
+use std::collections::BTreeSet;
+
+use naga::{
+    back::{hlsl, msl, pipeline_constants::process_overrides},
+    valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
+};
+
+use crate::{
+    asset::Topology,
+    command::DebugView::*,
+    render::{
+        cull, gpu, passes,
+        pipelines::{Program, Shader},
+        resources,
+        shading::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey, mesh_program},
+        view,
+    },
+};
+
+fn shaders_besides_meshes() -> Vec<&'static Shader> {
+    vec![
+        cull::CULL_KERNELS[0].0,
+        &cull::DEPTH_PYRAMID,
+        gpu::SCATTER.0,
+        &gpu::RESAMPLE,
+        &passes::forward::SKY,
+        &passes::gtao::SHADER,
+        &passes::light_clusters::SHADER,
+        &passes::outline::SHADER,
+        &passes::tone_map::SHADER,
+        &resources::PREFILTER,
+        &view::OVERLAY,
+    ]
+}
+
+/// A mesh shader's overrides are constants that only switch code off, so a seeded sample of their thousands of
+/// combinations stands for the rest: it has each pair of them many times over.
+fn mesh_programs() -> Vec<Program> {
+    let mut programs = Vec::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    for blending in [Blending::Opaque, Blending::Masked, Blending::Blended] {
+        for detail in [Detail::Plain, Detail::Colored, Detail::Textured, Detail::Layered] {
+            for _ in 0..12 {
+                let [is_mapped, is_deformed, is_morphed, is_unlit, shadows, local_shadows, environment, streams] =
+                    std::array::from_fn(|_| random.bool());
+                let layers = Layers { switches: random.u8(..32), shared_textures: random.u8(..=5) };
+                let occlusion = [Occlusion::None, Occlusion::Gtao, Occlusion::ReflectiveShadowMaps][random.usize(..3)];
+                let surface = SurfaceKey {
+                    blending,
+                    detail,
+                    is_mapped,
+                    layers,
+                    topology: Topology::Triangles,
+                    is_deformed,
+                    is_morphed,
+                    is_unlit,
+                    is_stroke: detail == Detail::Plain && random.bool(),
+                    is_double_sided: false,
+                    is_mirrored: false,
+                };
+                let debug = [BaseColor, Normals, Uvs, Wireframe, LightClusters, ShadowCascades]
+                    .get(random.usize(..18))
+                    .copied();
+                let forward =
+                    MeshPass::Forward(Shading { msaa: true, shadows, local_shadows, environment, occlusion, debug });
+                let edges = MeshPass::Edges { msaa: true };
+                for pass in [
+                    MeshPass::Shadow,
+                    MeshPass::DepthNormals,
+                    MeshPass::ReflectiveShadow,
+                    MeshPass::Ids,
+                    forward,
+                    edges,
+                ] {
+                    let program = mesh_program(surface.in_pass(pass), pass, streams);
+                    if !programs.contains(&program) {
+                        programs.push(program);
+                    }
+                }
+            }
+        }
+    }
+    programs
+}
+
+fn parse(shader: &Shader) -> (naga::Module, ModuleInfo) {
+    let text = shader.source();
+    let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
+    let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text))))
+}
+
+fn translate((module, info): &(naga::Module, ModuleInfo), name: &str, constants: &[(&str, u32)]) {
+    let values = constants.iter().map(|&(name, value)| (name.to_owned(), value.into())).collect();
+    let stage = module.entry_points.iter().find(|entry| entry.name == name).expect(name).stage;
+    let (module, info) = process_overrides(module, info, Some((stage, name)), &values).expect(name);
+    let entry_point = Some((stage, name.to_owned()));
+
+    let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+    let only = msl::PipelineOptions { entry_point: entry_point.clone(), ..Default::default() };
+    let (text, written) = msl::write_string(&module, &info, &options, &only).expect(name);
+    assert!(
+        written.entry_point_names.iter().all(Result::is_ok) && text.contains(name),
+        "MSL of {name} with {constants:?}"
+    );
+
+    let (mut text, options, only) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions { entry_point });
+    let written = hlsl::Writer::new(&mut text, &options, &only).write(&module, &info, None).expect(name);
+    assert!(
+        written.entry_point_names.iter().all(Result::is_ok) && text.contains(name),
+        "HLSL of {name} with {constants:?}"
+    );
+}
+
+#[test]
+fn every_shader_translates_to_msl_and_hlsl() {
+    let mut parsed = rustc_hash::FxHashMap::default();
+    for program in mesh_programs() {
+        let module = parsed.entry(program.shader).or_insert_with(|| parse(program.shader));
+        [program.entry_point]
+            .into_iter()
+            .chain(program.fragment)
+            .for_each(|name| translate(module, name, &program.constants));
+    }
+    for shader in shaders_besides_meshes() {
+        let module = &*parsed.entry(shader).or_insert_with(|| parse(shader));
+        let overrides: Vec<_> =
+            module.0.overrides.iter().filter_map(|(_, constant)| constant.name.as_deref()).collect();
+        for entry in &module.0.entry_points {
+            translate(module, &entry.name, &[]);
+            for value in 1..=3 {
+                translate(module, &entry.name, &overrides.iter().map(|&name| (name, value)).collect::<Vec<_>>());
+            }
+        }
+    }
+
+    let translated: BTreeSet<_> = parsed.keys().flat_map(|shader| shader.modules).map(|module| module.path).collect();
+    let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().flatten();
+    let files = folders.flat_map(|folder| {
+        folder.path().read_dir().unwrap().flatten().map(move |file| (folder.file_name(), file.path()))
+    });
+    for (folder, file) in files {
+        let path = format!("{}/{}", folder.display(), file.file_stem().unwrap().display());
+        assert!(translated.contains(path.as_str()), "no shader in this test includes {path}");
+    }
+}

@@ -1,0 +1,108 @@
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::{Target, TextureDesc, queries::Queries, staging::Staging, target_pool::TargetPool};
+use crate::{
+    command::GpuStats,
+    render::{device::Caps, pipelines::Pipelines},
+};
+
+/// The device, and the frame that is being recorded. Uploads are copies in the same stream as the passes, so a buffer can be rewritten
+/// between two passes of one frame.
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub caps: Caps,
+    pub encoder: wgpu::CommandEncoder,
+    pub pipelines: Pipelines,
+    pub queries: Queries,
+    pub targets: TargetPool,
+    staging: Staging,
+}
+
+impl Gpu {
+    pub fn new(device: wgpu::Device, caps: Caps) -> Self {
+        Self {
+            encoder: frame_encoder(&device),
+            pipelines: Pipelines::new(&device, &caps),
+            queries: Queries::new(&device, &caps),
+            targets: TargetPool::default(),
+            staging: Staging::new(&device),
+            device,
+            caps,
+        }
+    }
+
+    pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
+        self.staging.write_buffer(&mut self.encoder, buffer, offset, bytemuck::cast_slice(values));
+    }
+
+    /// Fills a whole mip level from tightly packed rows.
+    pub fn write_texture(&mut self, texture: &wgpu::Texture, level: u32, texels: &[u8]) {
+        self.write_rows(texture, level, texels, 0, u64::MAX);
+    }
+
+    /// The same from a row on, up to about this many bytes. Returns the row to go on with, if any is left.
+    pub fn write_rows(
+        &mut self,
+        texture: &wgpu::Texture,
+        level: u32,
+        texels: &[u8],
+        row: u32,
+        most: u64,
+    ) -> Option<u32> {
+        self.staging.write_texture(&mut self.encoder, texture, level, texels, row, most)
+    }
+
+    /// Bytes uploaded in this frame so far.
+    pub fn uploaded(&self) -> u64 {
+        self.staging.uploaded()
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn uniform<T>(&self, label: &str) -> wgpu::Buffer {
+        self.buffer(label, size_of::<T>() as u64, wgpu::BufferUsages::UNIFORM)
+    }
+
+    pub fn texture(&self, desc: TextureDesc) -> wgpu::Texture {
+        desc.create(&self.device)
+    }
+
+    /// A pooled texture of this description that is not one of `taken`.
+    pub fn target(&mut self, desc: TextureDesc, taken: &[Arc<Target>]) -> Arc<Target> {
+        self.targets.acquire(&self.device, desc, taken)
+    }
+
+    /// Starts a GPU timing scope of this name, if the frame is being measured.
+    pub fn mark(&mut self, name: &'static str) {
+        self.queries.mark(&mut self.encoder, name);
+    }
+
+    pub fn begin_frame(&mut self, frame: u64) {
+        self.pipelines.awaited = 0;
+        self.queries.begin(&mut self.encoder, frame);
+    }
+
+    pub fn finish_frame(&mut self) -> wgpu::CommandBuffer {
+        self.queries.end(&mut self.encoder);
+        self.staging.finish(&self.encoder);
+        std::mem::replace(&mut self.encoder, frame_encoder(&self.device)).finish()
+    }
+
+    pub fn latest_stats(&mut self) -> Option<GpuStats> {
+        self.queries.latest()
+    }
+}
+
+fn frame_encoder(device: &wgpu::Device) -> wgpu::CommandEncoder {
+    device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") })
+}

@@ -1,0 +1,302 @@
+//! Clustered light culling: the list of lights for each cluster, which is one depth slice of one screen tile.
+//!
+//! The CPU finds each light's box of clusters, which also says how long the lists will be. The lists are then made by
+//! whichever processor culls.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, UVec4, Vec2, Vec4};
+
+use crate::render::{
+    Culling,
+    device::Caps,
+    geometry::FourSpheres,
+    gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
+    pipelines::{Kernel, PipelineDesc, Shader, shader},
+    scene::Lights,
+    view::{Access, Camera, Pass, PassContext, Resource, ViewSettings},
+};
+
+pub static SHADER: Shader = shader!("common/math", "compute/clusters");
+
+/// In the order in which they run.
+static KERNELS: [Kernel; 4] = [
+    Kernel(&SHADER, "count_lights"),
+    Kernel(&SHADER, "allocate_lists"),
+    Kernel(&SHADER, "fill_lists"),
+    Kernel(&SHADER, "sort_lists"),
+];
+
+/// Finer tiles than 2³ pixels save less shading than they cost to list.
+const FINEST_TILE_SHIFT: u32 = 3;
+const MAX_TILES: u32 = 8192;
+const MAX_SLICES: u32 = 32;
+
+/// Twin of `Grid` in `shaders/lighting/lights.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Grid {
+    size: UVec3,
+    directional_count: u32,
+    tile_shift: u32,
+    slice_shift: u32,
+    depth_bias: f32,
+    first_depth: f32,
+}
+
+impl Grid {
+    /// A grid of at most this many tiles and slices, over the depths that the lights span.
+    fn new(camera: &Camera, (nearest, farthest): (f32, f32), tiles: u32, slices: u32, directional_count: u32) -> Self {
+        let tiles_of = |shift: u32| camera.cull.size.map(|side| side.div_ceil(1 << shift));
+        let tile_shift = (FINEST_TILE_SHIFT..).find(|&shift| tiles_of(shift).element_product() <= tiles).unwrap_or(31);
+        // Without perspective, depth is moved into one octave, where slices are even.
+        let depth_bias = if camera.cull.has_perspective { 0.0 } else { farthest - 2.0 * nearest };
+        let first_depth = (nearest + depth_bias).max(f32::MIN_POSITIVE);
+        let span = (farthest + depth_bias).max(first_depth).to_bits() - first_depth.to_bits();
+        let slice_shift = (0..31).find(|shift| span >> shift < slices).unwrap_or(31);
+        let size = tiles_of(tile_shift).extend((span >> slice_shift) + 1);
+        Self { size, directional_count, tile_shift, slice_shift, depth_bias, first_depth }
+    }
+
+    /// A float's bits grow about as its logarithm, and are the same on both processors. Twin of `cluster_at` in
+    /// `shaders/lighting/lights.wgsl`.
+    #[inline]
+    fn slices_at(&self, depths: Vec4) -> UVec4 {
+        let bits: UVec4 = bytemuck::cast((depths + self.depth_bias).max(Vec4::splat(self.first_depth)));
+        ((bits - self.first_depth.to_bits()) >> self.slice_shift).min(UVec4::splat(self.size.z - 1))
+    }
+
+    fn clusters(&self) -> usize {
+        self.size.element_product() as usize
+    }
+}
+
+/// Twin of `Job` in `shaders/compute/clusters.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct JobUniform {
+    size: UVec3,
+    box_count: u32,
+    first_entry: u32,
+    padding: [u32; 3],
+}
+
+/// The first and last cluster that a light reaches along each axis.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LightBox {
+    light: u32,
+    ranges: [[u16; 2]; 3],
+}
+
+impl LightBox {
+    #[inline]
+    fn volume(&self) -> usize {
+        self.ranges.iter().map(|&[first, last]| usize::from(last - first) + 1).product()
+    }
+
+    fn for_each_cluster(&self, size: UVec3, mut visit: impl FnMut(usize)) {
+        let [xs, ys, zs] = self.ranges.map(|[first, last]| usize::from(first)..usize::from(last) + 1);
+        for z in zs {
+            for y in ys.clone() {
+                xs.clone().for_each(|x| visit((z * size.y as usize + y) * size.x as usize + x));
+            }
+        }
+    }
+}
+
+/// The tiles that four edges fall in; an edge between two gets either. Adding 2²³ rounds all four into their floats'
+/// low bits at once, where `as` would check each one's range.
+#[inline]
+fn tiles_at(edges: Vec4, tiles: u32) -> UVec4 {
+    let rounded = (edges - 0.5).clamp(Vec4::ZERO, Vec4::splat((tiles - 1) as f32)) + (1 << 23) as f32;
+    bytemuck::cast::<_, UVec4>(rounded) & 0xffff
+}
+
+/// Four slots of lights, of which some are in view.
+struct InView {
+    /// With X and Y in view space, and depth as Z.
+    reaches: FourSpheres,
+    first_slot: u32,
+    /// A bit for each that is in view.
+    lanes: u32,
+}
+
+pub struct LightClusters {
+    grid: wgpu::Buffer,
+    /// Each cluster's start and length in `lists`.
+    ranges: GpuBuffer,
+    lists: GpuBuffer,
+    in_view: Vec<InView>,
+    boxes: Vec<LightBox>,
+    cpu_ranges: Vec<[u32; 2]>,
+    cpu_lists: Vec<u32>,
+    job: wgpu::Buffer,
+    box_buffer: GpuBuffer,
+    dispatches: [Dispatch; 4],
+}
+
+impl Pass for LightClusters {
+    fn declare(_: &ViewSettings<'_>) -> Option<Access> {
+        Some(Access { reads: &[], writes: &[Resource::LightGrid, Resource::LightRanges, Resource::LightLists] })
+    }
+
+    fn new(gpu: &Gpu) -> Self {
+        Self {
+            grid: gpu.uniform::<Grid>("light grid"),
+            ranges: GpuBuffer::new(gpu, "clusters"),
+            lists: GpuBuffer::new(gpu, "light lists"),
+            in_view: Vec::new(),
+            boxes: Vec::new(),
+            cpu_ranges: Vec::new(),
+            cpu_lists: Vec::new(),
+            job: gpu.uniform::<JobUniform>("light listing"),
+            box_buffer: GpuBuffer::new(gpu, "light boxes"),
+            dispatches: Default::default(),
+        }
+    }
+
+    fn prewarm(caps: &Caps) -> Vec<PipelineDesc> {
+        KERNELS.into_iter().filter(|_| caps.culling == Culling::Gpu).map(Into::into).collect()
+    }
+
+    fn record(&mut self, PassContext { gpu, view, camera, frame, meshes, feedback, .. }: &mut PassContext<'_>) {
+        gpu.mark("lights");
+        feedback.stats.lights_in_view = self.build(gpu, &meshes.scene.lights, camera, view.exposure) as u64;
+        frame.set_buffer(Resource::LightGrid, &self.grid);
+        frame.set_buffer(Resource::LightRanges, self.ranges.raw());
+        frame.set_buffer(Resource::LightLists, self.lists.raw());
+    }
+}
+
+impl LightClusters {
+    /// Returns how many lights reach into the view.
+    fn build(&mut self, gpu: &mut Gpu, lights: &Lights, camera: &Camera, exposure: f32) -> usize {
+        let _span = tracing::info_span!("cluster lights").entered();
+        let depths = self.find_in_view(lights, camera, exposure);
+        let count: usize = self.in_view.iter().map(|four| four.lanes.count_ones() as usize).sum();
+        let directional = lights.directional();
+        // A few lights need few clusters, and many wide ones must make do with few.
+        let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
+        let mut tiles = (count * count).clamp(1, MAX_TILES as usize) as u32;
+        let (grid, entries) = loop {
+            let grid = Grid::new(camera, depths, tiles, tiles.min(MAX_SLICES), directional.len() as u32);
+            let entries = self.find_boxes(&grid, camera);
+            if entries <= budget || tiles == 1 {
+                break (grid, entries);
+            }
+            tiles = tiles.div_ceil(4);
+        };
+        gpu.write(&self.grid, 0, &[grid]);
+        if gpu.caps.culling == Culling::Gpu && count > 0 {
+            self.list_on_gpu(gpu, &grid, directional, entries);
+        } else {
+            self.list_on_cpu(gpu, &grid, directional, entries);
+        }
+        count + directional.len()
+    }
+
+    /// Returns the depths that they span.
+    fn find_in_view(&mut self, lights: &Lights, camera: &Camera, exposure: f32) -> (f32, f32) {
+        let (axes, eye) = (camera.relative_from_view, camera.eye());
+        let (mut nearest, mut farthest) = (Vec4::MAX, Vec4::splat(camera.near));
+        self.in_view.clear();
+        for (reaches, first_slot) in lights.local(exposure).zip((0..).step_by(4)) {
+            let radius = reaches.radius;
+            let is_in_view = camera.cull.frustum.intersects_each(reaches) & radius.cmpne(Vec4::ZERO);
+            if is_in_view.any() {
+                let relative = reaches.relative_to(eye);
+                let (x, y, z) =
+                    (relative.along(axes.x_axis), relative.along(axes.y_axis), relative.along(-axes.z_axis));
+                nearest = Vec4::select(is_in_view, (z - radius).min(nearest), nearest);
+                farthest = Vec4::select(is_in_view, (z + radius).max(farthest), farthest);
+                self.in_view.push(InView {
+                    reaches: FourSpheres { x, y, z, radius },
+                    first_slot,
+                    lanes: is_in_view.bitmask(),
+                });
+            }
+        }
+        let farthest = farthest.max_element();
+        (nearest.min_element().clamp(camera.near, farthest), farthest)
+    }
+
+    /// Returns how many entries the lists will have.
+    fn find_boxes(&mut self, grid: &Grid, camera: &Camera) -> usize {
+        let middle = camera.cull.size.as_vec2() / (2 << grid.tile_shift) as f32;
+        let (scale, near_plane) = (middle / camera.half_extent * Vec2::new(1.0, -1.0), Vec4::splat(camera.near));
+        let mut entries = 0;
+        self.boxes.clear();
+        for &InView { reaches: FourSpheres { x, y, z, radius }, first_slot, lanes } in &self.in_view {
+            let (near, far) = ((z - radius).max(near_plane), (z + radius).max(near_plane));
+            // A side of the box around each sphere, at whichever depth puts it farthest out.
+            let side = |center: Vec4, outward: f32| {
+                let edge = center + radius * outward;
+                let depth = Vec4::select((edge * outward).cmpgt(Vec4::ZERO), near, far);
+                if camera.cull.has_perspective { edge / depth } else { edge }
+            };
+            let column = |outward| tiles_at(side(x, outward) * scale.x + middle.x, grid.size.x);
+            let row = |outward| tiles_at(side(y, outward) * scale.y + middle.y, grid.size.y);
+            let (left, top) = (column(-1.0), row(1.0));
+            let ranges =
+                [(left, column(1.0).max(left)), (top, row(-1.0).max(top)), (grid.slices_at(near), grid.slices_at(far))];
+            for lane in (0..4).filter(|lane| lanes >> lane & 1 == 1) {
+                let range = |axis: usize| [ranges[axis].0[lane] as u16, ranges[axis].1[lane] as u16];
+                let light = LightBox { light: first_slot + lane as u32, ranges: [range(0), range(1), range(2)] };
+                entries += light.volume();
+                self.boxes.push(light);
+            }
+        }
+        entries
+    }
+
+    fn list_on_cpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {
+        let (ranges, lists) = (&mut self.cpu_ranges, &mut self.cpu_lists);
+        ranges.clear();
+        ranges.resize(grid.clusters(), [0; 2]);
+        self.boxes.iter().for_each(|light| light.for_each_cluster(grid.size, |cluster| ranges[cluster][1] += 1));
+        let mut end = directional.len() as u32;
+        for range in ranges.iter_mut() {
+            end += std::mem::replace(range, [end, 0])[1];
+        }
+        lists.clear();
+        lists.extend(directional);
+        lists.resize(directional.len() + entries, 0);
+        for light in &self.boxes {
+            light.for_each_cluster(grid.size, |cluster| {
+                let [start, length] = &mut ranges[cluster];
+                lists[(*start + *length) as usize] = light.light;
+                *length += 1;
+            });
+        }
+        self.ranges.upload(gpu, ranges);
+        self.lists.upload(gpu, lists);
+    }
+
+    fn list_on_gpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {
+        let box_count = self.boxes.len() as u32;
+        gpu.write(
+            &self.job,
+            0,
+            &[JobUniform { size: grid.size, box_count, first_entry: grid.directional_count, padding: [0; 3] }],
+        );
+        self.box_buffer.upload(gpu, &self.boxes);
+        self.lists.reserve(gpu, (directional.len() + entries) * 4);
+        gpu.write(self.lists.raw(), 0, directional);
+        let range_bytes = (grid.clusters() + 1) * 8;
+        self.ranges.reserve(gpu, range_bytes);
+        gpu.encoder.clear_buffer(self.ranges.raw(), 0, Some(range_bytes as u64));
+
+        let (job, ranges) = ((0, Binding::Buffer(&self.job)), (1, self.ranges.bound()));
+        let (boxes, lists) = ((2, self.box_buffer.bound()), (3, self.lists.bound()));
+        let cluster_groups = (grid.clusters() as u32).div_ceil(WORKGROUP);
+        let steps: [(&[_], u32); 4] = [
+            (&[job, ranges, boxes], box_count),
+            (&[job, ranges], cluster_groups),
+            (&[job, ranges, boxes, lists], box_count),
+            (&[job, ranges, lists], cluster_groups),
+        ];
+        for ((dispatch, kernel), (bindings, groups)) in self.dispatches.iter_mut().zip(KERNELS).zip(steps) {
+            dispatch.run(gpu, kernel, bindings, groups);
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Shadow maps, as tiles of one atlas. A tile is drawn anew only when its view, or something in it, has changed.
+
+mod atlas;
+mod views;
+
+use atlas::MIN_TILE_SIZE;
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, Vec3};
+use views::{local_map_count, split_depth};
+
+use crate::{
+    asset::Shadow,
+    command::{SceneError, SceneId, View},
+    render::{
+        cull::{CullView, Phase},
+        device::Caps,
+        gpu::{
+            DEPTH_FORMAT, FullscreenDraw, Gpu, RESAMPLE, TextureDesc, begin_pass, default_view, depth_attachment,
+            set_tile,
+        },
+        pipelines::{DepthState, PipelineDesc, Program, RenderState},
+        scene::{Lights, LocalCaster, Scene},
+        shading::{MeshPass, depth_test},
+        view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
+    },
+};
+
+const MAX_SUNS: usize = 4;
+const MAX_CASCADES: usize = 4;
+const MAX_MAPS: usize = 128;
+/// It takes 256 MiB. Maps that do not fit are halved.
+const MAX_ATLAS_SIZE: u32 = 8192;
+
+/// Twin of `ShadowMap` in `shaders/lighting/shadow.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MapUniform {
+    atlas_from_relative: Mat4,
+    lift: f32,
+    padding: [f32; 3],
+}
+
+/// Twin of `Shadows` in `shaders/lighting/shadow.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ShadowUniform {
+    maps: [MapUniform; MAX_MAPS],
+    ends: [[f32; MAX_CASCADES]; MAX_SUNS],
+    light_count: u32,
+    atlas_size: f32,
+    padding: [f32; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    /// Against the light, and between two depths.
+    Cascade(Vec3, f32, f32),
+    /// With the number of its face.
+    Local(LocalCaster, usize),
+}
+
+/// A map that this frame needs.
+#[derive(Clone, Copy)]
+struct MapRequest {
+    /// In [`ShadowUniform::maps`].
+    index: usize,
+    subject: Subject,
+    shadow: Shadow,
+    size: u32,
+}
+
+/// What a part of the atlas shows.
+#[derive(Clone, Copy, PartialEq)]
+struct Tile {
+    scene: SceneId,
+    view: CullView,
+    corner: UVec2,
+    size: u32,
+}
+
+pub struct Shadows {
+    uniform: wgpu::Buffer,
+    /// History, so it is not pooled.
+    atlas: wgpu::TextureView,
+    pipelines: MeshPipelines,
+    clear_tile: FullscreenDraw,
+    casters: Vec<LocalCaster>,
+    requests: Vec<MapRequest>,
+    /// The tiles that are valid after this frame, and after the last.
+    tiles: Vec<Tile>,
+    cached_tiles: Vec<Tile>,
+    /// How many of each page's shadow invalidations the cached tiles have seen.
+    seen: Vec<u64>,
+}
+
+fn new_atlas(gpu: &Gpu, size: u32) -> wgpu::TextureView {
+    default_view(&gpu.texture(TextureDesc::drawn("shadow atlas", UVec2::splat(size), DEPTH_FORMAT)))
+}
+
+/// Clears depth within the viewport, which a render pass's own clear cannot.
+fn clear_tile_pipeline() -> PipelineDesc {
+    let depth = DepthState { compare: wgpu::CompareFunction::Always, ..depth_test(true) };
+    let state = RenderState { bind_groups: Some(Vec::new()), depth: Some(depth), ..RenderState::default() };
+    PipelineDesc::render(Program::new(&RESAMPLE, "fullscreen_vertex", None), state)
+}
+
+impl Pass for Shadows {
+    fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
+        settings
+            .view
+            .shadows
+            .then_some(Access { reads: &[], writes: &[Resource::ShadowAtlas, Resource::ShadowUniform] })
+    }
+
+    fn new(gpu: &Gpu) -> Self {
+        Self {
+            uniform: gpu.uniform::<ShadowUniform>("shadows"),
+            atlas: new_atlas(gpu, 1),
+            pipelines: MeshPipelines::default(),
+            clear_tile: FullscreenDraw::default(),
+            casters: Vec::new(),
+            requests: Vec::new(),
+            tiles: Vec::new(),
+            cached_tiles: Vec::new(),
+            seen: Vec::new(),
+        }
+    }
+
+    fn prewarm(_: &Caps) -> Vec<PipelineDesc> {
+        vec![clear_tile_pipeline()]
+    }
+
+    fn record(&mut self, context: &mut PassContext<'_>) {
+        let _span = tracing::info_span!("shadows").entered();
+        let (view, camera) = (context.view, context.camera);
+        let PassContext { gpu, meshes, feedback, .. } = context;
+        gpu.mark("shadows");
+        self.pipelines.prepare(MeshPass::Shadow, meshes);
+        let lights = &meshes.scene.lights;
+        if lights.shadow_casters().next().is_some() || lights.local_casters(1.0).next().is_some() {
+            self.pipelines.prewarm(gpu, meshes);
+        }
+        let mut uniform = ShadowUniform::zeroed();
+        self.requests.clear();
+        self.request_cascades(&mut uniform, lights, view, camera, &mut feedback.errors);
+        if view.local_shadows {
+            self.request_local_maps(gpu, &mut meshes.scene.lights, view, camera, &mut feedback.errors);
+        }
+        std::mem::swap(&mut self.tiles, &mut self.cached_tiles);
+        self.tiles.clear();
+        uniform.atlas_size = self.fit_atlas(gpu, view) as f32;
+
+        for place in 0..self.requests.len() {
+            let MapRequest { index, subject, shadow, size } = self.requests[place];
+            let (cull, texel) = match subject {
+                Subject::Cascade(back, near, far) => views::cascade(camera, back, near, far, size),
+                Subject::Local(light, face) => views::local(camera, &light, face, size, view.lod_scale),
+            };
+            let corner = atlas::corner_of(place, self.requests.iter().map(|map| map.size));
+            let half = size as f32 / 2.0 / uniform.atlas_size;
+            let atlas_from_clip = Mat4::from_translation((corner.as_vec2() / uniform.atlas_size + half).extend(0.0))
+                * Mat4::from_scale(Vec3::new(half, -half, 1.0));
+            let own_from_relative = Mat4::from_translation((camera.eye() - cull.frustum.eye).into());
+            let atlas_from_relative = atlas_from_clip * cull.clip_from_relative * own_from_relative;
+            uniform.maps[index] =
+                MapUniform { atlas_from_relative, lift: texel * shadow.normal_bias, padding: [0.0; 3] };
+            self.update_tile(context, Tile { scene: view.scene, view: cull, corner, size });
+        }
+        self.seen.clear();
+        self.seen.extend(context.meshes.scene.pages.iter().map(|page| page.shadow_invalidations.count()));
+        context.gpu.write(&self.uniform, 0, &[uniform]);
+        context.frame.set_texture(Resource::ShadowAtlas, &self.atlas);
+        context.frame.set_buffer(Resource::ShadowUniform, &self.uniform);
+    }
+}
+
+impl Shadows {
+    fn request_cascades(
+        &mut self,
+        uniform: &mut ShadowUniform,
+        lights: &Lights,
+        view: &View,
+        camera: &Camera,
+        errors: &mut Vec<SceneError>,
+    ) {
+        let suns = lights.shadow_casters().count();
+        if suns > MAX_SUNS {
+            errors.push(SceneError::TooManyShadows { lights: suns, limit: MAX_SUNS });
+        }
+        uniform.light_count = suns.min(MAX_SUNS) as u32;
+        for (sun, (shadow, back)) in lights.shadow_casters().take(MAX_SUNS).enumerate() {
+            let range = view.shadow_range.clone().unwrap_or(0.0..shadow.distance);
+            let near = range.start.max(camera.near);
+            let far = range.end.min(camera.far).max(near + near.abs() * 1e-3 + 1e-9);
+            let count = (shadow.cascades as usize).clamp(1, MAX_CASCADES);
+            let split = |cascade: usize| split_depth(camera, near, far, cascade.min(count) as f32 / count as f32);
+            uniform.ends[sun] = std::array::from_fn(|cascade| split(cascade + 1));
+            self.requests.extend((0..count).map(|cascade| MapRequest {
+                index: sun * MAX_CASCADES + cascade,
+                subject: Subject::Cascade(back, split(cascade), split(cascade + 1)),
+                shadow,
+                size: shadow.resolution,
+            }));
+        }
+    }
+
+    /// For the lights that reach into the view: the nearest, if they are too many.
+    fn request_local_maps(
+        &mut self,
+        gpu: &mut Gpu,
+        lights: &mut Lights,
+        view: &View,
+        camera: &Camera,
+        errors: &mut Vec<SceneError>,
+    ) {
+        self.casters.clear();
+        self.casters.extend(
+            lights
+                .local_casters(view.exposure)
+                .filter(|light| light.reach.radius() > 0.0 && camera.cull.frustum.intersects(light.reach)),
+        );
+        self.casters.sort_unstable_by_key(|light| (light.reach.center().distance(camera.eye()).to_bits(), light.slot));
+        let (mut index, mut end) = (MAX_SUNS * MAX_CASCADES, MAX_SUNS * MAX_CASCADES);
+        let fitting = self.casters.iter().take_while(|light| {
+            end += local_map_count(light);
+            end <= MAX_MAPS
+        });
+        let limit = fitting.count();
+        if limit < self.casters.len() {
+            errors.push(SceneError::TooManyShadows { lights: self.casters.len(), limit });
+        }
+        self.casters.truncate(limit);
+        // So that each keeps its place in the atlas while the camera moves.
+        self.casters.sort_unstable_by_key(|light| light.slot);
+        for &light in &self.casters {
+            let (count, shadow) = (local_map_count(&light), light.shadow);
+            let size = shadow.resolution / if count == 1 { 2 } else { 4 };
+            self.requests.extend((0..count).map(|face| MapRequest {
+                index: index + face,
+                subject: Subject::Local(light, face),
+                shadow,
+                size,
+            }));
+            index += count;
+        }
+        lights.assign_shadow_maps(gpu, |slot| {
+            let first = self.requests.iter().find_map(|map| match map.subject {
+                Subject::Local(light, _) if light.slot == slot => {
+                    Some(map.index * 2 + usize::from(local_map_count(&light) == 6))
+                }
+                _ => None,
+            });
+            first.unwrap_or(0) as u32
+        });
+    }
+
+    /// Settles each map's size, and returns the atlas's.
+    fn fit_atlas(&mut self, gpu: &Gpu, view: &View) -> u32 {
+        let largest = 1 << gpu.caps.texture_size.min(MAX_ATLAS_SIZE).ilog2();
+        for map in &mut self.requests {
+            map.size =
+                ((map.size as f32 * view.shadow_detail) as u32).clamp(MIN_TILE_SIZE, largest).next_power_of_two();
+        }
+        let side = |requests: &[MapRequest]| atlas::side_for(requests.iter().map(|map| map.size));
+        while side(&self.requests) > largest {
+            self.requests.iter_mut().for_each(|map| map.size = (map.size / 2).max(MIN_TILE_SIZE));
+        }
+        // It shrinks only when it is far too large, since lights come into view and leave it again.
+        let (side, held) = (side(&self.requests), self.atlas.texture().width());
+        if side > held || (side * 4 < held && !self.requests.is_empty()) {
+            self.atlas = new_atlas(gpu, side);
+            self.cached_tiles.clear();
+        }
+        self.atlas.texture().width()
+    }
+
+    fn is_invalidated(&self, scene: &Scene, view: &CullView) -> bool {
+        scene.pages.iter().enumerate().any(|(index, page)| {
+            let since = page.shadow_invalidations.since(self.seen.get(index).copied().unwrap_or(0));
+            since.is_none_or(|bounds| bounds.iter().any(|&sphere| view.frustum.intersects(sphere)))
+        })
+    }
+
+    /// Draws a tile, unless the cached one is still valid.
+    fn update_tile(&mut self, context: &mut PassContext<'_>, tile: Tile) {
+        if self.cached_tiles.contains(&tile) && !self.is_invalidated(context.meshes.scene, &tile.view) {
+            return self.tiles.push(tile);
+        }
+        let mut uniform = context.view_uniform();
+        (uniform.clip_from_relative, uniform.eye) = (tile.view.clip_from_relative, tile.view.frustum.eye.into());
+        context.set_camera(uniform);
+        let PassContext { gpu, meshes, shared, feedback, .. } = context;
+        let incomplete_draws = meshes.incomplete_draws.get();
+        meshes.cull(gpu, &tile.view, Phase::All);
+        let mut pass = begin_pass(&mut gpu.encoder, "shadow map", &[], depth_attachment(&self.atlas, false, true));
+        set_tile(&mut pass, tile.corner, tile.size);
+        self.clear_tile.record(&mut pass, &gpu.device, &mut gpu.pipelines, clear_tile_pipeline(), &[]);
+        MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view).draw_opaque();
+        feedback.stats.shadow_maps_drawn += 1;
+        // A tile that lacks a caster must not be cached.
+        self.tiles.extend((meshes.incomplete_draws.get() == incomplete_draws).then_some(tile));
+    }
+}

@@ -1,0 +1,119 @@
+use std::{
+    sync::{Arc, Weak, atomic::Ordering},
+    task::Poll,
+};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Built, Pipeline, PipelineDesc, Shader,
+    compile_thread::CompileThread,
+    pipeline::{Entry, SharedModule},
+};
+use crate::{
+    command::SceneError,
+    render::device::{Caps, Fault},
+};
+
+/// A pipeline outlives its last user by this many frames, so that a setting that is toggled, or a surface that comes
+/// and goes, does not compile it again.
+const GRACE_FRAMES: u32 = 600;
+
+pub struct Pipelines {
+    /// Whether this frame may skip a draw whose pipeline is still being built.
+    pub may_defer: bool,
+    /// How many pipelines this frame has waited for.
+    pub awaited: u64,
+    /// Declared before the entries, so that it has stopped when they are dropped.
+    compile_thread: Option<CompileThread>,
+    device: wgpu::Device,
+    /// Each with the number of frames for which it has had no user.
+    entries: FxHashMap<PipelineDesc, (Pipeline, u32)>,
+    modules: FxHashMap<&'static Shader, Weak<SharedModule>>,
+    /// The pipelines that this frame found to have failed.
+    failures: Vec<(&'static str, Fault)>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device, caps: &Caps) -> Self {
+        Self {
+            may_defer: false,
+            awaited: 0,
+            compile_thread: caps.avoids_hitches.then(|| CompileThread::start(device.clone())).flatten(),
+            device: device.clone(),
+            entries: FxHashMap::default(),
+            modules: FxHashMap::default(),
+            failures: Vec::new(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Returns a handle to the pipeline of this description. It does not build it.
+    pub fn acquire(&mut self, desc: PipelineDesc) -> Pipeline {
+        let (pipeline, _) = self.entries.entry(desc).or_insert_with_key(|desc| {
+            let shared = self.modules.entry(desc.program.shader).or_default();
+            let module = shared.upgrade().unwrap_or_default();
+            *shared = Arc::downgrade(&module);
+            (Arc::new(Entry::new(desc.clone(), module)), 0)
+        });
+        pipeline.clone()
+    }
+
+    /// Has the compile thread build a pipeline. Returns whether there is such a thread.
+    pub fn prewarm(&self, pipeline: &Pipeline) -> bool {
+        let Some(thread) = &self.compile_thread else { return false };
+        if !pipeline.is_queued.swap(true, Ordering::Relaxed) {
+            thread.enqueue(pipeline);
+        }
+        true
+    }
+
+    /// Builds a pipeline now, if need be. `None` if it failed, which is reported once.
+    pub fn wait<'a>(&mut self, pipeline: &'a Pipeline) -> Option<&'a Built> {
+        self.awaited += u64::from(pipeline.outcome.get().is_none());
+        let outcome = pipeline.build(&self.device).as_ref();
+        if let Err(fault) = outcome
+            && !pipeline.is_reported.swap(true, Ordering::Relaxed)
+        {
+            self.failures.push((pipeline.desc.program.shader.label(), fault.clone()));
+        }
+        outcome.ok()
+    }
+
+    /// As [`wait`](Self::wait), but in a frame that may defer, it leaves the building to the compile thread.
+    pub fn poll<'a>(&mut self, pipeline: &'a Pipeline) -> Poll<Option<&'a Built>> {
+        if pipeline.outcome.get().is_none() && self.may_defer && self.prewarm(pipeline) {
+            return Poll::Pending;
+        }
+        Poll::Ready(self.wait(pipeline))
+    }
+
+    /// Frees unused pipelines, and reports those that the device refused. A lost or full device fails the whole frame.
+    pub fn end_frame(&mut self, errors: &mut Vec<SceneError>) -> Result<(), Fault> {
+        self.entries.retain(|_, (pipeline, idle_frames)| {
+            *idle_frames = if Arc::strong_count(pipeline) > 1 { 0 } else { *idle_frames + 1 };
+            *idle_frames <= GRACE_FRAMES
+        });
+        self.failures.drain(..).try_for_each(|(shader, fault)| {
+            let Fault::Refused(why) = fault else { return Err(fault) };
+            errors.push(SceneError::PipelineFailed { shader: shader.into(), why });
+            Ok(())
+        })
+    }
+}
+
+/// Holds the pipeline that one place in a pass used last.
+#[derive(Default)]
+pub struct PipelineSlot(Option<Pipeline>);
+
+impl PipelineSlot {
+    /// Waits for the pipeline. `None` if it failed.
+    pub fn get(&mut self, pipelines: &mut Pipelines, desc: PipelineDesc) -> Option<&Built> {
+        self.0.take_if(|held| held.desc != desc);
+        let pipeline = self.0.get_or_insert_with(|| pipelines.acquire(desc));
+        pipelines.wait(pipeline)
+    }
+}

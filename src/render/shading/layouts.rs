@@ -1,0 +1,73 @@
+use wgpu::{BindingType, ShaderStages};
+
+/// The bind groups of mesh pipelines, from the one that changes least often. Other pipelines take their layouts from
+/// their shaders.
+pub struct Layouts {
+    /// Group 0 when shading: `common/view.wgsl`, and the files of `lighting/lights.wgsl`.
+    pub lit_view: wgpu::BindGroupLayout,
+    /// Group 0 when drawing depth alone: `common/view.wgsl`.
+    pub depth_view: wgpu::BindGroupLayout,
+    /// Group 1: `mesh/instance_indexed.wgsl` and `mesh/deform.wgsl`.
+    pub page: wgpu::BindGroupLayout,
+    /// Group 2: `material/material.wgsl` and `material/layers.wgsl`, with 0, 5 and 10 textures.
+    materials: [wgpu::BindGroupLayout; 3],
+    /// Group 3: `mesh/deform.wgsl`.
+    pub deformations: wgpu::BindGroupLayout,
+}
+
+const fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+const fn texture(sample_type: wgpu::TextureSampleType, view_dimension: wgpu::TextureViewDimension) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
+}
+
+const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
+const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
+const FLAT: BindingType = texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
+const TEXELS: BindingType =
+    texture(wgpu::TextureSampleType::Float { filterable: false }, wgpu::TextureViewDimension::D2);
+const CUBE: BindingType =
+    texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::Cube);
+const DEPTH: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
+const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+const COMPARER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+
+impl Layouts {
+    pub fn material(&self, detail: super::Detail) -> &wgpu::BindGroupLayout {
+        &self.materials[detail.bound_textures() / 5]
+    }
+
+    pub fn new(device: &wgpu::Device) -> Self {
+        // Bindings are numbered in the order given.
+        let layout = |label, groups: &[(ShaderStages, &[BindingType])]| {
+            let bindings = groups.iter().flat_map(|&(stages, types)| types.iter().map(move |&ty| (stages, ty)));
+            let entries: Vec<_> = (0..)
+                .zip(bindings)
+                .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+                .collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+        };
+        let view = (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM][..]);
+        let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
+        let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
+        let surroundings = (ShaderStages::FRAGMENT, &[TEXELS, UNIFORM, FLAT][..]);
+        let textures = [[FLAT, SAMPLER]; 10];
+        Self {
+            lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
+            depth_view: layout("depth view", &[view]),
+            page: layout("page", &[(ShaderStages::VERTEX, &[STORAGE; 3])]),
+            materials: [0, 5, 10].map(|count| {
+                layout(
+                    "material",
+                    &[
+                        (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM]),
+                        (ShaderStages::FRAGMENT, textures[..count].as_flattened()),
+                    ],
+                )
+            }),
+            deformations: layout("deformations", &[(ShaderStages::VERTEX, &[STORAGE])]),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
+
+use crate::{
+    asset::{Projection, Transform},
+    command::{Background, View},
+    render::{Culling, cull::CullView, device::Caps, geometry::Frustum},
+};
+
+/// Twin of `View` in `shaders/common/view.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct ViewUniform {
+    pub clip_from_relative: Mat4,
+    pub eye: Vec3,
+    exposure: f32,
+    pub forward: Vec3,
+    pub perspective: f32,
+    right: Vec3,
+    environment_scale: f32,
+    up: Vec3,
+    mip_bias: f32,
+    ambient: Vec3,
+    occlusion_radius: f32,
+    backdrop: Vec4,
+    environment_from_world: Quat,
+    size: Vec2,
+    supersampling: f32,
+    padding: f32,
+}
+
+/// A view's camera matrices and frustum. "Relative" space is the world moved so that the eye is at its origin.
+pub struct Camera {
+    pub cull: CullView,
+    pub relative_from_view: Mat3A,
+    /// Half the width and height seen, at a depth of 1 if the lens has perspective.
+    pub half_extent: Vec2,
+    pub near: f32,
+    pub far: f32,
+    pub supersampling: u32,
+    culls: bool,
+}
+
+impl Camera {
+    /// `stroke_width` is that of the scene's widest.
+    pub fn new(view: &View, caps: &Caps, stroke_width: f32) -> Self {
+        // Past 4 the picture hardly improves, and memory grows with the square.
+        let supersampling = view.supersampling.min(caps.texture_size / view.size.max_element()).clamp(1, 4);
+        let size: UVec2 = view.size * supersampling;
+        let relative_from_view = Mat3A::from_quat(Transform::from(view.world_from_view).rotation);
+        let (near, far) = view.projection.near_and_far();
+        let (half_height, has_perspective) = match view.projection {
+            Projection::Perspective { vertical_fov, .. } => ((vertical_fov / 2.0).tan(), true),
+            Projection::Orthographic { height, .. } => (height / 2.0, false),
+        };
+        let half_extent = Vec2::new(size.x as f32 / size.y as f32, 1.0) * half_height;
+        let clip_from_view =
+            if has_perspective { perspective(half_extent, near, far) } else { orthographic(half_extent, near, far) };
+        // Roberts 2018, "The Unreasonable Effectiveness of Quasirandom Sequences": any number of them spread evenly.
+        let sample = view.accumulation.map_or(0, |accumulation| accumulation.sample % 4096);
+        let jitter = ((Vec2::new(0.754_877_7, 0.569_840_3) * sample as f32 + 0.5).fract() - 0.5) * 2.0 / size.as_vec2();
+        let clip_from_relative = Mat4::from_translation(jitter.extend(0.0))
+            * clip_from_view
+            * Mat4::from_mat3a(relative_from_view.transpose());
+        let cull = CullView {
+            frustum: Frustum::everything(view.world_from_view.translation),
+            clip_from_relative,
+            size,
+            forward: -relative_from_view.z_axis,
+            lod_scale: (view.lod_scale / half_extent.max_element()).min(1e20),
+            has_perspective,
+            layers: view.layers,
+            margin: stroke_width / 2.0 * supersampling as f32,
+            is_shadow: false,
+            is_tallied: true,
+        };
+        let mut camera = Self {
+            cull,
+            relative_from_view,
+            half_extent,
+            near,
+            far,
+            supersampling,
+            culls: caps.culling != Culling::Off,
+        };
+        camera.crop(UVec2::ZERO, size);
+        camera
+    }
+
+    /// The camera that a view culls with, if that is not its own.
+    pub fn frozen(view: &View, caps: &Caps, stroke_width: f32) -> Option<Self> {
+        Some(Self::new(&View { world_from_view: view.culled_from?, ..view.clone() }, caps, stroke_width))
+    }
+
+    /// Narrows it to a rectangle of its pixels.
+    pub fn crop(&mut self, origin: UVec2, size: UVec2) {
+        let (whole, part) = (self.cull.size.as_vec2(), size.as_vec2());
+        let shift = (whole - part - origin.as_vec2() * 2.0) / part * Vec2::new(1.0, -1.0);
+        let zoom = Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale((whole / part).extend(1.0));
+        (self.cull.clip_from_relative, self.cull.size) = (zoom * self.cull.clip_from_relative, size);
+        let widening = Mat4::from_scale((part / (part + self.cull.margin * 2.0)).extend(1.0));
+        self.cull.frustum = self.frustum(self.eye(), &(widening * self.cull.clip_from_relative));
+    }
+
+    pub fn eye(&self) -> Vec3A {
+        self.cull.frustum.eye
+    }
+
+    /// The culling frustum of a pass with this projection.
+    fn frustum(&self, eye: Vec3A, clip_from_relative: &Mat4) -> Frustum {
+        if self.culls { Frustum::new(eye, clip_from_relative) } else { Frustum::everything(eye) }
+    }
+
+    /// The cull view of a pass that draws shadow casters.
+    pub fn caster_view(&self, eye: Vec3A, clip_from_relative: Mat4) -> CullView {
+        CullView {
+            frustum: self.frustum(eye, &clip_from_relative),
+            clip_from_relative,
+            is_shadow: true,
+            margin: 0.0,
+            is_tallied: false,
+            ..self.cull
+        }
+    }
+
+    pub fn uniform(&self, view: &View, environment_scale: f32) -> ViewUniform {
+        ViewUniform {
+            clip_from_relative: self.cull.clip_from_relative,
+            eye: self.eye().into(),
+            exposure: view.exposure,
+            forward: self.cull.forward.into(),
+            perspective: self.cull.has_perspective.into(),
+            right: (self.relative_from_view.x_axis * self.half_extent.x).into(),
+            environment_scale,
+            up: (self.relative_from_view.y_axis * self.half_extent.y).into(),
+            // A still's own samples filter its textures.
+            mip_bias: if view.accumulation.is_some() { -1.5 } else { 0.0 },
+            ambient: view.ambient,
+            occlusion_radius: view.ambient_occlusion,
+            backdrop: backdrop(view),
+            environment_from_world: view.environment_rotation.inverse(),
+            size: self.cull.size.as_vec2(),
+            supersampling: self.supersampling as f32,
+            padding: 0.0,
+        }
+    }
+}
+
+/// Linear and premultiplied.
+pub fn backdrop(view: &View) -> Vec4 {
+    if let Background::Color(color) = view.background { color.extend(1.0) } else { Vec4::ZERO }
+}
+
+/// With reversed depth. `far` may be infinite.
+pub fn perspective(half_extent: Vec2, near: f32, far: f32) -> Mat4 {
+    let slope = near / (far - near);
+    Mat4::from_cols(
+        Vec4::X / half_extent.x,
+        Vec4::Y / half_extent.y,
+        Vec4::new(0.0, 0.0, slope, -1.0),
+        Vec4::Z * near * (1.0 + slope),
+    )
+}
+
+/// With reversed depth.
+pub fn orthographic(Vec2 { x, y }: Vec2, near: f32, far: f32) -> Mat4 {
+    glam::camera::rh::proj::directx::orthographic(-x, x, -y, y, far, near)
+}

@@ -1,0 +1,27 @@
+//! What drawing a view is made of: its camera, the [`Pass`] trait, the resources that passes hand to each other, and
+//! the state that a view keeps between frames.
+
+mod camera;
+mod context;
+mod frame_resources;
+mod lighting_bindings;
+mod mesh_drawer;
+mod mesh_pipelines;
+mod mesh_recorder;
+mod overlay_renderer;
+mod pass;
+mod settings;
+mod shared_bindings;
+mod state;
+
+pub(super) use camera::{Camera, ViewUniform, backdrop, orthographic, perspective};
+pub(super) use context::RenderContext;
+pub(super) use frame_resources::Resource;
+pub(super) use lighting_bindings::LightingBindings;
+pub(super) use mesh_pipelines::MeshPipelines;
+pub(super) use mesh_recorder::MeshRecorder;
+#[cfg(test)]
+pub(super) use overlay_renderer::OVERLAY;
+pub(super) use pass::{Access, Pass, PassContext, PassKind};
+pub(super) use settings::ViewSettings;
+pub(super) use state::{Output, ViewState};

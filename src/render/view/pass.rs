@@ -1,0 +1,109 @@
+//! The interface of a pass, and the choice of the passes that a frame needs.
+
+use smallvec::SmallVec;
+
+use super::{
+    Camera, Resource, ViewSettings, ViewUniform, frame_resources::FrameResources, mesh_drawer::MeshDrawer,
+    overlay_renderer::OverlayRenderer, shared_bindings::SharedBindings,
+};
+use crate::{
+    command::{Feedback, View},
+    render::{
+        device::Caps,
+        gpu::Gpu,
+        pipelines::PipelineDesc,
+        resources::{GpuEnvironment, Resources},
+    },
+};
+
+/// What a pass reads and writes. One that draws over a resource lists it as both.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub reads: &'static [Resource],
+    pub writes: &'static [Resource],
+}
+
+/// One step in drawing a view.
+///
+/// Each view has its own value of a pass, which holds its history and caches. The value is made in the first frame that
+/// runs the pass, and dropped in the first that does not.
+pub trait Pass: Send + 'static {
+    /// `None` if the view's settings turn the pass off. It also does not run if nothing reads what it writes.
+    fn declare(settings: &ViewSettings<'_>) -> Option<Access>
+    where
+        Self: Sized;
+
+    fn new(gpu: &Gpu) -> Self
+    where
+        Self: Sized;
+
+    /// The pipelines to build ahead of use, because new content, such as a first light, could need them in any frame.
+    fn prewarm(_: &Caps) -> Vec<PipelineDesc>
+    where
+        Self: Sized,
+    {
+        Vec::new()
+    }
+
+    fn record(&mut self, context: &mut PassContext<'_>);
+}
+
+/// An entry of the pass list.
+pub struct PassKind {
+    declare: fn(&ViewSettings<'_>) -> Option<Access>,
+    pub(super) create: fn(&Gpu) -> Box<dyn Pass>,
+    pub prewarm: fn(&Caps) -> Vec<PipelineDesc>,
+}
+
+impl PassKind {
+    pub const fn of<P: Pass>() -> Self {
+        Self { declare: P::declare, create: |gpu| Box::new(P::new(gpu)), prewarm: P::prewarm }
+    }
+}
+
+/// For each entry of a pass list, its access if it has a part in making the output.
+pub(super) fn plan(
+    passes: &[PassKind],
+    settings: &ViewSettings<'_>,
+    output: Resource,
+) -> SmallVec<[Option<Access>; 32]> {
+    let mut needed = SmallVec::<[Resource; 32]>::from_slice(&[output]);
+    let from_the_last = passes.iter().rev().map(|pass| {
+        let access = (pass.declare)(settings).filter(|access| access.writes.iter().any(|one| needed.contains(one)))?;
+        needed.retain(|one| !access.writes.contains(one));
+        needed.extend_from_slice(access.reads);
+        Some(access)
+    });
+    let mut plan: SmallVec<_> = from_the_last.collect();
+    plan.reverse();
+    plan
+}
+
+/// All that a pass records with.
+pub struct PassContext<'a> {
+    pub gpu: &'a mut Gpu,
+    pub settings: &'a ViewSettings<'a>,
+    pub view: &'a View,
+    pub camera: &'a Camera,
+    pub frame: &'a mut FrameResources,
+    pub meshes: MeshDrawer<'a>,
+    pub resources: &'a Resources,
+    pub environment: &'a GpuEnvironment,
+    pub shared: &'a SharedBindings,
+    pub overlays: &'a mut OverlayRenderer,
+    /// The slots of the instances that the view outlines.
+    pub selection: &'a [u32],
+    pub feedback: &'a mut Feedback,
+}
+
+impl PassContext<'_> {
+    /// The uniform of the view's own camera.
+    pub fn view_uniform(&self) -> ViewUniform {
+        self.camera.uniform(self.view, self.environment.scale)
+    }
+
+    /// Sets the camera of the draws that follow.
+    pub fn set_camera(&mut self, uniform: ViewUniform) {
+        self.gpu.write(&self.shared.view_uniform, 0, &[uniform]);
+    }
+}
