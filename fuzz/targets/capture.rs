@@ -25,7 +25,11 @@ fn frame(commands: &[u8]) -> Vec<u8> {
 libfuzzer_sys::fuzz_target!(init: plant(), |bytes: &[u8]| {
     let file = match bytes.starts_with(&FIXTURE[..8]) {
         true => bytes.to_vec(),
-        false => [&FIXTURE[..16], &frame(bytes), &frame(&[]).repeat(7)].concat(),
+        // The two versions share their commands' numbers, so the same seeds serve both.
+        false => {
+            let version = 1 + bytes.len() as u32 % 2;
+            [&FIXTURE[..12], &version.to_le_bytes(), &frame(bytes), &frame(&[]).repeat(7)].concat()
+        }
     };
     let Ok(mut replay) = Replay::with_limit(std::io::Cursor::new(file), 16 << 20) else { return };
     proscenium_fuzz::with_renderer(|renderer| {

@@ -6,7 +6,8 @@ use super::CaptureError;
 
 /// As PNG's, it shows damage by a transfer as text.
 const MAGIC: [u8; 12] = *b"\x89PROSCEN\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// The version that is written.
+const VERSION: u32 = 2;
 pub(super) const HEADER_BYTES: u64 = 16;
 
 /// LZ4 packs no more bytes than this into one.
@@ -36,11 +37,12 @@ pub(super) fn write_header(file: &mut impl Write) -> io::Result<()> {
     file.write_all(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())
 }
 
-pub(super) fn read_header(file: &mut impl Read) -> Result<(), CaptureError> {
+/// Returns the version.
+pub(super) fn read_header(file: &mut impl Read) -> Result<u32, CaptureError> {
     let header = read_up_to(file, HEADER_BYTES)?;
     let version = header.strip_prefix(&MAGIC).and_then(|rest| rest.try_into().ok()).map(u32::from_le_bytes);
     match version.ok_or(CaptureError::NotACapture)? {
-        VERSION => Ok(()),
+        known @ 1..=VERSION => Ok(known),
         found => Err(CaptureError::Version { found, newest: VERSION }),
     }
 }

@@ -1,4 +1,11 @@
-use crate::{asset::AssetError, command::CommandError};
+use std::sync::Arc;
+
+use crate::{
+    asset::AssetError,
+    command::{CommandError, Overlay, Sheet},
+};
+
+pub(super) type Result<T> = std::result::Result<T, CaptureError>;
 
 /// Why a capture cannot be written or read.
 #[derive(Debug, thiserror::Error)]
@@ -17,11 +24,27 @@ pub enum CaptureError {
     PastLimit { bytes: u64, limit: u64 },
     #[error("it is damaged: {0}")]
     Damaged(String),
+    #[error(
+        "it has a {of} with the tag {tag}, which this program does not know: it is from a later release, or damaged"
+    )]
+    UnknownTag { of: &'static str, tag: u8 },
 }
 
 impl CaptureError {
     pub(super) fn damaged(why: impl ToString) -> Self {
         Self::Damaged(why.to_string())
+    }
+
+    /// An overlay has no constructor that would check what was read.
+    pub(super) fn check_overlay(overlay: Overlay) -> Result<Arc<Overlay>> {
+        let has_indices =
+            |sheet: &Sheet| overlay.indices.get(sheet.indices.start as usize..sheet.indices.end as usize).is_some();
+        let has_vertices = overlay.indices.iter().all(|&index| (index as usize) < overlay.vertices.len());
+        if has_vertices && overlay.sheets.iter().all(has_indices) {
+            Ok(Arc::new(overlay))
+        } else {
+            Err(Self::damaged("an overlay names vertices that it does not have"))
+        }
     }
 }
 

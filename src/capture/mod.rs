@@ -12,16 +12,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[macro_use]
-mod codec;
-
-mod assets;
 mod chunks;
-mod commands;
+mod command;
 mod error;
+mod input;
+mod playback;
 mod recorder;
 mod replay;
-mod views;
+mod v1;
+mod v2;
 
 pub use error::CaptureError;
 pub(crate) use recorder::Recorder;

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     chunks::{self, Kind},
-    codec::{Encoder, Stored},
-    commands::{Command, Look},
+    command::{Command, Look},
+    v2::{Encoder, write_command},
 };
 use crate::command::{FramePacket, Template};
 
@@ -40,15 +40,8 @@ impl Recorder {
     /// The error, once the file has failed.
     pub fn record(&mut self, packet: &FramePacket) -> io::Result<()> {
         let _span = tracing::info_span!("record").entered();
-        let out = &mut self.encoder;
-        Command::ForgetAssets(out.take_dropped()).put(out);
-        put_adds(packet, out);
-        put_updates(packet, out);
-        let kind = put_views(packet, out);
-        put(out, &packet.released_meshes, |&mesh| Command::ReleaseMesh(mesh));
-        put(out, &packet.released_materials, |&material| Command::ReleaseMaterial(material));
-        put(out, &packet.destroyed_scenes, |&scene| Command::DestroyScene(scene));
-        self.chunks.send((kind, std::mem::take(&mut out.bytes))).or_else(|_| self.finish())
+        let kind = put_packet(packet, &mut self.encoder);
+        self.chunks.send((kind, std::mem::take(&mut self.encoder.bytes))).or_else(|_| self.finish())
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
@@ -65,14 +58,51 @@ impl Drop for Recorder {
 }
 
 fn put<Row>(out: &mut Encoder, rows: impl IntoIterator<Item = Row>, command: impl Fn(Row) -> Command) {
-    rows.into_iter().for_each(|row| command(row).put(out));
+    rows.into_iter().for_each(|row| write_command(&command(row), out));
 }
 
-fn put_adds(packet: &FramePacket, out: &mut Encoder) {
-    put(out, &packet.new_scenes, |&scene| Command::CreateScene(scene));
-    put(out, &packet.new_meshes, |(id, mesh)| Command::AddMesh(*id, mesh.clone()));
-    put(out, &packet.new_materials, |(id, material)| Command::AddMaterial(*id, material.clone()));
-    put(out, &packet.removes, |&proxy| Command::Remove(proxy));
+fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
+    // Every field is named, so a new column does not compile until it is recorded.
+    let FramePacket {
+        new_scenes,
+        new_meshes,
+        new_materials,
+        removes,
+        templates,
+        primitive_adds,
+        light_adds,
+        restyles,
+        transforms,
+        layers,
+        tints,
+        lights,
+        poses,
+        instances,
+        instance_counts,
+        new_viewports,
+        closed_viewports,
+        draws,
+        reads,
+        view,
+        released_meshes,
+        released_materials,
+        destroyed_scenes,
+        // These are reached through the templates and the poses.
+        material_lists: _,
+        joints: _,
+        morph_weights: _,
+        // These change no picture.
+        watches: _,
+        frame: _,
+        waits_for_device: _,
+        feedback: _,
+        roomy_frames: _,
+    } = packet;
+    write_command(&Command::ForgetAssets(out.take_dropped()), out);
+    put(out, new_scenes, |&scene| Command::CreateScene(scene));
+    put(out, new_meshes, |(id, mesh)| Command::AddMesh(*id, mesh.clone()));
+    put(out, new_materials, |(id, material)| Command::AddMaterial(*id, material.clone()));
+    put(out, removes, |&proxy| Command::Remove(proxy));
     let look = |template @ &Template { scene, kind, mesh, options, .. }: &Template| Look {
         scene,
         kind,
@@ -80,36 +110,39 @@ fn put_adds(packet: &FramePacket, out: &mut Encoder) {
         materials: packet.materials(template).into(),
         options,
     };
-    Command::Looks(packet.templates.iter().map(look).collect()).put(out);
-    put(out, &packet.primitive_adds, |add| Command::Add(add.proxy, add.template, add.transform));
-    put(out, &packet.light_adds, |add| Command::AddLight(add.proxy, add.scene, add.light, add.transform));
-}
+    write_command(&Command::Looks(templates.iter().map(look).collect()), out);
+    put(out, primitive_adds, |add| Command::Add(add.proxy, add.template, add.transform));
+    put(out, light_adds, |add| Command::AddLight(add.proxy, add.scene, add.light, add.transform));
 
-fn put_updates(packet: &FramePacket, out: &mut Encoder) {
-    put(out, &packet.restyles, |&(proxy, look)| Command::Restyle(proxy, look));
-    put(out, &packet.transforms, |&(proxy, transform)| Command::Move(proxy, transform));
-    put(out, &packet.layers, |&(proxy, layers)| Command::Layers(proxy, layers));
-    put(out, &packet.tints, |&(proxy, tint)| Command::Tint(proxy, tint));
-    put(out, &packet.lights, |&(proxy, light)| Command::Light(proxy, light));
-    put(out, &packet.poses, |(proxy, update)| {
+    put(out, restyles, |&(proxy, look)| Command::Restyle(proxy, look));
+    put(out, transforms, |&(proxy, transform)| Command::Move(proxy, transform));
+    put(out, layers, |&(proxy, layers)| Command::Layers(proxy, layers));
+    put(out, tints, |&(proxy, tint)| Command::Tint(proxy, tint));
+    put(out, lights, |&(proxy, light)| Command::Light(proxy, light));
+    put(out, poses, |(proxy, update)| {
         let pose = packet.pose(update);
         Command::Pose { proxy: *proxy, joints: pose.joints.into(), morph_weights: pose.morph_weights.into() }
     });
-    put(out, &packet.instances, |&((proxy, index), instance)| Command::Instance { proxy, index, instance });
+    put(out, instances, |&((proxy, index), instance)| Command::Instance { proxy, index, instance });
     // Only a proxy's last count holds.
-    let counts: FxHashMap<_, _> = packet.instance_counts.iter().copied().collect();
-    let last = packet.instance_counts.iter().filter(|(proxy, count)| counts[proxy] == *count);
+    let counts: FxHashMap<_, _> = instance_counts.iter().copied().collect();
+    let last = instance_counts.iter().filter(|(proxy, count)| counts[proxy] == *count);
     put(out, last, |&(proxy, count)| Command::Truncate { proxy, count });
-}
 
-/// A frame's picture is the last one that was read, or else the window's, or else the last viewport's.
-fn put_views(packet: &FramePacket, out: &mut Encoder) -> Kind {
-    put(out, &packet.new_viewports, |&(viewport, format)| Command::CreateViewport(viewport, format));
-    put(out, &packet.closed_viewports, |&viewport| Command::CloseViewport(viewport));
-    put(out, &packet.draws, |(viewport, view)| Command::DrawTo(*viewport, view.clone()));
-    let read = packet.reads.iter().rfind(|read| read.ids.is_none()).map(|read| &read.view);
-    let shown = read.or(packet.view.as_ref()).or(packet.draws.last().map(|(_, view)| view));
+    put(out, new_viewports, |&(viewport, format)| Command::CreateViewport(viewport, format));
+    put(out, closed_viewports, |&viewport| Command::CloseViewport(viewport));
+    put(out, draws, |(viewport, view)| Command::DrawTo(*viewport, view.clone()));
+    // A frame's picture is the last one that was read, or else the window's, or else the last viewport's.
+    let shown_read = reads.iter().rfind(|read| read.ids.is_none());
+    put(out, view.iter().filter(|_| shown_read.is_some()), |view| Command::Draw(view.clone()));
+    let other_reads = reads.iter().filter(|&read| shown_read.is_none_or(|shown| !std::ptr::eq(shown, read)));
+    put(out, other_reads, |read| Command::Read(read.view.clone(), read.ids));
+    let shown = shown_read.map(|read| &read.view).or(view.as_ref()).or(draws.last().map(|(_, view)| view));
     let shown = shown.filter(|view| view.size.min_element() > 0);
     put(out, shown, |view| Command::Show(view.clone()));
+
+    put(out, released_meshes, |&mesh| Command::ReleaseMesh(mesh));
+    put(out, released_materials, |&material| Command::ReleaseMaterial(material));
+    put(out, destroyed_scenes, |&scene| Command::DestroyScene(scene));
     if shown.is_some() { Kind::Frame } else { Kind::Changes }
 }

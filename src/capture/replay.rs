@@ -1,20 +1,17 @@
-//! A file into a writer. It goes through the writer's own calls, so a capture can do nothing that a program could not.
+//! Reading a capture, frame by frame.
 
-use std::{
-    hash::Hash,
-    io::{BufReader, Read, Seek, SeekFrom},
-    sync::Arc,
-};
-
-use rustc_hash::FxHashMap;
+use std::io::{BufReader, Read, Seek, SeekFrom};
 
 use super::{
     CaptureError,
     chunks::{self, HEADER_BYTES, Kind, Next},
-    codec::{Decoder, Result},
-    commands::{Command, Look},
+    command::Command,
+    error::Result,
+    input::Input,
+    playback::Playback,
+    v1, v2,
 };
-use crate::command::*;
+use crate::command::{View, Writer};
 
 /// What comes after a capture's last whole frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,22 +31,9 @@ pub struct Replay<File> {
     frame_count: u64,
     ending: Ending,
     frame_bytes: u64,
-    played: Played,
-}
-
-/// What the frames so far have made, by the recorded program's handles.
-#[derive(Default)]
-struct Played {
-    frames: u64,
-    decoder: Decoder,
-    looks: Vec<Look>,
-    scenes: FxHashMap<SceneId, SceneId>,
-    meshes: FxHashMap<MeshId, MeshId>,
-    materials: FxHashMap<MaterialId, MaterialId>,
-    proxies: FxHashMap<ProxyId, ProxyId>,
-    viewports: FxHashMap<ViewportId, Viewport>,
-    /// The latest view of each viewport that has not been drawn since, in order.
-    due: Vec<(ViewportId, View)>,
+    read_command: fn(&mut Input) -> Result<Command>,
+    frames_played: u64,
+    playback: Playback,
 }
 
 impl<File: Read + Seek> Replay<File> {
@@ -63,7 +47,7 @@ impl<File: Read + Seek> Replay<File> {
     pub fn with_limit(file: File, frame_bytes: u64) -> Result<Self> {
         let (mut file, mut frame_count) = (BufReader::new(file), 0);
         file.rewind()?;
-        chunks::read_header(&mut file)?;
+        let read_command = if chunks::read_header(&mut file)? == 1 { v1::read_command } else { v2::read_command };
         let ending = loop {
             match chunks::read(&mut file, frame_bytes)? {
                 Next::Chunk(chunk) if chunk.kind == Kind::End => break Ending::Complete,
@@ -73,7 +57,15 @@ impl<File: Read + Seek> Replay<File> {
             }
         };
         file.seek(SeekFrom::Start(HEADER_BYTES))?;
-        Ok(Self { file, frame_count, ending, frame_bytes, played: Played::default() })
+        Ok(Self {
+            file,
+            frame_count,
+            ending,
+            frame_bytes,
+            read_command,
+            frames_played: 0,
+            playback: Playback::default(),
+        })
     }
 
     /// How many frames can be played.
@@ -88,34 +80,33 @@ impl<File: Read + Seek> Replay<File> {
 
     /// How many have been played.
     pub fn frame(&self) -> u64 {
-        self.played.frames
+        self.frames_played
     }
 
     /// Writes the next frame's changes, and returns its view, to draw or to read. `None` after the last.
     pub fn next_frame(&mut self, writer: &mut Writer) -> Result<Option<View>> {
         let Some(view) = self.skip_frame(writer)? else { return Ok(None) };
-        let Played { due, viewports, .. } = &mut self.played;
-        due.drain(..).try_for_each(|(id, view)| viewports.get(&id).map_or(Ok(()), |own| writer.draw_to(own, &view)))?;
-        Ok(Some(view))
+        self.playback.draw_other_views(writer).map(|()| Some(view))
     }
 
-    /// The same, but the recorded viewports are not drawn until the next frame that is not skipped.
+    /// The same, but draws nothing: the frame's other reads are left out, and its viewports wait for the next frame
+    /// that is not skipped.
     pub fn skip_frame(&mut self, writer: &mut Writer) -> Result<Option<View>> {
-        let played = &mut self.played;
-        while played.frames < self.frame_count {
-            if played.decoder.is_empty() {
+        let playback = &mut self.playback;
+        while self.frames_played < self.frame_count {
+            if playback.input.is_empty() {
                 let Next::Chunk(chunk) = chunks::read(&mut self.file, self.frame_bytes)? else {
                     return Err(CaptureError::damaged("it has fewer frames than it says"));
                 };
-                played.decoder.load(chunk.commands()?);
+                playback.start_packet(chunk.commands()?);
                 continue;
             }
-            match played.decoder.get()? {
+            match (self.read_command)(&mut playback.input)? {
                 Command::Show(view) => {
-                    played.frames += 1;
-                    return played.own_view(view).map(Some);
+                    self.frames_played += 1;
+                    return playback.own_view(view).map(Some);
                 }
-                command => played.run(command, writer)?,
+                command => playback.run(command, writer)?,
             }
         }
         Ok(None)
@@ -123,110 +114,14 @@ impl<File: Read + Seek> Replay<File> {
 
     /// Removes all that it has added, and goes back to before the first frame.
     pub fn rewind(&mut self, writer: &mut Writer) -> Result<()> {
-        let Played { scenes, meshes, materials, .. } = std::mem::take(&mut self.played);
-        scenes.into_values().try_for_each(|scene| writer.destroy_scene(scene))?;
-        meshes.into_values().try_for_each(|mesh| writer.release_mesh(mesh))?;
-        materials.into_values().try_for_each(|material| writer.release_material(material))?;
+        self.frames_played = 0;
+        self.playback.clear(writer)?;
         Ok(self.file.seek(SeekFrom::Start(HEADER_BYTES)).map(drop)?)
     }
 }
 
 impl<File> std::fmt::Debug for Replay<File> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Replay(at {} of {})", self.played.frames, self.frame_count)
-    }
-}
-
-fn own<Id: Copy + Eq + Hash>(ids: &FxHashMap<Id, Id>, recorded: Id) -> Result<Id> {
-    ids.get(&recorded).copied().ok_or_else(|| CaptureError::damaged("a command names what was never made"))
-}
-
-impl Played {
-    fn run(&mut self, command: Command, writer: &mut Writer) -> Result<()> {
-        match command {
-            Command::ForgetAssets(numbers) => numbers.iter().for_each(|number| _ = self.decoder.assets.remove(number)),
-            Command::CreateScene(scene) => _ = self.scenes.insert(scene, writer.create_scene()),
-            Command::AddMesh(id, mesh) => _ = self.meshes.insert(id, writer.add_mesh(&mesh)),
-            Command::AddMaterial(id, material) => _ = self.materials.insert(id, writer.add_material(material)),
-            Command::Remove(proxy) => self.proxies.remove(&proxy).map_or(Ok(()), |own| writer.remove(own))?,
-            Command::Looks(looks) => self.looks = looks,
-            Command::Add(proxy, look, at) => {
-                let Some((scene, kind, primitive)) = self.own_look(look)? else { return Ok(()) };
-                let added = match kind {
-                    ProxyKind::SkeletalMesh => writer.add_skeletal(scene, &primitive, at, Pose::default()),
-                    ProxyKind::InstancedMesh => writer.add_instanced(scene, &primitive, at, &[]),
-                    _ => writer.add(scene, &primitive, at),
-                };
-                self.proxies.insert(proxy, added?);
-            }
-            Command::AddLight(proxy, scene, light, at) => {
-                _ = self.proxies.insert(proxy, writer.add_light(own(&self.scenes, scene)?, &light, at)?)
-            }
-            Command::Restyle(proxy, look) => {
-                let Some((.., primitive)) = self.own_look(look)? else { return Ok(()) };
-                self.update(proxy, |own| writer.set_primitive(own, &primitive))?;
-            }
-            Command::Move(proxy, to) => self.update(proxy, |own| writer.set_transform(own, to))?,
-            Command::Layers(proxy, layers) => self.update(proxy, |own| writer.set_layers(own, layers))?,
-            Command::Tint(proxy, tint) => self.update(proxy, |own| writer.set_tint(own, tint.into()))?,
-            Command::Light(proxy, light) => self.update(proxy, |own| writer.set_light(own, &light))?,
-            Command::Pose { proxy, joints, morph_weights } => {
-                self.update(proxy, |own| writer.set_pose(own, Pose { joints: &joints, morph_weights: &morph_weights }))?
-            }
-            Command::Instance { proxy, index, instance } => {
-                self.update(proxy, |own| writer.set_instances(own, index as usize, &[instance]))?
-            }
-            Command::Truncate { proxy, count } => {
-                self.update(proxy, |own| writer.truncate_instances(own, count as usize))?
-            }
-            Command::CreateViewport(id, format) => _ = self.viewports.insert(id, writer.create_viewport(format)),
-            Command::CloseViewport(id) => _ = self.viewports.remove(&id),
-            Command::DrawTo(id, view) => {
-                self.due.retain(|(listed, _)| *listed != id);
-                self.due.push((id, self.own_view(view)?));
-            }
-            Command::Show(_) => {}
-            Command::ReleaseMesh(id) => self.meshes.remove(&id).map_or(Ok(()), |own| writer.release_mesh(own))?,
-            Command::ReleaseMaterial(id) => {
-                self.materials.remove(&id).map_or(Ok(()), |own| writer.release_material(own))?
-            }
-            Command::DestroyScene(id) => {
-                let Some(scene) = self.scenes.remove(&id) else { return Ok(()) };
-                self.due.retain(|(_, view)| view.scene != scene);
-                writer.destroy_scene(scene)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A proxy may have been removed later in its frame, and removes come first.
-    fn update(
-        &self,
-        proxy: ProxyId,
-        update: impl FnOnce(ProxyId) -> std::result::Result<(), CommandError>,
-    ) -> Result<()> {
-        Ok(self.proxies.get(&proxy).map_or(Ok(()), |&own| update(own))?)
-    }
-
-    /// `None` if its mesh was too large for the recorded device, before the recording began.
-    fn own_look(&self, index: u32) -> Result<Option<(SceneId, ProxyKind, Primitive)>> {
-        let look = self.looks.get(index as usize).ok_or_else(|| CaptureError::damaged("an add has no look"))?;
-        let Some(&mesh) = self.meshes.get(&look.mesh) else { return Ok(None) };
-        let materials = look.materials.iter().map(|&id| own(&self.materials, id)).collect::<Result<_>>()?;
-        Ok(Some((own(&self.scenes, look.scene)?, look.kind, Primitive { mesh, materials, options: look.options })))
-    }
-
-    fn own_view(&self, mut view: View) -> Result<View> {
-        view.scene = own(&self.scenes, view.scene)?;
-        if let Some(outline) = &mut view.outline {
-            outline.proxies = outline.proxies.iter().filter_map(|proxy| self.proxies.get(proxy).copied()).collect();
-        }
-        if let Some(overlay) = &mut view.overlay {
-            Arc::make_mut(overlay).sheets.retain_mut(|sheet| match &mut sheet.picture {
-                Picture::Viewport(id) => self.viewports.get(id).map(|own| *id = *own.0).is_some(),
-                _ => true,
-            });
-        }
-        Ok(view)
+        write!(f, "Replay(at {} of {})", self.frames_played, self.frame_count)
     }
 }

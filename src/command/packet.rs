@@ -62,7 +62,8 @@ macro_rules! packet {
             /// Whether the packet comes back only when the device has finished with it.
             pub waits_for_device: bool,
             pub feedback: Feedback,
-            roomy_frames: u32,
+            /// For how many frames most of its memory has been unused.
+            pub roomy_frames: u32,
         }
 
         impl FramePacket {

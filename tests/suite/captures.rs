@@ -183,32 +183,85 @@ fn a_capture_that_is_cut_short_or_damaged_plays_its_whole_frames_and_says_so() {
     let damaged = changed(FIXTURE.len() - 60).unwrap();
     assert_eq!((damaged.frame_count() as usize, damaged.ending()), (FRAMES - 1, Ending::Damaged));
     assert_eq!(changed(1).unwrap_err().to_string(), "it is not a capture");
-    assert!(changed(12).unwrap_err().to_string().contains("of version 3, and this program reads up to 1"));
+    assert!(changed(12).unwrap_err().to_string().contains("of version 3, and this program reads up to 2"));
 }
 
-/// It writes chunks as `docs/captures.md` describes them.
-#[test]
-fn commands_that_are_wrong_under_a_right_checksum_are_an_error_and_never_a_panic() {
-    let (mut chunks, mut rest) = (Vec::new(), &FIXTURE[16..]);
+/// The kind and the commands of each chunk, as `docs/captures.md` describes them.
+fn unpack(file: &[u8]) -> Vec<(u64, Vec<u8>)> {
+    let (mut chunks, mut rest) = (Vec::new(), &file[16..]);
     while let Some((head, body)) = rest.split_first_chunk::<24>() {
         let [kind, length, packed] = std::array::from_fn(|field| u64::from_le_bytes(head.as_chunks().0[field]));
         chunks.push((kind, lz4_flex::block::decompress(&body[..packed as usize], length as usize).unwrap()));
         rest = &body[packed as usize + 4..];
     }
+    chunks
+}
+
+fn pack(version: u32, chunks: &[(u64, Vec<u8>)]) -> Cursor<Vec<u8>> {
+    let mut file = [&FIXTURE[..12], &version.to_le_bytes()].concat();
+    for (kind, commands) in chunks {
+        let packed = lz4_flex::block::compress(commands);
+        let chunk =
+            [[*kind, commands.len() as u64, packed.len() as u64].map(u64::to_le_bytes).concat(), packed].concat();
+        file.extend([&chunk[..], &crc32fast::hash(&chunk).to_le_bytes()].concat());
+    }
+    Cursor::new(file)
+}
+
+#[test]
+fn a_field_that_is_left_out_has_its_default_and_an_unknown_or_missing_one_is_named() {
+    let floats = |numbers: &[f32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>();
+    let (scene, identity) = ([7; 8], floats(&Affine3::IDENTITY.to_cols_array()));
+    // The commands that create a scene and show a view of it, with the view's scene, size, camera and lens.
+    let start = [&[1][..], &scene, &[19, 1], &scene, &[2, 4, 0, 0, 0, 2, 0, 0, 0, 3], &identity].concat();
+    let lens = [vec![4, 0], floats(&[1.0, 0.1, 9.0])].concat();
+    let play = |fields: &[u8]| {
+        let file = pack(2, &[(1, [&start, fields, &[0]].concat()), (2, Vec::new())]);
+        Replay::new(file).unwrap().next_frame(Rig::noop().writer()).map_err(|error| error.to_string())
+    };
+    let view = play(&[&lens[..], &[19], &floats(&[0.25])].concat()).unwrap().unwrap();
+    assert_eq!((view.size, view.bloom, view.exposure, view.msaa), (UVec2::new(4, 2), 0.25, 1.0, true));
+    assert!(play(&[&lens[..], &[200]].concat()).unwrap_err().contains("a View field with the tag 200"));
+    assert_eq!(play(&[]).unwrap_err(), "it is damaged: a View has no projection");
+}
+
+#[test]
+fn every_view_and_read_of_a_frame_is_played() {
+    let (mut rig, disk) = (Rig::new(), Disk::new());
+    rig.show(&square(3.3), unlit(RED), at(0.0, 0.0).with_rotation(proscenium::glam::Quat::from_rotation_z(0.3)));
+    rig.renderer.record(disk.clone()).unwrap();
+    // Each sample of a still adds to the mean, so the last picture needs all three.
+    let samples = [0, 1, 2].map(|sample| {
+        let mut view = rig.view.clone();
+        view.accumulation = Some(Accumulation::new(sample, Aabb::around([Vec3::NEG_ONE, Vec3::ONE])));
+        view
+    });
+    rig.writer().draw(&samples[0]).unwrap();
+    drop((rig.writer().read_pixels(&samples[1]).unwrap(), rig.writer().pick(&samples[0], (3, 3), true).unwrap()));
+    let picture = rig.renderer.read_pixels(&samples[2]).unwrap();
+    rig.renderer.stop_recording().unwrap();
+
+    let (bytes, mut player) = (disk.bytes(), Rig::new().renderer);
+    assert_eq!(play(&mut player, &mut Replay::new(Cursor::new(&bytes[..])).unwrap()), [picture]);
+    assert_eq!(player.stats().views_drawn, 3);
+}
+
+#[test]
+fn commands_that_are_wrong_under_a_right_checksum_are_an_error_and_never_a_panic() {
+    let disk = Disk::new();
+    perform(&mut Rig::noop(), &disk, 0);
+    damage_commands(1, &unpack(FIXTURE));
+    damage_commands(2, &unpack(&disk.bytes()));
+}
+
+fn damage_commands(version: u32, chunks: &[(u64, Vec<u8>)]) {
     let (mut random, mut renderer, mut refused) = (fastrand::Rng::with_seed(8), Rig::noop().renderer, 0);
     for _ in 0..1500 {
-        let (mut file, victim) = (FIXTURE[..16].to_vec(), random.usize(..chunks.len() - 1));
-        for (index, (kind, mut commands)) in chunks.iter().cloned().enumerate() {
-            if index == victim {
-                let at = random.usize(..commands.len());
-                commands[at] = [0, 1, 127, 255, random.u8(..)][random.usize(..5)];
-            }
-            let packed = lz4_flex::block::compress(&commands);
-            let chunk =
-                [[kind, commands.len() as u64, packed.len() as u64].map(u64::to_le_bytes).concat(), packed].concat();
-            file.extend([&chunk[..], &crc32fast::hash(&chunk).to_le_bytes()].concat());
-        }
-        let mut replay = Replay::new(Cursor::new(file)).unwrap();
+        let mut chunks = chunks.to_vec();
+        let victim = random.usize(..chunks.len() - 1);
+        let at = random.usize(..chunks[victim].1.len());
+        chunks[victim].1[at] = [0, 1, 127, 255, random.u8(..)][random.usize(..5)];
+        let mut replay = Replay::new(pack(version, &chunks)).unwrap();
         assert_eq!(replay.ending(), Ending::Complete);
         while let Ok(Some(mut view)) = replay.next_frame(renderer.writer()).inspect_err(|_| refused += 1) {
             view.size = view.size.min(UVec2::splat(64));

@@ -12,6 +12,7 @@ use proscenium::{
     engine::Config,
     gameplay::{Bindings, WorldSettings},
     glam::Vec3,
+    render::Renderer,
     world::{Camera, Collider, Query},
 };
 use visit::{Exhibit, visit};
@@ -87,4 +88,19 @@ fn a_map_with_every_key_loads_with_its_picture() {
     assert_eq!(blocks.map(|hit| hit.is_some()), [true, true, true, false, true]);
     let body = world.find_component::<Collider>(blocks[4].unwrap()).unwrap();
     assert_eq!(world.component::<Collider>(body).unwrap().mass, Some(15.0));
+}
+
+#[test]
+fn that_capture_recorded_anew_in_the_current_version_gives_the_same_pictures() {
+    let (folder, mut renderer) = (tempfile::tempdir().unwrap(), Rig::new().renderer);
+    let copy = folder.path().join("copy");
+    let play = |renderer: &mut Renderer, file: &PathBuf| {
+        let mut replay = Replay::new(File::open(file).unwrap()).unwrap();
+        let next = || replay.next_frame(renderer.writer()).unwrap().map(|view| renderer.read_pixels(&view).unwrap());
+        std::iter::from_fn(next).collect::<Vec<_>>()
+    };
+    renderer.record(File::create(&copy).unwrap()).unwrap();
+    let pictures = play(&mut renderer, &stored("scenes.capture"));
+    renderer.stop_recording().unwrap();
+    assert!(pictures.len() > 60 && play(&mut renderer, &copy) == pictures);
 }

@@ -10,12 +10,10 @@ use std::{
 use glam::{Affine3, Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::CaptureError;
-
-pub(super) type Result<T> = std::result::Result<T, CaptureError>;
+use crate::capture::{error::Result, input::Input};
 
 #[derive(Default)]
-pub(super) struct Encoder {
+pub struct Encoder {
     pub bytes: Vec<u8>,
     /// By address, which the weak handle keeps from being used again.
     assets: FxHashMap<usize, (u64, Weak<dyn Any + Send + Sync>)>,
@@ -23,9 +21,20 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
-    pub fn put_slice<T: Stored>(&mut self, values: &[T]) {
+    pub(super) fn put_slice<T: Stored>(&mut self, values: &[T]) {
         (values.len() as u64).put(self);
         T::put_all(values, self);
+    }
+
+    /// A field that has its default is left out, so a reader that does not know it can still open the file.
+    pub(super) fn put_field<T: Stored>(&mut self, tag: u8, value: &T, default: Option<T>) {
+        let start = self.bytes.len();
+        self.bytes.push(tag);
+        value.put(self);
+        let Some(default) = default else { return };
+        let end = self.bytes.len();
+        default.put(self);
+        self.bytes.truncate(if self.bytes[start + 1..end] == self.bytes[end..] { start } else { end });
     }
 
     /// The numbers of the assets that have been dropped since the last call.
@@ -34,53 +43,32 @@ impl Encoder {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Decoder {
-    bytes: Vec<u8>,
-    at: usize,
-    pub assets: FxHashMap<u64, Arc<dyn Any + Send + Sync>>,
-}
-
-impl Decoder {
-    pub fn load(&mut self, bytes: Vec<u8>) {
-        (self.bytes, self.at) = (bytes, 0);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.at == self.bytes.len()
-    }
-
-    pub fn get<T: Stored>(&mut self) -> Result<T> {
+impl Input {
+    pub(super) fn get<T: Stored>(&mut self) -> Result<T> {
         T::get(self)
-    }
-
-    fn take(&mut self, count: usize) -> Result<&[u8]> {
-        let taken = self.bytes[self.at..].get(..count).ok_or_else(|| CaptureError::damaged("a command ends early"))?;
-        self.at += count;
-        Ok(taken)
     }
 }
 
 pub(super) trait Stored: Sized {
     fn put(&self, out: &mut Encoder);
 
-    fn get(input: &mut Decoder) -> Result<Self>;
+    fn get(input: &mut Input) -> Result<Self>;
 
     fn put_all(values: &[Self], out: &mut Encoder) {
         values.iter().for_each(|value| value.put(out));
     }
 
     /// The count is believed only as far as there are bytes for it.
-    fn get_many(input: &mut Decoder, count: usize) -> Result<Vec<Self>> {
+    fn get_many(input: &mut Input, count: usize) -> Result<Vec<Self>> {
         (0..count).map(|_| input.get()).collect()
     }
 }
 
-/// What is kept in an `Arc`.
+/// An asset that is kept in an `Arc`. It is written at its first use, and named by a number from then on.
 pub(super) trait Shared: Any + Send + Sync {
     fn put_whole(&self, out: &mut Encoder);
 
-    fn get_whole(input: &mut Decoder) -> Result<Arc<Self>>;
+    fn get_whole(input: &mut Input) -> Result<Arc<Self>>;
 }
 
 impl<T: Shared> Stored for Arc<T> {
@@ -94,27 +82,54 @@ impl<T: Shared> Stored for Arc<T> {
         }
     }
 
-    fn get(input: &mut Decoder) -> Result<Self> {
+    fn get(input: &mut Input) -> Result<Self> {
         let (number, is_new): (u64, bool) = input.get()?;
         if is_new {
             let asset = T::get_whole(input)?;
             input.assets.insert(number, asset);
         }
-        let known = input.assets.get(&number).and_then(|asset| asset.clone().downcast().ok());
-        known.ok_or_else(|| CaptureError::damaged("a command names an asset that is not there"))
+        input.asset(number)
     }
 }
 
-/// A struct is these fields, in this order. All must be named, so a new one does not compile until it has a place.
+/// A struct is a tag and a value for each field, then a zero. A field with a default may be missing.
+///
+/// All fields must be named, so a new one does not compile until it has a tag.
 macro_rules! structs {
-    ($($name:ident { $($field:ident),* $(; unstored $skipped:ident)? })*) => {$(
+    ($($name:ident { $($tag:literal $field:ident $(= $default:expr)?),* $(,)? $(; unstored $skipped:ident)? })*) => {$(
+        impl Stored for $name {
+            fn put(&self, out: &mut Encoder) {
+                $(out.put_field($tag, &self.$field, None $(.or(Some($default)))?);)*
+                out.bytes.push(0);
+            }
+
+            fn get(input: &mut Input) -> Result<Self> {
+                use crate::capture::CaptureError;
+                $(let mut $field = None $(.or(Some($default)))?;)*
+                loop {
+                    match input.get::<u8>()? {
+                        0 => break,
+                        $($tag => $field = Some(input.get()?),)*
+                        tag => return Err(CaptureError::UnknownTag { of: concat!(stringify!($name), " field"), tag }),
+                    }
+                }
+                let missing = |field| CaptureError::damaged(format_args!("a {} has no {field}", stringify!($name)));
+                Ok(Self { $($field: $field.ok_or_else(|| missing(stringify!($field)))?,)* $($skipped: Default::default())? })
+            }
+        }
+    )*};
+}
+
+/// A record is these fields in this order, with no tags. It is for small types that come in great numbers and cannot grow.
+macro_rules! records {
+    ($($name:ident { $($field:ident),* })*) => {$(
         impl Stored for $name {
             fn put(&self, out: &mut Encoder) {
                 $(self.$field.put(out);)*
             }
 
-            fn get(input: &mut Decoder) -> Result<Self> {
-                Ok(Self { $($field: input.get()?,)* $($skipped: Default::default())? })
+            fn get(input: &mut Input) -> Result<Self> {
+                Ok(Self { $($field: input.get()?,)* })
             }
         }
     )*};
@@ -134,14 +149,14 @@ macro_rules! enums {
                 }
             }
 
-            fn get(input: &mut Decoder) -> Result<Self> {
+            fn get(input: &mut Input) -> Result<Self> {
                 match input.get::<u8>()? {
                     $($tag => {
                         $($(let $item = input.get()?;)*)?
                         $($(let $field = input.get()?;)*)?
                         Ok(Self::$variant $(($($item),*))? $({ $($field),* })?)
                     })*
-                    tag => Err(super::CaptureError::damaged(format_args!("{tag} is no {}", stringify!($name)))),
+                    tag => Err(crate::capture::CaptureError::UnknownTag { of: stringify!($name), tag }),
                 }
             }
         }
@@ -157,7 +172,7 @@ macro_rules! conversions {
                 to(self).put(out);
             }
 
-            fn get(input: &mut Decoder) -> Result<Self> {
+            fn get(input: &mut Input) -> Result<Self> {
                 input.get::<$stored>().map($from)
             }
         }
@@ -171,7 +186,7 @@ macro_rules! numbers {
                 out.bytes.extend(self.to_le_bytes());
             }
 
-            fn get(input: &mut Decoder) -> Result<Self> {
+            fn get(input: &mut Input) -> Result<Self> {
                 Ok(Self::from_le_bytes(input.take(size_of::<Self>())?.as_chunks().0[0]))
             }
 
@@ -179,7 +194,7 @@ macro_rules! numbers {
                 out.bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
             }
 
-            fn get_many(input: &mut Decoder, count: usize) -> Result<Vec<Self>> {
+            fn get_many(input: &mut Input, count: usize) -> Result<Vec<Self>> {
                 let bytes = input.take(count.saturating_mul(size_of::<Self>()))?;
                 Ok(bytes.as_chunks().0.iter().copied().map(Self::from_le_bytes).collect())
             }
@@ -205,7 +220,7 @@ impl<T: Stored, const N: usize> Stored for [T; N] {
         T::put_all(self, out);
     }
 
-    fn get(input: &mut Decoder) -> Result<Self> {
+    fn get(input: &mut Input) -> Result<Self> {
         let mut failure = None;
         let values = std::array::from_fn(|_| input.get().map_err(|error| failure = Some(error)).ok());
         failure.map_or_else(|| Ok(values.map(|value| value.expect("none has failed"))), Err)
@@ -217,7 +232,7 @@ impl<T: Stored> Stored for Vec<T> {
         out.put_slice(self);
     }
 
-    fn get(input: &mut Decoder) -> Result<Self> {
+    fn get(input: &mut Input) -> Result<Self> {
         let count = usize::try_from(input.get::<u64>()?).unwrap_or(usize::MAX);
         T::get_many(input, count)
     }
@@ -229,7 +244,7 @@ impl<T: Stored> Stored for Option<T> {
         self.iter().for_each(|value| value.put(out));
     }
 
-    fn get(input: &mut Decoder) -> Result<Self> {
+    fn get(input: &mut Input) -> Result<Self> {
         input.get::<bool>()?.then(|| input.get()).transpose()
     }
 }
@@ -240,7 +255,7 @@ impl<A: Stored, B: Stored> Stored for (A, B) {
         self.1.put(out);
     }
 
-    fn get(input: &mut Decoder) -> Result<Self> {
+    fn get(input: &mut Input) -> Result<Self> {
         Ok((input.get()?, input.get()?))
     }
 }
@@ -251,7 +266,7 @@ impl<T: Stored> Stored for Range<T> {
         self.end.put(out);
     }
 
-    fn get(input: &mut Decoder) -> Result<Self> {
+    fn get(input: &mut Input) -> Result<Self> {
         Ok(input.get()?..input.get()?)
     }
 }

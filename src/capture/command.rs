@@ -1,0 +1,62 @@
+//! What a capture of any version is read into: the writer's calls. Handles are those of the recorded program.
+
+use std::sync::Arc;
+
+use glam::Affine3;
+
+use crate::{
+    asset::{Light, Material, Mesh},
+    command::*,
+};
+
+/// What a group of adds has in common: a packet's template.
+pub(super) struct Look {
+    pub scene: SceneId,
+    pub kind: ProxyKind,
+    pub mesh: MeshId,
+    pub materials: Vec<MaterialId>,
+    pub options: DrawOptions,
+}
+
+/// A `u32` beside a proxy is an index into the chunk's looks, unless it is named.
+pub(super) enum Command {
+    ForgetAssets(Vec<u64>),
+    CreateScene(SceneId),
+    AddMesh(MeshId, Arc<Mesh>),
+    AddMaterial(MaterialId, Arc<Material>),
+    Remove(ProxyId),
+    Looks(Vec<Look>),
+    Add(ProxyId, u32, Affine3),
+    AddLight(ProxyId, SceneId, Light, Affine3),
+    Restyle(ProxyId, u32),
+    Move(ProxyId, Affine3),
+    Layers(ProxyId, u8),
+    Tint(ProxyId, [f32; 4]),
+    Light(ProxyId, Light),
+    Pose {
+        proxy: ProxyId,
+        joints: Vec<Affine3>,
+        morph_weights: Vec<f32>,
+    },
+    Instance {
+        proxy: ProxyId,
+        index: u32,
+        instance: Instance,
+    },
+    Truncate {
+        proxy: ProxyId,
+        count: u32,
+    },
+    CreateViewport(ViewportId, PixelFormat),
+    CloseViewport(ViewportId),
+    DrawTo(ViewportId, View),
+    /// The frame's picture. What follows it belongs to the next frame.
+    Show(View),
+    ReleaseMesh(MeshId),
+    ReleaseMaterial(MaterialId),
+    DestroyScene(SceneId),
+    /// The window's view, if that is not the frame's picture.
+    Draw(View),
+    /// A read besides the frame's picture: of pixels, or with a region, of ids.
+    Read(View, Option<Region>),
+}

@@ -1,0 +1,63 @@
+//! The schema of commands. A command's fields are fixed, so new data is a new command.
+
+use super::codec::{Encoder, Stored};
+use crate::{
+    capture::{
+        command::{Command, Look},
+        error::Result,
+        input::Input,
+    },
+    command::*,
+};
+
+records! {
+    Handle { index, generation }
+    Instance { transform, tint }
+}
+
+structs! {
+    DrawOptions {
+        1 tint = [1.0; 4], 2 draw_distance = f32::INFINITY, 3 casts_shadow = true, 4 layers = 1, 5 min_lod = 0,
+        6 forced_lod = None,
+    }
+    Look { 1 scene, 2 kind, 3 mesh, 4 materials, 5 options }
+}
+
+conversions! {
+    SceneId as Handle: |id| id.0, SceneId;
+    MeshId as Handle: |id| id.0, MeshId;
+    MaterialId as Handle: |id| id.0, MaterialId;
+    ProxyId as Handle: |id| id.0, ProxyId;
+    ViewportId as Handle: |id| id.0, ViewportId;
+}
+
+enums! {
+    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light }
+    Command {
+        0 ForgetAssets(numbers),
+        1 CreateScene(scene),
+        2 AddMesh(id, mesh),
+        3 AddMaterial(id, material),
+        4 Remove(proxy),
+        5 Looks(looks),
+        6 Add(proxy, look, transform),
+        7 AddLight(proxy, scene, light, transform),
+        8 Restyle(proxy, look),
+        9 Move(proxy, transform),
+        10 Layers(proxy, layers),
+        11 Tint(proxy, tint),
+        12 Light(proxy, light),
+        13 Pose { proxy, joints, morph_weights },
+        14 Instance { proxy, index, instance },
+        15 Truncate { proxy, count },
+        16 CreateViewport(viewport, format),
+        17 CloseViewport(viewport),
+        18 DrawTo(viewport, view),
+        19 Show(view),
+        20 ReleaseMesh(mesh),
+        21 ReleaseMaterial(material),
+        22 DestroyScene(scene),
+        23 Draw(view),
+        24 Read(view, ids),
+    }
+}

@@ -1,0 +1,57 @@
+//! The schema of views, with what is drawn over them.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use super::codec::{Encoder, Stored};
+use crate::{
+    capture::{CaptureError, error::Result, input::Input},
+    command::*,
+};
+
+records! {
+    OverlayVertex { position, uv, color }
+}
+
+structs! {
+    Accumulation { 1 sample, 2 bounds }
+    Outline { 1 proxies, 2 color, 3 width }
+    Sheet { 1 picture, 2 indices, 3 clip }
+    Overlay { 1 vertices, 2 indices, 3 sheets }
+    Region { 1 origin, 2 size, 3 has_see_through }
+    View {
+        1 scene, 2 size, 3 world_from_view, 4 projection, 5 exposure = 1.0, 6 tone_mapping = ToneMapping::Neutral,
+        7 background = Background::Color(Vec3::ZERO), 8 environment = None, 9 environment_rotation = Quat::IDENTITY,
+        10 ambient = Vec3::ZERO, 11 layers = u8::MAX, 12 outline = None, 13 overlay = None, 14 msaa = true,
+        15 supersampling = 1, 16 shadows = true, 17 local_shadows = true, 18 ambient_occlusion = 0.0, 19 bloom = 0.0,
+        20 refraction_layers = 1, 21 accumulation = None, 22 shadow_range = None, 23 shadow_detail = 1.0,
+        24 lod_scale = 1.0, 25 occlusion_culling = false, 26 debug = None, 27 culled_from = None,
+    }
+}
+
+enums! {
+    ToneMapping { 0 Neutral, 1 Aces, 2 Agx, 3 None }
+    Background { 0 Color(color), 1 Environment, 2 Transparent }
+    PixelFormat { 0 Rgba8Unorm, 1 Rgba8UnormSrgb, 2 Bgra8Unorm, 3 Bgra8UnormSrgb }
+    Picture { 0 White, 1 Texture(texture), 2 Viewport(viewport) }
+    DebugView {
+        0 BaseColor, 1 Normals, 2 Roughness, 3 Metalness, 4 Uvs, 5 Wireframe, 6 Bounds, 7 Lod, 8 LightClusters,
+        9 ShadowCascades,
+    }
+}
+
+conversions! {
+    Arc<[ProxyId]> as Vec<ProxyId>: |proxies| proxies.to_vec(), Arc::from;
+}
+
+/// It is written whole each time, since most last a frame.
+impl Stored for Arc<Overlay> {
+    fn put(&self, out: &mut Encoder) {
+        Overlay::put(self, out);
+    }
+
+    fn get(input: &mut Input) -> Result<Self> {
+        CaptureError::check_overlay(input.get()?)
+    }
+}
