@@ -6,6 +6,7 @@
 mod bounds;
 mod clip;
 pub mod color;
+mod content;
 mod control;
 mod environment;
 mod error;
@@ -25,6 +26,7 @@ mod transform;
 pub use bounds::Aabb;
 pub(crate) use bounds::Sphere;
 pub use clip::{Channel, Clip, Interpolation, Property};
+pub(crate) use content::Content;
 #[cfg(feature = "import")]
 pub(crate) use control::MaterialField;
 pub(crate) use control::{Control, Target};

@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 use super::ObjectId;
 use crate::{
     animation::{Animator, Change, Controls},
-    asset::{Aabb, Light, MeshPart, Model, PartKind, Transform},
+    asset::{Aabb, Content, Light, MeshPart, Model, Transform},
     command::{CommandError, Instance, Pose, Primitive, ProxyId, SceneId, Writer},
 };
 
 #[derive(Debug)]
 pub(super) struct Piece {
-    pub kind: PartKind,
+    pub content: Content,
     node: Option<usize>,
     /// If it is instanced.
     pub instances: Option<Vec<Instance>>,
@@ -50,14 +50,15 @@ pub(super) struct Outbox<'a> {
 }
 
 impl Piece {
-    pub fn new(kind: PartKind, node: Option<usize>, instances: Option<Vec<Instance>>) -> Self {
-        Self { kind, node, instances, edited: 0..0, proxy: None, is_shown: true, is_restyled: false }
+    pub fn new(content: Content, node: Option<usize>, instances: Option<Vec<Instance>>) -> Self {
+        Self { content, node, instances, edited: 0..0, proxy: None, is_shown: true, is_restyled: false }
     }
 
-    /// A skin's joints alone place its mesh.
     fn place(&self, animator: Option<&Animator>) -> Affine3A {
-        let is_skinned = matches!(&self.kind, PartKind::Mesh(mesh) if mesh.skin.is_some());
-        self.node.filter(|_| !is_skinned).and_then(|node| animator?.model_from_node(node)).unwrap_or_default()
+        self.node
+            .filter(|_| self.content.follows_node())
+            .and_then(|node| animator?.model_from_node(node))
+            .unwrap_or_default()
     }
 }
 
@@ -78,13 +79,12 @@ impl Object {
 
     pub fn of_model(model: &Model, transform: Transform) -> Self {
         let pieces = model.parts().iter().map(|part| {
-            let instances = match &part.kind {
-                PartKind::Mesh(mesh) if !mesh.instances.is_empty() => {
-                    Some(mesh.instances.iter().copied().map(Instance::new).collect())
-                }
+            let content = model.content_of(part, true);
+            let instances = match &content {
+                Content::InstancedMesh(mesh) => Some(mesh.instances.iter().copied().map(Instance::new).collect()),
                 _ => None,
             };
-            Piece::new(part.kind.clone(), Some(part.node), instances)
+            Piece::new(content, Some(part.node), instances)
         });
         Self {
             animator: Some(Animator::new(&model.skeleton)),
@@ -96,7 +96,7 @@ impl Object {
     /// In the world, as of its last pose.
     pub fn bounds(&self) -> Aabb {
         let boxes = self.pieces.iter().filter(|piece| piece.is_shown).filter_map(|piece| {
-            let PartKind::Mesh(part) = &piece.kind else { return None };
+            let part = piece.content.mesh()?;
             let posed = self
                 .animator
                 .as_ref()
@@ -120,12 +120,14 @@ impl Object {
         if let (Some(controls), Some(animator)) = (&mut self.controls, &self.animator) {
             controls.update(animator, |index, change| {
                 let piece = &mut self.pieces[index];
-                match (change, &mut piece.kind) {
+                match (change, &mut piece.content) {
                     (Change::Shown(is_shown), _) => piece.is_shown = is_shown,
-                    (Change::Materials(materials), PartKind::Mesh(mesh)) => {
-                        (mesh.materials, piece.is_restyled) = (materials.into(), true)
+                    (Change::Materials(materials), content) => {
+                        if let Some(mesh) = content.mesh_mut() {
+                            (mesh.materials, piece.is_restyled) = (materials.into(), true);
+                        }
                     }
-                    (Change::Light(light), PartKind::Light(own)) => (*own, piece.is_restyled) = (light, true),
+                    (Change::Light(light), Content::Light(own)) => (*own, piece.is_restyled) = (light, true),
                     _ => {}
                 }
             });
@@ -156,23 +158,25 @@ impl Object {
         }
         let (place, is_new) = (Affine3A::from(self.transform) * piece.place(animator), piece.proxy.is_none());
         let is_restyled = std::mem::take(&mut piece.is_restyled);
-        let proxy = match (&piece.kind, piece.proxy) {
+        let proxy = match (&piece.content, piece.proxy) {
             _ if !is_shown => return Ok(()),
-            (PartKind::Camera(_), _) => return Ok(()),
-            (PartKind::Light(light), None) => writer.add_light(*scene, light, place)?,
-            (PartKind::Light(light), Some(proxy)) => send_light(writer, proxy, light, is_restyled)?,
-            (PartKind::Mesh(_), Some(proxy)) if !is_restyled => proxy,
-            (PartKind::Mesh(part), proxy) => with_primitive(writer, part, |writer, mut primitive| {
-                (primitive.options.tint, primitive.options.layers) = (self.tint.into(), self.layers);
-                match proxy {
-                    Some(proxy) => writer.set_primitive(proxy, &primitive).map(|()| proxy),
-                    None if piece.instances.is_some() => writer.add_instanced(*scene, &primitive, place, &[]),
-                    None if animator.is_some() && is_deformed(part) => {
-                        writer.add_skeletal(*scene, &primitive, place, Pose::default())
+            (Content::Camera(_), _) => return Ok(()),
+            (Content::Light(light), None) => writer.add_light(*scene, light, place)?,
+            (Content::Light(light), Some(proxy)) => send_light(writer, proxy, light, is_restyled)?,
+            (_, Some(proxy)) if !is_restyled => proxy,
+            (Content::StaticMesh(part) | Content::SkeletalMesh(part, _) | Content::InstancedMesh(part), proxy) => {
+                with_primitive(writer, part, |writer, mut primitive| {
+                    (primitive.options.tint, primitive.options.layers) = (self.tint.into(), self.layers);
+                    match (proxy, &piece.content) {
+                        (Some(proxy), _) => writer.set_primitive(proxy, &primitive).map(|()| proxy),
+                        (None, Content::InstancedMesh(_)) => writer.add_instanced(*scene, &primitive, place, &[]),
+                        (None, Content::SkeletalMesh(_, weights)) => {
+                            writer.add_skeletal(*scene, &primitive, place, Pose::new(&[], weights))
+                        }
+                        (None, _) => writer.add(*scene, &primitive, place),
                     }
-                    None => writer.add(*scene, &primitive, place),
-                }
-            })?,
+                })?
+            }
         };
         if is_new {
             (piece.proxy, piece.edited) = (Some(proxy), 0..piece.instances.as_ref().map_or(0, Vec::len));
@@ -180,7 +184,7 @@ impl Object {
         } else if is_moved {
             writer.set_transform(proxy, place)?;
         }
-        let PartKind::Mesh(part) = &piece.kind else { return Ok(()) };
+        let Some(part) = piece.content.mesh() else { return Ok(()) };
         if is_recolored && !is_new {
             writer.set_tint(proxy, self.tint).and(writer.set_layers(proxy, self.layers))?;
         }
@@ -188,7 +192,7 @@ impl Object {
             writer.truncate_instances(proxy, instances.len())?;
             writer.set_instances(proxy, piece.edited.start, &instances[piece.edited.clone()])?;
             piece.edited = 0..0;
-        } else if let (Some(animator), Some(node)) = (animator.filter(|_| is_deformed(part)), piece.node)
+        } else if let (Content::SkeletalMesh(..), Some(animator), Some(node)) = (&piece.content, animator, piece.node)
             && (is_new || is_posed || is_restyled)
         {
             joints.clear();
@@ -197,10 +201,6 @@ impl Object {
         }
         Ok(())
     }
-}
-
-fn is_deformed(part: &MeshPart) -> bool {
-    part.skin.is_some() || !part.mesh.data().morph_targets.is_empty()
 }
 
 fn send_light(writer: &mut Writer, proxy: ProxyId, light: &Light, has_changed: bool) -> Result<ProxyId, CommandError> {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     animation::Animator,
-    asset::{Aabb, Environment, Light, Material, Mesh, MeshPart, Model, PartKind, Transform, color, shapes},
+    asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
     command::{Background, CommandError, Handle, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer},
 };
 
@@ -110,7 +110,7 @@ impl Scene {
 
     /// Adds one mesh.
     pub fn add_mesh(&mut self, mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>, transform: Transform) -> ObjectId {
-        self.insert(Object::new(vec![Piece::new(part(mesh, material), None, None)], transform))
+        self.insert(Object::new(vec![Piece::new(Content::StaticMesh(part(mesh, material)), None, None)], transform))
     }
 
     /// Adds a mesh at many places.
@@ -120,12 +120,15 @@ impl Scene {
         material: impl Into<Arc<Material>>,
         instances: Vec<Instance>,
     ) -> ObjectId {
-        self.insert(Object::new(vec![Piece::new(part(mesh, material), None, Some(instances))], Transform::IDENTITY))
+        self.insert(Object::new(
+            vec![Piece::new(Content::InstancedMesh(part(mesh, material)), None, Some(instances))],
+            Transform::IDENTITY,
+        ))
     }
 
     /// Adds a light. It shines along its -Z.
     pub fn add_light(&mut self, light: Light, transform: Transform) -> ObjectId {
-        self.insert(Object::new(vec![Piece::new(PartKind::Light(light), None, None)], transform))
+        self.insert(Object::new(vec![Piece::new(Content::Light(light), None, None)], transform))
     }
 
     /// Removes an object of any kind.
@@ -161,15 +164,16 @@ impl Scene {
         mesh: &Arc<Mesh>,
         material: impl Into<Arc<Material>>,
     ) -> Result<(), ObjectError> {
-        let piece = self.only_piece(object, "one mesh", |piece| matches!(piece.kind, PartKind::Mesh(_)))?;
-        (piece.kind, piece.is_restyled) = (part(mesh, material), true);
+        let piece = self.only_piece(object, "one mesh", |piece| piece.content.mesh().is_some())?;
+        let Some(own) = piece.content.mesh_mut() else { return Ok(()) };
+        (*own, piece.is_restyled) = (part(mesh, material), true);
         Ok(())
     }
 
     /// Replaces what [`add_light`](Self::add_light) added.
     pub fn set_light(&mut self, object: ObjectId, light: Light) -> Result<(), ObjectError> {
-        let piece = self.only_piece(object, "a light", |piece| matches!(piece.kind, PartKind::Light(_)))?;
-        (piece.kind, piece.is_restyled) = (PartKind::Light(light), true);
+        let piece = self.only_piece(object, "a light", |piece| matches!(piece.content, Content::Light(_)))?;
+        (piece.content, piece.is_restyled) = (Content::Light(light), true);
         Ok(())
     }
 
@@ -309,6 +313,6 @@ impl Scene {
     }
 }
 
-fn part(mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>) -> PartKind {
-    PartKind::Mesh(MeshPart::new(mesh.clone(), [material.into()]))
+fn part(mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>) -> MeshPart {
+    MeshPart::new(mesh.clone(), [material.into()])
 }

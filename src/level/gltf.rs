@@ -192,7 +192,7 @@ impl Reader<'_> {
             return Ok(());
         }
         let rigid = Transform { scale: Vec3::ONE, ..own };
-        let shown = shown.map(|part| (Piece::Part(part.kind), world_from_node));
+        let shown = shown.map(|part| (Piece::Part(self.model.content_of(&part, false)), world_from_node));
         let colliders = colliders
             .into_iter()
             .map(|(collider, at)| (Piece::Collider(collider), Affine3A::from(rigid) * Affine3A::from(at)));
@@ -227,6 +227,7 @@ impl Reader<'_> {
         let (parts, colliders) = self.moving;
         if !parts.is_empty() || !colliders.is_empty() {
             let mut model = Model::new(self.model.skeleton.clone(), parts);
+            model.cameras.clone_from(&self.model.cameras);
             // Blender writes a clip for each object, and all are meant to play. A node obeys the first that moves it.
             let channels = self.model.clips.iter().rev().flat_map(|clip| clip.channels());
             model.clips.push(Clip::new("", channels.filter(|channel| channel.controls.is_none()).cloned().collect()));

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::{
-    asset::{Environment, Light, Material, Mesh, MeshPart, Model, PartKind, Transform, shapes},
+    asset::{Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, shapes},
     class::Value,
     import::ImportError,
     world::{Collider, Shape},
@@ -25,7 +25,7 @@ pub enum MapError {
 
 #[derive(Clone, Debug)]
 pub(super) enum Piece {
-    Part(PartKind),
+    Part(Content),
     Collider(Collider),
     /// What a file animates, with the colliders on its nodes.
     Moving(Arc<Model>, Vec<(usize, Collider)>),
@@ -73,12 +73,12 @@ impl Placement {
 
     /// Adds a mesh.
     pub fn with_mesh(self, mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>) -> Self {
-        self.with(Piece::Part(PartKind::Mesh(MeshPart::new(mesh.clone(), [material.into()]))))
+        self.with(Piece::Part(Content::StaticMesh(MeshPart::new(mesh.clone(), [material.into()]))))
     }
 
     /// Adds a light.
     pub fn with_light(self, light: Light) -> Self {
-        self.with(Piece::Part(PartKind::Light(light)))
+        self.with(Piece::Part(Content::Light(light)))
     }
 
     /// Adds a collider.

@@ -7,10 +7,9 @@ use glam::Affine3A;
 use super::{Map, MapError, Placement, map::Piece};
 use crate::{
     animation::{Animator, Playback},
-    asset::{MeshPart, PartKind, Transform},
+    asset::Transform,
     class::{Class, ClassError, Defaults, Unknown, Value, nearest},
-    command::Instance,
-    world::{ActorId, Camera, InstancedMesh, SceneComponent, Spawn, StaticMesh, World, WorldError},
+    world::{ActorId, SceneComponent, Spawn, World, WorldError},
 };
 
 /// What the reader takes for itself. A key that is left over may be a slip for one of them.
@@ -106,15 +105,7 @@ impl Prepared {
 fn add_piece(world: &mut World, actor: ActorId, piece: Piece, at: Transform) -> Result<(), WorldError> {
     match piece {
         Piece::Collider(collider) => world.add_component(actor, collider, at),
-        Piece::Part(PartKind::Light(light)) => world.add_component(actor, light, at),
-        Piece::Part(PartKind::Camera(_)) => world.add_component(actor, Camera::default(), at),
-        Piece::Part(PartKind::Mesh(MeshPart { mesh, materials, instances, .. })) if instances.is_empty() => {
-            world.add_component(actor, StaticMesh::new(&mesh, &materials), at)
-        }
-        Piece::Part(PartKind::Mesh(MeshPart { mesh, materials, instances, .. })) => {
-            let instances = instances.into_iter().map(Instance::new).collect();
-            world.add_component(actor, InstancedMesh::new(&mesh, &materials, instances), at)
-        }
+        Piece::Part(content) => world.add_content(actor.into(), content, at, None),
         Piece::Moving(model, colliders) => {
             let animator = world.add_model(actor, &model, at)?;
             world.component_mut::<Animator>(animator)?.play(Playback::looping(&model.clips[0]))?;

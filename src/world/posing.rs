@@ -4,13 +4,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    ActorId, Camera, Component, ComponentId, InstancedMesh, Object, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
+    ActorId, Camera, ComponentId, InstancedMesh, Object, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
     slots::{Flags, NONE},
 };
 use crate::{
     animation::{Animator, Change, Controls},
-    asset::{Light, MeshPart, Model, Part, PartKind, Transform},
-    command::Instance,
+    asset::{Content, Light, MeshPart, Model, Transform},
+    command::{Instance, Pose},
 };
 
 /// One task poses at least this many animators: tens of microseconds of work, about what waking a thread costs.
@@ -46,25 +46,16 @@ impl World {
     }
 
     fn add_parts(&mut self, animator: Object, model: &Model) -> Result<(), WorldError> {
-        let parts = model.parts().iter().map(|Part { node, kind }| match kind {
-            PartKind::Light(light) => self.add_part(animator, Some(*node), *light),
-            PartKind::Camera(camera) => {
-                let projection = model.cameras.get(*camera).map(|(_, projection)| *projection).unwrap_or_default();
-                self.add_part(animator, Some(*node), Camera::new(projection))
+        let parts = model.parts().iter().map(|part| {
+            let content = model.content_of(part, true);
+            let follows_node = content.follows_node();
+            let component = self.add_content(animator, content, Transform::IDENTITY, Some(part.node))?;
+            if follows_node {
+                self.attach_to_node(component, animator, part.node)?;
             }
-            PartKind::Mesh(MeshPart { mesh, materials, skin, instances, .. }) => {
-                if !instances.is_empty() {
-                    let instances = instances.iter().map(|&instance| Instance::new(instance)).collect();
-                    self.add_part(animator, Some(*node), InstancedMesh::new(mesh, materials, instances))
-                } else if skin.is_some() || !mesh.data().morph_targets.is_empty() {
-                    let skeletal = SkeletalMesh::new(mesh, materials).following(skin.clone(), *node);
-                    self.add_part(animator, skin.is_none().then_some(*node), skeletal)
-                } else {
-                    self.add_part(animator, Some(*node), StaticMesh::new(mesh, materials))
-                }
-            }
+            Ok(component)
         });
-        let parts = parts.collect::<Result<_, _>>()?;
+        let parts = parts.collect::<Result<_, WorldError>>()?;
         if let Some(controls) = Controls::of(model) {
             let animator = self.live_component(animator)?;
             self.posing.controls.insert(animator, (controls, parts));
@@ -73,14 +64,33 @@ impl World {
         Ok(())
     }
 
-    fn add_part(
+    /// Adds the component for a part of a model. With `animated_node`, the parent is the animator that poses it.
+    pub(crate) fn add_content(
         &mut self,
-        animator: Object,
-        node: Option<usize>,
-        part: impl Component,
+        parent: Object,
+        content: Content,
+        at: Transform,
+        animated_node: Option<usize>,
     ) -> Result<ComponentId, WorldError> {
-        let part = self.add_component(animator, part, Transform::IDENTITY)?;
-        node.map_or(Ok(()), |node| self.attach_to_node(part, animator, node)).map(|()| part)
+        match content {
+            Content::Light(light) => self.add_component(parent, light, at),
+            Content::Camera(lens) => self.add_component(parent, Camera::new(lens), at),
+            Content::StaticMesh(MeshPart { mesh, materials, .. }) => {
+                self.add_component(parent, StaticMesh::new(&mesh, &materials), at)
+            }
+            Content::InstancedMesh(MeshPart { mesh, materials, instances, .. }) => {
+                let instances = instances.into_iter().map(Instance::new).collect();
+                self.add_component(parent, InstancedMesh::new(&mesh, &materials, instances), at)
+            }
+            Content::SkeletalMesh(MeshPart { mesh, materials, skin, .. }, morph_weights) => {
+                let mut skeletal = SkeletalMesh::new(&mesh, &materials);
+                match animated_node {
+                    Some(node) => skeletal = skeletal.following(skin, node),
+                    None => skeletal.set_pose(Pose::new(&[], &morph_weights)),
+                }
+                self.add_component(parent, skeletal, at)
+            }
+        }
     }
 
     pub(super) fn note_reposed(&mut self, component: u32) {

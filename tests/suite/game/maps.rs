@@ -121,3 +121,41 @@ fn a_mistake_in_a_map_names_the_file_the_node_and_the_nearest_name() {
         assert_eq!(game.map_name(), Some("Flat"));
     }
 }
+
+#[test]
+fn a_maps_cameras_keep_their_lenses_and_its_static_meshes_their_morph_weights() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), File::square().sliding());
+    let offsets = file.floats("VEC3", &[[0.0, 4.0, 0.0]; 4]);
+    file.primitive()["targets"] = json!([{ "POSITION": offsets }]);
+    file.json["cameras"] = json!([
+        { "type": "orthographic", "orthographic": { "xmag": 4, "ymag": 4, "znear": 0.5, "zfar": 20 } },
+        { "type": "perspective", "perspective": { "yfov": 0.5, "znear": 2, "zfar": 30 } },
+    ]);
+    // The clip moves the first node.
+    file.json["nodes"] = json!([
+        { "camera": 1 },
+        { "camera": 0, "translation": [0, 0, 10] },
+        { "mesh": 0, "weights": [0.5], "translation": [-2, 0, 0] },
+        { "mesh": 0, "translation": [2, 0, 0] },
+    ]);
+    file.json["scenes"][0]["nodes"] = json!([0, 1, 2, 3]);
+    write(folder.path(), "Level.glb", file.glb());
+    let mut project = plain();
+    project.config.maps = Some(folder.path().into());
+    let mut game = Game::boot(project, &launch("Level"), Some(Renderer::new(&Default::default()).unwrap())).unwrap();
+    game.run(1);
+
+    let cameras: Vec<_> = game
+        .actors()
+        .flat_map(|actor| game.components(actor))
+        .filter_map(|id| Some((id, game.component::<Camera>(id).ok()?.projection)))
+        .collect();
+    let with_lens = |lens| cameras.iter().find(|(_, own)| *own == lens).map(|(id, _)| *id);
+    assert!(with_lens(Projection::Perspective { vertical_fov: 0.5, near: 2.0, far: 30.0 }).is_some(), "{cameras:?}");
+    let fixed = with_lens(Projection::Orthographic { height: 8.0, near: 0.5, far: 20.0 }).unwrap();
+    let view = game.view(fixed, (64, 64)).unwrap();
+    let picture = game.engine.renderer().unwrap().read_pixels(&view).unwrap();
+    let is_covered = [(-2.0, 2.0), (-2.0, 0.0), (2.0, 2.0), (2.0, 0.0)]
+        .map(|(x, y)| crate::support::color_at(&picture, x, y)[0] > 200);
+    assert_eq!(is_covered, [true, false, false, true]);
+}
