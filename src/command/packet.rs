@@ -179,6 +179,42 @@ impl FramePacket {
     /// Drops all that later commands have undone. A packet that cannot be sent then grows with the scene, not with
     /// time.
     pub(super) fn compact(&mut self, is_alive: impl Fn(ProxyId) -> bool + Copy) {
+        // Every field is named, so a new column does not compile until it is compacted, or listed as bounded.
+        let Self {
+            // Compacted below.
+            new_scenes: _,
+            new_meshes: _,
+            new_materials: _,
+            removes: _,
+            templates: _,
+            material_lists: _,
+            primitive_adds: _,
+            light_adds: _,
+            restyles: _,
+            transforms: _,
+            layers: _,
+            tints: _,
+            lights: _,
+            poses: _,
+            joints: _,
+            morph_weights: _,
+            instances: _,
+            instance_counts: _,
+            watches: _,
+            released_meshes: _,
+            released_materials: _,
+            destroyed_scenes: _,
+            // Bounded by the viewports and requests that the caller has made.
+            new_viewports: _,
+            draws: _,
+            reads: _,
+            closed_viewports: _,
+            view: _,
+            frame: _,
+            waits_for_device: _,
+            feedback: _,
+            roomy_frames: _,
+        } = self;
         let added = self.primitive_adds.iter().map(|add| add.proxy).chain(self.light_adds.iter().map(|add| add.proxy));
         let added: FxHashSet<_> = added.collect();
         self.cancel_dead_adds(is_alive);

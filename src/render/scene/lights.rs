@@ -29,7 +29,7 @@ pub struct GpuLight {
 /// of the darkest step of an 8-bit picture.
 const MIN_ILLUMINANCE: f32 = 0.0005;
 
-struct LightProxy {
+struct PlacedLight {
     light: Light,
     position: Vec3,
     back: Vec3,
@@ -50,7 +50,7 @@ pub struct Lights {
     /// What each slot lights. The radius is 0 for a free slot or a directional light, and negative for a light without
     /// a range: see [`exposed`]. The length is a multiple of four.
     reaches: Vec<Sphere>,
-    proxies: Vec<Option<LightProxy>>,
+    proxies: Vec<Option<PlacedLight>>,
     /// Those that cast shadows come first.
     directional: Vec<u32>,
     /// The point and spot lights that cast shadows.
@@ -87,7 +87,7 @@ impl Lights {
 
     pub fn local_casters(&self, exposure: f32) -> impl Iterator<Item = LocalCaster> {
         self.local_casters.iter().filter_map(move |&slot| {
-            let LightProxy { light, back, .. } = self.proxies[slot as usize].as_ref()?;
+            let PlacedLight { light, back, .. } = self.proxies[slot as usize].as_ref()?;
             let cone =
                 if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
             let reach = self.reaches[slot as usize];
@@ -128,7 +128,7 @@ impl Lights {
             self.reaches.resize((slot + 1).next_multiple_of(4), Sphere::default());
             self.gpu_lights.grow(slot + 1);
         }
-        self.proxies[slot] = Some(LightProxy { light, position: Vec3::ZERO, back: Vec3::Z });
+        self.proxies[slot] = Some(PlacedLight { light, position: Vec3::ZERO, back: Vec3::Z });
         self.set_transform(slot as u32, transform);
         self.relist(slot as u32);
         Ok(slot as u32)
@@ -153,10 +153,10 @@ impl Lights {
         self.relist(slot);
     }
 
-    fn edit(&mut self, slot: u32, edit: impl FnOnce(&mut LightProxy)) {
+    fn edit(&mut self, slot: u32, edit: impl FnOnce(&mut PlacedLight)) {
         let Some(proxy) = &mut self.proxies[slot as usize] else { return };
         edit(proxy);
-        let LightProxy { light, position, back } = *proxy;
+        let PlacedLight { light, position, back } = *proxy;
         let intensity = (light.color * light.intensity).max(Vec3::ZERO);
         let radius =
             if light.range.is_finite() { light.range } else { -(intensity.max_element() / MIN_ILLUMINANCE).sqrt() };

@@ -7,144 +7,22 @@ mod apply;
 mod batches;
 mod cells;
 mod instance;
-mod instanced;
 mod lights;
 mod page;
 mod poses;
 mod proxies;
 mod queries;
-mod runs;
+mod scenes;
 mod shadow_invalidations;
 mod slots;
 mod snapshot;
+mod store;
 
-pub(super) use apply::Scenes;
 pub(super) use batches::{Batch, Batches, DrawCommand};
-pub(super) use cells::{CHUNK, CellTree, NO_MEMBER};
-use glam::Affine3;
+pub(super) use cells::{CHUNK, NO_MEMBER};
 pub(super) use instance::InstanceInfo;
 pub(super) use lights::{Lights, LocalCaster};
-pub(super) use page::{Draw, Layer, Owner, PAGE_SLOTS, Page};
-use poses::Poses;
-use shadow_invalidations::ShadowInvalidations;
-
-use super::{gpu::Gpu, resources::Resources};
-use crate::command::{Pose, SceneError};
-
-/// An instance's page, and its place there.
-#[derive(Clone, Copy, Debug)]
-struct Slot(u32);
-
-impl Slot {
-    #[inline]
-    fn new(page: usize, index: usize) -> Self {
-        Self((page * PAGE_SLOTS + index) as u32)
-    }
-
-    #[inline]
-    fn split(self) -> (usize, usize) {
-        (self.0 as usize / PAGE_SLOTS, self.0 as usize % PAGE_SLOTS)
-    }
-}
-
-pub struct Scene {
-    pub batches: Batches,
-    pub pages: Vec<Page>,
-    pub poses: Poses,
-    pub lights: Lights,
-}
-
-impl Scene {
-    fn new(gpu: &Gpu) -> Self {
-        Self { batches: Batches::default(), pages: Vec::new(), poses: Poses::new(gpu), lights: Lights::new(gpu) }
-    }
-
-    #[inline]
-    fn add_instance(&mut self, gpu: &Gpu, owner: Owner, info: InstanceInfo, transform: &Affine3) -> Slot {
-        let page = self.page_with_room(gpu);
-        let batch = self.batches.retain(info.batch());
-        Slot::new(page, self.pages[page].insert(owner, info, batch, transform))
-    }
-
-    #[inline]
-    fn remove_instance(&mut self, slot: Slot) {
-        let (page, index) = slot.split();
-        let page = &mut self.pages[page];
-        let info = page.infos[index];
-        page.remove(index);
-        self.batches.release(info.batch());
-        if let Some(pose) = info.pose() {
-            self.poses.free(pose);
-        }
-    }
-
-    #[inline]
-    fn move_instance(&mut self, slot: Slot, transform: &Affine3) {
-        let (page, index) = slot.split();
-        let page = &mut self.pages[page];
-        let info = &page.infos[index];
-        let (sphere, is_inside_out) = match info.pose() {
-            Some(pose) => self.poses.shape(pose),
-            None => (self.batches[info.batch()].sphere, false),
-        };
-        page.place(index, transform, sphere, is_inside_out);
-    }
-
-    #[inline]
-    fn page_with_room(&mut self, gpu: &Gpu) -> usize {
-        self.pages.iter().position(Page::has_room).unwrap_or_else(|| {
-            self.pages.push(Page::new(gpu));
-            self.pages.len() - 1
-        })
-    }
-
-    fn edit_instance(&mut self, slot: Slot, edit: impl FnOnce(InstanceInfo) -> InstanceInfo) {
-        let (page, index) = slot.split();
-        let Page { infos, spheres, shadow_invalidations, .. } = &mut self.pages[page];
-        // Even a tint's alpha may cut a masked surface away.
-        shadow_invalidations.note(&infos[index], || [spheres[index]; 2]);
-        infos.set(index, edit(infos[index]));
-    }
-
-    fn pose_instance(
-        &mut self,
-        gpu: &Gpu,
-        resources: &Resources,
-        slot: Slot,
-        pose: Pose<'_>,
-    ) -> Result<(), SceneError> {
-        let (page, index) = slot.split();
-        let page = &mut self.pages[page];
-        let info = page.infos[index];
-        let (meshes, mesh) = (&resources.meshes.held, self.batches[info.batch()].mesh());
-        let block = self.poses.write(gpu, info.pose(), meshes.asset(mesh), &meshes[mesh], pose)?;
-        if info.pose() != Some(block) {
-            page.infos.set(index, info.with_pose(block));
-        }
-        let transform = page.transforms[index];
-        self.move_instance(slot, &transform);
-        Ok(())
-    }
-
-    /// Each instance's page, and its index there.
-    pub fn instances(&self) -> impl Iterator<Item = (&Page, usize)> {
-        self.pages.iter().flat_map(|page| {
-            let members = page.layers.iter().flat_map(|layer| layer.cells.members.iter());
-            members.filter(|&&slot| slot != NO_MEMBER).map(move |&slot| (page, slot as usize))
-        })
-    }
-
-    /// Lets go of emptied batches, and uploads what changed.
-    fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
-        self.batches.free_unused(resources);
-        self.pages.iter_mut().for_each(|page| page.flush(gpu, &self.batches));
-        self.poses.cells.flush(gpu);
-        self.lights.gpu_lights.flush(gpu);
-    }
-
-    fn gpu_bytes(&self) -> u64 {
-        self.pages.iter().map(Page::gpu_bytes).sum::<u64>()
-            + self.poses.cells.gpu_bytes()
-            + self.lights.gpu_lights.gpu_bytes()
-    }
-}
+pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};
+use page::{Owner, Slot};
+pub(super) use scenes::Scenes;
+pub(super) use store::Scene;

@@ -1,6 +1,9 @@
 use glam::{Affine3, Vec4};
 
-use super::{Batch, Batches, CellTree, DrawCommand, InstanceInfo, ShadowInvalidations, slots::SlotSet};
+use super::{
+    Batch, Batches, DrawCommand, InstanceInfo, cells::CellTree, shadow_invalidations::ShadowInvalidations,
+    slots::SlotSet,
+};
 use crate::{
     asset::{MAX_LODS, Sphere, unpack_affine},
     render::{
@@ -12,6 +15,22 @@ use crate::{
 /// Instances in one page: their transforms take 48 MiB, of the 128 that every device allows a binding.
 pub const PAGE_SLOTS: usize = 1 << 20;
 
+/// An instance's page, and its place there.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot(pub u32);
+
+impl Slot {
+    #[inline]
+    pub fn new(page: usize, index: usize) -> Self {
+        Self((page * PAGE_SLOTS + index) as u32)
+    }
+
+    #[inline]
+    pub fn split(self) -> (usize, usize) {
+        (self.0 as usize / PAGE_SLOTS, self.0 as usize % PAGE_SLOTS)
+    }
+}
+
 /// A command, and the list of visible instances that it draws. There is a list for each side and level of detail.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Draw {
@@ -19,7 +38,7 @@ pub struct Draw {
     pub list: u32,
 }
 
-/// Whose an instance is: the index of its proxy's handle, and its own number there.
+/// An instance's proxy, as the index of its handle, and its number within that proxy.
 #[derive(Clone, Copy, Default)]
 pub struct Owner {
     pub proxy: u32,

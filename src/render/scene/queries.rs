@@ -6,12 +6,8 @@ use crate::command::{FrameStats, ProxyId, SceneId};
 impl Scenes {
     /// The instances of a proxy, if it is in this scene.
     fn slots_of(&self, scene: SceneId, id: ProxyId) -> impl Iterator<Item = Slot> {
-        let (one, many) = match self.proxies.get(id).filter(|(key, _)| self.keys[&scene] as usize == *key) {
-            Some((_, Body::Static(slot) | Body::Skeletal(slot))) => (Some(slot), &[][..]),
-            Some((_, Body::Instanced(key))) => (None, self.instanced[key as usize].slots()),
-            _ => (None, &[][..]),
-        };
-        one.into_iter().chain(many.iter().copied())
+        let proxy = self.proxies.proxy(id).filter(|(key, _)| self.keys[&scene] as usize == *key);
+        proxy.map_or(&[][..], |(_, proxy)| proxy.slots()).iter().copied()
     }
 
     /// Replaces `slots` with those of these proxies' instances, each with its page in the upper bits.

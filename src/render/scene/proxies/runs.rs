@@ -5,34 +5,31 @@
 
 use glam::Affine3;
 
-use super::{
-    Batches, InstanceInfo, Owner, Page, Slot,
-    proxies::{Body, Proxies},
+use super::{Body, Proxies, Style, static_mesh::StaticMesh};
+use crate::{
+    command::{PrimitiveAdd, ProxyId, ProxyKind},
+    render::scene::{Batches, Owner, Page, Slot},
 };
-use crate::command::{PrimitiveAdd, ProxyId, ProxyKind};
-
-/// A template's scene and kind, and its instances' info. `None` if its mesh was refused, which was reported.
-pub(super) type Resolved = Option<(u32, ProxyKind, InstanceInfo)>;
 
 #[inline(never)]
-pub(super) fn add(
+pub fn add(
     page: &mut Page,
     (scene, page_index): (u32, usize),
     batches: &mut Batches,
     proxies: &mut Proxies,
-    templates: &[Resolved],
+    styles: &[Option<Style>],
     adds: &[PrimitiveAdd],
 ) -> usize {
     for (done, add) in adds.iter().enumerate() {
-        match templates[add.template as usize] {
-            Some((own, ProxyKind::StaticMesh, info)) if own == scene && page.has_room() => {
+        match styles[add.template as usize] {
+            Some(Style { scene: own, kind: ProxyKind::StaticMesh, info, .. }) if own == scene && page.has_room() => {
                 let index = page.insert(
                     Owner { proxy: add.proxy.0.index, instance: 0 },
                     info,
                     batches.retain(info.batch()),
                     &add.transform,
                 );
-                proxies.insert(add.proxy, scene, Body::Static(Slot::new(page_index, index)));
+                proxies.insert(add.proxy, scene, Body::Static(StaticMesh(Slot::new(page_index, index))));
             }
             _ => return done,
         }
@@ -41,7 +38,7 @@ pub(super) fn add(
 }
 
 #[inline(never)]
-pub(super) fn remove(
+pub fn remove(
     page: &mut Page,
     (scene, page_index): (usize, usize),
     batches: &mut Batches,
@@ -58,7 +55,7 @@ pub(super) fn remove(
 }
 
 #[inline(never)]
-pub(super) fn shift(
+pub fn shift(
     page: &mut Page,
     (scene, page_index): (usize, usize),
     batches: &Batches,

@@ -1,31 +1,36 @@
-use glam::{Affine3A, Vec4};
+//! One mesh, drawn many times. Each copy is an instance in the scene like any other.
 
-use super::{InstanceInfo, Owner, Scene, Slot};
-use crate::{command::Instance, render::gpu::Gpu};
+use glam::{Affine3, Affine3A, Vec4};
 
-/// One mesh, many times. Each copy is an instance in the scene like any other.
-pub(super) struct InstancedProxy {
+use super::{Proxy, Snapshot, Style};
+use crate::{
+    command::{DrawOptions, Instance, ProxyKind, SceneError},
+    render::{
+        gpu::Gpu,
+        resources::Resources,
+        scene::{InstanceInfo, Owner, Scene, Slot},
+    },
+};
+
+pub struct InstancedMesh {
     /// The index of its handle.
     proxy: u32,
-    pub info: InstanceInfo,
-    pub tint: Vec4,
-    pub world_from_proxy: Affine3A,
+    info: InstanceInfo,
+    tint: Vec4,
+    world_from_proxy: Affine3A,
     /// Kept, so that they can be placed again when the proxy moves.
-    pub instances: Vec<Instance>,
+    instances: Vec<Instance>,
     slots: Vec<Slot>,
     /// The count that the packet being applied ends with.
     pub final_count: usize,
 }
 
-impl InstancedProxy {
-    pub fn new(scene: &mut Scene, proxy: u32, info: InstanceInfo, tint: Vec4, world_from_proxy: Affine3A) -> Self {
+impl InstancedMesh {
+    /// It starts with no instance.
+    pub fn add(scene: &mut Scene, proxy: u32, Style { info, tint, .. }: Style, world_from_proxy: Affine3A) -> Self {
         // The proxy holds its batch even while it has no instance.
         scene.batches.retain(info.batch());
         Self { proxy, info, tint, world_from_proxy, instances: Vec::new(), slots: Vec::new(), final_count: 0 }
-    }
-
-    pub fn slots(&self) -> &[Slot] {
-        &self.slots
     }
 
     /// Replaces an instance, or appends the next.
@@ -53,34 +58,47 @@ impl InstancedProxy {
         self.instances.truncate(count);
         self.slots.drain(self.instances.len()..).for_each(|slot| scene.remove_instance(slot));
     }
+}
 
-    pub fn set_transform(&mut self, scene: &mut Scene, world_from_proxy: Affine3A) {
-        self.world_from_proxy = world_from_proxy;
+impl Proxy for InstancedMesh {
+    fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    fn snapshot(&self, mut snapshot: Snapshot<'_>) {
+        let options = DrawOptions { tint: self.tint.into(), ..self.info.options() };
+        snapshot.add_primitive(ProxyKind::InstancedMesh, self.info.batch(), options, self.world_from_proxy.into());
+        snapshot.packet.instances.extend((0..).map(|index| (snapshot.id, index)).zip(self.instances.iter().copied()));
+    }
+
+    fn set_transform(&mut self, scene: &mut Scene, transform: &Affine3) {
+        self.world_from_proxy = (*transform).into();
         for (&slot, instance) in self.slots.iter().zip(&self.instances) {
-            scene.move_instance(slot, &(world_from_proxy * instance.transform()).into());
+            scene.move_instance(slot, &(self.world_from_proxy * instance.transform()).into());
         }
     }
 
-    pub fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
+    fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
         self.tint = tint;
         for (&slot, instance) in self.slots.iter().zip(&self.instances) {
             scene.edit_instance(slot, |info| info.with_tint((tint * instance.tint()).into()));
         }
     }
 
-    pub fn set_layers(&mut self, scene: &mut Scene, layers: u8) {
+    fn set_layers(&mut self, scene: &mut Scene, layers: u8) {
         self.info = self.info.with_layers(layers);
         self.slots.iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_layers(layers)));
     }
 
-    pub fn restyle(&mut self, gpu: &Gpu, scene: &mut Scene, info: InstanceInfo, tint: Vec4) {
-        let mut old = std::mem::replace(self, Self::new(scene, self.proxy, info, tint, self.world_from_proxy));
+    fn restyle(&mut self, gpu: &Gpu, _: &Resources, scene: &mut Scene, style: Style) -> Result<(), SceneError> {
+        let mut old = std::mem::replace(self, Self::add(scene, self.proxy, style, self.world_from_proxy));
         let instances = std::mem::take(&mut old.instances);
         old.remove(scene);
         instances.into_iter().enumerate().for_each(|(index, instance)| self.set(gpu, scene, index, instance));
+        Ok(())
     }
 
-    pub fn remove(mut self, scene: &mut Scene) {
+    fn remove(&mut self, scene: &mut Scene) {
         self.truncate(scene, 0);
         scene.batches.release(self.info.batch());
     }

@@ -1,0 +1,57 @@
+//! A light. It has no instance: its state is in a slot of the scene's lights.
+
+use glam::{Affine3, Affine3A, Vec3A};
+
+use super::{Proxy, Snapshot, Style};
+use crate::{
+    asset::Light,
+    command::{LightAdd, SceneError},
+    render::{
+        gpu::Gpu,
+        resources::Resources,
+        scene::{Scene, Slot},
+    },
+};
+
+#[derive(Clone, Copy)]
+pub struct LightProxy(u32);
+
+impl LightProxy {
+    pub fn add(gpu: &Gpu, scene: &mut Scene, add: &LightAdd) -> Result<Self, SceneError> {
+        scene.lights.insert(gpu, add.light, &add.transform.into()).map(Self)
+    }
+
+    pub fn set_light(self, scene: &mut Scene, light: Light) {
+        scene.lights.set_light(self.0, light);
+    }
+}
+
+impl Proxy for LightProxy {
+    fn slots(&self) -> &[Slot] {
+        &[]
+    }
+
+    fn snapshot(&self, Snapshot { packet, id, scene_id, scene, .. }: Snapshot<'_>) {
+        packet.light_adds.extend(scene.lights.get(self.0).map(|(light, position, back)| {
+            let transform = Affine3A::from_cols(Vec3A::X, Vec3A::Y, back.into(), position.into()).into();
+            LightAdd { proxy: id, scene: scene_id, light, transform }
+        }));
+    }
+
+    /// Lights are summed in the order of their slots.
+    fn order(&self) -> u32 {
+        self.0
+    }
+
+    fn set_transform(&mut self, scene: &mut Scene, transform: &Affine3) {
+        scene.lights.set_transform(self.0, &(*transform).into());
+    }
+
+    fn restyle(&mut self, _: &Gpu, _: &Resources, _: &mut Scene, _: Style) -> Result<(), SceneError> {
+        unreachable!("the writer gives a light no mesh")
+    }
+
+    fn remove(&mut self, scene: &mut Scene) {
+        scene.lights.remove(self.0);
+    }
+}

@@ -1,0 +1,29 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+use slab::Slab;
+
+use super::{
+    Scene,
+    proxies::{Proxies, Style},
+};
+use crate::command::{ProxyId, SceneId};
+
+/// Every scene of a renderer, and every proxy in them.
+#[derive(Default)]
+pub struct Scenes {
+    pub(super) scenes: Slab<Scene>,
+    pub(super) keys: FxHashMap<SceneId, u32>,
+    pub(super) proxies: Proxies,
+    pub(super) watched: FxHashSet<ProxyId>,
+    /// For each template of the packet that is being applied; `None` if the device could not hold its mesh.
+    pub(super) styles: Vec<Option<Style>>,
+}
+
+impl Scenes {
+    pub fn iter(&self) -> impl Iterator<Item = (SceneId, &Scene)> {
+        self.keys.iter().map(|(&id, &key)| (id, &self.scenes[key as usize]))
+    }
+
+    pub fn get_mut(&mut self, id: SceneId) -> Option<&mut Scene> {
+        self.scenes.get_mut(*self.keys.get(&id)? as usize)
+    }
+}

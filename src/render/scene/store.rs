@@ -1,0 +1,116 @@
+use glam::Affine3;
+
+use super::{Batches, InstanceInfo, Lights, NO_MEMBER, Owner, Page, Slot, poses::Poses};
+use crate::{
+    command::{Pose, SceneError},
+    render::{gpu::Gpu, resources::Resources},
+};
+
+/// One scene's instances and lights, whichever proxies they belong to.
+pub struct Scene {
+    pub batches: Batches,
+    pub pages: Vec<Page>,
+    pub poses: Poses,
+    pub lights: Lights,
+}
+
+impl Scene {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self { batches: Batches::default(), pages: Vec::new(), poses: Poses::new(gpu), lights: Lights::new(gpu) }
+    }
+
+    #[inline]
+    pub(super) fn add_instance(&mut self, gpu: &Gpu, owner: Owner, info: InstanceInfo, transform: &Affine3) -> Slot {
+        let page = self.page_with_room(gpu);
+        let batch = self.batches.retain(info.batch());
+        Slot::new(page, self.pages[page].insert(owner, info, batch, transform))
+    }
+
+    #[inline]
+    pub(super) fn remove_instance(&mut self, slot: Slot) {
+        let (page, index) = slot.split();
+        let page = &mut self.pages[page];
+        let info = page.infos[index];
+        page.remove(index);
+        self.batches.release(info.batch());
+        if let Some(pose) = info.pose() {
+            self.poses.free(pose);
+        }
+    }
+
+    #[inline]
+    pub(super) fn move_instance(&mut self, slot: Slot, transform: &Affine3) {
+        let (page, index) = slot.split();
+        let page = &mut self.pages[page];
+        let info = &page.infos[index];
+        let (sphere, is_inside_out) = match info.pose() {
+            Some(pose) => self.poses.shape(pose),
+            None => (self.batches[info.batch()].sphere, false),
+        };
+        page.place(index, transform, sphere, is_inside_out);
+    }
+
+    #[inline]
+    pub(super) fn page_with_room(&mut self, gpu: &Gpu) -> usize {
+        self.pages.iter().position(Page::has_room).unwrap_or_else(|| {
+            self.pages.push(Page::new(gpu));
+            self.pages.len() - 1
+        })
+    }
+
+    pub(super) fn edit_instance(&mut self, slot: Slot, edit: impl FnOnce(InstanceInfo) -> InstanceInfo) {
+        let (page, index) = slot.split();
+        let Page { infos, spheres, shadow_invalidations, .. } = &mut self.pages[page];
+        // Even a tint's alpha may cut a masked surface away.
+        shadow_invalidations.note(&infos[index], || [spheres[index]; 2]);
+        infos.set(index, edit(infos[index]));
+    }
+
+    pub(super) fn pose_instance(
+        &mut self,
+        gpu: &Gpu,
+        resources: &Resources,
+        slot: Slot,
+        pose: Pose<'_>,
+    ) -> Result<(), SceneError> {
+        let (page, index) = slot.split();
+        let page = &mut self.pages[page];
+        let info = page.infos[index];
+        let (meshes, mesh) = (&resources.meshes.held, self.batches[info.batch()].mesh());
+        let block = self.poses.write(gpu, info.pose(), meshes.asset(mesh), &meshes[mesh], pose)?;
+        if info.pose() != Some(block) {
+            page.infos.set(index, info.with_pose(block));
+        }
+        let transform = page.transforms[index];
+        self.move_instance(slot, &transform);
+        Ok(())
+    }
+
+    pub(super) fn instance(&self, slot: Slot) -> (Owner, InstanceInfo, Affine3) {
+        let (page, index) = slot.split();
+        let page = &self.pages[page];
+        (page.owners[index], page.infos[index], page.transforms[index])
+    }
+
+    /// Each instance's page, and its index there.
+    pub fn instances(&self) -> impl Iterator<Item = (&Page, usize)> {
+        self.pages.iter().flat_map(|page| {
+            let members = page.layers.iter().flat_map(|layer| layer.cells.members.iter());
+            members.filter(|&&slot| slot != NO_MEMBER).map(move |&slot| (page, slot as usize))
+        })
+    }
+
+    /// Lets go of emptied batches, and uploads what changed.
+    pub(super) fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
+        self.batches.free_unused(resources);
+        self.pages.iter_mut().for_each(|page| page.flush(gpu, &self.batches));
+        self.poses.cells.flush(gpu);
+        self.lights.gpu_lights.flush(gpu);
+    }
+
+    pub(super) fn gpu_bytes(&self) -> u64 {
+        self.pages.iter().map(Page::gpu_bytes).sum::<u64>()
+            + self.poses.cells.gpu_bytes()
+            + self.lights.gpu_lights.gpu_bytes()
+    }
+}
