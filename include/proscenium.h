@@ -26,15 +26,27 @@
 // A renderer with one scene and one camera.
 typedef uint64_t ProsceniumRenderer;
 
-// A loaded file.
-typedef uint64_t ProsceniumModel;
-
 // A point, a direction or a linear colour.
 typedef struct {
   float x;
   float y;
   float z;
 } ProsceniumVec3;
+
+// A loaded file.
+typedef uint64_t ProsceniumModel;
+
+// The factors of a glTF material.
+typedef struct {
+  // Linear RGB.
+  ProsceniumVec3 color;
+  // Below 1, an opaque material is blended.
+  float alpha;
+  float metallic;
+  float roughness;
+  // In candela a square metre.
+  ProsceniumVec3 emissive;
+} ProsceniumMaterial;
 
 // A scale, then a rotation, then a translation.
 typedef struct {
@@ -59,6 +71,46 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Makes a model of one white mesh of triangles, whose mesh and material are both named "0". `normals` and `uvs` may be
+// null; `uvs` has two numbers for each vertex. If both texture sides are above 0, it has a white base colour texture.
+bool proscenium_create_model(ProsceniumRenderer renderer,
+                             const ProsceniumVec3 *positions,
+                             const ProsceniumVec3 *normals,
+                             const float *uvs,
+                             size_t vertex_count,
+                             const uint32_t *indices,
+                             size_t index_count,
+                             uint32_t texture_width,
+                             uint32_t texture_height,
+                             ProsceniumModel *out);
+
+// Changes the factors of a model's material, in all objects of that model. `material` is its name, or its index as text.
+bool proscenium_update_material(ProsceniumRenderer renderer,
+                                ProsceniumModel model,
+                                const char *material,
+                                const ProsceniumMaterial *factors);
+
+// Replaces a rectangle of a material's texture with `width * height * 4` bytes of RGBA, in rows from top to bottom.
+// `slot` is a name such as "base_color_texture", "normal_texture" or "emissive_texture".
+bool proscenium_update_texture(ProsceniumRenderer renderer,
+                               ProsceniumModel model,
+                               const char *material,
+                               const char *slot,
+                               uint32_t x,
+                               uint32_t y,
+                               uint32_t width,
+                               uint32_t height,
+                               const uint8_t *rgba);
+
+// Replaces the positions and normals of a model's mesh, in all objects of that model. Either may be null, which keeps
+// it. `mesh` is its name, or its index as text, and `count` must be its number of vertices.
+bool proscenium_update_mesh(ProsceniumRenderer renderer,
+                            ProsceniumModel model,
+                            const char *mesh,
+                            const ProsceniumVec3 *positions,
+                            const ProsceniumVec3 *normals,
+                            size_t count);
 
 // Why this thread's last failed call failed. The text lasts until its next failure.
 const char *proscenium_last_error(void);

@@ -2,7 +2,7 @@
 
 override BLENDED: bool = false;
 
-// Twin of `MaterialUniform` in `resources/material.rs`.
+// Twin of `Factors` and `TextureTransforms` in `resources/material_uniform.rs`.
 struct Material {
     base_color: vec4<f32>,
     emissive: vec3<f32>,
@@ -20,7 +20,7 @@ struct Material {
     shared_indices: array<vec4<u32>, 4>,
 }
 
-// What the extensions add. Twin of `LayersUniform` in `resources/material.rs`.
+// What the extensions add. Twin of `LayersUniform` in `resources/material_uniform.rs`.
 struct Layers {
     specular_color: vec3<f32>,
     specular: f32,

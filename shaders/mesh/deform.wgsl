@@ -1,4 +1,4 @@
-// Morphing and skinning. `scene/poses.rs` lays out a pose, and `resources/mesh.rs` the mesh's side.
+// Morphing and skinning. `scene/poses.rs` lays out a pose, and `resources/vertex_packing.rs` the mesh's side.
 
 override MORPHED: bool = false;
 

@@ -7,6 +7,7 @@ use crate::asset::{Control, Light, Material, Model, Part, PartKind, Projection, 
 
 pub(crate) enum Change {
     Shown(bool),
+    /// The model's materials, with private copies in place of the animated ones. It comes once, before any pose is drawn.
     Materials(Vec<Arc<Material>>),
     Light(Light),
     Lens(Projection),
@@ -20,8 +21,16 @@ pub(crate) struct Controls {
     lenses: Vec<Projection>,
     /// The pose's values when it was last asked.
     last: Option<Vec<f32>>,
-    /// The present stand-in of each material that has been changed.
-    stand_ins: Vec<(Arc<Material>, Arc<Material>)>,
+    materials: Vec<AnimatedMaterial>,
+}
+
+#[derive(Debug)]
+struct AnimatedMaterial {
+    original: Arc<Material>,
+    /// This animator's own copy, which is updated in place. Other instances of the model have theirs.
+    copy: Option<Arc<Material>>,
+    values: Material,
+    has_changed: bool,
 }
 
 impl Controls {
@@ -33,16 +42,21 @@ impl Controls {
             parts: model.parts().to_vec(),
             lenses: model.cameras.iter().map(|(_, lens)| *lens).collect(),
             last: None,
-            stand_ins: Vec::new(),
+            materials: Vec::new(),
         })
     }
 
-    /// Gives each change since the last call, with the index of its part.
-    pub fn update(&mut self, animator: &Animator, mut give: impl FnMut(usize, Change)) {
-        let Self { controls, parts, lenses, last, stand_ins } = self;
+    /// Gives each change since the last call, with the index of its part. Changes to materials go to `update_material`.
+    pub fn update(
+        &mut self,
+        animator: &Animator,
+        mut update_material: impl FnMut(&Arc<Material>, Material),
+        mut give: impl FnMut(usize, Change),
+    ) {
+        let Self { controls, parts, lenses, last, materials } = self;
         let values = |control: &Control| animator.values().get(control.values.clone()).unwrap_or_default();
         let set = |field: &mut [f32], control| field.iter_mut().zip(values(control)).for_each(|(to, from)| *to = *from);
-        let (mut shows_anew, mut changed_materials) = (last.is_none(), Vec::new());
+        let mut shows_anew = last.is_none();
         for control in controls.iter() {
             if last.as_ref().is_some_and(|last| last.get(control.values.clone()) == Some(values(control))) {
                 continue;
@@ -50,12 +64,18 @@ impl Controls {
             match &control.target {
                 Target::Visibility(_) => shows_anew = true,
                 Target::Material(original, field) => {
-                    let place = stand_ins.iter().position(|(own, _)| Arc::ptr_eq(own, original)).unwrap_or_else(|| {
-                        stand_ins.push((original.clone(), original.clone()));
-                        stand_ins.len() - 1
-                    });
-                    set(field.of(Arc::make_mut(&mut stand_ins[place].1)), control);
-                    changed_materials.push(Arc::as_ptr(original));
+                    let material = match materials.iter().position(|material| Arc::ptr_eq(&material.original, original))
+                    {
+                        Some(index) => &mut materials[index],
+                        None => materials.push_mut(AnimatedMaterial {
+                            original: original.clone(),
+                            copy: None,
+                            values: Material::clone(original),
+                            has_changed: false,
+                        }),
+                    };
+                    set(field.of(&mut material.values), control);
+                    material.has_changed = true;
                 }
                 Target::Light(nodes, field) => {
                     for (index, part) in parts.iter_mut().enumerate().filter(|(_, part)| nodes.contains(&part.node)) {
@@ -77,18 +97,23 @@ impl Controls {
             }
         }
 
-        let present = |material: &Arc<Material>| {
-            stand_ins
-                .iter()
-                .find(|(own, _)| Arc::ptr_eq(own, material))
-                .map_or(material, |(_, stand_in)| stand_in)
-                .clone()
+        for AnimatedMaterial { copy, values, has_changed, .. } in materials.iter_mut() {
+            match copy {
+                None => *copy = Some(values.clone().into()),
+                Some(copy) if *has_changed => update_material(copy, values.clone()),
+                Some(_) => {}
+            }
+            *has_changed = false;
+        }
+        let copy_of = |material: &Arc<Material>| {
+            materials.iter().find(|animated| Arc::ptr_eq(&animated.original, material))?.copy.clone()
         };
-        for (index, part) in parts.iter().enumerate().filter(|_| !changed_materials.is_empty()) {
+        for (index, part) in parts.iter().enumerate().filter(|_| last.is_none()) {
             if let PartKind::Mesh(mesh) = &part.kind
-                && mesh.materials.iter().any(|material| changed_materials.contains(&Arc::as_ptr(material)))
+                && mesh.materials.iter().any(|material| copy_of(material).is_some())
             {
-                give(index, Change::Materials(mesh.materials.iter().map(present).collect()));
+                let own = mesh.materials.iter().map(|material| copy_of(material).unwrap_or_else(|| material.clone()));
+                give(index, Change::Materials(own.collect()));
             }
         }
         if shows_anew {

@@ -1,7 +1,8 @@
 //! Meshes, textures, materials, skeletons, clips and models as plain data.
 //!
 //! Assets know no GPU and no thread. They are checked when they are made, never change afterwards, and are shared
-//! by [`Arc`](std::sync::Arc): two users of one `Arc` share one copy on the GPU.
+//! by [`Arc`](std::sync::Arc): two users of one `Arc` share one copy on the GPU. That copy can be updated in place: see
+//! [`Writer::update_material`](crate::command::Writer::update_material).
 
 mod bounds;
 mod clip;
@@ -14,6 +15,7 @@ mod layers;
 mod light;
 mod material;
 mod mesh;
+mod mesh_bounds;
 mod mesh_data;
 mod model;
 mod projection;
@@ -22,6 +24,7 @@ mod skeleton;
 mod sound;
 mod texture;
 mod transform;
+mod vertices;
 
 pub use bounds::Aabb;
 pub(crate) use bounds::Sphere;
@@ -38,6 +41,7 @@ pub(crate) use material::SLOTS;
 pub use material::{AlphaMode, Filter, Material, Sampler, TextureSlot, Wrap};
 pub(crate) use mesh::MAX_LODS;
 pub use mesh::Mesh;
+pub(crate) use mesh_bounds::MeshBounds;
 pub use mesh_data::{Influences, Lod, MeshData, MorphTarget, Section, Topology};
 pub use model::{MeshPart, Model, ModelScene, Part, PartKind};
 pub use projection::Projection;
@@ -47,3 +51,4 @@ pub(crate) use texture::Texels;
 pub use texture::{ColorSpace, Texture};
 pub use transform::Transform;
 pub(crate) use transform::unpack_affine;
+pub use vertices::Vertices;

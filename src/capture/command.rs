@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Affine3;
 
 use crate::{
-    asset::{Light, Material, Mesh},
+    asset::{Light, Material, Mesh, Texture, Vertices},
     command::*,
 };
 
@@ -59,4 +59,8 @@ pub(super) enum Command {
     Draw(View),
     /// A read besides the frame's picture: of pixels, or with a region, of ids.
     Read(View, Option<Region>),
+    /// The material, and its new values.
+    UpdateMaterial(Arc<Material>, Box<Material>),
+    UpdateTexture(Arc<Texture>, TextureRegion),
+    UpdateMesh(Arc<Mesh>, Arc<Vertices>),
 }

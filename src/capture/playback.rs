@@ -70,6 +70,11 @@ impl Playback {
             Command::CreateScene(scene) => _ = self.scenes.insert(scene, writer.create_scene()),
             Command::AddMesh(id, mesh) => _ = self.meshes.insert(id, writer.add_mesh(&mesh)),
             Command::AddMaterial(id, material) => _ = self.materials.insert(id, writer.add_material(material)),
+            Command::UpdateMaterial(material, values) => writer.update_material(&material, *values)?,
+            Command::UpdateTexture(texture, TextureRegion { origin, size, rgba }) => {
+                writer.update_texture(&texture, origin, size, rgba)?
+            }
+            Command::UpdateMesh(mesh, vertices) => writer.update_mesh(&mesh, vertices)?,
             Command::Remove(proxy) => self.proxies.remove(&proxy).map_or(Ok(()), |own| writer.remove(own))?,
             Command::Looks(looks) => self.looks = looks,
             Command::Add(proxy, look, at) => {

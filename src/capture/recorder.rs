@@ -13,7 +13,10 @@ use super::{
     command::{Command, Look},
     v2::{Encoder, write_command},
 };
-use crate::command::{FramePacket, Template};
+use crate::{
+    asset::Material,
+    command::{AssetUpdate, FramePacket, Template},
+};
 
 /// A disk that falls this many packets behind holds the frames back.
 const MOST_WAITING: usize = 4;
@@ -65,6 +68,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     // Every field is named, so a new column does not compile until it is recorded.
     let FramePacket {
         new_scenes,
+        asset_updates,
         new_meshes,
         new_materials,
         removes,
@@ -100,6 +104,13 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     } = packet;
     write_command(&Command::ForgetAssets(out.take_dropped()), out);
     put(out, new_scenes, |&scene| Command::CreateScene(scene));
+    put(out, asset_updates, |update| match update {
+        AssetUpdate::Material(material, values) => {
+            Command::UpdateMaterial(material.clone(), Material::clone(values).into())
+        }
+        AssetUpdate::Texture(texture, region) => Command::UpdateTexture(texture.clone(), region.clone()),
+        AssetUpdate::Mesh(mesh, update) => Command::UpdateMesh(mesh.clone(), update.vertices.clone()),
+    });
     put(out, new_meshes, |(id, mesh)| Command::AddMesh(*id, mesh.clone()));
     put(out, new_materials, |(id, material)| Command::AddMaterial(*id, material.clone()));
     put(out, removes, |&proxy| Command::Remove(proxy));

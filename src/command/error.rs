@@ -19,6 +19,10 @@ pub enum CommandError {
     InstanceGap { first: usize, count: usize },
     #[error("cannot read a {width}x{height} picture: each side must be from 1 to {limit} pixels")]
     ReadSize { width: u32, height: u32, limit: u32 },
+    #[error("the asset cannot be updated: {0}")]
+    BadUpdate(&'static str),
+    #[error("the update has {found} {what}, and the asset has room for {expected}")]
+    UpdateLength { what: &'static str, found: usize, expected: usize },
 }
 
 /// Something that the render thread had to skip or reduce. The scene stays usable.

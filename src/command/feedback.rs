@@ -48,7 +48,7 @@ pub struct FrameStats {
     pub added: u64,
     /// Proxies removed.
     pub removed: u64,
-    /// Transforms, tints, poses, instances and lights changed in place.
+    /// Transforms, tints, poses, instances, lights and assets changed in place.
     pub updated: u64,
     /// Draw commands that had to be built.
     pub draw_commands_built: u64,

@@ -4,6 +4,7 @@
 //! The render thread applies the packet and sends it back emptied, with [`FrameStats`] and any [`SceneError`].
 //! Nothing else crosses.
 
+mod asset_update;
 mod error;
 mod feedback;
 mod handle;
@@ -15,9 +16,11 @@ mod request;
 mod view;
 mod viewport;
 mod writer;
+mod writer_assets;
 mod writer_proxies;
 mod writer_views;
 
+pub(crate) use asset_update::{AssetUpdate, Overwritten, TextureRegion, VertexUpdate};
 pub use error::{CommandError, SceneError};
 pub(crate) use feedback::Feedback;
 pub use feedback::{Fence, FrameStats, GpuStats, Image};

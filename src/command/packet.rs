@@ -4,8 +4,8 @@ use glam::Affine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    DrawOptions, Feedback, Instance, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind, Read, SceneId, View,
-    ViewportId,
+    AssetUpdate, DrawOptions, Feedback, Instance, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind, Read,
+    SceneId, View, ViewportId,
 };
 use crate::asset::{Light, Material, Mesh};
 
@@ -88,6 +88,7 @@ macro_rules! packet {
 
 packet! {
     new_scenes: SceneId,
+    asset_updates: AssetUpdate,
     new_meshes: (MeshId, Arc<Mesh>),
     new_materials: (MaterialId, Arc<Material>),
     removes: ProxyId,
@@ -183,6 +184,7 @@ impl FramePacket {
         let Self {
             // Compacted below.
             new_scenes: _,
+            asset_updates: _,
             new_meshes: _,
             new_materials: _,
             removes: _,
@@ -220,6 +222,7 @@ impl FramePacket {
         self.cancel_dead_adds(is_alive);
         self.removes.retain(|proxy| !added.contains(proxy));
 
+        AssetUpdate::keep_latest(&mut self.asset_updates);
         keep_latest(&mut self.transforms, is_alive);
         keep_latest(&mut self.tints, is_alive);
         keep_latest(&mut self.restyles, is_alive);

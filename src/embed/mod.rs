@@ -1,6 +1,7 @@
 //! What a host needs beside the renderer, whatever its window system: a [`Scene`] of objects without actors, an
 //! [`Orbit`] camera, and with their features, an egui `Panel` and the C API.
 
+mod asset_updates;
 #[cfg(feature = "capi")]
 mod capi;
 mod feed;

@@ -118,7 +118,9 @@ impl Object {
     pub fn send(&mut self, id: ObjectId, outbox: &mut Outbox<'_>) -> Result<(), CommandError> {
         let is_posed = self.animator.as_mut().is_some_and(Animator::update);
         if let (Some(controls), Some(animator)) = (&mut self.controls, &self.animator) {
-            controls.update(animator, |index, change| {
+            // No clip animates the width of a stroke, so the writer refuses none.
+            let update_material = |material: &_, values| _ = outbox.writer.update_material(material, values);
+            controls.update(animator, update_material, |index, change| {
                 let piece = &mut self.pieces[index];
                 match (change, &mut piece.content) {
                     (Change::Shown(is_shown), _) => piece.is_shown = is_shown,

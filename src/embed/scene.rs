@@ -10,7 +10,9 @@ use super::{
 use crate::{
     animation::Animator,
     asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
-    command::{Background, CommandError, Handle, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer},
+    command::{
+        AssetUpdate, Background, CommandError, Handle, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer,
+    },
 };
 
 /// A model, mesh, light or set of strokes in a [`Scene`].
@@ -76,6 +78,7 @@ pub struct Scene {
     listed: Vec<ObjectId>,
     removed: Vec<ProxyId>,
     owners: FxHashMap<ProxyId, ObjectId>,
+    pub(super) asset_updates: Vec<AssetUpdate>,
     feed: Feed,
     joints: Vec<Affine3>,
     pub(super) stroke: Arc<Mesh>,
@@ -91,6 +94,7 @@ impl Scene {
             listed: Vec::new(),
             removed: Vec::new(),
             owners: FxHashMap::default(),
+            asset_updates: Vec::new(),
             feed: Feed::default(),
             joints: Vec::new(),
             stroke: Mesh::new(shapes::stroke()).expect("the shape is valid"),
@@ -227,6 +231,7 @@ impl Scene {
                 None => self.set_transform(object, transform),
             };
         }
+        writer.update_assets(self.asset_updates.drain(..));
         let mut sent = writer.remove_batch(&self.removed);
         self.removed.clear();
         let mut outbox = Outbox { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };

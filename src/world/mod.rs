@@ -27,6 +27,7 @@
 
 mod access;
 mod actor;
+mod asset_updates;
 mod class;
 #[cfg(feature = "physics")]
 mod collision;

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     animation::{Animator, Change, Controls},
     asset::{Content, Light, MeshPart, Model, Transform},
-    command::{Instance, Pose},
+    command::{AssetUpdate, Instance, Pose},
 };
 
 /// One task poses at least this many animators: tens of microseconds of work, about what waking a thread costs.
@@ -152,7 +152,12 @@ impl World {
         let Some((controls, parts)) = self.posing.controls.get_mut(&component) else { return };
         let Some(animator) = self.classes.get::<Animator>(self.components[component].value) else { return };
         let mut changes = Vec::new();
-        controls.update(animator, |part, change| changes.push((parts[part], change)));
+        let update_material = |material: &_, values| {
+            if let Some(link) = &mut self.scene {
+                link.asset_updates.extend(AssetUpdate::material(material, values));
+            }
+        };
+        controls.update(animator, update_material, |part, change| changes.push((parts[part], change)));
         for (part, change) in changes {
             // The game may have destroyed the part.
             _ = match change {

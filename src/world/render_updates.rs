@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     animation::Animator,
-    command::{CommandError, Pose, ProxyId, ProxyKind, SceneId, Writer},
+    command::{AssetUpdate, CommandError, Pose, ProxyId, ProxyKind, SceneId, Writer},
 };
 
 /// The link from a component to its proxy.
@@ -36,6 +36,7 @@ pub(super) struct SceneLink {
     /// Each with its look.
     removed: Vec<(ProxyId, u32)>,
     pub looks: Looks,
+    pub asset_updates: Vec<AssetUpdate>,
     /// When each watched component was last in view, and the proxy that the renderer watches for it.
     pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
     unwatched: Vec<ProxyId>,
@@ -61,6 +62,7 @@ impl SceneLink {
             dirty: Vec::new(),
             removed: Vec::new(),
             looks: Looks::default(),
+            asset_updates: Vec::new(),
             watched: FxHashMap::default(),
             unwatched: Vec::new(),
             joints: Vec::new(),
@@ -76,6 +78,7 @@ impl World {
         let _span = tracing::info_span!("send_render_updates").entered();
         self.update_reposed();
         let Some(mut link) = self.scene.take() else { return };
+        writer.update_assets(link.asset_updates.drain(..));
         link.send_removes(writer);
         if std::mem::take(&mut link.is_retired) {
             let old = std::mem::replace(&mut link.id, writer.create_scene());

@@ -125,14 +125,40 @@ fn the_header_is_what_cbindgen_makes() {
     assert!(std::fs::read(root.join("include/proscenium.h")).unwrap() == made, "run with PROSCENIUM_WRITE_HEADER=1");
 }
 
+/// Compiles a C example into a folder.
+fn c_program(name: &str, folder: &Path) -> Command {
+    let (mut compile, built) = (Command::new("cc"), BUILT.display());
+    compile.current_dir(ROOT).args([
+        "-std=c99",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-Iinclude",
+        &format!("examples/c/{name}.c"),
+    ]);
+    compile.args([format!("-L{built}"), format!("-Wl,-rpath,{built}")]).args(["-lproscenium_c", "-o"]);
+    succeeded(compile.arg(folder.join(name)).output().unwrap());
+    Command::new(folder.join(name))
+}
+
+#[test]
+fn the_c_program_updates_its_assets_in_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let expected = [
+        "made: grey grey",
+        "texture: grey red",
+        "material: green green",
+        "mesh: green grey",
+        "the update has 3 positions, and the asset has room for 4",
+        "the model has no material named \"Silk\"; it has [\"\"]",
+    ];
+    assert_eq!(succeeded(c_program("flag", folder.path()).output().unwrap()).lines().collect::<Vec<_>>(), expected);
+}
+
 #[test]
 fn the_c_program_draws_picks_and_is_told_its_mistakes() {
-    let (folder, built) = (tempfile::tempdir().unwrap(), BUILT.display());
-    let mut compile = Command::new("cc");
-    compile.current_dir(ROOT).args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "examples/c/robot.c"]);
-    compile.args([format!("-L{built}"), format!("-Wl,-rpath,{built}")]).args(["-lproscenium_c", "-o"]);
-    succeeded(compile.arg(folder.path().join("robot")).output().unwrap());
-    let mut robot = Command::new(folder.path().join("robot"));
+    let folder = tempfile::tempdir().unwrap();
+    let mut robot = c_program("robot", folder.path());
     let said = succeeded(robot.current_dir(&folder).arg(format!("{ROOT}/assets/robot.glb")).output().unwrap());
     let expected = [
         "picked the robot at a height of 0.8",

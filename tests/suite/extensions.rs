@@ -226,3 +226,26 @@ fn a_file_in_memory_reads_only_the_folder_that_it_is_given() {
     options.root = Some(folder.path().into());
     assert_eq!(load_gltf_bytes("model", &bytes, &options).unwrap().warnings, [""; 0]);
 }
+
+#[test]
+fn an_animated_material_keeps_its_proxies_and_is_its_instances_own() {
+    use proscenium::animation::{Animator, Playback};
+    let keys = [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]];
+    let model = load(&pointing(File::square(), "/materials/0/pbrMetallicRoughness/baseColorFactor", keys)).model;
+    let (mut rig, playback) = (Rig::new(), Playback::once(&model.clips[0]));
+    let [playing, _] = [-3.0, 0.0].map(|x| rig.world.spawn_model(&model, at(x, 0.0)).unwrap());
+    rig.world.component_mut::<Animator>(playing).unwrap().play(playback.clone()).unwrap();
+    let mut objects = proscenium::embed::Scene::new(rig.writer());
+    let object = objects.add_model(&model, at(0.0, 0.0));
+    objects.animator(object).unwrap().play(playback).unwrap();
+    objects.update(rig.writer(), 0.0).unwrap();
+    assert_eq!(rig.colors([(-3.0, 0.0), (0.0, 0.0)]), [RED, WHITE]);
+
+    rig.world.tick(1.0);
+    objects.update(rig.writer(), 1.0).unwrap();
+    assert_eq!(rig.colors([(-3.0, 0.0), (0.0, 0.0)]), [BLUE, WHITE]);
+    let stats = rig.renderer.stats();
+    assert_eq!([stats.added, stats.removed, stats.draw_commands_built], [0; 3]);
+    rig.view.scene = objects.id();
+    assert_eq!(rig.middle(), BLUE);
+}

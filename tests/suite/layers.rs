@@ -13,9 +13,9 @@ use crate::{
     support::*,
 };
 
-pub fn with(mut material: Material, edit: impl FnOnce(&mut Material)) -> Material {
-    edit(&mut material);
-    material
+pub fn with<T>(mut value: T, edit: impl FnOnce(&mut T)) -> T {
+    edit(&mut value);
+    value
 }
 
 fn black_mirror() -> Material {

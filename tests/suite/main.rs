@@ -5,6 +5,7 @@ mod allocations;
 mod animation;
 mod api;
 mod api_growth;
+mod asset_updates;
 mod captures;
 mod cli;
 mod components;

@@ -53,9 +53,14 @@ structs! {
         24 stroke_width = 0.0;
         unstored name
     }
+    Vertices {
+        1 positions = vec![], 2 normals = vec![], 3 tangents = vec![], 4 uvs = [vec![], vec![]], 5 colors = vec![],
+    }
     EnvironmentData { 1 size, 2 radiance }
     TextureData { 1 color_space, 2 size = None, 3 bytes }
 }
+
+unshared!(Box<Material>, Arc<Vertices>, Arc<Vec<u8>>);
 
 struct EnvironmentData {
     size: UVec2,

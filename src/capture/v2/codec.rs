@@ -179,6 +179,21 @@ macro_rules! conversions {
     )*};
 }
 
+/// A pointer is stored as its value, whole each time.
+macro_rules! unshared {
+    ($($pointer:ident<$value:ty>),*) => {$(
+        impl Stored for $pointer<$value> {
+            fn put(&self, out: &mut Encoder) {
+                <$value>::put(self, out);
+            }
+
+            fn get(input: &mut Input) -> Result<Self> {
+                input.get().map(Self::new)
+            }
+        }
+    )*};
+}
+
 macro_rules! numbers {
     ($($name:ty),*) => {$(
         impl Stored for $name {

@@ -20,6 +20,7 @@ structs! {
         1 tint = [1.0; 4], 2 draw_distance = f32::INFINITY, 3 casts_shadow = true, 4 layers = 1, 5 min_lod = 0,
         6 forced_lod = None,
     }
+    TextureRegion { 1 origin, 2 size, 3 rgba }
     Look { 1 scene, 2 kind, 3 mesh, 4 materials, 5 options }
 }
 
@@ -59,5 +60,8 @@ enums! {
         22 DestroyScene(scene),
         23 Draw(view),
         24 Read(view, ids),
+        25 UpdateMaterial(material, values),
+        26 UpdateTexture(texture, region),
+        27 UpdateMesh(mesh, vertices),
     }
 }

@@ -6,83 +6,20 @@ use std::{
     sync::Arc,
 };
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 
 use super::{
     context::{self, Context, LAST_ERROR, Outcome, given, guard, text, values, with},
+    types::*,
     window::native_window,
 };
 use crate::{
     animation::Playback,
     asset::{Light, Projection, Shadow, Transform},
-    command::Handle,
     embed::{ObjectId, Orbit},
     import::{ImportOptions, load_gltf},
     render::{Renderer, RendererOptions},
 };
-
-/// A renderer with one scene and one camera.
-pub type ProsceniumRenderer = u64;
-/// A loaded file.
-pub type ProsceniumModel = u64;
-/// A model, light, line or point cloud in the scene.
-pub type ProsceniumObject = u64;
-
-/// A point, a direction or a linear colour.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct ProsceniumVec3 {
-    x: f32,
-    y: f32,
-    z: f32,
-}
-
-/// A scale, then a rotation, then a translation.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct ProsceniumTransform {
-    translation: ProsceniumVec3,
-    /// A quaternion's X, Y, Z and W.
-    rotation: [f32; 4],
-    scale: ProsceniumVec3,
-}
-
-/// What a pixel shows.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct ProsceniumHit {
-    /// 0 if it shows nothing.
-    object: ProsceniumObject,
-    /// The number of the instance, segment or point; -1 if the object has none.
-    instance: i64,
-    position: ProsceniumVec3,
-}
-
-fn vector(given: ProsceniumVec3) -> Vec3 {
-    bytemuck::cast(given)
-}
-
-fn rotation(numbers: [f32; 4]) -> Outcome<Quat> {
-    Ok(Quat::from_vec4(Vec4::from(numbers).try_normalize().ok_or("the rotation is zero, or not finite")?))
-}
-
-fn placed(transform: Option<&ProsceniumTransform>) -> Outcome<Transform> {
-    let &ProsceniumTransform { translation, rotation: turn, scale } = given(transform, "transform")?;
-    Ok(Transform { translation: vector(translation), rotation: rotation(turn)?, scale: vector(scale) })
-}
-
-/// No handle is 0: its index is stored plus one.
-fn packed(handle: Handle) -> u64 {
-    u64::from(handle.generation) << 32 | u64::from(handle.index + 1)
-}
-
-fn unpacked(handle: u64) -> Handle {
-    Handle { index: (handle as u32).wrapping_sub(1), generation: (handle >> 32) as u32 }
-}
-
-fn object_id(object: ProsceniumObject) -> ObjectId {
-    ObjectId(unpacked(object))
-}
 
 fn add(renderer: u64, out: Option<&mut u64>, add: impl FnOnce(&mut Context) -> Outcome<ObjectId>) -> bool {
     with(renderer, |context| {

@@ -3,6 +3,8 @@
 //! This has the crate's only global: C has no other way to tell a stale handle.
 #![allow(unsafe_code, reason = "C calls it")]
 
+mod assets;
 mod context;
 mod functions;
+mod types;
 mod window;

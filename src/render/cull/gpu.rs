@@ -97,7 +97,7 @@ pub struct GpuCuller {
     chunk_buffer: GpuBuffer,
     list_buffer: GpuBuffer,
     /// The page's versions that the draws were last laid out for.
-    versions: (u64, u64),
+    versions: [u64; 3],
 }
 
 impl GpuCuller {
@@ -113,7 +113,7 @@ impl GpuCuller {
             side_buffer: GpuBuffer::new(gpu, "sides"),
             chunk_buffer: GpuBuffer::new(gpu, "chunks in view"),
             list_buffer: GpuBuffer::new(gpu, "lists of draws"),
-            versions: (0, 0),
+            versions: [0; 3],
         }
     }
 
@@ -126,9 +126,16 @@ impl GpuCuller {
 
     /// Lays the draws out anew if the page has changed them, or has outgrown a list.
     pub fn update(&mut self, gpu: &mut Gpu, page: &Page, batches: &Batches) {
-        let (draws, growth) = std::mem::replace(&mut self.versions, (page.draws_version, page.growth_version));
+        let [draws, growth, bounds] =
+            std::mem::replace(&mut self.versions, [page.draws_version, page.growth_version, page.bounds_version]);
         if draws != page.draws_version || (growth != page.growth_version && !self.has_room_for(&page.side_counts)) {
             self.lay_out(gpu, batches, &page.side_counts, &page.layers[0].draws);
+        } else if bounds != page.bounds_version {
+            for ((index, side), _) in (0..).zip(&mut self.sides).zip(&page.side_counts).filter(|(_, count)| **count > 0)
+            {
+                side.sphere = batches[index >> 1].sphere;
+            }
+            self.side_buffer.upload(gpu, &self.sides);
         }
     }
 

@@ -30,6 +30,7 @@ fn shaders_besides_meshes() -> Vec<&'static Shader> {
         &passes::light_clusters::SHADER,
         &passes::outline::SHADER,
         &passes::tone_map::SHADER,
+        &resources::MIPMAP,
         &resources::PREFILTER,
         &view::OVERLAY,
     ]

@@ -30,13 +30,27 @@ struct Scatter {
 
 impl<T: Pod> GpuArray<T> {
     pub fn new(gpu: &Gpu, label: &'static str) -> Self {
-        Self {
-            values: Vec::new(),
-            dirty: Vec::new(),
-            dirty_words: Vec::new(),
-            buffer: GpuBuffer::new(gpu, label),
-            scatter: None,
-        }
+        Self::in_buffer(GpuBuffer::new(gpu, label))
+    }
+
+    /// One of a fixed length, whose buffer can also be bound as uniforms.
+    pub fn uniforms(gpu: &Gpu, label: &'static str, len: usize) -> Self {
+        let mut array = Self::in_buffer(GpuBuffer::with_usage(
+            gpu,
+            label,
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM,
+        ));
+        array.buffer.reserve(gpu, len * size_of::<T>());
+        array.grow(len);
+        array
+    }
+
+    fn in_buffer(buffer: GpuBuffer) -> Self {
+        Self { values: Vec::new(), dirty: Vec::new(), dirty_words: Vec::new(), buffer, scatter: None }
+    }
+
+    pub fn raw(&self) -> &wgpu::Buffer {
+        self.buffer.raw()
     }
 
     pub fn bound(&self) -> Binding<'_> {

@@ -2,12 +2,15 @@
 #[derive(Clone, Copy, PartialEq)]
 pub enum Binding<'a> {
     Buffer(&'a wgpu::Buffer),
+    /// This many bytes of a buffer, at the dynamic offset.
+    Dynamic(&'a wgpu::Buffer, u64),
     Texture(&'a wgpu::TextureView),
     Sampler(&'a wgpu::Sampler),
 }
 
 enum Held {
     Buffer(wgpu::Buffer),
+    Dynamic(wgpu::Buffer, u64),
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
 }
@@ -16,6 +19,7 @@ impl Held {
     fn new(bound: Binding<'_>) -> Self {
         match bound {
             Binding::Buffer(buffer) => Self::Buffer(buffer.clone()),
+            Binding::Dynamic(buffer, size) => Self::Dynamic(buffer.clone(), size),
             Binding::Texture(view) => Self::Texture(view.clone()),
             Binding::Sampler(sampler) => Self::Sampler(sampler.clone()),
         }
@@ -24,6 +28,7 @@ impl Held {
     fn bound(&self) -> Binding<'_> {
         match self {
             Self::Buffer(buffer) => Binding::Buffer(buffer),
+            Self::Dynamic(buffer, size) => Binding::Dynamic(buffer, *size),
             Self::Texture(view) => Binding::Texture(view),
             Self::Sampler(sampler) => Binding::Sampler(sampler),
         }
@@ -38,6 +43,11 @@ pub fn bind_group(
     let entries = bound.iter().map(|&(binding, bound)| {
         let resource = match bound {
             Binding::Buffer(buffer) => buffer.as_entire_binding(),
+            Binding::Dynamic(buffer, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: 0,
+                size: wgpu::BufferSize::new(size),
+            }),
             Binding::Texture(view) => wgpu::BindingResource::TextureView(view),
             Binding::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
         };

@@ -71,8 +71,9 @@ impl BufferPool {
         Ok(Allocation { page: self.pages.insert(page) as u16, range })
     }
 
-    pub fn write<T: Pod>(&self, gpu: &mut Gpu, allocation: &Allocation, stream: usize, values: &[T]) {
-        let offset = u64::from(allocation.range.start) * self.strides[stream];
+    /// Writes one stream of an allocation, from its element `first` on.
+    pub fn write<T: Pod>(&self, gpu: &mut Gpu, allocation: &Allocation, stream: usize, first: usize, values: &[T]) {
+        let offset = (u64::from(allocation.range.start) + first as u64) * self.strides[stream];
         gpu.write(&self.page(allocation.page).buffers[stream], offset, values);
     }
 

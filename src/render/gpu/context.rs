@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use glam::UVec2;
 
 use super::{Target, TextureDesc, queries::Queries, staging::Staging, target_pool::TargetPool};
 use crate::{
@@ -51,7 +52,21 @@ impl Gpu {
         row: u32,
         most: u64,
     ) -> Option<u32> {
-        self.staging.write_texture(&mut self.encoder, texture, level, texels, row, most)
+        let size = texture.size().mip_level_size(level, texture.dimension()).physical_size(texture.format());
+        let block = texture.format().block_dimensions().1;
+        let rows = size.height / block;
+        let row_bytes = texels.len() / rows as usize;
+        let end = row + (most / row_bytes as u64).clamp(1, (rows - row).into()) as u32;
+        let (origin, size) = (UVec2::new(0, row * block), UVec2::new(size.width, (end - row) * block));
+        self.write_region(texture, level, origin, size, &texels[row as usize * row_bytes..end as usize * row_bytes]);
+        (end < rows).then_some(end)
+    }
+
+    /// Fills a rectangle of a mip level from tightly packed rows.
+    pub fn write_region(&mut self, texture: &wgpu::Texture, level: u32, origin: UVec2, size: UVec2, texels: &[u8]) {
+        let origin = wgpu::Origin3d { x: origin.x, y: origin.y, z: 0 };
+        let to = wgpu::TexelCopyTextureInfo { mip_level: level, origin, ..texture.as_image_copy() };
+        self.staging.write_texture(&mut self.encoder, to, size, texels);
     }
 
     /// Bytes uploaded in this frame so far.

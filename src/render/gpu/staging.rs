@@ -1,4 +1,5 @@
 use crossbeam_channel::{Receiver, Sender};
+use glam::UVec2;
 
 /// All chunks have one size, so any serves any upload; a larger upload goes in pieces.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -63,51 +64,39 @@ impl Staging {
         }
     }
 
+    /// Fills a rectangle of a mip level from tightly packed rows. A compressed texture's rows are rows of blocks.
     pub fn write_texture(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        to: &wgpu::Texture,
-        level: u32,
-        texels: &[u8],
-        mut y: u32,
-        most_bytes: u64,
-    ) -> Option<u32> {
+        mut to: wgpu::TexelCopyTextureInfo<'_>,
+        size: UVec2,
+        mut texels: &[u8],
+    ) {
         // Direct3D wants a picture to start at a multiple of this.
         const PLACEMENT: usize = 512;
-        // A compressed texture's rows are rows of blocks.
-        let (size, block) = (
-            to.size().mip_level_size(level, to.dimension()).physical_size(to.format()),
-            to.format().block_dimensions().1,
-        );
-        let rows = size.height / block;
-        let row_bytes = texels.len() / rows as usize;
+        let block = to.texture.format().block_dimensions().1;
+        let row_bytes = texels.len() / (size.y / block) as usize;
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let end = y + (most_bytes / row_bytes as u64).clamp(1, (rows - y).into()) as u32;
-        self.uploaded += u64::from(end - y) * row_bytes as u64;
-        while y < end {
-            let open = self.room_for(pitch, PLACEMENT)?;
-            let height = (end - y).min(((CHUNK_BYTES - open.used) / pitch) as u32);
+        self.uploaded += texels.len() as u64;
+        while !texels.is_empty() {
+            let Some(open) = self.room_for(pitch, PLACEMENT) else { return };
+            let rows = (texels.len() / row_bytes).min((CHUNK_BYTES - open.used) / pitch);
             let layout = wgpu::TexelCopyBufferLayout {
                 offset: open.used as u64,
                 bytes_per_row: Some(pitch as u32),
                 rows_per_image: None,
             };
-            for row in texels.chunks(row_bytes).skip(y as usize).take(height as usize) {
-                open.memory.slice(open.used..open.used + row_bytes).copy_from_slice(row);
-                open.used += pitch;
+            let (piece, rest) = texels.split_at(rows * row_bytes);
+            // Rows that need no padding go in one copy.
+            let (run, stride) = if pitch == row_bytes { (piece.len(), piece.len()) } else { (row_bytes, pitch) };
+            for bytes in piece.chunks(run) {
+                open.memory.slice(open.used..open.used + run).copy_from_slice(bytes);
+                open.used += stride;
             }
-            encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: &open.buffer, layout },
-                wgpu::TexelCopyTextureInfo {
-                    mip_level: level,
-                    origin: wgpu::Origin3d { x: 0, y: y * block, z: 0 },
-                    ..to.as_image_copy()
-                },
-                wgpu::Extent3d { height: height * block, ..size },
-            );
-            y += height;
+            let extent = wgpu::Extent3d { width: size.x, height: rows as u32 * block, depth_or_array_layers: 1 };
+            encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: &open.buffer, layout }, to, extent);
+            (to.origin.y, texels) = (to.origin.y + extent.height, rest);
         }
-        (end < rows).then_some(end)
     }
 
     /// Unmaps this frame's chunks, and has each come back once the frame has run.

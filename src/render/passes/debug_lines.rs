@@ -37,7 +37,14 @@ impl Pass for DebugLines {
             [255, 210, 40, 255],
             2.0,
         );
-        context.overlays.draw(context.gpu, &mut self.0, &lines, None, &context.frame.texture(Resource::Picture));
+        context.overlays.draw(
+            context.gpu,
+            context.resources,
+            &mut self.0,
+            &lines,
+            None,
+            &context.frame.texture(Resource::Picture),
+        );
     }
 }
 
@@ -51,7 +58,7 @@ fn add_bounds(PassContext { gpu, view, meshes, resources, .. }: &PassContext<'_>
         let (center, mesh) = (Vec3::from(sphere.center()), scene.batches[info.batch()].mesh());
         match info.pose() {
             Some(_) => Aabb { min: center - sphere.radius(), max: center + sphere.radius() }.corners(),
-            None => resources.meshes.held.asset(mesh).bounds().corners().map(|at| transform.transform_point3(at)),
+            None => resources.meshes.held[mesh].bounds.aabb.corners().map(|at| transform.transform_point3(at)),
         }
     });
     lines.add_lines(view, corners.flat_map(edges), [60, 255, 120, 255], 1.0);

@@ -1,4 +1,7 @@
-use std::{ops::Index, sync::Arc};
+use std::{
+    ops::{Index, IndexMut},
+    sync::Arc,
+};
 
 use rustc_hash::FxHashMap;
 use slab::Slab;
@@ -29,9 +32,15 @@ impl<Asset, Copy> Cache<Asset, Copy> {
 
     /// Adds a user to the asset's copy, if it has one.
     pub(super) fn share(&mut self, asset: &Arc<Asset>) -> Option<u32> {
-        let key = *self.keys.get(&Arc::as_ptr(asset).addr())?;
-        self.retain(key);
-        Some(key)
+        self.key_of(asset).inspect(|&key| self.retain(key))
+    }
+
+    pub(super) fn key_of(&self, asset: &Arc<Asset>) -> Option<u32> {
+        self.keys.get(&Arc::as_ptr(asset).addr()).copied()
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut Copy)> {
+        self.entries.iter_mut().map(|(key, entry)| (key as u32, &mut entry.copy))
     }
 
     /// Takes a new copy, with one user.
@@ -66,6 +75,12 @@ impl<Asset, Copy> Cache<Asset, Copy> {
 
     pub fn asset(&self, key: u32) -> &Arc<Asset> {
         &self.entries[key as usize].asset
+    }
+}
+
+impl<Asset, Copy> IndexMut<u32> for Cache<Asset, Copy> {
+    fn index_mut(&mut self, key: u32) -> &mut Copy {
+        &mut self.entries[key as usize].copy
     }
 }
 

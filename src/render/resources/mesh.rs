@@ -1,40 +1,21 @@
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
-use half::f16;
-
-use super::cache::Cache;
+use super::{
+    cache::Cache,
+    edits::Edits,
+    vertex_packing::{Attributes, Cell, deformation_cells, pack_deformations},
+};
 use crate::{
-    asset::{Mesh, MeshData},
-    command::SceneError,
+    asset::{Mesh, MeshBounds, MeshData},
+    command::{Overwritten, SceneError, VertexUpdate},
     render::{
         gpu::{Allocation, Binding, BufferPool, Gpu, bind_group},
         shading::{DetailVertex, Layouts, ShapeVertex},
     },
 };
 
-/// Deformations are arrays of this: all vertices' influences, then each morph target's offsets.
-type Cell = [u32; 2];
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PackedInfluences {
-    joints: [u16; 4],
-    weights: [u16; 4],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PackedOffsets {
-    position: Vec3,
-    normal: [f16; 3],
-    tangent: [f16; 3],
-}
-
-const INFLUENCE_CELLS: usize = size_of::<PackedInfluences>() / size_of::<Cell>();
-const OFFSET_CELLS: usize = size_of::<PackedOffsets>() / size_of::<Cell>();
-const _: () = assert!(INFLUENCE_CELLS == 2 && OFFSET_CELLS == 3, "shaders/deform.wgsl steps by these");
+/// Vertices are packed this many at a time, so that they are still in the cache when they are uploaded.
+const PACKED_AT_ONCE: usize = 8192;
 
 /// Where a mesh lies in the shared buffers.
 pub struct GpuMesh {
@@ -42,6 +23,8 @@ pub struct GpuMesh {
     /// They count from the start of the vertex page, so no draw needs a base vertex.
     pub indices: Allocation,
     pub deformations: Option<Allocation>,
+    /// Of its current positions.
+    pub bounds: Arc<MeshBounds>,
 }
 
 impl GpuMesh {
@@ -54,17 +37,16 @@ impl GpuMesh {
     }
 }
 
-/// The cells of the influences and of the first morph targets.
-fn deformation_cells(data: &MeshData, targets: usize) -> usize {
-    data.positions.len() * (data.influences.len() * INFLUENCE_CELLS + targets * OFFSET_CELLS)
-}
-
 pub struct Meshes {
     pub held: Cache<Mesh, GpuMesh>,
     pub vertices: BufferPool,
     pub indices: BufferPool,
     deformations: BufferPool,
     no_deformations: wgpu::BindGroup,
+    /// Each updated mesh's updates that still count, from the oldest to the latest.
+    pub(super) edits: Edits<Mesh, Vec<VertexUpdate>>,
+    packed_shapes: Vec<ShapeVertex>,
+    packed_details: Vec<DetailVertex>,
 }
 
 impl Meshes {
@@ -73,6 +55,9 @@ impl Meshes {
         let nothing = gpu.buffer("no deformations", 16, wgpu::BufferUsages::STORAGE);
         Self {
             held: Cache::default(),
+            edits: Edits::default(),
+            packed_shapes: Vec::new(),
+            packed_details: Vec::new(),
             vertices: BufferPool::new("a mesh's vertices", &VERTEX_STRIDES, wgpu::BufferUsages::VERTEX),
             indices: BufferPool::new("a mesh's indices", &[4], wgpu::BufferUsages::INDEX),
             deformations: BufferPool::storage(
@@ -96,26 +81,54 @@ impl Meshes {
         if let Some(key) = self.held.share(mesh) {
             return Ok(key);
         }
-        let data = mesh.data();
-        let GpuMesh { vertices, indices, deformations } = self.allocate(gpu, data)?;
-        let (shapes, details): (Vec<_>, Vec<_>) =
-            (0..data.positions.len()).map(|vertex| pack_vertex(data, vertex)).unzip();
-        self.vertices.write(gpu, &vertices, 0, &shapes);
-        self.vertices.write(gpu, &vertices, 1, &details);
-        self.indices.write(
-            gpu,
-            &indices,
-            0,
-            &data.indices.iter().map(|index| index + vertices.range.start).collect::<Vec<_>>(),
-        );
-        if let Some(allocation) = &deformations {
-            self.deformations.write(gpu, allocation, 0, &pack_deformations(data));
+        let (data, copy) = (mesh.data(), self.allocate(gpu, mesh)?);
+        let indices: Vec<_> = data.indices.iter().map(|index| index + copy.vertices.range.start).collect();
+        self.indices.write(gpu, &copy.indices, 0, 0, &indices);
+        if let Some(allocation) = &copy.deformations {
+            self.deformations.write(gpu, allocation, 0, 0, &pack_deformations(data));
         }
-        Ok(self.held.insert(mesh, GpuMesh { vertices, indices, deformations }))
+        let key = self.held.insert(mesh, copy);
+        self.upload_vertices(gpu, mesh, key, true, true);
+        Ok(key)
     }
 
-    /// All its room, or none.
-    fn allocate(&mut self, gpu: &Gpu, data: &MeshData) -> Result<GpuMesh, SceneError> {
+    /// Returns the mesh's key if it is held and its positions have changed.
+    pub(super) fn update(&mut self, gpu: &mut Gpu, mesh: &Arc<Mesh>, update: &VertexUpdate) -> Option<u32> {
+        let (updates, mut overwritten) = (self.edits.get_or_insert_with(mesh, Vec::new), Overwritten::default());
+        updates.push(update.clone());
+        updates.reverse();
+        updates.retain(|update| overwritten.add(&update.vertices));
+        updates.reverse();
+
+        let key = self.held.key_of(mesh)?;
+        let [positions, normals, details @ ..] = update.vertices.lengths();
+        self.upload_vertices(gpu, mesh, key, positions + normals > 0, details != [0; 4]);
+        (positions > 0).then_some(key)
+    }
+
+    /// Uploads either or both vertex streams from the mesh's current attributes.
+    fn upload_vertices(&mut self, gpu: &mut Gpu, mesh: &Arc<Mesh>, key: u32, shapes: bool, details: bool) {
+        let (updates, copy) = (self.edits.get(mesh).map_or(&[][..], Vec::as_slice), &mut self.held[key]);
+        if let Some(bounds) = updates.iter().rev().find_map(|update| update.bounds.clone()) {
+            copy.bounds = bounds;
+        }
+        let (attributes, count) = (Attributes::of(mesh.data(), updates), mesh.data().positions.len());
+        for first in (0..count).step_by(PACKED_AT_ONCE) {
+            let range = first..count.min(first + PACKED_AT_ONCE);
+            if shapes {
+                attributes.pack_shapes(range.clone(), &mut self.packed_shapes);
+                self.vertices.write(gpu, &copy.vertices, 0, first, &self.packed_shapes);
+            }
+            if details {
+                attributes.pack_details(range, &mut self.packed_details);
+                self.vertices.write(gpu, &copy.vertices, 1, first, &self.packed_details);
+            }
+        }
+    }
+
+    /// Allocates all of a mesh's ranges, or none.
+    fn allocate(&mut self, gpu: &Gpu, mesh: &Mesh) -> Result<GpuMesh, SceneError> {
+        let data = mesh.data();
         let vertices = self.vertices.allocate(gpu, data.positions.len())?;
         let indices =
             self.indices.allocate(gpu, data.indices.len()).inspect_err(|_| self.vertices.free(vertices.clone()))?;
@@ -125,7 +138,7 @@ impl Meshes {
                 self.vertices.free(vertices.clone());
                 self.indices.free(indices.clone());
             })?;
-        Ok(GpuMesh { vertices, indices, deformations })
+        Ok(GpuMesh { vertices, indices, deformations, bounds: mesh.culling_bounds().clone() })
     }
 
     pub fn release(&mut self, key: u32) {
@@ -136,57 +149,4 @@ impl Meshes {
             self.deformations.free(allocation);
         }
     }
-}
-
-fn snorm(value: Vec4) -> [i16; 4] {
-    (value * f32::from(i16::MAX)).round().to_array().map(|part| part as i16)
-}
-
-fn unorm(value: Vec4) -> [u16; 4] {
-    (value * f32::from(u16::MAX)).round().to_array().map(|part| part as u16)
-}
-
-fn at<T: Copy + Default>(attribute: &[T], vertex: usize) -> T {
-    attribute.get(vertex).copied().unwrap_or_default()
-}
-
-fn pack_vertex(data: &MeshData, vertex: usize) -> (ShapeVertex, DetailVertex) {
-    let tangent = at(&data.tangents, vertex);
-    let shape = ShapeVertex {
-        position: data.positions[vertex],
-        normal: snorm(at(&data.normals, vertex).normalize_or_zero().extend(0.0)),
-    };
-    let detail = DetailVertex {
-        tangent: snorm(tangent.truncate().normalize_or_zero().extend(tangent.w.signum())),
-        uvs: data.uvs.each_ref().map(|uvs| at(uvs, vertex).into()),
-        color: unorm(data.colors.get(vertex).copied().unwrap_or(Vec4::ONE)),
-    };
-    (shape, detail)
-}
-
-fn pack_deformations(data: &MeshData) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(deformation_cells(data, data.morph_targets.len()) * size_of::<Cell>());
-    let vertices = 0..data.positions.len();
-    for vertex in vertices.clone() {
-        let weights = |set: usize| Vec4::from(data.influences[set][vertex].weights).max(Vec4::ZERO);
-        let total: f32 = (0..data.influences.len()).map(|set| weights(set).element_sum()).sum();
-        for (set, influences) in data.influences.iter().enumerate() {
-            let weights = unorm(weights(set) / total.max(f32::MIN_POSITIVE));
-            // Files leave any number in a joint that has no weight, and the shader reads the first.
-            let joints = std::array::from_fn(|i| if weights[i] > 0 { influences[vertex].joints[i] } else { 0 });
-            bytes.extend(bytemuck::bytes_of(&PackedInfluences { joints, weights }));
-        }
-    }
-    for target in &data.morph_targets {
-        for vertex in vertices.clone() {
-            let [normal, tangent] =
-                [&target.normals, &target.tangents].map(|offsets| at(offsets, vertex).to_array().map(f16::from_f32));
-            bytes.extend(bytemuck::bytes_of(&PackedOffsets {
-                position: at(&target.positions, vertex),
-                normal,
-                tangent,
-            }));
-        }
-    }
-    bytes
 }

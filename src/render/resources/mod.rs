@@ -3,25 +3,39 @@
 //! Freeing only drops wgpu's handles, and wgpu keeps the memory until the submitted work that uses it has ended.
 
 mod cache;
+mod edits;
 mod environment;
 mod equirect;
 mod light_sampling;
 mod material;
+mod material_uniform;
 mod mesh;
+mod mipmaps;
 mod split_sum;
 mod texels;
 mod texture;
+mod vertex_packing;
 
 #[cfg(test)]
 pub(super) use environment::PREFILTER;
 pub(super) use environment::{Environments, GpuEnvironment};
+use glam::UVec2;
 pub(super) use light_sampling::LightSampler;
-pub(super) use material::{GpuMaterial, Materials};
+pub(super) use material::{MaterialVariant, Materials};
 pub(super) use mesh::{GpuMesh, Meshes};
+#[cfg(test)]
+pub(super) use mipmaps::MIPMAP;
 use rustc_hash::FxHashMap;
 
 use super::{gpu::Gpu, shading::Layouts};
-use crate::command::{FramePacket, FrameStats, MaterialId, MeshId, SceneError};
+use crate::command::{AssetUpdate, FramePacket, FrameStats, MaterialId, MeshId, SceneError, TextureRegion};
+
+/// The keys of the meshes and materials whose update affects the batches that use them, sorted.
+#[derive(Default)]
+pub struct ChangedAssets {
+    pub meshes: Vec<u32>,
+    pub materials: Vec<u32>,
+}
 
 /// What all scenes and views share. A handle is one of a mesh's or a material's users, and so is each batch.
 pub struct Resources {
@@ -49,6 +63,56 @@ impl Resources {
         }
     }
 
+    /// Applies a packet's updates of assets, and replaces `changed`.
+    pub fn update(
+        &mut self,
+        gpu: &mut Gpu,
+        packet: &FramePacket,
+        changed: &mut ChangedAssets,
+        errors: &mut Vec<SceneError>,
+    ) {
+        let Self { meshes, materials, layouts, .. } = self;
+        changed.meshes.clear();
+        changed.materials.clear();
+        for update in &packet.asset_updates {
+            match update {
+                AssetUpdate::Mesh(mesh, update) => changed.meshes.extend(meshes.update(gpu, mesh, update)),
+                AssetUpdate::Material(material, values) => {
+                    changed.materials.extend(materials.update(gpu, layouts, material, values, errors))
+                }
+                AssetUpdate::Texture(texture, region) => {
+                    if let Some((key, is_replaced)) = materials.textures.update(gpu, texture, region, errors) {
+                        materials.texture_changed(key, is_replaced, &mut changed.materials);
+                    }
+                }
+            }
+        }
+        changed.meshes.sort_unstable();
+        changed.materials.sort_unstable();
+    }
+
+    /// The updates that would bring fresh copies of all assets to their current contents.
+    pub fn snapshot_updates(&self) -> impl Iterator<Item = AssetUpdate> {
+        let materials =
+            self.materials.edits.iter().map(|(material, values)| AssetUpdate::Material(material, values.clone()));
+        let textures = self.materials.textures.edits.iter().map(|(texture, rgba)| {
+            let region = TextureRegion { origin: UVec2::ZERO, size: texture.size(), rgba: rgba.clone() };
+            AssetUpdate::Texture(texture, region)
+        });
+        let meshes = self.meshes.edits.iter().flat_map(|(mesh, updates)| {
+            updates.iter().map(move |update| AssetUpdate::Mesh(mesh.clone(), update.clone()))
+        });
+        materials.chain(textures).chain(meshes)
+    }
+
+    /// Frees what is kept for assets that only the renderer still knows.
+    pub fn free_unused(&mut self) {
+        self.environments.free_unused();
+        self.meshes.edits.free_unused();
+        self.materials.edits.free_unused();
+        self.materials.textures.edits.free_unused();
+    }
+
     pub fn add(&mut self, gpu: &mut Gpu, packet: &FramePacket, errors: &mut Vec<SceneError>) {
         for (id, mesh) in &packet.new_meshes {
             match self.meshes.acquire(gpu, mesh) {
@@ -57,9 +121,9 @@ impl Resources {
             }
         }
         for (id, material) in &packet.new_materials {
-            self.material_keys.insert(*id, self.materials.acquire(gpu, material, errors));
+            self.material_keys.insert(*id, self.materials.acquire(gpu, &self.layouts, material, errors));
         }
-        self.materials.settle(gpu, &self.layouts, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
+        self.materials.flush(gpu, &self.layouts, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
     }
 
     pub fn release(&mut self, packet: &FramePacket) {

@@ -5,11 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::{
     cache::Cache,
+    edits::Edits,
+    mipmaps::MipGenerator,
     texels::{Progress, Upload},
 };
 use crate::{
-    asset::{Filter, Sampler, Texture, Wrap},
-    command::SceneError,
+    asset::{ColorSpace, Filter, Sampler, Texture, Wrap},
+    command::{SceneError, TextureRegion},
     render::{
         device::try_allocate,
         gpu::{Gpu, TextureDesc, default_view, level_view, texture_bytes},
@@ -21,17 +23,62 @@ const FRAME_BUDGET: u64 = 16 << 20;
 
 struct GpuTexture {
     texture: wgpu::Texture,
-    /// Of all its levels, or meanwhile of a small one.
+    /// A view of all its levels, or during the upload, of one small level as a placeholder.
     view: Option<wgpu::TextureView>,
     upload: Option<Upload>,
+    /// If it was made to be updated in place.
+    mipmaps: Option<MipGenerator>,
+}
+
+impl GpuTexture {
+    /// Its texels follow in [`Textures::upload`].
+    fn immutable(gpu: &Gpu, texture: &Arc<Texture>, errors: &mut Vec<SceneError>) -> Option<Self> {
+        let (UVec2 { x: width, y: height }, limit) = (texture.size(), gpu.caps.material_size);
+        let skipped =
+            (0..texture.level_count()).take_while(|&level| texture.level_size(level).max_element() > limit).count();
+        if skipped > 0 {
+            errors.push(SceneError::TextureReduced { width, height, limit });
+        }
+        if skipped == texture.level_count() {
+            errors.push(SceneError::TextureDamaged { width, height });
+            return None;
+        }
+        let upload = Upload::start(gpu, texture, skipped);
+        let desc = TextureDesc::sampled("material", texture.level_size(skipped), upload.format);
+        let desc = TextureDesc { levels: (texture.level_count() - skipped) as u32, ..desc };
+        let texture =
+            try_allocate(&gpu.device, "a texture", || gpu.texture(desc)).map_err(|error| errors.push(error)).ok()?;
+        Some(Self { texture, view: None, upload: Some(upload), mipmaps: None })
+    }
+
+    /// It is uploaded at once, and can be drawn to, for its mipmaps.
+    fn updatable(gpu: &mut Gpu, asset: &Texture, rgba: &[u8]) -> Result<Self, SceneError> {
+        let format = match asset.color_space() {
+            ColorSpace::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
+            ColorSpace::Linear => wgpu::TextureFormat::Rgba8Unorm,
+        };
+        let desc = TextureDesc::sampled("material", asset.size(), format);
+        let desc = TextureDesc {
+            levels: asset.level_count() as u32,
+            usage: desc.usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
+            ..desc
+        };
+        let texture = try_allocate(&gpu.device, "a texture", || gpu.texture(desc))?;
+        let mut mipmaps = MipGenerator::new(&texture);
+        gpu.write_texture(&texture, 0, rgba);
+        mipmaps.generate(gpu, UVec2::ZERO, asset.size());
+        Ok(Self { view: Some(default_view(&texture)), texture, upload: None, mipmaps: Some(mipmaps) })
+    }
 }
 
 pub struct Textures {
     held: Cache<Texture, GpuTexture>,
+    /// The rows of each updated texture, at full size.
+    pub edits: Edits<Texture, Arc<Vec<u8>>>,
     /// Those with an upload, oldest first. A key may have been released since.
     uploading: Vec<u32>,
     bytes: u64,
-    /// Stands in for a texture that a material does not have.
+    /// Bound in place of a texture that a material does not have.
     white: wgpu::TextureView,
     samplers: FxHashMap<Sampler, wgpu::Sampler>,
 }
@@ -42,6 +89,7 @@ impl Textures {
         gpu.write_texture(&white, 0, &[255; 4]);
         Self {
             held: Cache::default(),
+            edits: Edits::default(),
             uploading: Vec::new(),
             bytes: 0,
             white: default_view(&white),
@@ -61,11 +109,15 @@ impl Textures {
         key.and_then(|key| self.held[key].view.as_ref()).unwrap_or(&self.white)
     }
 
+    pub(super) fn key_of(&self, texture: &Arc<Texture>) -> Option<u32> {
+        self.held.key_of(texture)
+    }
+
     pub(super) fn is_uploading(&self, key: u32) -> bool {
         self.held[key].upload.is_some()
     }
 
-    /// Its texels follow in [`Self::upload`]. `None` if the device cannot hold it, which is reported.
+    /// `None` if the device cannot hold it, which is reported.
     pub(super) fn acquire(
         &mut self,
         gpu: &mut Gpu,
@@ -75,31 +127,66 @@ impl Textures {
         if let Some(key) = self.held.share(texture) {
             return Some(key);
         }
-        let (UVec2 { x: width, y: height }, limit) = (texture.size(), gpu.caps.material_size);
-        let skipped =
-            (0..texture.level_count()).take_while(|&level| texture.level_size(level).max_element() > limit).count();
-        if skipped > 0 {
-            errors.push(SceneError::TextureReduced { width, height, limit });
-        }
-        if skipped == texture.level_count() {
-            errors.push(SceneError::TextureDamaged { width, height });
-            return None;
-        }
-        let upload = Upload::start(gpu, texture, skipped);
-        let shape = TextureDesc::sampled("material", texture.level_size(skipped), upload.format);
-        let shape = TextureDesc { levels: (texture.level_count() - skipped) as u32, ..shape };
-        let copy =
-            try_allocate(&gpu.device, "a texture", || gpu.texture(shape)).map_err(|error| errors.push(error)).ok()?;
-        self.bytes += texture_bytes(&copy);
-        let key = self.held.insert(texture, GpuTexture { texture: copy, view: None, upload: Some(upload) });
+        let copy = self.create(gpu, texture, errors)?;
+        self.bytes += texture_bytes(&copy.texture);
+        let key = self.held.insert(texture, copy);
         self.uploading.push(key);
         Some(key)
+    }
+
+    fn create(&self, gpu: &mut Gpu, texture: &Arc<Texture>, errors: &mut Vec<SceneError>) -> Option<GpuTexture> {
+        let size = texture.size();
+        match self.edits.get(texture) {
+            None => GpuTexture::immutable(gpu, texture, errors),
+            Some(rgba) if size.max_element() <= gpu.caps.material_size => {
+                GpuTexture::updatable(gpu, texture, rgba).map_err(|error| errors.push(error)).ok()
+            }
+            // The device cannot hold the first level, so the CPU must make the mipmaps.
+            Some(rgba) => GpuTexture::immutable(
+                gpu,
+                &Texture::new(size.x, size.y, rgba.to_vec(), texture.color_space()).ok()?,
+                errors,
+            ),
+        }
+    }
+
+    /// If the texture is held, returns its key, and whether its GPU texture had to be replaced.
+    pub(super) fn update(
+        &mut self,
+        gpu: &mut Gpu,
+        texture: &Arc<Texture>,
+        region: &TextureRegion,
+        errors: &mut Vec<SceneError>,
+    ) -> Option<(u32, bool)> {
+        self.record_edit(texture, region);
+        let key = self.held.key_of(texture)?;
+        if let GpuTexture { texture, mipmaps: Some(mipmaps), .. } = &mut self.held[key] {
+            gpu.write_region(texture, 0, region.origin, region.size, &region.rgba);
+            mipmaps.generate(gpu, region.origin, region.size);
+            return Some((key, false));
+        }
+        let new = self.create(gpu, texture, errors)?;
+        self.bytes += texture_bytes(&new.texture);
+        self.bytes -= texture_bytes(&std::mem::replace(&mut self.held[key], new).texture);
+        self.uploading.push(key);
+        Some((key, true))
+    }
+
+    fn record_edit(&mut self, texture: &Arc<Texture>, TextureRegion { origin, size, rgba }: &TextureRegion) {
+        if *size == texture.size() {
+            return self.edits.get_or_insert_with(texture, || rgba.clone()).clone_from(rgba);
+        }
+        let whole = self.edits.get_or_insert_with(texture, || texture.rgba().unwrap_or_default().to_vec().into());
+        let rows = Arc::make_mut(whole).chunks_mut(texture.size().x as usize * 4).skip(origin.y as usize);
+        for (row, new) in rows.zip(rgba.chunks(size.x as usize * 4)) {
+            row[origin.x as usize * 4..][..new.len()].copy_from_slice(new);
+        }
     }
 
     pub(super) fn upload(&mut self, gpu: &mut Gpu, has_budget: bool, errors: &mut Vec<SceneError>) {
         let end = has_budget.then(|| gpu.uploaded() + FRAME_BUDGET);
         self.uploading.retain(|&key| {
-            let Some(GpuTexture { texture, view, upload: slot }) = self.held.get_mut(key) else { return false };
+            let Some(GpuTexture { texture, view, upload: slot, .. }) = self.held.get_mut(key) else { return false };
             let Some(upload) = slot else { return false };
             match upload.advance(gpu, texture, end) {
                 Progress::UnderWay if view.is_some() => {}

@@ -22,12 +22,19 @@ impl Scenes {
         for &id in &packet.new_scenes {
             self.keys.insert(id, self.scenes.insert(Scene::new(gpu)) as u32);
         }
+        resources.update(gpu, packet, &mut self.changed_assets, errors);
         resources.add(gpu, packet, errors);
         self.remove_proxies(packet, stats);
+        if !self.changed_assets.meshes.is_empty() || !self.changed_assets.materials.is_empty() {
+            for (_, scene) in &mut self.scenes {
+                stats.draw_commands_built += scene.refresh_batches(gpu, resources, &self.changed_assets) as u64;
+            }
+        }
         self.batch_add_primitives(gpu, resources, packet, stats, errors);
         self.add_lights(gpu, packet, stats, errors);
         self.update_proxies(gpu, resources, packet, errors);
         stats.updated = (packet.transforms.len()
+            + packet.asset_updates.len()
             + packet.tints.len()
             + packet.layers.len()
             + packet.restyles.len()

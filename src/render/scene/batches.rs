@@ -6,10 +6,10 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use crate::{
-    asset::{AlphaMode, MAX_LODS, Material, MeshData, Sphere, Topology},
+    asset::{MAX_LODS, MeshData, Sphere, Topology},
     render::{
-        resources::{GpuMaterial, Resources},
-        shading::{Blending, Detail, SurfaceKey},
+        resources::{ChangedAssets, MaterialVariant, Resources},
+        shading::{Detail, SurfaceKey},
     },
 };
 
@@ -22,7 +22,7 @@ pub(super) struct BatchKey {
 }
 
 /// How to draw one section of one level of detail. The fields are in the order that draws are sorted by, from the
-/// dearest state to change to the cheapest.
+/// most expensive state to change to the cheapest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DrawCommand {
     pub surface: SurfaceKey,
@@ -60,8 +60,7 @@ impl Batch {
         let material_of = |section: usize| key.materials[section.min(key.materials.len() - 1)];
         let surfaces: Vec<_> = (0..data.sections.len())
             .map(|section| {
-                let (held, material) = (&resources.materials.held, material_of(section));
-                surface_key(data, section, held.asset(material), &held[material], key.is_deformed)
+                surface_key(data, section, resources.materials.held[material_of(section)].variant, key.is_deformed)
             })
             .collect();
         let command = |lod, section: usize| DrawCommand {
@@ -81,16 +80,16 @@ impl Batch {
         let lod_sizes: [f32; MAX_LODS] =
             std::array::from_fn(|lod| data.lods.get(lod).map_or(0.0, |lod| lod.screen_size.min(1e6)));
         Self {
-            sphere: mesh.sphere(),
+            sphere: placed.bounds.sphere,
             lod_sizes: bytemuck::cast(lod_sizes),
             lod_count: mesh.lod_count() as u8,
             is_blended: surfaces.iter().any(|surface| surface.is_see_through()),
             stroke_width: key
                 .materials
                 .iter()
-                .map(|&material| resources.materials.held.asset(material).stroke_width)
+                .map(|&material| resources.materials.held[material].variant.stroke_width)
                 .fold(0.0, f32::max),
-            section_centers: (0..surfaces.len()).map(|section| mesh.section_center(section)).collect(),
+            section_centers: placed.bounds.section_centers.clone(),
             commands: (0..mesh.lod_count() * surfaces.len())
                 .map(|i| command(i / surfaces.len(), i % surfaces.len()))
                 .collect(),
@@ -115,34 +114,24 @@ impl Batch {
     }
 }
 
-fn surface_key(
-    data: &MeshData,
-    section: usize,
-    material: &Material,
-    placed: &GpuMaterial,
-    is_deformed: bool,
-) -> SurfaceKey {
+fn surface_key(data: &MeshData, section: usize, material: MaterialVariant, is_deformed: bool) -> SurfaceKey {
     let section = &data.sections[section];
     let first_vertex = data.indices.get(section.indices.start as usize);
     let has_normals =
         first_vertex.and_then(|&vertex| data.normals.get(vertex as usize)).is_some_and(|normal| *normal != Vec3::ZERO);
     let is_stroke = material.stroke_width > 0.0;
-    let is_unlit = material.unlit || (section.topology != Topology::Triangles && !has_normals);
+    let is_unlit = material.is_unlit || (section.topology != Topology::Triangles && !has_normals);
     SurfaceKey {
-        blending: match material.alpha_mode {
-            AlphaMode::Mask(_) if !is_stroke => Blending::Masked,
-            AlphaMode::Blend => Blending::Blended,
-            _ => Blending::Opaque,
-        },
+        blending: material.blending,
         is_stroke,
-        detail: placed.detail.max(if data.colors.is_empty() || is_stroke { Detail::Plain } else { Detail::Colored }),
-        is_mapped: !is_unlit && material.slots()[1..5].iter().any(Option::is_some),
-        layers: placed.layers,
+        detail: material.detail.max(if data.colors.is_empty() || is_stroke { Detail::Plain } else { Detail::Colored }),
+        is_mapped: !is_unlit && material.is_mapped,
+        layers: material.layers,
         topology: section.topology,
         is_deformed,
         is_morphed: is_deformed && !data.morph_targets.is_empty(),
         is_unlit,
-        is_double_sided: material.double_sided,
+        is_double_sided: material.is_double_sided,
         is_mirrored: false,
     }
 }
@@ -181,6 +170,26 @@ impl Batches {
         // The adds that asked for it may all have been cancelled.
         self.emptied.push(index);
         index
+    }
+
+    /// The batches that use one of these assets.
+    pub(super) fn using(&self, changed: &ChangedAssets) -> impl Iterator<Item = u32> {
+        let has_changed = |key: &BatchKey| {
+            changed.meshes.binary_search(&key.mesh).is_ok()
+                || key.materials.iter().any(|material| changed.materials.binary_search(material).is_ok())
+        };
+        self.batches.iter().filter(move |(_, batch)| has_changed(&batch.key)).map(|(index, _)| index as u32)
+    }
+
+    /// Brings a batch up to date with its mesh and materials. Returns how many commands changed.
+    pub(super) fn refresh(&mut self, index: u32, resources: &Resources) -> usize {
+        let old = &self.batches[index as usize];
+        let new = Batch { users: old.users, ..Batch::new(old.key.clone(), resources) };
+        let changed = if new.commands == old.commands { 0 } else { new.commands.len() };
+        self.add_surfaces(&new);
+        let old = std::mem::replace(&mut self.batches[index as usize], new);
+        self.remove_surfaces(&old);
+        changed
     }
 
     fn add_surfaces(&mut self, batch: &Batch) {
@@ -223,11 +232,12 @@ impl Batches {
         }
     }
 
-    pub(super) fn free_unused(&mut self, resources: &mut Resources) {
+    pub(super) fn free_unused(&mut self, resources: &mut Resources, mut on_free: impl FnMut(u32)) {
         let mut emptied = std::mem::take(&mut self.emptied);
         for index in emptied.drain(..).map(|index| index as usize) {
             if self.batches.get(index).is_some_and(|batch| batch.users == 0) {
                 let batch = self.batches.remove(index);
+                on_free(index as u32);
                 self.remove_surfaces(&batch);
                 self.keys.remove(&batch.key);
                 resources.meshes.release(batch.key.mesh);

@@ -83,6 +83,10 @@ impl InstanceInfo {
         Self { tint: if tint == [1.0; 4] { [f16::ONE; 4] } else { tint.map(half) }, ..self }
     }
 
+    pub(super) fn with_blended(self, is_blended: bool) -> Self {
+        Self { bits: self.bits & !BLENDED | (u32::from(is_blended) * BLENDED), ..self }
+    }
+
     pub(super) fn with_pose(self, pose: u32) -> Self {
         Self { pose, ..self }
     }

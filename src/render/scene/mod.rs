@@ -12,6 +12,7 @@ mod page;
 mod poses;
 mod proxies;
 mod queries;
+mod refresh;
 mod scenes;
 mod shadow_invalidations;
 mod slots;

@@ -65,6 +65,8 @@ pub struct Page {
     pub side_counts: Vec<u32>,
     /// Advances when the layers' draws are listed anew.
     pub draws_version: u64,
+    /// Advances when the bounds of a batch change.
+    pub bounds_version: u64,
     /// Advances in each frame in which a side gains an instance.
     pub growth_version: u64,
     pub bindings: BindGroupCache,
@@ -84,6 +86,7 @@ impl Page {
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
             side_counts: Vec::new(),
             draws_version: 0,
+            bounds_version: 0,
             growth_version: 0,
             bindings: BindGroupCache::default(),
             shadow_invalidations: ShadowInvalidations::default(),
@@ -171,6 +174,29 @@ impl Page {
         self.shadow_invalidations.note(&info, || [self.spheres[index], sphere]);
         self.spheres[index] = sphere;
         self.layers[usize::from(info.is_blended())].cells.update(index, sphere);
+    }
+
+    /// Whether a slot holds an instance of this batch.
+    pub(super) fn is_of_batch(&self, index: usize, batch: u32) -> bool {
+        self.slots.is_used(index) && self.infos[index].batch() == batch
+    }
+
+    pub(super) fn count_of_batch(&self, batch: u32) -> usize {
+        self.side_counts.iter().skip(batch as usize * 2).take(2).sum::<u32>() as usize
+    }
+
+    /// Moves an instance to the layer that its batch belongs in.
+    pub(super) fn set_blended(&mut self, index: usize, is_blended: bool) {
+        let info = self.infos[index];
+        if info.is_blended() != is_blended {
+            self.layers[usize::from(!is_blended)].cells.remove(index);
+            self.layers[usize::from(is_blended)].cells.insert(index);
+            self.infos.set(index, info.with_blended(is_blended));
+        }
+    }
+
+    pub(super) fn mark_draws_stale(&mut self) {
+        self.has_stale_draws = true;
     }
 
     #[inline]

@@ -79,7 +79,7 @@ impl Poses {
         let (header, rest) = cells.split_at_mut(1 + HEADER_CELLS);
         let (morph_cells, joint_cells) = rest.split_at_mut(morph_count);
         header[0] = [length as u32, is_inside_out.into(), 0, 0];
-        header[1] = bytemuck::cast(mesh.posed_sphere(joints, pose.morph_weights));
+        header[1] = bytemuck::cast(placed.bounds.posed_sphere(joints, pose.morph_weights));
         header[2] = [placed.vertices.range.start, placed.influences_at(), influence_sets, morph_count as u32];
         for (cell, (target, weight)) in morph_cells.iter_mut().zip(morphs) {
             *cell = [placed.morph_target_at(data, target), weight.to_bits(), target as u32, 0];

@@ -5,7 +5,10 @@ use super::{
     Scene,
     proxies::{Proxies, Style},
 };
-use crate::command::{ProxyId, SceneId};
+use crate::{
+    command::{ProxyId, SceneId},
+    render::resources::ChangedAssets,
+};
 
 /// Every scene of a renderer, and every proxy in them.
 #[derive(Default)]
@@ -16,6 +19,7 @@ pub struct Scenes {
     pub(super) watched: FxHashSet<ProxyId>,
     /// For each template of the packet that is being applied; `None` if the device could not hold its mesh.
     pub(super) styles: Vec<Option<Style>>,
+    pub(super) changed_assets: ChangedAssets,
 }
 
 impl Scenes {

@@ -19,6 +19,10 @@ impl SlotSet {
         self.free.len() * 64
     }
 
+    pub fn is_used(&self, slot: usize) -> bool {
+        self.free.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 == 0)
+    }
+
     #[inline]
     pub fn take(&mut self) -> usize {
         while self.free.get(self.cursor) == Some(&0) {

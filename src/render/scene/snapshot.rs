@@ -31,6 +31,7 @@ impl Scenes {
         let FramePacket {
             // Written above, or by the proxies.
             new_scenes: _,
+            asset_updates: _,
             new_meshes: _,
             new_materials: _,
             templates: _,
@@ -69,6 +70,7 @@ impl Scenes {
 }
 
 fn snapshot_assets(resources: &Resources, packet: &mut FramePacket) {
+    packet.asset_updates.extend(resources.snapshot_updates());
     let (meshes, materials) = (&resources.meshes.held, &resources.materials.held);
     packet.released_meshes.extend(meshes.keys().map(|key| MeshId(Snapshot::temporary_handle(key))));
     packet.released_materials.extend(materials.keys().map(|key| MaterialId(Snapshot::temporary_handle(key))));

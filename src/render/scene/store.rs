@@ -1,4 +1,5 @@
 use glam::Affine3;
+use rustc_hash::FxHashMap;
 
 use super::{Batches, InstanceInfo, Lights, NO_MEMBER, Owner, Page, Slot, poses::Poses};
 use crate::{
@@ -12,18 +13,26 @@ pub struct Scene {
     pub pages: Vec<Page>,
     pub poses: Poses,
     pub lights: Lights,
+    /// The instances of each batch whose assets have been updated, as last found. They are checked before each use.
+    pub(super) batch_instances: FxHashMap<u32, Vec<Slot>>,
 }
 
 impl Scene {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        Self { batches: Batches::default(), pages: Vec::new(), poses: Poses::new(gpu), lights: Lights::new(gpu) }
+        Self {
+            batches: Batches::default(),
+            pages: Vec::new(),
+            poses: Poses::new(gpu),
+            lights: Lights::new(gpu),
+            batch_instances: FxHashMap::default(),
+        }
     }
 
     #[inline]
     pub(super) fn add_instance(&mut self, gpu: &Gpu, owner: Owner, info: InstanceInfo, transform: &Affine3) -> Slot {
         let page = self.page_with_room(gpu);
         let batch = self.batches.retain(info.batch());
-        Slot::new(page, self.pages[page].insert(owner, info, batch, transform))
+        Slot::new(page, self.pages[page].insert(owner, info.with_blended(batch.is_blended), batch, transform))
     }
 
     #[inline]
@@ -102,7 +111,7 @@ impl Scene {
 
     /// Lets go of emptied batches, and uploads what changed.
     pub(super) fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
-        self.batches.free_unused(resources);
+        self.batches.free_unused(resources, |batch| _ = self.batch_instances.remove(&batch));
         self.pages.iter_mut().for_each(|page| page.flush(gpu, &self.batches));
         self.poses.cells.flush(gpu);
         self.lights.gpu_lights.flush(gpu);

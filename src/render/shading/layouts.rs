@@ -24,6 +24,8 @@ const fn texture(sample_type: wgpu::TextureSampleType, view_dimension: wgpu::Tex
 }
 
 const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
+const DYNAMIC_UNIFORM: BindingType =
+    BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
 const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
 const FLAT: BindingType = texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
 const TEXELS: BindingType =
@@ -62,7 +64,7 @@ impl Layouts {
                 layout(
                     "material",
                     &[
-                        (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM]),
+                        (ShaderStages::VERTEX_FRAGMENT, &[DYNAMIC_UNIFORM]),
                         (ShaderStages::FRAGMENT, textures[..count].as_flattened()),
                     ],
                 )

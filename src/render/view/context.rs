@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::{PassKind, overlay_renderer::OverlayRenderer, shared_bindings::SharedBindings};
 use crate::{
-    command::{Feedback, FramePacket, FrameStats, SceneId},
+    command::{AssetUpdate, Feedback, FramePacket, FrameStats, SceneId},
     render::{
         Culling,
         cull::{CpuCuller, GpuCuller},
@@ -44,7 +44,12 @@ impl RenderContext {
     /// Applies a packet's changes to the scenes, and uploads them.
     pub fn apply(&mut self, packet: &mut FramePacket, feedback: &mut Feedback) {
         let _span = tracing::info_span!("apply_scene_updates").entered();
-        let Self { scenes, resources, gpu_cullers, gpu, .. } = self;
+        let Self { scenes, resources, overlays, gpu_cullers, gpu, .. } = self;
+        for update in &packet.asset_updates {
+            if let AssetUpdate::Texture(texture, region) = update {
+                overlays.update_texture(gpu, texture, region);
+            }
+        }
         scenes.apply_scene_updates(gpu, resources, packet, feedback);
         if gpu.caps.culling != Culling::Gpu {
             return;
@@ -64,7 +69,7 @@ impl RenderContext {
 
     /// Frees the assets that only the renderer still holds.
     pub fn free_unused(&mut self) {
-        self.resources.environments.free_unused();
+        self.resources.free_unused();
         self.overlays.free_unused();
     }
 

@@ -154,8 +154,8 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         }
         if let Some(material) = new.material.filter(|_| old.map(|old| old.material) != Some(new.material)) {
             let material = &resources.materials.held[material];
-            incomplete_draws.update(|count| count + u64::from(material.is_coarse));
-            self.pass.set_bind_group(2, material.bindings.as_ref(), &[]);
+            incomplete_draws.update(|count| count + u64::from(material.has_placeholder));
+            self.pass.set_bind_group(2, material.bindings.as_ref(), &[material.offset()]);
         }
         if old.map(|old| old.deformation_page) != Some(new.deformation_page) {
             self.pass.set_bind_group(3, resources.meshes.deformation_bindings(new.deformation_page), &[]);

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     asset::{ColorSpace, Texture, color},
-    command::{Overlay, OverlayVertex, Picture, ViewportId},
+    command::{Overlay, OverlayVertex, Picture, TextureRegion, ViewportId},
     render::{
         gpu::{Binding, Gpu, TextureDesc, begin_pass, bind_group, default_view, operations, size_of_view},
         pipelines::{PipelineDesc, PipelineSlot, Program, RenderState, Shader, shader},
+        resources::Resources,
     },
 };
 
@@ -46,10 +47,17 @@ impl OverlayRenderer {
         self.textures.retain(|_, (asset, _)| asset.strong_count() > 0);
     }
 
+    pub fn update_texture(&self, gpu: &mut Gpu, texture: &Arc<Texture>, region: &TextureRegion) {
+        if let Some((_, view)) = self.textures.get(&Arc::as_ptr(texture).addr()) {
+            gpu.write_region(view.texture(), 0, region.origin, region.size, &region.rgba);
+        }
+    }
+
     /// With a backdrop, it clears the target to that linear colour first.
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
+        resources: &Resources,
         pipeline: &mut PipelineSlot,
         overlay: &Overlay,
         backdrop: Option<Vec3>,
@@ -57,7 +65,8 @@ impl OverlayRenderer {
     ) {
         gpu.mark("overlay");
         let (size, format) = (size_of_view(target), target.texture().format());
-        let pictures: Vec<_> = overlay.sheets.iter().map(|sheet| self.view_of(gpu, &sheet.picture)).collect();
+        let pictures: Vec<_> =
+            overlay.sheets.iter().map(|sheet| self.view_of(gpu, resources, &sheet.picture)).collect();
         let (uniform, sampler) = self.shared.get_or_insert_with(|| {
             let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
             let sampler = wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() };
@@ -101,7 +110,7 @@ impl OverlayRenderer {
         }
     }
 
-    fn view_of(&mut self, gpu: &mut Gpu, picture: &Picture) -> Option<wgpu::TextureView> {
+    fn view_of(&mut self, gpu: &mut Gpu, resources: &Resources, picture: &Picture) -> Option<wgpu::TextureView> {
         let asset = match picture {
             Picture::Viewport(id) => return self.viewports.get(id).cloned(),
             Picture::Texture(asset) => asset,
@@ -112,7 +121,7 @@ impl OverlayRenderer {
         let rgba = asset.rgba().filter(|_| asset.size().max_element() <= gpu.caps.texture_size)?;
         let (_, view) = self.textures.entry(Arc::as_ptr(asset).addr()).or_insert_with(|| {
             let texture = gpu.texture(TextureDesc::sampled("overlay", asset.size(), wgpu::TextureFormat::Rgba8Unorm));
-            gpu.write_texture(&texture, 0, rgba);
+            gpu.write_texture(&texture, 0, resources.materials.textures.edits.get(asset).map_or(rgba, |edited| edited));
             (Arc::downgrade(asset), default_view(&texture))
         });
         Some(view.clone())

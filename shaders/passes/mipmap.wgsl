@@ -1,0 +1,19 @@
+// Makes a mip level from the one above it with a box filter. Twin of `halve` in `asset/texture.rs`.
+
+@group(0) @binding(0) var source: texture_2d<f32>;
+
+@fragment
+fn downsample(in: FullscreenVaryings) -> @location(0) vec4<f32> {
+    let size = textureDimensions(source);
+    let texel = vec2<u32>(in.pixel.xy);
+    // With an odd size the last texel takes in three, so that none is lost.
+    let first = texel * 2u;
+    let end = select(first + 2u, size, texel + 1u == max(size / 2u, vec2(1u)));
+    var sum = vec4(0.0);
+    for (var y = first.y; y < end.y; y++) {
+        for (var x = first.x; x < end.x; x++) {
+            sum += textureLoad(source, vec2(x, y), 0);
+        }
+    }
+    return sum / f32((end.x - first.x) * (end.y - first.y));
+}

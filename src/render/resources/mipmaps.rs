@@ -1,0 +1,37 @@
+//! Mipmaps made on the GPU, for textures that are updated in place.
+
+use glam::UVec2;
+
+use crate::render::{
+    gpu::{Binding, FullscreenDraw, Gpu, begin_pass, color_attachment, fullscreen_program, level_view, size_of_view},
+    pipelines::{PipelineDesc, RenderState, Shader, shader},
+};
+
+pub static MIPMAP: Shader = shader!("common/math", "common/fullscreen", "passes/mipmap");
+
+pub(super) struct MipGenerator {
+    levels: Vec<wgpu::TextureView>,
+    draws: Vec<FullscreenDraw>,
+}
+
+impl MipGenerator {
+    pub fn new(texture: &wgpu::Texture) -> Self {
+        let levels: Vec<_> = (0..texture.mip_level_count()).map(|level| level_view(texture, level)).collect();
+        Self { draws: levels[1..].iter().map(|_| FullscreenDraw::default()).collect(), levels }
+    }
+
+    /// Redraws the texels of each level that depend on a rectangle of the first.
+    pub fn generate(&mut self, gpu: &mut Gpu, origin: UVec2, size: UVec2) {
+        let (full_size, format) = (size_of_view(&self.levels[0]), self.levels[0].texture().format());
+        let is_whole = size == full_size;
+        for ((level, pair), draw) in (1u32..).zip(self.levels.windows(2)).zip(&mut self.draws) {
+            let last_texel = (full_size >> level).max(UVec2::ONE) - 1;
+            let [first, last] = [origin, origin + size - 1].map(|corner| (corner >> level).min(last_texel));
+            let mut pass = begin_pass(&mut gpu.encoder, "mipmap", &[color_attachment(&pair[1], is_whole)], None);
+            pass.set_scissor_rect(first.x, first.y, last.x - first.x + 1, last.y - first.y + 1);
+            let pipeline =
+                PipelineDesc::render(fullscreen_program(&MIPMAP, "downsample"), RenderState::with_targets([format]));
+            draw.record(&mut pass, &gpu.device, &mut gpu.pipelines, pipeline, &[(0, Binding::Texture(&pair[0]))]);
+        }
+    }
+}
