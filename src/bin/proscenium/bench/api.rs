@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use proscenium::{
     animation::{Animator, Playback},
-    asset::{Light, Material, Mesh, Model, PartKind, Skin, Transform},
+    asset::{Light, Material, Mesh, Model, PartKind, Skin, Texture, Transform, Vertices},
     command::{Instance, Pose, Primitive, ProxyId, SceneId, Writer},
     glam::{Affine3, Affine3A},
     world::{ActorId, InstancedMesh, Spawn, StaticMesh, World},
@@ -40,6 +40,9 @@ pub trait Api: 'static {
         id: Self::Id,
         edits: impl Iterator<Item = (usize, Instance)>,
     ) -> Result<()>;
+    fn update_material(&mut self, writer: &mut Writer, material: &Arc<Material>, values: Material) -> Result<()>;
+    fn update_texture(&mut self, writer: &mut Writer, texture: &Arc<Texture>, rgba: Arc<Vec<u8>>) -> Result<()>;
+    fn update_mesh(&mut self, writer: &mut Writer, mesh: &Arc<Mesh>, vertices: Arc<Vertices>) -> Result<()>;
     fn remove(&mut self, writer: &mut Writer, id: Self::Id) -> Result<()>;
     fn finish_frame(&mut self, writer: &mut Writer, seconds: f32) -> Result<()>;
 }
@@ -122,6 +125,18 @@ impl Api for Actors {
     #[inline]
     fn remove(&mut self, _: &mut Writer, id: ActorId) -> Result<()> {
         self.world.destroy(id).then_some(()).context("no such actor")
+    }
+
+    fn update_material(&mut self, _: &mut Writer, material: &Arc<Material>, values: Material) -> Result<()> {
+        Ok(self.world.update_material(material, values)?)
+    }
+
+    fn update_texture(&mut self, _: &mut Writer, texture: &Arc<Texture>, rgba: Arc<Vec<u8>>) -> Result<()> {
+        Ok(self.world.update_texture(texture, (0, 0), texture.size(), rgba)?)
+    }
+
+    fn update_mesh(&mut self, _: &mut Writer, mesh: &Arc<Mesh>, vertices: Arc<Vertices>) -> Result<()> {
+        Ok(self.world.update_mesh(mesh, vertices)?)
     }
 
     fn finish_frame(&mut self, writer: &mut Writer, seconds: f32) -> Result<()> {
@@ -222,6 +237,18 @@ impl Api for Packets {
 
     fn remove(&mut self, writer: &mut Writer, id: ProxyId) -> Result<()> {
         Ok(writer.remove(id)?)
+    }
+
+    fn update_material(&mut self, writer: &mut Writer, material: &Arc<Material>, values: Material) -> Result<()> {
+        Ok(writer.update_material(material, values)?)
+    }
+
+    fn update_texture(&mut self, writer: &mut Writer, texture: &Arc<Texture>, rgba: Arc<Vec<u8>>) -> Result<()> {
+        Ok(writer.update_texture(texture, (0, 0), texture.size(), rgba)?)
+    }
+
+    fn update_mesh(&mut self, writer: &mut Writer, mesh: &Arc<Mesh>, vertices: Arc<Vertices>) -> Result<()> {
+        Ok(writer.update_mesh(mesh, vertices)?)
     }
 
     fn finish_frame(&mut self, writer: &mut Writer, seconds: f32) -> Result<()> {

@@ -85,6 +85,9 @@ pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
     if let Some(remove_ms) = milliseconds(&removes, 50, |sample| Some(sample.cost.wall)) {
         report["remove_ms"] = remove_ms.into();
     }
+    if let Some(time) = bench.running.copy_time {
+        report["copy_ms"] = (time.as_secs_f64() * 1e3).into();
+    }
     if let Some(file) = &plan.args.screenshot {
         // For the adding workloads, it shows the very frame in which the cubes were spawned.
         if !removes.is_empty() {

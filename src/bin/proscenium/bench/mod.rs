@@ -4,6 +4,7 @@ mod api;
 mod games;
 mod measure;
 mod scenes;
+mod stream;
 mod table;
 mod workloads;
 
@@ -48,6 +49,10 @@ pub enum Workload {
     Shadows,
     /// A camera drives through a city of N objects
     City,
+    /// M of the 1,000 materials of N objects change each frame
+    Materials,
+    /// A 1080p texture and a mesh of N vertices are replaced each frame
+    Stream,
     /// N AI characters walk among steps, walls and each other
     Crowd,
     /// A server with N replicated actors, and its players over loopback
@@ -95,7 +100,7 @@ pub struct BenchArgs {
     /// Stops warming up, and then timing, after about this long [default: no limit; in the table, 2]
     #[arg(long, value_parser = |text: &str| args::number_in(text, 0.0, 86_400.0))]
     seconds: Option<f32>,
-    /// How many move [default: all; instanced, variety and shadows 1%; travel 10%]
+    /// How many move [default: all; instanced, variety and shadows 1%; travel 10%; materials 1,000]
     #[arg(long, value_name = "M", value_parser = count)]
     moving: Option<usize>,
     /// How many are replaced each frame [default: 5,000]
@@ -154,7 +159,8 @@ impl<'a> Plan<'a> {
             Instanced | Variety | Shadows => args.moving.unwrap_or(n.div_ceil(100)),
             Travel => args.moving.unwrap_or(n.div_ceil(10)),
             Churn => args.churn.unwrap_or(n.min(5000)),
-            Ticking | Hierarchy => n,
+            Materials => args.moving.unwrap_or(n.min(1000)),
+            Ticking | Hierarchy | Stream => n,
             _ => 0,
         };
         let frames = args.frames.unwrap_or(if matches!(workload, Add | Spawn) { 5 } else { 100 });

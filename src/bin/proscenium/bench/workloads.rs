@@ -4,6 +4,7 @@ use std::{
     collections::VecDeque,
     f32::consts::{FRAC_PI_2, PI},
     sync::Arc,
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
@@ -19,6 +20,7 @@ use super::{
     Camera, Plan, Workload,
     api::{Api, Placed},
     scenes::{self, Grid, MATERIALS, PITCH, cube_at},
+    stream::Stream,
 };
 use crate::{demo, demo::noise::random, model_show};
 
@@ -31,6 +33,8 @@ pub struct Running<A> {
     pub meshes: Option<usize>,
     /// How many things one frame's work counts as, and their name.
     pub work: (usize, &'static str),
+    /// How long a plain copy of a frame's data takes, if that is what the workload is measured against.
+    pub copy_time: Option<Duration>,
 }
 
 fn still<A>() -> Step<A> {
@@ -51,7 +55,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     let materials: Vec<_> = (0..MATERIALS).map(|index| scenes::material(index, MATERIALS)).collect();
     materials.iter().for_each(|material| api.add_look(writer, &cube, material));
     let (mut sun, sun_place) = scenes::sun();
-    let (mut eye, mut meshes) = (grid.eye(), Some(n));
+    let (mut eye, mut meshes, mut copy_time) = (grid.eye(), Some(n), None);
     let moved = (plan.changing, "cubes moved/s");
     let (step, work) = match plan.workload {
         Workload::Add | Workload::Spawn => (still(), (n, "cubes added/s")),
@@ -67,6 +71,12 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             (bobbing(plan, api, writer, |i| grid.cube(i))?, moved)
         }
         Workload::Variety => (variety(plan, api, writer, grid)?, (n, "object frames/s")),
+        Workload::Materials => (recolor(plan, api, writer, grid)?, (plan.changing, "materials changed/s")),
+        Workload::Stream => {
+            let data = Stream::new(n, grid.width())?;
+            (meshes, copy_time) = (Some(1), Some(data.time_copy()));
+            (stream(data, api, writer)?, (1, "frames/s"))
+        }
         Workload::Churn => (churn(plan, api, writer, grid)?, (plan.changing, "cubes replaced/s")),
         Workload::Instanced => (instanced(plan, api, writer, grid)?, (plan.changing, "instances moved/s")),
         Workload::Travel => (travel(plan, api, writer, grid)?, moved),
@@ -100,7 +110,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     }
     let is_away = plan.args.camera == Camera::Away;
     view.world_from_view = Transform::from_translation(eye).looking_along(if is_away { eye } else { -eye }).into();
-    Ok(Running { step, meshes: if is_away { meshes.and(Some(0)) } else { meshes }, work })
+    Ok(Running { step, meshes: if is_away { meshes.and(Some(0)) } else { meshes }, work, copy_time })
 }
 
 /// Spawns everything, and returns the ids and homes of those that move.
@@ -176,6 +186,35 @@ fn variety<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, grid: Grid
         api.add_look(writer, &Mesh::new(shapes::cuboid(size))?, material);
     }
     bobbing(plan, api, writer, |i| (MATERIALS + i % MESHES, grid.cube(i).1))
+}
+
+fn recolor<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, grid: Grid) -> Result<Step<A>> {
+    let (count, changing, cube) = (plan.changing.max(1000), plan.changing, scenes::unit_cube()?);
+    let materials: Vec<_> = (0..count).map(|index| scenes::material(index, count)).collect();
+    materials.iter().for_each(|material| api.add_look(writer, &cube, material));
+    api.spawn_batch(writer, (0..plan.n).map(|i| (MATERIALS + i % count, grid.cube(i).1)))?;
+    Ok(Box::new(move |api, writer, _, frame| {
+        // Each takes the colour of a neighbour on the wheel.
+        (0..changing).try_for_each(|index| {
+            api.update_material(
+                writer,
+                &materials[index],
+                Material::clone(&materials[(index + frame as usize) % count]),
+            )
+        })
+    }))
+}
+
+fn stream<A: Api>(data: Stream, api: &mut A, writer: &mut Writer) -> Result<Step<A>> {
+    let mut material = Material::default();
+    material.base_color_texture = Some(data.texture.clone().into());
+    api.add_look(writer, &data.mesh, &material.into());
+    api.spawn(writer, (MATERIALS, Transform::IDENTITY))?;
+    Ok(Box::new(move |api, writer, _, frame| {
+        let (rgba, vertices) = data.frames[frame as usize % 2].clone();
+        api.update_texture(writer, &data.texture, rgba)?;
+        api.update_mesh(writer, &data.mesh, vertices)
+    }))
 }
 
 struct Bobber {
