@@ -214,6 +214,13 @@ bool proscenium_camera(ProsceniumRenderer renderer,
                        ProsceniumVec3 up,
                        float fov);
 
+// Sets the point of the world, in double precision, that an object's transform is measured from. Each coordinate may be
+// up to 1e9.
+bool proscenium_set_origin(ProsceniumRenderer renderer, ProsceniumObject object, double x, double y, double z);
+
+// Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
+bool proscenium_set_camera_origin(ProsceniumRenderer renderer, double x, double y, double z);
+
 // Moves clips on by this many seconds, sends all changes to the render thread, and draws the window if there is one.
 // An object with a number that is not finite is skipped, and is the error.
 bool proscenium_frame(ProsceniumRenderer renderer, float seconds);

@@ -1,4 +1,5 @@
-// Makes a model from arrays, then changes its texture, vertices and material in place. See docs/embedding.md to build it.
+// Makes a model from arrays, then changes its texture, vertices and material in place, and moves it far away.
+// See docs/embedding.md to build it.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -51,6 +52,10 @@ int main(void) {
     corners[1].x = corners[2].x = 0;
     must(proscenium_update_mesh(renderer, model, "0", corners, NULL, 4));
     report(renderer, "mesh");
+
+    must(proscenium_set_origin(renderer, flag, 5e6 + 1, 0, 0));
+    must(proscenium_set_camera_origin(renderer, 5e6, 0, 0));
+    report(renderer, "far away");
 
     if (!proscenium_update_mesh(renderer, model, "0", corners, NULL, 3)) puts(proscenium_last_error());
     if (!proscenium_update_material(renderer, model, "Silk", &glowing)) puts(proscenium_last_error());

@@ -25,6 +25,8 @@ struct View {
     // Of the target, in its own pixels, and how many of those make one of the picture's.
     size: vec2<f32>,
     supersampling: f32,
+    // What `eye` and the lights are measured from.
+    origin: Origin,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

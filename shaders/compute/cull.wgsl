@@ -19,6 +19,10 @@ struct Cull {
     layers: u32,
     // How many pixels a stroke may reach past its bounds.
     margin: f32,
+    // Where the list of chunks starts in `state`.
+    first_chunk: u32,
+    // What `eye` is measured from.
+    origin: Origin,
 }
 
 // Twin of `GpuSide` in `cull/gpu.rs`.
@@ -32,7 +36,8 @@ struct Side {
 
 const MAX_LODS: u32 = 8u;
 const NO_MEMBER: u32 = 0xffffffffu;
-// `state` holds one bit for each slot, set if it was visible last frame, and then each list's length.
+// `state` holds one bit for each slot, set if it was visible last frame, then each list's length, then the chunks
+// in view. They share a buffer because a stage may bind only eight.
 const HISTORY_WORDS: u32 = 32768u;
 const FIRST_OF_LIST: u32 = 0x80000000u;
 
@@ -42,7 +47,7 @@ const FIRST_OF_LIST: u32 = 0x80000000u;
 @group(0) @binding(3) var<storage> infos: array<InstanceInfo>;
 @group(0) @binding(4) var<storage> poses: array<vec4<f32>>;
 @group(0) @binding(5) var<storage> members: array<u32>;
-@group(0) @binding(6) var<storage> chunks: array<u32>;
+@group(0) @binding(6) var<storage> origins: array<Origin>;
 @group(0) @binding(7) var<storage> sides: array<Side>;
 @group(0) @binding(8) var<storage, read_write> visible: array<u32>;
 @group(0) @binding(9) var depth_pyramid: texture_2d<f32>;
@@ -63,7 +68,7 @@ struct Candidate {
 fn examine(group: vec3<u32>, lane: u32) -> Candidate {
     var out = Candidate(NO_MEMBER, 0u, 0u, vec4(0.0), false);
     if workgroup_index(group) < cull.chunk_count {
-        out.slot = members[chunks[workgroup_index(group)] * 64u + lane];
+        out.slot = members[atomicLoad(&state[cull.first_chunk + workgroup_index(group)]) * 64u + lane];
     }
     if out.slot == NO_MEMBER {
         return out;
@@ -76,7 +81,12 @@ fn examine(group: vec3<u32>, lane: u32) -> Candidate {
         local = poses[info.pose];
     }
     let packed = transforms[out.slot];
-    let sphere = transform_sphere(unpack_affine(packed[0], packed[1], packed[2]), local) - vec4(cull.eye, 0.0);
+    var origin = Origin();
+    if out.slot < arrayLength(&origins) {
+        origin = origins[out.slot];
+    }
+    let moved = transform_sphere(unpack_affine(packed[0], packed[1], packed[2]), local);
+    let sphere = vec4(moved.xyz + origin_minus(origin, cull.origin) - cull.eye, moved.w);
     let range = length(sphere.xyz);
     out.sphere = sphere;
     out.is_in_view = (info.bits & cull.required_bits) == cull.required_bits && range - sphere.w <= info.draw_distance;

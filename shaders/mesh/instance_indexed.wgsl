@@ -14,5 +14,7 @@ struct InstanceInput {
 fn instance_of(in: InstanceInput) -> Instance {
     let slot = in.slot % PAGE_SLOTS;
     let packed = transforms[slot];
-    return Instance(unpack_affine(packed[0], packed[1], packed[2]), vec2(infos[slot].tint_rg, infos[slot].tint_ba), infos[slot].pose);
+    var world_from_mesh = unpack_affine(packed[0], packed[1], packed[2]);
+    world_from_mesh[3] += offset_from_view(slot);
+    return Instance(world_from_mesh, vec2(infos[slot].tint_rg, infos[slot].tint_ba), infos[slot].pose);
 }

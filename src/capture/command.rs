@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Affine3;
+use glam::{Affine3, DVec3};
 
 use crate::{
     asset::{Light, Material, Mesh, Texture, Vertices},
@@ -63,4 +63,5 @@ pub(super) enum Command {
     UpdateMaterial(Arc<Material>, Box<Material>),
     UpdateTexture(Arc<Texture>, TextureRegion),
     UpdateMesh(Arc<Mesh>, Arc<Vertices>),
+    Origin(ProxyId, DVec3),
 }

@@ -94,6 +94,7 @@ impl Playback {
                 self.update(proxy, |own| writer.set_primitive(own, &primitive))?;
             }
             Command::Move(proxy, to) => self.update(proxy, |own| writer.set_transform(own, to))?,
+            Command::Origin(proxy, origin) => self.update(proxy, |own| writer.set_origin(own, origin))?,
             Command::Layers(proxy, layers) => self.update(proxy, |own| writer.set_layers(own, layers))?,
             Command::Tint(proxy, tint) => self.update(proxy, |own| writer.set_tint(own, tint.into()))?,
             Command::Light(proxy, light) => self.update(proxy, |own| writer.set_light(own, &light))?,

@@ -77,6 +77,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         light_adds,
         restyles,
         transforms,
+        origins,
         layers,
         tints,
         lights,
@@ -127,6 +128,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
 
     put(out, restyles, |&(proxy, look)| Command::Restyle(proxy, look));
     put(out, transforms, |&(proxy, transform)| Command::Move(proxy, transform));
+    put(out, origins, |&(proxy, origin)| Command::Origin(proxy, origin));
     put(out, layers, |&(proxy, layers)| Command::Layers(proxy, layers));
     put(out, tints, |&(proxy, tint)| Command::Tint(proxy, tint));
     put(out, lights, |&(proxy, light)| Command::Light(proxy, light));

@@ -1,4 +1,4 @@
-use glam::{UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec3};
 
 use super::{ProxyId, Region, View};
 
@@ -10,10 +10,12 @@ pub struct Hit {
     pub proxy: ProxyId,
     /// Which of its instances, if it has any.
     pub instance: Option<u32>,
-    /// The point of it in the world.
+    /// The point that was hit, measured from the [view's origin](View::origin).
     pub position: Vec3,
     /// That point's distance along the camera's axis.
     pub depth: f32,
+    /// That point in the world, with the view's origin added.
+    pub precise_position: DVec3,
 }
 
 /// What each pixel of a view showed, and at what depth.
@@ -38,7 +40,8 @@ impl IdImage {
         let at = pixel.checked_sub(self.region.origin).filter(|at| at.cmplt(self.region.size).all())?;
         let [id, depth] = self.pixels[(at.y * self.region.size.x + at.x) as usize];
         let (&(proxy, instance), depth) = (self.owners.get(id.checked_sub(1)? as usize)?, f32::from_bits(depth));
-        Some(Hit { proxy, instance, position: self.view.unproject(pixel.as_vec2() + 0.5, depth), depth })
+        let position = self.view.unproject(pixel.as_vec2() + 0.5, depth);
+        Some(Hit { proxy, instance, position, depth, precise_position: self.view.origin + position.as_dvec3() })
     }
 
     /// Each pixel's [`Hit::depth`], in rows from top to bottom; infinity where there is nothing.

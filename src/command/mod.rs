@@ -32,6 +32,7 @@ pub(crate) use overlay::Picture;
 pub(crate) use overlay::Sheet;
 pub use overlay::{Overlay, OverlayVertex};
 pub(crate) use packet::{FramePacket, LightAdd, PrimitiveAdd, Template};
+pub(crate) use proxy::is_valid_origin;
 pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind};
 pub use request::Request;
 pub(crate) use request::{Answer, Read, Region, Reply};

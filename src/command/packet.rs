@@ -1,6 +1,6 @@
 use std::{collections::hash_map::Entry, hash::Hash, ops::Range, sync::Arc};
 
-use glam::Affine3;
+use glam::{Affine3, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -98,6 +98,7 @@ packet! {
     light_adds: LightAdd,
     restyles: (ProxyId, u32),
     transforms: (ProxyId, Affine3),
+    origins: (ProxyId, DVec3),
     layers: (ProxyId, u8),
     tints: (ProxyId, [f32; 4]),
     lights: (ProxyId, Light),
@@ -194,6 +195,7 @@ impl FramePacket {
             light_adds: _,
             restyles: _,
             transforms: _,
+            origins: _,
             layers: _,
             tints: _,
             lights: _,
@@ -224,6 +226,7 @@ impl FramePacket {
 
         AssetUpdate::keep_latest(&mut self.asset_updates);
         keep_latest(&mut self.transforms, is_alive);
+        keep_latest(&mut self.origins, is_alive);
         keep_latest(&mut self.tints, is_alive);
         keep_latest(&mut self.restyles, is_alive);
         keep_latest(&mut self.layers, is_alive);

@@ -1,8 +1,15 @@
-use glam::{Affine3, Affine3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3, Affine3A, DVec3, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
 use super::{MaterialId, MeshId};
 use crate::asset::unpack_affine;
+
+/// Origins stay within this many metres of zero on each axis, so that two of them differ by a 32-bit number of metres.
+const MAX_ORIGIN: f64 = 1e9;
+
+pub(crate) fn is_valid_origin(origin: DVec3) -> bool {
+    origin.abs().cmple(DVec3::splat(MAX_ORIGIN)).all()
+}
 
 /// What a proxy draws or does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

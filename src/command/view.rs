@@ -1,8 +1,8 @@
 use std::{ops::Range, sync::Arc};
 
-use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{Overlay, ProxyId, SceneId};
+use super::{Overlay, ProxyId, SceneId, is_valid_origin};
 use crate::asset::{Aabb, Environment, Projection, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
@@ -160,6 +160,9 @@ pub struct View {
     /// Culls, and chooses levels of detail, as if the camera were here, and draws that frustum's edges: a way to look at
     /// culling from outside.
     pub culled_from: Option<Affine3A>,
+    /// The point of the world, in double precision, that all the view's other positions are measured from: its cameras,
+    /// a still's bounds, projected points and hits. Far from the world's zero, put it at or near the camera.
+    pub origin: DVec3,
 }
 
 impl View {
@@ -193,6 +196,7 @@ impl View {
             occlusion_culling: false,
             debug: None,
             culled_from: None,
+            origin: DVec3::ZERO,
         }
     }
 
@@ -224,6 +228,7 @@ impl View {
     pub(super) fn is_valid(&self) -> bool {
         let is_forward = |range: &Range<f32>| range.start < range.end && (range.end - range.start).is_finite();
         self.world_from_view.is_finite()
+            && is_valid_origin(self.origin)
             && self.culled_from.is_none_or(|camera| camera.is_finite())
             && self.projection.is_valid()
             && (self.ambient * self.exposure * self.shadow_detail).is_finite()

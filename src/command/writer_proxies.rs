@@ -1,10 +1,10 @@
 //! The writer's commands on proxies.
 
-use glam::{Affine3, Affine3A, Vec4};
+use glam::{Affine3, Affine3A, DVec3, Vec4};
 
 use super::{
     CommandError, Instance, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template, Writer,
-    writer::ProxyFacts,
+    is_valid_origin, writer::ProxyFacts,
 };
 use crate::asset::Light;
 
@@ -152,6 +152,17 @@ impl Writer {
     /// Moves each proxy. Refused moves are skipped, and the first of them is the error.
     pub fn set_transforms(&mut self, moves: &[(ProxyId, impl Into<Affine3A> + Copy)]) -> Result<(), CommandError> {
         every(moves.iter().map(|&(proxy, transform)| self.set_transform(proxy, transform)))
+    }
+
+    /// Sets the point of the world, in double precision, that a proxy's transform is measured from. The default is zero.
+    ///
+    /// With a [view's origin](super::View::origin) nearby, the proxy is drawn as exactly as at the world's zero. Each
+    /// coordinate may be up to 10⁹ m.
+    pub fn set_origin(&mut self, proxy: ProxyId, origin: DVec3) -> Result<(), CommandError> {
+        self.facts(proxy)?;
+        is_valid_origin(origin)
+            .then(|| self.packet.origins.push((proxy, origin)))
+            .ok_or(CommandError::BadNumber("origin"))
     }
 
     /// Changes the linear RGBA that a mesh proxy's base colour is multiplied by.

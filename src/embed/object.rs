@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use glam::{Affine3, Affine3A, Vec3, Vec4};
+use glam::{Affine3, Affine3A, DVec3, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::ObjectId;
@@ -29,6 +29,7 @@ pub(super) struct Piece {
 #[derive(Debug)]
 pub(super) struct Object {
     pub transform: Transform,
+    pub origin: DVec3,
     pub tint: Vec4,
     pub layers: u8,
     pub pieces: Vec<Piece>,
@@ -39,6 +40,7 @@ pub(super) struct Object {
     pub is_listed: bool,
     /// The transform, tint and layers that its proxies have.
     sent: Option<(Transform, Vec4, u8)>,
+    sent_origin: DVec3,
 }
 
 /// What sending needs.
@@ -66,6 +68,7 @@ impl Object {
     pub fn new(pieces: Vec<Piece>, transform: Transform) -> Self {
         Self {
             transform,
+            origin: DVec3::ZERO,
             tint: Vec4::ONE,
             layers: 1,
             pieces,
@@ -74,6 +77,7 @@ impl Object {
             trail: None,
             is_listed: false,
             sent: None,
+            sent_origin: DVec3::ZERO,
         }
     }
 
@@ -93,8 +97,14 @@ impl Object {
         }
     }
 
-    /// In the world, as of its last pose.
-    pub fn bounds(&self) -> Aabb {
+    /// Its transform, measured from a point of the world in place of its own origin.
+    pub fn place_from(&self, point: DVec3) -> Affine3A {
+        let translation = (self.origin - point + self.transform.translation.as_dvec3()).as_vec3();
+        Transform { translation, ..self.transform }.into()
+    }
+
+    /// As of its last pose, measured from a point of the world.
+    pub fn bounds_from(&self, point: DVec3) -> Aabb {
         let boxes = self.pieces.iter().filter(|piece| piece.is_shown).filter_map(|piece| {
             let part = piece.content.mesh()?;
             let posed = self
@@ -104,7 +114,7 @@ impl Object {
                 .map(|(animator, node)| crate::animation::posed_mesh_bounds(part, node, animator));
             let (corners, place) = (
                 posed.unwrap_or(part.mesh.bounds()).corners(),
-                Affine3A::from(self.transform) * piece.place(self.animator.as_ref()),
+                self.place_from(point) * piece.place(self.animator.as_ref()),
             );
             let once = [Instance::new(Affine3A::IDENTITY)];
             let places =
@@ -141,6 +151,7 @@ impl Object {
         for index in 0..self.pieces.len() {
             sent = sent.and(self.send_piece(index, id, outbox, [is_posed, is_moved, is_recolored]));
         }
+        self.sent_origin = self.origin;
         sent
     }
 
@@ -185,6 +196,9 @@ impl Object {
             owners.insert(proxy, id);
         } else if is_moved {
             writer.set_transform(proxy, place)?;
+        }
+        if self.origin != if is_new { DVec3::ZERO } else { self.sent_origin } {
+            writer.set_origin(proxy, self.origin)?;
         }
         let Some(part) = piece.content.mesh() else { return Ok(()) };
         if is_recolored && !is_new {

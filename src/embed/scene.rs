@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{Affine3, Affine3A, Quat, UVec2, Vec4};
+use glam::{Affine3, Affine3A, DVec3, Quat, UVec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -12,6 +12,7 @@ use crate::{
     asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
     command::{
         AssetUpdate, Background, CommandError, Handle, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer,
+        is_valid_origin,
     },
 };
 
@@ -50,6 +51,8 @@ pub enum ObjectError {
     WrongKind(&'static str),
     #[error("the model has no node named {name:?}; it has {known:?}")]
     UnknownNode { name: String, known: Vec<String> },
+    #[error("the origin is not finite, or is more than 1e9 m out")]
+    BadOrigin,
 }
 
 /// Objects that are placed, posed and tinted, for a host that has no use for actors.
@@ -150,6 +153,15 @@ impl Scene {
         self.edit(object).map(|object| object.transform = transform)
     }
 
+    /// Sets the point of the world, in double precision, that an object's transform is measured from: see
+    /// [`Writer::set_origin`]. Bounds and joints are still given in single precision, from the world's zero.
+    pub fn set_origin(&mut self, object: ObjectId, origin: DVec3) -> Result<(), ObjectError> {
+        if !is_valid_origin(origin) {
+            return Err(ObjectError::BadOrigin);
+        }
+        self.edit(object).map(|object| object.origin = origin)
+    }
+
     /// Sets the linear RGBA that an object's base colours are multiplied by.
     pub fn set_tint(&mut self, object: ObjectId, tint: Vec4) -> Result<(), ObjectError> {
         self.edit(object).map(|object| object.tint = tint)
@@ -212,7 +224,7 @@ impl Scene {
     /// Where a joint is in the world, as of the last update.
     pub fn world_from_joint(&self, joint: Joint) -> Result<Affine3A, ObjectError> {
         let place = |object: &Object| {
-            Some(Affine3A::from(object.transform) * object.animator.as_ref()?.model_from_node(joint.node)?)
+            Some(object.place_from(DVec3::ZERO) * object.animator.as_ref()?.model_from_node(joint.node)?)
         };
         self.objects.get(joint.object.0).and_then(place).ok_or(ObjectError::Gone)
     }
@@ -266,12 +278,16 @@ impl Scene {
 
     /// The box around one object in the world. It visits each of a model's vertices.
     pub fn bounds_of(&self, object: ObjectId) -> Result<Aabb, ObjectError> {
-        self.objects.get(object.0).map(Object::bounds).ok_or(ObjectError::Gone)
+        self.objects.get(object.0).map(|object| object.bounds_from(DVec3::ZERO)).ok_or(ObjectError::Gone)
     }
 
     /// The box around all of them.
     pub fn bounds(&self) -> Aabb {
-        self.objects.iter().map(|(_, object)| object.bounds()).fold(Aabb::EMPTY, Aabb::union)
+        self.bounds_from(DVec3::ZERO)
+    }
+
+    fn bounds_from(&self, point: DVec3) -> Aabb {
+        self.objects.iter().map(|(_, object)| object.bounds_from(point)).fold(Aabb::EMPTY, Aabb::union)
     }
 
     /// A view from an orbit, lit by [`Environment::studio`], on grey.
@@ -283,12 +299,15 @@ impl Scene {
         view
     }
 
-    /// Such a view of all that is in the scene.
+    /// Such a view of all that is in the scene. It has the origin of the first mesh.
     pub fn framed_view(&self, size: impl Into<UVec2>) -> View {
-        let (size, bounds) = (size.into(), self.bounds());
+        let mut meshes =
+            self.objects.iter().filter(|(_, object)| object.pieces.iter().any(|piece| piece.content.mesh().is_some()));
+        let origin = meshes.next().map_or(DVec3::ZERO, |(_, object)| object.origin);
+        let (size, bounds) = (size.into(), self.bounds_from(origin));
         let mut orbit = Orbit { target: bounds.center(), ..Orbit::default() };
         orbit.fit(bounds, std::f32::consts::FRAC_PI_4, size.x as f32 / size.y.max(1) as f32);
-        self.view(size, &orbit)
+        View { origin, ..self.view(size, &orbit) }
     }
 
     fn insert(&mut self, mut object: Object) -> ObjectId {

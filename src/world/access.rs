@@ -112,7 +112,8 @@ impl World {
     /// A view from a [`Camera`] component, with [`View::new`]'s other settings.
     pub fn view(&self, camera: impl Into<Object>, size: impl Into<UVec2>) -> Result<View, WorldError> {
         let camera = camera.into();
-        let mut view = View::new(self.scene()?, size, self.world_transform(camera)?);
+        let mut view = View::new(self.scene()?, size, self.compose(self.placed(camera)?));
+        view.origin = self.origin(camera)?;
         view.projection = self.component::<Camera>(camera)?.projection;
         Ok(view)
     }

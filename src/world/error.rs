@@ -24,6 +24,10 @@ pub enum WorldError {
     NoScene,
     #[error(transparent)]
     UnknownNode(#[from] UnknownNode),
+    #[error("the component is attached, so it has the origin of its parent")]
+    Attached,
+    #[error("the origin is not finite, or is more than 1e9 m out")]
+    BadOrigin,
 }
 
 /// Something that a world worked around.

@@ -1,6 +1,8 @@
 //! Where components are, and what they are attached to.
 
-use glam::{Affine3, Affine3A, Vec3};
+use std::rc::Rc;
+
+use glam::{Affine3, Affine3A, DVec3, Vec3};
 
 use super::{
     ComponentId, Object, World, WorldError,
@@ -28,12 +30,15 @@ pub(super) struct Links {
     /// Its key among the world's colliders. Having links is how a collider learns that it has moved.
     #[cfg(feature = "physics")]
     pub collider: u32,
-    /// Where it was when it was last sent. If this is `None`, so is that of all below it.
+    /// That of its hierarchy, unless it is zero.
+    pub origin: Option<Rc<DVec3>>,
+    pub has_unsent_origin: bool,
+    /// Where it was when it was last sent, measured from its origin. If this is `None`, so is that of all below it.
     world_from_component: Option<Affine3>,
 }
 
 impl World {
-    /// A component's place in its parent, or in the world if it has none.
+    /// A component's place in its parent, or from its [origin](Self::set_origin) if it has no parent.
     #[inline]
     pub fn transform(&self, component: impl Into<Object>) -> Result<Transform, WorldError> {
         Ok(self.components[self.placed(component.into())?].transform.unpack())
@@ -59,7 +64,8 @@ impl World {
 
     /// A component's transform composed with all its parents'.
     pub fn world_transform(&self, component: impl Into<Object>) -> Result<Affine3A, WorldError> {
-        Ok(self.compose(self.placed(component.into())?))
+        let component = self.placed(component.into())?;
+        Ok(self.add_origin(component, self.compose(component)))
     }
 
     /// Where a component is in the world.
@@ -71,10 +77,13 @@ impl World {
     pub fn set_world_transform(
         &mut self,
         component: impl Into<Object>,
-        transform: Transform,
+        mut transform: Transform,
     ) -> Result<(), WorldError> {
         let component = component.into();
         let index = self.placed(component)?;
+        if let Some(origin) = self.origin_at(index) {
+            transform.translation = (transform.translation.as_dvec3() - origin).as_vec3();
+        }
         let Some(parent) = self.parent_at(index) else { return self.set_transform(component, transform) };
         let socket = self.links_at(index).and_then(|links| links.socket.as_ref());
         let world_from_mount =
@@ -149,6 +158,8 @@ impl World {
                 socket: None,
                 #[cfg(feature = "physics")]
                 collider: NONE,
+                origin: None,
+                has_unsent_origin: false,
                 world_from_component: None,
             };
             *key = self.links.insert(links) as u32;
@@ -165,6 +176,8 @@ impl World {
         let links = self.links_mut(child);
         (links.parent, links.next_sibling, links.socket) = (parent, next, socket.map(Box::new));
         self.mark_moved(child);
+        let origin = self.links_mut(parent).origin.clone();
+        self.spread_origin(child, origin);
         // It may be a skeletal mesh that has found its animator.
         self.mark(child, Flags::POSED);
     }
@@ -256,7 +269,8 @@ impl World {
             .map_or(local, |socket| socket.parent_from_node * local)
     }
 
-    fn compose(&self, mut component: u32) -> Affine3A {
+    /// A component's transform, measured from its origin.
+    pub(super) fn compose(&self, mut component: u32) -> Affine3A {
         let mut matrix = self.parent_from_component(component);
         while let Some(parent) = self.parent_at(component) {
             if let Some(world_from_parent) = self.links_at(parent).and_then(|links| links.world_from_component) {

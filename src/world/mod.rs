@@ -43,6 +43,7 @@ mod ids;
 #[cfg(feature = "gameplay")]
 mod levels;
 mod looks;
+mod origins;
 mod plain;
 mod posing;
 mod register;

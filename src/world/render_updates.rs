@@ -105,7 +105,8 @@ impl World {
             } else {
                 Ok(())
             };
-            if let Err(error) = sent {
+            let has_new_proxy = kind.is_none() || self.components[component].proxy != proxy;
+            if let Err(error) = sent.and(self.send_origin(writer, component, has_new_proxy)) {
                 let id = self.component_id(component);
                 self.warn(WorldWarning::Refused { component: id, class: self.class_of(id.into()).name, error });
             }

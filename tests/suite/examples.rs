@@ -149,6 +149,7 @@ fn the_c_program_updates_its_assets_in_place() {
         "texture: grey red",
         "material: green green",
         "mesh: green grey",
+        "far away: grey green",
         "the update has 3 positions, and the asset has room for 4",
         "the model has no material named \"Silk\"; it has [\"\"]",
     ];

@@ -33,6 +33,7 @@ mod layering;
 mod layers;
 mod limits;
 mod objects;
+mod origins;
 mod picking;
 mod proxies;
 mod random_scenes;

@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use glam::{Affine3, Affine3A, Quat, UVec2, Vec2, Vec3, Vec4};
+use glam::{Affine3, Affine3A, DVec3, Quat, UVec2, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::capture::{error::Result, input::Input};
@@ -217,12 +217,13 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(u8, u16, u32, u64, f32);
+numbers!(u8, u16, u32, u64, f32, f64);
 
 conversions! {
     bool as u8: |&value| value.into(), |byte| byte != 0;
     Vec2 as [f32; 2]: Vec2::to_array, Vec2::from_array;
     Vec3 as [f32; 3]: Vec3::to_array, Vec3::from_array;
+    DVec3 as [f64; 3]: DVec3::to_array, DVec3::from_array;
     Vec4 as [f32; 4]: Vec4::to_array, Vec4::from_array;
     Quat as [f32; 4]: Quat::to_array, Quat::from_array;
     UVec2 as [u32; 2]: UVec2::to_array, UVec2::from_array;

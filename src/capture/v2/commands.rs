@@ -63,5 +63,6 @@ enums! {
         25 UpdateMaterial(material, values),
         26 UpdateTexture(texture, region),
         27 UpdateMesh(mesh, vertices),
+        28 Origin(proxy, origin),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use super::codec::{Encoder, Stored};
 use crate::{
@@ -27,6 +27,7 @@ structs! {
         15 supersampling = 1, 16 shadows = true, 17 local_shadows = true, 18 ambient_occlusion = 0.0, 19 bloom = 0.0,
         20 refraction_layers = 1, 21 accumulation = None, 22 shadow_range = None, 23 shadow_detail = 1.0,
         24 lod_scale = 1.0, 25 occlusion_culling = false, 26 debug = None, 27 culled_from = None,
+        28 origin = DVec3::ZERO,
     }
 }
 

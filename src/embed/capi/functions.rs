@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use super::{
     context::{self, Context, LAST_ERROR, Outcome, given, guard, text, values, with},
@@ -16,7 +16,8 @@ use super::{
 use crate::{
     animation::Playback,
     asset::{Light, Projection, Shadow, Transform},
-    embed::{ObjectId, Orbit},
+    command::is_valid_origin,
+    embed::{ObjectError, ObjectId, Orbit},
     import::{ImportOptions, load_gltf},
     render::{Renderer, RendererOptions},
 };
@@ -302,6 +303,29 @@ pub extern "C" fn proscenium_camera(
         };
         let orbit = Orbit::new(vector(target), back.x.atan2(back.z), back.y.clamp(-1.0, 1.0).acos(), offset.length());
         Orbit { upright, ..orbit }.aim(&mut context.view);
+        Ok(())
+    })
+}
+
+/// Sets the point of the world, in double precision, that an object's transform is measured from. Each coordinate may be
+/// up to 1e9.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_set_origin(
+    renderer: ProsceniumRenderer,
+    object: ProsceniumObject,
+    x: f64,
+    y: f64,
+    z: f64,
+) -> bool {
+    with(renderer, |context| Ok(context.scene.set_origin(object_id(object), DVec3::new(x, y, z))?))
+}
+
+/// Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_set_camera_origin(renderer: ProsceniumRenderer, x: f64, y: f64, z: f64) -> bool {
+    with(renderer, |context| {
+        context.view.origin =
+            Some(DVec3::new(x, y, z)).filter(|&origin| is_valid_origin(origin)).ok_or(ObjectError::BadOrigin)?;
         Ok(())
     })
 }

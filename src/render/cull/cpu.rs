@@ -84,7 +84,7 @@ impl CpuCuller {
             }
         }
         self.sort_blended();
-        self.upload(gpu, scene, false);
+        self.upload(gpu, scene, view, false);
     }
 
     /// Lists what a pass of ids draws, whichever processor culls otherwise: all in view, or only these slots. An
@@ -125,11 +125,11 @@ impl CpuCuller {
                 }));
             }
         }
-        self.upload(gpu, scene, true);
+        self.upload(gpu, scene, view, true);
         &self.slots
     }
 
-    fn upload(&mut self, gpu: &mut Gpu, scene: &Scene, has_ids: bool) {
+    fn upload(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView, has_ids: bool) {
         for (buffer, slots) in self.slots.chunks(BUFFER_INSTANCES).enumerate() {
             if buffer == self.visible.len() {
                 self.visible.push(GpuBuffer::with_usage(gpu, "visible instances", wgpu::BufferUsages::VERTEX));
@@ -141,7 +141,7 @@ impl CpuCuller {
             self.streamed.clear();
             self.streamed.extend(slots.iter().map(|&slot| {
                 let (page, index) = (&scene.pages[slot as usize / PAGE_SLOTS], slot as usize % PAGE_SLOTS);
-                StreamedInstance { transform: page.transforms[index], info: page.infos[index].streamed() }
+                StreamedInstance { transform: view.transform_of(page, index), info: page.infos[index].streamed() }
             }));
             if has_ids {
                 let ids = (buffer * BUFFER_INSTANCES) as u32 + 1..;
@@ -159,7 +159,7 @@ impl CpuCuller {
     }
 
     fn test_more(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
-        layer.cells.visit(&view.frustum, &mut |chunks, count, is_inside| {
+        layer.cells.visit(&view.world_frustum(), &mut |chunks, count, is_inside| {
             self.considered += count as u64;
             let members = chunks.iter().flat_map(|&chunk| &layer.cells.members[chunk as usize * CHUNK..][..CHUNK]);
             members
@@ -200,12 +200,12 @@ impl CpuCuller {
     fn gather_blended(&mut self, page_index: usize, page: &Page, batches: &Batches, view: &CullView) {
         for &(list, slot) in &self.passed {
             let info = &page.infos[slot as usize];
-            let (batch, transform) = (&batches[info.batch()], Affine3A::from(page.transforms[slot as usize]));
+            let (batch, transform) = (&batches[info.batch()], Affine3A::from(view.transform_of(page, slot as usize)));
             let sections = batch.commands(list as usize % MAX_LODS, info.is_mirrored()).zip(&batch.section_centers);
             for (command, &center) in sections.filter(|(command, _)| command.surface.is_see_through()) {
                 // A pose can take a section anywhere, and only the whole mesh's bounds follow it.
                 let center = if info.pose().is_some() {
-                    page.spheres[slot as usize].center()
+                    view.sphere_of(page, slot as usize).center()
                 } else {
                     transform.transform_point3a(center.into())
                 };
@@ -238,7 +238,7 @@ impl CpuCuller {
 /// Adds an instance, with its list, if the view draws it.
 #[inline(always)]
 fn pass(passed: &mut Vec<(u32, u32)>, page: &Page, batches: &Batches, view: &CullView, slot: u32, is_inside: bool) {
-    let (info, sphere) = (&page.infos[slot as usize], page.spheres[slot as usize]);
+    let (info, sphere) = (&page.infos[slot as usize], view.sphere_of(page, slot as usize));
     if (is_inside || view.frustum.intersects(sphere)) && view.admits(info, sphere) {
         passed.push(((info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere)) as u32, slot));
     }

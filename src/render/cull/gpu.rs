@@ -6,13 +6,14 @@ use super::CullView;
 use crate::{
     asset::{MAX_LODS, Sphere},
     render::{
+        geometry::Origin,
         gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
         pipelines::{Kernel, Shader, shader},
         scene::{Batches, Draw, PAGE_SLOTS, Page, Scene},
     },
 };
 
-static SHADER: Shader = shader!("common/math", "common/instance", "compute/cull");
+static SHADER: Shader = shader!("common/math", "common/origin", "common/instance", "compute/cull");
 
 /// The kernels that every pass culls with: one tests instances, and one writes the indirect draws' counts.
 pub static CULL_KERNELS: [Kernel; 2] = [Kernel(&SHADER, "cull_instances"), Kernel(&SHADER, "fill_draws")];
@@ -38,7 +39,9 @@ struct CullUniform {
     is_tallied: u32,
     layers: u32,
     margin: f32,
-    padding: [u32; 2],
+    first_chunk: u32,
+    padding: u32,
+    origin: Origin,
 }
 
 /// Twin of `Side` in `shaders/compute/cull.wgsl`.
@@ -61,7 +64,7 @@ pub enum Phase<'a> {
     Late(&'a mut OcclusionHistory, &'a wgpu::TextureView),
 }
 
-/// One page's visibility bits and list lengths, with the dispatches that bind them.
+/// One page's visibility bits, list lengths and chunks in view, with the dispatches that bind them.
 struct CullState {
     buffer: GpuBuffer,
     cull: Dispatch,
@@ -94,7 +97,6 @@ pub struct GpuCuller {
     /// For passes without occlusion culling.
     state: CullState,
     side_buffer: GpuBuffer,
-    chunk_buffer: GpuBuffer,
     list_buffer: GpuBuffer,
     /// The page's versions that the draws were last laid out for.
     versions: [u64; 3],
@@ -111,14 +113,13 @@ impl GpuCuller {
             uniform: gpu.uniform::<CullUniform>("cull"),
             state: CullState::new(gpu),
             side_buffer: GpuBuffer::new(gpu, "sides"),
-            chunk_buffer: GpuBuffer::new(gpu, "chunks in view"),
             list_buffer: GpuBuffer::new(gpu, "lists of draws"),
             versions: [0; 3],
         }
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        [&self.visible, &self.indirect, &self.state.buffer, &self.side_buffer, &self.chunk_buffer, &self.list_buffer]
+        [&self.visible, &self.indirect, &self.state.buffer, &self.side_buffer, &self.list_buffer]
             .map(GpuBuffer::bytes)
             .iter()
             .sum()
@@ -192,16 +193,17 @@ impl GpuCuller {
         if !matches!(phase, Phase::Late(..)) {
             self.chunks.clear();
             self.considered = 0;
-            layer.cells.visit(&view.frustum, &mut |chunks, count, _| {
+            layer.cells.visit(&view.world_frustum(), &mut |chunks, count, _| {
                 self.chunks.extend_from_slice(chunks);
                 self.considered += count as u64;
             });
-            self.chunk_buffer.upload(gpu, &self.chunks);
         }
         if self.chunks.is_empty() {
             return;
         }
         let (chunk_count, draw_count) = (self.chunks.len() as u32, layer.draws.len() as u32);
+        let count_bytes = self.sides.len() * MAX_LODS * 4;
+        let chunks_at = HISTORY_BYTES + count_bytes;
         let uniform = CullUniform {
             clip_from_relative: view.clip_from_relative,
             planes: view.frustum.planes,
@@ -216,7 +218,9 @@ impl GpuCuller {
             is_tallied: (gpu.queries.is_on() && view.is_tallied).into(),
             layers: view.layers.into(),
             margin: view.margin,
-            padding: [0; 2],
+            first_chunk: (chunks_at / 4) as u32,
+            padding: 0,
+            origin: view.origin.unwrap_or_default(),
         };
         gpu.write(&self.uniform, 0, &[uniform]);
 
@@ -228,8 +232,10 @@ impl GpuCuller {
                 &mut pages[page_index]
             }
         };
-        let count_bytes = self.sides.len() * MAX_LODS * 4;
-        state.buffer.grow(gpu, HISTORY_BYTES + count_bytes);
+        if pyramid.is_none() {
+            state.buffer.grow(gpu, chunks_at + size_of_val(self.chunks.as_slice()));
+            gpu.write(state.buffer.raw(), chunks_at as u64, &self.chunks);
+        }
         gpu.encoder.clear_buffer(state.buffer.raw(), HISTORY_BYTES as u64, Some(count_bytes as u64));
 
         let (uniform, counts) = ((0, Binding::Buffer(&self.uniform)), (1, state.buffer.bound()));
@@ -240,7 +246,7 @@ impl GpuCuller {
             (3, page.infos.bound()),
             (4, scene.poses.cells.bound()),
             (5, layer.cells.members.bound()),
-            (6, self.chunk_buffer.bound()),
+            (6, page.origins.bound()),
             (7, self.side_buffer.bound()),
             (8, self.visible.bound()),
             uniform,

@@ -1,9 +1,9 @@
-use glam::{Mat4, UVec2, Vec3A, Vec4};
+use glam::{Affine3, Mat4, UVec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     asset::Sphere,
     render::{
-        geometry::Frustum,
+        geometry::{Frustum, Origin},
         scene::{Batch, InstanceInfo, Page},
     },
 };
@@ -12,6 +12,8 @@ use crate::{
 /// a thing and its shadow agree.
 #[derive(Clone, Copy, PartialEq)]
 pub struct CullView {
+    /// What the frustum's eye is measured from. `None` is the world's zero.
+    pub origin: Option<Origin>,
     pub frustum: Frustum,
     pub clip_from_relative: Mat4,
     pub size: UVec2,
@@ -34,9 +36,39 @@ impl CullView {
         if self.is_shadow { InstanceInfo::CASTS_SHADOW } else { 0 }
     }
 
+    /// The frustum for coarse tests against bounds that are measured from the world's zero.
+    pub fn world_frustum(&self) -> Frustum {
+        self.frustum.in_world(&self.origin.unwrap_or_default())
+    }
+
+    /// An instance's origin, measured from the view's; `None` if neither has one.
+    #[inline(always)]
+    pub fn offset_of(&self, page: &Page, index: usize) -> Option<Vec3A> {
+        (self.origin.is_some() || page.has_origins())
+            .then(|| page.origin(index).minus(&self.origin.unwrap_or_default()))
+    }
+
+    /// An instance's bounds, measured from the view's origin.
+    #[inline(always)]
+    pub fn sphere_of(&self, page: &Page, index: usize) -> Sphere {
+        self.offset_of(page, index)
+            .map_or(page.spheres[index], |offset| Sphere(page.local_sphere(index).0 + offset.extend(0.0)))
+    }
+
+    /// An instance's transform, measured from the view's origin.
+    #[inline(always)]
+    pub fn transform_of(&self, page: &Page, index: usize) -> Affine3 {
+        let transform = page.transforms[index];
+        self.offset_of(page, index).map_or(transform, |offset| Affine3 {
+            translation: transform.translation + Vec3::from(offset),
+            ..transform
+        })
+    }
+
     /// Whether this pass draws an instance of a page.
     pub fn sees(&self, page: &Page, index: usize) -> bool {
-        self.frustum.intersects(page.spheres[index]) && self.admits(&page.infos[index], page.spheres[index])
+        let sphere = self.sphere_of(page, index);
+        self.frustum.intersects(sphere) && self.admits(&page.infos[index], sphere)
     }
 
     /// Whether an instance in the frustum is drawn.

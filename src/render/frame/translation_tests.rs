@@ -14,7 +14,7 @@ use crate::{
         cull, gpu, passes,
         pipelines::{Program, Shader},
         resources,
-        shading::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey, mesh_program},
+        shading::{Blending, Detail, InstanceFetch, Layers, MeshPass, Occlusion, Shading, SurfaceKey, mesh_program},
         view,
     },
 };
@@ -44,8 +44,10 @@ fn mesh_programs() -> Vec<Program> {
     for blending in [Blending::Opaque, Blending::Masked, Blending::Blended] {
         for detail in [Detail::Plain, Detail::Colored, Detail::Textured, Detail::Layered] {
             for _ in 0..12 {
-                let [is_mapped, is_deformed, is_morphed, is_unlit, shadows, local_shadows, environment, streams] =
+                let [is_mapped, is_deformed, is_morphed, is_unlit, shadows, local_shadows, environment] =
                     std::array::from_fn(|_| random.bool());
+                let fetch = [InstanceFetch::Indexed, InstanceFetch::IndexedWithOrigins, InstanceFetch::Streamed]
+                    [random.usize(..3)];
                 let layers = Layers { switches: random.u8(..32), shared_textures: random.u8(..=5) };
                 let occlusion = [Occlusion::None, Occlusion::Gtao, Occlusion::ReflectiveShadowMaps][random.usize(..3)];
                 let surface = SurfaceKey {
@@ -75,7 +77,7 @@ fn mesh_programs() -> Vec<Program> {
                     forward,
                     edges,
                 ] {
-                    let program = mesh_program(surface.in_pass(pass), pass, streams);
+                    let program = mesh_program(surface.in_pass(pass), pass, fetch);
                     if !programs.contains(&program) {
                         programs.push(program);
                     }

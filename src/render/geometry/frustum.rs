@@ -1,6 +1,6 @@
 use glam::{BVec4A, Mat4, Vec3A, Vec4};
 
-use super::FourSpheres;
+use super::{FourSpheres, Origin};
 use crate::asset::Sphere;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +34,16 @@ impl Frustum {
     /// One that leaves nothing out.
     pub fn everything(eye: Vec3A) -> Self {
         Self::from_planes(eye, [NO_PLANE; 6])
+    }
+
+    /// The same frustum with its eye measured from the world's zero, and not from this origin. It is padded for the
+    /// rounding.
+    pub fn in_world(&self, origin: &Origin) -> Self {
+        if origin.is_zero() {
+            return *self;
+        }
+        let eye = origin.enclose(Sphere::new(self.eye, 0.0));
+        Self::from_planes(eye.center(), self.planes.map(|plane| plane + Vec4::W * eye.radius()))
     }
 
     fn from_planes(eye: Vec3A, planes: [Vec4; 6]) -> Self {

@@ -1,7 +1,9 @@
-//! Frustum and bounding sphere tests.
+//! Frustum and bounding sphere tests, and double-precision origins.
 
 mod frustum;
+mod origin;
 mod spheres;
 
 pub(super) use frustum::{Frustum, Overlap};
+pub(super) use origin::Origin;
 pub(super) use spheres::FourSpheres;

@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-pub static SKY: Shader = shader!("common/math", "common/view", "passes/sky");
+pub static SKY: Shader = shader!("common/math", "common/origin", "common/view", "passes/sky");
 
 #[derive(Default)]
 pub struct Forward {

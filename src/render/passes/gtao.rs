@@ -7,7 +7,7 @@ use crate::render::{
     view::{Access, Pass, PassContext, Resource, ViewSettings},
 };
 
-pub static SHADER: Shader = shader!("common/math", "common/view", "common/fullscreen", "passes/gtao");
+pub static SHADER: Shader = shader!("common/math", "common/origin", "common/view", "common/fullscreen", "passes/gtao");
 
 /// Ambient visibility and view depth.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;

@@ -35,6 +35,7 @@ impl Scenes {
         self.update_proxies(gpu, resources, packet, errors);
         stats.updated = (packet.transforms.len()
             + packet.asset_updates.len()
+            + packet.origins.len()
             + packet.tints.len()
             + packet.layers.len()
             + packet.restyles.len()
@@ -178,9 +179,16 @@ impl Scenes {
         let _span = tracing::info_span!("update proxies").entered();
         for &(id, template) in &packet.restyles {
             let Some(style) = self.styles[template as usize] else { continue };
-            self.update(id, |proxy, scene| errors.extend(proxy.restyle(gpu, resources, scene, style).err()));
+            self.update(id, |proxy, scene| {
+                let origin = proxy.origin(scene);
+                errors.extend(proxy.restyle(gpu, resources, scene, style).err());
+                proxy.set_origin(scene, origin);
+            });
         }
         self.move_proxies(packet);
+        for &(id, origin) in &packet.origins {
+            self.update(id, |proxy, scene| proxy.set_origin(scene, origin.into()));
+        }
         for &(id, tint) in &packet.tints {
             self.update(id, |proxy, scene| proxy.set_tint(scene, tint.into()));
         }

@@ -8,7 +8,7 @@ use crate::{
     asset::{Light, LightShape, Shadow, Sphere},
     command::SceneError,
     render::{
-        geometry::FourSpheres,
+        geometry::{FourSpheres, Origin},
         gpu::{Gpu, GpuArray},
     },
 };
@@ -31,6 +31,8 @@ const MIN_ILLUMINANCE: f32 = 0.0005;
 
 struct PlacedLight {
     light: Light,
+    origin: Origin,
+    /// Measured from its origin.
     position: Vec3,
     back: Vec3,
 }
@@ -40,7 +42,10 @@ struct PlacedLight {
 pub struct LocalCaster {
     pub slot: u32,
     pub shadow: Shadow,
+    /// Measured from the view's origin.
     pub reach: Sphere,
+    /// Its own origin, and its position from there. They do not change as the view's origin does.
+    pub place: (Origin, Vec3),
     /// A spot light's direction and outer angle.
     pub cone: Option<(Vec3, f32)>,
 }
@@ -56,6 +61,8 @@ pub struct Lights {
     /// The point and spot lights that cast shadows.
     local_casters: BTreeSet<u32>,
     slots: SlotSet,
+    /// What `gpu_lights` and `reaches` are measured from: the origin of the last view.
+    base: Origin,
 }
 
 impl Lights {
@@ -67,6 +74,7 @@ impl Lights {
             directional: Vec::new(),
             local_casters: BTreeSet::new(),
             slots: SlotSet::default(),
+            base: Origin::default(),
         }
     }
 
@@ -87,12 +95,18 @@ impl Lights {
 
     pub fn local_casters(&self, exposure: f32) -> impl Iterator<Item = LocalCaster> {
         self.local_casters.iter().filter_map(move |&slot| {
-            let PlacedLight { light, back, .. } = self.proxies[slot as usize].as_ref()?;
+            let PlacedLight { light, origin, position, back } = self.proxies[slot as usize].as_ref()?;
             let cone =
                 if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
             let reach = self.reaches[slot as usize];
             let radius = exposed(Vec4::splat(reach.radius()), exposure.sqrt()).x;
-            Some(LocalCaster { slot, shadow: light.shadow?, reach: Sphere::new(reach.center(), radius), cone })
+            Some(LocalCaster {
+                slot,
+                shadow: light.shadow?,
+                reach: Sphere::new(reach.center(), radius),
+                place: (*origin, *position),
+                cone,
+            })
         })
     }
 
@@ -128,7 +142,8 @@ impl Lights {
             self.reaches.resize((slot + 1).next_multiple_of(4), Sphere::default());
             self.gpu_lights.grow(slot + 1);
         }
-        self.proxies[slot] = Some(PlacedLight { light, position: Vec3::ZERO, back: Vec3::Z });
+        self.proxies[slot] =
+            Some(PlacedLight { light, origin: Origin::default(), position: Vec3::ZERO, back: Vec3::Z });
         self.set_transform(slot as u32, transform);
         self.relist(slot as u32);
         Ok(slot as u32)
@@ -148,6 +163,22 @@ impl Lights {
         });
     }
 
+    pub(super) fn origin(&self, slot: u32) -> Origin {
+        self.proxies[slot as usize].as_ref().map_or_else(Origin::default, |proxy| proxy.origin)
+    }
+
+    pub(super) fn set_origin(&mut self, slot: u32, origin: Origin) {
+        self.edit(slot, |proxy| proxy.origin = origin);
+    }
+
+    /// Measures all lights from a view's origin. Shaders then need no origin for each light.
+    pub fn rebase(&mut self, gpu: &mut Gpu, origin: Origin) {
+        if std::mem::replace(&mut self.base, origin) != origin {
+            (0..self.proxies.len() as u32).for_each(|slot| self.edit(slot, |_| {}));
+            self.gpu_lights.flush(gpu);
+        }
+    }
+
     pub(super) fn set_light(&mut self, slot: u32, light: Light) {
         self.edit(slot, |proxy| proxy.light = light);
         self.relist(slot);
@@ -156,7 +187,8 @@ impl Lights {
     fn edit(&mut self, slot: u32, edit: impl FnOnce(&mut PlacedLight)) {
         let Some(proxy) = &mut self.proxies[slot as usize] else { return };
         edit(proxy);
-        let PlacedLight { light, position, back } = *proxy;
+        let PlacedLight { light, origin, position, back } = *proxy;
+        let position = position + Vec3::from(origin.minus(&self.base));
         let intensity = (light.color * light.intensity).max(Vec3::ZERO);
         let radius =
             if light.range.is_finite() { light.range } else { -(intensity.max_element() / MIN_ILLUMINANCE).sqrt() };

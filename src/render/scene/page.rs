@@ -8,6 +8,7 @@ use crate::{
     asset::{MAX_LODS, Sphere, unpack_affine},
     render::{
         Culling,
+        geometry::Origin,
         gpu::{BindGroupCache, Gpu, GpuArray},
     },
 };
@@ -56,8 +57,12 @@ pub struct Layer {
 pub struct Page {
     pub transforms: GpuArray<Affine3>,
     pub infos: GpuArray<InstanceInfo>,
-    /// Each instance's bounds, in the world.
+    /// Each instance's bounds, measured from the world's zero.
     pub spheres: Vec<Sphere>,
+    /// What each instance's transform is measured from. It is empty until an instance has an origin.
+    pub origins: GpuArray<Origin>,
+    /// Each instance's exact bounds, measured from its origin. It is as long as `origins`.
+    local_spheres: Vec<Sphere>,
     pub owners: Vec<Owner>,
     /// The instances of solid batches, then those of batches with a blended section.
     pub layers: [Layer; 2],
@@ -82,6 +87,8 @@ impl Page {
             transforms: GpuArray::new(gpu, "transforms"),
             infos: GpuArray::new(gpu, "instance infos"),
             spheres: Vec::new(),
+            origins: GpuArray::new(gpu, "origins"),
+            local_spheres: Vec::new(),
             owners: Vec::new(),
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
             side_counts: Vec::new(),
@@ -117,6 +124,10 @@ impl Page {
         self.infos.set(index, info);
         self.owners[index] = owner;
         let sphere = batch.sphere.transformed(&transform);
+        if self.has_origins() {
+            self.origins.set(index, Origin::default());
+            self.local_spheres[index] = sphere;
+        }
         self.spheres[index] = sphere;
         self.shadow_invalidations.note(&info, || [sphere; 2]);
         self.join_side(info.side());
@@ -130,6 +141,41 @@ impl Page {
         self.infos.grow(self.slots.end());
         self.owners.resize(self.slots.end(), Owner::default());
         self.spheres.resize(self.slots.end(), Sphere::default());
+        if self.has_origins() {
+            self.origins.grow(self.slots.end());
+            self.local_spheres.resize(self.slots.end(), Sphere::default());
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_origins(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
+    pub fn origin(&self, index: usize) -> Origin {
+        self.origins.get(index).copied().unwrap_or_default()
+    }
+
+    /// An instance's bounds, measured from its origin.
+    pub fn local_sphere(&self, index: usize) -> Sphere {
+        self.local_spheres.get(index).copied().unwrap_or(self.spheres[index])
+    }
+
+    pub(super) fn set_origin(&mut self, index: usize, origin: Origin) {
+        if origin == self.origin(index) {
+            return;
+        }
+        if !self.has_origins() {
+            self.origins.grow(self.spheres.len());
+            self.local_spheres.clone_from(&self.spheres);
+        }
+        self.origins.set(index, origin);
+        self.set_sphere(index, self.world_sphere(index));
+    }
+
+    fn world_sphere(&self, index: usize) -> Sphere {
+        let (origin, local) = (self.origins[index], self.local_spheres[index]);
+        if origin.is_zero() { local } else { origin.enclose(local) }
     }
 
     /// Uploads nothing but the cell's list: no pass reads a slot that no cell names.
@@ -152,25 +198,31 @@ impl Page {
             self.leave_side(info.side());
             self.join_side(info.side() ^ 1);
         }
-        self.put(index, packed, local.transformed(&transform));
+        let mut sphere = local.transformed(&transform);
+        if self.has_origins() {
+            self.local_spheres[index] = sphere;
+            sphere = self.world_sphere(index);
+        }
+        self.transforms.set(index, *packed);
+        self.set_sphere(index, sphere);
     }
 
     /// Moves an instance whose mesh has kept its shape. Unless it turns or scales, its size and its side stay too.
     #[inline(always)]
     pub(super) fn shift(&mut self, index: usize, packed: &Affine3, local: Sphere) {
         let [old, new]: [[Vec4; 3]; 2] = bytemuck::cast([self.transforms[index], *packed]);
-        if (old[0].cmpeq(new[0]) & old[1].cmpeq(new[1])).all() && old[2].x == new[2].x {
+        if (old[0].cmpeq(new[0]) & old[1].cmpeq(new[1])).all() && old[2].x == new[2].x && !self.has_origins() {
             let center = unpack_affine(packed).transform_point3a(local.center());
-            self.put(index, packed, Sphere::new(center, self.spheres[index].radius()));
+            self.transforms.set(index, *packed);
+            self.set_sphere(index, Sphere::new(center, self.spheres[index].radius()));
         } else {
             self.place(index, packed, local, false);
         }
     }
 
     #[inline(always)]
-    fn put(&mut self, index: usize, packed: &Affine3, sphere: Sphere) {
+    fn set_sphere(&mut self, index: usize, sphere: Sphere) {
         let info = self.infos[index];
-        self.transforms.set(index, *packed);
         self.shadow_invalidations.note(&info, || [self.spheres[index], sphere]);
         self.spheres[index] = sphere;
         self.layers[usize::from(info.is_blended())].cells.update(index, sphere);
@@ -220,6 +272,7 @@ impl Page {
         self.layers.iter_mut().for_each(|layer| layer.cells.settle(&self.spheres));
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
+        self.origins.flush(gpu);
         if std::mem::take(&mut self.has_stale_draws) {
             self.list_draws(batches);
             self.draws_version += 1;
@@ -244,6 +297,9 @@ impl Page {
     }
 
     pub(super) fn gpu_bytes(&self) -> u64 {
-        self.transforms.gpu_bytes() + self.infos.gpu_bytes() + self.layers[0].cells.members.gpu_bytes()
+        self.transforms.gpu_bytes()
+            + self.infos.gpu_bytes()
+            + self.origins.gpu_bytes()
+            + self.layers[0].cells.members.gpu_bytes()
     }
 }

@@ -17,6 +17,8 @@ impl Scenes {
         let mut proxies: Vec<_> = self.proxies.ids().filter_map(|id| Some((id, self.proxies.proxy(id)?))).collect();
         proxies.sort_by_cached_key(|(_, (_, proxy))| proxy.order());
         for (id, (scene, proxy)) in proxies {
+            let origin = proxy.origin(&self.scenes[scene]);
+            packet.origins.extend((!origin.is_zero()).then(|| (id, origin.into())));
             proxy.snapshot(Snapshot {
                 packet: &mut packet,
                 id,
@@ -38,6 +40,7 @@ impl Scenes {
             material_lists: _,
             primitive_adds: _,
             light_adds: _,
+            origins: _,
             poses: _,
             joints: _,
             morph_weights: _,

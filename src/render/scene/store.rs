@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use super::{Batches, InstanceInfo, Lights, NO_MEMBER, Owner, Page, Slot, poses::Poses};
 use crate::{
     command::{Pose, SceneError},
-    render::{gpu::Gpu, resources::Resources},
+    render::{geometry::Origin, gpu::Gpu, resources::Resources},
 };
 
 /// One scene's instances and lights, whichever proxies they belong to.
@@ -93,6 +93,14 @@ impl Scene {
         let transform = page.transforms[index];
         self.move_instance(slot, &transform);
         Ok(())
+    }
+
+    pub(super) fn origin(&self, slot: Slot) -> Origin {
+        self.pages[slot.split().0].origin(slot.split().1)
+    }
+
+    pub(super) fn set_origin(&mut self, slot: Slot, origin: Origin) {
+        self.pages[slot.split().0].set_origin(slot.split().1, origin);
     }
 
     pub(super) fn instance(&self, slot: Slot) -> (Owner, InstanceInfo, Affine3) {

@@ -9,6 +9,8 @@ pub struct Layouts {
     pub depth_view: wgpu::BindGroupLayout,
     /// Group 1: `mesh/instance_indexed.wgsl` and `mesh/deform.wgsl`.
     pub page: wgpu::BindGroupLayout,
+    /// The same with `mesh/origins.wgsl`.
+    pub page_with_origins: wgpu::BindGroupLayout,
     /// Group 2: `material/material.wgsl` and `material/layers.wgsl`, with 0, 5 and 10 textures.
     materials: [wgpu::BindGroupLayout; 3],
     /// Group 3: `mesh/deform.wgsl`.
@@ -60,6 +62,7 @@ impl Layouts {
             lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
             depth_view: layout("depth view", &[view]),
             page: layout("page", &[(ShaderStages::VERTEX, &[STORAGE; 3])]),
+            page_with_origins: layout("page with origins", &[(ShaderStages::VERTEX, &[STORAGE; 4])]),
             materials: [0, 5, 10].map(|count| {
                 layout(
                     "material",

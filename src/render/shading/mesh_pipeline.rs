@@ -20,13 +20,13 @@ pub const DATA_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 pub const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 
 macro_rules! mesh_shader {
-    ($instance_fetch:literal) => {
+    ($($instance_fetch:literal),+) => {
         shader!(
-            "common/math",
+            "common/math", "common/origin",
             "common/view",
             "common/instance",
             "common/brdf",
-            $instance_fetch,
+            $($instance_fetch,)+
             "mesh/deform",
             "mesh/vertex",
             "material/material",
@@ -45,7 +45,19 @@ macro_rules! mesh_shader {
     };
 }
 
-static INDEXED: Shader = mesh_shader!("mesh/instance_indexed");
+/// How a vertex shader gets its instance.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InstanceFetch {
+    /// From the page's buffers, by its slot.
+    Indexed,
+    /// The same, with the page's origins too.
+    IndexedWithOrigins,
+    /// From a vertex buffer that the CPU fills, with origins already subtracted.
+    Streamed,
+}
+
+static INDEXED: Shader = mesh_shader!("mesh/instance_indexed", "mesh/no_origins");
+static INDEXED_WITH_ORIGINS: Shader = mesh_shader!("mesh/instance_indexed", "mesh/origins");
 static STREAMED: Shader = mesh_shader!("mesh/instance_streamed");
 
 /// The test for reversed depth.
@@ -57,11 +69,11 @@ pub fn multisample(msaa: bool) -> wgpu::MultisampleState {
     wgpu::MultisampleState { count: if msaa { 4 } else { 1 }, ..Default::default() }
 }
 
-pub fn mesh_pipeline(layouts: &Layouts, surface: SurfaceKey, pass: MeshPass, streams_instances: bool) -> PipelineDesc {
+pub fn mesh_pipeline(layouts: &Layouts, surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch) -> PipelineDesc {
     let is_blended = surface.blending == Blending::Blended;
     let bind_groups = [
         Some(if matches!(pass, MeshPass::Shadow | MeshPass::Ids) { &layouts.depth_view } else { &layouts.lit_view }),
-        Some(&layouts.page),
+        Some(if fetch == InstanceFetch::IndexedWithOrigins { &layouts.page_with_origins } else { &layouts.page }),
         surface.reads_material(pass).then(|| layouts.material(surface.detail)),
         Some(&layouts.deformations),
     ];
@@ -83,7 +95,7 @@ pub fn mesh_pipeline(layouts: &Layouts, surface: SurfaceKey, pass: MeshPass, str
         blend.get_or_insert(wgpu::BlendState::REPLACE).color.src_factor = wgpu::BlendFactor::Constant;
     }
     let mut streams = STREAMS;
-    if streams_instances || pass == MeshPass::Ids {
+    if fetch == InstanceFetch::Streamed || pass == MeshPass::Ids {
         streams[0] = STREAMED_INSTANCES;
     }
     let target = match pass {
@@ -109,10 +121,10 @@ pub fn mesh_pipeline(layouts: &Layouts, surface: SurfaceKey, pass: MeshPass, str
         )),
         ..RenderState::with_targets(target)
     };
-    PipelineDesc::render(mesh_program(surface, pass, streams_instances), state)
+    PipelineDesc::render(mesh_program(surface, pass, fetch), state)
 }
 
-pub fn mesh_program(surface: SurfaceKey, pass: MeshPass, streams_instances: bool) -> Program {
+pub fn mesh_program(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch) -> Program {
     let (entry_point, fragment) = match (pass, surface.detail) {
         (MeshPass::Ids, _) if surface.is_stroke => ("stroke_vertex", Some("stroke_id_fragment")),
         (MeshPass::Ids, Detail::Plain) => ("plain_vertex", Some("id_fragment")),
@@ -151,7 +163,12 @@ pub fn mesh_program(surface: SurfaceKey, pass: MeshPass, streams_instances: bool
         ("SHARED_TEXTURES", surface.layers.shared_textures),
     ];
     let constants = switches.map(|(name, on)| (name, on.into())).into_iter().chain(layers).chain(numbers);
-    let shader = if streams_instances || pass == MeshPass::Ids { &STREAMED } else { &INDEXED };
+    let shader = match fetch {
+        _ if pass == MeshPass::Ids => &STREAMED,
+        InstanceFetch::Streamed => &STREAMED,
+        InstanceFetch::Indexed => &INDEXED,
+        InstanceFetch::IndexedWithOrigins => &INDEXED_WITH_ORIGINS,
+    };
     Program { shader, entry_point, fragment, constants: constants.map(|(name, value)| (name, value.into())).collect() }
 }
 

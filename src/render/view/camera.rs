@@ -4,7 +4,12 @@ use glam::{Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 use crate::{
     asset::{Projection, Transform},
     command::{Background, View},
-    render::{Culling, cull::CullView, device::Caps, geometry::Frustum},
+    render::{
+        Culling,
+        cull::CullView,
+        device::Caps,
+        geometry::{Frustum, Origin},
+    },
 };
 
 /// Twin of `View` in `shaders/common/view.wgsl`.
@@ -27,6 +32,7 @@ pub struct ViewUniform {
     size: Vec2,
     supersampling: f32,
     padding: f32,
+    pub origin: Origin,
 }
 
 /// A view's camera matrices and frustum. "Relative" space is the world moved so that the eye is at its origin.
@@ -63,6 +69,7 @@ impl Camera {
             * clip_from_view
             * Mat4::from_mat3a(relative_from_view.transpose());
         let cull = CullView {
+            origin: Some(Origin::from(view.origin)).filter(|origin| !origin.is_zero()),
             frustum: Frustum::everything(view.world_from_view.translation),
             clip_from_relative,
             size,
@@ -102,6 +109,11 @@ impl Camera {
         self.cull.frustum = self.frustum(self.eye(), &(widening * self.cull.clip_from_relative));
     }
 
+    pub fn origin(&self) -> Origin {
+        self.cull.origin.unwrap_or_default()
+    }
+
+    /// Measured from the origin.
     pub fn eye(&self) -> Vec3A {
         self.cull.frustum.eye
     }
@@ -142,6 +154,7 @@ impl Camera {
             size: self.cull.size.as_vec2(),
             supersampling: self.supersampling as f32,
             padding: 0.0,
+            origin: self.origin(),
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::render::{
     gpu::Gpu,
     resources::Resources,
     scene::Scene,
+    shading::InstanceFetch,
 };
 
 /// Culls a view's scene for its mesh passes. A [`MeshRecorder`](super::MeshRecorder) draws the latest result.
@@ -16,6 +17,7 @@ pub struct MeshDrawer<'a> {
     pub gpu_cullers: &'a mut [GpuCuller],
     pub(super) resources: &'a Resources,
     pub(super) caps: Caps,
+    pub(super) fetch: InstanceFetch,
     /// How many draws the view has recorded so far.
     pub draws: Cell<u64>,
     /// How many were skipped because a pipeline was not ready, or had a placeholder for a texture.
@@ -36,10 +38,16 @@ impl MeshDrawer<'_> {
 
     /// Brings each page's bind group up to date.
     pub fn bind_pages(&mut self, gpu: &Gpu) {
-        let poses = self.scene.poses.cells.bound();
+        let (poses, layouts) = (self.scene.poses.cells.bound(), &self.resources.layouts);
         for page in &mut self.scene.pages {
-            let bindings = [(0, page.transforms.bound()), (1, page.infos.bound()), (2, poses)];
-            page.bindings.get(&gpu.device, &self.resources.layouts.page, &bindings);
+            let bindings =
+                [(0, page.transforms.bound()), (1, page.infos.bound()), (2, poses), (3, page.origins.bound())];
+            match self.fetch {
+                InstanceFetch::IndexedWithOrigins => {
+                    page.bindings.get(&gpu.device, &layouts.page_with_origins, &bindings)
+                }
+                _ => page.bindings.get(&gpu.device, &layouts.page, &bindings[..3]),
+            };
         }
     }
 }

@@ -6,13 +6,13 @@ use super::mesh_drawer::MeshDrawer;
 use crate::render::{
     gpu::Gpu,
     pipelines::{Built, Pipeline, Pipelines},
-    shading::{MeshPass, SurfaceKey, mesh_pipeline},
+    shading::{InstanceFetch, MeshPass, SurfaceKey, mesh_pipeline},
 };
 
 /// The pipelines of one mesh pass, for the surfaces that are in its scene.
 #[derive(Default)]
 pub struct MeshPipelines {
-    pass: Option<MeshPass>,
+    pass: Option<(MeshPass, InstanceFetch)>,
     variants: FxHashMap<SurfaceKey, Pipeline>,
     /// The scene's surfaces when it was last prepared.
     surfaces: Vec<SurfaceKey>,
@@ -23,7 +23,7 @@ pub struct MeshPipelines {
 impl MeshPipelines {
     /// Starts a frame, and lets go of the pipelines of any other pass and of surfaces that have left the scene.
     pub fn prepare(&mut self, pass: MeshPass, meshes: &MeshDrawer<'_>) {
-        self.is_first_frame = self.pass.replace(pass) != Some(pass);
+        self.is_first_frame = self.pass.replace((pass, meshes.fetch)) != Some((pass, meshes.fetch));
         let surfaces = meshes.scene.batches.surfaces();
         if self.is_first_frame {
             self.variants.clear();
@@ -50,7 +50,7 @@ impl MeshPipelines {
     }
 
     pub(super) fn pass(&self) -> MeshPass {
-        self.pass.expect("a pass prepares its pipelines before it draws")
+        self.pass.expect("a pass prepares its pipelines before it draws").0
     }
 
     /// Pending while the pipeline is being built, and `None` if it failed.
@@ -61,9 +61,10 @@ impl MeshPipelines {
         surface: SurfaceKey,
     ) -> Poll<Option<&Built>> {
         let pass = self.pass();
-        let pipeline = self.variants.entry(surface).or_insert_with(|| {
-            registry.acquire(mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.caps.streams_instances))
-        });
+        let pipeline = self
+            .variants
+            .entry(surface)
+            .or_insert_with(|| registry.acquire(mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch)));
         if self.is_first_frame { Poll::Ready(registry.wait(pipeline)) } else { registry.poll(pipeline) }
     }
 }

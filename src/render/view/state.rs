@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     command::{Feedback, Region, View},
-    render::gpu::TextureDesc,
+    render::{gpu::TextureDesc, scene::Page, shading::InstanceFetch},
 };
 
 /// What a view is drawn for.
@@ -72,6 +72,14 @@ impl ViewState {
         feedback.stats.views_drawn += u64::from(wanted == Resource::Picture);
 
         let camera = Camera::new(view, &gpu.caps, scene.batches.stroke_width);
+        if shades {
+            scene.lights.rebase(gpu, view.origin.into());
+        }
+        let fetch = match camera.cull.origin.is_some() || scene.pages.iter().any(Page::has_origins) {
+            _ if gpu.caps.streams_instances => InstanceFetch::Streamed,
+            true => InstanceFetch::IndexedWithOrigins,
+            false => InstanceFetch::Indexed,
+        };
         let mut context = PassContext {
             meshes: MeshDrawer {
                 scene,
@@ -79,6 +87,7 @@ impl ViewState {
                 gpu_cullers: gpu_cullers.get_mut(&view.scene).map_or(&mut [], Vec::as_mut_slice),
                 resources,
                 caps: gpu.caps,
+                fetch,
                 draws: 0.into(),
                 incomplete_draws: 0.into(),
             },

@@ -76,7 +76,8 @@ impl Collision {
 impl World {
     /// `None` if it is not finite.
     fn settled_pose(&mut self, component: u32) -> Option<Pose> {
-        let Transform { translation, rotation, .. } = self.settle(component).into();
+        let from_origin = self.settle(component);
+        let Transform { translation, rotation, .. } = self.add_origin(component, from_origin).into();
         Some(Pose::from_parts(translation, rotation)).filter(Pose::is_finite)
     }
 

@@ -160,7 +160,8 @@ impl Pass for Shadows {
             let half = size as f32 / 2.0 / uniform.atlas_size;
             let atlas_from_clip = Mat4::from_translation((corner.as_vec2() / uniform.atlas_size + half).extend(0.0))
                 * Mat4::from_scale(Vec3::new(half, -half, 1.0));
-            let own_from_relative = Mat4::from_translation((camera.eye() - cull.frustum.eye).into());
+            let eye = camera.eye() + camera.origin().minus(&cull.origin.unwrap_or_default());
+            let own_from_relative = Mat4::from_translation((eye - cull.frustum.eye).into());
             let atlas_from_relative = atlas_from_clip * cull.clip_from_relative * own_from_relative;
             uniform.maps[index] =
                 MapUniform { atlas_from_relative, lift: texel * shadow.normal_bias, padding: [0.0; 3] };
@@ -275,9 +276,10 @@ impl Shadows {
     }
 
     fn is_invalidated(&self, scene: &Scene, view: &CullView) -> bool {
+        let frustum = view.world_frustum();
         scene.pages.iter().enumerate().any(|(index, page)| {
             let since = page.shadow_invalidations.since(self.seen.get(index).copied().unwrap_or(0));
-            since.is_none_or(|bounds| bounds.iter().any(|&sphere| view.frustum.intersects(sphere)))
+            since.is_none_or(|bounds| bounds.iter().any(|&sphere| frustum.intersects(sphere)))
         })
     }
 
@@ -288,6 +290,7 @@ impl Shadows {
         }
         let mut uniform = context.view_uniform();
         (uniform.clip_from_relative, uniform.eye) = (tile.view.clip_from_relative, tile.view.frustum.eye.into());
+        uniform.origin = tile.view.origin.unwrap_or_default();
         context.set_camera(uniform);
         let PassContext { gpu, meshes, shared, feedback, .. } = context;
         let incomplete_draws = meshes.incomplete_draws.get();

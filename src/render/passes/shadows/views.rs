@@ -1,6 +1,6 @@
 //! The projections of cascades and of local lights' shadow maps.
 
-use glam::{DVec2, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{DVec2, DVec3, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use crate::{
     asset::Transform,
@@ -45,9 +45,10 @@ pub(super) fn local(
     let far = light.reach.radius().clamp(1e-6, 1e12);
     let turn = Mat4::from_quat(Transform::IDENTITY.looking_along(direction).rotation.inverse());
     let view =
-        camera.caster_view(light.reach.center(), perspective(Vec2::splat(half), (far * 1e-3).min(0.01), far) * turn);
+        camera.caster_view(light.place.1.into(), perspective(Vec2::splat(half), (far * 1e-3).min(0.01), far) * turn);
     let (size, forward, lod_scale) = (UVec2::splat(resolution), Vec3A::from(direction), (lod_scale / half).min(1e20));
-    (CullView { size, forward, lod_scale, has_perspective: true, ..view }, 2.0 * half / resolution as f32)
+    let origin = Some(light.place.0).filter(|origin| !origin.is_zero());
+    (CullView { origin, size, forward, lod_scale, has_perspective: true, ..view }, 2.0 * half / resolution as f32)
 }
 
 /// The depth a fraction of the way through the cascades.
@@ -77,7 +78,7 @@ pub(super) fn cascade(camera: &Camera, back: Vec3, near: f32, far: f32, resoluti
     let light_from_relative = Mat3A::from_quat(Transform::IDENTITY.looking_along(-back).rotation).transpose();
     let center = Vec3::from(light_from_relative * (camera.cull.forward * depth));
     // The grid of texels is fixed in the world, where the eye may be too far out for single precision.
-    let eye = (light_from_relative.as_dmat3() * camera.eye().as_dvec3()).xy();
+    let eye = (light_from_relative.as_dmat3() * (DVec3::from(camera.origin()) + camera.eye().as_dvec3())).xy();
     let snapped: DVec2 = ((eye + center.xy().as_dvec2()) / f64::from(texel)).round() * f64::from(texel) - eye;
     let half = texel * resolution as f32 / 2.0;
     let clip_from_center = orthographic(Vec2::splat(half), -half * CASTER_REACH, half);

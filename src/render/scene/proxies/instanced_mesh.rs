@@ -6,6 +6,7 @@ use super::{Proxy, Snapshot, Style};
 use crate::{
     command::{DrawOptions, Instance, ProxyKind, SceneError},
     render::{
+        geometry::Origin,
         gpu::Gpu,
         resources::Resources,
         scene::{InstanceInfo, Owner, Scene, Slot},
@@ -18,6 +19,7 @@ pub struct InstancedMesh {
     info: InstanceInfo,
     tint: Vec4,
     world_from_proxy: Affine3A,
+    origin: Origin,
     /// Kept, so that they can be placed again when the proxy moves.
     instances: Vec<Instance>,
     slots: Vec<Slot>,
@@ -30,7 +32,16 @@ impl InstancedMesh {
     pub fn add(scene: &mut Scene, proxy: u32, Style { info, tint, .. }: Style, world_from_proxy: Affine3A) -> Self {
         // The proxy holds its batch even while it has no instance.
         scene.batches.retain(info.batch());
-        Self { proxy, info, tint, world_from_proxy, instances: Vec::new(), slots: Vec::new(), final_count: 0 }
+        Self {
+            proxy,
+            info,
+            tint,
+            world_from_proxy,
+            origin: Origin::default(),
+            instances: Vec::new(),
+            slots: Vec::new(),
+            final_count: 0,
+        }
     }
 
     /// Replaces an instance, or appends the next.
@@ -45,6 +56,7 @@ impl InstancedMesh {
                 self.info.with_tint(tint),
                 &transform,
             ));
+            scene.set_origin(self.slots[self.slots.len() - 1], self.origin);
             self.instances.push(instance);
             return;
         };
@@ -76,6 +88,15 @@ impl Proxy for InstancedMesh {
         for (&slot, instance) in self.slots.iter().zip(&self.instances) {
             scene.move_instance(slot, &(self.world_from_proxy * instance.transform()).into());
         }
+    }
+
+    fn origin(&self, _: &Scene) -> Origin {
+        self.origin
+    }
+
+    fn set_origin(&mut self, scene: &mut Scene, origin: Origin) {
+        self.origin = origin;
+        self.slots.iter().for_each(|&slot| scene.set_origin(slot, origin));
     }
 
     fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {

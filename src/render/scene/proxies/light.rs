@@ -7,6 +7,7 @@ use crate::{
     asset::Light,
     command::{LightAdd, SceneError},
     render::{
+        geometry::Origin,
         gpu::Gpu,
         resources::Resources,
         scene::{Scene, Slot},
@@ -45,6 +46,14 @@ impl Proxy for LightProxy {
 
     fn set_transform(&mut self, scene: &mut Scene, transform: &Affine3) {
         scene.lights.set_transform(self.0, &(*transform).into());
+    }
+
+    fn origin(&self, scene: &Scene) -> Origin {
+        scene.lights.origin(self.0)
+    }
+
+    fn set_origin(&mut self, scene: &mut Scene, origin: Origin) {
+        scene.lights.set_origin(self.0, origin);
     }
 
     fn restyle(&mut self, _: &Gpu, _: &Resources, _: &mut Scene, _: Style) -> Result<(), SceneError> {

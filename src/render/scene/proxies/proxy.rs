@@ -9,6 +9,7 @@ use crate::{
         Template,
     },
     render::{
+        geometry::Origin,
         gpu::Gpu,
         resources::Resources,
         scene::{InstanceInfo, Scene, Slot},
@@ -42,6 +43,14 @@ pub trait Proxy {
         self.slots().iter().for_each(|&slot| scene.move_instance(slot, transform));
     }
 
+    fn origin(&self, scene: &Scene) -> Origin {
+        self.slots().first().map_or_else(Origin::default, |&slot| scene.origin(slot))
+    }
+
+    fn set_origin(&mut self, scene: &mut Scene, origin: Origin) {
+        self.slots().iter().for_each(|&slot| scene.set_origin(slot, origin));
+    }
+
     fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
         self.slots().iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_tint(tint.into())));
     }
@@ -50,7 +59,7 @@ pub trait Proxy {
         self.slots().iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_layers(layers)));
     }
 
-    /// Gives it another mesh, materials and options. After an error it is as it was.
+    /// Gives it another mesh, materials and options. It may lose its origin. After an error it is as it was.
     fn restyle(&mut self, gpu: &Gpu, resources: &Resources, scene: &mut Scene, style: Style) -> Result<(), SceneError>;
 
     fn remove(&mut self, scene: &mut Scene) {

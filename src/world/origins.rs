@@ -1,0 +1,93 @@
+//! Double-precision origins. A hierarchy has one, which each of its components' links holds a share of.
+
+use std::rc::Rc;
+
+use glam::{Affine3A, DVec3};
+
+use super::{
+    Object, World, WorldError,
+    slots::{Flags, NONE},
+};
+use crate::command::{CommandError, Writer, is_valid_origin};
+
+impl World {
+    /// Sets the point of the world, in double precision, that an unattached component's transform is measured from.
+    /// All that is attached to it follows. Each coordinate may be up to 10⁹ m.
+    ///
+    /// Drawing and picking are then as exact as at the world's zero, from a camera whose origin is nearby. Collision,
+    /// sound and the calls that take or give world transforms stay in single precision. Origins are not replicated.
+    pub fn set_origin(&mut self, component: impl Into<Object>, origin: DVec3) -> Result<(), WorldError> {
+        let component = self.placed(component.into())?;
+        if self.parent_at(component).is_some() {
+            return Err(WorldError::Attached);
+        }
+        if !is_valid_origin(origin) {
+            return Err(WorldError::BadOrigin);
+        }
+        self.spread_origin(component, (origin != DVec3::ZERO).then(|| origin.into()));
+        Ok(())
+    }
+
+    /// The origin of the hierarchy that a component is in.
+    pub fn origin(&self, component: impl Into<Object>) -> Result<DVec3, WorldError> {
+        Ok(self.origin_at(self.placed(component.into())?).unwrap_or_default())
+    }
+
+    /// Where a component is in the world, in double precision.
+    pub fn precise_position(&self, component: impl Into<Object>) -> Result<DVec3, WorldError> {
+        let component = self.placed(component.into())?;
+        Ok(self.origin_at(component).unwrap_or_default() + self.compose(component).translation.as_dvec3())
+    }
+
+    #[inline]
+    pub(super) fn origin_at(&self, component: u32) -> Option<DVec3> {
+        self.links_at(component)?.origin.as_deref().copied()
+    }
+
+    /// Turns a transform that is measured from a component's origin into one measured from the world's zero.
+    #[inline]
+    pub(super) fn add_origin(&self, component: u32, mut transform: Affine3A) -> Affine3A {
+        if let Some(origin) = self.origin_at(component) {
+            transform.translation = (origin + transform.translation.as_dvec3()).as_vec3a();
+        }
+        transform
+    }
+
+    /// Gives a component, and all that is attached to it, this origin.
+    pub(super) fn spread_origin(&mut self, component: u32, origin: Option<Rc<DVec3>>) {
+        if self.origin_at(component) == origin.as_deref().copied() {
+            return;
+        }
+        self.links_mut(component);
+        self.mark_moved(component);
+        self.stack.push(component);
+        while let Some(parent) = self.stack.pop() {
+            self.mark(parent, Flags::MOVED);
+            let links = self.links_mut(parent);
+            (links.origin, links.has_unsent_origin) = (origin.clone(), true);
+            let mut child = links.first_child;
+            while child != NONE {
+                self.stack.push(child);
+                child = self.links_mut(child).next_sibling;
+            }
+        }
+    }
+
+    /// Sends a component's origin if it has changed, or if its proxy is new.
+    #[inline]
+    pub(super) fn send_origin(
+        &mut self,
+        writer: &mut Writer,
+        component: u32,
+        has_new_proxy: bool,
+    ) -> Result<(), CommandError> {
+        let slot = &self.components[component];
+        let Some(links) = self.links.get_mut(slot.links as usize).filter(|_| slot.proxy_kind.is_some()) else {
+            return Ok(());
+        };
+        if std::mem::take(&mut links.has_unsent_origin) || (has_new_proxy && links.origin.is_some()) {
+            writer.set_origin(slot.proxy, links.origin.as_deref().copied().unwrap_or_default())?;
+        }
+        Ok(())
+    }
+}
