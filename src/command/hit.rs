@@ -1,6 +1,6 @@
 use glam::{DVec3, UVec2, Vec3};
 
-use super::{ProxyId, Region, View};
+use super::{ProxyId, View};
 
 /// What a pixel showed. Its proxy may have been removed since; the handle is then stale, and never another's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,4 +54,12 @@ impl std::fmt::Debug for IdImage {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "IdImage({}x{})", self.region.size.x, self.region.size.y)
     }
+}
+
+/// The pixels of a view that are searched, and for what.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Region {
+    pub origin: UVec2,
+    pub size: UVec2,
+    pub has_see_through: bool,
 }

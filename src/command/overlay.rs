@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2};
 
-use super::{View, Viewport, ViewportId};
+use super::{Viewport, ViewportId};
 use crate::asset::Texture;
 
 /// A corner of an overlay's triangle.
@@ -64,33 +64,6 @@ impl Overlay {
         self.add(Picture::Viewport(*viewport.0), &vertices, &[0, 1, 2, 0, 2, 3], corners);
     }
 
-    /// Adds lines between points of a view's world, this many pixels wide, in a [vertex's colour](OverlayVertex::color).
-    /// Nothing hides them. One without a length is a square dot.
-    pub fn add_lines(&mut self, view: &View, lines: impl IntoIterator<Item = [Vec3; 2]>, color: [u8; 4], width: f32) {
-        let (camera, near) = (view.world_from_view, view.projection.near_and_far().0);
-        let (forward, mut vertices) = (-Vec3::from(camera.z_axis).normalize_or_zero(), Vec::new());
-        for [from, to] in lines {
-            // An end that is too near moves along the line to a little past the near plane.
-            let room =
-                [from, to].map(|end| (end - Vec3::from(camera.translation)).dot(forward) - near - near.abs() * 0.1);
-            let cut = from.lerp(to, room[0] / (room[0] - room[1]));
-            let ends =
-                [(from, room[0]), (to, room[1])].map(|(end, room)| view.project(if room < 0.0 { cut } else { end }));
-            let ([Some(from), Some(to)], true) = (ends, room[0].max(room[1]) >= 0.0) else { continue };
-            let along = (to - from).normalize_or(Vec2::X) * width / 2.0;
-            let corners = [
-                from - along + along.perp(),
-                from - along - along.perp(),
-                to + along - along.perp(),
-                to + along + along.perp(),
-            ];
-            vertices.extend(corners.map(|position| OverlayVertex { position, uv: Vec2::ZERO, color }));
-        }
-        let quads =
-            (0..vertices.len() as u32).step_by(4).flat_map(|first| [0, 1, 2, 0, 2, 3].map(|corner| first + corner));
-        self.add(Picture::White, &vertices, &quads.collect::<Vec<_>>(), [UVec2::ZERO, view.size]);
-    }
-
     /// Adds all of another, over what is there.
     pub fn append(&mut self, other: &Self) {
         let (base, start) = (self.vertices.len() as u32, self.indices.len() as u32);
@@ -106,7 +79,7 @@ impl Overlay {
         self.indices.is_empty()
     }
 
-    fn add(&mut self, picture: Picture, vertices: &[OverlayVertex], indices: &[u32], clip: [UVec2; 2]) {
+    pub(super) fn add(&mut self, picture: Picture, vertices: &[OverlayVertex], indices: &[u32], clip: [UVec2; 2]) {
         let (base, start) = (self.vertices.len() as u32, self.indices.len() as u32);
         let whole = indices
             .as_chunks::<3>()

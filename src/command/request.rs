@@ -2,9 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::UVec2;
-
-use super::{Hit, IdImage, Image, View};
+use super::{Hit, IdImage, Image, Region, View};
 
 /// An answer that is on its way. The renderer delivers it in `end_frame`, `poll` or `flush`, once the device has
 /// finished the frame in which it was asked for. Dropping it drops the answer. One for which the device has no memory
@@ -51,14 +49,6 @@ impl Reply {
             _ => unreachable!("a read is answered in its own kind"),
         }
     }
-}
-
-/// The pixels of a view that are searched, and for what.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Region {
-    pub origin: UVec2,
-    pub size: UVec2,
-    pub has_see_through: bool,
 }
 
 /// The packet's end of a request.

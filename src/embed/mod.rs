@@ -5,6 +5,7 @@ mod asset_updates;
 #[cfg(feature = "capi")]
 mod capi;
 mod feed;
+mod handles;
 mod object;
 mod orbit;
 #[cfg(feature = "egui")]
@@ -15,10 +16,15 @@ mod scene;
 mod strokes;
 
 pub use feed::Feed;
+pub use handles::{Joint, ObjectId};
 pub use orbit::Orbit;
 #[cfg(feature = "egui")]
-pub use panel::{Panel, PanelResponse};
+pub use panel::Panel;
+#[cfg(feature = "egui")]
+pub use panel::PanelResponse;
 #[cfg(feature = "import")]
-pub use save::{save_file, save_png};
-pub use scene::{Joint, ObjectError, ObjectId, Scene};
+pub use save::save_file;
+#[cfg(feature = "import")]
+pub use save::save_png;
+pub use scene::{ObjectError, Scene};
 pub use strokes::grid;

@@ -1,44 +1,20 @@
 use std::sync::Arc;
 
-use glam::{Affine3, Affine3A, DVec3, Quat, UVec2, Vec4};
+use glam::{Affine3, Affine3A, DVec3, UVec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Feed, Orbit,
+    Feed, Joint, ObjectId, Orbit,
     object::{Object, Outbox, Piece},
 };
 use crate::{
     animation::Animator,
     asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
     command::{
-        AssetUpdate, Background, CommandError, Handle, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer,
+        AssetUpdate, Background, CommandError, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer,
         is_valid_origin,
     },
 };
-
-/// A model, mesh, light or set of strokes in a [`Scene`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectId(pub(super) Handle);
-
-/// A node or joint of one placed model.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Joint {
-    pub(super) object: ObjectId,
-    pub(super) node: usize,
-    rest: Transform,
-}
-
-impl Joint {
-    /// Its place in its parent, as the model has it.
-    pub fn rest(&self) -> Transform {
-        self.rest
-    }
-
-    /// That place, turned about the joint's own axes.
-    pub fn turned(&self, turn: Quat) -> Transform {
-        self.rest.with_rotation(self.rest.rotation * turn)
-    }
-}
 
 /// Why a scene refused a call. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

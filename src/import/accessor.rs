@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use bytemuck::Pod;
 
-use super::{Document, Fault, Result, error::look_up, json};
+use super::{Fault, Result, document::Document, error::look_up, json};
 
 #[derive(Clone, Copy)]
 enum Kind {

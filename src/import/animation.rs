@@ -3,7 +3,8 @@ use std::{collections::hash_map::Entry, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Document, Fault, Result,
+    Fault, Result,
+    document::Document,
     error::look_up,
     material::Converted,
     pointer::{Animated, Pointers, node_property},

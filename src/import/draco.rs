@@ -3,7 +3,7 @@
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
 use rayon::prelude::*;
 
-use super::{Document, Fault, Result, error::look_up, json};
+use super::{Fault, Result, document::Document, error::look_up, json};
 
 /// An accessor, and the bytes that it is to read.
 type Plain = (json::Accessor, Vec<u8>);

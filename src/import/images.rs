@@ -8,7 +8,7 @@ use std::{
 
 use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
 
-use super::{Document, Fault, ImportError, ImportOptions, Result, files, limits};
+use super::{Fault, ImportError, ImportOptions, Result, document::Document, files, limits};
 use crate::asset::{ColorSpace, Environment, Texture};
 
 const KTX2: &[u8] = b"\xabKTX 20";

@@ -1,34 +1,8 @@
 //! Loading in the background.
 
-use std::{
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
-    thread::JoinHandle,
-};
+use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 
-use super::{Import, ImportError, ImportOptions, load_counting};
-
-/// Counts a load's steps: its images, meshes and compressed primitives.
-#[derive(Debug, Default)]
-pub(super) struct Progress {
-    done: AtomicUsize,
-    expected: AtomicUsize,
-}
-
-impl Progress {
-    pub fn expect(&self, steps: usize) {
-        self.expected.fetch_add(steps, Relaxed);
-    }
-
-    pub fn step<T>(&self, work: impl FnOnce() -> T) -> T {
-        let result = work();
-        self.done.fetch_add(1, Relaxed);
-        result
-    }
-}
+use super::{Import, ImportError, ImportOptions, gltf::load_counting, progress::Progress};
 
 /// A glTF file that is loading on a thread of its own. Dropping it lets the load run out unseen.
 #[derive(Debug)]
@@ -49,12 +23,7 @@ impl Loading {
 
     /// From 0 to 1. It is 1 when [`finish`](Self::finish) would not wait, and not before.
     pub fn progress(&self) -> f32 {
-        if self.thread.as_ref().is_ok_and(|thread| !thread.is_finished()) {
-            let done = self.progress.done.load(Relaxed);
-            done as f32 / (self.progress.expected.load(Relaxed).max(done) + 1) as f32
-        } else {
-            1.0
-        }
+        if self.thread.as_ref().is_ok_and(|thread| !thread.is_finished()) { self.progress.fraction() } else { 1.0 }
     }
 
     /// Waits for the load to end.

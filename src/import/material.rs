@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Document, Fault, Result,
+    Fault, Result,
+    document::Document,
     error::look_up,
     images, json,
     material_fields::{FACTORS, SPECULAR_GLOSSINESS, SPECULAR_GLOSSINESS_FACTORS, TEXTURES},

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Document, Fault, Result, error::look_up, geometry, json, lods, material::Converted};
+use super::{Fault, Result, document::Document, error::look_up, geometry, json, lods, material::Converted};
 use crate::asset::{AlphaMode, Influences, Material, Mesh, MeshData, MeshPart, MorphTarget, Topology};
 
 /// `None` for a mesh with nothing to draw.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Document, Fault, Result, error::look_up, json};
+use super::{Fault, Result, document::Document, error::look_up, json};
 
 /// The format cannot make data more than this many times smaller.
 const GREATEST_RATIO: usize = 1024;

@@ -3,11 +3,13 @@
 mod accessor;
 mod animation;
 mod container;
+mod document;
 #[cfg(feature = "draco")]
 mod draco;
 mod error;
 mod files;
 mod geometry;
+mod gltf;
 mod images;
 mod json;
 mod limits;
@@ -17,202 +19,16 @@ mod material;
 mod material_fields;
 mod mesh;
 mod meshopt;
+mod options;
 mod pointer;
+mod progress;
 mod scene;
-
-use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex},
-};
+mod tally;
 
 pub use error::ImportError;
 use error::{Fault, Result};
+pub use gltf::{Contents, Import, load_gltf, load_gltf_bytes};
 pub use images::load_environment;
 pub use limits::ImportLimits;
 pub use loading::Loading;
-use loading::Progress;
-
-use crate::asset::Model;
-
-const SUPPORTED_EXTENSIONS: &[&str] = &[
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    #[cfg(feature = "webp")]
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    #[cfg(feature = "draco")]
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_materials_volume",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_node_visibility",
-    #[cfg(feature = "basis")]
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-];
-
-/// How a file is loaded.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ImportOptions {
-    /// The folder whose files a model may read. `None` is the model's own.
-    pub root: Option<PathBuf>,
-    /// Whether meshes get coarser levels of detail. Each is drawn only while it is within a pixel of the full mesh in a
-    /// view 2,048 pixels wide.
-    pub lods: bool,
-    /// How much a file may ask for.
-    pub limits: ImportLimits,
-}
-
-impl Default for ImportOptions {
-    fn default() -> Self {
-        Self { root: None, lods: true, limits: ImportLimits::default() }
-    }
-}
-
-/// How many of each thing a file defines, whether or not a scene uses them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct Contents {
-    pub meshes: usize,
-    pub triangles: usize,
-    pub materials: usize,
-    pub textures: usize,
-    pub skins: usize,
-    pub lights: usize,
-}
-
-/// A loaded file.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Import {
-    /// What was in it.
-    pub model: Model,
-    /// How much was in it.
-    pub contents: Contents,
-    /// The extensions that it uses.
-    pub extensions: Vec<String>,
-    /// The other files that it names, whether or not they were found: what to watch for changes, beside itself.
-    pub files: Vec<PathBuf>,
-    /// Whatever was skipped or replaced.
-    pub warnings: Vec<String>,
-    #[cfg(feature = "gameplay")]
-    pub(crate) extras: Extras,
-}
-
-/// What a map is made from, beside the model.
-#[cfg(feature = "gameplay")]
-#[derive(Clone, Debug)]
-pub(crate) struct Extras {
-    pub of_scene: serde_json::Value,
-    pub of_nodes: Vec<serde_json::Value>,
-    /// The shown scene's.
-    pub roots: Option<Vec<usize>>,
-}
-
-/// Loads a glTF 2.0 file, as text or binary, whatever its name ends in.
-pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
-    load_counting(path.as_ref(), options, &Progress::default())
-}
-
-fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
-    let _span = tracing::info_span!("load_gltf").entered();
-    files::read_whole(path, options.limits.file_bytes)
-        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options), options, progress))
-        .map_err(|fault| fault.in_file(path))
-}
-
-/// Loads a glTF 2.0 file that is in memory. Errors call it `name`. Its URIs are read from [`ImportOptions::root`]; with
-/// none, it reads no file.
-pub fn load_gltf_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
-    import(bytes, &files::Files::within(options), options, &Progress::default())
-        .map_err(|fault| fault.in_file(name.as_ref()))
-}
-
-/// A parsed file with its buffers, shared by the threads that convert it.
-struct Document<'a> {
-    json: json::Root,
-    buffers: Vec<std::borrow::Cow<'a, [u8]>>,
-    files: &'a files::Files,
-    limits: &'a ImportLimits,
-    progress: &'a Progress,
-    warnings: Mutex<Vec<String>>,
-}
-
-impl Document<'_> {
-    fn warn(&self, warning: String) {
-        self.warnings.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push(warning);
-    }
-}
-
-fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress: &Progress) -> Result<Import> {
-    let limits = &options.limits;
-    limits::check("bytes", bytes.len() as u64, limits.file_bytes)?;
-    let (json, binary) = container::parse(bytes, limits)?;
-    let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
-    let required: Vec<_> = json.extensions_required.iter().filter(is_unknown).cloned().collect();
-    if !required.is_empty() {
-        return Err(Fault::Unsupported(format!("it requires {}, which is not supported", required.join(" and "))));
-    }
-    let warnings =
-        json.extensions_used.iter().filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored"));
-    progress.expect(json.images.len() + json.meshes.len());
-    let tally = limits::Tally::of(&json, files, limits)?;
-    let mut document = Document {
-        limits,
-        progress,
-        buffers: files.buffers(&json.buffers, binary)?,
-        warnings: Mutex::new(warnings.collect()),
-        json,
-        files,
-    };
-
-    meshopt::expand(&mut document)?;
-    tally.add_images(&document)?;
-    #[cfg(feature = "draco")]
-    draco::expand(&mut document)?;
-    let materials = material::convert_all(&document)?;
-    let meshes = mesh::convert_all(&document, &materials, options.lods)?;
-    let mut model = scene::convert(&document, &meshes)?;
-    model.clips = animation::convert_all(&document, &materials, &mut model)?;
-
-    let Document { json, warnings, .. } = document;
-    let contents = Contents {
-        meshes: json.meshes.len(),
-        triangles: meshes.iter().flatten().map(|part| Arc::as_ref(&part.mesh).triangle_count()).sum(),
-        materials: json.materials.len(),
-        textures: json.textures.len(),
-        skins: json.skins.len(),
-        lights: json.extensions.lights.lights.len(),
-    };
-    let mut warnings = warnings.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-    // Threads warn in any order.
-    warnings.sort();
-    warnings.dedup();
-    Ok(Import {
-        #[cfg(feature = "gameplay")]
-        extras: Extras {
-            of_scene: json.scenes.get(model.scene).map(|scene| scene.extras.clone()).unwrap_or_default(),
-            roots: json.scenes.get(model.scene).map(|scene| scene.nodes.clone()),
-            of_nodes: json.nodes.into_iter().map(|node| node.extras).collect(),
-        },
-        model,
-        contents,
-        extensions: json.extensions_used,
-        files: files.named(),
-        warnings,
-    })
-}
+pub use options::ImportOptions;

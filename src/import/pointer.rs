@@ -4,12 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Document,
-    material::Converted,
-    material_fields::{self, numbers},
-    scene,
-};
+use super::{document::Document, material::Converted, material_fields, material_fields::numbers, scene};
 use crate::asset::{Control, Light, LightShape, Material, Model, Projection, Property, Target};
 
 #[derive(Clone)]

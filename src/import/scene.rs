@@ -4,7 +4,7 @@ use std::{f32::consts::FRAC_PI_4, sync::Arc};
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
-use super::{Document, Fault, Result, error::look_up, json, limits};
+use super::{Fault, Result, document::Document, error::look_up, json, limits};
 use crate::asset::{Light, MeshPart, Model, ModelScene, Node, Part, PartKind, Projection, Skeleton, Skin, Transform};
 
 pub(super) fn convert(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> Result<Model> {

@@ -1,0 +1,24 @@
+//! How a file is loaded.
+
+use std::path::PathBuf;
+
+use super::limits::ImportLimits;
+
+/// How a file is loaded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The folder whose files a model may read. `None` is the model's own.
+    pub root: Option<PathBuf>,
+    /// Whether meshes get coarser levels of detail. Each is drawn only while it is within a pixel of the full mesh in a
+    /// view 2,048 pixels wide.
+    pub lods: bool,
+    /// How much a file may ask for.
+    pub limits: ImportLimits,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { root: None, lods: true, limits: ImportLimits::default() }
+    }
+}
