@@ -17,7 +17,7 @@ impl World {
         match object.into() {
             Object::Actor(actor) => self.live_actor(actor).is_ok(),
             component @ Object::Component(_) => {
-                self.placed(component).is_ok_and(|component| self.is_thriving(component))
+                self.placed(component).is_ok_and(|component| self.is_component_alive(component))
             }
         }
     }

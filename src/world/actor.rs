@@ -1,36 +1,6 @@
-use glam::Vec3;
+use std::ops::{Deref, DerefMut};
 
-use super::{ActorId, ComponentId, ThisActor, Tick};
-
-/// Where something ran into a collider.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Impact {
-    /// The collider's actor.
-    pub actor: ActorId,
-    /// The collider.
-    pub component: ComponentId,
-    /// The point of it that was touched.
-    pub point: Vec3,
-    /// The direction out of it there.
-    pub normal: Vec3,
-    /// How far a cast went first.
-    pub distance: f32,
-}
-
-/// Why play ends for an actor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EndPlayReason {
-    /// It was destroyed.
-    Destroyed,
-    /// Its world is making way for another.
-    LevelTransition,
-    /// Its level was hidden.
-    RemovedFromWorld,
-    /// The game is ending.
-    Quit,
-}
+use super::{ActorId, EndPlayReason, Impact, ThisActor, Tick, this::KEPT};
 
 /// A game's own kind of actor. The hooks are in the order in which they run, and all are optional.
 ///
@@ -90,4 +60,21 @@ pub trait Actor: Sized + 'static {
 
 impl Actor for () {
     const HAS_HOOKS: bool = false;
+}
+
+impl<A: Actor> Deref for ThisActor<'_, A> {
+    type Target = A;
+
+    #[inline]
+    fn deref(&self) -> &A {
+        self.world.classes.get(self.world.actors[self.id().0.index].value).expect(KEPT)
+    }
+}
+
+impl<A: Actor> DerefMut for ThisActor<'_, A> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut A {
+        let value = self.world.actors[self.id().0.index].value;
+        self.world.classes.get_mut(value).expect(KEPT)
+    }
 }

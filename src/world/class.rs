@@ -4,10 +4,7 @@ use std::any::{Any, TypeId, type_name};
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Actor, Component, RenderState, Tick, World,
-    hooks::{self, Hook},
-};
+use super::{RenderState, Tick, hook::Hook};
 use crate::command::Handle;
 
 /// Where an actor's or a component's own value is.
@@ -34,7 +31,7 @@ pub(super) struct Store<T> {
     free: Vec<u32>,
 }
 
-trait AnyStore: Any {
+pub(super) trait AnyStore: Any {
     fn remove(&mut self, item: u32);
 }
 
@@ -62,26 +59,27 @@ impl<T: 'static> AnyStore for Store<T> {
 }
 
 #[inline]
-fn item_mut<T: 'static>(store: &mut dyn AnyStore, item: u32) -> Option<&mut T> {
+pub(super) fn item_mut<T: 'static>(store: &mut dyn AnyStore, item: u32) -> Option<&mut T> {
     (store as &mut dyn Any).downcast_mut::<Store<T>>()?.items[item as usize].as_mut()
 }
 
-pub(super) type HookFn = fn(&mut World, Handle, Hook);
+/// `W` is the world, which owns the classes.
+pub(super) type HookFn<W> = fn(&mut W, Handle, Hook);
 
-pub(super) struct Class {
+pub(super) struct Class<W> {
     pub name: &'static str,
-    type_id: TypeId,
+    pub type_id: TypeId,
     pub tick: Tick,
-    pub hooks: Option<HookFn>,
-    store: Box<dyn AnyStore>,
-    is_shared: bool,
-    render_state: fn(&mut dyn AnyStore, u32) -> Option<RenderState<'_>>,
+    pub hooks: Option<HookFn<W>>,
+    pub store: Box<dyn AnyStore>,
+    pub is_shared: bool,
+    pub render_state: fn(&mut dyn AnyStore, u32) -> Option<RenderState<'_>>,
     /// Whether it activates by itself, and whether it wants to be initialized.
-    wishes: fn(&mut dyn AnyStore, u32) -> (bool, bool),
+    pub initialization: fn(&mut dyn AnyStore, u32) -> (bool, bool),
 }
 
-impl Class {
-    fn new<T: 'static>(tick: Tick, hooks: Option<HookFn>) -> Self {
+impl<W> Class<W> {
+    pub(super) fn new<T: 'static>(tick: Tick, hooks: Option<HookFn<W>>) -> Self {
         let store = Box::new(Store::<T> { items: Vec::new(), free: Vec::new() });
         Self {
             is_shared: Store::<T>::IS_SHARED,
@@ -91,7 +89,7 @@ impl Class {
             hooks,
             store,
             render_state: |_, _| None,
-            wishes: |_, _| (false, false),
+            initialization: |_, _| (false, false),
         }
     }
 }
@@ -103,30 +101,18 @@ pub(crate) fn short_name<T>() -> &'static str {
     &name[path.rfind(':').map_or(0, |colon| colon + 1)..]
 }
 
-#[derive(Default)]
-pub(super) struct Classes {
-    classes: Vec<Class>,
+pub(super) struct Classes<W> {
+    classes: Vec<Class<W>>,
     /// One type may be both an actor and a component.
     keys: FxHashMap<(TypeId, bool), u16>,
 }
 
-impl Classes {
-    pub fn of_actor<A: Actor>(&mut self) -> u16 {
-        self.key::<A>(true, || Class::new::<A>(A::TICK, A::HAS_HOOKS.then_some(hooks::call_actor::<A>)))
+impl<W> Classes<W> {
+    pub fn new() -> Self {
+        Self { classes: Vec::new(), keys: FxHashMap::default() }
     }
 
-    pub fn of_component<C: Component>(&mut self) -> u16 {
-        self.key::<C>(false, || Class {
-            render_state: |store, item| item_mut::<C>(store, item)?.render_state(),
-            wishes: |store, item| {
-                item_mut::<C>(store, item)
-                    .map_or((false, false), |value| (value.auto_activate(), value.wants_initialize_component()))
-            },
-            ..Class::new::<C>(C::TICK, C::HAS_HOOKS.then_some(hooks::call_component::<C>))
-        })
-    }
-
-    fn key<T: 'static>(&mut self, is_actor: bool, class: impl FnOnce() -> Class) -> u16 {
+    pub(super) fn key<T: 'static>(&mut self, is_actor: bool, class: impl FnOnce() -> Class<W>) -> u16 {
         *self.keys.entry((TypeId::of::<T>(), is_actor)).or_insert_with(|| {
             self.classes.push(class());
             (self.classes.len() - 1) as u16
@@ -154,7 +140,7 @@ impl Classes {
     }
 
     #[inline]
-    pub fn class(&self, value: Value) -> &Class {
+    pub fn class(&self, value: Value) -> &Class<W> {
         &self.classes[usize::from(value.class)]
     }
 
@@ -181,8 +167,8 @@ impl Classes {
     }
 
     #[inline]
-    pub fn wishes(&mut self, value: Value) -> (bool, bool) {
+    pub fn initialization(&mut self, value: Value) -> (bool, bool) {
         let class = &mut self.classes[usize::from(value.class)];
-        (class.wishes)(&mut *class.store, value.item)
+        (class.initialization)(&mut *class.store, value.item)
     }
 }

@@ -1,19 +1,11 @@
-use super::{EndPlayReason, InstancedMesh, SkeletalMesh, StaticMesh, ThisComponent, Tick};
-use crate::asset::Light;
+use std::ops::{Deref, DerefMut};
 
-/// What a component's proxy is made from. The world copies the values, and clears their dirty flags.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum RenderState<'a> {
-    /// A static mesh proxy.
-    StaticMesh(&'a mut StaticMesh),
-    /// An instanced mesh proxy.
-    InstancedMesh(&'a mut InstancedMesh),
-    /// A skeletal mesh proxy.
-    SkeletalMesh(&'a mut SkeletalMesh),
-    /// A light proxy.
-    Light(Light),
-}
+use super::{
+    EndPlayReason, InstancedMesh, RenderState, SkeletalMesh, StaticMesh, ThisComponent, Tick,
+    components::{Camera, SceneComponent},
+    this::KEPT,
+};
+use crate::{animation::Animator, asset::Light};
 
 /// A part of an actor, with a place of its own. The hooks are in the order in which they run, and all are optional.
 #[allow(unused_variables, reason = "the names document the hooks")]
@@ -68,4 +60,68 @@ pub trait Component: Sized + 'static {
 
     /// It has left the world, and its proxy is gone.
     fn on_unregister(this: &mut ThisComponent<'_, Self>) {}
+}
+
+impl<C: Component> Deref for ThisComponent<'_, C> {
+    type Target = C;
+
+    #[inline]
+    fn deref(&self) -> &C {
+        self.world.classes.get(self.world.components[self.id().0.index].value).expect(KEPT)
+    }
+}
+
+impl<C: Component> DerefMut for ThisComponent<'_, C> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut C {
+        let component = self.id().0.index;
+        self.world.touch(component).expect(KEPT)
+    }
+}
+
+impl Component for Light {
+    const HAS_HOOKS: bool = false;
+
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::Light(*self))
+    }
+}
+
+impl Component for SceneComponent {
+    const HAS_HOOKS: bool = false;
+}
+
+impl Component for Camera {
+    const HAS_HOOKS: bool = false;
+}
+
+impl Component for Animator {
+    const HAS_HOOKS: bool = false;
+}
+
+impl Component for StaticMesh {
+    const HAS_HOOKS: bool = false;
+
+    #[inline]
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::StaticMesh(self))
+    }
+}
+
+impl Component for InstancedMesh {
+    const HAS_HOOKS: bool = false;
+
+    #[inline]
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::InstancedMesh(self))
+    }
+}
+
+impl Component for SkeletalMesh {
+    const HAS_HOOKS: bool = false;
+
+    #[inline]
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::SkeletalMesh(self))
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     ActorId, ComponentId, EndPlayReason, Object, World, WorldError,
-    hooks::Hook,
+    hook::Hook,
     slots::{Flags, NONE},
     state::Phase,
 };
@@ -20,8 +20,11 @@ impl World {
 
     /// Destroys one component. Those attached to it let go where they are.
     pub fn destroy_component(&mut self, id: ComponentId) -> Result<(), WorldError> {
-        let component =
-            self.placed(id.into()).ok().filter(|&component| self.is_thriving(component)).ok_or(WorldError::Gone)?;
+        let component = self
+            .placed(id.into())
+            .ok()
+            .filter(|&component| self.is_component_alive(component))
+            .ok_or(WorldError::Gone)?;
         if self.actors[self.components[component].actor].root == component {
             return Err(WorldError::RootComponent);
         }

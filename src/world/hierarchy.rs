@@ -1,41 +1,16 @@
 //! Where components are, and what they are attached to.
 
-use std::rc::Rc;
-
-use glam::{Affine3, Affine3A, DVec3, Vec3};
+use glam::{Affine3A, Vec3};
 
 use super::{
     ComponentId, Object, World, WorldError,
+    links::{Links, Socket},
     slots::{Flags, NONE},
 };
 use crate::{
     animation::{Animator, UnknownNode},
     asset::{Transform, unpack_affine},
 };
-
-/// A node of the parent's animator that a component rides on.
-#[derive(Clone, Copy)]
-pub(super) struct Socket {
-    pub node: usize,
-    pub parent_from_node: Affine3A,
-}
-
-/// A component's place in a hierarchy. One with neither parent nor children has none.
-pub(super) struct Links {
-    parent: u32,
-    pub first_child: u32,
-    pub next_sibling: u32,
-    previous_sibling: u32,
-    pub socket: Option<Box<Socket>>,
-    /// Its key among the world's colliders. Having links is how a collider learns that it has moved.
-    #[cfg(feature = "physics")]
-    pub collider: u32,
-    /// That of its hierarchy, unless it is zero.
-    pub origin: Option<Rc<DVec3>>,
-    pub has_unsent_origin: bool,
-    /// Where it was when it was last sent, measured from its origin. If this is `None`, so is that of all below it.
-    world_from_component: Option<Affine3>,
-}
 
 impl World {
     /// A component's place in its parent, or from its [origin](Self::set_origin) if it has no parent.
@@ -123,7 +98,7 @@ impl World {
 
     fn attach_at(&mut self, child: Object, parent: Object, socket: Option<Socket>) -> Result<(), WorldError> {
         let (child, parent) = (self.placed(child)?, self.placed(parent)?);
-        if !self.is_thriving(child) || !self.is_thriving(parent) {
+        if !self.is_component_alive(child) || !self.is_component_alive(parent) {
             return Err(WorldError::Gone);
         }
         // Only a child with children can close a longer cycle, which keeps building a chain linear.

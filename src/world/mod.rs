@@ -34,39 +34,51 @@ mod collision;
 mod component;
 mod components;
 mod destroy;
+mod dispatch;
 mod error;
 #[cfg(feature = "gameplay")]
 mod framework;
 mod hierarchy;
-mod hooks;
+mod hook;
 mod ids;
 #[cfg(feature = "gameplay")]
 mod levels;
+mod links;
 mod looks;
 mod origins;
+#[cfg(feature = "physics")]
+mod physics;
 mod plain;
 mod posing;
 mod register;
 mod render_updates;
+mod scene_link;
 mod slots;
 mod spawn;
 mod state;
 mod this;
 mod tick;
+mod tick_lists;
+mod ticking;
+mod timer_queue;
 mod timers;
 
-pub use actor::{Actor, EndPlayReason, Impact};
+pub use actor::Actor;
 #[cfg(feature = "gameplay")]
 pub(crate) use class::short_name;
 #[cfg(feature = "physics")]
-pub use collision::{Channels, Collider, Query, Shape};
-pub use component::{Component, RenderState};
-pub use components::{Appearance, Camera, InstancedMesh, Materials, SceneComponent, SkeletalMesh, StaticMesh};
+pub use collision::Query;
+pub use component::Component;
+pub use components::{
+    Appearance, Camera, InstancedMesh, Materials, RenderState, SceneComponent, SkeletalMesh, StaticMesh,
+};
 pub use error::{WorldError, WorldWarning};
 #[cfg(feature = "gameplay")]
-pub(crate) use hooks::Hook;
-pub use hooks::HookCall;
+pub(crate) use hook::Hook;
+pub use hook::{EndPlayReason, HookCall, Impact};
 pub use ids::{ActorId, ComponentId, Object};
+#[cfg(feature = "physics")]
+pub use physics::{Channels, Collider, Shape};
 pub use render_updates::SceneData;
 pub use spawn::Spawn;
 pub use state::World;

@@ -7,7 +7,7 @@ use std::any::TypeId;
 
 use super::{
     Actor, ActorId, Component, RenderState, StaticMesh, World,
-    render_updates::SceneLink,
+    scene_link::SceneLink,
     slots::{ActorSlot, ComponentSlot, Flags, NONE, Stage},
     state::Phase,
 };

@@ -1,7 +1,6 @@
 //! Models in a world: spawning them, advancing their animators, and moving what follows those.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{
     ActorId, Camera, ComponentId, InstancedMesh, Object, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
@@ -15,15 +14,6 @@ use crate::{
 
 /// One task poses at least this many animators: tens of microseconds of work, about what waking a thread costs.
 const ANIMATORS_PER_TASK: usize = 64;
-
-#[derive(Default)]
-pub(super) struct Posing {
-    playing: Vec<ComponentId>,
-    /// Borrowed mutably since they were last updated.
-    reposed: Vec<ComponentId>,
-    /// For the animators whose clips change more than poses, with the components of their parts.
-    pub controls: FxHashMap<u32, (Controls, Vec<ComponentId>)>,
-}
 
 impl World {
     /// Spawns a model's shown scene as one actor. Its root is an [`Animator`], with a component for each part.

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::{
     ActorId, Component, ComponentId, Object, World, WorldError,
-    hooks::Hook,
+    hook::Hook,
     slots::{ComponentSlot, Flags, NONE, Stage},
 };
 use crate::{animation::Animator, asset::Transform};
@@ -18,8 +18,11 @@ impl World {
         component: C,
         transform: Transform,
     ) -> Result<ComponentId, WorldError> {
-        let parent =
-            self.placed(parent.into()).ok().filter(|&parent| self.is_thriving(parent)).ok_or(WorldError::Gone)?;
+        let parent = self
+            .placed(parent.into())
+            .ok()
+            .filter(|&parent| self.is_component_alive(parent))
+            .ok_or(WorldError::Gone)?;
         let actor = self.components[parent].actor;
         let class = self.classes.of_component::<C>();
         let component = self.insert_component(actor, class, component, transform);
@@ -132,7 +135,7 @@ impl World {
 
     #[inline]
     fn awaits_registering(&self, component: u32) -> bool {
-        !self.is_registered_at(component) && self.is_thriving(component)
+        !self.is_registered_at(component) && self.is_component_alive(component)
     }
 
     /// The highest of a component's ancestors in its own actor that must register before it, or else itself.
@@ -182,7 +185,7 @@ impl World {
     #[inline]
     fn advances(&mut self, component: u32, step: Flags) -> bool {
         self.is_registered_at(component)
-            && self.is_thriving(component)
+            && self.is_component_alive(component)
             && self.components[component].flags.set(step, true)
     }
 
@@ -191,7 +194,7 @@ impl World {
         if !self.advances(component, Flags::INITIALIZED) {
             return;
         }
-        let (activates, initializes) = self.classes.wishes(self.components[component].value);
+        let (activates, initializes) = self.classes.initialization(self.components[component].value);
         if activates {
             self.change_active(component, true);
         }

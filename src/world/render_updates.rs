@@ -1,17 +1,16 @@
 //! From dirty flags to one packet a frame.
 
-use glam::{Affine3, Affine3A};
-use rustc_hash::FxHashMap;
+use glam::Affine3A;
 
 use super::{
     ComponentId, Object, RenderState, World, WorldError, WorldWarning,
     components::Changes,
-    looks::Looks,
+    scene_link::SceneLink,
     slots::{Flags, NONE},
 };
 use crate::{
     animation::Animator,
-    command::{AssetUpdate, CommandError, Pose, ProxyId, ProxyKind, SceneId, Writer},
+    command::{CommandError, Pose, ProxyId, ProxyKind, Writer},
 };
 
 /// The link from a component to its proxy.
@@ -24,51 +23,6 @@ pub struct SceneData {
     pub proxy: Option<ProxyId>,
     /// The renderer's frame in which it was last in view, if [`World::watch_visibility`] asked.
     pub last_in_view: Option<u64>,
-}
-
-/// A world's side of its scene.
-pub(super) struct SceneLink {
-    pub id: SceneId,
-    /// Whether its map has been left, so that a new scene is to take its place.
-    pub is_retired: bool,
-    /// The components with a dirty flag. An entry may outlive its component.
-    pub dirty: Vec<u32>,
-    /// Each with its look.
-    removed: Vec<(ProxyId, u32)>,
-    pub looks: Looks,
-    pub asset_updates: Vec<AssetUpdate>,
-    /// When each watched component was last in view, and the proxy that the renderer watches for it.
-    pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
-    unwatched: Vec<ProxyId>,
-    joints: Vec<Affine3>,
-    morph_weights: Vec<f32>,
-}
-
-impl SceneLink {
-    #[inline(never)]
-    fn send_removes(&mut self, writer: &mut Writer) {
-        for &(proxy, look) in &self.removed {
-            // It is stale only if the game has removed it by itself.
-            _ = writer.remove(proxy);
-            self.looks.release(look);
-        }
-        self.removed.clear();
-    }
-
-    pub fn new(id: SceneId) -> Self {
-        Self {
-            id,
-            is_retired: false,
-            dirty: Vec::new(),
-            removed: Vec::new(),
-            looks: Looks::default(),
-            asset_updates: Vec::new(),
-            watched: FxHashMap::default(),
-            unwatched: Vec::new(),
-            joints: Vec::new(),
-            morph_weights: Vec::new(),
-        }
-    }
 }
 
 impl World {

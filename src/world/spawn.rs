@@ -2,7 +2,7 @@
 
 use super::{
     Actor, ActorId, Component, SceneComponent, World, WorldError,
-    hooks::Hook,
+    hook::Hook,
     slots::{ActorSlot, Flags, NONE, Stage},
     state::Phase,
 };

@@ -4,15 +4,18 @@ use slab::Slab;
 use super::{
     ActorId, ComponentId, HookCall, Object, WorldError, WorldWarning,
     class::{Class, Classes},
-    hierarchy::Links,
-    hooks::Hook,
-    posing::Posing,
-    render_updates::SceneLink,
+    hook::Hook,
+    links::Links,
+    scene_link::SceneLink,
     slots::{ActorSlot, ComponentSlot, Flags, NONE},
-    tick::{TickGroup, Ticks},
-    timers::Timers,
+    tick::TickGroup,
+    tick_lists::Ticks,
+    timer_queue::Timers,
 };
-use crate::command::{HandleTable, SceneId, Writer};
+use crate::{
+    animation::Controls,
+    command::{HandleTable, SceneId, Writer},
+};
 
 /// Warnings that nobody takes are kept up to this many.
 const MOST_WARNINGS: usize = 64;
@@ -33,7 +36,7 @@ pub(super) enum Phase {
 pub struct World {
     pub(super) actors: HandleTable<ActorSlot>,
     pub(super) components: HandleTable<ComponentSlot>,
-    pub(super) classes: Classes,
+    pub(super) classes: Classes<World>,
     pub(super) links: Slab<Links>,
     pub(super) owners: FxHashMap<u32, ActorId>,
     /// Of the actors that were spawned from a registered class.
@@ -46,9 +49,9 @@ pub struct World {
     #[cfg(feature = "gameplay")]
     pub(super) resources: Vec<(std::any::TypeId, Box<dyn std::any::Any>)>,
     #[cfg(feature = "physics")]
-    pub(super) collision: super::collision::Collision,
+    pub(super) collision: super::physics::colliders::Collision,
     pub(super) ticks: Ticks,
-    pub(super) timers: Timers,
+    pub(super) timers: Timers<World>,
     pub(super) posing: Posing,
     pub(super) scene: Option<SceneLink>,
     pub(super) phase: Phase,
@@ -80,7 +83,7 @@ impl World {
         Self {
             actors: HandleTable::default(),
             components: HandleTable::default(),
-            classes: Classes::default(),
+            classes: Classes::new(),
             links: Slab::new(),
             owners: FxHashMap::default(),
             class_names: FxHashMap::default(),
@@ -91,7 +94,7 @@ impl World {
             #[cfg(feature = "physics")]
             collision: Default::default(),
             ticks: Ticks::default(),
-            timers: Timers::default(),
+            timers: Timers::new(),
             posing: Posing::default(),
             scene: None,
             phase: Phase::Playing,
@@ -225,7 +228,7 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn class_of(&self, object: Object) -> &Class {
+    pub(super) fn class_of(&self, object: Object) -> &Class<Self> {
         self.classes.class(match object {
             Object::Actor(id) => self.actors[id.0.index].value,
             Object::Component(id) => self.components[id.0.index].value,
@@ -257,7 +260,7 @@ impl World {
 
     /// Whether a component, and its actor, are not being destroyed.
     #[inline]
-    pub(super) fn is_thriving(&self, component: u32) -> bool {
+    pub(super) fn is_component_alive(&self, component: u32) -> bool {
         let slot = &self.components[component];
         !slot.flags.has(Flags::DYING) && !self.actors[slot.actor].flags.has(Flags::DYING)
     }
@@ -267,4 +270,14 @@ impl std::fmt::Debug for World {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("World").field("actors", &self.actor_count).field("frame", &self.frame).finish_non_exhaustive()
     }
+}
+
+/// The animators that need work in a frame.
+#[derive(Default)]
+pub(super) struct Posing {
+    pub playing: Vec<ComponentId>,
+    /// Borrowed mutably since they were last updated.
+    pub reposed: Vec<ComponentId>,
+    /// For the animators whose clips change more than poses, with the components of their parts.
+    pub controls: FxHashMap<u32, (Controls, Vec<ComponentId>)>,
 }

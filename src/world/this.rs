@@ -1,6 +1,4 @@
-use std::ops::{Deref, DerefMut};
-
-use super::{Actor, ActorId, Component, ComponentId, Object, World};
+use super::{ActorId, ComponentId, Object, World};
 use crate::asset::Transform;
 
 /// What a hook has in place of `self`: it dereferences to the actor or component, and holds its world.
@@ -14,10 +12,10 @@ pub struct This<'w, T, Id> {
     value: std::marker::PhantomData<T>,
 }
 
-/// The argument of an [`Actor`]'s hooks.
+/// The argument of an [`Actor`](super::Actor)'s hooks.
 pub type ThisActor<'w, A> = This<'w, A, ActorId>;
 
-/// The argument of a [`Component`]'s hooks.
+/// The argument of a [`Component`](super::Component)'s hooks.
 pub type ThisComponent<'w, C> = This<'w, C, ComponentId>;
 
 impl<'w, T, Id: Copy + Into<Object>> This<'w, T, Id> {
@@ -55,36 +53,4 @@ impl<C> ThisComponent<'_, C> {
     }
 }
 
-const KEPT: &str = "a value outlives its hooks";
-
-impl<A: Actor> Deref for ThisActor<'_, A> {
-    type Target = A;
-
-    #[inline]
-    fn deref(&self) -> &A {
-        self.world.classes.get(self.world.actors[self.id.0.index].value).expect(KEPT)
-    }
-}
-
-impl<A: Actor> DerefMut for ThisActor<'_, A> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut A {
-        self.world.classes.get_mut(self.world.actors[self.id.0.index].value).expect(KEPT)
-    }
-}
-
-impl<C: Component> Deref for ThisComponent<'_, C> {
-    type Target = C;
-
-    #[inline]
-    fn deref(&self) -> &C {
-        self.world.classes.get(self.world.components[self.id.0.index].value).expect(KEPT)
-    }
-}
-
-impl<C: Component> DerefMut for ThisComponent<'_, C> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut C {
-        self.world.touch(self.id.0.index).expect(KEPT)
-    }
-}
+pub(super) const KEPT: &str = "a value outlives its hooks";

@@ -1,46 +1,18 @@
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
-use super::{ActorId, World, WorldError, slots::Flags};
-use crate::command::{Handle, HandleTable};
+use super::{
+    ActorId, World, WorldError,
+    slots::Flags,
+    timer_queue::{Callback, Timer},
+};
+use crate::command::Handle;
 
 /// A timer that was set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TimerId(Handle);
 
-type Callback = Box<dyn FnMut(&mut World)>;
-
-struct Timer {
-    actor: ActorId,
-    /// In nanoseconds, if it loops.
-    period: Option<u64>,
-    /// Taken out while it runs.
-    callback: Option<Callback>,
-}
-
-/// When it is due, in nanoseconds of game time, then the order of setting.
-type Due = Reverse<(u64, u64, Handle)>;
-
 /// A delay of whole frames is met, whichever way their sum was rounded.
 const SLACK_NANOSECONDS: u64 = 10_000;
-
-#[derive(Default)]
-pub(super) struct Timers {
-    timers: HandleTable<Timer>,
-    by_actor: FxHashMap<ActorId, SmallVec<[Handle; 2]>>,
-    queue: BinaryHeap<Due>,
-    /// These join the queue when timers next fire, so that one that sets itself again cannot hold up a frame.
-    newly_set: Vec<Due>,
-    count: u64,
-}
-
-impl Timers {
-    pub fn clear_all_of(&mut self, actor: ActorId) {
-        self.by_actor.remove(&actor).into_iter().flatten().for_each(|key| _ = self.timers.remove(key));
-    }
-}
 
 fn nanoseconds(seconds: impl Into<f64>) -> u64 {
     (seconds.into() * 1e9) as u64
@@ -87,7 +59,7 @@ impl World {
         actor: ActorId,
         seconds: f32,
         loops: bool,
-        callback: Callback,
+        callback: Callback<Self>,
     ) -> Result<TimerId, WorldError> {
         let index = self.live_actor(actor)?;
         self.actors[index].flags.set(Flags::HAS_TIMERS, true);

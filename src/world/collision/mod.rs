@@ -3,75 +3,20 @@
 //! Casts and overlaps use two trees of our own, which are brought up to date before each query, so that they see what
 //! was spawned or moved a line earlier. rapier's own world exists only while something is simulated.
 
-mod bodies;
-mod collider;
-mod overlaps;
 mod queries;
-mod shape;
+mod simulation;
 
-pub use collider::{Channels, Collider};
 pub use queries::Query;
-use rapier3d::{
-    math::Pose,
-    parry::partitioning::{Bvh, BvhWorkspace},
-};
-pub use shape::Shape;
-use slab::Slab;
+use rapier3d::math::Pose;
 use smallvec::SmallVec;
 
-use super::{ActorId, ComponentId, World, hooks::Hook, slots::NONE};
+use super::{
+    Collider, Component, ComponentId, ThisComponent, Tick, World,
+    hook::Hook,
+    physics::colliders::{Collision, Entry},
+    slots::NONE,
+};
 use crate::asset::Transform;
-
-/// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
-const MARGIN: f32 = 0.3;
-
-/// A registered collider.
-struct Entry {
-    component: ComponentId,
-    actor: ActorId,
-    collider: Collider,
-    pose: Pose,
-    /// Whether it is in the list of those that have moved.
-    is_stale: bool,
-    /// Whether it is in the list of those whose overlaps may have changed.
-    is_unchecked: bool,
-    has_moved: bool,
-    overlaps: SmallVec<[u32; 2]>,
-    body: Option<rapier3d::dynamics::RigidBodyHandle>,
-}
-
-#[derive(Default)]
-pub(super) struct Collision {
-    entries: Slab<Entry>,
-    solids: Bvh,
-    triggers: Bvh,
-    workspace: BvhWorkspace,
-    stale: Vec<u32>,
-    /// Borrowed mutably.
-    changed: Vec<ComponentId>,
-    unchecked: Vec<u32>,
-    events: Vec<(ActorId, Hook)>,
-    bodies: bodies::Bodies,
-}
-
-impl Collision {
-    #[inline]
-    pub fn note_moved(&mut self, key: u32) {
-        if !std::mem::replace(&mut self.entries[key as usize].is_stale, true) {
-            self.stale.push(key);
-        }
-    }
-
-    fn put_in_tree(&mut self, key: u32) {
-        let entry = &mut self.entries[key as usize];
-        let tree = if entry.collider.is_trigger { &mut self.triggers } else { &mut self.solids };
-        let margin = if entry.has_moved { MARGIN } else { 0.0 };
-        tree.reinsert_or_update_with_change_detection(entry.collider.shape.0.compute_aabb(&entry.pose), key, margin);
-        if !std::mem::replace(&mut entry.is_unchecked, true) {
-            self.unchecked.push(key);
-        }
-    }
-}
 
 impl World {
     /// `None` if it is not finite.
@@ -193,5 +138,19 @@ impl World {
         }
         events.append(&mut self.collision.events);
         self.collision.events = events;
+    }
+}
+
+impl Component for Collider {
+    const TICK: Tick = Tick::DISABLED;
+
+    fn on_register(this: &mut ThisComponent<'_, Self>) {
+        let id = this.id();
+        this.world.add_collider(id);
+    }
+
+    fn on_unregister(this: &mut ThisComponent<'_, Self>) {
+        let id = this.id();
+        this.world.remove_collider(id.0.index);
     }
 }

@@ -5,14 +5,17 @@ use rapier3d::{
     math::Pose,
     parry::{
         bounding_volume::{Aabb, BoundingVolume},
-        query::{self, Contact, Ray, ShapeCastOptions, details::closest_points_segment_segment_with_locations},
+        query,
+        query::{Contact, Ray, ShapeCastOptions, details::closest_points_segment_segment_with_locations},
     },
 };
 
-use super::{Channels, Collision, Entry, Shape};
 use crate::{
     asset::Transform,
-    world::{ActorId, Impact, World},
+    world::{
+        ActorId, Channels, Impact, Shape, World,
+        physics::colliders::{Collision, Entry},
+    },
 };
 
 /// Shapes that overlap by less than this only touch, as one does that stands on a floor. In metres.
@@ -203,4 +206,13 @@ fn contact((first_at, first): (&Pose, &Shape), (second_at, second): (&Pose, &Sha
     let (from, to) = (axes[0].point_at(&nearest.0), axes[1].point_at(&nearest.1));
     let (normal, distance) = ((to - from).normalize_or(Vec3::X), from.distance(to) - first.radius - second.radius);
     Some(Contact::new(from + normal * first.radius, to - normal * second.radius, normal, -normal, distance))
+}
+
+impl World {
+    /// The actors that an actor's colliders overlapped when physics last ran: once for each pair of colliders.
+    pub fn overlapping(&self, actor: ActorId) -> impl Iterator<Item = ActorId> {
+        let entries = &self.collision.entries;
+        let own = self.components(actor).filter_map(|component| self.collider_key(component.0.index));
+        own.flat_map(|key| &entries[key as usize].overlaps).map(|&other| entries[other as usize].actor)
+    }
 }

@@ -1,4 +1,4 @@
-//! The built-in components. [`Light`] and [`Animator`] are components as they are.
+//! The built-in components. [`Light`] and [`Animator`](crate::animation::Animator) are components as they are.
 
 mod appearance;
 mod instanced;
@@ -11,9 +11,7 @@ pub use appearance::{Appearance, Materials};
 pub use instanced::InstancedMesh;
 pub use skeletal::SkeletalMesh;
 
-use super::{Component, RenderState};
 use crate::{
-    animation::Animator,
     asset::{Light, Mesh, Projection},
     command::ProxyKind,
 };
@@ -51,17 +49,8 @@ impl StaticMesh {
     }
 }
 
-macro_rules! mesh_components {
+macro_rules! deref_to_appearance {
     ($($name:ident),*) => {$(
-        impl Component for $name {
-            const HAS_HOOKS: bool = false;
-
-            #[inline]
-            fn render_state(&mut self) -> Option<RenderState<'_>> {
-                Some(RenderState::$name(self))
-            }
-        }
-
         impl std::ops::Deref for $name {
             type Target = Appearance;
 
@@ -80,27 +69,7 @@ macro_rules! mesh_components {
     )*};
 }
 
-mesh_components!(StaticMesh, InstancedMesh, SkeletalMesh);
-
-impl Component for Light {
-    const HAS_HOOKS: bool = false;
-
-    fn render_state(&mut self) -> Option<RenderState<'_>> {
-        Some(RenderState::Light(*self))
-    }
-}
-
-impl Component for SceneComponent {
-    const HAS_HOOKS: bool = false;
-}
-
-impl Component for Camera {
-    const HAS_HOOKS: bool = false;
-}
-
-impl Component for Animator {
-    const HAS_HOOKS: bool = false;
-}
+deref_to_appearance!(StaticMesh, InstancedMesh, SkeletalMesh);
 
 impl RenderState<'_> {
     #[inline]
@@ -129,4 +98,18 @@ impl RenderState<'_> {
         };
         (appearance.assets.is_some().then_some(kind), std::mem::replace(&mut appearance.changes, Changes::NONE))
     }
+}
+
+/// What a component's proxy is made from. The world copies the values, and clears their dirty flags.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum RenderState<'a> {
+    /// A static mesh proxy.
+    StaticMesh(&'a mut StaticMesh),
+    /// An instanced mesh proxy.
+    InstancedMesh(&'a mut InstancedMesh),
+    /// A skeletal mesh proxy.
+    SkeletalMesh(&'a mut SkeletalMesh),
+    /// A light proxy.
+    Light(Light),
 }

@@ -1,5 +1,4 @@
 use super::Shape;
-use crate::world::{Component, ThisComponent, Tick};
 
 /// Kinds of solid thing, as bits. A game may give the upper 24 meanings of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +14,7 @@ impl Channels {
     /// Every kind.
     pub const ALL: Self = Self(u32::MAX);
 
-    pub(super) fn meets(self, other: Self) -> bool {
+    pub(in crate::world) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }
@@ -74,19 +73,5 @@ impl Collider {
     #[must_use]
     pub fn with_channels(self, channels: Channels) -> Self {
         Self { channels, ..self }
-    }
-}
-
-impl Component for Collider {
-    const TICK: Tick = Tick::DISABLED;
-
-    fn on_register(this: &mut ThisComponent<'_, Self>) {
-        let id = this.id();
-        this.world.add_collider(id);
-    }
-
-    fn on_unregister(this: &mut ThisComponent<'_, Self>) {
-        let id = this.id();
-        this.world.remove_collider(id.0.index);
     }
 }

@@ -3,11 +3,11 @@
 use rapier3d::parry::query;
 use smallvec::SmallVec;
 
-use super::Collision;
-use crate::world::{ActorId, World, hooks::Hook};
+use super::colliders::Collision;
+use crate::world::hook::Hook;
 
 impl Collision {
-    pub(super) fn update_overlaps(&mut self) {
+    pub(in crate::world) fn update_overlaps(&mut self) {
         for place in 0..self.unchecked.len() {
             let key = self.unchecked[place];
             let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_unchecked) else { continue };
@@ -19,7 +19,7 @@ impl Collision {
         self.unchecked.clear();
     }
 
-    pub(super) fn end_overlaps_of(&mut self, key: u32) {
+    pub(in crate::world) fn end_overlaps_of(&mut self, key: u32) {
         for other in self.entries[key as usize].overlaps.clone() {
             self.set_overlap([key, other], false);
         }
@@ -49,14 +49,5 @@ impl Collision {
                 if overlaps { Hook::BeginOverlap(other_actor) } else { Hook::EndOverlap(other_actor) },
             ));
         }
-    }
-}
-
-impl World {
-    /// The actors that an actor's colliders overlapped when physics last ran: once for each pair of colliders.
-    pub fn overlapping(&self, actor: ActorId) -> impl Iterator<Item = ActorId> {
-        let entries = &self.collision.entries;
-        let own = self.components(actor).filter_map(|component| self.collider_key(component.0.index));
-        own.flat_map(|key| &entries[key as usize].overlaps).map(|&other| entries[other as usize].actor)
     }
 }

@@ -12,7 +12,7 @@ fn positive(size: f32) -> f32 {
 
 /// What collides. It is cheap to clone, and can be made on any thread. A component's scale does not change it.
 #[derive(Clone)]
-pub struct Shape(pub(super) SharedShape);
+pub struct Shape(pub(in crate::world) SharedShape);
 
 impl Shape {
     /// A box of this size, around the origin.

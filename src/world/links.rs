@@ -1,0 +1,29 @@
+//! A component's entry in the hierarchy.
+
+use std::rc::Rc;
+
+use glam::{Affine3, Affine3A, DVec3};
+
+/// A node of the parent's animator that a component rides on.
+#[derive(Clone, Copy)]
+pub(super) struct Socket {
+    pub node: usize,
+    pub parent_from_node: Affine3A,
+}
+
+/// A component's place in a hierarchy. One with neither parent nor children has none.
+pub(super) struct Links {
+    pub parent: u32,
+    pub first_child: u32,
+    pub next_sibling: u32,
+    pub previous_sibling: u32,
+    pub socket: Option<Box<Socket>>,
+    /// Its key among the world's colliders. Having links is how a collider learns that it has moved.
+    #[cfg(feature = "physics")]
+    pub collider: u32,
+    /// That of its hierarchy, unless it is zero.
+    pub origin: Option<Rc<DVec3>>,
+    pub has_unsent_origin: bool,
+    /// Where it was when it was last sent, measured from its origin. If this is `None`, so is that of all below it.
+    pub world_from_component: Option<Affine3>,
+}

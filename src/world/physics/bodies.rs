@@ -1,0 +1,75 @@
+//! Rigid bodies. While there is one, every solid has a twin in rapier's world.
+
+use rapier3d::prelude::{ActiveEvents, ColliderBuilder, RigidBodyBuilder, RigidBodyType};
+
+use super::{Collider, colliders::Collision};
+
+pub(in crate::world) fn is_simulated(collider: &Collider) -> bool {
+    collider.mass.is_some() && !collider.is_trigger
+}
+
+fn twin_of(collider: &Collider, key: u32) -> ColliderBuilder {
+    let twin = ColliderBuilder::new(collider.shape.0.clone()).user_data(key.into());
+    let twin = twin.friction(collider.friction.max(0.0)).restitution(collider.restitution.max(0.0));
+    match collider.mass {
+        Some(mass) => twin.mass(mass.max(1e-3)).active_events(ActiveEvents::COLLISION_EVENTS),
+        None => twin,
+    }
+}
+
+impl Collision {
+    pub(in crate::world) fn add_body(&mut self, key: u32) {
+        self.bodies.simulated += usize::from(is_simulated(&self.entries[key as usize].collider));
+        if self.bodies.simulated > 0 && self.bodies.rapier.is_none() {
+            self.bodies.rapier = Some(Box::default());
+            let all: Vec<_> = self.entries.iter().map(|(key, _)| key as u32).collect();
+            all.into_iter().for_each(|key| self.add_twin(key));
+        } else {
+            self.add_twin(key);
+        }
+    }
+
+    fn add_twin(&mut self, key: u32) {
+        let entry = &mut self.entries[key as usize];
+        let Some(rapier) = self.bodies.rapier.as_mut().filter(|_| !entry.collider.is_trigger) else { return };
+        let body = if is_simulated(&entry.collider) { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::fixed() };
+        entry.body = Some(rapier.insert(body.pose(entry.pose).user_data(key.into()), twin_of(&entry.collider, key)).0);
+    }
+
+    pub(in crate::world) fn remove_body(&mut self, key: u32) {
+        let entry = &mut self.entries[key as usize];
+        if let (Some(body), Some(rapier)) = (entry.body.take(), &mut self.bodies.rapier) {
+            rapier.remove_body(body);
+        }
+        self.bodies.simulated -= usize::from(is_simulated(&entry.collider));
+        if self.bodies.simulated == 0 && self.bodies.rapier.take().is_some() {
+            self.entries.iter_mut().for_each(|(_, entry)| entry.body = None);
+        }
+    }
+
+    pub(in crate::world) fn reshape_body(&mut self, key: u32) {
+        let entry = &self.entries[key as usize];
+        if let (Some(body), Some(rapier)) = (entry.body, &mut self.bodies.rapier) {
+            rapier.remove_collider(rapier.bodies[body].colliders()[0]);
+            rapier.insert_collider(twin_of(&entry.collider, key), Some(body));
+        }
+    }
+
+    /// What the game moves pushes bodies aside. A body that it moves is teleported.
+    pub(in crate::world) fn move_body(&mut self, key: u32) {
+        let entry = &self.entries[key as usize];
+        let (Some(body), Some(rapier)) = (entry.body, &mut self.bodies.rapier) else { return };
+        let body = &mut rapier.bodies[body];
+        if body.is_dynamic() {
+            return body.set_position(entry.pose, true);
+        }
+        if body.is_fixed() {
+            body.set_body_type(RigidBodyType::KinematicPositionBased, true);
+        }
+        // A jump is no motion, and would fling whatever is near.
+        if body.translation().distance(entry.pose.translation) > 2.0 {
+            body.set_position(entry.pose, true);
+        }
+        body.set_next_kinematic_position(entry.pose);
+    }
+}

@@ -1,0 +1,75 @@
+//! The registered colliders, and the trees that find them.
+
+use rapier3d::{
+    math::Pose,
+    parry::partitioning::{Bvh, BvhWorkspace},
+    prelude::PhysicsWorld,
+};
+use slab::Slab;
+use smallvec::SmallVec;
+
+use super::Collider;
+use crate::world::{ActorId, ComponentId, hook::Hook};
+
+/// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
+const MARGIN: f32 = 0.3;
+
+/// A registered collider.
+pub(in crate::world) struct Entry {
+    pub component: ComponentId,
+    pub actor: ActorId,
+    pub collider: Collider,
+    pub pose: Pose,
+    /// Whether it is in the list of those that have moved.
+    pub is_stale: bool,
+    /// Whether it is in the list of those whose overlaps may have changed.
+    pub is_unchecked: bool,
+    pub has_moved: bool,
+    pub overlaps: SmallVec<[u32; 2]>,
+    pub body: Option<rapier3d::dynamics::RigidBodyHandle>,
+}
+
+#[derive(Default)]
+pub(in crate::world) struct Collision {
+    pub entries: Slab<Entry>,
+    pub solids: Bvh,
+    pub triggers: Bvh,
+    pub workspace: BvhWorkspace,
+    pub stale: Vec<u32>,
+    /// Borrowed mutably.
+    pub changed: Vec<ComponentId>,
+    pub unchecked: Vec<u32>,
+    pub events: Vec<(ActorId, Hook)>,
+    pub bodies: Bodies,
+}
+
+impl Collision {
+    #[inline]
+    pub fn note_moved(&mut self, key: u32) {
+        if !std::mem::replace(&mut self.entries[key as usize].is_stale, true) {
+            self.stale.push(key);
+        }
+    }
+
+    pub(in crate::world) fn put_in_tree(&mut self, key: u32) {
+        let entry = &mut self.entries[key as usize];
+        let tree = if entry.collider.is_trigger { &mut self.triggers } else { &mut self.solids };
+        let margin = if entry.has_moved { MARGIN } else { 0.0 };
+        tree.reinsert_or_update_with_change_detection(entry.collider.shape.0.compute_aabb(&entry.pose), key, margin);
+        if !std::mem::replace(&mut entry.is_unchecked, true) {
+            self.unchecked.push(key);
+        }
+    }
+}
+
+pub(in crate::world) struct Bodies {
+    pub rapier: Option<Box<PhysicsWorld>>,
+    pub simulated: usize,
+    pub gravity: f32,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        Self { rapier: None, simulated: 0, gravity: 9.8 }
+    }
+}

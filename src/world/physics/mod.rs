@@ -1,0 +1,10 @@
+//! Colliders and rigid bodies as rapier and its parry hold them. Nothing here knows the world: `collision` joins the two.
+
+pub(super) mod bodies;
+mod collider;
+pub(super) mod colliders;
+mod overlaps;
+mod shape;
+
+pub use collider::{Channels, Collider};
+pub use shape::Shape;

@@ -1,0 +1,51 @@
+//! A world's side of its scene.
+
+use glam::Affine3;
+use rustc_hash::FxHashMap;
+
+use super::looks::Looks;
+use crate::command::{AssetUpdate, ProxyId, SceneId, Writer};
+
+pub(super) struct SceneLink {
+    pub id: SceneId,
+    /// Whether its map has been left, so that a new scene is to take its place.
+    pub is_retired: bool,
+    /// The components with a dirty flag. An entry may outlive its component.
+    pub dirty: Vec<u32>,
+    /// Each with its look.
+    pub removed: Vec<(ProxyId, u32)>,
+    pub looks: Looks,
+    pub asset_updates: Vec<AssetUpdate>,
+    /// When each watched component was last in view, and the proxy that the renderer watches for it.
+    pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
+    pub unwatched: Vec<ProxyId>,
+    pub joints: Vec<Affine3>,
+    pub morph_weights: Vec<f32>,
+}
+
+impl SceneLink {
+    #[inline(never)]
+    pub(super) fn send_removes(&mut self, writer: &mut Writer) {
+        for &(proxy, look) in &self.removed {
+            // It is stale only if the game has removed it by itself.
+            _ = writer.remove(proxy);
+            self.looks.release(look);
+        }
+        self.removed.clear();
+    }
+
+    pub fn new(id: SceneId) -> Self {
+        Self {
+            id,
+            is_retired: false,
+            dirty: Vec::new(),
+            removed: Vec::new(),
+            looks: Looks::default(),
+            asset_updates: Vec::new(),
+            watched: FxHashMap::default(),
+            unwatched: Vec::new(),
+            joints: Vec::new(),
+            morph_weights: Vec::new(),
+        }
+    }
+}
