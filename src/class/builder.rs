@@ -115,7 +115,7 @@ impl<A> ClassBuilder<'_, A> {
 
     /// Runs before each of an actor's own hooks, for this class and those that derive from it.
     pub(crate) fn base_hooks(self, hooks: fn(&mut World, ActorId, Hook)) -> Self {
-        self.change(move |class| class.base_hooks.push(hooks))
+        self.change(move |class| class.add_base_hooks(hooks))
     }
 
     pub(crate) fn change(self, change: impl FnOnce(&mut Class) + 'static) -> Self {

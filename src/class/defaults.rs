@@ -1,10 +1,18 @@
 use std::{any::Any, rc::Rc, sync::Arc};
 
-use super::Class;
 use crate::{
     asset::{Model, Transform},
     world::{Actor, ActorId, Component, Hook, Spawn, World, WorldError},
 };
+
+/// What an actor keeps of its class.
+#[derive(Clone)]
+pub(crate) struct Lineage {
+    /// The class's name, after those of all that it derives from.
+    pub names: Vec<&'static str>,
+    /// These run before each of the actor's own hooks.
+    pub base_hooks: Vec<fn(&mut World, ActorId, Hook)>,
+}
 
 /// The root component of every actor that was spawned from a class.
 #[derive(Default)]
@@ -16,7 +24,7 @@ pub struct ActorInfo {
     pub tag: String,
     /// Its level, and its place among that one's actors.
     pub(crate) placed: Option<(u16, u32)>,
-    pub(super) class: Option<Rc<Class>>,
+    pub(super) lineage: Option<Rc<Lineage>>,
     /// Until it creates its components.
     unborn: Vec<Box<dyn DefaultComponent>>,
 }
@@ -131,12 +139,12 @@ impl Defaults {
     pub(super) fn spawn(
         self,
         world: &mut World,
-        class: Rc<Class>,
+        (name, lineage): (&'static str, Rc<Lineage>),
         at: Transform,
         owner: Option<ActorId>,
     ) -> Result<ActorId, WorldError> {
-        let (name, is_placed) = (class.name, self.info.placed.is_some());
-        let root = Spawn::component(ActorInfo { class: Some(class), unborn: self.components, ..self.info }).at(at);
+        let is_placed = self.info.placed.is_some();
+        let root = Spawn::component(ActorInfo { lineage: Some(lineage), unborn: self.components, ..self.info }).at(at);
         self.value.spawn(world, owner.into_iter().fold(root, Spawn::owned_by), name, is_placed)
     }
 }
@@ -156,7 +164,7 @@ impl std::fmt::Debug for Defaults {
 
 fn run_base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
     let Some(info) = world.part_mut::<ActorInfo>(actor) else { return };
-    let (class, unborn) = (info.class.clone(), std::mem::take(&mut info.unborn));
+    let (lineage, unborn) = (info.lineage.clone(), std::mem::take(&mut info.unborn));
     unborn.into_iter().for_each(|component| component.add_to(world, actor));
-    class.iter().flat_map(|class| &class.base_hooks).for_each(|base| base(world, actor, hook));
+    lineage.iter().flat_map(|lineage| &lineage.base_hooks).for_each(|base| base(world, actor, hook));
 }

@@ -25,6 +25,7 @@
 
 mod builder;
 mod defaults;
+mod definition;
 mod error;
 mod property;
 mod spawn;
@@ -32,10 +33,11 @@ mod table;
 
 pub use builder::{ClassBuilder, Classes};
 pub use defaults::{ActorInfo, Defaults};
+pub(crate) use definition::Class;
 pub use error::ClassError;
 pub(crate) use error::{Unknown, nearest};
 pub(crate) use property::convert;
 #[doc(no_inline)]
 pub use serde_json::Value;
 pub use spawn::{SpawnClass, WhenBlocked};
-pub(crate) use table::{Class, ClassTable};
+pub(crate) use table::ClassTable;

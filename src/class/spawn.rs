@@ -121,7 +121,7 @@ impl World {
         at: Transform,
         owner: Option<ActorId>,
     ) -> Result<ActorId, ClassError> {
-        Ok(defaults.spawn(self, class, at, owner)?)
+        Ok(defaults.spawn(self, (class.name, class.lineage.clone()), at, owner)?)
     }
 
     /// The same place if an actor fits there, else a free one nearby.

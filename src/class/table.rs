@@ -1,54 +1,13 @@
 //! The classes that a world knows.
 
-use std::{
-    any::{Any, TypeId},
-    rc::Rc,
-};
+use std::{any::Any, rc::Rc};
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
-use serde_json::Value;
 
-use super::{ActorInfo, ClassError, Classes, Defaults, builder::Declared, nearest, property::Property};
-use crate::world::{ActorId, Collider, Hook, Shape, World, short_name};
-
-#[derive(Clone)]
-pub(crate) struct Class {
-    pub name: &'static str,
-    pub defaults: Defaults,
-    /// The shape that needs room when one is spawned, and where in the actor its centre is.
-    pub footprint: fn(&Defaults) -> Option<(Shape, Vec3)>,
-    /// The type that the hooks of its role were made for, unless they suit any.
-    pub role_type: Option<TypeId>,
-    pub base_hooks: Vec<fn(&mut World, ActorId, Hook)>,
-    pub(super) parent: Option<Rc<Class>>,
-    pub(super) is_abstract: bool,
-    pub(super) properties: Vec<Property>,
-}
-
-impl Class {
-    pub fn part_mut<Part: Any>(&mut self) -> Result<&mut Part, ClassError> {
-        self.defaults.get_mut().ok_or(ClassError::NoPart { class: self.name, part: short_name::<Part>() })
-    }
-
-    /// Sets a property in a copy of its defaults.
-    pub fn set(&self, defaults: &mut Defaults, name: &str, value: &Value) -> Result<(), ClassError> {
-        let property = self.properties.iter().find(|property| property.name == name);
-        let set = property.and_then(|property| (property.set)(defaults, value)).ok_or_else(|| {
-            let others = self.properties.iter().map(|property| property.name).filter(|&other| other != name);
-            ClassError::UnknownProperty { class: self.name, name: name.into(), nearest: nearest(name, others) }
-        })?;
-        set.map_err(|why| ClassError::BadValue { class: self.name, name: name.into(), why })
-    }
-
-    pub fn is_a(&self, name: &str) -> bool {
-        std::iter::successors(Some(self), |class| class.parent.as_deref()).any(|class| class.name == name)
-    }
-
-    fn value_type(&self) -> TypeId {
-        (&*self.defaults.value as &dyn Any).type_id()
-    }
-}
+use super::{
+    ActorInfo, Class, ClassError, Classes, Defaults, builder::Declared, defaults::Lineage, nearest, property::Property,
+};
+use crate::world::{ActorId, Collider, World};
 
 pub(crate) struct ClassTable(pub FxHashMap<&'static str, Rc<Class>>);
 
@@ -66,8 +25,7 @@ impl Default for ClassTable {
             defaults: Defaults { value: Box::new(()), components: Vec::new(), info: ActorInfo::default() },
             footprint: first_solid,
             role_type: None,
-            base_hooks: Vec::new(),
-            parent: None,
+            lineage: Rc::new(Lineage { names: vec!["Actor"], base_hooks: Vec::new() }),
             is_abstract: false,
             properties: vec![Property::new("tag", |info: &mut ActorInfo| &mut info.tag)],
         };
@@ -88,7 +46,8 @@ impl ClassTable {
             return Err(invalid("another has its name".into()));
         }
         let parent = self.get(parent).map_err(|error| invalid(error.to_string()))?.clone();
-        let mut class = Class { name, is_abstract: false, parent: Some(parent.clone()), ..Class::clone(&parent) };
+        let mut class = Class { name, is_abstract: false, ..Class::clone(&parent) };
+        Rc::make_mut(&mut class.lineage).names.push(name);
         if let Some(value) = value.filter(|value| (&**value as &dyn Any).type_id() != parent.value_type()) {
             class.defaults.value = value;
         }
@@ -128,7 +87,9 @@ impl World {
 
     /// Whether an actor was spawned from this class, or from one that derives from it.
     pub fn is_a(&self, actor: ActorId, class: &str) -> bool {
-        self.part::<ActorInfo>(actor).and_then(|info| info.class.as_ref()).is_some_and(|own| own.is_a(class))
+        self.part::<ActorInfo>(actor)
+            .and_then(|info| info.lineage.as_ref())
+            .is_some_and(|own| own.names.contains(&class))
     }
 
     /// The living actors of a class, and of those that derive from it. It visits every actor.

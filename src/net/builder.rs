@@ -6,8 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     Condition, Replication, Rpc,
-    rpc::Handler,
-    schema::{Field, MOST_FIELDS, Schema},
+    schema::{Field, Handler, MOST_FIELDS, Schema},
 };
 use crate::{
     asset::Transform,
@@ -18,7 +17,7 @@ use crate::{
 fn replication_of(class: &mut Class) -> Result<&mut Replication, ClassError> {
     if class.defaults.get::<Replication>().is_none() {
         class.defaults.add(Replication::new(), Transform::IDENTITY);
-        class.base_hooks.push(super::proxies::base_hooks);
+        class.add_base_hooks(super::proxies::base_hooks);
     }
     class.part_mut()
 }

@@ -7,7 +7,10 @@ use std::cell::RefCell;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
 
-use super::{Net, Replication};
+use super::{
+    Net, Replication,
+    message::{Encoded, NetId},
+};
 use crate::{
     class::ActorInfo,
     level::Levels,
@@ -40,23 +43,7 @@ impl<'de> Deserialize<'de> for ActorId {
     }
 }
 
-/// Even for a spawned actor, with 0 for none. Odd for a placed one, which each machine finds in its own copy of the map.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct NetId(u64);
-
 impl NetId {
-    pub fn spawned(number: u64) -> Self {
-        Self(number << 1)
-    }
-
-    pub fn placed((level, index): (u16, u32)) -> Self {
-        Self(u64::from(level) << 33 | u64::from(index) << 1 | 1)
-    }
-
-    pub fn placement(self) -> Option<(u16, u32)> {
-        (self.0 & 1 == 1).then_some(((self.0 >> 33) as u16, (self.0 >> 1) as u32))
-    }
-
     pub fn of(world: &World, actor: ActorId) -> Self {
         let placed = world.part::<ActorInfo>(actor).and_then(|info| info.placed).map(Self::placed);
         placed.or_else(|| Some(world.part::<Replication>(actor)?.id)).unwrap_or_default()
@@ -69,12 +56,6 @@ impl NetId {
         };
         actor.filter(|&actor| world.is_alive(actor))
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Encoded {
-    pub actors: Vec<NetId>,
-    pub bytes: Vec<u8>,
 }
 
 impl Encoded {

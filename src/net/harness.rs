@@ -4,8 +4,7 @@ use std::net::SocketAddr;
 
 use super::{
     Client, ConnectionId, MemoryNetwork, Net, NetEvent, NetOptions, Replication, Rpc, Server,
-    encoding::{Encoded, NetId},
-    message::{Ack, Call, Open, ToClient, ToServer, bytes_of},
+    message::{Ack, Call, Encoded, NetId, Open, ToClient, ToServer, bytes_of},
 };
 use crate::{
     class::{Classes, SpawnClass},

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::encoding::{Encoded, NetId};
-
 /// Any change to these types needs a new one. The first variant of each, and the greeting's first field, never change.
 pub(super) const PROTOCOL: u32 = 1;
 
@@ -101,4 +99,29 @@ pub(super) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
 pub(super) fn take_fields(bytes: &mut &[u8]) -> Option<Vec<(usize, Encoded)>> {
     let mask: u64 = take(bytes)?;
     (0..64).filter(|index| mask >> index & 1 == 1).map(|index| Some((index, take(bytes)?))).collect()
+}
+
+/// Even for a spawned actor, with 0 for none. Odd for a placed one, which each machine finds in its own copy of the map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct NetId(u64);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A value, and the actors that it names.
+pub(super) struct Encoded {
+    pub actors: Vec<NetId>,
+    pub bytes: Vec<u8>,
+}
+
+impl NetId {
+    pub fn spawned(number: u64) -> Self {
+        Self(number << 1)
+    }
+
+    pub fn placed((level, index): (u16, u32)) -> Self {
+        Self(u64::from(level) << 33 | u64::from(index) << 1 | 1)
+    }
+
+    pub fn placement(self) -> Option<(u16, u32)> {
+        (self.0 & 1 == 1).then_some(((self.0 >> 33) as u16, (self.0 >> 1) as u32))
+    }
 }

@@ -23,14 +23,19 @@
 
 mod builder;
 mod client;
+mod client_messages;
 mod connection;
 mod encoding;
+mod frame;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod harness;
+mod memory_network;
 mod message;
 mod options;
 mod proxies;
+mod proxy_table;
+mod registration;
 mod replicas;
 mod replication;
 mod rounded;
@@ -38,20 +43,23 @@ mod rpc;
 mod schema;
 mod sending;
 mod server;
+mod server_messages;
 mod socket;
 mod state;
+mod status;
 #[cfg(test)]
 mod tests;
 mod transport;
 
 pub(crate) use client::Client;
 pub use connection::ConnectionId;
+pub use memory_network::MemoryNetwork;
 pub use options::{DEFAULT_PORT, LinkConditions, NetError, NetOptions, NetTuning, issue_token};
 pub use replication::{Replication, Role};
 pub use rounded::{Rounded, RoundedVec3};
 pub use rpc::{Rpc, RpcError};
 pub use schema::Condition;
 pub(crate) use server::Server;
-pub use socket::MemoryNetwork;
-pub(crate) use state::{Net, NetEvent};
-pub use state::{NetMode, NetStats};
+pub(crate) use state::Net;
+pub(crate) use status::NetEvent;
+pub use status::{NetMode, NetStats};

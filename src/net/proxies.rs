@@ -1,12 +1,11 @@
 //! A client's copies of the server's actors.
 
 use glam::{Quat, Vec3, Vec4};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Net, Replication, Role,
-    encoding::{Encoded, NetId},
-    message::{Open, Ownership, take, take_fields},
+    message::{Encoded, NetId, Open, Ownership, take, take_fields},
+    proxy_table::Proxies,
 };
 use crate::{
     asset::Transform,
@@ -19,50 +18,6 @@ const SMOOTHING_SECONDS: f32 = 0.1;
 
 /// A longer one, in metres, is a teleport.
 const LONGEST_SMOOTHED: f32 = 10.0;
-
-#[derive(Default)]
-struct Proxy {
-    version: u32,
-    /// The fields that name actors, which mean something else when those come or come back.
-    references: FxHashMap<usize, Encoded>,
-}
-
-#[derive(Default)]
-pub(super) struct Proxies {
-    open: FxHashMap<NetId, Proxy>,
-    /// For an actor, the proxies that name it, or once did.
-    named_by: FxHashMap<NetId, FxHashSet<NetId>>,
-    /// Where each moving actor is to be, and in how many seconds.
-    moving: FxHashMap<ActorId, (Transform, f32)>,
-}
-
-impl Proxies {
-    pub fn forget(&mut self, id: NetId) {
-        let references = self.open.remove(&id).into_iter().flat_map(|proxy| proxy.references.into_values());
-        references.for_each(|value| self.unlist(id, &value));
-    }
-
-    fn unlist(&mut self, holder: NetId, old: &Encoded) {
-        let still = |target| {
-            self.open
-                .get(&holder)
-                .is_some_and(|proxy| proxy.references.values().any(|value| value.actors.contains(target)))
-        };
-        for target in old.actors.iter().filter(|&target| !still(target)) {
-            if self.named_by.get_mut(target).is_some_and(|holders| holders.remove(&holder) && holders.is_empty()) {
-                self.named_by.remove(target);
-            }
-        }
-    }
-
-    fn note(&mut self, holder: NetId, index: usize, value: &Encoded) {
-        let references = &mut self.open.entry(holder).or_default().references;
-        let old =
-            if value.actors.is_empty() { references.remove(&index) } else { references.insert(index, value.clone()) };
-        old.iter().for_each(|old| self.unlist(holder, old));
-        value.actors.iter().for_each(|&target| _ = self.named_by.entry(target).or_default().insert(holder));
-    }
-}
 
 fn proxies(world: &mut World) -> Option<&mut Proxies> {
     Some(&mut world.resource_mut::<Net>().client.as_mut()?.proxies)

@@ -10,8 +10,7 @@ use slab::Slab;
 
 use super::{
     Condition, ConnectionId, Replication,
-    encoding::NetId,
-    message::{append, bytes_of},
+    message::{NetId, append, bytes_of},
     replication::Movement,
     schema::{Schema, Shadow},
 };

@@ -3,15 +3,11 @@ use std::rc::Rc;
 use glam::{Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Condition, ConnectionId, Net, NetMode, Rounded, RoundedVec3,
-    encoding::NetId,
-    schema::{Access, Field, OnRep, Schema},
-};
+use super::{ConnectionId, Rounded, RoundedVec3, message::NetId, schema::Schema};
 use crate::{
     asset::Transform,
-    class::ActorInfo,
-    world::{ActorId, Collider, Component, ThisComponent, Tick, World},
+    class::ClassTable,
+    world::{ActorId, World},
 };
 
 /// Who decides an actor's state, as one machine sees it.
@@ -85,84 +81,6 @@ pub struct Replication {
     pub(super) movement: Option<Movement>,
 }
 
-impl Replication {
-    pub(super) fn new() -> Self {
-        let field = |name, access: Rc<dyn Access>, on_rep: OnRep| Field {
-            name,
-            condition: Condition::Always,
-            access,
-            on_rep: vec![on_rep],
-        };
-        let owner: fn(&mut Self) -> &mut Option<ActorId> = |own| &mut own.owner;
-        let movement: fn(&mut Self) -> &mut Option<Movement> = |own| &mut own.movement;
-        let fields = vec![
-            field("owner", Rc::new(owner), Rc::new(super::proxies::adopt_owner)),
-            field("movement", Rc::new(movement), Rc::new(super::proxies::adopt_movement)),
-        ];
-        Self {
-            is_on: true,
-            is_always_relevant: false,
-            is_owner_only: false,
-            cull_distance: 150.0,
-            priority: 1.0,
-            has_movement: false,
-            is_autonomous: false,
-            connection: None,
-            schema: Rc::new(Schema { fields, ..Schema::default() }),
-            id: NetId::default(),
-            role: Role::Authority,
-            is_owned: false,
-            unannounced: 0,
-            owner: None,
-            movement: None,
-        }
-    }
-}
-
-impl Component for Replication {
-    const TICK: Tick = Tick::DISABLED;
-
-    fn on_register(this: &mut ThisComponent<'_, Self>) {
-        let actor = this.actor();
-        let placed = this.world.part::<ActorInfo>(actor).and_then(|info| info.placed).map(NetId::placed);
-        let (is_on, net) = (this.is_on, this.world.resource_mut::<Net>());
-        match (placed, net.mode() == NetMode::Client) {
-            _ if !is_on => {}
-            (Some(id), true) => (this.id, this.role) = (id, Role::SimulatedProxy),
-            (Some(id), false) => this.id = id,
-            (None, true) => {}
-            (None, false) => {
-                net.spawned_count += 1;
-                let id = NetId::spawned(net.spawned_count);
-                net.spawned.insert(id, actor);
-                this.id = id;
-            }
-        }
-        if this.role != Role::Authority {
-            this.world.protect(actor);
-        }
-    }
-
-    fn initialize_component(this: &mut ThisComponent<'_, Self>) {
-        let (actor, id) = (this.actor(), this.id);
-        if this.role == Role::Authority && id != NetId::default() {
-            let schema = this.schema.clone();
-            this.world.resource_mut::<Net>().replicas.add(actor, id, schema);
-        } else if this.role != Role::Authority && this.has_movement {
-            // The server simulates it.
-            for component in this.world.components(actor).collect::<Vec<_>>() {
-                _ = this.world.component_mut::<Collider>(component).map(|collider| collider.mass = None);
-            }
-        }
-    }
-
-    fn on_unregister(this: &mut ThisComponent<'_, Self>) {
-        let (actor, id) = (this.actor(), this.id);
-        let (is_destroyed, is_transition) = (!this.world.is_alive(actor), this.world.is_tearing_down());
-        this.world.resource_mut::<Net>().forget(id, is_destroyed, is_transition);
-    }
-}
-
 impl World {
     /// Who decides an actor's state.
     pub fn role(&self, actor: impl Into<ActorId>) -> Role {
@@ -193,4 +111,14 @@ impl World {
     pub fn is_owning_client(&self, actor: impl Into<ActorId>) -> bool {
         self.part::<Replication>(actor.into()).is_some_and(|own| own.is_owned)
     }
+}
+
+/// The classes that replicate, in the order of their names, each with a digest of its schema.
+pub(super) fn replicated_classes(world: &mut World) -> Vec<(&'static str, u32)> {
+    let classes = world.resource_mut::<ClassTable>().0.values();
+    let digests =
+        classes.filter_map(|class| Some((class.name, class.defaults.get::<Replication>()?.schema.digest(class.name))));
+    let mut digests: Vec<_> = digests.collect();
+    digests.sort_unstable();
+    digests
 }

@@ -1,23 +1,16 @@
 //! Remote calls.
 
-use std::{any::Any, rc::Rc};
+use std::rc::Rc;
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     ConnectionId, Net, Replication, Role,
-    encoding::{Encoded, NetId},
-    message::{Call, ToClient, ToServer, bytes_of},
+    message::{Call, Encoded, NetId, ToClient, ToServer, bytes_of},
+    schema::{Handler, Target},
     transport::{CLIENT_BACKLOG, RELIABLE, SERVER_BACKLOG, UNRELIABLE},
 };
 use crate::world::{ActorId, World};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Target {
-    Server,
-    Client,
-    Multicast,
-}
 
 /// A remote call with an argument of type `T`; several make a tuple. It is reliable unless it says otherwise.
 #[derive(Debug)]
@@ -86,18 +79,6 @@ pub enum RpcError {
 }
 
 type Run<T> = Rc<dyn Fn(&mut World, ActorId, T)>;
-
-/// Returns whether the argument was valid.
-type RunEncoded = Rc<dyn Fn(&mut World, ActorId, &Encoded) -> bool>;
-
-#[derive(Clone)]
-pub(super) struct Handler {
-    pub name: &'static str,
-    target: Target,
-    /// A `Run<T>`.
-    typed: Rc<dyn Any>,
-    encoded: RunEncoded,
-}
 
 impl Handler {
     pub fn new<T: DeserializeOwned + 'static>(rpc: Rpc<T>, run: impl Fn(&mut World, ActorId, T) + 'static) -> Self {

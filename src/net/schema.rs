@@ -4,11 +4,8 @@ use std::{any::Any, rc::Rc};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Replication, encoding::Encoded, rpc::Handler};
-use crate::{
-    class::ClassTable,
-    world::{ActorId, World},
-};
+use super::message::Encoded;
+use crate::world::{ActorId, World};
 
 /// A field's index is a bit of a mask.
 pub(super) const MOST_FIELDS: usize = 64;
@@ -76,7 +73,7 @@ pub(super) struct Schema {
 
 impl Schema {
     /// FNV-1a, which is the same on every machine and in every build.
-    fn digest(&self, class: &str) -> u32 {
+    pub(super) fn digest(&self, class: &str) -> u32 {
         let names = self.fields.iter().map(|field| field.name).chain(self.rpcs.iter().map(|rpc| rpc.name));
         let bytes =
             [class].into_iter().chain(names).chain(self.names.iter().copied()).flat_map(|name| name.bytes().chain([0]));
@@ -84,18 +81,27 @@ impl Schema {
     }
 }
 
-/// The classes that replicate, in the order of their names, each with a digest of its schema.
-pub(super) fn replicated_classes(world: &mut World) -> Vec<(&'static str, u32)> {
-    let classes = world.resource_mut::<ClassTable>().0.values();
-    let digests =
-        classes.filter_map(|class| Some((class.name, class.defaults.get::<Replication>()?.schema.digest(class.name))));
-    let mut digests: Vec<_> = digests.collect();
-    digests.sort_unstable();
-    digests
-}
-
 impl std::fmt::Debug for Schema {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_list().entries(self.fields.iter().map(|field| field.name)).finish()
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Target {
+    Server,
+    Client,
+    Multicast,
+}
+
+/// Returns whether the argument was valid.
+type RunEncoded = Rc<dyn Fn(&mut World, ActorId, &Encoded) -> bool>;
+
+#[derive(Clone)]
+pub(super) struct Handler {
+    pub name: &'static str,
+    pub target: Target,
+    /// A `Run<T>`.
+    pub typed: Rc<dyn Any>,
+    pub encoded: RunEncoded,
 }

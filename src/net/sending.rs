@@ -5,8 +5,7 @@ use glam::{Quat, Vec3};
 use super::{
     ConnectionId, Net, Server,
     connection::{Channel, Connection, InFlight, Phase},
-    encoding::NetId,
-    message::{Open, Ownership, ToClient, append, bytes_of},
+    message::{NetId, Open, Ownership, ToClient, append, bytes_of},
     replicas::{Replicas, Summary},
     transport::{RELIABLE, ServerTransport, UNRELIABLE},
 };

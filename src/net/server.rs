@@ -9,15 +9,11 @@ use std::{
 use renet::Bytes;
 
 use super::{
-    ConnectionId, Net, NetError, NetEvent, NetOptions, NetStats, NetTuning,
-    connection::{Channel, Connection, Phase},
-    encoding::NetId,
-    message::{PROTOCOL, ToClient, ToServer, bytes_of, take},
-    rpc,
-    schema::replicated_classes,
+    ConnectionId, NetError, NetEvent, NetOptions, NetStats, NetTuning,
+    connection::{Connection, Phase},
+    message::{NetId, ToClient, bytes_of},
     transport::{Change, RELIABLE, ServerTransport, UNRELIABLE},
 };
-use crate::{level::Levels, world::World};
 
 /// A client may send this many messages a second, and save up as many as `MOST_CREDIT`.
 const MESSAGES_A_SECOND: f32 = 400.0;
@@ -38,8 +34,8 @@ pub(crate) struct Server {
     /// Seconds since changes were last sent.
     pub(super) since_update: f32,
     last_id: NonZeroU32,
-    inbox: VecDeque<(ConnectionId, Bytes)>,
-    events: VecDeque<NetEvent>,
+    pub(super) inbox: VecDeque<(ConnectionId, Bytes)>,
+    pub(super) events: VecDeque<NetEvent>,
 }
 
 impl Server {
@@ -210,86 +206,6 @@ impl Server {
             (Phase::Greeting, ..) if waited > tuning.timeout.into() => self.kick(id, "it never said hello"),
             _ => {}
         }
-    }
-
-    pub(super) fn poll(world: &mut World) -> Option<NetEvent> {
-        loop {
-            let server = world.resource_mut::<Net>().server.as_mut()?;
-            if let Some(event) = server.events.pop_front() {
-                return Some(event);
-            }
-            let (id, bytes) = server.inbox.pop_front()?;
-            if let Err(offence) = Self::handle(world, id, &bytes) {
-                world.kick(id, &offence);
-            }
-        }
-    }
-
-    pub(super) fn handle(world: &mut World, id: ConnectionId, bytes: &[u8]) -> Result<(), String> {
-        if let Some((0u32, protocol)) = take::<(u32, u32)>(&mut &*bytes)
-            && protocol != PROTOCOL
-        {
-            return Err(format!("the client speaks protocol {protocol}, and the server {PROTOCOL}"));
-        }
-        let message = take(&mut &*bytes).ok_or("a message could not be read")?;
-        let classes = matches!(message, ToServer::Hello { .. }).then(|| replicated_classes(world));
-        let levels = world.resource_mut::<Levels>().wanted().count();
-        let Net { server: Some(server), replicas, .. } = world.resource_mut::<Net>() else { return Ok(()) };
-        let Some(one) = server.connections.get_mut(&id) else { return Ok(()) };
-        let shown = match (message, one.phase) {
-            (_, Phase::Closing) => return Ok(()),
-            (ToServer::Hello { classes: theirs, options, .. }, Phase::Greeting) => {
-                server.classes = classes.unwrap_or_default();
-                if !server.classes.iter().map(|(_, digest)| digest).eq(&theirs) {
-                    let odd = server.classes.iter().find(|(_, digest)| !theirs.contains(digest));
-                    let why =
-                        odd.map_or("it has more".into(), |(name, _)| format!("its {name} is missing or different"));
-                    return Err(format!("the client's replicated classes are not the server's: {why}"));
-                }
-                one.phase = Phase::Waiting;
-                server.events.push_back(NetEvent::Hello(id, options));
-                return Ok(());
-            }
-            (ToServer::Hello { .. }, _) => return Err("it said hello twice".into()),
-            (ToServer::Loaded { epoch }, Phase::Loading | Phase::Joined)
-                if epoch == server.epoch && one.loaded_epoch != Some(epoch) =>
-            {
-                (one.phase, one.loaded_epoch) = (Phase::Joined, Some(epoch));
-                server.events.push_back(NetEvent::Loaded(id));
-                0
-            }
-            // A client may be there before the server, which then cannot tell how many levels there are.
-            (ToServer::Level { epoch, level, is_visible }, Phase::Joined) if epoch == server.epoch && level > 0 => {
-                one.visible_levels.retain(|&listed| listed != level);
-                if one.visible_levels.len() > if server.map.is_some() { levels } else { 1024 } {
-                    return Err("it reported levels that the map does not have".into());
-                }
-                if !is_visible {
-                    let in_level = replicas
-                        .summaries
-                        .iter()
-                        .zip(&mut one.channels)
-                        .filter(|(summary, _)| summary.level == Some(level));
-                    in_level.for_each(|(_, channel)| *channel = Channel::default());
-                    return Ok(());
-                }
-                level
-            }
-            (ToServer::Ack(ack), _) => {
-                one.acknowledge(ack);
-                return Ok(());
-            }
-            (ToServer::Call(call), Phase::Joined) => return rpc::receive(world, Some(id), &call),
-            _ => return Ok(()),
-        };
-        one.visible_levels.push(shown);
-        let destroyed = replicas
-            .destroyed
-            .iter()
-            .filter(|id| server.map.is_some() && id.placement().is_some_and(|(level, _)| level == shown));
-        destroyed
-            .for_each(|&actor| one.send(&mut server.transport, &ToClient::Destroy { actor, is_transition: false }));
-        Ok(())
     }
 }
 

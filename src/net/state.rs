@@ -4,52 +4,10 @@ use std::net::SocketAddr;
 
 use rustc_hash::FxHashMap;
 
-use super::{Client, ConnectionId, NetOptions, NetTuning, Server, encoding::NetId, replicas::Replicas};
+use super::{
+    Client, ConnectionId, NetMode, NetOptions, NetStats, NetTuning, Server, message::NetId, replicas::Replicas,
+};
 use crate::world::{ActorId, World};
-
-/// A machine's part in a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NetMode {
-    /// It plays alone.
-    Standalone,
-    /// It plays, and others join it.
-    ListenServer,
-    /// Others join it, and it has no player of its own.
-    DedicatedServer,
-    /// It has joined a server.
-    Client,
-}
-
-/// Of one connection.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct NetStats {
-    /// In seconds.
-    pub round_trip: f32,
-    /// The share of packets that are lost.
-    pub loss: f32,
-    /// All that has gone from the server to the client, with the headers of UDP and IP.
-    pub bytes_to_client: u64,
-}
-
-/// What the layers above must act on.
-#[derive(Debug)]
-pub(crate) enum NetEvent {
-    /// A client asks to join, with these options.
-    Hello(ConnectionId, String),
-    /// It has loaded the server's current map, or the one that the server is travelling to.
-    Loaded(ConnectionId),
-    /// It is gone, for this reason.
-    Left(ConnectionId, String),
-    /// The server says which map to load.
-    Welcome(String),
-    /// It says where it is travelling, seamlessly.
-    Travel(String),
-    /// It is loading another map, and is to be joined anew.
-    Reconnect,
-    /// The connection to it has ended, for this reason.
-    Closed(String),
-}
 
 #[derive(Default)]
 pub(crate) struct Net {
@@ -99,28 +57,6 @@ impl Net {
         let mut destroyed = std::mem::take(&mut world.resource_mut::<Self>().replicas.destroyed);
         destroyed.retain(|id| id.actor(world).is_none());
         world.resource_mut::<Self>().replicas.destroyed = destroyed;
-    }
-
-    /// Takes in what has arrived. [`Self::poll`] then handles it.
-    pub fn receive(world: &mut World, seconds: f32) {
-        let net = world.resource_mut::<Self>();
-        net.server.iter_mut().for_each(|server| server.receive(seconds, &net.tuning));
-        net.client.iter_mut().for_each(|client| client.receive(seconds, &net.tuning));
-    }
-
-    /// Handles messages until one is for the caller.
-    pub fn poll(world: &mut World) -> Option<NetEvent> {
-        Server::poll(world).or_else(|| Client::poll(world))
-    }
-
-    pub fn smooth(world: &mut World, seconds: f32) {
-        super::proxies::smooth(world, seconds);
-    }
-
-    pub fn send(world: &mut World, seconds: f32) {
-        let _span = tracing::info_span!("net send").entered();
-        super::sending::send_frame(world, seconds);
-        world.resource_mut::<Self>().client.iter_mut().for_each(Client::flush);
     }
 }
 

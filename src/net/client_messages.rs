@@ -1,0 +1,95 @@
+//! What a client does with its server's messages.
+
+use std::net::SocketAddr;
+
+use super::{
+    Net, NetError, NetEvent,
+    client::Client,
+    message::{Ack, ToClient, ToServer, take},
+    proxies,
+    proxy_table::Proxies,
+    replication::replicated_classes,
+    rpc,
+    transport::{ClientTransport, RELIABLE, UNRELIABLE},
+};
+use crate::{
+    level::Levels,
+    world::{EndPlayReason, World},
+};
+
+impl Client {
+    pub fn connect(world: &mut World, server: SocketAddr, options: String) -> Result<Self, NetError> {
+        let mut client = Self {
+            classes: replicated_classes(world),
+            transport: ClientTransport::connect(server, &world.resource_mut::<Net>().options)?,
+            proxies: Proxies::default(),
+            options,
+            epoch: 0,
+            loaded_epoch: None,
+            caught_up_epoch: None,
+            ack: Ack::default(),
+            since_ack: 0.0,
+            ended: None,
+        };
+        client.say_hello();
+        Ok(client)
+    }
+
+    pub fn report_loaded(world: &mut World) {
+        let visible: Vec<_> = world.resource_mut::<Levels>().visible().skip(1).collect();
+        let Some(client) = &mut world.resource_mut::<Net>().client else { return };
+        client.loaded_epoch = Some(client.epoch);
+        client.send(RELIABLE, &ToServer::Loaded { epoch: client.epoch });
+        visible.into_iter().for_each(|level| client.report_level(level, true));
+    }
+
+    pub(super) fn poll(world: &mut World) -> Option<NetEvent> {
+        loop {
+            let client = world.resource_mut::<Net>().client.as_mut()?;
+            let reliable = client.transport.next(RELIABLE).inspect(|_| client.ack.reliable += 1);
+            let Some(bytes) = reliable.or_else(|| client.transport.next(UNRELIABLE)) else {
+                return client.ended.take().map(NetEvent::Closed);
+            };
+            match Self::handle(world, &bytes) {
+                Ok(None) => {}
+                Ok(event) => return event,
+                Err(why) => return Some(NetEvent::Closed(format!("the server is at fault: {why}"))),
+            }
+        }
+    }
+
+    pub(super) fn handle(world: &mut World, mut bytes: &[u8]) -> Result<Option<NetEvent>, String> {
+        const UNREADABLE: &str = "a message could not be read";
+        let Some(client) = &mut world.resource_mut::<Net>().client else { return Ok(None) };
+        match take(&mut bytes).ok_or(UNREADABLE)? {
+            ToClient::Closed(reason) => return Ok(Some(NetEvent::Closed(reason))),
+            ToClient::Reconnect => return Ok(Some(NetEvent::Reconnect)),
+            ToClient::Welcome { epoch, map } => {
+                client.epoch = epoch;
+                return Ok(Some(NetEvent::Welcome(map)));
+            }
+            ToClient::Travel { epoch, map } => {
+                client.epoch = epoch;
+                return Ok(Some(NetEvent::Travel(map)));
+            }
+            ToClient::CaughtUp { epoch } => client.caught_up_epoch = Some(epoch),
+            ToClient::Open(open) => proxies::open(world, &open, bytes).ok_or(UNREADABLE)?,
+            ToClient::Destroy { actor, is_transition } => {
+                let reason = if is_transition { EndPlayReason::LevelTransition } else { EndPlayReason::Destroyed };
+                actor.actor(world).into_iter().for_each(|actor| world.end_actor(actor, reason));
+            }
+            ToClient::Ownership(actor, ownership) => proxies::set_ownership(world, actor, ownership),
+            ToClient::Call(call) => rpc::receive(world, None, &call)?,
+            // The ids of placed actors meant others then.
+            ToClient::State { epoch, .. } if epoch != client.epoch => {}
+            ToClient::State { sequence, version, .. } => {
+                let Ack { latest, bits, .. } = &mut client.ack;
+                *bits = bits.unbounded_shl(sequence.saturating_sub(*latest));
+                *latest = sequence.max(*latest);
+                *bits |= 1u32.unbounded_shl(*latest - sequence);
+                proxies::update(world, version, bytes).ok_or(UNREADABLE)?;
+            }
+        }
+        Ok(None)
+    }
+}
