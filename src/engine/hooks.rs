@@ -1,10 +1,10 @@
-use super::load;
+use super::{context::EngineId, load};
 use crate::{
     gameplay::{ThisObject, Travel, Url},
     world::World,
 };
 
-object_role!(GameEngine, pub(super) EngineId, BaseEngine, EngineHooks, engine);
+object_role!(GameEngine, EngineId, BaseEngine, EngineHooks, engine);
 hooks! {
     /// The engine's own hooks. Few games need them.
     GameEngine: Sized, ThisObject, EngineId, BaseEngine, EngineHooks;

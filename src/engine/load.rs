@@ -4,42 +4,13 @@ use std::net::ToSocketAddrs;
 
 use rustc_hash::FxHashSet;
 
-use super::{Config, hooks::EngineId, travel::Journey};
+use super::context::{context, forget_joining};
 use crate::{
     gameplay::{GameEvent, Scope, Travel, Url, WorldSettings},
     level::{LevelState, Levels, Map, MapError, MapLibrary},
     net::{Client, Net, Server},
     world::{ActorId, EndPlayReason, World},
 };
-
-/// What the engine keeps in the world, where hooks that browse can reach it.
-pub(super) struct Context {
-    pub config: Config,
-    pub engine: EngineId,
-    pub journey: Option<Journey>,
-    /// Whether a client's world waits for the server's word to begin play.
-    pub awaits_play: bool,
-    /// Why there is no map to be in.
-    pub fatal: Option<String>,
-    is_falling_back: bool,
-}
-
-impl Default for Context {
-    fn default() -> Self {
-        Self {
-            config: Config::new(""),
-            engine: EngineId::default(),
-            journey: None,
-            awaits_play: false,
-            fatal: None,
-            is_falling_back: false,
-        }
-    }
-}
-
-pub(super) fn context(world: &mut World) -> &mut Context {
-    world.resource_mut()
-}
 
 pub(super) fn resolve(world: &mut World, text: &str, travel: Travel) -> Result<Url, String> {
     let mut url = text.parse::<Url>().map_err(|error| error.to_string())?;
@@ -104,7 +75,7 @@ pub(super) fn leave_network(world: &mut World, reason: &str) {
 pub(super) fn end_world(world: &mut World, reason: EndPlayReason, carried: &FxHashSet<ActorId>) {
     let had_map = world.game().map.take().is_some();
     if carried.is_empty() {
-        super::sessions::forget_joining(world);
+        forget_joining(world);
         (context(world).journey, world.game().is_travelling) = (None, false);
     }
     context(world).awaits_play = false;

@@ -4,8 +4,8 @@ use glam::UVec2;
 
 use super::{
     EngineError, Launch, LoadingPhase, Project,
-    hooks::EngineId,
-    load::{self, context},
+    context::{EngineId, context},
+    load,
     modules::Modules,
     screen::Screen,
     sessions, travel,

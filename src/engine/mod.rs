@@ -17,6 +17,7 @@
 
 mod config;
 mod console_ui;
+mod context;
 mod error;
 mod hooks;
 mod load;

@@ -1,10 +1,8 @@
 //! What the engine does when a client comes, goes or arrives, and when its own server speaks.
 
-use rustc_hash::FxHashMap;
-
 use super::{
-    load::{self, context},
-    travel,
+    context::{Joining, context},
+    load, travel,
 };
 use crate::{
     gameplay::{GameEvent, Login, Player, Url},
@@ -12,10 +10,6 @@ use crate::{
     net::{ConnectionId, Net, NetEvent},
     world::{EndPlayReason, World},
 };
-
-/// The clients that have said hello, and have no controller yet.
-#[derive(Default)]
-struct Joining(FxHashMap<ConnectionId, Login>);
 
 pub(super) fn receive(world: &mut World, seconds: f32) {
     let _span = tracing::info_span!("net receive").entered();
@@ -103,10 +97,6 @@ fn follow(world: &mut World, event: NetEvent) -> Result<(), String> {
         NetEvent::Closed(reason) => Err(format!("disconnected: {reason}")),
         NetEvent::Hello(..) | NetEvent::Loaded(_) | NetEvent::Left(..) => Ok(()),
     }
-}
-
-pub(super) fn forget_joining(world: &mut World) {
-    world.resource_mut::<Joining>().0.clear();
 }
 
 pub(super) fn on_level_event(world: &mut World, event: LevelEvent) {

@@ -1,20 +1,15 @@
 //! Requests to travel, and the two legs of a seamless one. Each map loads on another thread while the world ticks on.
 
-use super::load::{self, context};
+use super::{
+    context::{Journey, context},
+    load,
+};
 use crate::{
     gameplay::{GameEvent, TravelRequest, Url},
-    level::{FoundMap, Map, MapError, MapLibrary, MapLoad},
+    level::{Map, MapError, MapLibrary, MapLoad},
     net::{Net, NetMode},
     world::{EndPlayReason, World},
 };
-
-pub(super) struct Journey {
-    url: Url,
-    destination: FoundMap,
-    /// The name of the transition map, on the first leg.
-    transition: Option<String>,
-    load: MapLoad,
-}
 
 pub(super) fn update(world: &mut World) {
     // A second server travel waits for the first.

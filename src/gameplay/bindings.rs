@@ -5,11 +5,9 @@ use std::{rc::Rc, str::FromStr};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-use super::{ControllerId, Game, LocalPlayerId};
 use crate::{
     class::Unknown,
     input::{Button, Event, Key, PadControl},
-    world::World,
 };
 
 /// A stick is at rest within this share of its travel.
@@ -17,9 +15,6 @@ const DEAD_ZONE: f32 = 0.15;
 
 /// A trigger or a stick presses an action from here on.
 const PRESSED: f32 = 0.5;
-
-/// The gaze stops just short of straight up and down.
-const MOST_PITCH: f32 = 1.5;
 
 /// Something that can be bound. It parses from names such as `W`, `Space`, `MouseLeft`, `MouseX` and `PadSouth`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +35,8 @@ pub enum Control {
 }
 
 fn named_controls() -> impl Iterator<Item = (String, Control)> {
-    use {Key::*, PadControl as P};
+    use Key::*;
+    use PadControl as P;
     let keys = [Escape, Enter, Tab, Backspace, Delete, Home, End, Up, Down, Left, Right, Shift, Control, Alt];
     let pad = [
         P::South,
@@ -96,7 +92,7 @@ type Named<T> = (Rc<str>, Vec<T>);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bindings {
     actions: Vec<Named<Control>>,
-    axes: Vec<Named<(Control, f32)>>,
+    pub(super) axes: Vec<Named<(Control, f32)>>,
 }
 
 impl Bindings {
@@ -115,7 +111,8 @@ impl Bindings {
 
 impl Default for Bindings {
     fn default() -> Self {
-        use {Control::Pad, PadControl::*};
+        use Control::Pad;
+        use PadControl::*;
         let (mut own, key) = (Self { actions: Vec::new(), axes: Vec::new() }, |key| Control::Key(Key::Character(key)));
         let [left, right, up, down] = [Key::Left, Key::Right, Key::Up, Key::Down].map(Control::Key);
         own.bind_action("Jump", [key(' '), Pad(South)]);
@@ -139,7 +136,7 @@ pub(crate) struct InputState {
     mouse: Vec2,
     wheel: f32,
     /// In order, so that a tap within one frame is not lost.
-    edges: Vec<(Rc<str>, bool)>,
+    pub(super) edges: Vec<(Rc<str>, bool)>,
 }
 
 impl InputState {
@@ -179,7 +176,7 @@ impl InputState {
         }
     }
 
-    fn value(&self, control: Control, seconds: f32) -> f32 {
+    pub(super) fn value(&self, control: Control, seconds: f32) -> f32 {
         match control {
             Control::MouseX => self.mouse.x / seconds,
             Control::MouseY => -self.mouse.y / seconds,
@@ -187,40 +184,4 @@ impl InputState {
             held => self.values.get(&held).copied().unwrap_or(0.0),
         }
     }
-}
-
-pub(super) fn deliver_input(world: &mut World, controller: ControllerId, player: LocalPlayerId, seconds: f32) {
-    let is_running = !world.is_paused() && seconds > 0.0;
-    let Game { seats, bindings, .. } = world.game();
-    let Some(input) = seats.iter_mut().find(|seat| seat.player == player).map(|seat| &mut seat.input) else { return };
-    let sum = |controls: &[(Control, f32)]| {
-        controls.iter().map(|&(control, factor)| input.value(control, seconds) * factor).sum::<f32>()
-    };
-    let axes = bindings.axes.iter().filter(|_| is_running).map(|(name, controls)| (name.clone(), sum(controls)));
-    let axes: Vec<_> = axes.filter(|(_, value)| value.is_normal()).collect();
-    let edges = std::mem::take(&mut input.edges);
-    // Axes first, so that a special move knows which way the player is heading.
-    axes.iter().for_each(|(name, value)| controller.on_axis(world, name, *value, seconds));
-    edges.iter().for_each(|(name, is_pressed)| controller.on_action(world, name, *is_pressed));
-}
-
-pub(super) fn on_action(world: &mut World, controller: ControllerId, action: &str, is_pressed: bool) {
-    if let Some(pawn) =
-        controller.pawn(world).or(controller.spectator_pawn(world)).filter(|_| !world.is_paused() || !is_pressed)
-    {
-        pawn.on_action(world, action, is_pressed);
-    }
-}
-
-pub(super) fn on_axis(world: &mut World, controller: ControllerId, axis: &str, value: f32, seconds: f32) {
-    match axis {
-        "Turn" => controller.edit(world, |own| own.yaw = (own.yaw - value * seconds) % std::f32::consts::TAU),
-        "LookUp" => {
-            controller.edit(world, |own| own.pitch = (own.pitch + value * seconds).clamp(-MOST_PITCH, MOST_PITCH))
-        }
-        _ => controller
-            .pawn(world)
-            .or(controller.spectator_pawn(world))
-            .map(|pawn| pawn.on_axis(world, axis, value, seconds)),
-    };
 }

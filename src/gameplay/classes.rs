@@ -13,7 +13,7 @@ pub(crate) fn register_framework(classes: &mut Classes) {
     BasePlayerState::register(classes);
     BaseController::register(classes);
     BasePawn::register(classes);
-    character::register(classes);
+    character::register(classes).defaults(|pawn: &mut BasePawn| pawn.eye_height = 1.65);
     BaseHud::register(classes);
     Console::register(classes);
     classes.variant("PlayerStart", "Actor");

@@ -1,25 +1,14 @@
 use glam::{EulerRot, Quat, Vec3};
 
 use super::{
-    HudId, LocalPlayerId, PawnId, PlayerStateId, Travel, bindings, camera, hud, move_routes, possession, seamless,
-    steering,
+    BasePawn, ControllerId, HudId, PawnId, Player, PlayerStateId, Travel, camera, hud, player_input, seamless, steering,
 };
 use crate::{
     asset::Transform,
-    class::{ClassError, Classes},
-    net::{ConnectionId, Net, Replication, Rpc},
-    world::{Actor, ActorId, Component, Hook, ThisActor, ThisComponent, Tick, World},
+    class::ClassError,
+    net::{Net, Replication, Rpc},
+    world::{Actor, ActorId, Component, ThisActor, ThisComponent, Tick, World},
 };
-
-/// Who is behind a player controller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Player {
-    /// Someone at this machine.
-    Local(LocalPlayerId),
-    /// A client of this server.
-    Remote(ConnectionId),
-}
 
 /// The will of a player or an AI. It possesses a pawn, and outlives it.
 #[derive(Clone, Debug)]
@@ -44,7 +33,7 @@ pub struct BaseController {
     pub(super) is_carried: bool,
     pub(super) is_swap_pending: bool,
     pub(super) goal: Option<steering::Goal>,
-    hooks: &'static ControllerHooks,
+    pub(super) hooks: &'static ControllerHooks,
 }
 
 actor_role!(
@@ -71,9 +60,9 @@ hooks! {
     pub(super) fn on_unpossess(pawn: PawnId);
 
     /// A bound action has been pressed or let go. It passes that on to its pawn.
-    pub fn on_action(action: &str, is_pressed: bool) = bindings::on_action;
+    pub fn on_action(action: &str, is_pressed: bool) = player_input::on_action;
     /// A bound axis has a value in this frame. `Turn` and `LookUp` are its own; the rest it passes on.
-    pub fn on_axis(axis: &str, value: f32, seconds: f32) = bindings::on_axis;
+    pub fn on_axis(axis: &str, value: f32, seconds: f32) = player_input::on_axis;
     /// Where a local player's camera is: at the end of its pawn's spring arm, at its camera, or at its eyes.
     pub fn calc_camera(seconds: f32) -> Transform = camera::calc_camera;
     /// A [`ControllerId::move_to`] has ended: at the goal, or stuck.
@@ -84,7 +73,7 @@ hooks! {
     /// On the player's machine: the server will send it at most this many bytes a second.
     pub(super) fn client_cap_bandwidth(bytes_per_second: u32);
     /// On the player's machine: spawns a spectator pawn of this class, which lasts until it has a real one.
-    pub(super) fn client_spectate as run_client_spectate(class: &str) = possession::client_spectate;
+    pub(super) fn client_spectate as run_client_spectate(class: &str) = client_spectate;
 
     /// On a client: adds the actors of its own to carry into the next map. It is asked for each leg.
     pub(super) fn get_seamless_travel_actor_list(to_transition: bool, actors: &mut Vec<ActorId>);
@@ -99,12 +88,10 @@ hooks! {
 }
 
 pub(super) const CLIENT_CAP_BANDWIDTH: Rpc<u32> = Rpc::client("client_cap_bandwidth");
-const CLIENT_SET_HUD: Rpc<Option<String>> = Rpc::client("client_set_hud");
-const CLIENT_SPECTATE: Rpc<(String, [f32; 3])> = Rpc::client("client_spectate");
-const CLIENT_SET_ROTATION: Rpc<(f32, f32)> = Rpc::client("client_set_rotation");
-const CLIENT_TRAVEL: Rpc<(String, Travel)> = Rpc::client("client_travel");
-const SERVER_RELEASE: Rpc<()> = Rpc::server("server_release_swapped");
-
+pub(super) const CLIENT_SET_HUD: Rpc<Option<String>> = Rpc::client("client_set_hud");
+pub(super) const CLIENT_SPECTATE: Rpc<(String, [f32; 3])> = Rpc::client("client_spectate");
+pub(super) const CLIENT_SET_ROTATION: Rpc<(f32, f32)> = Rpc::client("client_set_rotation");
+pub(super) const CLIENT_TRAVEL: Rpc<(String, Travel)> = Rpc::client("client_travel");
 impl Component for BaseController {
     /// So that an action can end a pause.
     const TICK: Tick = Tick::EVERY_FRAME.even_while_paused();
@@ -112,7 +99,7 @@ impl Component for BaseController {
     fn tick(this: &mut ThisComponent<'_, Self>, seconds: f32) {
         let controller = ControllerId(this.actor());
         if let Some(Player::Local(player)) = this.player {
-            bindings::deliver_input(this.world, controller, player, seconds);
+            player_input::deliver_input(this.world, controller, player, seconds);
         }
         if this.goal.is_some() && !this.world.is_paused() {
             steering::steer(this.world, controller, seconds);
@@ -124,53 +111,6 @@ impl BaseController {
     /// Its yaw and pitch.
     pub fn control_rotation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
-    }
-
-    pub(super) fn register(classes: &mut Classes) {
-        let controller = Self {
-            start_spot: None,
-            yaw: 0.0,
-            pitch: 0.0,
-            wants_player_state: false,
-            is_player: false,
-            player: None,
-            pawn: PawnId::default(),
-            player_state: PlayerStateId::default(),
-            hud: HudId::default(),
-            camera: ActorId::NONE,
-            spectator: PawnId::default(),
-            is_carried: false,
-            is_swap_pending: false,
-            goal: None,
-            hooks: ControllerHooks::of::<()>(),
-        };
-        let base = classes.variant("Controller", "Actor").make_abstract().component(controller, Default::default());
-        move_routes::add_rpcs(base.replicates(|net| net.is_on = false).base_hooks(base_hooks));
-        classes.variant("AiController", "Controller");
-        classes
-            .variant("PlayerController", "Controller")
-            .defaults(|own: &mut Self| (own.is_player, own.wants_player_state) = (true, true))
-            .replicates(|net| (net.is_on, net.is_owner_only, net.priority) = (true, true, 10.0))
-            .replicated("player_state", |own: &mut Self| &mut own.player_state)
-            .replicated("pawn", |own: &mut Self| &mut own.pawn)
-            .raw_on_rep("pawn", |world, actor| possession::on_rep_pawn(world, ControllerId(actor)))
-            .raw_rpc(CLIENT_SET_HUD, |world, actor, class| {
-                ControllerId(actor).run_client_set_hud(world, class.as_deref())
-            })
-            .raw_rpc(CLIENT_CAP_BANDWIDTH, |world, actor, cap| ControllerId(actor).client_cap_bandwidth(world, cap))
-            .raw_rpc(CLIENT_SPECTATE, |world, actor, (class, at)| {
-                _ = world.set_translation(actor, at.into());
-                ControllerId(actor).run_client_spectate(world, &class);
-            })
-            .raw_rpc(CLIENT_SET_ROTATION, |world, actor, angles| {
-                _ = ControllerId(actor).edit(world, |own| (own.yaw, own.pitch) = angles)
-            })
-            .raw_rpc(CLIENT_TRAVEL, |world, _, (url, travel)| world.follow_client_travel(&url, travel))
-            .raw_rpc(SERVER_RELEASE, |world, actor, ()| {
-                if ControllerId(actor).get(world).is_some_and(|own| own.is_swap_pending) {
-                    world.destroy(actor);
-                }
-            });
     }
 }
 
@@ -278,7 +218,7 @@ impl ControllerId {
             }
             Some(Player::Remote(connection)) => {
                 world.part_mut::<Replication>(self.0).into_iter().for_each(|net| net.connection = Some(connection));
-                possession::note_viewer(world, self);
+                note_viewer(world, self);
             }
             None => {}
         }
@@ -294,19 +234,6 @@ impl ControllerId {
             .for_each(|seat| seat.controller = Self::default());
         world.part_mut::<Replication>(self.0).into_iter().for_each(|net| net.connection = None);
         self.bind(world, None);
-    }
-}
-
-impl World {
-    /// A server may send its client elsewhere, but may not make it listen.
-    fn follow_client_travel(&mut self, url: &str, travel: Travel) {
-        match url.parse::<super::Url>() {
-            Ok(mut url) if self.resource_mut::<Net>().client.is_some() && url.option("listen").is_some() => {
-                url.set_option("listen", "0");
-                self.open_url(&url.to_string(), travel);
-            }
-            _ => self.open_url(url, travel),
-        }
     }
 }
 
@@ -336,51 +263,25 @@ fn seamless_travel_from(world: &mut World, new: ControllerId, old: ControllerId)
     old.player_state(world).into_iter().for_each(|state| seamless::hand_over_state(world, state, new, false));
 }
 
-fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
-    let controller = ControllerId(actor);
-    match hook {
-        Hook::PostActorCreated | Hook::PostLoad => {
-            let mut all = std::mem::take(&mut world.game().controllers);
-            // Now and then, so that spawning many stays linear.
-            if all.len() == all.capacity() {
-                all.retain(|&one| world.is_alive(one));
-            }
-            all.push(controller);
-            world.game().controllers = all;
-        }
-        Hook::PostInitializeComponents if !world.has_authority(actor) => adopt(world, controller),
-        Hook::PostInitializeComponents
-            if controller.player_state(world).is_none()
-                && controller.get(world).is_some_and(|own| own.wants_player_state) =>
-        {
-            controller.init_player_state(world)
-        }
-        Hook::Destroyed => dismiss(world, controller),
-        _ => {}
+/// Relevance is measured from a remote player's pawn, or from where that last was.
+pub(super) fn note_viewer(world: &mut World, controller: ControllerId) {
+    let viewer = controller.pawn(world).map_or(controller.0, PawnId::actor);
+    if let (Some(Player::Remote(id)), Some(server)) =
+        (controller.player(world), &mut world.resource_mut::<Net>().server)
+    {
+        server.connection(id).into_iter().for_each(|connection| connection.viewer = viewer);
     }
 }
 
-/// A client is only ever sent its own player's controller. One that it had before has been swapped.
-fn adopt(world: &mut World, controller: ControllerId) {
-    let Some(&player) = world.local_players().first() else { return };
-    if let Some(old) = player.controller(world) {
-        old.edit(world, |own| own.player = None);
-        _ = world.call_rpc(old, SERVER_RELEASE, ());
+pub(super) fn client_spectate(world: &mut World, controller: ControllerId, class: &str) {
+    if !controller.is_local(world) || controller.spectator_pawn(world).is_some() || !world.is_alive(controller) {
+        return;
     }
-    controller.bind(world, Some(Player::Local(player)));
-}
-
-fn dismiss(world: &mut World, controller: ControllerId) {
-    let Some(own) = controller.get(world).cloned() else { return };
-    if let (Some(mode), Some(player)) = (world.mode(), own.player) {
-        mode.logout(world, controller);
-        if let Player::Remote(connection) = player {
-            world.kick(connection, "the server has removed its controller");
-        }
+    let at = Transform::from_translation(controller.focal_location(world));
+    match world.spawn_of_kind("SpectatorPawn", class, |spawn| {
+        spawn.at(at).with(|own: &mut BasePawn| own.set_controller(controller))
+    }) {
+        Ok(pawn) => _ = controller.edit(world, |own| own.spectator = PawnId(pawn)),
+        Err(error) => world.print_warning(format_args!("a spectator gets no pawn: {error}")),
     }
-    possession::release(world, controller);
-    let pawn = if own.is_player { own.pawn.0 } else { ActorId::NONE };
-    [pawn, own.spectator.0, own.hud.0, own.camera, own.player_state.0]
-        .into_iter()
-        .for_each(|actor| _ = world.destroy(actor));
 }

@@ -1,4 +1,4 @@
-use super::{MatchState, PlayerStateId};
+use super::{GameStateId, MatchState, PlayerStateId};
 use crate::{
     class::Classes,
     level::{LevelState, Levels},

@@ -1,6 +1,6 @@
 //! A local player's widgets.
 
-use super::ControllerId;
+use super::{ControllerId, HudId};
 use crate::{
     class::Classes,
     world::{Actor, ActorId, Component, ThisActor, World},

@@ -2,13 +2,16 @@
 
 use glam::Vec2;
 
-use super::{ControllerId, Game, Login, Objects, Player, Scope, ThisObject, Url, game::Seat};
+use super::{
+    ControllerId, Game, InstanceId, LocalPlayerId, Login, Objects, Player, Scope, ThisObject, Url, ViewportId,
+    game::Seat,
+};
 use crate::{command::View, input::Event, net::NetMode, world::World};
 
 /// The screen is split no further.
 const MOST_LOCAL_PLAYERS: usize = 4;
 
-object_role!(GameInstance, pub(crate) InstanceId, BaseGameInstance, InstanceHooks, game_instance);
+object_role!(GameInstance, InstanceId, BaseGameInstance, InstanceHooks, game_instance);
 hooks! {
     /// The game's one object that lasts from boot to exit.
     GameInstance: Sized, ThisObject, InstanceId, BaseGameInstance, InstanceHooks;
@@ -22,7 +25,7 @@ hooks! {
     pub(crate) fn shutdown();
 }
 
-object_role!(ViewportClient, pub(crate) ViewportId, BaseViewportClient, ViewportHooks, viewport_client);
+object_role!(ViewportClient, ViewportId, BaseViewportClient, ViewportHooks, viewport_client);
 hooks! {
     /// The game's end of the screen and of its input. A dedicated server has none.
     ViewportClient: Sized, ThisObject, ViewportId, BaseViewportClient, ViewportHooks;
@@ -37,7 +40,7 @@ hooks! {
     pub(crate) fn adjust_view(player: LocalPlayerId, view: &mut View);
 }
 
-object_role!(LocalPlayer, #[doc = "A player at this machine."] pub LocalPlayerId, BaseLocalPlayer, LocalPlayerHooks, local_player);
+object_role!(LocalPlayer, LocalPlayerId, BaseLocalPlayer, LocalPlayerHooks, local_player);
 hooks! {
     /// A player at this machine, across maps.
     LocalPlayer: Sized, ThisObject, LocalPlayerId, BaseLocalPlayer, LocalPlayerHooks;

@@ -1,4 +1,4 @@
-use super::{ControllerId, GameStateId, Login, MatchState, SessionId, Url, login, matches, seamless, starts};
+use super::{ControllerId, GameStateId, Login, MatchState, ModeId, SessionId, Url, login, matches, seamless, starts};
 use crate::{
     class::{ClassError, Classes, SpawnClass},
     world::{Actor, ActorId, Component, Hook, ThisActor, ThisComponent, World},

@@ -1,6 +1,6 @@
 //! The entry points to special moves, and who hears of each. `docs/networking.md` has them as a table.
 
-use super::{ControllerId, MoveError, MoveOutcome, PawnId, character};
+use super::{ControllerId, MoveError, MoveOutcome, PawnId, character, special_move::Route};
 use crate::{class::ClassBuilder, net::Rpc, world::World};
 
 type Outcome = Result<MoveOutcome, MoveError>;
@@ -8,18 +8,6 @@ type Outcome = Result<MoveOutcome, MoveError>;
 /// The pawn, the move, and the count of the owner's requests. A client cannot force.
 const CLIENT_TO_SERVER: Rpc<(PawnId, Option<u8>, u8)> = Rpc::server("client_to_server_do_special_move");
 const SERVER_TO_CLIENT: Rpc<(PawnId, Option<u8>)> = Rpc::client("server_to_client_do_special_move");
-
-/// Who is told when a move starts or ends here.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Route {
-    Nobody,
-    /// From the server: every client but the owner.
-    Others,
-    /// From the server: every client.
-    Everyone,
-    /// From the owner.
-    Server,
-}
 
 impl Route {
     pub fn tell(self, world: &mut World, pawn: PawnId, index: Option<u8>) {

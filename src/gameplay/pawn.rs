@@ -1,14 +1,7 @@
 use glam::{Quat, Vec3};
 
-use super::{
-    CharacterMovement, ControllerId, MovementMode, PlayerStateId, possession,
-    special_move::{self, Moves},
-};
-use crate::{
-    class::Classes,
-    net::Condition,
-    world::{Actor, ActorId, Component, Hook, Impact, ThisActor, ThisComponent, World},
-};
+use super::{CharacterMovement, ControllerId, MovementMode, PawnId, PlayerStateId, special_move, special_move::Moves};
+use crate::world::{Actor, ActorId, Component, Impact, ThisActor, ThisComponent, World};
 
 /// What a controller possesses. It faces its -Z.
 #[derive(Clone, Debug)]
@@ -18,11 +11,11 @@ pub struct BasePawn {
     pub eye_height: f32,
     /// A pawn without a [`CharacterMovement`] flies at this many m/s, through everything.
     pub free_speed: f32,
-    controller: ControllerId,
+    pub(super) controller: ControllerId,
     pub(super) player_state: PlayerStateId,
-    input: Vec3,
+    pub(super) input: Vec3,
     pub(super) moves: Moves,
-    hooks: &'static PawnHooks,
+    pub(super) hooks: &'static PawnHooks,
 }
 
 actor_role!(Pawn, PawnId, BasePawn, PawnHooks, pawn, as_pawn, "`Pawn`, `Character` or `SpectatorPawn`");
@@ -69,32 +62,6 @@ impl Component for BasePawn {
 impl BasePawn {
     pub(super) fn set_controller(&mut self, controller: ControllerId) {
         (self.controller, self.moves.requests) = (controller, 0);
-    }
-
-    pub(super) fn register(classes: &mut Classes) {
-        let (controller, player_state, moves) = Default::default();
-        let pawn = Self {
-            eye_height: 0.0,
-            free_speed: 0.0,
-            controller,
-            player_state,
-            input: Vec3::ZERO,
-            moves,
-            hooks: PawnHooks::of::<()>(),
-        };
-        classes
-            .variant("Pawn", "Actor")
-            .component(pawn, Default::default())
-            .replicates(|net| (net.has_movement, net.priority) = (true, 3.0))
-            .replicated("player_state", |own: &mut Self| &mut own.player_state)
-            .raw_on_rep("player_state", |world, actor| PawnId(actor).on_player_state_changed(world))
-            .replicated_when(Condition::SkipOwner, "special_move", |own: &mut Self| &mut own.moves.published)
-            .raw_on_rep("special_move", |world, actor| special_move::on_rep(world, PawnId(actor)))
-            .base_hooks(base_hooks);
-        classes
-            .variant("SpectatorPawn", "Pawn")
-            .replicates(|net| net.is_on = false)
-            .defaults(|own: &mut Self| own.free_speed = 10.0);
     }
 }
 
@@ -163,15 +130,5 @@ fn fell_out_of_world(world: &mut World, pawn: PawnId) {
         && mode.player_can_restart(world, controller)
     {
         mode.restart_player(world, controller);
-    }
-}
-
-fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
-    let pawn = PawnId(actor);
-    if matches!(hook, Hook::EndPlay(_) | Hook::Destroyed) {
-        special_move::abandon(world, pawn);
-        let controller =
-            pawn.controller(world).filter(|controller| controller.get(world).is_some_and(|own| own.pawn == pawn));
-        controller.into_iter().for_each(|controller| possession::release(world, controller));
     }
 }

@@ -1,4 +1,4 @@
-use super::Game;
+use super::{Game, PlayerStateId};
 use crate::{
     class::Classes,
     world::{Actor, ActorId, Component, Hook, ThisActor, World},

@@ -1,9 +1,8 @@
 //! Who controls which pawn.
 
-use super::{BaseController, BasePawn, CharacterMovement, ControllerId, PawnId, Player};
+use super::{BaseController, BasePawn, CharacterMovement, ControllerId, PawnId, Player, controller::note_viewer};
 use crate::{
-    asset::Transform,
-    net::{Net, Replication},
+    net::Replication,
     world::{Object, World},
 };
 
@@ -84,27 +83,4 @@ pub(super) fn on_rep_pawn(world: &mut World, controller: ControllerId) {
     let old = pawns.filter(|&pawn| pawn.controller(world) == Some(controller) && !world.has_authority(pawn));
     old.collect::<Vec<_>>().into_iter().for_each(|old| link(world, controller, old, false));
     controller.pawn(world).into_iter().for_each(|pawn| link(world, controller, pawn, true));
-}
-
-/// Relevance is measured from a remote player's pawn, or from where that last was.
-pub(super) fn note_viewer(world: &mut World, controller: ControllerId) {
-    let viewer = controller.pawn(world).map_or(controller.0, PawnId::actor);
-    if let (Some(Player::Remote(id)), Some(server)) =
-        (controller.player(world), &mut world.resource_mut::<Net>().server)
-    {
-        server.connection(id).into_iter().for_each(|connection| connection.viewer = viewer);
-    }
-}
-
-pub(super) fn client_spectate(world: &mut World, controller: ControllerId, class: &str) {
-    if !controller.is_local(world) || controller.spectator_pawn(world).is_some() || !world.is_alive(controller) {
-        return;
-    }
-    let at = Transform::from_translation(controller.focal_location(world));
-    match world.spawn_of_kind("SpectatorPawn", class, |spawn| {
-        spawn.at(at).with(|own: &mut BasePawn| own.set_controller(controller))
-    }) {
-        Ok(pawn) => _ = controller.edit(world, |own| own.spectator = PawnId(pawn)),
-        Err(error) => world.print_warning(format_args!("a spectator gets no pawn: {error}")),
-    }
 }

@@ -97,13 +97,9 @@ macro_rules! hooks {
     };
 }
 
-/// The handle of a role that actors play, and the function that registers a class for it.
+/// Gives the handle of a role that actors play its methods, and adds the function that registers a class for the role.
 macro_rules! actor_role {
     ($Trait:ident, $Id:ident, $Base:ident, $Hooks:ident, $register:ident, $getter:ident, $parents:literal) => {
-        #[doc = concat!("A weak handle to an actor with a [`", stringify!($Base), "`]. Its hooks do nothing once it is gone.")]
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        pub struct $Id(pub(super) $crate::world::ActorId);
-
         impl $Id {
             /// The actor, if it is alive and has this role.
             pub fn of(world: &World, actor: ActorId) -> Option<Self> {
@@ -160,7 +156,11 @@ macro_rules! actor_role {
 
         impl $crate::class::Classes {
             #[doc = concat!("A class with the hooks of [`", stringify!($Trait), "`]. It derives from ", $parents, ".")]
-            pub fn $register<T: $Trait + Clone + Default>(&mut self, name: &'static str, parent: &'static str) -> $crate::class::ClassBuilder<'_, T> {
+            pub fn $register<T: $Trait + Clone + Default>(
+                &mut self,
+                name: &'static str,
+                parent: &'static str,
+            ) -> $crate::class::ClassBuilder<'_, T> {
                 let role = Some(std::any::TypeId::of::<T>()).filter(|&role| role != std::any::TypeId::of::<()>());
                 let class = self.actor::<T>(name, parent).defaults(|base: &mut $Base| base.hooks = $Hooks::of::<T>());
                 class.change(move |class| class.role_type = role)
@@ -171,11 +171,7 @@ macro_rules! actor_role {
 
 /// The same for a role that outlives maps, and so is no actor.
 macro_rules! object_role {
-    ($Trait:ident, $(#[$doc:meta])* $vis:vis $Id:ident, $Base:ident, $Hooks:ident, $register:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        $vis struct $Id(pub(crate) $crate::gameplay::ObjectKey);
-
+    ($Trait:ident, $Id:ident, $Base:ident, $Hooks:ident, $register:ident) => {
         #[doc = concat!("Has the default hooks of [`", stringify!($Trait), "`].")]
         #[derive(Debug)]
         #[non_exhaustive]

@@ -2,12 +2,9 @@
 
 use std::rc::Rc;
 
-use glam::Vec3;
-
-use super::{BasePawn, CharacterMesh, PawnId, move_routes::Route};
+use super::PawnId;
 use crate::{
     animation::{Animator, Montage, Playback},
-    class::{ClassBuilder, ClassError},
     world::World,
 };
 
@@ -16,7 +13,7 @@ const FADE_SECONDS: f32 = 0.1;
 /// Something that a pawn does for a while, in place of all other such things: a roll, a slide, a climb.
 ///
 /// One value serves all pawns of a class, so what belongs to one pawn is kept in that. Its hooks run on each machine
-/// that runs the move. Register it with [`ClassBuilder::special_move`].
+/// that runs the move. Register it with [`ClassBuilder::special_move`](crate::class::ClassBuilder::special_move).
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait SpecialMove: 'static {
     /// The clip that it plays, and ends with. Without one, it lasts until it is ended.
@@ -111,7 +108,7 @@ type Listed = (&'static str, Rc<dyn SpecialMove>);
 
 #[derive(Clone, Default)]
 pub(super) struct Moves {
-    listed: Rc<Vec<Listed>>,
+    pub listed: Rc<Vec<Listed>>,
     running: Option<Running>,
     pending: Option<(u8, Route)>,
     serial: u32,
@@ -129,23 +126,6 @@ impl std::fmt::Debug for Moves {
     }
 }
 
-impl<A> ClassBuilder<'_, A> {
-    /// Gives a class of pawn a special move, or replaces the one of that name that it inherits.
-    pub fn special_move(self, name: &'static str, special_move: impl SpecialMove) -> Self {
-        self.agreed_name(name).edit(move |class| {
-            let listed = Rc::make_mut(&mut class.part_mut::<BasePawn>()?.moves.listed);
-            listed.retain(|(inherited, _)| *inherited != name);
-            listed.push((name, Rc::new(special_move)));
-            let is_too_many = listed.len() > 255;
-            if is_too_many {
-                Err(ClassError::Invalid { class: class.name, why: "it has more than 255 special moves".into() })
-            } else {
-                Ok(())
-            }
-        })
-    }
-}
-
 impl PawnId {
     /// The name of the special move that is running.
     pub fn special_move(self, world: &World) -> Option<&'static str> {
@@ -155,6 +135,12 @@ impl PawnId {
     /// And of the one that is to follow it.
     pub fn pending_special_move(self, world: &World) -> Option<&'static str> {
         Some(self.listed(world, self.get(world)?.moves.pending?.0)?.0)
+    }
+
+    /// The running move, and how long it has run.
+    pub(super) fn running_move(self, world: &World) -> Option<(&dyn SpecialMove, f32)> {
+        let moves = &self.get(world)?.moves;
+        moves.running.map(|running| (&*moves.listed[usize::from(running.index)].1, running.time.unwrap_or(0.0)))
     }
 
     pub(super) fn running_index(self, world: &World) -> Option<u8> {
@@ -211,7 +197,8 @@ impl PawnId {
         if self.running_index(world).is_some() || !world.is_alive(self) {
             return Err(MoveError::Rejected);
         }
-        self.edit(world, |BasePawn { moves, .. }| {
+        self.edit(world, |own| {
+            let moves = &mut own.moves;
             moves.serial = moves.serial.wrapping_add(1);
             moves.running = Some(Running { index, time: None, serial: moves.serial });
         });
@@ -259,33 +246,6 @@ impl PawnId {
     }
 }
 
-/// What the running move does to a character's next step.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Hold {
-    pub locks_input: bool,
-    pub crouches: bool,
-    pub has_montage: bool,
-    /// In the pawn's space, and whether it takes the place of gravity too.
-    pub root_motion: Option<(Vec3, bool)>,
-}
-
-pub(super) fn hold(world: &World, pawn: PawnId, seconds: f32) -> Hold {
-    let Some((moves, running)) = pawn.get(world).and_then(|own| Some((&own.moves, own.moves.running?))) else {
-        return Hold::default();
-    };
-    let (special_move, time) = (&moves.listed[usize::from(running.index)].1, running.time.unwrap_or(0.0));
-    let mesh = world.part::<CharacterMesh>(pawn.0).map(|mesh| mesh.transform).unwrap_or_default();
-    let root_motion = special_move.montage().and_then(|montage| {
-        Some((mesh.rotation * (mesh.scale * montage.root_motion(time, time + seconds)?), montage.leaves_the_ground()))
-    });
-    Hold {
-        locks_input: special_move.locks_input(),
-        crouches: special_move.crouches(),
-        has_montage: special_move.montage().is_some(),
-        root_motion,
-    }
-}
-
 /// Moves the running move on: its events, its tick, and its end. Each machine sees a clip end by itself.
 pub(super) fn advance(world: &mut World, pawn: PawnId, seconds: f32) {
     let Some(running) = pawn.get(world).and_then(|own| own.moves.running) else { return };
@@ -322,4 +282,16 @@ pub(super) fn abandon(world: &mut World, pawn: PawnId) {
 pub(super) fn on_rep(world: &mut World, pawn: PawnId) {
     let index = pawn.get(world).and_then(|own| own.moves.published.0);
     _ = pawn.request_move(world, index, true, Route::Nobody);
+}
+
+/// Who is told when a move starts or ends here.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Route {
+    Nobody,
+    /// From the server: every client but the owner.
+    Others,
+    /// From the server: every client.
+    Everyone,
+    /// From the owner.
+    Server,
 }

@@ -1,9 +1,10 @@
 //! The server's side of a remote player's character. It takes a client's input, and never its word for where it is.
 
 use super::{
-    mover::Motion,
-    prediction::{CLIENT_VERDICT, Moves, Verdict, unpacked_angle},
-    stepping::{self, Place},
+    messages::{CLIENT_VERDICT, Moves, unpacked_angle},
+    motion::Motion,
+    place::Place,
+    stepping,
 };
 use crate::{
     asset::Transform,
@@ -22,20 +23,6 @@ const VERDICT_INTERVAL: f32 = 0.03;
 /// seconds around such a step, and by this many metres once, the server gives way.
 const BOARDING_SECONDS: f32 = 0.6;
 const BOARDING_METRES: f32 = 1.0;
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Judge {
-    stamp: u64,
-    /// The seconds of moves that the client may still make; `None` before its first tick.
-    allowance: Option<f32>,
-    idle_for: f32,
-    verdict: Option<Verdict>,
-    since_verdict: f32,
-    /// Seconds left in which it may give way, and seconds for which the two have disagreed about a floor.
-    boarding: f32,
-    in_doubt: f32,
-    pub corrections: u32,
-}
 
 pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
     let limits = NetworkManager::of(world);

@@ -4,12 +4,12 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::{
     MovementMode,
-    mover::{Motion, level, turn_between},
+    motion::{Motion, level, turn_between},
 };
 use crate::{
     animation::{Animator, Playback},
     asset::{Model, Transform},
-    gameplay::{PawnId, special_move},
+    gameplay::PawnId,
     world::{Component, ComponentId, World},
 };
 
@@ -85,7 +85,11 @@ fn gait_of(motion: &Motion) -> &'static [&'static str] {
 
 pub(super) fn update(world: &mut World, pawn: PawnId, seconds: f32) {
     let Some(motion) = pawn.movement(world).map(|own| own.motion) else { return };
-    let gait = if special_move::hold(world, pawn, 0.0).has_montage { &[] } else { gait_of(&motion) };
+    let gait = if pawn.running_move(world).is_some_and(|(running, _)| running.montage().is_some()) {
+        &[]
+    } else {
+        gait_of(&motion)
+    };
     let Some(own) = world.part_mut::<CharacterMesh>(pawn.actor()) else { return };
     let is_lagging = own.offset != Vec3::ZERO || own.turn != 0.0;
     let kept = if own.offset.length() + own.turn.abs() < 1e-3 { 0.0 } else { (-seconds / SMOOTHING_SECONDS).exp() };

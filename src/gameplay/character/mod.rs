@@ -2,34 +2,40 @@
 //!
 //! One function, `Mover::step`, makes every move: on the owner, on the server, and again on the owner after a correction.
 
+mod hold;
 mod judging;
 mod mesh;
+mod messages;
+mod motion;
 mod movement;
 mod mover;
+mod net_state;
+mod place;
 mod prediction;
 mod proxy;
 mod stepping;
+mod tick;
 mod walking;
 
 pub use mesh::CharacterMesh;
-pub use movement::{CharacterMovement, MovementMode};
+pub use motion::MovementMode;
+pub use movement::CharacterMovement;
 pub(super) use prediction::flush_moves;
 
-use super::{BasePawn, PawnId};
+use super::PawnId;
 use crate::{
     asset::Transform,
-    class::Classes,
+    class::{ClassBuilder, Classes},
     net::Condition,
     world::{ActorId, Channels, Collider, Hook, World},
 };
 
-pub(super) fn register(classes: &mut Classes) {
+pub(super) fn register(classes: &mut Classes) -> ClassBuilder<'_, ()> {
     type Own = CharacterMovement;
     let class = classes
         .variant("Character", "Pawn")
         .component(Own::new(), Transform::IDENTITY)
         .component(CharacterMesh::new(), Transform::IDENTITY)
-        .defaults(|pawn: &mut BasePawn| pawn.eye_height = 1.65)
         .property("walk_speed", |own: &mut Own| &mut own.walk_speed)
         .property("jump_speed", |own: &mut Own| &mut own.jump_speed)
         .replicates(|net| net.has_movement = false)
@@ -37,7 +43,7 @@ pub(super) fn register(classes: &mut Classes) {
         .raw_on_rep("motion", |world, actor| proxy::on_rep(world, PawnId(actor)))
         .change(|class| class.footprint = |defaults| defaults.get::<Own>().map(|own| own.capsule(false)))
         .base_hooks(base_hooks);
-    prediction::add_rpcs(class);
+    prediction::add_rpcs(class)
 }
 
 fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {

@@ -1,35 +1,14 @@
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::{
-    judging, mesh,
-    mover::{HOVER, Motion},
-    prediction, proxy, stepping,
+    MovementMode, messages,
+    motion::{HOVER, Motion},
+    net_state,
 };
 use crate::{
     gameplay::PawnId,
-    net::Role,
-    world::{Component, ComponentId, Shape, ThisComponent, World},
+    world::{ComponentId, Shape, World},
 };
-
-/// How a character moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum MovementMode {
-    /// Not at all.
-    None,
-    /// On a floor. A character starts so, and falls if there is none.
-    #[default]
-    Walking,
-    /// Through the air.
-    Falling,
-    /// With the middle of its capsule in water.
-    Swimming,
-    /// Without gravity.
-    Flying,
-    /// At the velocity that [`Pawn::custom_velocity`](crate::gameplay::Pawn::custom_velocity) gives.
-    Custom,
-}
 
 /// A character's movement. It replicates by itself. Speeds are in m/s, and lengths in metres.
 ///
@@ -78,11 +57,11 @@ pub struct CharacterMovement {
     pub(super) collider: Option<ComponentId>,
     /// The place and rotation that it last gave its actor. Any other is the game's doing.
     pub(super) written: Option<(Vec3, glam::Quat)>,
-    pub(super) replicated: proxy::Replicated,
+    pub(super) replicated: messages::Replicated,
     /// On a client that does not own it: how much longer it goes on without news.
     pub(super) coasting: f32,
-    pub(super) prediction: prediction::Prediction,
-    pub(super) judge: judging::Judge,
+    pub(super) prediction: net_state::Prediction,
+    pub(super) judge: net_state::Judge,
 }
 
 impl CharacterMovement {
@@ -154,27 +133,6 @@ impl CharacterMovement {
 
     pub(in crate::gameplay) fn reset_prediction(&mut self) {
         (self.prediction, self.judge) = Default::default();
-    }
-}
-
-impl Component for CharacterMovement {
-    fn tick(this: &mut ThisComponent<'_, Self>, seconds: f32) {
-        let (pawn, world) = (PawnId(this.actor()), &mut *this.world);
-        stepping::follow_outside_moves(world, pawn);
-        match (world.role(pawn), world.remote_role(pawn)) {
-            (Role::AutonomousProxy, _) => prediction::tick(world, pawn, seconds),
-            (Role::SimulatedProxy, _) => proxy::tick(world, pawn, seconds),
-            (Role::Authority, Role::AutonomousProxy) => judging::tick(world, pawn, seconds),
-            (Role::Authority, _) => stepping::tick(world, pawn, seconds),
-        }
-        if world.has_authority(pawn) {
-            proxy::publish(world, pawn);
-            let height = pawn.movement(world).map_or(0.0, |own| own.motion.position.y);
-            if world.is_alive(pawn) && world.world_settings().is_some_and(|settings| height < settings.kill_y) {
-                pawn.fell_out_of_world(world);
-            }
-        }
-        mesh::update(world, pawn, seconds);
     }
 }
 

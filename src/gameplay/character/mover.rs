@@ -1,88 +1,26 @@
 //! One step of a character through the world's colliders. It changes nothing but its own state, and runs no hook.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
 use glam::{Quat, Vec3};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{CharacterMovement, MovementMode};
+use super::{
+    CharacterMovement, MovementMode,
+    motion::{Drive, Motion, Step, level, turn_between},
+};
 use crate::{
     asset::Transform,
-    world::{ActorId, Impact, Object, Query, Shape, World},
+    world::{Impact, Query, Shape, World},
 };
 
 /// A sweep stops this far short of what it meets, and is then put this much farther off, so that sliding along a
 /// surface does not meet it again. The capsule hovers above the floor for the same reason. All are in metres.
 pub(super) const SKIN: f32 = 0.01;
 const NUDGE: f32 = 0.002;
-pub(super) const HOVER: f32 = 0.02;
-
 /// In m/s.
 const FASTEST_FALL: f32 = 55.0;
 const FLOATING_SPEED: f32 = 0.6;
-
-/// A moving floor, and where it was when the character last went along with it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Ride {
-    pub floor: Object,
-    pub actor: ActorId,
-    pub pose: Transform,
-}
-
-/// All that one step hands on to the next.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Motion {
-    #[serde(skip)]
-    pub position: Vec3,
-    #[serde(with = "as_array")]
-    pub velocity: Vec3,
-    pub yaw: f32,
-    pub mode: MovementMode,
-    pub is_crouched: bool,
-    pub has_root_motion: bool,
-    /// Zero until it has found one.
-    #[serde(with = "as_array")]
-    pub floor_normal: Vec3,
-    /// How far above its feet it touches the floor, as it does on the edge of a step.
-    pub floor_rise: f32,
-    /// It lasts through a jump.
-    #[serde(skip)]
-    pub ride: Option<Ride>,
-}
-
-mod as_array {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer>(vector: &glam::Vec3, serializer: S) -> Result<S::Ok, S::Error> {
-        vector.to_array().serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<glam::Vec3, D::Error> {
-        <[f32; 3]>::deserialize(deserializer).map(Into::into)
-    }
-}
-
-/// What takes the place of input.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) enum Drive {
-    #[default]
-    Input,
-    /// A distance in the character's own space, and whether it takes the place of gravity too.
-    RootMotion(Vec3, bool),
-    Velocity(Vec3),
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Step {
-    pub seconds: f32,
-    pub input: Vec3,
-    /// The yaw to turn to.
-    pub facing: Option<f32>,
-    pub jumps: bool,
-    pub crouches: bool,
-    pub drive: Drive,
-}
 
 pub(super) struct Mover<'a> {
     pub world: &'a World,
@@ -91,15 +29,6 @@ pub(super) struct Mover<'a> {
     pub motion: Motion,
     pub hits: SmallVec<[Impact; 2]>,
     pub landed_on: Option<Impact>,
-}
-
-pub(super) fn level(vector: Vec3) -> Vec3 {
-    vector.with_y(0.0)
-}
-
-/// From -π to π.
-pub(super) fn turn_between(from: f32, to: f32) -> f32 {
-    (to - from + PI).rem_euclid(TAU) - PI
 }
 
 impl Mover<'_> {

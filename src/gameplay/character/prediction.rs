@@ -1,14 +1,15 @@
 //! The owning client: it moves at once, keeps each move until the server has answered, and replays after a correction.
 
-use std::{collections::VecDeque, f32::consts::PI};
-
-use glam::Vec3;
-use serde::{Deserialize, Serialize};
-
 use super::{
-    MovementMode, judging, mesh,
-    mover::{Drive, Motion, Step, turn_between},
-    stepping::{self, LONGEST_STEP, Place},
+    judging, mesh,
+    messages::{
+        CLIENT_VERDICT, MOST_MOVES, Move, Moves, SERVER_MOVE, SERVER_MOVE_RELIABLY, TICKS_A_SECOND, Verdict,
+        packed_angle,
+    },
+    motion::{LONGEST_STEP, Motion, Step},
+    net_state::Prediction,
+    place::Place,
+    stepping,
 };
 use crate::{
     class::ClassBuilder,
@@ -17,85 +18,14 @@ use crate::{
     world::World,
 };
 
-/// A client's clock counts in these, so that both sides step by the very same number.
-pub(super) const TICKS_A_SECOND: f32 = 10_000.0;
-
 /// Frames shorter than this are saved up for one move.
 const SHORTEST_STEP: f32 = 0.007;
 
-/// Each message has all the moves that are not answered, so a lost one costs nothing; but no more than these.
-const MOST_MOVES: usize = 96;
-
-/// A move as it is sent. No value of it is out of range.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Move {
-    pub ticks: u16,
-    input: [i8; 3],
-    facing: Option<i16>,
-    jumps: bool,
-    crouches: bool,
-    /// How many special moves the owner had asked for by then.
-    pub requests: u8,
-}
-
-fn packed_angle(angle: f32) -> i16 {
-    (turn_between(0.0, angle) / PI * 8191.0).round() as i16
-}
-
-pub(super) fn unpacked_angle(angle: i16) -> f32 {
-    f32::from(angle) / 8191.0 * PI
-}
-
-impl Move {
-    pub fn step(&self) -> Step {
-        Step {
-            seconds: (f32::from(self.ticks) / TICKS_A_SECOND).min(LONGEST_STEP),
-            input: (Vec3::from(self.input.map(f32::from)) / 127.0).clamp_length_max(1.0),
-            facing: self.facing.map(unpacked_angle),
-            jumps: self.jumps,
-            crouches: self.crouches,
-            drive: Drive::Input,
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Moves {
-    /// The client's clock at the end of the last.
-    pub stamp: u64,
-    pub moves: Vec<Move>,
-    /// Where that left it.
-    pub place: Place,
-    pub mode: MovementMode,
-    pub gaze: [i16; 2],
-}
-
-/// The server's answer to the moves up to a stamp: with a state, the client was wrong.
-pub(super) type Verdict = (u64, Option<(Place, Motion)>);
-
-const fn server_move(name: &'static str) -> Rpc<Moves> {
-    Rpc::server(name).validated(|sent| sent.moves.len() <= MOST_MOVES)
-}
-
-const SERVER_MOVE: Rpc<Moves> = server_move("server_move").unreliable();
-const SERVER_MOVE_RELIABLY: Rpc<Moves> = server_move("server_move_reliably");
-pub(super) const CLIENT_VERDICT: Rpc<Verdict> = Rpc::client("client_verdict").unreliable();
-
-pub(super) fn add_rpcs(class: ClassBuilder<'_, ()>) {
+pub(super) fn add_rpcs(class: ClassBuilder<'_, ()>) -> ClassBuilder<'_, ()> {
     class
         .raw_rpc(SERVER_MOVE, |world, actor, moves| judging::receive(world, PawnId(actor), &moves))
         .raw_rpc(SERVER_MOVE_RELIABLY, |world, actor, moves| judging::receive(world, PawnId(actor), &moves))
-        .raw_rpc(CLIENT_VERDICT, |world, actor, verdict| receive(world, PawnId(actor), verdict));
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Prediction {
-    /// Each with its stamp, and the step that it came to.
-    saved: VecDeque<(u64, Move, Step)>,
-    stamp: u64,
-    answered: u64,
-    unspent_seconds: f32,
-    pub corrections: u32,
+        .raw_rpc(CLIENT_VERDICT, |world, actor, verdict| receive(world, PawnId(actor), verdict))
 }
 
 pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {

@@ -1,12 +1,13 @@
 //! A character on the clients that do not own it: it snaps to each update, and goes on from there by itself.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::{
-    MovementMode, mesh,
-    mover::{Drive, Motion, Step},
-    stepping::{self, LONGEST_STEP, Place},
+    mesh,
+    messages::Replicated,
+    motion::{Drive, LONGEST_STEP, Motion, Step},
+    place::Place,
+    stepping,
 };
 use crate::{
     gameplay::{PawnId, special_move},
@@ -16,15 +17,6 @@ use crate::{
 
 /// It stops after this many seconds without news.
 const COASTING_SECONDS: f32 = 0.4;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Replicated {
-    place: Place,
-    velocity: RoundedVec3<10>,
-    yaw: Rounded<20>,
-    mode: MovementMode,
-    is_crouched: bool,
-}
 
 pub(super) fn publish(world: &mut World, pawn: PawnId) {
     let Some(motion @ Motion { velocity, yaw, mode, is_crouched, .. }) = pawn.movement(world).map(|own| own.motion)

@@ -1,53 +1,19 @@
 //! A step's way into the world: what goes into it, and the transform and hooks that come of it.
 
 use glam::{EulerRot, Quat, Vec3};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    MovementMode,
-    mover::{Drive, Motion, Mover, Ride, Step, level},
+    MovementMode, hold,
+    motion::{Drive, LONGEST_STEP, Motion, Ride, Step, level},
+    mover::Mover,
+    place::pose_of,
 };
 use crate::{
     asset::Transform,
     gameplay::{PawnId, special_move},
-    net::RoundedVec3,
-    world::{ActorId, Collider, Impact, Object, Query, World},
+    world::{Collider, Impact, Query, World},
 };
-
-/// A frame is moved in steps of at most this many seconds.
-pub(super) const LONGEST_STEP: f32 = 0.05;
-
-/// Where a character is: in the world, or on the actor that carries it, which is elsewhere on each machine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Place {
-    pub base: Option<ActorId>,
-    pub at: RoundedVec3<1000>,
-}
-
-fn pose_of(world: &World, object: Object) -> Option<Transform> {
-    Some(Transform { scale: Vec3::ONE, ..world.world_transform(object).ok()?.into() })
-}
-
-impl Place {
-    pub fn of(world: &World, motion: &Motion) -> Self {
-        // Only an actor of a class can be named to another machine.
-        let base = motion.ride.map(|ride| ride.actor).filter(|&actor| world.is_a(actor, "Actor"));
-        match base.and_then(|base| pose_of(world, base.into())) {
-            Some(pose) => {
-                Self { base, at: RoundedVec3(pose.rotation.inverse() * (motion.position - pose.translation)) }
-            }
-            None => Self { base: None, at: RoundedVec3(motion.position) },
-        }
-    }
-
-    /// `None` if this machine does not have its base.
-    pub fn resolve(&self, world: &World) -> Option<(Vec3, Option<Ride>)> {
-        let Some(actor) = self.base else { return Some((self.at.0, None)) };
-        let pose = pose_of(world, actor.into())?;
-        Some((pose.translation + pose.rotation * self.at.0, Some(Ride { floor: actor.into(), actor, pose })))
-    }
-}
 
 /// Takes in where the game has put the character, or else goes along with its floor.
 pub(super) fn follow_outside_moves(world: &mut World, pawn: PawnId) {
@@ -109,7 +75,7 @@ pub(super) fn take_intent(world: &mut World, pawn: PawnId, seconds: f32) -> Step
 
 /// What is left of an intent once the special move and the mode have had their say. The server asks this itself.
 pub(super) fn constrain(world: &mut World, pawn: PawnId, mut step: Step) -> Step {
-    let hold = special_move::hold(world, pawn, step.seconds);
+    let hold = hold::hold(world, pawn, step.seconds);
     if hold.locks_input {
         (step.input, step.jumps, step.facing) = (Vec3::ZERO, false, step.facing.filter(|_| hold.root_motion.is_some()));
         step.crouches = pawn.movement(world).is_some_and(|own| own.motion.is_crouched);

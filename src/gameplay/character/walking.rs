@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::{
     MovementMode,
-    mover::{HOVER, Mover, Ride, SKIN, level},
+    motion::{HOVER, Ride, level},
+    mover::{Mover, SKIN},
 };
 use crate::world::Impact;
 
