@@ -1,89 +1,15 @@
-//! The command line.
+//! The flags that several commands share.
 
-use std::{path::PathBuf, str::FromStr};
+use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::ValueEnum;
 use proscenium::{
-    asset::color,
-    command::{Background, ToneMapping},
+    command::{Background, DebugView, ToneMapping},
     glam::{UVec2, Vec3},
     render::{Backend, Culling, RendererOptions, Threading},
 };
 
-use crate::{
-    bench::BenchArgs,
-    look::{DEBUG_VIEWS, Debug, Quality, TONE_MAPPINGS},
-    play::{GameArgs, PlayArgs, TokenArgs},
-    render::RenderArgs,
-    replay::ReplayArgs,
-};
-
-/// A wgpu renderer with a game thread and a render thread. With no command, it opens the demo.
-#[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, after_help = CONTROLS)]
-pub struct Args {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub window: WindowArgs,
-}
-
-impl Args {
-    pub fn gpu(&self) -> Option<&GpuArgs> {
-        match &self.command {
-            None => Some(&self.window.gpu),
-            Some(Command::View { window, .. }) => Some(&window.gpu),
-            Some(Command::Render(render)) => Some(&render.gpu),
-            Some(Command::Replay(replay)) => Some(&replay.gpu),
-            Some(Command::Bench(bench)) => Some(&bench.gpu),
-            Some(Command::Play(play)) => Some(&play.gpu),
-            Some(Command::Inspect { .. } | Command::Serve { .. } | Command::Token(_)) => None,
-        }
-    }
-}
-
-const CONTROLS: &str = "In a window: drag to orbit; right-, middle- or Shift-drag to pan; scroll to zoom.
-Tab hides the panels, H lists the keys, and Escape quits.";
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Opens glTF files in a window
-    #[command(after_help = CONTROLS)]
-    View {
-        /// Shown together, and an .hdr as their light; with none, the demo
-        files: Vec<PathBuf>,
-        #[command(flatten)]
-        window: WindowArgs,
-    },
-    /// Renders a glTF file, or the demo, to a PNG file
-    Render(RenderArgs),
-    /// Reports what is in a glTF file, without a GPU
-    Inspect {
-        /// A .gltf or .glb file
-        file: PathBuf,
-        /// Prints one JSON object
-        #[arg(long)]
-        json: bool,
-        /// The folder whose files the model may read [default: the one above the model's]
-        #[arg(long, value_name = "FOLDER")]
-        root: Option<PathBuf>,
-    },
-    /// Measures proxy throughput
-    Bench(BenchArgs),
-    /// Runs the sample game
-    Play(PlayArgs),
-    /// Runs the sample game as a dedicated server, without a GPU
-    Serve {
-        /// A map, with options: Lobby, 'Arena?MaxPlayers=8'
-        url: String,
-        #[command(flatten)]
-        game: GameArgs,
-    },
-    /// Plays a capture again
-    Replay(ReplayArgs),
-    /// Makes a connect token for a server that has a key
-    Token(TokenArgs),
-}
+use crate::parse::{background, choice, number_in, orbit, size, triple};
 
 #[derive(Clone, clap::Args)]
 pub struct WindowArgs {
@@ -219,56 +145,42 @@ impl GpuArgs {
     }
 }
 
-/// Parses one of a table's names, for a type of the library's.
-pub fn choice<T: Copy + Send + Sync + 'static>(
-    table: &'static [(&'static str, T)],
-) -> impl clap::builder::TypedValueParser<Value = T> {
-    use clap::builder::{PossibleValuesParser, TypedValueParser};
-    let names = PossibleValuesParser::new(table.iter().map(|(name, _)| name));
-    names.try_map(|given| table.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or("not a choice"))
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Quality {
+    /// No anti-aliasing or ambient occlusion, and coarse shadows
+    Fast,
+    /// Four samples a pixel, and ambient occlusion
+    #[default]
+    Default,
+    /// For stills: many samples a pixel, with real occlusion and bounced light
+    Best,
 }
 
-pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> &'static str {
-    table.iter().find(|(_, listed)| listed == value).map_or("other", |(name, _)| name)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Debug {
+    View(DebugView),
+    Skeleton,
+    Frustum,
 }
 
-fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
-    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
-}
+pub const DEBUG_VIEWS: &[(&str, Debug)] = &[
+    ("base-color", Debug::View(DebugView::BaseColor)),
+    ("normals", Debug::View(DebugView::Normals)),
+    ("roughness", Debug::View(DebugView::Roughness)),
+    ("metalness", Debug::View(DebugView::Metalness)),
+    ("uvs", Debug::View(DebugView::Uvs)),
+    ("wireframe", Debug::View(DebugView::Wireframe)),
+    ("bounds", Debug::View(DebugView::Bounds)),
+    ("skeleton", Debug::Skeleton),
+    ("lod", Debug::View(DebugView::Lod)),
+    ("clusters", Debug::View(DebugView::LightClusters)),
+    ("cascades", Debug::View(DebugView::ShadowCascades)),
+    ("frustum", Debug::Frustum),
+];
 
-pub fn size(text: &str) -> Result<UVec2, &'static str> {
-    list(text, &['x', 'X', '×'])
-        .map(UVec2::from_array)
-        .filter(|size| size.min_element() > 0)
-        .ok_or("expected a width and a height, such as 1280x720")
-}
-
-fn triple(text: &str) -> Result<Vec3, &'static str> {
-    list(text, &[','])
-        .map(Vec3::from_array)
-        .filter(|triple| triple.is_finite())
-        .ok_or("expected three numbers, with commas between")
-}
-
-fn orbit(text: &str) -> Result<Vec3, &'static str> {
-    Some(triple(text)?).filter(|orbit| orbit.z >= 0.0).ok_or("the radius cannot be negative")
-}
-
-pub fn number_in(text: &str, least: f32, most: f32) -> Result<f32, String> {
-    text.parse()
-        .ok()
-        .filter(|number| (least..=most).contains(number))
-        .ok_or_else(|| format!("expected a number from {least} to {most}"))
-}
-
-fn background(text: &str) -> Result<Background, &'static str> {
-    match text.trim_start_matches('#') {
-        "env" => Ok(Background::Environment),
-        "transparent" => Ok(Background::Transparent),
-        digits => {
-            let rgb = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6 && !digits.starts_with('+'));
-            rgb.map(|rgb| Background::Color(color::hex(rgb)))
-                .ok_or("expected env, transparent or six hexadecimal digits")
-        }
-    }
-}
+pub const TONE_MAPPINGS: &[(&str, ToneMapping)] = &[
+    ("neutral", ToneMapping::Neutral),
+    ("aces", ToneMapping::Aces),
+    ("agx", ToneMapping::Agx),
+    ("none", ToneMapping::None),
+];

@@ -4,10 +4,10 @@ use anyhow::Result;
 use proscenium::animation::{Animator, posed_bounds};
 use serde_json::json;
 
-use crate::{model_show, output};
+use crate::{loaded, output};
 
 pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
-    let import = model_show::import(file, root, false)?;
+    let import = loaded::import(file, root, false)?;
     let (model, contents) = (&import.model, import.contents);
     let bounds = posed_bounds(model, &Animator::new(&model.skeleton));
     let [min, max] =

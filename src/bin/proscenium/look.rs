@@ -3,54 +3,16 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
-use clap::ValueEnum;
 use proscenium::{
     asset::{Environment, color},
-    command::{Background, DebugView, ToneMapping, View},
+    command::{Background, ToneMapping, View},
     import::load_environment,
 };
 
-use crate::{args::LookArgs, demo};
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Quality {
-    /// No anti-aliasing or ambient occlusion, and coarse shadows
-    Fast,
-    /// Four samples a pixel, and ambient occlusion
-    #[default]
-    Default,
-    /// For stills: many samples a pixel, with real occlusion and bounced light
-    Best,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Debug {
-    View(DebugView),
-    Skeleton,
-    Frustum,
-}
-
-pub const DEBUG_VIEWS: &[(&str, Debug)] = &[
-    ("base-color", Debug::View(DebugView::BaseColor)),
-    ("normals", Debug::View(DebugView::Normals)),
-    ("roughness", Debug::View(DebugView::Roughness)),
-    ("metalness", Debug::View(DebugView::Metalness)),
-    ("uvs", Debug::View(DebugView::Uvs)),
-    ("wireframe", Debug::View(DebugView::Wireframe)),
-    ("bounds", Debug::View(DebugView::Bounds)),
-    ("skeleton", Debug::Skeleton),
-    ("lod", Debug::View(DebugView::Lod)),
-    ("clusters", Debug::View(DebugView::LightClusters)),
-    ("cascades", Debug::View(DebugView::ShadowCascades)),
-    ("frustum", Debug::Frustum),
-];
-
-pub const TONE_MAPPINGS: &[(&str, ToneMapping)] = &[
-    ("neutral", ToneMapping::Neutral),
-    ("aces", ToneMapping::Aces),
-    ("agx", ToneMapping::Agx),
-    ("none", ToneMapping::None),
-];
+use crate::{
+    args::{Debug, LookArgs, Quality},
+    demo,
+};
 
 /// An environment, or none, by the name that the user knows.
 #[derive(Clone)]

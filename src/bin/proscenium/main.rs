@@ -2,16 +2,22 @@
 
 mod args;
 mod bench;
+mod capture;
+mod cli;
 mod demo;
+mod display;
 mod game;
 mod inspect;
 mod interrupt;
+mod loaded;
 mod look;
 mod model_show;
 mod output;
+mod parse;
 mod play;
 mod render;
 mod replay;
+mod set;
 mod show;
 mod trace;
 #[cfg(feature = "window")]
@@ -20,11 +26,11 @@ mod viewer;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use args::{Args, Command, WindowArgs};
+use args::WindowArgs;
 use clap::Parser;
-
-#[cfg(not(feature = "window"))]
-const NO_WINDOW: &str = "this program was built without its feature `window`";
+use cli::{Args, Command};
+#[cfg(feature = "window")]
+use viewer::open as view;
 
 fn main() -> ExitCode {
     let started = bench::Stamp::now();
@@ -61,23 +67,15 @@ fn run(args: Args, started: bench::Stamp) -> Result<()> {
     }
 }
 
-#[cfg(feature = "window")]
-use viewer::open as view;
-
 #[cfg(not(feature = "window"))]
 fn view(_: &[std::path::PathBuf], _: &WindowArgs) -> Result<()> {
-    anyhow::bail!(NO_WINDOW)
-}
-
-#[cfg(feature = "window")]
-fn is_no_display(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(proscenium::app::AppError::NoDisplay(_)))
+    anyhow::bail!(display::NO_WINDOW)
 }
 
 fn open_demo(args: &WindowArgs) -> Result<()> {
     #[cfg(feature = "window")]
     match view(&[], args) {
-        Err(error) if is_no_display(&error) => {}
+        Err(error) if display::is_no_display(&error) => {}
         shown => return shown,
     }
     let WindowArgs { screenshot, record, look, gpu, .. } = args.clone();

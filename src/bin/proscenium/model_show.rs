@@ -1,102 +1,18 @@
 //! glTF files as something to show.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use proscenium::{
-    animation::{Animator, Playback, posed_bounds},
-    asset::{Aabb, LightShape, Model, PartKind, Shadow, Transform},
+    animation::{Animator, Playback},
+    asset::{Aabb, Model, PartKind},
     embed::Orbit,
-    import::{Import, ImportOptions, Loading},
-    world::{ActorId, ComponentId, World},
+    world::World,
 };
 
-use crate::{args::LookArgs, output, show::Set};
-
-pub fn start_import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Loading {
-    let mut options = ImportOptions::default();
-    // Exporters write `../textures/a.png`.
-    options.root = Some(root.map_or_else(|| file.with_file_name(".."), Into::into));
-    options.lods = makes_lods;
-    Loading::start(file, &options)
-}
-
-pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Import> {
-    let (loading, progress) = (start_import(file, root, makes_lods), output::Progress::new("Loading"));
-    while loading.progress() < 1.0 && progress.is_seen() {
-        progress.show(loading.progress());
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    Ok(loading.finish()?)
-}
-
-#[derive(Clone)]
-pub struct Loaded {
-    pub file: PathBuf,
-    pub model: Model,
-    pub variant: Option<usize>,
-    /// The buffers and images beside it.
-    #[cfg(feature = "window")]
-    pub companions: Vec<PathBuf>,
-    pub warnings: Vec<String>,
-}
-
-impl Loaded {
-    pub fn new(file: &Path, import: Import, args: &LookArgs) -> Result<Self> {
-        let (mut model, name) = (import.model, || file.display().to_string());
-        if let Some(asked) = &args.scene {
-            model.scene = choose("scene", asked, model.scenes.iter().map(|scene| &*scene.name)).with_context(name)?;
-        }
-        let variant =
-            args.variant.as_ref().map(|asked| choose("variant", asked, model.variants.iter().map(|name| &**name)));
-        // glTF says nothing of shadows, and a light without them looks wrong.
-        for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
-            if let PartKind::Light(light) = &mut part.kind {
-                light.shadow = Some(Shadow::default());
-            }
-        }
-        Ok(Self {
-            file: file.into(),
-            variant: variant.transpose().with_context(name)?,
-            model,
-            #[cfg(feature = "window")]
-            companions: import.files,
-            warnings: import.warnings.iter().map(|warning| format!("{}: {warning}", file.display())).collect(),
-        })
-    }
-}
-
-/// A model in a world.
-pub struct Player {
-    pub loaded: Loaded,
-    pub actor: ActorId,
-    /// One for each of the model's.
-    pub parts: Vec<ComponentId>,
-    pub has_sun: bool,
-    pub has_local_light: bool,
-}
-
-impl Player {
-    pub fn spawn(world: &mut World, mut loaded: Loaded) -> Result<Self> {
-        loaded.model.choose_variant(loaded.variant);
-        let actor = world.spawn_model(&loaded.model, Transform::IDENTITY)?;
-        let [has_sun, has_local_light] = [true, false].map(|is_sun| {
-            loaded.model.parts().iter().any(|part| {
-                matches!(part.kind, PartKind::Light(light) if (light.shape == LightShape::Directional) == is_sun)
-            })
-        });
-        Ok(Self { actor, parts: world.components(actor).skip(1).collect(), has_sun, has_local_light, loaded })
-    }
-
-    pub fn model(&self) -> &Model {
-        &self.loaded.model
-    }
-
-    pub fn bounds(&self, world: &World, sweeps: bool) -> Result<Aabb> {
-        let animator = world.component::<Animator>(self.actor)?;
-        Ok(if sweeps { swept_bounds(self.model(), animator.clone()) } else { posed_bounds(self.model(), animator) })
-    }
-}
+use crate::{
+    args::LookArgs,
+    loaded::{Loaded, Player, choose},
+    set::Set,
+};
 
 /// Spawns the models where their files put them. `--camera` and `--animation` are looked for in the first.
 pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: bool) -> Result<Set> {
@@ -128,20 +44,6 @@ pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: b
     Ok(Set { orbit: Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0), bounds, camera, players })
 }
 
-/// Around several moments of the clip that is playing, so that the model does not walk out of the frame.
-fn swept_bounds(model: &Model, mut animator: Animator) -> Aabb {
-    const MOMENTS: u32 = 8;
-    let mut bounds = posed_bounds(model, &animator);
-    if let Some(duration) = animator.playback().map(|playback| playback.clip.duration()) {
-        for _ in 1..MOMENTS {
-            animator.advance(duration / MOMENTS as f32);
-            animator.update();
-            bounds = bounds.union(posed_bounds(model, &animator));
-        }
-    }
-    bounds
-}
-
 /// Each camera of the shown scene: its part, its node, and its index among the model's.
 pub fn cameras(model: &Model) -> impl Iterator<Item = (usize, usize, usize)> {
     model.parts().iter().enumerate().filter_map(|(index, part)| match part.kind {
@@ -161,18 +63,4 @@ fn find_camera(model: &Model, asked: &str) -> Result<usize> {
         }
     };
     found.map(|(part, ..)| part).with_context(|| format!("the camera {asked:?} is not in the scene"))
-}
-
-/// By name, then by index, then by name in any letter case.
-fn choose<'a>(what: &str, asked: &str, names: impl Iterator<Item = &'a str>) -> Result<usize> {
-    let names: Vec<_> = names.collect();
-    let by_index = || asked.parse().ok().filter(|&index| index < names.len());
-    let by_any_case = || names.iter().position(|name| name.to_lowercase() == asked.to_lowercase());
-    names.iter().position(|name| *name == asked).or_else(by_index).or_else(by_any_case).ok_or_else(|| {
-        let choices: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
-        anyhow!(
-            "there is no {what} {asked:?}; it has {}",
-            if choices.is_empty() { "none".into() } else { choices.join(", ") }
-        )
-    })
 }

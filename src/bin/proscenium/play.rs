@@ -14,13 +14,14 @@ use proscenium::{
     gameplay::GameEvent,
     glam::UVec2,
     input::Event,
-    net::{self, NetMode},
+    net,
+    net::NetMode,
     render::Renderer,
     world::{Object, World},
 };
 use serde_json::json;
 
-use crate::{args, game, interrupt, output};
+use crate::{args, game, interrupt, output, parse};
 
 #[derive(Clone, clap::Args)]
 pub struct GameArgs {
@@ -37,10 +38,10 @@ pub struct GameArgs {
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Loses this share of packets, each way
-    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = |text: &str| args::number_in(text, 0.0, 100.0))]
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = |text: &str| parse::number_in(text, 0.0, 100.0))]
     net_loss: f32,
     /// Adds this much to a round trip
-    #[arg(long, value_name = "MS", default_value = "0", value_parser = |text: &str| args::number_in(text, 0.0, 60_000.0))]
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = |text: &str| parse::number_in(text, 0.0, 60_000.0))]
     net_lag: f32,
     /// A folder whose glTF files are maps too
     #[arg(long, value_name = "FOLDER")]
@@ -73,7 +74,7 @@ pub struct PlayArgs {
     #[arg(long, value_name = "FILE")]
     token: Option<PathBuf>,
     /// In pixels
-    #[arg(long, value_name = "WxH", value_parser = args::size, default_value = "1280x720")]
+    #[arg(long, value_name = "WxH", value_parser = parse::size, default_value = "1280x720")]
     size: UVec2,
     /// Writes the last frame to a PNG file
     #[arg(long, value_name = "OUT.png")]
@@ -82,7 +83,7 @@ pub struct PlayArgs {
     #[arg(long, value_name = "CAPTURE")]
     record: Option<PathBuf>,
     /// Whether frames wait for the display
-    #[arg(long, default_value = "on", value_parser = args::choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
+    #[arg(long, default_value = "on", value_parser = parse::choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
     vsync: bool,
     #[command(flatten)]
     game: GameArgs,
@@ -170,7 +171,7 @@ fn play_in_window(args: PlayArgs, launch: Launch) -> Result<()> {
 
 #[cfg(not(feature = "window"))]
 fn play_in_window(_: PlayArgs, _: Launch) -> Result<()> {
-    Err(anyhow!("{}; try --headless", crate::NO_WINDOW))
+    Err(anyhow!("{}; try --headless", crate::display::NO_WINDOW))
 }
 
 /// What has gone wrong around the game, to be the program's own failure.

@@ -9,10 +9,10 @@ use anyhow::{Context, Result};
 use proscenium::{animation::Animator, render::Renderer};
 
 use crate::{
-    args::{self, GpuArgs, LookArgs},
+    args::{GpuArgs, LookArgs},
     interrupt,
     look::Look,
-    output,
+    output, parse,
     show::{Show, Subject},
 };
 
@@ -29,7 +29,7 @@ pub struct RenderArgs {
     #[arg(long, value_name = "N", conflicts_with = "camera", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
     pub turntable: Option<u32>,
     /// Writes the clip as frames, this many to a second; with --turntable, plays it meanwhile
-    #[arg(long, value_name = "RATE", value_parser = |text: &str| args::number_in(text, 0.01, 1000.0))]
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| parse::number_in(text, 0.01, 1000.0))]
     pub fps: Option<f32>,
     /// Writes the frames' packets to a capture
     #[arg(long, value_name = "CAPTURE")]

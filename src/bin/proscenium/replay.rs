@@ -2,39 +2,17 @@
 
 use std::{
     fs::File,
-    path::PathBuf,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
-use proscenium::{
-    capture::{Ending, Replay},
-    command::View,
-    render::Renderer,
-};
+use proscenium::{capture::Replay, render::Renderer};
 use serde_json::json;
 
-use crate::{args::GpuArgs, output};
-
-#[derive(Clone, clap::Args)]
-pub struct ReplayArgs {
-    /// A file that --record wrote
-    pub capture: PathBuf,
-    /// Renders the last frame, or that of --frame, to a PNG file
-    #[arg(short, long, value_name = "OUT.png")]
-    output: Option<PathBuf>,
-    /// The frame to stop at, from 1
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u64).range(1..))]
-    pub frame: Option<u64>,
-    /// Opens no window, and times the render thread alone
-    #[arg(long, conflicts_with = "output")]
-    timings: bool,
-    /// The same, as one JSON object
-    #[arg(long, conflicts_with = "output")]
-    json: bool,
-    #[command(flatten)]
-    pub gpu: GpuArgs,
-}
+use crate::{
+    capture::{ReplayArgs, flaw, seek},
+    output,
+};
 
 pub fn run(args: &ReplayArgs) -> Result<()> {
     let name = || args.capture.display().to_string();
@@ -42,7 +20,7 @@ pub fn run(args: &ReplayArgs) -> Result<()> {
     #[cfg(feature = "window")]
     if args.output.is_none() && !args.timings && !args.json {
         match crate::viewer::play_capture(replay, args) {
-            Err(error) if crate::is_no_display(&error) => replay = Replay::new(File::open(&args.capture)?)?,
+            Err(error) if crate::display::is_no_display(&error) => replay = Replay::new(File::open(&args.capture)?)?,
             played => return played.with_context(name),
         }
     }
@@ -69,33 +47,6 @@ fn open(args: &ReplayArgs) -> Result<Replay<File>> {
     }
     ensure!(args.frame.is_none_or(|frame| frame <= count), "its last frame is {count}");
     Ok(replay)
-}
-
-pub fn flaw(replay: &Replay<File>) -> Option<String> {
-    let what = match replay.ending() {
-        Ending::Complete => return None,
-        Ending::CutShort => "cut short",
-        _ => "damaged",
-    };
-    Some(format!("it is {what}, and plays up to frame {}", replay.frame_count()))
-}
-
-/// Writes all up to this frame, and returns its view. Of those before it, only a still's samples are drawn.
-pub fn seek(replay: &mut Replay<File>, renderer: &mut Renderer, frame: u64) -> Result<View> {
-    if frame <= replay.frame() {
-        replay.rewind(renderer.writer())?;
-    }
-    let progress = output::Progress::new("Seeking");
-    while replay.frame() + 1 < frame {
-        progress.show(replay.frame() as f32 / frame as f32);
-        let view = replay.skip_frame(renderer.writer())?.context("it ends early")?;
-        if view.accumulation.is_some() {
-            renderer.read_pixels(&view)?;
-        } else {
-            renderer.end_frame()?;
-        }
-    }
-    replay.next_frame(renderer.writer())?.context("it ends early")
 }
 
 /// Each frame is decoded first, and then has the machine to itself.

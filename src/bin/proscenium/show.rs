@@ -5,20 +5,20 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use proscenium::{
     animation::Animator,
-    asset::{Aabb, Projection},
+    asset::Projection,
     command::{Accumulation, Image, Overlay, View, Writer},
-    embed::Orbit,
     glam::{Affine3A, UVec2},
     render::Renderer,
     world::{EndPlayReason, World},
 };
 
 use crate::{
-    args::LookArgs,
-    demo,
-    look::{Debug, Look, Quality},
-    model_show::{self, Loaded, Player},
-    output,
+    args::{Debug, LookArgs, Quality},
+    demo, loaded,
+    loaded::{Loaded, Player},
+    look::Look,
+    model_show, output,
+    set::Set,
 };
 
 /// Of a still at the best quality.
@@ -27,16 +27,6 @@ pub const SAMPLES: u32 = 8;
 pub enum Subject {
     Demo,
     Models(Vec<Loaded>),
-}
-
-/// What a subject puts in the world.
-pub struct Set {
-    pub orbit: Orbit,
-    /// Around all that matters, in the pose at the start.
-    pub bounds: Aabb,
-    /// In place of the orbit: a player, and its part that is a camera.
-    pub camera: Option<(usize, usize)>,
-    pub players: Vec<Player>,
 }
 
 pub struct Show {
@@ -53,7 +43,7 @@ impl Subject {
     pub fn load(files: &[PathBuf], args: &LookArgs) -> Result<Self> {
         let load = |file: &PathBuf| {
             let makes_lods = args.debug == Some(Debug::View(proscenium::command::DebugView::Lod));
-            Loaded::new(file, model_show::import(file, args.root.as_deref(), makes_lods)?, args)
+            Loaded::new(file, loaded::import(file, args.root.as_deref(), makes_lods)?, args)
         };
         Ok(if files.is_empty() { Self::Demo } else { Self::Models(files.iter().map(load).collect::<Result<_>>()?) })
     }

@@ -24,10 +24,11 @@ use proscenium::{
 use serde_json::Value;
 
 use super::{
-    Plan, Stamp,
+    Stamp,
     measure::{Sample, report},
+    plan::Plan,
 };
-use crate::demo;
+use crate::demo::robot;
 
 const FRAME: f32 = 1.0 / 60.0;
 
@@ -116,7 +117,7 @@ fn field(characters: usize, side: f32) -> Map {
 }
 
 fn project(characters: usize, side: f32, is_drawn: bool) -> Result<Project> {
-    let robot = is_drawn.then(demo::character).transpose()?.map(Arc::new);
+    let robot = is_drawn.then(robot::character).transpose()?.map(Arc::new);
     let classes = move |classes: &mut Classes| {
         let robot = robot.clone();
         classes.viewport_client::<Overhead>("Overhead");

@@ -11,13 +11,14 @@ use proscenium::{
 use serde_json::{Value, json};
 
 use super::{
-    Plan, Workload,
     api::Api,
-    name_of,
-    scenes::{self, Grid, MATERIALS},
-    workloads::{self, Running},
+    plan::{Plan, Workload, name_of},
+    scenes,
+    scenes::{Grid, MATERIALS},
+    workloads,
+    workloads::Running,
 };
-use crate::{args, output};
+use crate::{args, output, parse};
 
 const WARM_UP_FRAMES: usize = 10;
 
@@ -238,9 +239,9 @@ pub fn report(
         "camera": name_of(plan.args.camera),
         "api": name_of(plan.args.api),
         "adapter": adapter.map(|adapter| &adapter.name),
-        "backend": adapter.map(|adapter| args::name_in(args::BACKENDS, &adapter.backend)),
-        "culling": adapter.map(|adapter| args::name_in(args::CULLINGS, &adapter.culling)),
-        "threading": args::name_in(args::THREADINGS, &plan.args.gpu.threading),
+        "backend": adapter.map(|adapter| parse::name_in(args::BACKENDS, &adapter.backend)),
+        "culling": adapter.map(|adapter| parse::name_in(args::CULLINGS, &adapter.culling)),
+        "threading": parse::name_in(args::THREADINGS, &plan.args.gpu.threading),
         "frame_ms_median": frame_ms,
         "frame_ms_p99": milliseconds(samples, 99, |sample| Some(sample.cost.wall)),
         "cpu_ms": milliseconds(samples, 50, |sample| Some(sample.cost.cpu)),

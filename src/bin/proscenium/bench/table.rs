@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use proscenium::render::Threading;
 use serde_json::Value;
 
-use super::{BenchArgs, Plan, Workload, name_of};
-use crate::{args, output};
+use super::plan::{BenchArgs, Plan, Workload, name_of};
+use crate::{args, output, parse};
 
 pub fn run_all(args: &BenchArgs) -> Result<()> {
     let workloads = Workload::value_variants()
@@ -78,9 +78,9 @@ fn run_alone(workload: Workload, args: &BenchArgs) -> Result<Value> {
         ("--size", args.size.map(|size| format!("{}x{}", size.x, size.y))),
         ("--camera", Some(name_of(args.camera))),
         ("--api", Some(name_of(args.api))),
-        ("--backend", Some(args::name_in(args::BACKENDS, &args.gpu.backend).into())),
-        ("--culling", Some(args::name_in(args::CULLINGS, &args.gpu.culling).into())),
-        ("--threading", Some(args::name_in(args::THREADINGS, &args.gpu.threading).into())),
+        ("--backend", Some(parse::name_in(args::BACKENDS, &args.gpu.backend).into())),
+        ("--culling", Some(parse::name_in(args::CULLINGS, &args.gpu.culling).into())),
+        ("--threading", Some(parse::name_in(args::THREADINGS, &args.gpu.threading).into())),
         ("--adapter", args.gpu.adapter.clone()),
     ];
     let mut command = Command::new(std::env::current_exe()?);

@@ -17,12 +17,16 @@ use proscenium::{
 };
 
 use super::{
-    Camera, Plan, Workload,
     api::{Api, Placed},
-    scenes::{self, Grid, MATERIALS, PITCH, cube_at},
+    plan::{Camera, Plan, Workload},
+    scenes,
+    scenes::{Grid, MATERIALS, PITCH, cube_at},
     stream::Stream,
 };
-use crate::{demo, demo::noise::random, model_show};
+use crate::{
+    demo::{noise::random, robot},
+    loaded,
+};
 
 type Step<A> = Box<dyn FnMut(&mut A, &mut Writer, &mut View, u32) -> Result<()>>;
 
@@ -251,8 +255,8 @@ fn hierarchy<A: Api>(plan: &Plan<'_>, api: &mut A, grid: Grid, mesh: impl Fn(usi
 /// Returns how many meshes one character has.
 fn characters<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer) -> Result<usize> {
     let (model, scale) = match &plan.args.model {
-        Some(file) => (model_show::import(file, None, false)?.model, 0.01),
-        None => (demo::character()?, 1.0),
+        Some(file) => (loaded::import(file, None, false)?.model, 0.01),
+        None => (robot::character()?, 1.0),
     };
     let clip = model.clip("Run").context("the model has no clip named Run")?;
     let grid = Grid::holding(plan.n, 2);

@@ -13,7 +13,7 @@ use proscenium::{
     world::{Actor, ActorId, ComponentId, SkeletalMesh, Spawn, StaticMesh, ThisActor, World},
 };
 
-use super::{character, meadow::PATH_RADIUS, noise::random, rotunda::FLOOR_HEIGHT, turned};
+use super::{lathe::turned, meadow::PATH_RADIUS, noise::random, robot::character, rotunda::FLOOR_HEIGHT};
 
 const HUES: [f32; 6] = [8.0, 38.0, 150.0, 195.0, 268.0, 325.0];
 

@@ -11,11 +11,10 @@ use proscenium::{
 };
 
 use super::{
-    joined,
+    lathe::{joined, stepped, turned},
     noise::{noise, random},
     rotunda::STEPS_RADIUS,
     sky::HAZE,
-    stepped, turned,
 };
 
 /// The middle of the path that rings the rotunda.

@@ -5,8 +5,10 @@
 //! lantern carries a light. Revellers arrive and leave, and lanterns rise and go out.
 
 mod festival;
+mod lathe;
 mod meadow;
 pub mod noise;
+pub mod robot;
 mod rotunda;
 mod sky;
 #[cfg(feature = "window")]
@@ -14,15 +16,14 @@ pub mod swarm;
 
 use anyhow::Result;
 use proscenium::{
-    asset::{Aabb, Light, MeshData, Model, Shadow, Transform, shapes},
+    asset::{Aabb, Light, Shadow, Transform},
     embed::Orbit,
     glam::Vec3,
-    import::{ImportOptions, load_gltf_bytes},
     world::{Spawn, World},
 };
 pub use sky::sky;
 
-use crate::show::Set;
+use crate::set::Set;
 
 /// The festival has been going on for this long when the curtain rises, so that the path and the air are full.
 const OPENING_SECONDS: f32 = 42.0;
@@ -49,28 +50,4 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
         camera: None,
         players: Vec::new(),
     })
-}
-
-/// The one that `assets/generator/robot.rs` makes.
-pub fn character() -> Result<Model> {
-    Ok(load_gltf_bytes("robot.glb", include_bytes!("../../../../assets/robot.glb"), &ImportOptions::default())?.model)
-}
-
-/// Pieces of triangles as one section.
-fn joined(pieces: &[MeshData]) -> MeshData {
-    let mut whole = MeshData::default();
-    pieces.iter().for_each(|piece| whole.append(piece));
-    whole.sections.truncate(1);
-    whole.sections.iter_mut().for_each(|section| section.indices = 0..whole.indices.len() as u32);
-    whole
-}
-
-/// A profile of (radius, height) points, turned around the Y axis.
-fn turned(profile: &[(f32, f32)], segments: u32) -> MeshData {
-    shapes::lathe(&profile.iter().map(|&point| point.into()).collect::<Vec<_>>(), segments)
-}
-
-/// The same, with a crease at every point.
-fn stepped(profile: &[(f32, f32)], segments: u32) -> MeshData {
-    turned(&profile.windows(2).flatten().copied().collect::<Vec<_>>(), segments)
 }

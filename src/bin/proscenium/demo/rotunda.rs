@@ -9,7 +9,7 @@ use proscenium::{
     world::{Component, Spawn, StaticMesh, ThisComponent, World},
 };
 
-use super::{joined, stepped, turned};
+use super::lathe::{joined, stepped, turned};
 
 pub const FLOOR_HEIGHT: f32 = 0.6;
 pub const FLOOR_RADIUS: f32 = 6.8;

@@ -13,7 +13,7 @@ use proscenium::{
     world::{Actor, Channels, Query, ThisActor, World},
 };
 
-use super::{players::Profile, sounds::Sounds};
+use super::{profile::Profile, sounds::Sounds};
 
 #[derive(Clone, Default)]
 struct Hero {

@@ -1,13 +1,14 @@
 use proscenium::{
     asset::color,
     class::Classes,
-    egui::{self, Align, Color32, Layout, RichText, Ui},
+    egui,
+    egui::{Align, Color32, Layout, RichText, Ui},
     gameplay::{Hud, HudId, MatchState, Travel, Widget},
     net::NetMode,
     world::{Actor, ThisActor, World},
 };
 
-use super::{hero, modes::ArenaState, players};
+use super::{hero, modes::ArenaState, profile};
 
 const KEYS: &str = "WASD move · mouse or arrows look · Space jump · C crouch · Q roll · Shift slide · E mantle · Esc menu · F1 console";
 
@@ -46,7 +47,7 @@ fn swatch(hue: u16) -> Color32 {
 /// Each player's score, name and hue, the best first.
 fn standings(world: &World) -> Vec<(i32, String, u16)> {
     let states = world.game_state().map(|state| state.player_states(world)).unwrap_or_default();
-    let rows = states.into_iter().filter_map(|state| players::profile_of(world, state).zip(state.get(world)));
+    let rows = states.into_iter().filter_map(|state| profile::profile_of(world, state).zip(state.get(world)));
     let mut rows: Vec<_> = rows.map(|((name, hue), state)| (state.score, name, hue)).collect();
     rows.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
     rows
@@ -99,7 +100,7 @@ pub fn toggle_menu(world: &mut World, hud: HudId) {
         return hud.remove_widget(world, "menu");
     }
     let state = hud.controller(world).and_then(|controller| controller.player_state(world));
-    let (name, hue) = state.and_then(|state| players::profile_of(world, state)).unwrap_or_default();
+    let (name, hue) = state.and_then(|state| profile::profile_of(world, state)).unwrap_or_default();
     hud.add_widget(world, "menu", Menu { name, hue, address: "127.0.0.1:7777".into() });
 }
 
@@ -133,7 +134,7 @@ impl Menu {
         let chosen = hud
             .controller(world)
             .filter(|_| is_changed)
-            .map(|controller| players::choose_profile(world, controller, &self.name, self.hue));
+            .map(|controller| profile::choose_profile(world, controller, &self.name, self.hue));
         chosen.and_then(Result::err).into_iter().for_each(|error| world.print(error));
         ui.separator();
         ui.add(egui::TextEdit::singleline(&mut self.address).hint_text("HOST:PORT"));

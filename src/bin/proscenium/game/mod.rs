@@ -5,6 +5,7 @@ mod hero;
 mod hud;
 mod modes;
 mod players;
+mod profile;
 mod props;
 mod sounds;
 
@@ -18,7 +19,7 @@ use proscenium::{
     level::MapSource,
 };
 
-use crate::demo;
+use crate::{demo, demo::robot};
 
 pub fn config() -> Result<Config> {
     Ok(Config::parse("project.toml", include_str!("../../../../assets/game/project.toml"))?)
@@ -26,7 +27,7 @@ pub fn config() -> Result<Config> {
 
 /// With `has_autopilot`, local players play by themselves. A game that is not drawn needs no sky.
 pub fn project(config: Config, has_autopilot: bool, is_drawn: bool) -> Result<Project> {
-    let robot = Arc::new(demo::character()?);
+    let robot = Arc::new(robot::character()?);
     let (sky, sounds) = (is_drawn.then(demo::sky).transpose()?, sounds::Sounds::new()?);
     let (moves, gem) = (hero::montages(&robot)?, props::gem()?);
     let register = move |classes: &mut Classes| {

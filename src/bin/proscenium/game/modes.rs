@@ -6,7 +6,7 @@ use proscenium::{
     world::{Actor, ThisActor, World},
 };
 
-use super::players;
+use super::profile;
 
 /// How long the result is shown.
 const RESULT_SECONDS: f32 = 4.0;
@@ -17,7 +17,7 @@ fn login<M: GameMode>(this: &mut ThisActor<'_, M>, request: &Login) -> Result<Co
     let player = BaseMode::login(this, request)?;
     if let Some(hue) = request.url.option("hue").and_then(|hue| hue.parse().ok()) {
         let state = player.player_state(this.world);
-        players::set_hue(this.world, state, hue);
+        profile::set_hue(this.world, state, hue);
     }
     Ok(player)
 }

@@ -13,7 +13,7 @@ use proscenium::{
     world::{Actor, ActorId, Channels, Collider, Shape, StaticMesh, ThisActor, World},
 };
 
-use super::{hero, players, sounds::Sounds};
+use super::{hero, profile, sounds::Sounds};
 
 /// A pawn that has come into a trigger, on the machine that decides what follows.
 fn visitor(world: &World, other: ActorId) -> Option<PawnId> {
@@ -47,7 +47,7 @@ impl Actor for ColorPad {
 
     fn begin_overlap(this: &mut ThisActor<'_, Self>, other: ActorId) {
         let (state, hue) = (visitor(this.world, other).and_then(|pawn| pawn.player_state(this.world)), this.hue);
-        players::set_hue(this.world, state, hue);
+        profile::set_hue(this.world, state, hue);
     }
 }
 

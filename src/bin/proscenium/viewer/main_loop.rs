@@ -20,16 +20,19 @@ use proscenium::{
 
 use super::{
     dialog::{Dialog, Outcome},
-    keys::{self, Action},
+    keys,
+    keys::Action,
     opening::{First, WATCH_INTERVAL},
-    panels::{self, Panels, Switches},
-    state::{self, Place, State},
+    panels,
+    panels::{Panels, Switches},
+    state,
+    state::{Place, State},
     theme,
 };
 use crate::{
-    args::WindowArgs,
+    args::{DEBUG_VIEWS, Quality, WindowArgs},
     interrupt,
-    look::{DEBUG_VIEWS, Look, Quality},
+    look::Look,
     output,
     show::SAMPLES,
 };

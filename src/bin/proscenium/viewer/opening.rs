@@ -11,8 +11,8 @@ use proscenium::import::Loading;
 
 use crate::{
     args::LookArgs,
+    loaded::{Loaded, start_import},
     look::Sky,
-    model_show::{Loaded, start_import},
     show::Subject,
 };
 

@@ -4,7 +4,8 @@ use std::{fs::File, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use proscenium::{
-    app::{self, Stage, WindowOptions},
+    app,
+    app::{Stage, WindowOptions},
     capture::Replay,
     command::{Background, FrameStats, Overlay, PixelFormat, View},
     egui,
@@ -14,8 +15,8 @@ use proscenium::{
 
 use super::{messages::Messages, theme};
 use crate::{
+    capture::{ReplayArgs, flaw, seek},
     output,
-    replay::{ReplayArgs, flaw, seek},
 };
 
 /// A capture keeps no times, so it plays at 60 frames a second at most.

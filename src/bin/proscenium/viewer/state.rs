@@ -20,8 +20,8 @@ use super::{
 use crate::{
     args::LookArgs,
     demo::swarm::Swarm,
+    loaded::{Loaded, Player},
     look::Look,
-    model_show::{Loaded, Player},
     show::{Show, Subject, aspect},
 };
 

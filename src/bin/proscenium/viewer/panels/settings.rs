@@ -10,12 +10,15 @@ use proscenium::{
 };
 
 use crate::{
+    args::{DEBUG_VIEWS, Quality, TONE_MAPPINGS},
     demo::swarm::{MOST_FIREFLIES, MOST_SPARKS, Swarm},
-    look::{self, DEBUG_VIEWS, Look, Quality, Sky, TONE_MAPPINGS},
+    look,
+    look::{Look, Sky},
     model_show::cameras,
     viewer::{
         state::State,
-        theme::{self, choice, heading, named, slider},
+        theme,
+        theme::{choice, heading, named, slider},
     },
 };
 

@@ -1,0 +1,63 @@
+//! Parsers of the values that flags take.
+
+use std::str::FromStr;
+
+use proscenium::{
+    asset::color,
+    command::Background,
+    glam::{UVec2, Vec3},
+};
+
+/// Parses one of a table's names, for a type of the library's.
+pub fn choice<T: Copy + Send + Sync + 'static>(
+    table: &'static [(&'static str, T)],
+) -> impl clap::builder::TypedValueParser<Value = T> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    let names = PossibleValuesParser::new(table.iter().map(|(name, _)| name));
+    names.try_map(|given| table.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or("not a choice"))
+}
+
+pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> &'static str {
+    table.iter().find(|(_, listed)| listed == value).map_or("other", |(name, _)| name)
+}
+
+fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
+}
+
+pub fn size(text: &str) -> Result<UVec2, &'static str> {
+    list(text, &['x', 'X', '×'])
+        .map(UVec2::from_array)
+        .filter(|size| size.min_element() > 0)
+        .ok_or("expected a width and a height, such as 1280x720")
+}
+
+pub fn triple(text: &str) -> Result<Vec3, &'static str> {
+    list(text, &[','])
+        .map(Vec3::from_array)
+        .filter(|triple| triple.is_finite())
+        .ok_or("expected three numbers, with commas between")
+}
+
+pub fn orbit(text: &str) -> Result<Vec3, &'static str> {
+    Some(triple(text)?).filter(|orbit| orbit.z >= 0.0).ok_or("the radius cannot be negative")
+}
+
+pub fn number_in(text: &str, least: f32, most: f32) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (least..=most).contains(number))
+        .ok_or_else(|| format!("expected a number from {least} to {most}"))
+}
+
+pub fn background(text: &str) -> Result<Background, &'static str> {
+    match text.trim_start_matches('#') {
+        "env" => Ok(Background::Environment),
+        "transparent" => Ok(Background::Transparent),
+        digits => {
+            let rgb = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6 && !digits.starts_with('+'));
+            rgb.map(|rgb| Background::Color(color::hex(rgb)))
+                .ok_or("expected env, transparent or six hexadecimal digits")
+        }
+    }
+}
