@@ -27,6 +27,7 @@ mod gltf_file;
 mod hitches;
 mod import;
 mod import_errors;
+mod imports;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod layering;
