@@ -25,6 +25,7 @@ macro_rules! records {
         impl Wire for $name {
             type Live = $live;
 
+            #[allow(clippy::field_reassign_with_default, reason = "fields that came later keep their defaults")]
             fn read(input: &mut Input) -> Result<$live> {
                 $(let $field = <$layout>::read(input)?;)*
                 Ok($make)
