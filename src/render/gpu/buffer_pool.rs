@@ -71,10 +71,15 @@ impl BufferPool {
         Ok(Allocation { page: self.pages.insert(page) as u16, range })
     }
 
-    /// Writes one stream of an allocation, from its element `first` on.
-    pub fn write<T: Pod>(&self, gpu: &mut Gpu, allocation: &Allocation, stream: usize, first: usize, values: &[T]) {
-        let offset = (u64::from(allocation.range.start) + first as u64) * self.strides[stream];
-        gpu.write(&self.page(allocation.page).buffers[stream], offset, values);
+    /// The buffer that holds one stream of an allocation, and the offset in it.
+    pub fn locate(&self, allocation: &Allocation, stream: usize) -> (&wgpu::Buffer, u64) {
+        (&self.page(allocation.page).buffers[stream], u64::from(allocation.range.start) * self.strides[stream])
+    }
+
+    /// Fills an allocation's first stream.
+    pub fn write<T: Pod>(&self, gpu: &mut Gpu, allocation: &Allocation, values: &[T]) {
+        let (buffer, offset) = self.locate(allocation, 0);
+        gpu.write(buffer, offset, values);
     }
 
     /// The range can be reused at once: what overwrites it is recorded after all that read it.

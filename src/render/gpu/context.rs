@@ -35,7 +35,19 @@ impl Gpu {
     }
 
     pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, offset: u64, values: &[T]) {
-        self.staging.write_buffer(&mut self.encoder, buffer, offset, bytemuck::cast_slice(values));
+        let bytes: &[[u8; 1]] = bytemuck::cast_slice(values);
+        self.write_with(buffer, offset, bytes.len(), |range, mut out| out.copy_from_slice(&bytes[range]));
+    }
+
+    /// The same for `count` elements of `N` bytes that are made on the way, with no copy in between.
+    pub fn write_with<const N: usize>(
+        &mut self,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+        count: usize,
+        fill: impl FnMut(std::ops::Range<usize>, wgpu::WriteOnly<'_, [[u8; N]]>),
+    ) {
+        self.staging.write_buffer(&mut self.encoder, buffer, offset, count, fill);
     }
 
     /// Fills a whole mip level from tightly packed rows.

@@ -1,5 +1,8 @@
+use std::ops::Range;
+
 use crossbeam_channel::{Receiver, Sender};
 use glam::UVec2;
+use wgpu::WriteOnly;
 
 /// All chunks have one size, so any serves any upload; a larger upload goes in pieces.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -45,22 +48,31 @@ impl Staging {
         self.uploaded
     }
 
-    pub fn write_buffer(
+    /// Uploads `count` elements of `N` bytes, which `fill` writes straight into staging memory, a range at a time.
+    pub fn write_buffer<const N: usize>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         to: &wgpu::Buffer,
-        mut offset: u64,
-        mut bytes: &[u8],
+        offset: u64,
+        count: usize,
+        mut fill: impl FnMut(Range<usize>, WriteOnly<'_, [[u8; N]]>),
     ) {
-        self.uploaded += bytes.len() as u64;
-        while !bytes.is_empty() {
-            let Some(open) = self.room_for(1, wgpu::COPY_BUFFER_ALIGNMENT as usize) else { return };
-            let (piece, rest) = bytes.split_at(bytes.len().min(CHUNK_BYTES - open.used));
-            open.memory.slice(open.used..open.used + piece.len()).copy_from_slice(piece);
-            encoder.copy_buffer_to_buffer(&open.buffer, open.used as u64, to, offset, piece.len() as u64);
-            open.used += piece.len();
-            offset += piece.len() as u64;
-            bytes = rest;
+        self.uploaded += (count * N) as u64;
+        let mut first = 0;
+        while first < count {
+            let Some(open) = self.room_for(N, wgpu::COPY_BUFFER_ALIGNMENT as usize) else { return };
+            let end = count.min(first + (CHUNK_BYTES - open.used) / N);
+            let bytes = (end - first) * N;
+            fill(first..end, open.memory.slice(open.used..open.used + bytes).into_chunks().0);
+            encoder.copy_buffer_to_buffer(
+                &open.buffer,
+                open.used as u64,
+                to,
+                offset + (first * N) as u64,
+                bytes as u64,
+            );
+            open.used += bytes;
+            first = end;
         }
     }
 

@@ -14,9 +14,6 @@ use crate::{
     },
 };
 
-/// Vertices are packed this many at a time, so that they are still in the cache when they are uploaded.
-const PACKED_AT_ONCE: usize = 8192;
-
 /// Where a mesh lies in the shared buffers.
 pub struct GpuMesh {
     pub vertices: Allocation,
@@ -45,8 +42,6 @@ pub struct Meshes {
     no_deformations: wgpu::BindGroup,
     /// Each updated mesh's updates that still count, from the oldest to the latest.
     pub(super) edits: Edits<Mesh, Vec<VertexUpdate>>,
-    packed_shapes: Vec<ShapeVertex>,
-    packed_details: Vec<DetailVertex>,
 }
 
 impl Meshes {
@@ -56,8 +51,6 @@ impl Meshes {
         Self {
             held: Cache::default(),
             edits: Edits::default(),
-            packed_shapes: Vec::new(),
-            packed_details: Vec::new(),
             vertices: BufferPool::new("a mesh's vertices", &VERTEX_STRIDES, wgpu::BufferUsages::VERTEX),
             indices: BufferPool::new("a mesh's indices", &[4], wgpu::BufferUsages::INDEX),
             deformations: BufferPool::storage(
@@ -83,9 +76,9 @@ impl Meshes {
         }
         let (data, copy) = (mesh.data(), self.allocate(gpu, mesh)?);
         let indices: Vec<_> = data.indices.iter().map(|index| index + copy.vertices.range.start).collect();
-        self.indices.write(gpu, &copy.indices, 0, 0, &indices);
+        self.indices.write(gpu, &copy.indices, &indices);
         if let Some(allocation) = &copy.deformations {
-            self.deformations.write(gpu, allocation, 0, 0, &pack_deformations(data));
+            self.deformations.write(gpu, allocation, &pack_deformations(data));
         }
         let key = self.held.insert(mesh, copy);
         self.upload_vertices(gpu, mesh, key, true, true);
@@ -113,16 +106,13 @@ impl Meshes {
             copy.bounds = bounds;
         }
         let (attributes, count) = (Attributes::of(mesh.data(), updates), mesh.data().positions.len());
-        for first in (0..count).step_by(PACKED_AT_ONCE) {
-            let range = first..count.min(first + PACKED_AT_ONCE);
-            if shapes {
-                attributes.pack_shapes(range.clone(), &mut self.packed_shapes);
-                self.vertices.write(gpu, &copy.vertices, 0, first, &self.packed_shapes);
-            }
-            if details {
-                attributes.pack_details(range, &mut self.packed_details);
-                self.vertices.write(gpu, &copy.vertices, 1, first, &self.packed_details);
-            }
+        if shapes {
+            let (buffer, offset) = self.vertices.locate(&copy.vertices, 0);
+            gpu.write_with(buffer, offset, count, |range, out| attributes.pack_shapes(range, out));
+        }
+        if details {
+            let (buffer, offset) = self.vertices.locate(&copy.vertices, 1);
+            gpu.write_with(buffer, offset, count, |range, out| attributes.pack_details(range, out));
         }
     }
 

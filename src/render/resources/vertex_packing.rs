@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{UVec4, Vec2, Vec3, Vec4};
 use half::f16;
+use wgpu::WriteOnly;
 
 use crate::{
     asset::MeshData,
@@ -36,49 +37,49 @@ impl<'a> Attributes<'a> {
         }
     }
 
-    /// Replaces `packed` with a range of vertices.
-    pub fn pack_shapes(&self, vertices: Range<usize>, packed: &mut Vec<ShapeVertex>) {
-        packed.clear();
-        packed
-            .extend(self.positions[vertices.clone()].iter().map(|&position| ShapeVertex { position, normal: [0; 4] }));
-        let Some(normals) = self.normals.get(vertices) else { return };
-        let ((fours, last), (packed_fours, packed_last)) = (normals.as_chunks(), packed.as_chunks_mut::<4>());
-        for (packed, &normals) in packed_fours.iter_mut().zip(fours) {
-            packed.iter_mut().zip(pack_normals(normals)).for_each(|(vertex, normal)| vertex.normal = normal);
+    pub fn pack_shapes(&self, vertices: Range<usize>, out: WriteOnly<'_, [[u8; size_of::<ShapeVertex>()]]>) {
+        let vertex = |position: Vec3, normal: [i16; 4]| bytemuck::cast(ShapeVertex { position, normal });
+        let positions = &self.positions[vertices.clone()];
+        let Some(normals) = self.normals.get(vertices) else {
+            return out.write_iter(positions.iter().map(|&position| vertex(position, [0; 4])));
+        };
+        let ((positions, last_positions), (normals, last_normals)) = (positions.as_chunks(), normals.as_chunks());
+        let (out, last_out) = out.into_chunks::<4>();
+        for (out, (&[a, b, c, d], normals)) in out.into_iter().zip(positions.iter().zip(normals)) {
+            let packed = pack_normals(normals);
+            out.write([vertex(a, packed[0]), vertex(b, packed[1]), vertex(c, packed[2]), vertex(d, packed[3])]);
         }
-        let last = pack_normals(std::array::from_fn(|index| at(last, index)));
-        packed_last.iter_mut().zip(last).for_each(|(vertex, normal)| vertex.normal = normal);
+        let last = last_positions.iter().zip(last_normals);
+        last_out.write_iter(last.map(|(&position, &normal)| vertex(position, pack_normals(&[normal; 4])[0])));
     }
 
-    pub fn pack_details(&self, vertices: Range<usize>, packed: &mut Vec<DetailVertex>) {
-        packed.clear();
-        packed.extend(vertices.map(|vertex| {
+    pub fn pack_details(&self, vertices: Range<usize>, out: WriteOnly<'_, [[u8; size_of::<DetailVertex>()]]>) {
+        out.write_iter(vertices.map(|vertex| {
             let tangent = at(self.tangents, vertex);
-            DetailVertex {
-                tangent: snorm(tangent.truncate().normalize_or_zero().extend(tangent.w.signum())),
+            bytemuck::cast(DetailVertex {
+                tangent: snorm(tangent.truncate().normalize_or_zero().extend(tangent.w.signum())).as_i16vec4().into(),
                 uvs: self.uvs.map(|uvs| at(uvs, vertex).into()),
                 color: unorm(self.colors.get(vertex).copied().unwrap_or(Vec4::ONE)),
-            }
+            })
         }));
     }
 }
 
 /// Normalises four normals at once, one in each SIMD lane. One that has no direction becomes zero.
-#[inline]
-fn pack_normals(normals: [Vec3; 4]) -> [[i16; 4]; 4] {
-    let [a, b, c, d] = normals.map(|normal| normal.extend(0.0));
-    let Mat4 { x_axis: x, y_axis: y, z_axis: z, .. } = Mat4::from_cols(a, b, c, d).transpose();
+#[inline(always)]
+fn pack_normals([a, b, c, d]: &[Vec3; 4]) -> [[i16; 4]; 4] {
+    let (x, y, z) = (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y), Vec4::new(a.z, b.z, c.z, d.z));
     let scale = (x * x + y * y + z * z).sqrt().recip();
-    let has_direction = scale.is_finite_mask() & scale.cmpgt(Vec4::ZERO);
-    let [x, y, z] = [x, y, z].map(|axis| Vec4::select(has_direction, axis * scale, Vec4::ZERO));
-    let unit = Mat4::from_cols(x, y, z, Vec4::ZERO).transpose();
-    [unit.x_axis, unit.y_axis, unit.z_axis, unit.w_axis].map(snorm)
+    let has_direction = scale.cmplt(Vec4::INFINITY) & scale.cmpgt(Vec4::ZERO);
+    let pack = |axis: Vec4| snorm(Vec4::select(has_direction, axis * scale, Vec4::ZERO));
+    let (xy, z) = (pack(x) | pack(y) << 16u32, pack(z));
+    bytemuck::cast([xy.x, z.x, xy.y, z.y, xy.z, z.z, xy.w, z.w])
 }
 
-/// Adding 1.5 × 2²³ rounds each number into its float's low bits, where `as` would check each one's range.
-#[inline]
-fn snorm(value: Vec4) -> [i16; 4] {
-    bytemuck::cast::<_, [u32; 4]>(value * f32::from(i16::MAX) + 12_582_912.0).map(|bits| bits as i16)
+/// Each in the low 16 bits. Adding 1.5 × 2²³ rounds a number into them, where `as` would check each one's range.
+#[inline(always)]
+fn snorm(value: Vec4) -> UVec4 {
+    bytemuck::cast::<_, UVec4>(value * f32::from(i16::MAX) + 12_582_912.0) & 0xffff
 }
 
 /// Deformations are arrays of this: all vertices' influences, then each morph target's offsets.
