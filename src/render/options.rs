@@ -72,6 +72,10 @@ pub struct RendererOptions {
     /// Asks for no more than WebGPU promises: default limits and no optional feature. It shows how a scene fares on
     /// the weakest device.
     pub baseline_device: bool,
+    /// Whether opening a software adapter makes glibc's `malloc` keep freed memory, which saves the driver page faults in
+    /// every frame. That setting holds for the whole process, so a host that tunes its own heap clears this. It does
+    /// nothing with another C library, on a hardware adapter, or on a host's device.
+    pub tunes_heap: bool,
 }
 
 impl Default for RendererOptions {
@@ -87,6 +91,7 @@ impl Default for RendererOptions {
             anisotropy: None,
             gpu_stats: false,
             baseline_device: false,
+            tunes_heap: true,
         }
     }
 }

@@ -70,6 +70,16 @@ struct BeforeRender;
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct AfterRender;
 
+/// The heap setting that Proscenium makes on a software adapter: see `src/render/device/glibc.rs` there.
+fn keep_freed_memory() {
+    // SAFETY: neither call takes a pointer.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+    }
+}
+
 impl Engine {
     /// `configure` may add systems before the app is sealed.
     pub fn new(o: &Options, configure: impl FnOnce(&mut App)) -> Self {
@@ -95,6 +105,10 @@ impl Engine {
         app.cleanup();
 
         let world = app.world_mut();
+        let adapter = world.resource::<RenderAdapterInfo>();
+        if adapter.device_type == wgpu::DeviceType::Cpu && adapter.backend != wgpu::Backend::Noop {
+            keep_freed_memory();
+        }
         if o.clustering != Clustering::Gpu {
             world.resource_mut::<GlobalClusterSettings>().gpu_clustering = None;
         }

@@ -136,7 +136,7 @@ impl Connection {
         caps.has_msaa =
             multisamples(wgpu::TextureFormat::Rgba16Float) && multisamples(wgpu::TextureFormat::Depth32Float);
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        if info.is_software {
+        if info.is_software && options.tunes_heap {
             super::glibc::keep_freed_memory();
         }
         Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), loss })
