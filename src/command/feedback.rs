@@ -1,6 +1,10 @@
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{ProxyId, SceneError};
+use crate::asset::Material;
 
 /// A point in the stream of commands. The default was never begun, and is complete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,4 +121,7 @@ pub(crate) struct Feedback {
     /// The watched proxies that were in view.
     pub seen: Vec<ProxyId>,
     pub errors: Vec<SceneError>,
+    /// The values that material updates have replaced, for the game thread to free. It allocated them, and freeing many
+    /// on the render thread would have both threads wait for the allocator's lock.
+    pub replaced_materials: Vec<Arc<Material>>,
 }

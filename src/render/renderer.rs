@@ -341,6 +341,7 @@ impl Renderer {
     fn take_back(&mut self, mut packet: Box<FramePacket>) {
         let feedback = &mut packet.feedback;
         self.stats = feedback.stats;
+        feedback.replaced_materials.clear();
         self.writer.note_seen(self.stats.frame, feedback.seen.drain(..));
         feedback.errors.drain(..).for_each(|error| self.report(error));
         self.spare.push(self.writer.reuse_packet(packet));

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     asset::{AlphaMode, Material, SLOTS, Sampler, TextureSlot},
-    command::SceneError,
+    command::{Feedback, SceneError},
     render::{
         gpu::{Binding, Gpu, bind_group},
         shading::{Blending, Detail, Layers, Layouts},
@@ -148,9 +148,11 @@ impl Materials {
         layouts: &Layouts,
         material: &Arc<Material>,
         values: &Arc<Material>,
-        errors: &mut Vec<SceneError>,
+        feedback: &mut Feedback,
     ) -> Option<u32> {
-        self.edits.get_or_insert_with(material, || values.clone()).clone_from(values);
+        let current = self.edits.get_or_insert_with(material, || values.clone());
+        feedback.replaced_materials.push(std::mem::replace(current, values.clone()));
+        let errors = &mut feedback.errors;
         let key = self.held.key_of(material)?;
         let ((variant, slots), old) = (variant_of(values, errors), &self.held[key]);
         let affects_batches = variant != old.variant || variant.blending == Blending::Masked;

@@ -28,7 +28,7 @@ pub(super) use mipmaps::MIPMAP;
 use rustc_hash::FxHashMap;
 
 use super::{gpu::Gpu, shading::Layouts};
-use crate::command::{AssetUpdate, FramePacket, FrameStats, MaterialId, MeshId, SceneError, TextureRegion};
+use crate::command::{AssetUpdate, Feedback, FramePacket, FrameStats, MaterialId, MeshId, SceneError, TextureRegion};
 
 /// The keys of the meshes and materials whose update affects the batches that use them, sorted.
 #[derive(Default)]
@@ -69,7 +69,7 @@ impl Resources {
         gpu: &mut Gpu,
         packet: &FramePacket,
         changed: &mut ChangedAssets,
-        errors: &mut Vec<SceneError>,
+        feedback: &mut Feedback,
     ) {
         let Self { meshes, materials, layouts, .. } = self;
         changed.meshes.clear();
@@ -78,10 +78,12 @@ impl Resources {
             match update {
                 AssetUpdate::Mesh(mesh, update) => changed.meshes.extend(meshes.update(gpu, mesh, update)),
                 AssetUpdate::Material(material, values) => {
-                    changed.materials.extend(materials.update(gpu, layouts, material, values, errors))
+                    changed.materials.extend(materials.update(gpu, layouts, material, values, feedback))
                 }
                 AssetUpdate::Texture(texture, region) => {
-                    if let Some((key, is_replaced)) = materials.textures.update(gpu, texture, region, errors) {
+                    if let Some((key, is_replaced)) =
+                        materials.textures.update(gpu, texture, region, &mut feedback.errors)
+                    {
                         materials.texture_changed(key, is_replaced, &mut changed.materials);
                     }
                 }

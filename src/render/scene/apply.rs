@@ -18,11 +18,11 @@ impl Scenes {
         packet: &mut FramePacket,
         feedback: &mut Feedback,
     ) {
-        let Feedback { stats, errors, .. } = feedback;
         for &id in &packet.new_scenes {
             self.keys.insert(id, self.scenes.insert(Scene::new(gpu)) as u32);
         }
-        resources.update(gpu, packet, &mut self.changed_assets, errors);
+        resources.update(gpu, packet, &mut self.changed_assets, feedback);
+        let Feedback { stats, errors, .. } = feedback;
         resources.add(gpu, packet, errors);
         self.remove_proxies(packet, stats);
         if !self.changed_assets.meshes.is_empty() || !self.changed_assets.materials.is_empty() {

@@ -50,6 +50,12 @@ impl State {
             tinted_lod: kind.tints_lods().then_some(lod),
         }
     }
+
+    #[inline]
+    fn is_shared(a: &DrawCommand, b: &DrawCommand, kind: MeshPass) -> bool {
+        // Most neighbours differ in their material, which is quick to see.
+        (a.material == b.material || !a.surface.reads_material(kind)) && Self::of(a, kind) == Self::of(b, kind)
+    }
 }
 
 /// Draws what was culled last into a render pass, and remembers what is bound.
@@ -94,9 +100,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         for (page, culler) in meshes.gpu_cullers.iter().enumerate().filter(|(_, culler)| culler.considered > 0) {
             let draws = &meshes.scene.pages[page].layers[0].draws;
             let mut first = 0;
-            for run in
-                draws.chunk_by(|a, b| has_first_instance && State::of(&a.command, kind) == State::of(&b.command, kind))
-            {
+            for run in draws.chunk_by(|a, b| has_first_instance && State::is_shared(&a.command, &b.command, kind)) {
                 let is_ready = self.set_state(page, &run[0].command);
                 if first == 0 || !has_first_instance {
                     let start = if has_first_instance { 0 } else { culler.list_start(run[0].list) };
