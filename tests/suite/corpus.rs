@@ -1,4 +1,5 @@
-//! Public glTF files. These tests run when `PROSCENIUM_CORPUS` names a folder that has them under `models/`.
+//! Public glTF files. These tests need `PROSCENIUM_CORPUS` to name a folder that has them under `models/`, so they are
+//! ignored unless they are asked for. `scripts/test` asks for them when it is set.
 
 use std::path::{Path, PathBuf};
 
@@ -12,8 +13,8 @@ use proscenium::{
 
 use crate::support::*;
 
-fn models() -> Option<PathBuf> {
-    Some(Path::new(&std::env::var_os("PROSCENIUM_CORPUS")?).join("models"))
+fn models() -> PathBuf {
+    Path::new(&std::env::var_os("PROSCENIUM_CORPUS").expect("PROSCENIUM_CORPUS is not set")).join("models")
 }
 
 fn gltf_files(folder: &Path) -> Vec<PathBuf> {
@@ -25,8 +26,9 @@ fn gltf_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs PROSCENIUM_CORPUS"]
 fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
-    let Some(models) = models() else { return };
+    let models = models();
     let mut rig = Rig::new();
     (rig.view.environment, rig.view.background) = (Some(Environment::studio()), Background::Transparent);
     let mut options = ImportOptions::default();
@@ -65,8 +67,9 @@ fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs PROSCENIUM_CORPUS"]
 fn well_known_models_look_the_same_in_a_window_and_move_if_they_have_clips() {
-    let Some(models) = models() else { return };
+    let models = models();
     let display = crate::display::Display::start();
     for (name, moves) in [
         ("Fox", true),
