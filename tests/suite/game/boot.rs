@@ -79,6 +79,7 @@ fn own_objects() -> Project {
 // BOOT-2, BOOT-3, BOOT-8
 #[test]
 fn modules_load_once_by_phase_and_shut_down_in_reverse() {
+    trace_hooks();
     use LoadingPhase::*;
     let phases =
         [("A", EarliestPossible), ("B", PostConfigInit), ("C", PostSplashScreen), ("D", PreEarlyLoadingScreen)];
@@ -111,6 +112,7 @@ fn modules_load_once_by_phase_and_shut_down_in_reverse() {
 // BOOT-1, BOOT-5, BOOT-7, BOOT-9
 #[test]
 fn the_engine_boots_the_configured_classes_in_order_runs_and_exits() {
+    trace_hooks();
     let quit = |world: &mut World, event: &GameEvent| {
         if *event == GameEvent::EndFrame && world.frame() == 3 {
             world.exec("quit").unwrap();
@@ -163,6 +165,7 @@ fn a_mode_names_its_cast_and_a_wrong_name_in_the_config_is_an_error() {
 // BOOT-6, SUB-1, SUB-3
 #[test]
 fn subsystems_live_as_long_as_their_owners_and_only_actors_die_with_a_map() {
+    trace_hooks();
     switch_on(&["Shy"]);
     let mut game = Game::new(own_objects(), "");
     let hooks = game.hooks();
@@ -236,6 +239,7 @@ impl<const GROUP: u8> Actor for Late<GROUP> {
 // TICK-2, TICK-3
 #[test]
 fn a_frame_has_its_order_and_a_controller_ticks_before_its_pawn() {
+    trace_hooks();
     let register = |classes: &mut Classes| {
         classes
             .actor::<Late<0>>("During", "Actor")

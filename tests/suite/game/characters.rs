@@ -30,6 +30,7 @@ fn slope(degrees: f32, is_mesh: bool) -> Game {
 // CHAR-1, CHAR-3, CHAR-4
 #[test]
 fn walking_accelerates_to_six_metres_a_second_and_brakes() {
+    trace_hooks();
     let mut game = on(&[]);
     game.walk(Vec3::X * 5.0, 2);
     assert!((0.1..2.0).contains(&movement(&mut game).velocity().x));
@@ -48,6 +49,7 @@ fn walking_accelerates_to_six_metres_a_second_and_brakes() {
 // CHAR-3, CHAR-4
 #[test]
 fn a_jump_needs_a_floor_has_the_same_height_at_any_frame_rate_and_lands() {
+    trace_hooks();
     for rate in [20.0, 60.0, 240.0] {
         let (mut game, mut highest) = (on(&[]), 0.0f32);
         for _ in 0..(0.8 * rate) as usize {
@@ -68,6 +70,7 @@ fn a_jump_needs_a_floor_has_the_same_height_at_any_frame_rate_and_lands() {
 // CHAR-4
 #[test]
 fn it_slides_along_walls_and_stops_in_corners() {
+    trace_hooks();
     let mut game = on(&[([2.0, 0.0, -9.0], [3.0, 3.0, 9.0]), ([-9.0, 0.0, 6.0], [9.0, 3.0, 7.0])]);
     game.walk(Vec3::new(1.0, 0.0, 1.0), 60);
     assert!((game.place().x - 1.64).abs() < 0.02 && game.place().z > 3.0, "{}", game.place());
@@ -80,6 +83,7 @@ fn it_slides_along_walls_and_stops_in_corners() {
 // CHAR-3, CHAR-4
 #[test]
 fn it_climbs_steps_and_slopes_within_the_limits_and_falls_off_what_is_higher() {
+    trace_hooks();
     for (height, speed, climbs) in [
         (0.05, 1.0, true),
         (0.3, 1.0, true),
@@ -117,6 +121,7 @@ fn it_climbs_steps_and_slopes_within_the_limits_and_falls_off_what_is_higher() {
 // CHAR-4
 #[test]
 fn it_stands_up_only_where_there_is_room() {
+    trace_hooks();
     let mut game = on(&[([2.0, 1.2, -9.0], [6.0, 2.0, 9.0])]);
     game.walk(Vec3::X, 60);
     assert!(game.place().x < 2.0);
@@ -132,6 +137,7 @@ fn it_stands_up_only_where_there_is_room() {
 // CHAR-4
 #[test]
 fn it_rides_a_floor_that_moves_rises_and_turns_and_lands_on_it_again() {
+    trace_hooks();
     let mut game = on(&[]);
     let lift = game
         .spawn(Spawn::component(Collider::solid(Shape::cuboid(Vec3::new(4.0, 0.2, 4.0)))).at(xyz(0.0, 0.9, 0.0)))
@@ -199,6 +205,7 @@ fn it_swims_floats_flies_and_obeys_a_custom_mode() {
 
 #[test]
 fn it_pushes_bodies_and_starts_again_when_it_falls_out_of_the_world() {
+    trace_hooks();
     let mut game = Game::on(|| floor().set("kill_y", -5));
     let body = game
         .spawn(Spawn::component(Collider::simulated(Shape::cuboid(Vec3::ONE), 10.0)).at(xyz(2.0, 0.5, 0.0)))
@@ -213,6 +220,7 @@ fn it_pushes_bodies_and_starts_again_when_it_falls_out_of_the_world() {
 
 #[test]
 fn random_input_among_random_solids_never_ends_inside_one() {
+    trace_hooks();
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut game = on(&[]);
@@ -244,6 +252,7 @@ fn random_input_among_random_solids_never_ends_inside_one() {
 // CHAR-7
 #[test]
 fn an_ai_walks_to_a_point_and_knows_when_it_is_stuck() {
+    trace_hooks();
     #[derive(Clone, Default)]
     struct Scout;
     impl Actor for Scout {}

@@ -34,6 +34,7 @@ fn drawn(project: Project, url: &str) -> Game {
 // LOGIN-9
 #[test]
 fn input_goes_through_the_viewport_and_the_controller_to_the_pawn() {
+    trace_hooks();
     let mut game = Game::new(plain(), "#S0");
     game.hooks();
     send(&mut game, &[key('w', true)], 60);

@@ -5,6 +5,7 @@ use super::stage::*;
 // LOAD-1, LOAD-2, LOAD-3, LOAD-4, LOAD-5
 #[test]
 fn a_map_loads_in_order() {
+    trace_hooks();
     let register = |classes: &mut Classes| _ = classes.variant("Far", "Prop");
     let project = project(register)
         .with_map("Test", || floor().with(prop(1.0)).with_sublevel(Sublevel::new("Sub").always_loaded()))
@@ -91,6 +92,7 @@ impl Actor for Meddler {
 // LOAD-10
 #[test]
 fn passes_go_level_by_level_in_file_order_then_in_spawn_order() {
+    trace_hooks();
     switch_on(&["props note their beginning"]);
     let project = project(|classes| _ = classes.actor::<Meddler>("Meddler", "Actor"))
         .with_map("Test", || {

@@ -19,6 +19,7 @@ fn with_unique_id(url: &str) -> Game {
 // LOGIN-1, LOGIN-2, LOGIN-4, HUD-1, HUD-4
 #[test]
 fn a_local_player_logs_in_in_order() {
+    trace_hooks();
     let mut game = with_unique_id("?name=Ada");
     let hooks = game.hooks();
     assert_order(
@@ -36,6 +37,7 @@ fn a_local_player_logs_in_in_order() {
 // LOGIN-4, LOGIN-5, LOGIN-6
 #[test]
 fn a_spectator_flies_through_the_world_and_is_no_replay_user() {
+    trace_hooks();
     let mut game = with_unique_id("?SpectatorOnly=1");
     assert_order(
         &game.hooks(),
@@ -53,6 +55,7 @@ fn a_spectator_flies_through_the_world_and_is_no_replay_user() {
 // LOGIN-6, LOGIN-8, LOGIN-9, HUD-3
 #[test]
 fn a_second_local_player_joins_at_once_and_neither_a_refusal_nor_leaving_leaves_an_actor() {
+    trace_hooks();
     let mut game = Game::new(plain(), "?MaxPlayers=2");
     let before = game.actor_count();
     switch_on(&["refuse late"]);
@@ -77,6 +80,7 @@ fn a_second_local_player_joins_at_once_and_neither_a_refusal_nor_leaving_leaves_
 // LOGIN-5, LOGIN-7, HUD-3
 #[test]
 fn possession_is_one_to_one_and_a_controller_outlives_its_pawn() {
+    trace_hooks();
     let mut game = Game::new(plain(), "");
     let (player, first, bot) = (game.player(), game.pawn(), game.make("AiController"));
     let bot = ControllerId::of(&game, bot).unwrap();

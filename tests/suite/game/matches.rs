@@ -20,6 +20,7 @@ fn match_state(game: &Game) -> Option<MatchState> {
 // MATCH-1
 #[test]
 fn a_base_mode_has_no_match() {
+    trace_hooks();
     let mut game = Game::new(plain(), "");
     game.mode().unwrap().start_match(&mut game);
     game.run(2);
@@ -32,6 +33,7 @@ fn a_base_mode_has_no_match() {
 // MATCH-2, MATCH-3, MATCH-4
 #[test]
 fn a_match_waits_starts_ends_and_leaves_and_ignores_what_is_out_of_turn() {
+    trace_hooks();
     let mut game = delayed();
     let (mode, player) = (game.mode().unwrap(), game.player());
     assert_order(
@@ -79,6 +81,7 @@ fn a_match_waits_starts_ends_and_leaves_and_ignores_what_is_out_of_turn() {
 // MATCH-3, MATCH-4
 #[test]
 fn a_match_that_starts_at_once_restarts_its_players_before_play_begins() {
+    trace_hooks();
     let mut game = Game::new(plain(), "Arena");
     assert_order(
         &game.hooks(),

@@ -29,6 +29,7 @@ fn reset(party: &mut Party, name: Option<&str>) {
 // MOVE-1, MOVE-4, MOVE-6
 #[test]
 fn each_entry_point_reaches_the_machines_of_the_table() {
+    trace_hooks();
     let starts: [(Entry, [&str; 3]); 5] = [
         (|world, pawn| Some(pawn.do_special_move(world, "Hold", false)), ["SX", "O", "X"]),
         (
@@ -79,6 +80,7 @@ fn each_entry_point_reaches_the_machines_of_the_table() {
 // MOVE-4, MOVE-6
 #[test]
 fn a_listen_hosts_own_pawn_runs_each_move_once() {
+    trace_hooks();
     let mut party = Party::host(acrobats, "Flat?listen").with(1);
     let entries: [(Entry, &str); 3] = [
         (|world, pawn| Some(pawn.controller(world)?.do_special_move(world, "Hold", false)), "SO"),
@@ -97,6 +99,7 @@ fn a_listen_hosts_own_pawn_runs_each_move_once() {
 // MOVE-5
 #[test]
 fn while_it_handles_the_owners_call_the_server_may_use_the_owners_entry_point() {
+    trace_hooks();
     let mut party = Party::host(acrobats, "Flat").with(2);
     let pawn = party.clients[0].pawn();
     party.clients[0].call_rpc(pawn, CORRECT, ()).unwrap();
@@ -106,6 +109,7 @@ fn while_it_handles_the_owners_call_the_server_may_use_the_owners_entry_point() 
 // MOVE-7, MOVE-9, MOVE-10
 #[test]
 fn a_pending_move_is_sent_when_it_starts_and_a_rejected_one_is_taken_back() {
+    trace_hooks();
     let mut party = Party::host(acrobats, "Flat").with(2);
     let ask = |party: &mut Party, name, is_forced| {
         party.clients[0].player().do_special_move(&mut party.clients[0], name, is_forced)
@@ -137,6 +141,7 @@ fn a_pending_move_is_sent_when_it_starts_and_a_rejected_one_is_taken_back() {
 // MOVE-10
 #[test]
 fn what_the_server_sends_is_forced_restarts_on_a_repeat_and_reaches_late_joiners() {
+    trace_hooks();
     let mut party = Party::host(acrobats, "Flat").with(2);
     switch_on(&["cannot"]);
     for _ in 0..2 {

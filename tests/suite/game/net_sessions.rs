@@ -7,6 +7,7 @@ use super::{stage::*, wire::*};
 // LOAD-9, LOGIN-1, LOGIN-4, LOGIN-8, HUD-1, HUD-4
 #[test]
 fn a_client_joins_in_order_and_leaves_nothing_behind() {
+    trace_hooks();
     let mut party = Party::host(plain, "Other");
     let before = party.server.actor_count();
     party.forget_hooks();
@@ -88,6 +89,7 @@ fn silence_ends_a_connection_on_both_sides_and_a_shutdown_says_so() {
 // MATCH-2
 #[test]
 fn a_match_runs_its_handlers_on_clients() {
+    trace_hooks();
     let mut party = Party::host(plain, "Arena").with(1);
     party.server.mode().unwrap().end_match(&mut party.server);
     party.run(5);
@@ -97,6 +99,7 @@ fn a_match_runs_its_handlers_on_clients() {
 // TRAVEL-3, TRAVEL-6, TRAVEL-8, TRAVEL-11, TRAVEL-14, TRAVEL-15, HUD-1, HUD-2
 #[test]
 fn seamless_travel_keeps_connections_through_kept_and_swapped_controllers() {
+    trace_hooks();
     for (url, link) in [("Flat", LinkConditions::default()), ("Flat?listen", bad_link())] {
         switch_on(&["rebuild widgets", "clients carry props"]);
         let mut party = Party::host(plain, url).over(link).with(2);
@@ -158,6 +161,7 @@ fn a_swapped_controller_waits_until_its_client_answers_or_goes() {
 // TRAVEL-10, TRAVEL-12, START-2
 #[test]
 fn slow_loaders_leavers_and_newcomers_are_each_handled_once() {
+    trace_hooks();
     let gates = [(); 2].map(|()| Arc::new(Mutex::new(())));
     let gated = |gate: &Arc<Mutex<()>>| {
         let gate = gate.clone();
@@ -202,6 +206,7 @@ fn slow_loaders_leavers_and_newcomers_are_each_handled_once() {
 // TRAVEL-9
 #[test]
 fn hard_travel_reconnects_and_client_travel_moves_one_client() {
+    trace_hooks();
     let mut party = Party::host(plain, "Flat?game=Hard").over(bad_link()).with(2);
     let connection = party.controller(0).player(&party.server);
     party.forget_hooks();
@@ -216,7 +221,6 @@ fn hard_travel_reconnects_and_client_travel_moves_one_client() {
 #[test]
 fn eight_bots_play_through_ten_travels_on_a_bad_link_and_end_as_the_server_has_it() {
     let mut party = Party::host(super::special_moves::acrobats, "Flat").over(bad_link()).with(8);
-    party.machines_mut().for_each(|machine| machine.log_hooks(false));
     let mut random = fastrand::Rng::with_seed(5);
     for round in 0..10 {
         party.travel(["Other", "Arena", "Flat"][round % 3]);

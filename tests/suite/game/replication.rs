@@ -290,7 +290,6 @@ fn a_client_is_sent_only_changes_within_its_cap_and_the_urgent_first() {
         |party: &mut Party, class| party.server.spawn_class(SpawnClass::new(class).at(xyz(14.0, 0.0, 0.0))).unwrap();
     let all: Vec<_> =
         (0..1500).map(|index| spawn(&mut party, if index == 700 { "Urgent" } else { "Beacon" })).collect();
-    party.machines_mut().for_each(|machine| machine.log_hooks(false));
     party.run(300);
     let mut bytes_in_two_seconds = |is_changing: bool| {
         let before = party.clients[0].net_stats(None).unwrap().bytes_to_client;

@@ -23,7 +23,6 @@ fn memory_stays_level() {
         options.backend = if asked.is_some() { Backend::Auto } else { Backend::Noop }
     }));
     let mut game = Game::boot(plain(), &launch("Flat"), Some(renderer.unwrap())).unwrap();
-    game.log_hooks(false);
     let (rounds, mut standing, mut first) = (asked.unwrap_or(2000) / ROUND, VecDeque::new(), None);
     for round in 0..rounds {
         for frame in 0..ROUND {

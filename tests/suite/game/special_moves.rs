@@ -96,6 +96,7 @@ fn holding(switches: &[&'static str]) -> Game {
 // MOVE-1, MOVE-2, MOVE-3, MOVE-7, MOVE-8
 #[test]
 fn override_is_tested_first_then_chaining_and_else_the_request_is_rejected() {
+    trace_hooks();
     let started = "Wave.can_do_special_move Hold.ended Wave.started";
     for (switches, outcome, hooks) in [
         (&["yields", "chains"][..], Ok(MoveOutcome::Started), started.to_owned()),
@@ -127,6 +128,7 @@ fn override_is_tested_first_then_chaining_and_else_the_request_is_rejected() {
 // MOVE-3, MOVE-8, MOVE-9
 #[test]
 fn the_one_pending_slot_holds_the_latest_until_the_old_move_ends() {
+    trace_hooks();
     let pending = |switches: &[&'static str]| {
         let mut game = holding(&["chains"]);
         ask(&mut game, "Roll").and(ask(&mut game, "Wave")).unwrap();

@@ -1,6 +1,9 @@
 //! A small game to test on: its maps, classes whose overrides a test switches on, and a look at the recorded hooks.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 pub use proscenium::{
     asset::*, class::*, engine::*, gameplay::*, glam::*, level::*, net::*, render::Renderer, world::*,
@@ -11,6 +14,13 @@ pub const FRAME: f32 = 1.0 / 60.0;
 thread_local! {
     static SWITCHES: RefCell<Vec<&'static str>> = RefCell::default();
     static NOTES: RefCell<Vec<String>> = RefCell::default();
+    static TRACES_HOOKS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Has the games that this test launches log their hooks. A world that logs takes slower paths than a real game's, so
+/// only the tests that read the log ask for it.
+pub fn trace_hooks() {
+    TRACES_HOOKS.set(true);
 }
 
 pub fn switch_on(switches: &[&'static str]) {
@@ -205,7 +215,7 @@ pub struct Game {
 
 pub fn launch(url: &str) -> Launch {
     let mut launch = Launch::default();
-    (launch.url, launch.logs_hooks, launch.seed) = (Some(url.into()), true, Some(1));
+    (launch.url, launch.logs_hooks, launch.seed) = (Some(url.into()), TRACES_HOOKS.get(), Some(1));
     launch
 }
 
@@ -253,6 +263,7 @@ impl Game {
 
     /// As `Class.hook`, since the last call.
     pub fn hooks(&mut self) -> Vec<String> {
+        assert!(TRACES_HOOKS.get(), "the test has not called trace_hooks");
         self.take_hook_log().iter().map(|call| format!("{}.{}", call.class, call.hook)).collect()
     }
 

@@ -13,6 +13,7 @@ fn respawn(game: &mut Game) -> Option<Vec3> {
 // START-1, START-2
 #[test]
 fn only_a_player_who_may_play_is_started() {
+    trace_hooks();
     let register = |classes: &mut Classes| {
         _ = classes.variant("Seated", "Rules").defaults(|mode: &mut BaseMode| mode.start_players_as_spectators = true)
     };
@@ -37,6 +38,7 @@ fn only_a_player_who_may_play_is_started() {
 // START-3, START-7, START-9
 #[test]
 fn a_respawn_takes_the_same_path_to_the_same_spot() {
+    trace_hooks();
     let mut game = Game::new(plain(), "#s5");
     assert_eq!(respawn(&mut game), Some(Vec3::X * 20.0));
     assert_order(
@@ -95,6 +97,7 @@ fn with_no_start_or_none_free_the_pawn_is_at_the_origin() {
 // START-8, START-9
 #[test]
 fn the_choice_is_random_among_free_starts_and_players_never_spawn_inside_each_other() {
+    trace_hooks();
     let mut game = Game::on(|| {
         let starts = [0.0, 10.0, 20.0].into_iter().fold(floor(), |map, x| map.with(start("", xyz(x, 0.0, 5.0))));
         starts.with(block([19.8, 0.0, 4.8], [20.2, 3.0, 5.2]))
@@ -123,6 +126,7 @@ fn the_choice_is_random_among_free_starts_and_players_never_spawn_inside_each_ot
 // START-10
 #[test]
 fn a_pawn_takes_only_the_yaw_and_one_that_exists_stays() {
+    trace_hooks();
     let tilted =
         xyz(2.0, 0.0, 3.0).with_rotation(Quat::from_euler(EulerRot::YXZ, 1.0, 0.3, 0.5)).with_scale(Vec3::splat(3.0));
     let mut game = Game::on(move || floor().with(start("", tilted)));

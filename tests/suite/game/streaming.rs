@@ -32,6 +32,7 @@ fn collides(game: &mut Game) -> bool {
 // STREAM-1, STREAM-2, PROXY-8, PROXY-11
 #[test]
 fn a_loaded_level_is_dormant_and_a_shown_one_registers_within_its_budget() {
+    trace_hooks();
     for budget in [0, 6] {
         let mut game = with_wing(budget);
         game.stream_level("Wing", LevelState::Loaded).unwrap();
@@ -59,6 +60,7 @@ fn a_loaded_level_is_dormant_and_a_shown_one_registers_within_its_budget() {
 // STREAM-2, STREAM-3
 #[test]
 fn hiding_keeps_state_unloading_drops_it_and_the_latest_request_wins() {
+    trace_hooks();
     let mut game = with_wing(4);
     let flushed = |game: &mut Game, state| {
         game.stream_level("Wing", state).unwrap();

@@ -30,6 +30,7 @@ fn assert_state_was_copied(game: &mut Game) {
 // TRAVEL-1, TRAVEL-2, TRAVEL-6, TRAVEL-7, TRAVEL-8, TRAVEL-12, TRAVEL-13, HUD-1, HUD-2, HUD-4
 #[test]
 fn a_match_mode_keeps_a_controller_of_its_class_and_gives_it_a_new_state_hud_and_pawn() {
+    trace_hooks();
     switch_on(&["rebuild widgets"]);
     let mut game = decorated(plain(), "Flat#S1");
     let (player, old_state, old_hud) = (game.player(), game.player().player_state(&game), game.player().hud(&game));
@@ -61,6 +62,7 @@ fn a_match_mode_keeps_a_controller_of_its_class_and_gives_it_a_new_state_hud_and
 // TRAVEL-2, TRAVEL-3, TRAVEL-14, TRAVEL-15
 #[test]
 fn a_base_mode_or_another_class_swaps_the_controller() {
+    trace_hooks();
     let register = |classes: &mut Classes| {
         classes.variant("Ace", "Pilot");
         classes.variant("Finals", "Contest").defaults(|mode: &mut BaseMode| mode.controller_class = "Ace");
@@ -88,6 +90,7 @@ fn a_base_mode_or_another_class_swaps_the_controller() {
 // TRAVEL-4
 #[test]
 fn a_swap_that_cannot_spawn_warns_and_ends_there() {
+    trace_hooks();
     let mut game = decorated(plain(), "");
     switch_on(&["bad controller class"]);
     game.travel("Other");
@@ -98,6 +101,7 @@ fn a_swap_that_cannot_spawn_warns_and_ends_there() {
 // TRAVEL-2, TRAVEL-5, TRAVEL-6, TRAVEL-7
 #[test]
 fn a_controller_without_a_player_is_kept_or_destroyed_and_a_bot_is_always_kept() {
+    trace_hooks();
     for (url, is_kept) in [("Arena", true), ("Other", false)] {
         let mut game = Game::new(plain(), "");
         let (player, bot, drone) = (game.player(), game.make("Bot"), game.make("AiController"));
@@ -127,6 +131,7 @@ fn a_controller_without_a_player_is_kept_or_destroyed_and_a_bot_is_always_kept()
 // TRAVEL-9
 #[test]
 fn a_request_waits_for_the_next_frame_and_hard_travel_logs_in_anew() {
+    trace_hooks();
     let mut game = decorated(plain(), "?game=Hard");
     game.exec("servertravel Other").unwrap();
     assert_eq!(game.map_name(), Some("Flat"));
@@ -141,6 +146,7 @@ fn a_request_waits_for_the_next_frame_and_hard_travel_logs_in_anew() {
 // TRAVEL-10, TRAVEL-11, ACTOR-8
 #[test]
 fn the_world_ticks_in_the_transition_map_with_only_what_is_carried() {
+    trace_hooks();
     for (switch, arrives) in [("carry props", true), ("carry props halfway", false)] {
         switch_on(&[switch, "props note their end"]);
         let gate = Arc::new(Barrier::new(2));
@@ -188,6 +194,7 @@ fn the_world_ticks_in_the_transition_map_with_only_what_is_carried() {
 // PROXY-25
 #[test]
 fn a_hundred_travels_leave_no_actor_proxy_or_gpu_memory_and_what_is_carried_gets_a_new_proxy() {
+    trace_hooks();
     switch_on(&["carry props"]);
     let renderer = Renderer::new(&options(|options| options.backend = Backend::Noop)).unwrap();
     let mut game = Game::boot(plain(), &launch("Flat"), Some(renderer)).unwrap();
