@@ -194,11 +194,13 @@ impl Object {
         if is_new {
             (piece.proxy, piece.edited) = (Some(proxy), 0..piece.instances.as_ref().map_or(0, Vec::len));
             owners.insert(proxy, id);
-        } else if is_moved {
-            writer.set_transform(proxy, place)?;
         }
+        // Before anything that the writer may refuse, since it is sent only once.
         if self.origin != if is_new { DVec3::ZERO } else { self.sent_origin } {
             writer.set_origin(proxy, self.origin)?;
+        }
+        if is_moved && !is_new {
+            writer.set_transform(proxy, place)?;
         }
         let Some(part) = piece.content.mesh() else { return Ok(()) };
         if is_recolored && !is_new {

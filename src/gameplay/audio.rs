@@ -68,7 +68,9 @@ impl World {
         frame.started.clear();
         frame.started.append(&mut self.resource_mut::<Audio>().started);
         let camera = self.local_controller(0).and_then(|controller| controller.camera(self));
-        frame.listener = camera.and_then(|camera| self.transform(camera).ok()).unwrap_or(frame.listener);
+        let place =
+            |camera| Some(Transform { translation: self.position(camera).ok()?, ..self.transform(camera).ok()? });
+        frame.listener = camera.and_then(place).unwrap_or(frame.listener);
         let placed =
             |&id: &ComponentId| Some((id, self.component::<SoundEmitter>(id).ok()?.clone(), self.position(id).ok()?));
         frame.looping.clear();

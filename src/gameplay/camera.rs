@@ -44,7 +44,7 @@ impl World {
         for index in 0..self.game().seats.len() {
             let Some(controller) = self.local_controller(index) else { continue };
             let at = controller.calc_camera(self, seconds);
-            controller.camera(self).map(|camera| self.set_transform(camera, at));
+            controller.camera(self).map(|camera| self.set_world_transform(camera, at));
         }
     }
 }

@@ -216,3 +216,34 @@ fn an_origin_that_is_not_finite_or_too_far_is_refused() {
     rig.writer().set_origin(proxy, DVec3::splat(1e9)).unwrap();
     assert_eq!(rig.frame().views_drawn, 1);
 }
+
+#[test]
+fn a_lamp_that_alone_has_an_origin_casts_its_shadows_from_there() {
+    let place = Vec3::new(1.0, 1.0, 2.0);
+    let pictures = [(place, Vec3::ZERO), (Vec3::ZERO, place), (Vec3::Z * 2.0, Vec3::ZERO)].map(|(position, origin)| {
+        let mut rig = Rig::with(|options| options.culling = Culling::Gpu);
+        rig.show(&square(12.0), Material::default(), Transform::from_xyz(0.0, 0.0, -2.0));
+        rig.show(&cube(), Material::default(), Transform::from_xyz(0.0, 0.0, -0.8));
+        let (scene, lamp) = (rig.scene, Light::point(Vec3::ONE, 30.0).with_shadow(Shadow::default()));
+        let lamp = rig.writer().add_light(scene, &lamp, Transform::from_translation(position)).unwrap();
+        rig.writer().set_origin(lamp, origin.as_dvec3()).unwrap();
+        rig.view.shadows = true;
+        rig.picture().rgba
+    });
+    assert!(share_differing(&pictures[0], &pictures[1], 8) < 0.002);
+    assert!(share_differing(&pictures[0], &pictures[2], 8) > 0.05);
+}
+
+#[test]
+fn an_object_keeps_an_origin_that_came_with_a_refused_transform() {
+    let mut rig = Rig::new();
+    let mut scene = embed::Scene::new(rig.writer());
+    let object = scene.add_mesh(&cube(), unlit(RED), at(0.0, 0.0));
+    scene.update(rig.writer(), 0.0).unwrap();
+    scene.set_origin(object, FAR).and(scene.set_transform(object, at(f32::NAN, 0.0))).unwrap();
+    scene.update(rig.writer(), 0.0).unwrap_err();
+    scene.set_transform(object, at(0.0, 0.0)).unwrap();
+    scene.update(rig.writer(), 0.0).unwrap();
+    rig.view = with(scene.framed_view((64, 64)), |view| view.tone_mapping = ToneMapping::None);
+    assert_eq!(rig.middle(), RED);
+}

@@ -17,7 +17,9 @@ use crate::{
 
 /// Takes in where the game has put the character, or else goes along with its floor.
 pub(super) fn follow_outside_moves(world: &mut World, pawn: PawnId) {
-    let (Ok(at), Some(own)) = (world.transform(pawn), pawn.movement(world)) else { return };
+    let (Ok(mut at), Some(own)) = (world.transform(pawn), pawn.movement(world)) else { return };
+    // Characters move in world space, as colliders do.
+    at.translation = (world.origin(pawn).unwrap_or_default() + at.translation.as_dvec3()).as_vec3();
     let (mut motion, yaw_of) = (own.motion, |rotation: Quat| rotation.to_euler(EulerRot::YXZ).0);
     if own.written.is_none_or(|(_, rotation)| rotation != at.rotation) {
         motion.yaw = yaw_of(at.rotation);
@@ -39,12 +41,15 @@ pub(super) fn follow_outside_moves(world: &mut World, pawn: PawnId) {
 
 /// Makes a motion the character's own.
 pub(super) fn write(world: &mut World, pawn: PawnId, motion: Motion) {
+    let origin = world.origin(pawn).unwrap_or_default();
+    let translation = (motion.position.as_dvec3() - origin).as_vec3();
     let Some(own) = pawn.movement_mut(world).filter(|_| (motion.position + motion.velocity * motion.yaw).is_finite())
     else {
         return;
     };
-    let (old, placed) =
-        (std::mem::replace(&mut own.motion, motion), (motion.position, Quat::from_rotation_y(motion.yaw)));
+    let old = std::mem::replace(&mut own.motion, motion);
+    // Rounded as it will be when it is read back.
+    let placed = ((origin + translation.as_dvec3()).as_vec3(), Quat::from_rotation_y(motion.yaw));
     let has_moved = own.written.replace(placed) != Some(placed);
     if let Some(collider) = own.collider.filter(|_| old.is_crouched != motion.is_crouched) {
         let (shape, centre) = own.shapes[usize::from(motion.is_crouched)].clone();
@@ -52,7 +57,7 @@ pub(super) fn write(world: &mut World, pawn: PawnId, motion: Motion) {
         _ = world.set_translation(collider, centre);
     }
     if let Some(at) = world.transform(pawn).ok().filter(|_| has_moved) {
-        _ = world.set_transform(pawn, Transform { translation: placed.0, rotation: placed.1, ..at });
+        _ = world.set_transform(pawn, Transform { translation, rotation: placed.1, ..at });
     }
 }
 

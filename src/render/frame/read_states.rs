@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use glam::{Affine3A, UVec2};
+use glam::{Affine3A, DVec3, UVec2};
 
 use crate::{
     asset::Projection,
@@ -23,7 +23,7 @@ const IDLE_FRAMES: u64 = 256;
 #[derive(Clone, Copy, PartialEq)]
 struct CameraKey {
     target: (SceneId, UVec2),
-    pose: (Affine3A, Projection, u8),
+    pose: (DVec3, Affine3A, Projection, u8),
 }
 
 struct Entry {
@@ -44,8 +44,10 @@ pub(super) struct ReadStates {
 
 impl ReadStates {
     pub fn state_for(&mut self, view: &View, frame: u64) -> &mut ViewState {
-        let camera =
-            CameraKey { target: (view.scene, view.size), pose: (view.world_from_view, view.projection, view.layers) };
+        let camera = CameraKey {
+            target: (view.scene, view.size),
+            pose: (view.origin, view.world_from_view, view.projection, view.layers),
+        };
         let entry = match self.entries.iter().position(|entry| entry.camera == camera) {
             Some(index) => {
                 let entry = self.entries.remove(index);

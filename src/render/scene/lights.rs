@@ -217,6 +217,11 @@ impl Lights {
         );
     }
 
+    /// Whether a point or spot light that casts shadows has an origin.
+    pub fn has_caster_with_origin(&self) -> bool {
+        self.local_casters.iter().any(|&slot| !self.origin(slot).is_zero())
+    }
+
     fn relist(&mut self, slot: u32) {
         let light = |slot: u32| self.proxies[slot as usize].as_ref().map(|proxy| proxy.light);
         if light(slot).is_some_and(|light| light.shape != LightShape::Directional && light.shadow.is_some()) {

@@ -75,7 +75,11 @@ impl ViewState {
         if shades {
             scene.lights.rebase(gpu, view.origin.into());
         }
-        let fetch = match camera.cull.origin.is_some() || scene.pages.iter().any(Page::has_origins) {
+        // A light's origin is that of its shadow maps' views.
+        let has_origins = camera.cull.origin.is_some()
+            || scene.pages.iter().any(Page::has_origins)
+            || scene.lights.has_caster_with_origin();
+        let fetch = match has_origins {
             _ if gpu.caps.streams_instances => InstanceFetch::Streamed,
             true => InstanceFetch::IndexedWithOrigins,
             false => InstanceFetch::Indexed,

@@ -276,3 +276,18 @@ fn an_ai_walks_to_a_point_and_knows_when_it_is_stuck() {
     }
     assert_eq!(notes(), ["true", "false"]);
 }
+
+#[test]
+fn a_character_and_its_camera_with_origins_move_as_those_without() {
+    let places = [DVec3::ZERO, DVec3::new(20.0, -7.0, 3.0)].map(|origin| {
+        let mut game = on(&[([2.0, 0.0, -5.0], [3.0, 3.0, 5.0])]);
+        let (pawn, camera) = (game.pawn(), game.player().camera(&game).unwrap());
+        let start = game.place();
+        game.set_origin(pawn, origin).and(game.set_origin(camera, origin)).unwrap();
+        game.set_world_transform(pawn, Transform::from_translation(start)).unwrap();
+        game.walk(Vec3::X, 60);
+        [game.place(), game.position(camera).unwrap()]
+    });
+    assert!((1.5..2.0).contains(&places[0][0].x), "it stops at the wall");
+    places[1].into_iter().zip(places[0]).for_each(|(found, expected)| assert_at(found, expected.into(), 1e-3));
+}
