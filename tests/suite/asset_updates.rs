@@ -303,3 +303,19 @@ fn a_wrong_update_is_refused_with_its_cause_and_changes_nothing() {
     }
     assert_eq!(rig.middle(), RED);
 }
+
+#[test]
+fn the_shadow_of_a_masked_mesh_follows_its_vertex_colours() {
+    let colors = |alpha: f32| vec![Vec4::new(1.0, 1.0, 1.0, alpha); square(1.0).data().positions.len()];
+    let [(mut rig, mesh), (mut fresh, _)] = [1.0, 0.0].map(|alpha| {
+        let mut rig = sunlit(Culling::Cpu);
+        let mesh = Mesh::new(with(square(1.0).data().clone(), |data| data.colors = colors(alpha))).unwrap();
+        let material = with(Material::default(), |material| material.alpha_mode = AlphaMode::Mask(0.5));
+        rig.show(&mesh, material, Transform::IDENTITY);
+        (rig, mesh)
+    });
+    let solid = rig.picture();
+    rig.writer().update_mesh(&mesh, with(Vertices::default(), |vertices| vertices.colors = colors(0.0))).unwrap();
+    let cut_out = rig.picture();
+    assert!(cut_out != solid && cut_out == fresh.picture());
+}

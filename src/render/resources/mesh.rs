@@ -96,7 +96,9 @@ impl Meshes {
         let key = self.held.key_of(mesh)?;
         let [positions, normals, details @ ..] = update.vertices.lengths();
         self.upload_vertices(gpu, mesh, key, positions + normals > 0, details != [0; 4]);
-        (positions > 0).then_some(key)
+        // UVs and colours decide where a masked material casts a shadow.
+        let [_tangents, mask_inputs @ ..] = details;
+        (positions > 0 || mask_inputs != [0; 3]).then_some(key)
     }
 
     /// Uploads either or both vertex streams from the mesh's current attributes.
