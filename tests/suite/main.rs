@@ -38,6 +38,7 @@ mod origins;
 mod picking;
 mod proxies;
 mod random_scenes;
+mod rules;
 mod shading;
 mod shadows;
 mod stored_files;

@@ -1,0 +1,29 @@
+//! The rules of `docs/rules` and the tests that cite them.
+
+use std::{collections::BTreeSet, path::Path};
+
+fn text_in(folder: &Path) -> String {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.map(|path| if path.is_dir() { text_in(&path) } else { std::fs::read_to_string(path).unwrap() }).collect()
+}
+
+fn is_id(word: &str) -> bool {
+    word.split_once('-').is_some_and(|(area, number)| {
+        area.len() > 2 && area.bytes().all(|letter| letter.is_ascii_uppercase()) && number.parse::<u32>().is_ok()
+    })
+}
+
+#[test]
+fn each_cited_rule_is_defined_once_and_each_defined_rule_is_cited() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (rules, tests) = (text_in(&root.join("docs/rules")), text_in(&root.join("tests/suite")));
+    let listed: Vec<_> = rules.lines().filter_map(|line| line.strip_prefix("- **")?.split("**").next()).collect();
+    let defined: BTreeSet<_> = listed.iter().copied().collect();
+    assert!(defined.len() > 100 && defined.len() == listed.len(), "{} of {} are distinct", defined.len(), listed.len());
+
+    let comments = tests.lines().filter_map(|line| line.trim_start().strip_prefix("// "));
+    let citations = comments.map(|comment| comment.split(", ")).filter(|words| words.clone().all(is_id));
+    let cited: BTreeSet<_> = citations.flatten().collect();
+    assert_eq!(Vec::from_iter(cited.difference(&defined)), [&""; 0], "these are cited, but not defined");
+    assert_eq!(Vec::from_iter(defined.difference(&cited)), [&""; 0], "these are defined, but no test cites them");
+}
