@@ -10,7 +10,7 @@ fn on(blocks: &[([f32; 3], [f32; 3])]) -> Game {
     let blocks = blocks.to_vec();
     let mut game = Game::on(move || blocks.iter().fold(floor(), |map, &(min, max)| map.with(block(min, max))));
     game.run(1);
-    game.hooks();
+    game.take_hook_log();
     game
 }
 
@@ -121,7 +121,6 @@ fn it_climbs_steps_and_slopes_within_the_limits_and_falls_off_what_is_higher() {
 // CHAR-4
 #[test]
 fn it_stands_up_only_where_there_is_room() {
-    trace_hooks();
     let mut game = on(&[([2.0, 1.2, -9.0], [6.0, 2.0, 9.0])]);
     game.walk(Vec3::X, 60);
     assert!(game.place().x < 2.0);
@@ -137,7 +136,6 @@ fn it_stands_up_only_where_there_is_room() {
 // CHAR-4
 #[test]
 fn it_rides_a_floor_that_moves_rises_and_turns_and_lands_on_it_again() {
-    trace_hooks();
     let mut game = on(&[]);
     let lift = game
         .spawn(Spawn::component(Collider::solid(Shape::cuboid(Vec3::new(4.0, 0.2, 4.0)))).at(xyz(0.0, 0.9, 0.0)))
@@ -205,7 +203,6 @@ fn it_swims_floats_flies_and_obeys_a_custom_mode() {
 
 #[test]
 fn it_pushes_bodies_and_starts_again_when_it_falls_out_of_the_world() {
-    trace_hooks();
     let mut game = Game::on(|| floor().set("kill_y", -5));
     let body = game
         .spawn(Spawn::component(Collider::simulated(Shape::cuboid(Vec3::ONE), 10.0)).at(xyz(2.0, 0.5, 0.0)))
@@ -220,7 +217,6 @@ fn it_pushes_bodies_and_starts_again_when_it_falls_out_of_the_world() {
 
 #[test]
 fn random_input_among_random_solids_never_ends_inside_one() {
-    trace_hooks();
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut game = on(&[]);
@@ -252,7 +248,6 @@ fn random_input_among_random_solids_never_ends_inside_one() {
 // CHAR-7
 #[test]
 fn an_ai_walks_to_a_point_and_knows_when_it_is_stuck() {
-    trace_hooks();
     #[derive(Clone, Default)]
     struct Scout;
     impl Actor for Scout {}

@@ -88,7 +88,7 @@ fn holding(switches: &[&'static str]) -> Game {
     switch_on(&[]);
     let mut game = Game::new(acrobats(), "");
     assert_eq!(ask(&mut game, "Hold"), Ok(MoveOutcome::Started));
-    game.hooks();
+    game.take_hook_log();
     switch_on(switches);
     game
 }

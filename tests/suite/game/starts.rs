@@ -5,7 +5,7 @@ use super::stage::*;
 fn respawn(game: &mut Game) -> Option<Vec3> {
     let (player, mode) = (game.player(), game.mode().unwrap());
     player.pawn(game).map(|pawn| game.destroy(pawn.actor()));
-    game.hooks();
+    game.take_hook_log();
     mode.restart_player(game, player);
     player.pawn(game).map(|pawn| game.position(pawn).unwrap())
 }
@@ -97,7 +97,6 @@ fn with_no_start_or_none_free_the_pawn_is_at_the_origin() {
 // START-8, START-9
 #[test]
 fn the_choice_is_random_among_free_starts_and_players_never_spawn_inside_each_other() {
-    trace_hooks();
     let mut game = Game::on(|| {
         let starts = [0.0, 10.0, 20.0].into_iter().fold(floor(), |map, x| map.with(start("", xyz(x, 0.0, 5.0))));
         starts.with(block([19.8, 0.0, 4.8], [20.2, 3.0, 5.2]))

@@ -14,7 +14,7 @@ fn decorated(project: Project, url: &str) -> Game {
     *game.actor_mut(player.actor()).unwrap() = Pilot { copied: 1, lost: 1, rebuilt_in: None };
     game.actor_mut::<Badge>(state.actor()).unwrap().color = 9;
     (game.state().name, game.state().score) = ("Ada".into(), 5);
-    game.hooks();
+    game.take_hook_log();
     game.events();
     game
 }

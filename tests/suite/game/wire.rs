@@ -106,7 +106,7 @@ impl Party {
     }
 
     pub fn forget_hooks(&mut self) {
-        self.machines_mut().for_each(|machine| _ = machine.hooks());
+        self.machines_mut().for_each(|machine| _ = machine.take_hook_log());
     }
 
     /// The server's controller for a client.
