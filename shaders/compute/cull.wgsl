@@ -25,13 +25,13 @@ struct Cull {
     origin: Origin,
 }
 
-// Twin of `GpuSide` in `cull/gpu.rs`.
-struct Side {
+// Twin of `GpuBucket` in `cull/gpu.rs`.
+struct Bucket {
     sphere: vec4<f32>,
     lod_sizes: array<vec4<f32>, 2>,
     // Its lists in `visible` start here, each with this much room.
     first: u32,
-    room: u32,
+    capacity: u32,
 }
 
 const MAX_LODS: u32 = 8u;
@@ -48,7 +48,7 @@ const FIRST_OF_LIST: u32 = 0x80000000u;
 @group(0) @binding(4) var<storage> poses: array<vec4<f32>>;
 @group(0) @binding(5) var<storage> members: array<u32>;
 @group(0) @binding(6) var<storage> origins: array<Origin>;
-@group(0) @binding(7) var<storage> sides: array<Side>;
+@group(0) @binding(7) var<storage> buckets: array<Bucket>;
 @group(0) @binding(8) var<storage, read_write> visible: array<u32>;
 @group(0) @binding(9) var depth_pyramid: texture_2d<f32>;
 @group(0) @binding(10) var<storage> draw_lists: array<u32>;
@@ -57,7 +57,7 @@ const FIRST_OF_LIST: u32 = 0x80000000u;
 
 struct Candidate {
     slot: u32,
-    side: u32,
+    bucket: u32,
     lod: u32,
     // In relative space.
     sphere: vec4<f32>,
@@ -74,9 +74,9 @@ fn examine(group: vec3<u32>, lane: u32) -> Candidate {
         return out;
     }
     let info = infos[out.slot];
-    out.side = info.bits & 0xffffffu;
-    let side = sides[out.side];
-    var local = side.sphere;
+    out.bucket = info.bits & 0xffffffu;
+    let bucket = buckets[out.bucket];
+    var local = bucket.sphere;
     if info.pose != NO_POSE {
         local = poses[info.pose];
     }
@@ -96,14 +96,15 @@ fn examine(group: vec3<u32>, lane: u32) -> Candidate {
     }
     let size = vec4(sphere.w * cull.lod_scale);
     let reach = select(1.0, range, cull.perspective > 0.0);
-    let passed = vec4<u32>(side.lod_sizes[0] * reach > size) + vec4<u32>(side.lod_sizes[1] * reach > size);
+    let passed = vec4<u32>(bucket.lod_sizes[0] * reach > size) + vec4<u32>(bucket.lod_sizes[1] * reach > size);
     out.lod = clamp(passed.x + passed.y + passed.z + passed.w, (info.bits >> 24u) & 7u, (info.bits >> 27u) & 7u);
     return out;
 }
 
 fn emit(candidate: Candidate) {
-    let place = atomicAdd(&state[HISTORY_WORDS + candidate.side * MAX_LODS + candidate.lod], 1u);
-    visible[sides[candidate.side].first + sides[candidate.side].room * candidate.lod + place] = candidate.slot;
+    let place = atomicAdd(&state[HISTORY_WORDS + candidate.bucket * MAX_LODS + candidate.lod], 1u);
+    let list = buckets[candidate.bucket].first + buckets[candidate.bucket].capacity * candidate.lod;
+    visible[list + place] = candidate.slot;
 }
 
 fn history_bit(slot: u32) -> u32 {

@@ -10,8 +10,8 @@ struct ReflectiveShadowMap {
     v: vec4<f32>,
     depth: vec4<f32>,
     to_light: vec3<f32>,
-    // How far a point is lifted off its surface, in metres.
-    lift: f32,
+    // How far a point is offset_position off its surface, in metres.
+    normal_offset: f32,
     radiance: vec3<f32>,
     solid_angle: f32,
 }
@@ -56,7 +56,7 @@ fn rsm_visibility(surface: Surface, lobes: Lobes) -> AmbientVisibility {
     let alpha = max(lobes.alpha, NARROWEST_LOBE);
     for (var i = 0u; i < RSM_COUNT; i++) {
         let map = reflective_shadow_maps[i];
-        let point = vec4(surface.position + (surface.geometric_normal + map.to_light * 0.5) * map.lift, 1.0);
+        let point = vec4(surface.position + (surface.geometric_normal + map.to_light * 0.5) * map.normal_offset, 1.0);
         let uv = vec2(dot(map.u, point), dot(map.v, point));
         let corner = vec2(i % RSM_COLUMNS, i / RSM_COLUMNS) * RSM_SIZE;
         let found = textureLoad(occlusion_map, corner + vec2<u32>(clamp(uv, vec2(0.0), vec2(0.9999)) * f32(RSM_SIZE)), 0);

@@ -4,8 +4,8 @@
 struct ShadowMap {
     // To the atlas's UV and depth.
     atlas_from_relative: mat4x4<f32>,
-    // How far a point is lifted off its surface: in metres, or from a local light, for each metre away from it.
-    lift: f32,
+    // How far a point is offset_position off its surface: in metres, or from a local light, for each metre away from it.
+    normal_offset: f32,
 }
 
 struct Shadows {
@@ -33,14 +33,14 @@ fn directional_shadow(light: u32, position: vec3<f32>, normal: vec3<f32>, to_lig
     }
     let passed = vec3<u32>(vec3(depth) >= ends.xyz);
     let cascade = shadows.maps[light * 4u + passed.x + passed.y + passed.z];
-    let lifted = position + lift_direction(normal, to_light) * cascade.lift;
-    let lit = filter_shadow((cascade.atlas_from_relative * vec4(lifted, 1.0)).xyz);
+    let offset_position = position + normal_offset_direction(normal, to_light) * cascade.normal_offset;
+    let lit = filter_shadow((cascade.atlas_from_relative * vec4(offset_position, 1.0)).xyz);
     // Shadows fade out over the last twentieth of their reach.
     return mix(1.0, lit, saturate((ends.w - depth) * 20.0 / abs(ends.w)));
 }
 
 // The more a surface slopes away from the light, the more its depth changes under the filter.
-fn lift_direction(normal: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
+fn normal_offset_direction(normal: vec3<f32>, to_light: vec3<f32>) -> vec3<f32> {
     let cosine = dot(normal, to_light);
     return normal * sqrt(saturate(1.0 - cosine * cosine)) + to_light * 0.5;
 }
@@ -55,8 +55,8 @@ fn local_shadow(maps: u32, position: vec3<f32>, normal: vec3<f32>, to_light: vec
     let reach = abs(to_light);
     let axis = select(select(2u, 1u, reach.y > reach.z), 0u, reach.x > max(reach.y, reach.z));
     let map = shadows.maps[maps / 2u + (axis * 2u + u32(to_light[axis] > 0.0)) * (maps & 1u)];
-    let lifted = position + lift_direction(normal, normalize_or_zero(to_light)) * map.lift * length(to_light);
-    let at = map.atlas_from_relative * vec4(lifted, 1.0);
+    let offset_position = position + normal_offset_direction(normal, normalize_or_zero(to_light)) * map.normal_offset * length(to_light);
+    let at = map.atlas_from_relative * vec4(offset_position, 1.0);
     return filter_shadow(at.xyz / max(at.w, 1e-9));
 }
 

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What a group of adds has in common: a packet's template.
-pub(super) struct Look {
+pub(super) struct AddTemplate {
     pub scene: SceneId,
     pub kind: ProxyKind,
     pub mesh: MeshId,
@@ -18,14 +18,14 @@ pub(super) struct Look {
     pub options: DrawOptions,
 }
 
-/// A `u32` beside a proxy is an index into the chunk's looks, unless it is named.
+/// A `u32` beside a proxy is an index into the chunk's templates, unless it is named.
 pub(super) enum Command {
     ForgetAssets(Vec<u64>),
     CreateScene(SceneId),
     AddMesh(MeshId, Arc<Mesh>),
     AddMaterial(MaterialId, Arc<Material>),
     Remove(ProxyId),
-    Looks(Vec<Look>),
+    Templates(Vec<AddTemplate>),
     Add(ProxyId, u32, Affine3),
     AddLight(ProxyId, SceneId, Light, Affine3),
     Restyle(ProxyId, u32),

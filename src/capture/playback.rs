@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     CaptureError,
-    command::{Command, Look},
+    command::{AddTemplate, Command},
     error::Result,
     input::Input,
 };
@@ -16,7 +16,7 @@ use crate::command::*;
 #[derive(Default)]
 pub(super) struct Playback {
     pub input: Input,
-    looks: Vec<Look>,
+    templates: Vec<AddTemplate>,
     scenes: FxHashMap<SceneId, SceneId>,
     meshes: FxHashMap<MeshId, MeshId>,
     materials: FxHashMap<MaterialId, MaterialId>,
@@ -76,9 +76,9 @@ impl Playback {
             }
             Command::UpdateMesh(mesh, vertices) => writer.update_mesh(&mesh, vertices)?,
             Command::Remove(proxy) => self.proxies.remove(&proxy).map_or(Ok(()), |own| writer.remove(own))?,
-            Command::Looks(looks) => self.looks = looks,
-            Command::Add(proxy, look, at) => {
-                let Some((scene, kind, primitive)) = self.own_look(look)? else { return Ok(()) };
+            Command::Templates(templates) => self.templates = templates,
+            Command::Add(proxy, template, at) => {
+                let Some((scene, kind, primitive)) = self.own_template(template)? else { return Ok(()) };
                 let added = match kind {
                     ProxyKind::SkeletalMesh => writer.add_skeletal(scene, &primitive, at, Pose::default()),
                     ProxyKind::InstancedMesh => writer.add_instanced(scene, &primitive, at, &[]),
@@ -89,8 +89,8 @@ impl Playback {
             Command::AddLight(proxy, scene, light, at) => {
                 _ = self.proxies.insert(proxy, writer.add_light(own(&self.scenes, scene)?, &light, at)?)
             }
-            Command::Restyle(proxy, look) => {
-                let Some((.., primitive)) = self.own_look(look)? else { return Ok(()) };
+            Command::Restyle(proxy, template) => {
+                let Some((.., primitive)) = self.own_template(template)? else { return Ok(()) };
                 self.update(proxy, |own| writer.set_primitive(own, &primitive))?;
             }
             Command::Move(proxy, to) => self.update(proxy, |own| writer.set_transform(own, to))?,
@@ -139,11 +139,16 @@ impl Playback {
     }
 
     /// `None` if its mesh was too large for the recorded device, before the recording began.
-    fn own_look(&self, index: u32) -> Result<Option<(SceneId, ProxyKind, Primitive)>> {
-        let look = self.looks.get(index as usize).ok_or_else(|| CaptureError::damaged("an add has no look"))?;
-        let Some(&mesh) = self.meshes.get(&look.mesh) else { return Ok(None) };
-        let materials = look.materials.iter().map(|&id| own(&self.materials, id)).collect::<Result<_>>()?;
-        Ok(Some((own(&self.scenes, look.scene)?, look.kind, Primitive { mesh, materials, options: look.options })))
+    fn own_template(&self, index: u32) -> Result<Option<(SceneId, ProxyKind, Primitive)>> {
+        let template =
+            self.templates.get(index as usize).ok_or_else(|| CaptureError::damaged("an add has no template"))?;
+        let Some(&mesh) = self.meshes.get(&template.mesh) else { return Ok(None) };
+        let materials = template.materials.iter().map(|&id| own(&self.materials, id)).collect::<Result<_>>()?;
+        Ok(Some((
+            own(&self.scenes, template.scene)?,
+            template.kind,
+            Primitive { mesh, materials, options: template.options },
+        )))
     }
 
     pub fn own_view(&self, mut view: View) -> Result<View> {

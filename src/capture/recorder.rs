@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     chunks::{self, Kind},
-    command::{Command, Look},
+    command::{AddTemplate, Command},
     v2::{Encoder, write_command},
 };
 use crate::{
@@ -115,18 +115,18 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     put(out, new_meshes, |(id, mesh)| Command::AddMesh(*id, mesh.clone()));
     put(out, new_materials, |(id, material)| Command::AddMaterial(*id, material.clone()));
     put(out, removes, |&proxy| Command::Remove(proxy));
-    let look = |template @ &Template { scene, kind, mesh, options, .. }: &Template| Look {
+    let template = |template @ &Template { scene, kind, mesh, options, .. }: &Template| AddTemplate {
         scene,
         kind,
         mesh,
         materials: packet.materials(template).into(),
         options,
     };
-    write_command(&Command::Looks(templates.iter().map(look).collect()), out);
+    write_command(&Command::Templates(templates.iter().map(template).collect()), out);
     put(out, primitive_adds, |add| Command::Add(add.proxy, add.template, add.transform));
     put(out, light_adds, |add| Command::AddLight(add.proxy, add.scene, add.light, add.transform));
 
-    put(out, restyles, |&(proxy, look)| Command::Restyle(proxy, look));
+    put(out, restyles, |&(proxy, template)| Command::Restyle(proxy, template));
     put(out, transforms, |&(proxy, transform)| Command::Move(proxy, transform));
     put(out, origins, |&(proxy, origin)| Command::Origin(proxy, origin));
     put(out, layers, |&(proxy, layers)| Command::Layers(proxy, layers));

@@ -12,6 +12,7 @@ use crate::{
     command::{CommandError, Instance, Pose, Primitive, ProxyId, SceneId, Writer},
 };
 
+/// A mesh, light or camera of an object. It has at most one proxy.
 #[derive(Debug)]
 pub(super) struct Piece {
     pub content: Content,
@@ -43,8 +44,8 @@ pub(super) struct Object {
     sent_origin: DVec3,
 }
 
-/// What sending needs.
-pub(super) struct Outbox<'a> {
+/// What an object's changes are written with.
+pub(super) struct SendContext<'a> {
     pub writer: &'a mut Writer,
     pub scene: SceneId,
     pub owners: &'a mut FxHashMap<ProxyId, ObjectId>,
@@ -125,11 +126,11 @@ impl Object {
     }
 
     /// Sends all that has changed. A piece that is refused is skipped, and the first refusal returned.
-    pub fn send(&mut self, id: ObjectId, outbox: &mut Outbox<'_>) -> Result<(), CommandError> {
+    pub fn send(&mut self, id: ObjectId, context: &mut SendContext<'_>) -> Result<(), CommandError> {
         let is_posed = self.animator.as_mut().is_some_and(Animator::update);
         if let (Some(controls), Some(animator)) = (&mut self.controls, &self.animator) {
             // No clip animates the width of a stroke, so the writer refuses none.
-            let update_material = |material: &_, values| _ = outbox.writer.update_material(material, values);
+            let update_material = |material: &_, values| _ = context.writer.update_material(material, values);
             controls.update(animator, update_material, |index, change| {
                 let piece = &mut self.pieces[index];
                 match (change, &mut piece.content) {
@@ -149,7 +150,7 @@ impl Object {
         let is_recolored = old.is_none_or(|(_, tint, layers)| (tint, layers) != (self.tint, self.layers));
         let mut sent = Ok(());
         for index in 0..self.pieces.len() {
-            sent = sent.and(self.send_piece(index, id, outbox, [is_posed, is_moved, is_recolored]));
+            sent = sent.and(self.send_piece(index, id, context, [is_posed, is_moved, is_recolored]));
         }
         self.sent_origin = self.origin;
         sent
@@ -159,11 +160,11 @@ impl Object {
         &mut self,
         index: usize,
         id: ObjectId,
-        outbox: &mut Outbox<'_>,
+        context: &mut SendContext<'_>,
         [is_posed, is_moved, is_recolored]: [bool; 3],
     ) -> Result<(), CommandError> {
-        let (Outbox { writer, scene, owners, joints }, piece, animator) =
-            (outbox, &mut self.pieces[index], self.animator.as_ref());
+        let (SendContext { writer, scene, owners, joints }, piece, animator) =
+            (context, &mut self.pieces[index], self.animator.as_ref());
         let is_shown = piece.is_shown && self.layers != 0;
         if let Some(proxy) = piece.proxy.take_if(|_| !is_shown) {
             owners.remove(&proxy);

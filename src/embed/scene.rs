@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Feed, Joint, ObjectId, Orbit,
-    object::{Object, Outbox, Piece},
+    object::{Object, Piece, SendContext},
 };
 use crate::{
     animation::Animator,
@@ -222,14 +222,14 @@ impl Scene {
         writer.update_assets(self.asset_updates.drain(..));
         let mut sent = writer.remove_batch(&self.removed);
         self.removed.clear();
-        let mut outbox = Outbox { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };
+        let mut context = SendContext { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };
         self.listed.retain(|&id| {
             let Some(object) = self.objects.get_mut(id.0) else { return false };
             object
                 .animator
                 .iter_mut()
                 .for_each(|animator| animator.advance(if seconds.is_finite() { seconds } else { 0.0 }));
-            sent = sent.and(object.send(id, &mut outbox));
+            sent = sent.and(object.send(id, &mut context));
             object.is_listed = object.animator.as_ref().is_some_and(Animator::is_playing);
             object.is_listed
         });

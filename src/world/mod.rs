@@ -44,7 +44,7 @@ mod ids;
 #[cfg(feature = "gameplay")]
 mod levels;
 mod links;
-mod looks;
+mod mesh_handles;
 mod origins;
 #[cfg(feature = "physics")]
 mod physics;

@@ -77,7 +77,7 @@ impl World {
     pub(super) fn send_plain(&mut self, link: &mut SceneLink, writer: &mut Writer) {
         let class = self.classes.of_component::<StaticMesh>();
         let meshes = &mut self.classes.store_mut::<StaticMesh>(class).items;
-        let SceneLink { id, dirty, looks, .. } = link;
+        let SceneLink { id, dirty, mesh_handles, .. } = link;
         let mut kept = 0;
         for place in 0..dirty.len() {
             let component = dirty[place];
@@ -95,10 +95,11 @@ impl World {
                     && writer.move_live_proxy(slot.proxy, slot.transform.matrix()).is_ok()
             } else if let Some(mesh) = slot.value.item_of(class).and_then(|item| meshes[item].as_mut())
                 && is_shown()
-                && let Some((look, proxy)) = looks.add_static(writer, *id, mesh, slot.transform.matrix())
+                && let Some((primitive_key, proxy)) =
+                    mesh_handles.add_static(writer, *id, mesh, slot.transform.matrix())
             {
                 RenderState::StaticMesh(mesh).take_changes();
-                (slot.proxy, slot.look, slot.proxy_kind) = (proxy, look, Some(ProxyKind::StaticMesh));
+                (slot.proxy, slot.primitive_key, slot.proxy_kind) = (proxy, primitive_key, Some(ProxyKind::StaticMesh));
                 true
             } else {
                 false

@@ -69,7 +69,7 @@ impl World {
             self.write_log(None, "batch_add_primitives");
         }
         link.dirty.clear();
-        link.looks.end_round(writer);
+        link.mesh_handles.end_round(writer);
         self.send_watches(&mut link, writer);
         self.scene = Some(link);
     }
@@ -140,7 +140,7 @@ impl World {
     pub(super) fn destroy_render_state(&mut self, component: u32) {
         let slot = &mut self.components[component];
         if let (Some(_), Some(link)) = (slot.proxy_kind.take(), &mut self.scene) {
-            link.removed.push((slot.proxy, slot.look));
+            link.removed.push((slot.proxy, slot.primitive_key));
         }
     }
 
@@ -163,39 +163,40 @@ impl World {
         let led_pose = is_led.then(|| Pose { joints: &link.joints, morph_weights: &link.morph_weights });
 
         if let Some(old_kind) = slot.proxy_kind {
-            let is_same_look =
-                |state: &RenderState<'_>| state.assets().is_none_or(|assets| link.looks.is_of(slot.look, assets));
+            let has_same_assets = |state: &RenderState<'_>| {
+                state.assets().is_none_or(|assets| link.mesh_handles.is_of(slot.primitive_key, assets))
+            };
             let is_kept = kind == Some(old_kind) && !dirty.has(Flags::REBUILD) && !changes.has(Changes::RENDER_STATE);
-            if let Some(state) = state.as_mut().filter(|state| is_kept && is_same_look(state)) {
+            if let Some(state) = state.as_mut().filter(|state| is_kept && has_same_assets(state)) {
                 let moved = if dirty.has(Flags::MOVED) { writer.set_transform(slot.proxy, transform) } else { Ok(()) };
                 return moved.and(update_in_place(writer, slot.proxy, state, changes, dirty, led_pose)).map(|()| false);
             }
             slot.proxy_kind = None;
-            link.looks.release(slot.look);
+            link.mesh_handles.release(slot.primitive_key);
             writer.remove(slot.proxy)?;
         }
         let (Some(mut state), Some(kind)) = (state, kind) else { return Ok(false) };
 
-        let look = state.assets().map_or(NONE, |assets| link.looks.acquire(writer, assets));
-        let (scene, looks) = (link.id, &mut link.looks);
+        let primitive_key = state.assets().map_or(NONE, |assets| link.mesh_handles.acquire(writer, assets));
+        let (scene, mesh_handles) = (link.id, &mut link.mesh_handles);
         let added = match &state {
-            RenderState::StaticMesh(mesh) => looks
-                .static_template(writer, scene, look, mesh.options())
+            RenderState::StaticMesh(mesh) => mesh_handles
+                .static_template(writer, scene, primitive_key, mesh.options())
                 .and_then(|template| writer.add_from_template(template, transform.into())),
             RenderState::InstancedMesh(mesh) => {
-                writer.add_instanced(scene, looks.primitive(look, *mesh.options()), transform, &[])
+                writer.add_instanced(scene, mesh_handles.primitive(primitive_key, *mesh.options()), transform, &[])
             }
             RenderState::SkeletalMesh(mesh) => writer.add_skeletal(
                 scene,
-                looks.primitive(look, *mesh.options()),
+                mesh_handles.primitive(primitive_key, *mesh.options()),
                 transform,
                 led_pose.unwrap_or(mesh.pose()),
             ),
             RenderState::Light(light) => writer.add_light(scene, light, transform),
         };
         slot.flags.set(Flags::REFUSED, added.is_err());
-        let proxy = added.inspect_err(|_| looks.release(look))?;
-        (slot.proxy, slot.look, slot.proxy_kind) = (proxy, look, Some(kind));
+        let proxy = added.inspect_err(|_| mesh_handles.release(primitive_key))?;
+        (slot.proxy, slot.primitive_key, slot.proxy_kind) = (proxy, primitive_key, Some(kind));
         let filled =
             if let RenderState::InstancedMesh(mesh) = &mut state { mesh.send_all(writer, proxy) } else { Ok(()) };
         self.log_component(component, if kind == ProxyKind::Light { "add_light" } else { "add_primitive" });

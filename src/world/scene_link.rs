@@ -3,7 +3,7 @@
 use glam::Affine3;
 use rustc_hash::FxHashMap;
 
-use super::looks::Looks;
+use super::mesh_handles::MeshHandles;
 use crate::command::{AssetUpdate, ProxyId, SceneId, Writer};
 
 pub(super) struct SceneLink {
@@ -12,9 +12,9 @@ pub(super) struct SceneLink {
     pub is_retired: bool,
     /// The components with a dirty flag. An entry may outlive its component.
     pub dirty: Vec<u32>,
-    /// Each with its look.
+    /// Each with its key in the mesh handles.
     pub removed: Vec<(ProxyId, u32)>,
-    pub looks: Looks,
+    pub mesh_handles: MeshHandles,
     pub asset_updates: Vec<AssetUpdate>,
     /// When each watched component was last in view, and the proxy that the renderer watches for it.
     pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
@@ -26,10 +26,10 @@ pub(super) struct SceneLink {
 impl SceneLink {
     #[inline(never)]
     pub(super) fn send_removes(&mut self, writer: &mut Writer) {
-        for &(proxy, look) in &self.removed {
+        for &(proxy, primitive_key) in &self.removed {
             // It is stale only if the game has removed it by itself.
             _ = writer.remove(proxy);
-            self.looks.release(look);
+            self.mesh_handles.release(primitive_key);
         }
         self.removed.clear();
     }
@@ -40,7 +40,7 @@ impl SceneLink {
             is_retired: false,
             dirty: Vec::new(),
             removed: Vec::new(),
-            looks: Looks::default(),
+            mesh_handles: MeshHandles::default(),
             asset_updates: Vec::new(),
             watched: FxHashMap::default(),
             unwatched: Vec::new(),

@@ -125,9 +125,9 @@ pub(super) struct ComponentSlot {
     pub next_in_actor: u32,
     /// A key of the world's links, if it has a parent or children.
     pub links: u32,
-    /// Means something only while `proxy_kind` is set, as does `look`.
+    /// Means something only while `proxy_kind` is set, as does `primitive_key`.
     pub proxy: ProxyId,
-    pub look: u32,
+    pub primitive_key: u32,
     pub value: Value,
     pub flags: Flags,
     pub proxy_kind: Option<ProxyKind>,
@@ -137,7 +137,17 @@ impl ComponentSlot {
     #[inline]
     pub fn new(actor: u32, value: Value, transform: Transform, flags: Flags) -> Self {
         let (transform, proxy) = (transform.into(), ProxyId(bytemuck::Zeroable::zeroed()));
-        Self { transform, actor, next_in_actor: NONE, links: NONE, proxy, look: NONE, value, flags, proxy_kind: None }
+        Self {
+            transform,
+            actor,
+            next_in_actor: NONE,
+            links: NONE,
+            proxy,
+            primitive_key: NONE,
+            value,
+            flags,
+            proxy_kind: None,
+        }
     }
 }
 

@@ -18,8 +18,8 @@ structs! {
 
 records! {
     Instance { transform: Affine, tint: Vec4 } -> live::Instance = live::Instance::new(transform).with_tint(tint);
-    Look { scene: SceneId, kind: ProxyKind, mesh: MeshId, materials: Vec<MaterialId>, options: DrawOptions }
-        -> capture::Look = capture::Look { scene, kind, mesh, materials, options };
+    AddTemplate { scene: SceneId, kind: ProxyKind, mesh: MeshId, materials: Vec<MaterialId>, options: DrawOptions }
+        -> capture::AddTemplate = capture::AddTemplate { scene, kind, mesh, materials, options };
 }
 
 enums! {
@@ -30,7 +30,7 @@ enums! {
         2 AddMesh(MeshId, Shared<Mesh>),
         3 AddMaterial(MaterialId, Shared<Material>),
         4 Remove(ProxyId),
-        5 Looks(Vec<Look>),
+        5 Templates(Vec<AddTemplate>),
         6 Add(ProxyId, u32, Affine),
         7 AddLight(ProxyId, SceneId, Light, Affine),
         8 Restyle(ProxyId, u32),

@@ -3,7 +3,7 @@
 use super::codec::{Encoder, Stored};
 use crate::{
     capture::{
-        command::{Command, Look},
+        command::{AddTemplate, Command},
         error::Result,
         input::Input,
     },
@@ -21,7 +21,7 @@ structs! {
         6 forced_lod = None,
     }
     TextureRegion { 1 origin, 2 size, 3 rgba }
-    Look { 1 scene, 2 kind, 3 mesh, 4 materials, 5 options }
+    AddTemplate { 1 scene, 2 kind, 3 mesh, 4 materials, 5 options }
 }
 
 conversions! {
@@ -40,10 +40,10 @@ enums! {
         2 AddMesh(id, mesh),
         3 AddMaterial(id, material),
         4 Remove(proxy),
-        5 Looks(looks),
-        6 Add(proxy, look, transform),
+        5 Templates(templates),
+        6 Add(proxy, template, transform),
         7 AddLight(proxy, scene, light, transform),
-        8 Restyle(proxy, look),
+        8 Restyle(proxy, template),
         9 Move(proxy, transform),
         10 Layers(proxy, layers),
         11 Tint(proxy, tint),

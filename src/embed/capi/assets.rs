@@ -102,6 +102,7 @@ pub unsafe extern "C" fn proscenium_create_model(
 }
 
 /// Changes the factors of a model's material, in all objects of that model. `material` is its name, or its index as text.
+/// A material that the model's clips animate does not follow.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_update_material(
     renderer: ProsceniumRenderer,

@@ -27,10 +27,10 @@ pub struct DirectDraw {
 impl DirectDraw {
     /// Each of the culler's buffers that its instances are in, and their range there.
     pub fn pieces(&self) -> impl Iterator<Item = (usize, Range<u32>)> {
-        let (Range { start, end }, room) = (self.instances.clone(), BUFFER_INSTANCES as u32);
-        (start / room..end.div_ceil(room)).map(move |buffer| {
-            let first = buffer * room;
-            (buffer as usize, start.max(first) - first..(end - first).min(room))
+        let (Range { start, end }, capacity) = (self.instances.clone(), BUFFER_INSTANCES as u32);
+        (start / capacity..end.div_ceil(capacity)).map(move |buffer| {
+            let first = buffer * capacity;
+            (buffer as usize, start.max(first) - first..(end - first).min(capacity))
         })
     }
 }
@@ -112,11 +112,11 @@ impl CpuCuller {
             }
             self.passed.sort_unstable();
             for run in self.passed.chunk_by(|a, b| a.0 == b.0) {
-                let (side, lod, first) =
+                let (bucket, lod, first) =
                     (run[0].0 / MAX_LODS as u32, run[0].0 as usize % MAX_LODS, self.slots.len() as u32);
                 self.slots.extend(run.iter().map(|(_, slot)| (index * PAGE_SLOTS) as u32 + slot));
-                let commands = scene.batches[side >> 1]
-                    .commands(lod, side & 1 == 1)
+                let commands = scene.batches[bucket >> 1]
+                    .commands(lod, bucket & 1 == 1)
                     .filter(|command| has_see_through || !command.surface.is_see_through());
                 self.solid.extend(commands.map(|command| DirectDraw {
                     page: index,
@@ -173,7 +173,7 @@ impl CpuCuller {
         if self.passed.is_empty() || layer.draws.is_empty() {
             return;
         }
-        self.lists.resize(self.lists.len().max(page.side_counts.len() * MAX_LODS), 0..0);
+        self.lists.resize(self.lists.len().max(page.bucket_counts.len() * MAX_LODS), 0..0);
         for &(list, _) in &self.passed {
             let range = &mut self.lists[list as usize];
             if range.end == 0 {
@@ -240,6 +240,6 @@ impl CpuCuller {
 fn pass(passed: &mut Vec<(u32, u32)>, page: &Page, batches: &Batches, view: &CullView, slot: u32, is_inside: bool) {
     let (info, sphere) = (&page.infos[slot as usize], view.sphere_of(page, slot as usize));
     if (is_inside || view.frustum.intersects(sphere)) && view.admits(info, sphere) {
-        passed.push(((info.side() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere)) as u32, slot));
+        passed.push(((info.bucket() * MAX_LODS + view.lod(info, &batches[info.batch()], sphere)) as u32, slot));
     }
 }

@@ -44,14 +44,14 @@ struct CullUniform {
     origin: Origin,
 }
 
-/// Twin of `Side` in `shaders/compute/cull.wgsl`.
+/// Twin of `Bucket` in `shaders/compute/cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct GpuSide {
+struct GpuBucket {
     sphere: Sphere,
     lod_sizes: [Vec4; 2],
     first: u32,
-    room: u32,
+    capacity: u32,
     padding: [u32; 2],
 }
 
@@ -85,18 +85,18 @@ pub struct OcclusionHistory(Vec<CullState>);
 
 /// Culls one page's solid instances by compute, into indirect draws that are kept between frames.
 pub struct GpuCuller {
-    /// Every list of visible slots. Each has room for all of its side, since all may choose one level of detail.
+    /// Every list of visible slots. Each has room for all of its bucket, since all may choose one level of detail.
     pub visible: GpuBuffer,
     /// One for each of the layer's draws.
     pub indirect: GpuBuffer,
     /// How many instances are in the cells that the last view reached. With none, the draws are stale.
     pub considered: u64,
-    sides: Vec<GpuSide>,
+    buckets: Vec<GpuBucket>,
     chunks: Vec<u32>,
     uniform: wgpu::Buffer,
     /// For passes without occlusion culling.
     state: CullState,
-    side_buffer: GpuBuffer,
+    bucket_buffer: GpuBuffer,
     list_buffer: GpuBuffer,
     /// The page's versions that the draws were last laid out for.
     versions: [u64; 3],
@@ -108,18 +108,18 @@ impl GpuCuller {
             visible: GpuBuffer::with_usage(gpu, "visible slots", BufferUsages::STORAGE | BufferUsages::VERTEX),
             indirect: GpuBuffer::with_usage(gpu, "indirect draws", BufferUsages::STORAGE | BufferUsages::INDIRECT),
             considered: 0,
-            sides: Vec::new(),
+            buckets: Vec::new(),
             chunks: Vec::new(),
             uniform: gpu.uniform::<CullUniform>("cull"),
             state: CullState::new(gpu),
-            side_buffer: GpuBuffer::new(gpu, "sides"),
+            bucket_buffer: GpuBuffer::new(gpu, "buckets"),
             list_buffer: GpuBuffer::new(gpu, "lists of draws"),
             versions: [0; 3],
         }
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        [&self.visible, &self.indirect, &self.state.buffer, &self.side_buffer, &self.list_buffer]
+        [&self.visible, &self.indirect, &self.state.buffer, &self.bucket_buffer, &self.list_buffer]
             .map(GpuBuffer::bytes)
             .iter()
             .sum()
@@ -129,44 +129,45 @@ impl GpuCuller {
     pub fn update(&mut self, gpu: &mut Gpu, page: &Page, batches: &Batches) {
         let [draws, growth, bounds] =
             std::mem::replace(&mut self.versions, [page.draws_version, page.growth_version, page.bounds_version]);
-        if draws != page.draws_version || (growth != page.growth_version && !self.has_room_for(&page.side_counts)) {
-            self.lay_out(gpu, batches, &page.side_counts, &page.layers[0].draws);
+        if draws != page.draws_version || (growth != page.growth_version && !self.has_room_for(&page.bucket_counts)) {
+            self.lay_out(gpu, batches, &page.bucket_counts, &page.layers[0].draws);
         } else if bounds != page.bounds_version {
-            for ((index, side), _) in (0..).zip(&mut self.sides).zip(&page.side_counts).filter(|(_, count)| **count > 0)
+            for ((index, bucket), _) in
+                (0..).zip(&mut self.buckets).zip(&page.bucket_counts).filter(|(_, count)| **count > 0)
             {
-                side.sphere = batches[index >> 1].sphere;
+                bucket.sphere = batches[index >> 1].sphere;
             }
-            self.side_buffer.upload(gpu, &self.sides);
+            self.bucket_buffer.upload(gpu, &self.buckets);
         }
     }
 
-    fn has_room_for(&self, side_counts: &[u32]) -> bool {
-        side_counts.len() == self.sides.len()
-            && side_counts.iter().zip(&self.sides).all(|(&count, side)| count <= side.room)
+    fn has_room_for(&self, bucket_counts: &[u32]) -> bool {
+        bucket_counts.len() == self.buckets.len()
+            && bucket_counts.iter().zip(&self.buckets).all(|(&count, bucket)| count <= bucket.capacity)
     }
 
     /// Where a list starts in [`Self::visible`].
     pub fn list_start(&self, list: u32) -> u32 {
-        let side = &self.sides[list as usize / MAX_LODS];
-        side.first + side.room * (list % MAX_LODS as u32)
+        let bucket = &self.buckets[list as usize / MAX_LODS];
+        bucket.first + bucket.capacity * (list % MAX_LODS as u32)
     }
 
-    /// Gives each list its room, and writes all of each draw but its count.
-    fn lay_out(&mut self, gpu: &mut Gpu, batches: &Batches, side_counts: &[u32], draws: &[Draw]) {
+    /// Gives each list its capacity, and writes all of each draw but its count.
+    fn lay_out(&mut self, gpu: &mut Gpu, batches: &Batches, bucket_counts: &[u32], draws: &[Draw]) {
         let mut end = 0;
-        self.sides.clear();
-        self.sides.extend((0..).zip(side_counts).map(|(side, &count)| {
+        self.buckets.clear();
+        self.buckets.extend((0..).zip(bucket_counts).map(|(bucket, &count)| {
             if count == 0 {
-                return GpuSide::zeroed();
+                return GpuBucket::zeroed();
             }
-            let (batch, first, room) = (&batches[side >> 1], end, count.next_power_of_two());
-            end += room * u32::from(batch.lod_count);
-            GpuSide { sphere: batch.sphere, lod_sizes: batch.lod_sizes, first, room, padding: [0; 2] }
+            let (batch, first, capacity) = (&batches[bucket >> 1], end, count.next_power_of_two());
+            end += capacity * u32::from(batch.lod_count);
+            GpuBucket { sphere: batch.sphere, lod_sizes: batch.lod_sizes, first, capacity, padding: [0; 2] }
         }));
         self.visible.reserve(gpu, end as usize * 4);
-        self.side_buffer.upload(gpu, &self.sides);
+        self.bucket_buffer.upload(gpu, &self.buckets);
 
-        let mut is_listed = vec![false; self.sides.len() * MAX_LODS];
+        let mut is_listed = vec![false; self.buckets.len() * MAX_LODS];
         let (arguments, lists): (Vec<_>, Vec<_>) = draws
             .iter()
             .map(|&Draw { command, list }| {
@@ -202,7 +203,7 @@ impl GpuCuller {
             return;
         }
         let (chunk_count, draw_count) = (self.chunks.len() as u32, layer.draws.len() as u32);
-        let count_bytes = self.sides.len() * MAX_LODS * 4;
+        let count_bytes = self.buckets.len() * MAX_LODS * 4;
         let chunks_at = HISTORY_BYTES + count_bytes;
         let uniform = CullUniform {
             clip_from_relative: view.clip_from_relative,
@@ -247,7 +248,7 @@ impl GpuCuller {
             (4, scene.poses.cells.bound()),
             (5, layer.cells.members.bound()),
             (6, page.origins.bound()),
-            (7, self.side_buffer.bound()),
+            (7, self.bucket_buffer.bound()),
             (8, self.visible.bound()),
             uniform,
         ];

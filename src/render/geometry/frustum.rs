@@ -42,7 +42,7 @@ impl Frustum {
         if origin.is_zero() {
             return *self;
         }
-        let eye = origin.enclose(Sphere::new(self.eye, 0.0));
+        let eye = origin.to_world_sphere(Sphere::new(self.eye, 0.0));
         Self::from_planes(eye.center(), self.planes.map(|plane| plane + Vec4::W * eye.radius()))
     }
 

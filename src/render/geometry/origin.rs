@@ -28,8 +28,8 @@ impl Origin {
     }
 
     /// A sphere that is measured from here, as one measured from the world's zero. It is padded for the rounding.
-    pub(crate) fn enclose(&self, sphere: Sphere) -> Sphere {
-        let center = (DVec3::from(*self) + sphere.center().as_dvec3()).as_vec3a();
+    pub(crate) fn to_world_sphere(self, sphere: Sphere) -> Sphere {
+        let center = (DVec3::from(self) + sphere.center().as_dvec3()).as_vec3a();
         Sphere::new(center, sphere.radius() + center.abs().max_element() * 4.0 * f32::EPSILON)
     }
 }

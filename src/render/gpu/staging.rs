@@ -24,7 +24,7 @@ pub(super) struct Staging {
     device: wgpu::Device,
     open: Option<Open>,
     filled: Vec<wgpu::Buffer>,
-    /// With the frame in which each came back. The newest is used first, so that the surplus grows old.
+    /// With the frame in which each came back. The newest is used first, so that unneeded chunks age out.
     free: Vec<(wgpu::Buffer, u64)>,
     returning: (Sender<wgpu::Buffer>, Receiver<wgpu::Buffer>),
     frame: u64,
@@ -115,11 +115,11 @@ impl Staging {
     pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
         self.close();
         for buffer in self.filled.drain(..) {
-            let (returned, home) = (buffer.clone(), self.returning.0.clone());
+            let (returned, sender) = (buffer.clone(), self.returning.0.clone());
             encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., move |mapped| {
                 if mapped.is_ok() {
                     // Nobody listens once the renderer is gone.
-                    _ = home.send(returned);
+                    _ = sender.send(returned);
                 }
             });
         }

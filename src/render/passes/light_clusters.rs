@@ -175,7 +175,7 @@ impl LightClusters {
         let depths = self.find_in_view(lights, camera, exposure);
         let count: usize = self.in_view.iter().map(|four| four.lanes.count_ones() as usize).sum();
         let directional = lights.directional();
-        // A few lights need few clusters, and many wide ones must make do with few.
+        // A few lights need few clusters. For many wide lights, the grid is coarsened until the lists fit.
         let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
         let mut tiles = (count * count).clamp(1, MAX_TILES as usize) as u32;
         let (grid, entries) = loop {

@@ -30,7 +30,7 @@ const SIZE: u32 = 512;
 struct ReflectiveShadowMap {
     rows: [Vec4; 3],
     to_light: Vec3,
-    lift: f32,
+    normal_offset: f32,
     radiance: Vec3,
     solid_angle: f32,
 }
@@ -75,7 +75,7 @@ impl Pass for ReflectiveShadowMaps {
             *map = ReflectiveShadowMap {
                 rows: [(w + x) / 2.0, (w - y) / 2.0, z],
                 to_light: light.direction,
-                lift: texel,
+                normal_offset: texel,
                 radiance: light.radiance + view.ambient,
                 solid_angle: light.density.recip(),
             };

@@ -20,12 +20,12 @@ pub fn split_sum_table(gpu: &mut Gpu) -> wgpu::TextureView {
         .map(|i| (Vec2::from_angle(TAU * i.reverse_bits() as f32 / 2f32.powi(32)), (i as f32 + 0.5) / SAMPLES as f32))
         .collect();
     let squared_step = |step: u32| (step as f32 / (SIZE - 1) as f32).powi(2).max(1e-4);
-    let fibres: Vec<_> = (0..SIZE).map(|step| Fibres::new(squared_step(step))).collect();
+    let lobe: Vec<_> = (0..SIZE).map(|step| SheenLobe::new(squared_step(step))).collect();
     let texels: Vec<_> = (0..SIZE * SIZE)
         .map(|texel| {
             let n_dot_v = squared_step(texel % SIZE);
             let Vec2 { x, y } = integrate(n_dot_v, squared_step(texel / SIZE), &points);
-            [x, y, fibres[(texel / SIZE) as usize].albedo(n_dot_v), 0.0].map(f16::from_f32)
+            [x, y, lobe[(texel / SIZE) as usize].albedo(n_dot_v), 0.0].map(f16::from_f32)
         })
         .collect();
     let table = gpu.texture(TextureDesc::sampled("split sum", UVec2::splat(SIZE), wgpu::TextureFormat::Rgba16Float));
@@ -54,28 +54,28 @@ fn integrate(n_dot_v: f32, alpha: f32, points: &[(Vec2, f32)]) -> Vec2 {
 }
 
 /// Sheen of one roughness. Twin of `sheen_brdf` in `shaders/common/brdf.wgsl`.
-struct Fibres {
+struct SheenLobe {
     alpha: f32,
     /// Directions to the light, on the side of positive Y, each with its solid angle and its Λ.
     lights: Vec<(Vec3A, f32, f32)>,
 }
 
-impl Fibres {
+impl SheenLobe {
     /// Twin of `MIN_SHEEN_ROUGHNESS` in `shaders/material/lobes.wgsl`, squared.
     const LEAST_ALPHA: f32 = 0.01;
 
     fn new(alpha: f32) -> Self {
         const RINGS: u32 = 12;
         const TURNS: u32 = 8;
-        let mut fibres = Self { alpha: alpha.max(Self::LEAST_ALPHA), lights: Vec::new() };
+        let mut lobe = Self { alpha: alpha.max(Self::LEAST_ALPHA), lights: Vec::new() };
         // The rings are closest at the horizon, where the lobe is.
         for root in (0..RINGS).map(|ring| (ring as f32 + 0.5) / RINGS as f32) {
             let (z, solid_angle) = (root * root, 2.0 * root * TAU / (RINGS * TURNS) as f32);
             let around = |turn| Vec2::from_angle((turn as f32 + 0.5) / TURNS as f32 * PI) * (1.0 - z * z).sqrt();
-            let lambda = fibres.lambda(z);
-            fibres.lights.extend((0..TURNS).map(|turn| (Vec3A::from((around(turn), z)), solid_angle, lambda)));
+            let lambda = lobe.lambda(z);
+            lobe.lights.extend((0..TURNS).map(|turn| (Vec3A::from((around(turn), z)), solid_angle, lambda)));
         }
-        fibres
+        lobe
     }
 
     fn lambda(&self, cosine: f32) -> f32 {

@@ -3,7 +3,7 @@
 use super::{
     InstanceInfo, Scene, Scenes,
     batches::BatchKey,
-    proxies::{Body, InstancedMesh, LightProxy, Proxy, SkeletalMesh, Style, runs},
+    proxies::{AnyProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, Style, runs},
 };
 use crate::{
     command::{Feedback, FramePacket, FrameStats, MaterialId, ProxyId, ProxyKind, SceneError, Template},
@@ -71,7 +71,7 @@ impl Scenes {
         let mut rest = &packet.removes[..];
         while let Some(&id) = rest.first() {
             let count = match self.proxies.get(id) {
-                Some((key, Body::Static(mesh))) => {
+                Some((key, AnyProxy::Static(mesh))) => {
                     let (Scene { pages, batches, .. }, page) = (&mut self.scenes[key], mesh.0.split().0);
                     runs::remove(&mut pages[page], (key, page), batches, &mut self.proxies, rest)
                 }
@@ -108,7 +108,7 @@ impl Scenes {
             rest = &run[1..];
             let Some(style) = self.styles[add.template as usize] else { continue };
             let (scene, owner) = (&mut self.scenes[style.scene as usize], add.proxy.0.index);
-            let body = match style.kind {
+            let data = match style.kind {
                 ProxyKind::StaticMesh => {
                     let page = scene.page_with_room(gpu);
                     let count = runs::add(
@@ -124,15 +124,15 @@ impl Scenes {
                     continue;
                 }
                 ProxyKind::SkeletalMesh => {
-                    SkeletalMesh::add(gpu, resources, scene, owner, style, &add.transform).map(Body::Skeletal)
+                    SkeletalMesh::add(gpu, resources, scene, owner, style, &add.transform).map(AnyProxy::Skeletal)
                 }
                 ProxyKind::InstancedMesh => {
                     let mesh = InstancedMesh::add(scene, owner, style, add.transform.into());
-                    Ok(Body::Instanced(self.proxies.instanced.insert(mesh) as u32))
+                    Ok(AnyProxy::Instanced(self.proxies.instanced.insert(mesh) as u32))
                 }
                 ProxyKind::Light => unreachable!("lights have a column of their own"),
             };
-            self.finish_add(add.proxy, style.scene, body, stats, errors);
+            self.finish_add(add.proxy, style.scene, data, stats, errors);
         }
     }
 
@@ -158,8 +158,8 @@ impl Scenes {
     fn add_lights(&mut self, gpu: &Gpu, packet: &FramePacket, stats: &mut FrameStats, errors: &mut Vec<SceneError>) {
         for add in &packet.light_adds {
             let scene = self.keys[&add.scene];
-            let body = LightProxy::add(gpu, &mut self.scenes[scene as usize], add).map(Body::Light);
-            self.finish_add(add.proxy, scene, body, stats, errors);
+            let data = LightProxy::add(gpu, &mut self.scenes[scene as usize], add).map(AnyProxy::Light);
+            self.finish_add(add.proxy, scene, data, stats, errors);
         }
     }
 
@@ -167,12 +167,12 @@ impl Scenes {
         &mut self,
         id: ProxyId,
         scene: u32,
-        body: Result<Body, SceneError>,
+        data: Result<AnyProxy, SceneError>,
         stats: &mut FrameStats,
         errors: &mut Vec<SceneError>,
     ) {
-        stats.added += u64::from(body.is_ok());
-        errors.extend(body.map(|body| self.proxies.insert(id, scene, body)).err());
+        stats.added += u64::from(data.is_ok());
+        errors.extend(data.map(|data| self.proxies.insert(id, scene, data)).err());
     }
 
     fn update_proxies(&mut self, gpu: &Gpu, resources: &Resources, packet: &FramePacket, errors: &mut Vec<SceneError>) {
@@ -196,12 +196,12 @@ impl Scenes {
             self.update(id, |proxy, scene| proxy.set_layers(scene, layers));
         }
         for &(id, light) in &packet.lights {
-            if let Some((scene, Body::Light(proxy))) = self.proxies.get(id) {
+            if let Some((scene, AnyProxy::Light(proxy))) = self.proxies.get(id) {
                 proxy.set_light(&mut self.scenes[scene], light);
             }
         }
         for (id, update) in &packet.poses {
-            if let Some((scene, Body::Skeletal(mesh))) = self.proxies.get(*id) {
+            if let Some((scene, AnyProxy::Skeletal(mesh))) = self.proxies.get(*id) {
                 errors.extend(mesh.set_pose(gpu, resources, &mut self.scenes[scene], packet.pose(update)).err());
             }
         }
@@ -218,9 +218,9 @@ impl Scenes {
     fn move_proxies(&mut self, packet: &FramePacket) {
         let mut rest = &packet.transforms[..];
         while let Some((id, transform)) = rest.first() {
-            let count = if let Some((key, Body::Static(mesh))) = self.proxies.get(*id) {
+            let count = if let Some((key, AnyProxy::Static(mesh))) = self.proxies.get(*id) {
                 let (Scene { pages, batches, .. }, page) = (&mut self.scenes[key], mesh.0.split().0);
-                runs::shift(&mut pages[page], (key, page), batches, &self.proxies, rest)
+                runs::move_rigidly(&mut pages[page], (key, page), batches, &self.proxies, rest)
             } else {
                 self.update(*id, |proxy, scene| proxy.set_transform(scene, transform));
                 1
@@ -232,18 +232,18 @@ impl Scenes {
     fn update_instances(&mut self, gpu: &Gpu, packet: &FramePacket) {
         let Self { scenes, proxies, .. } = self;
         for &((id, index), instance) in &packet.instances {
-            if let Some((scene, Body::Instanced(key))) = proxies.get(id) {
+            if let Some((scene, AnyProxy::Instanced(key))) = proxies.get(id) {
                 proxies.instanced[key as usize].set(gpu, &mut scenes[scene], index as usize, instance);
             }
         }
         // Only a proxy's last count holds: what an earlier one cut off may have been written again.
         for &(id, count) in &packet.instance_counts {
-            if let Some((_, Body::Instanced(key))) = proxies.get(id) {
+            if let Some((_, AnyProxy::Instanced(key))) = proxies.get(id) {
                 proxies.instanced[key as usize].final_count = count as usize;
             }
         }
         for &(id, _) in &packet.instance_counts {
-            if let Some((scene, Body::Instanced(key))) = proxies.get(id) {
+            if let Some((scene, AnyProxy::Instanced(key))) = proxies.get(id) {
                 let mesh = &mut proxies.instanced[key as usize];
                 mesh.truncate(&mut scenes[scene], mesh.final_count);
             }

@@ -19,21 +19,21 @@ pub const CHUNK: usize = 64;
 /// A leaf this full splits. Larger leaves make moves and the walk cheaper, and leave more instances to test.
 const LEAF_CAPACITY: usize = 2048;
 
-/// A member stays in its leaf until its centre is this many half edges from the leaf's, so that one that jitters on
-/// a border does not hop.
+/// A member stays in its leaf until its centre is this many half edges from the leaf's, so that jitter at a
+/// border does not move it back and forth.
 const LOOSENESS: f32 = 1.25;
 
 const NONE: u32 = u32::MAX;
 pub const NO_MEMBER: u32 = NONE;
 
-/// In `places`: the slot waits for [`CellTree::settle`].
+/// In `member_indices`: the slot waits for [`CellTree::apply_pending`].
 const PENDING: u32 = u32::MAX - 1;
 
 struct Cell {
-    /// Around all that is in it. It grows as members move, and shrinks when a leaf is packed anew.
+    /// The bounds of its members. They grow as members move, and shrink when a leaf is repacked.
     min: Vec3A,
     max: Vec3A,
-    /// The cube whose centres it takes.
+    /// Its cube. A member belongs to the leaf whose cube holds its centre.
     center: Vec3A,
     half: f32,
     parent: u32,
@@ -41,16 +41,16 @@ struct Cell {
     children: [u32; 8],
     is_leaf: bool,
     count: usize,
-    /// The places in its chunks that have been filled. Members that left have left holes.
+    /// The entries of its chunks that have been used, including the holes that removed members left.
     filled: usize,
-    /// Whether it is in [`CellTree::thinned`].
-    is_thinned: bool,
+    /// Whether it is in [`CellTree::sparse_leaves`].
+    is_sparse: bool,
     chunks: SmallVec<[u32; LEAF_CAPACITY / CHUNK]>,
 }
 
 impl Cell {
     #[inline]
-    fn takes(&self, point: Vec3A, looseness: f32) -> bool {
+    fn contains(&self, point: Vec3A, looseness: f32) -> bool {
         (point - self.center).abs().cmple(Vec3A::splat(self.half * looseness)).all()
     }
 
@@ -65,7 +65,7 @@ impl Cell {
     }
 }
 
-/// Inserts and removes only leave a note. [`settle`](Self::settle) then does a whole frame's at once.
+/// Inserts and removes are only queued. [`apply_pending`](Self::apply_pending) then does a whole frame's at once.
 pub struct CellTree {
     /// The leaves' chunks: slots, and [`NO_MEMBER`] in holes and in the unused end of each leaf's last.
     pub members: GpuArray<u32>,
@@ -74,13 +74,13 @@ pub struct CellTree {
     leaf_of_chunk: Vec<u32>,
     free_chunks: Vec<u32>,
     /// Each slot's index in `members`.
-    places: Vec<u32>,
-    /// An entry counts only while its place says so too.
+    member_indices: Vec<u32>,
+    /// Slots that wait for a leaf. An entry is stale unless the slot is still marked [`PENDING`].
     pending: Vec<u32>,
     /// The leaves that are a quarter holes or more.
-    thinned: Vec<u32>,
-    /// A stack of the lists that are on their way down the tree.
-    sorting: Vec<u32>,
+    sparse_leaves: Vec<u32>,
+    /// Lists of slots that are being partitioned down the tree.
+    partition_stack: Vec<u32>,
     octants: Vec<u8>,
 }
 
@@ -92,10 +92,10 @@ impl CellTree {
             root: NONE,
             leaf_of_chunk: Vec::new(),
             free_chunks: Vec::new(),
-            places: Vec::new(),
+            member_indices: Vec::new(),
             pending: Vec::new(),
-            thinned: Vec::new(),
-            sorting: Vec::new(),
+            sparse_leaves: Vec::new(),
+            partition_stack: Vec::new(),
             octants: Vec::new(),
         }
     }
@@ -125,24 +125,24 @@ impl CellTree {
 
     #[inline]
     pub(super) fn insert(&mut self, slot: usize) {
-        if slot >= self.places.len() {
-            self.places.resize((slot + 1).next_multiple_of(CHUNK), NONE);
+        if slot >= self.member_indices.len() {
+            self.member_indices.resize((slot + 1).next_multiple_of(CHUNK), NONE);
         }
-        self.places[slot] = PENDING;
+        self.member_indices[slot] = PENDING;
         self.pending.push(slot as u32);
     }
 
     #[inline(always)]
     pub(super) fn update(&mut self, slot: usize, sphere: Sphere) {
-        let Some(&leaf) = self.leaf_of_chunk.get(self.places[slot] as usize / CHUNK) else { return };
+        let Some(&leaf) = self.leaf_of_chunk.get(self.member_indices[slot] as usize / CHUNK) else { return };
         if !self.cells[leaf as usize].encloses(sphere.center() - sphere.radius(), sphere.center() + sphere.radius()) {
-            self.follow(leaf, slot, sphere);
+            self.refit_or_reinsert(leaf, slot, sphere);
         }
     }
 
     #[inline(never)]
-    fn follow(&mut self, leaf: u32, slot: usize, sphere: Sphere) {
-        if self.cells[leaf as usize].takes(sphere.center(), LOOSENESS) {
+    fn refit_or_reinsert(&mut self, leaf: u32, slot: usize, sphere: Sphere) {
+        if self.cells[leaf as usize].contains(sphere.center(), LOOSENESS) {
             self.enclose(leaf, sphere.center() - sphere.radius(), sphere.center() + sphere.radius(), sphere.radius());
         } else {
             self.remove(slot);
@@ -152,61 +152,61 @@ impl CellTree {
 
     #[inline(always)]
     pub(super) fn remove(&mut self, slot: usize) {
-        let place = std::mem::replace(&mut self.places[slot], NONE) as usize;
+        let place = std::mem::replace(&mut self.member_indices[slot], NONE) as usize;
         let Some(&leaf) = self.leaf_of_chunk.get(place / CHUNK) else { return };
         self.members.set(place, NO_MEMBER);
         let cell = &mut self.cells[leaf as usize];
         cell.count -= 1;
-        if !cell.is_thinned && cell.count * 4 <= cell.filled * 3 {
-            cell.is_thinned = true;
-            self.thinned.push(leaf);
+        if !cell.is_sparse && cell.count * 4 <= cell.filled * 3 {
+            cell.is_sparse = true;
+            self.sparse_leaves.push(leaf);
         }
     }
 
-    /// Packs thinned leaves, and gives every pending slot a leaf.
-    pub(super) fn settle(&mut self, spheres: &[Sphere]) {
-        while let Some(leaf) = self.thinned.pop() {
-            // A merge may have taken it, and none makes a cell.
-            if self.cells.get(leaf as usize).is_some_and(|cell| cell.is_thinned) {
+    /// Repacks sparse leaves, and gives every pending slot a leaf.
+    pub(super) fn apply_pending(&mut self, spheres: &[Sphere]) {
+        while let Some(leaf) = self.sparse_leaves.pop() {
+            // A merge may have removed it. Merges create no cells, so its key is not reused.
+            if self.cells.get(leaf as usize).is_some_and(|cell| cell.is_sparse) {
                 self.repack(leaf, spheres);
             }
         }
-        // Splitting a leaf turns out those that had strayed from it.
+        // A split queues again the members whose centres have left the leaf.
         while !self.pending.is_empty() {
             let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
             for slot in self.pending.drain(..) {
-                if self.places[slot as usize] == PENDING {
-                    self.places[slot as usize] = NONE;
-                    self.sorting.push(slot);
+                if self.member_indices[slot as usize] == PENDING {
+                    self.member_indices[slot as usize] = NONE;
+                    self.partition_stack.push(slot);
                     let center = spheres[slot as usize].center();
                     (min, max) = (min.min(center), max.max(center));
                 }
             }
-            if let Some(&first) = self.sorting.first() {
-                self.reach(min, max, spheres[first as usize].radius());
-                self.distribute(self.root, 0..self.sorting.len(), spheres);
-                self.sorting.clear();
+            if let Some(&first) = self.partition_stack.first() {
+                self.grow_root(min, max, spheres[first as usize].radius());
+                self.distribute(self.root, 0..self.partition_stack.len(), spheres);
+                self.partition_stack.clear();
             }
         }
     }
 
-    /// Makes the root take both corners.
-    fn reach(&mut self, min: Vec3A, max: Vec3A, typical_radius: f32) {
+    /// Grows the root until it contains both corners.
+    fn grow_root(&mut self, min: Vec3A, max: Vec3A, typical_radius: f32) {
         if self.root == NONE {
             let half = ((max - min).max_element() / 2.0 + typical_radius * 16.0).max(1e-3);
             self.root = self.new_leaf(min.midpoint(max), half, NONE);
         }
         for corner in [min, max] {
-            while !self.cells[self.root as usize].takes(corner, 1.0) {
+            while !self.cells[self.root as usize].contains(corner, 1.0) {
                 self.double_root(corner);
             }
         }
     }
 
-    /// Takes a range of `self.sorting` down from a cell to its leaves, splitting those that it would overfill.
+    /// Takes a range of `self.partition_stack` down from a cell to its leaves, splitting those that it would overfill.
     fn distribute(&mut self, key: u32, mut list: Range<usize>, spheres: &[Sphere]) {
         let cell = &self.cells[key as usize];
-        let (center, half, stack_top) = (cell.center, cell.half, self.sorting.len());
+        let (center, half, stack_top) = (cell.center, cell.half, self.partition_stack.len());
         if cell.is_leaf && (cell.count + list.len() <= LEAF_CAPACITY || !cell.can_split()) {
             return self.append(key, list, spheres);
         }
@@ -216,19 +216,19 @@ impl CellTree {
 
         let octant_of = |&slot: &u32| spheres[slot as usize].center().cmpge(center).bitmask() as u8 & 7;
         self.octants.clear();
-        self.octants.extend(self.sorting[list.clone()].iter().map(octant_of));
+        self.octants.extend(self.partition_stack[list.clone()].iter().map(octant_of));
         // Neighbours in the list are mostly neighbours in space, so the sort moves runs.
         let runs = || self.octants.chunk_by(u8::eq).map(|run| (usize::from(run[0]), run.len()));
         let mut counts = [0; 8];
         runs().for_each(|(octant, length)| counts[octant] += length);
-        let (mut from, mut end) = (list.start, self.sorting.len());
+        let (mut from, mut end) = (list.start, self.partition_stack.len());
         let mut lists = counts.map(|count| {
             end += count;
             end - count..end - count
         });
-        self.sorting.resize(end, 0);
+        self.partition_stack.resize(end, 0);
         for (octant, length) in runs() {
-            self.sorting.copy_within(from..from + length, lists[octant].end);
+            self.partition_stack.copy_within(from..from + length, lists[octant].end);
             lists[octant].end += length;
             from += length;
         }
@@ -241,7 +241,7 @@ impl CellTree {
             }
             self.distribute(self.cells[key as usize].children[octant], list, spheres);
         }
-        self.sorting.truncate(stack_top);
+        self.partition_stack.truncate(stack_top);
     }
 
     /// Makes a leaf a branch. Returns its members and the newcomers as one list.
@@ -250,15 +250,17 @@ impl CellTree {
         if self.cells[leaf as usize].filled == 0 {
             return newcomers;
         }
-        let start = self.sorting.len();
+        let start = self.partition_stack.len();
         self.evict(leaf);
         let cell = &self.cells[leaf as usize];
-        for stray in self.sorting.extract_if(start.., |slot| !cell.takes(spheres[*slot as usize].center(), 1.01)) {
-            self.places[stray as usize] = PENDING;
+        for stray in
+            self.partition_stack.extract_if(start.., |slot| !cell.contains(spheres[*slot as usize].center(), 1.01))
+        {
+            self.member_indices[stray as usize] = PENDING;
             self.pending.push(stray);
         }
-        self.sorting.extend_from_within(newcomers);
-        start..self.sorting.len()
+        self.partition_stack.extend_from_within(newcomers);
+        start..self.partition_stack.len()
     }
 
     fn double_root(&mut self, point: Vec3A) {
@@ -288,15 +290,15 @@ impl CellTree {
             is_leaf: true,
             count: 0,
             filled: 0,
-            is_thinned: false,
+            is_sparse: false,
             chunks: SmallVec::new(),
         }) as u32
     }
 
-    /// Adds a range of `self.sorting` to a leaf.
+    /// Adds a range of `self.partition_stack` to a leaf.
     fn append(&mut self, leaf: u32, mut list: Range<usize>, spheres: &[Sphere]) {
         let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let typical_radius = spheres[self.sorting[list.start] as usize].radius();
+        let typical_radius = spheres[self.partition_stack[list.start] as usize].radius();
         self.cells[leaf as usize].count += list.len();
         while !list.is_empty() {
             if self.cells[leaf as usize].filled.is_multiple_of(CHUNK) {
@@ -304,12 +306,12 @@ impl CellTree {
             }
             let cell = &mut self.cells[leaf as usize];
             let first = cell.chunks[cell.filled / CHUNK] as usize * CHUNK + cell.filled % CHUNK;
-            let slots = &self.sorting[list.start..][..list.len().min(CHUNK - cell.filled % CHUNK)];
+            let slots = &self.partition_stack[list.start..][..list.len().min(CHUNK - cell.filled % CHUNK)];
             self.members.range_mut(first..first + slots.len()).copy_from_slice(slots);
             for (&slot, place) in slots.iter().zip(first as u32..) {
                 let sphere = spheres[slot as usize];
                 (min, max) = (min.min(sphere.center() - sphere.radius()), max.max(sphere.center() + sphere.radius()));
-                self.places[slot as usize] = place;
+                self.member_indices[slot as usize] = place;
             }
             cell.filled += slots.len();
             list.start += slots.len();
@@ -339,29 +341,29 @@ impl CellTree {
         }
     }
 
-    /// Moves a leaf's members to the end of `self.sorting`.
+    /// Moves a leaf's members to the end of `self.partition_stack`.
     fn evict(&mut self, leaf: u32) {
         let cell = &mut self.cells[leaf as usize];
         for chunk in cell.chunks.drain(..) {
             if cell.count > 0 {
                 let members = self.members.range_mut(chunk as usize * CHUNK..(chunk as usize + 1) * CHUNK);
-                self.sorting.extend(members.iter().filter(|&&slot| slot != NO_MEMBER));
+                self.partition_stack.extend(members.iter().filter(|&&slot| slot != NO_MEMBER));
                 members.fill(NO_MEMBER);
             }
             self.free_chunks.push(chunk);
         }
-        (cell.count, cell.filled, cell.is_thinned) = (0, 0, false);
+        (cell.count, cell.filled, cell.is_sparse) = (0, 0, false);
         (cell.min, cell.max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
     }
 
-    /// Closes a leaf's holes. A family that has few members left becomes one leaf.
+    /// Closes a leaf's holes, and merges sibling leaves that are nearly empty.
     fn repack(&mut self, mut leaf: u32, spheres: &[Sphere]) {
         self.evict(leaf);
         while let Some(&Cell { children, .. }) = self.cells.get(self.cells[leaf as usize].parent as usize) {
             let siblings = children.into_iter().filter(|&child| child != NONE);
             let cells = siblings.clone().map(|child| &self.cells[child as usize]);
             let others = cells.map(|cell| cell.is_leaf.then_some(cell.count)).sum::<Option<usize>>();
-            if others.is_none_or(|others| others + self.sorting.len() > LEAF_CAPACITY / 8) {
+            if others.is_none_or(|others| others + self.partition_stack.len() > LEAF_CAPACITY / 8) {
                 break;
             }
             leaf = self.cells[leaf as usize].parent;
@@ -373,11 +375,11 @@ impl CellTree {
             let merged = &mut self.cells[leaf as usize];
             (merged.is_leaf, merged.children) = (true, [NONE; 8]);
         }
-        if self.sorting.is_empty() {
+        if self.partition_stack.is_empty() {
             self.prune(leaf);
         } else {
-            self.append(leaf, 0..self.sorting.len(), spheres);
-            self.sorting.clear();
+            self.append(leaf, 0..self.partition_stack.len(), spheres);
+            self.partition_stack.clear();
         }
     }
 

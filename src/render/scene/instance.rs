@@ -9,10 +9,10 @@ use crate::{asset::MAX_LODS, command::DrawOptions};
 /// ```text
 /// bits:  31      | 30           | 29..27   | 26..24    | 23..1 | 0
 ///        blended | casts shadow | last LOD | first LOD | batch | mirrored
-///                                                       \---- side ----/
+///                                                       \--- bucket ---/
 /// ```
 ///
-/// Mirrored instances need the opposite winding, so a batch has two *sides*, which are drawn apart.
+/// Mirrored instances need the opposite winding, so a batch has two *buckets*, which are drawn apart.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct InstanceInfo {
@@ -97,13 +97,13 @@ impl InstanceInfo {
     }
 
     #[inline]
-    pub fn side(&self) -> usize {
+    pub fn bucket(&self) -> usize {
         (self.bits & 0xff_ffff) as usize
     }
 
     #[inline]
     pub fn batch(&self) -> u32 {
-        self.side() as u32 >> 1
+        self.bucket() as u32 >> 1
     }
 
     #[inline]

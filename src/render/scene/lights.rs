@@ -52,16 +52,16 @@ pub struct LocalCaster {
 
 pub struct Lights {
     pub gpu_lights: GpuArray<GpuLight>,
-    /// What each slot lights. The radius is 0 for a free slot or a directional light, and negative for a light without
-    /// a range: see [`exposed`]. The length is a multiple of four.
-    reaches: Vec<Sphere>,
+    /// Each light's bounding sphere. The radius is 0 for a free slot or a directional light, and negative for a light without
+    /// a range: see [`effective_radii`]. The length is a multiple of four.
+    spheres: Vec<Sphere>,
     proxies: Vec<Option<PlacedLight>>,
-    /// Those that cast shadows come first.
+    /// The directional lights, with shadow casters first.
     directional: Vec<u32>,
     /// The point and spot lights that cast shadows.
     local_casters: BTreeSet<u32>,
     slots: SlotSet,
-    /// What `gpu_lights` and `reaches` are measured from: the origin of the last view.
+    /// What `gpu_lights` and `spheres` are measured from: the origin of the last view.
     base: Origin,
 }
 
@@ -69,7 +69,7 @@ impl Lights {
     pub(super) fn new(gpu: &Gpu) -> Self {
         Self {
             gpu_lights: GpuArray::new(gpu, "lights"),
-            reaches: Vec::new(),
+            spheres: Vec::new(),
             proxies: Vec::new(),
             directional: Vec::new(),
             local_casters: BTreeSet::new(),
@@ -98,8 +98,8 @@ impl Lights {
             let PlacedLight { light, origin, position, back } = self.proxies[slot as usize].as_ref()?;
             let cone =
                 if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
-            let reach = self.reaches[slot as usize];
-            let radius = exposed(Vec4::splat(reach.radius()), exposure.sqrt()).x;
+            let reach = self.spheres[slot as usize];
+            let radius = effective_radii(Vec4::splat(reach.radius()), exposure.sqrt()).x;
             Some(LocalCaster {
                 slot,
                 shadow: light.shadow?,
@@ -124,10 +124,10 @@ impl Lights {
     /// The sphere that each slot lights at this exposure, four slots at a time. The radius is 0 where there is no point
     /// or spot light.
     pub fn local(&self, exposure: f32) -> impl Iterator<Item = FourSpheres> {
-        let brightening = exposure.sqrt();
-        self.reaches.as_chunks().0.iter().map(move |&reaches| {
-            let reaches = FourSpheres::new(reaches);
-            FourSpheres { radius: exposed(reaches.radius, brightening), ..reaches }
+        let sqrt_exposure = exposure.sqrt();
+        self.spheres.as_chunks().0.iter().map(move |&spheres| {
+            let spheres = FourSpheres::new(spheres);
+            FourSpheres { radius: effective_radii(spheres.radius, sqrt_exposure), ..spheres }
         })
     }
 
@@ -139,7 +139,7 @@ impl Lights {
         let slot = self.slots.take();
         if slot == self.proxies.len() {
             self.proxies.push(None);
-            self.reaches.resize((slot + 1).next_multiple_of(4), Sphere::default());
+            self.spheres.resize((slot + 1).next_multiple_of(4), Sphere::default());
             self.gpu_lights.grow(slot + 1);
         }
         self.proxies[slot] =
@@ -151,7 +151,7 @@ impl Lights {
 
     pub(super) fn remove(&mut self, slot: u32) {
         self.proxies[slot as usize] = None;
-        self.reaches[slot as usize] = Sphere::default();
+        self.spheres[slot as usize] = Sphere::default();
         self.slots.give_back(slot as usize);
         self.relist(slot);
     }
@@ -202,7 +202,7 @@ impl Lights {
                 (scale, -outer * scale, radius)
             }
         };
-        self.reaches[slot as usize] = Sphere::new(position.into(), radius);
+        self.spheres[slot as usize] = Sphere::new(position.into(), radius);
         let inverse_range_squared = light.range.powi(-2);
         self.gpu_lights.set(
             slot as usize,
@@ -239,6 +239,6 @@ impl Lights {
 
 /// Turns the negative radii of lights without a range into how far they reach.
 #[inline]
-fn exposed(radii: Vec4, brightening: f32) -> Vec4 {
-    Vec4::select(radii.cmplt(Vec4::ZERO), radii * -brightening, radii)
+fn effective_radii(radii: Vec4, sqrt_exposure: f32) -> Vec4 {
+    Vec4::select(radii.cmplt(Vec4::ZERO), radii * -sqrt_exposure, radii)
 }

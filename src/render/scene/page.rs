@@ -32,7 +32,7 @@ impl Slot {
     }
 }
 
-/// A command, and the list of visible instances that it draws. There is a list for each side and level of detail.
+/// A command, and the list of visible instances that it draws. There is a list for each bucket and level of detail.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Draw {
     pub command: DrawCommand,
@@ -49,7 +49,7 @@ pub struct Owner {
 /// Instances that are culled together.
 pub struct Layer {
     pub cells: CellTree,
-    /// For all sections that are not blended, in the order of drawing. Kept until a side fills or empties.
+    /// For all sections that are not blended, in the order of drawing. Kept until a bucket fills or empties.
     pub draws: Vec<Draw>,
 }
 
@@ -66,13 +66,13 @@ pub struct Page {
     pub owners: Vec<Owner>,
     /// The instances of solid batches, then those of batches with a blended section.
     pub layers: [Layer; 2],
-    /// How many instances each side has here.
-    pub side_counts: Vec<u32>,
+    /// How many instances each bucket has here.
+    pub bucket_counts: Vec<u32>,
     /// Advances when the layers' draws are listed anew.
     pub draws_version: u64,
     /// Advances when the bounds of a batch change.
     pub bounds_version: u64,
-    /// Advances in each frame in which a side gains an instance.
+    /// Advances in each frame in which a bucket gains an instance.
     pub growth_version: u64,
     pub bindings: BindGroupCache,
     pub shadow_invalidations: ShadowInvalidations,
@@ -91,7 +91,7 @@ impl Page {
             local_spheres: Vec::new(),
             owners: Vec::new(),
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
-            side_counts: Vec::new(),
+            bucket_counts: Vec::new(),
             draws_version: 0,
             bounds_version: 0,
             growth_version: 0,
@@ -130,7 +130,7 @@ impl Page {
         }
         self.spheres[index] = sphere;
         self.shadow_invalidations.note(&info, || [sphere; 2]);
-        self.join_side(info.side());
+        self.add_to_bucket(info.bucket());
         self.layers[usize::from(info.is_blended())].cells.insert(index);
         index
     }
@@ -175,7 +175,7 @@ impl Page {
 
     fn world_sphere(&self, index: usize) -> Sphere {
         let (origin, local) = (self.origins[index], self.local_spheres[index]);
-        if origin.is_zero() { local } else { origin.enclose(local) }
+        if origin.is_zero() { local } else { origin.to_world_sphere(local) }
     }
 
     /// Uploads nothing but the cell's list: no pass reads a slot that no cell names.
@@ -183,20 +183,20 @@ impl Page {
     pub(super) fn remove(&mut self, index: usize) {
         let info = self.infos[index];
         self.shadow_invalidations.note(&info, || [self.spheres[index]; 2]);
-        self.leave_side(info.side());
+        self.remove_from_bucket(info.bucket());
         self.layers[usize::from(info.is_blended())].cells.remove(index);
         self.slots.give_back(index);
     }
 
     /// `is_inside_out` says that the pose itself mirrors the mesh.
     #[inline(always)]
-    pub(super) fn place(&mut self, index: usize, packed: &Affine3, local: Sphere, is_inside_out: bool) {
+    pub(super) fn set_transform(&mut self, index: usize, packed: &Affine3, local: Sphere, is_inside_out: bool) {
         let (info, transform) = (self.infos[index], unpack_affine(packed));
         let is_mirrored = (transform.matrix3.determinant() < 0.0) != is_inside_out;
         if is_mirrored != info.is_mirrored() {
             self.infos.set(index, info.with_mirrored(is_mirrored));
-            self.leave_side(info.side());
-            self.join_side(info.side() ^ 1);
+            self.remove_from_bucket(info.bucket());
+            self.add_to_bucket(info.bucket() ^ 1);
         }
         let mut sphere = local.transformed(&transform);
         if self.has_origins() {
@@ -207,16 +207,16 @@ impl Page {
         self.set_sphere(index, sphere);
     }
 
-    /// Moves an instance whose mesh has kept its shape. Unless it turns or scales, its size and its side stay too.
+    /// Moves an instance whose mesh has kept its shape. Unless it turns or scales, its size and its bucket stay too.
     #[inline(always)]
-    pub(super) fn shift(&mut self, index: usize, packed: &Affine3, local: Sphere) {
+    pub(super) fn move_rigidly(&mut self, index: usize, packed: &Affine3, local: Sphere) {
         let [old, new]: [[Vec4; 3]; 2] = bytemuck::cast([self.transforms[index], *packed]);
         if (old[0].cmpeq(new[0]) & old[1].cmpeq(new[1])).all() && old[2].x == new[2].x && !self.has_origins() {
             let center = unpack_affine(packed).transform_point3a(local.center());
             self.transforms.set(index, *packed);
             self.set_sphere(index, Sphere::new(center, self.spheres[index].radius()));
         } else {
-            self.place(index, packed, local, false);
+            self.set_transform(index, packed, local, false);
         }
     }
 
@@ -234,7 +234,7 @@ impl Page {
     }
 
     pub(super) fn count_of_batch(&self, batch: u32) -> usize {
-        self.side_counts.iter().skip(batch as usize * 2).take(2).sum::<u32>() as usize
+        self.bucket_counts.iter().skip(batch as usize * 2).take(2).sum::<u32>() as usize
     }
 
     /// Moves an instance to the layer that its batch belongs in.
@@ -252,24 +252,24 @@ impl Page {
     }
 
     #[inline]
-    fn join_side(&mut self, side: usize) {
-        if side >= self.side_counts.len() {
-            self.side_counts.resize(side + 1, 0);
+    fn add_to_bucket(&mut self, bucket: usize) {
+        if bucket >= self.bucket_counts.len() {
+            self.bucket_counts.resize(bucket + 1, 0);
         }
-        self.has_stale_draws |= self.side_counts[side] == 0;
+        self.has_stale_draws |= self.bucket_counts[bucket] == 0;
         self.has_grown = true;
-        self.side_counts[side] += 1;
+        self.bucket_counts[bucket] += 1;
     }
 
     #[inline]
-    fn leave_side(&mut self, side: usize) {
-        self.side_counts[side] -= 1;
-        self.has_stale_draws |= self.side_counts[side] == 0;
+    fn remove_from_bucket(&mut self, bucket: usize) {
+        self.bucket_counts[bucket] -= 1;
+        self.has_stale_draws |= self.bucket_counts[bucket] == 0;
     }
 
     pub(super) fn flush(&mut self, gpu: &mut Gpu, batches: &Batches) {
         self.shadow_invalidations.end_frame();
-        self.layers.iter_mut().for_each(|layer| layer.cells.settle(&self.spheres));
+        self.layers.iter_mut().for_each(|layer| layer.cells.apply_pending(&self.spheres));
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
         self.origins.flush(gpu);
@@ -285,11 +285,11 @@ impl Page {
 
     fn list_draws(&mut self, batches: &Batches) {
         self.layers.iter_mut().for_each(|layer| layer.draws.clear());
-        for (side, _) in self.side_counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-            let batch = &batches[side as u32 >> 1];
+        for (bucket, _) in self.bucket_counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+            let batch = &batches[bucket as u32 >> 1];
             for lod in 0..usize::from(batch.lod_count) {
-                let commands = batch.commands(lod, side & 1 == 1).filter(|command| !command.surface.is_see_through());
-                let list = (side * MAX_LODS + lod) as u32;
+                let commands = batch.commands(lod, bucket & 1 == 1).filter(|command| !command.surface.is_see_through());
+                let list = (bucket * MAX_LODS + lod) as u32;
                 self.layers[usize::from(batch.is_blended)].draws.extend(commands.map(|command| Draw { command, list }));
             }
         }

@@ -1,6 +1,6 @@
 //! What the scenes can tell of their proxies.
 
-use super::{PAGE_SLOTS, Page, Scenes, Slot, proxies::Body};
+use super::{PAGE_SLOTS, Page, Scenes, Slot, proxies::AnyProxy};
 use crate::command::{FrameStats, ProxyId, SceneId};
 
 impl Scenes {
@@ -21,8 +21,8 @@ impl Scenes {
         let pages = &self.scenes[self.keys[&scene] as usize].pages;
         let owner = |&slot: &u32| {
             let owner = pages[slot as usize / PAGE_SLOTS].owners[slot as usize % PAGE_SLOTS];
-            let (id, body) = self.proxies.at(owner.proxy);
-            (id, matches!(body, Body::Instanced(_)).then_some(owner.instance))
+            let (id, data) = self.proxies.at(owner.proxy);
+            (id, matches!(data, AnyProxy::Instanced(_)).then_some(owner.instance))
         };
         slots.iter().map(owner).collect()
     }

@@ -56,7 +56,7 @@ impl Scene {
             Some(pose) => self.poses.shape(pose),
             None => (self.batches[info.batch()].sphere, false),
         };
-        page.place(index, transform, sphere, is_inside_out);
+        page.set_transform(index, transform, sphere, is_inside_out);
     }
 
     #[inline]

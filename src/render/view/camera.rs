@@ -145,7 +145,7 @@ impl Camera {
             right: (self.relative_from_view.x_axis * self.half_extent.x).into(),
             environment_scale,
             up: (self.relative_from_view.y_axis * self.half_extent.y).into(),
-            // A still's own samples filter its textures.
+            // Accumulation supersamples, so sharper mipmaps do not alias.
             mip_bias: if view.accumulation.is_some() { -1.5 } else { 0.0 },
             ambient: view.ambient,
             occlusion_radius: view.ambient_occlusion,

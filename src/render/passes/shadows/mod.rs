@@ -36,7 +36,7 @@ const MAX_ATLAS_SIZE: u32 = 8192;
 #[repr(C)]
 struct MapUniform {
     atlas_from_relative: Mat4,
-    lift: f32,
+    normal_offset: f32,
     padding: [f32; 3],
 }
 
@@ -52,7 +52,7 @@ struct ShadowUniform {
 }
 
 #[derive(Clone, Copy)]
-enum Subject {
+enum MapKind {
     /// Against the light, and between two depths.
     Cascade(Vec3, f32, f32),
     /// With the number of its face.
@@ -64,7 +64,7 @@ enum Subject {
 struct MapRequest {
     /// In [`ShadowUniform::maps`].
     index: usize,
-    subject: Subject,
+    kind: MapKind,
     shadow: Shadow,
     size: u32,
 }
@@ -151,10 +151,10 @@ impl Pass for Shadows {
         uniform.atlas_size = self.fit_atlas(gpu, view) as f32;
 
         for place in 0..self.requests.len() {
-            let MapRequest { index, subject, shadow, size } = self.requests[place];
-            let (cull, texel) = match subject {
-                Subject::Cascade(back, near, far) => views::cascade(camera, back, near, far, size),
-                Subject::Local(light, face) => views::local(camera, &light, face, size, view.lod_scale),
+            let MapRequest { index, kind, shadow, size } = self.requests[place];
+            let (cull, texel) = match kind {
+                MapKind::Cascade(back, near, far) => views::cascade(camera, back, near, far, size),
+                MapKind::Local(light, face) => views::local(camera, &light, face, size, view.lod_scale),
             };
             let corner = atlas::corner_of(place, self.requests.iter().map(|map| map.size));
             let half = size as f32 / 2.0 / uniform.atlas_size;
@@ -164,7 +164,7 @@ impl Pass for Shadows {
             let own_from_relative = Mat4::from_translation((eye - cull.frustum.eye).into());
             let atlas_from_relative = atlas_from_clip * cull.clip_from_relative * own_from_relative;
             uniform.maps[index] =
-                MapUniform { atlas_from_relative, lift: texel * shadow.normal_bias, padding: [0.0; 3] };
+                MapUniform { atlas_from_relative, normal_offset: texel * shadow.normal_bias, padding: [0.0; 3] };
             self.update_tile(context, Tile { scene: view.scene, view: cull, corner, size });
         }
         self.seen.clear();
@@ -198,7 +198,7 @@ impl Shadows {
             uniform.ends[sun] = std::array::from_fn(|cascade| split(cascade + 1));
             self.requests.extend((0..count).map(|cascade| MapRequest {
                 index: sun * MAX_CASCADES + cascade,
-                subject: Subject::Cascade(back, split(cascade), split(cascade + 1)),
+                kind: MapKind::Cascade(back, split(cascade), split(cascade + 1)),
                 shadow,
                 size: shadow.resolution,
             }));
@@ -238,15 +238,15 @@ impl Shadows {
             let size = shadow.resolution / if count == 1 { 2 } else { 4 };
             self.requests.extend((0..count).map(|face| MapRequest {
                 index: index + face,
-                subject: Subject::Local(light, face),
+                kind: MapKind::Local(light, face),
                 shadow,
                 size,
             }));
             index += count;
         }
         lights.assign_shadow_maps(gpu, |slot| {
-            let first = self.requests.iter().find_map(|map| match map.subject {
-                Subject::Local(light, _) if light.slot == slot => {
+            let first = self.requests.iter().find_map(|map| match map.kind {
+                MapKind::Local(light, _) if light.slot == slot => {
                     Some(map.index * 2 + usize::from(local_map_count(&light) == 6))
                 }
                 _ => None,

@@ -12,4 +12,4 @@ pub use instanced_mesh::InstancedMesh;
 pub use light::LightProxy;
 pub use proxy::{Proxy, Snapshot, Style};
 pub use skeletal_mesh::SkeletalMesh;
-pub use table::{Body, Proxies};
+pub use table::{AnyProxy, Proxies};

@@ -5,7 +5,7 @@
 
 use glam::Affine3;
 
-use super::{Body, Proxies, Style, static_mesh::StaticMesh};
+use super::{AnyProxy, Proxies, Style, static_mesh::StaticMesh};
 use crate::{
     command::{PrimitiveAdd, ProxyId, ProxyKind},
     render::scene::{Batches, Owner, Page, Slot},
@@ -29,7 +29,7 @@ pub fn add(
                     batches.retain(info.batch()),
                     &add.transform,
                 );
-                proxies.insert(add.proxy, scene, Body::Static(StaticMesh(Slot::new(page_index, index))));
+                proxies.insert(add.proxy, scene, AnyProxy::Static(StaticMesh(Slot::new(page_index, index))));
             }
             _ => return done,
         }
@@ -55,7 +55,7 @@ pub fn remove(
 }
 
 #[inline(never)]
-pub fn shift(
+pub fn move_rigidly(
     page: &mut Page,
     (scene, page_index): (usize, usize),
     batches: &Batches,
@@ -64,7 +64,7 @@ pub fn shift(
 ) -> usize {
     for (done, (id, transform)) in moves.iter().enumerate() {
         let Some(index) = proxies.static_in(*id, scene, page_index) else { return done };
-        page.shift(index, transform, batches[page.infos[index].batch()].sphere);
+        page.move_rigidly(index, transform, batches[page.infos[index].batch()].sphere);
     }
     moves.len()
 }

@@ -7,7 +7,7 @@ use crate::command::{Handle, ProxyId};
 
 /// A proxy of any kind. It is kept small, since there may be millions.
 #[derive(Clone, Copy)]
-pub enum Body {
+pub enum AnyProxy {
     Static(StaticMesh),
     Skeletal(SkeletalMesh),
     /// A key of [`Proxies::instanced`].
@@ -19,7 +19,7 @@ pub enum Body {
 struct Entry {
     generation: u32,
     scene: u32,
-    body: Body,
+    data: AnyProxy,
 }
 
 const _: () = assert!(size_of::<Option<Entry>>() == 16);
@@ -34,32 +34,32 @@ pub struct Proxies {
 }
 
 impl Proxies {
-    /// A proxy's scene and body. `None` if it has been removed, even when another has its index by now.
+    /// A proxy's scene, and the proxy itself. `None` if it has been removed, even when another has its index by now.
     #[inline(always)]
-    pub fn get(&self, id: ProxyId) -> Option<(usize, Body)> {
+    pub fn get(&self, id: ProxyId) -> Option<(usize, AnyProxy)> {
         let entry = self.table.get(id.0.slot())?.filter(|entry| entry.generation == id.0.generation)?;
-        Some((entry.scene as usize, entry.body))
+        Some((entry.scene as usize, entry.data))
     }
 
     /// A proxy's scene, and the proxy whatever its kind.
     pub fn proxy(&self, id: ProxyId) -> Option<(usize, &dyn Proxy)> {
         let entry = self.table.get(id.0.slot())?.as_ref().filter(|entry| entry.generation == id.0.generation)?;
-        let proxy: &dyn Proxy = match &entry.body {
-            Body::Static(mesh) => mesh,
-            Body::Skeletal(mesh) => mesh,
-            Body::Instanced(key) => &self.instanced[*key as usize],
-            Body::Light(light) => light,
+        let proxy: &dyn Proxy = match &entry.data {
+            AnyProxy::Static(mesh) => mesh,
+            AnyProxy::Skeletal(mesh) => mesh,
+            AnyProxy::Instanced(key) => &self.instanced[*key as usize],
+            AnyProxy::Light(light) => light,
         };
         Some((entry.scene as usize, proxy))
     }
 
     pub fn proxy_mut(&mut self, id: ProxyId) -> Option<(usize, &mut dyn Proxy)> {
         let entry = self.table.get_mut(id.0.slot())?.as_mut().filter(|entry| entry.generation == id.0.generation)?;
-        let proxy: &mut dyn Proxy = match &mut entry.body {
-            Body::Static(mesh) => mesh,
-            Body::Skeletal(mesh) => mesh,
-            Body::Instanced(key) => &mut self.instanced[*key as usize],
-            Body::Light(light) => light,
+        let proxy: &mut dyn Proxy = match &mut entry.data {
+            AnyProxy::Static(mesh) => mesh,
+            AnyProxy::Skeletal(mesh) => mesh,
+            AnyProxy::Instanced(key) => &mut self.instanced[*key as usize],
+            AnyProxy::Light(light) => light,
         };
         Some((entry.scene as usize, proxy))
     }
@@ -72,34 +72,34 @@ impl Proxies {
     }
 
     /// The live proxy whose handle has this index.
-    pub fn at(&self, index: u32) -> (ProxyId, Body) {
+    pub fn at(&self, index: u32) -> (ProxyId, AnyProxy) {
         let entry = self.table[index as usize].expect("an instance's owner is alive");
-        (ProxyId(Handle { index, generation: entry.generation }), entry.body)
+        (ProxyId(Handle { index, generation: entry.generation }), entry.data)
     }
 
     /// A proxy's index in a page of a scene, if it is a static mesh there.
     #[inline(always)]
     pub fn static_in(&self, id: ProxyId, scene: usize, page: usize) -> Option<usize> {
         match self.get(id)? {
-            (own, Body::Static(StaticMesh(slot))) if own == scene && slot.split().0 == page => Some(slot.split().1),
+            (own, AnyProxy::Static(StaticMesh(slot))) if own == scene && slot.split().0 == page => Some(slot.split().1),
             _ => None,
         }
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, id: ProxyId, scene: u32, body: Body) {
+    pub fn insert(&mut self, id: ProxyId, scene: u32, data: AnyProxy) {
         if id.0.slot() >= self.table.len() {
             self.table.resize((id.0.slot() + 1).next_multiple_of(64), None);
         }
-        self.table[id.0.slot()] = Some(Entry { generation: id.0.generation, scene, body });
-        *self.count_of(body) += 1;
+        self.table[id.0.slot()] = Some(Entry { generation: id.0.generation, scene, data });
+        *self.count_of(data) += 1;
     }
 
     /// Forgets a proxy that has been removed from its scene.
     pub fn remove(&mut self, id: ProxyId) {
-        let Some(Entry { body, .. }) = self.table[id.0.slot()].take() else { return };
-        *self.count_of(body) -= 1;
-        if let Body::Instanced(key) = body {
+        let Some(Entry { data, .. }) = self.table[id.0.slot()].take() else { return };
+        *self.count_of(data) -= 1;
+        if let AnyProxy::Instanced(key) = data {
             self.instanced.remove(key as usize);
         }
     }
@@ -112,12 +112,12 @@ impl Proxies {
     }
 
     #[inline(always)]
-    fn count_of(&mut self, body: Body) -> &mut u64 {
-        &mut self.counts[match body {
-            Body::Static(_) => 0,
-            Body::Skeletal(_) => 1,
-            Body::Instanced(_) => 2,
-            Body::Light(_) => 3,
+    fn count_of(&mut self, data: AnyProxy) -> &mut u64 {
+        &mut self.counts[match data {
+            AnyProxy::Static(_) => 0,
+            AnyProxy::Skeletal(_) => 1,
+            AnyProxy::Instanced(_) => 2,
+            AnyProxy::Light(_) => 3,
         }]
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A mesh with its materials.
-struct Look {
+struct SharedPrimitive {
     /// Holding them keeps their addresses from being reused.
     assets: (Arc<Mesh>, Materials),
     primitive: Primitive,
@@ -30,8 +30,8 @@ fn key_of((mesh, materials): &(Arc<Mesh>, Materials)) -> Key {
 }
 
 #[derive(Default)]
-pub(super) struct Looks {
-    looks: Slab<Look>,
+pub(super) struct MeshHandles {
+    mesh_handles: Slab<SharedPrimitive>,
     keys: FxHashMap<Key, u32>,
     /// Those that had no user at some point in this round.
     emptied: Vec<u32>,
@@ -39,12 +39,12 @@ pub(super) struct Looks {
     round: u64,
 }
 
-impl Looks {
+impl MeshHandles {
     #[inline(always)]
     pub fn acquire(&mut self, writer: &mut Writer, assets: &(Arc<Mesh>, Materials)) -> u32 {
-        let look = self.keys.get(&key_of(assets)).copied().unwrap_or_else(|| self.insert(writer, assets));
-        self.looks[look as usize].users += 1;
-        look
+        let primitive_key = self.keys.get(&key_of(assets)).copied().unwrap_or_else(|| self.insert(writer, assets));
+        self.mesh_handles[primitive_key as usize].users += 1;
+        primitive_key
     }
 
     #[cold]
@@ -52,30 +52,36 @@ impl Looks {
         let materials: Vec<_> =
             assets.1.as_slice().iter().map(|material| writer.add_material(material.clone())).collect();
         let primitive = Primitive::new(writer.add_mesh(&assets.0), &materials);
-        let look =
-            self.looks.insert(Look { assets: assets.clone(), primitive, users: 0, template: (u64::MAX, 0) }) as u32;
-        self.keys.insert(key_of(assets), look);
-        look
+        let primitive_key = self.mesh_handles.insert(SharedPrimitive {
+            assets: assets.clone(),
+            primitive,
+            users: 0,
+            template: (u64::MAX, 0),
+        }) as u32;
+        self.keys.insert(key_of(assets), primitive_key);
+        primitive_key
     }
 
     #[inline]
-    pub fn release(&mut self, look: u32) {
-        if let Some(held) = self.looks.get_mut(look as usize) {
+    pub fn release(&mut self, primitive_key: u32) {
+        if let Some(held) = self.mesh_handles.get_mut(primitive_key as usize) {
             held.users -= 1;
             if held.users == 0 {
-                self.emptied.push(look);
+                self.emptied.push(primitive_key);
             }
         }
     }
 
-    pub fn is_of(&self, look: u32, assets: &(Arc<Mesh>, Materials)) -> bool {
-        self.looks.get(look as usize).is_some_and(|look| key_of(&look.assets) == key_of(assets))
+    pub fn is_of(&self, primitive_key: u32, assets: &(Arc<Mesh>, Materials)) -> bool {
+        self.mesh_handles
+            .get(primitive_key as usize)
+            .is_some_and(|primitive_key| key_of(&primitive_key.assets) == key_of(assets))
     }
 
-    pub fn primitive(&mut self, look: u32, options: DrawOptions) -> &Primitive {
-        let look = &mut self.looks[look as usize];
-        (look.primitive.options, look.template.0) = (options, u64::MAX);
-        &look.primitive
+    pub fn primitive(&mut self, primitive_key: u32, options: DrawOptions) -> &Primitive {
+        let primitive_key = &mut self.mesh_handles[primitive_key as usize];
+        (primitive_key.primitive.options, primitive_key.template.0) = (options, u64::MAX);
+        &primitive_key.primitive
     }
 
     /// Static meshes that look alike share one template, in whatever order they come.
@@ -87,9 +93,9 @@ impl Looks {
         key: u32,
         options: &DrawOptions,
     ) -> Result<u32, CommandError> {
-        let look = &self.looks[key as usize];
-        if look.template.0 == self.round && look.primitive.options.is_same(options) {
-            return Ok(look.template.1);
+        let primitive_key = &self.mesh_handles[key as usize];
+        if primitive_key.template.0 == self.round && primitive_key.primitive.options.is_same(options) {
+            return Ok(primitive_key.template.1);
         }
         self.write_template(writer, scene, key, options)
     }
@@ -103,11 +109,11 @@ impl Looks {
         options: &DrawOptions,
     ) -> Result<u32, CommandError> {
         let template = writer.template(scene, ProxyKind::StaticMesh, self.primitive(key, *options))?;
-        self.looks[key as usize].template = (self.round, template);
+        self.mesh_handles[key as usize].template = (self.round, template);
         Ok(template)
     }
 
-    /// Adds a static mesh proxy, if there is a mesh and the writer takes it. Also returns its look.
+    /// Adds a static mesh proxy, if there is a mesh and the writer takes it. Also returns its key in the mesh handles.
     #[inline(always)]
     pub fn add_static(
         &mut self,
@@ -116,21 +122,21 @@ impl Looks {
         mesh: &Appearance,
         transform: Affine3,
     ) -> Option<(u32, ProxyId)> {
-        let look = self.acquire(writer, mesh.assets.as_ref()?);
-        let template = self.static_template(writer, scene, look, mesh.options()).ok();
+        let primitive_key = self.acquire(writer, mesh.assets.as_ref()?);
+        let template = self.static_template(writer, scene, primitive_key, mesh.options()).ok();
         let proxy = template.and_then(|template| writer.add_from_template(template, transform).ok());
         if proxy.is_none() {
-            self.release(look);
+            self.release(primitive_key);
         }
-        Some((look, proxy?))
+        Some((primitive_key, proxy?))
     }
 
-    /// Gives up the handles of the looks that nothing has any more.
+    /// Gives up the handles that no proxy uses any more.
     pub fn end_round(&mut self, writer: &mut Writer) {
         self.round += 1;
         for key in self.emptied.drain(..).map(|key| key as usize) {
-            if self.looks.get(key).is_some_and(|look| look.users == 0) {
-                let Look { assets, primitive, .. } = self.looks.remove(key);
+            if self.mesh_handles.get(key).is_some_and(|primitive_key| primitive_key.users == 0) {
+                let SharedPrimitive { assets, primitive, .. } = self.mesh_handles.remove(key);
                 self.keys.remove(&key_of(&assets));
                 // They are stale only in another renderer's writer, which the proxies' commands have reported.
                 _ = writer.release_mesh(primitive.mesh);
