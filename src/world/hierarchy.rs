@@ -133,8 +133,6 @@ impl World {
                 socket: None,
                 #[cfg(feature = "physics")]
                 collider: NONE,
-                origin: None,
-                has_unsent_origin: false,
                 world_from_component: None,
             };
             *key = self.links.insert(links) as u32;
@@ -151,8 +149,7 @@ impl World {
         let links = self.links_mut(child);
         (links.parent, links.next_sibling, links.socket) = (parent, next, socket.map(Box::new));
         self.mark_moved(child);
-        let origin = self.links_mut(parent).origin.clone();
-        self.spread_origin(child, origin);
+        self.spread_origin(child, self.origin_at(parent).unwrap_or_default());
         // It may be a skeletal mesh that has found its animator.
         self.mark(child, Flags::POSED);
     }
@@ -200,6 +197,7 @@ impl World {
             return;
         }
         self.posing.controls.remove(&component);
+        self.origins.remove(&component);
         self.unlink(component);
         while let Some(child) = Some(self.links_mut(component).first_child).filter(|&child| child != NONE) {
             self.unlink(child);

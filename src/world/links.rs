@@ -1,7 +1,5 @@
 //! A component's entry in the hierarchy.
 
-use std::rc::Rc;
-
 use glam::{Affine3, Affine3A, DVec3};
 
 /// A node of the parent's animator that a component rides on.
@@ -21,9 +19,13 @@ pub(super) struct Links {
     /// Its key among the world's colliders. Having links is how a collider learns that it has moved.
     #[cfg(feature = "physics")]
     pub collider: u32,
-    /// That of its hierarchy, unless it is zero.
-    pub origin: Option<Rc<DVec3>>,
-    pub has_unsent_origin: bool,
     /// Where it was when it was last sent, measured from its origin. If this is `None`, so is that of all below it.
     pub world_from_component: Option<Affine3>,
+}
+
+/// The origin of a component's hierarchy. A component has an entry only while that is not zero, or has not been sent.
+#[derive(Clone, Copy)]
+pub(super) struct ComponentOrigin {
+    pub point: DVec3,
+    pub is_sent: bool,
 }

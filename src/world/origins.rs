@@ -1,14 +1,13 @@
-//! Double-precision origins. A hierarchy has one, which each of its components' links holds a share of.
-
-use std::rc::Rc;
+//! Double-precision origins. A hierarchy has one, of which each of its components has a copy.
 
 use glam::{Affine3A, DVec3};
 
 use super::{
     Object, World, WorldError,
+    links::ComponentOrigin,
     slots::{Flags, NONE},
 };
-use crate::command::{CommandError, Writer, is_valid_origin};
+use crate::command::{CommandError, ProxyId, Writer, is_valid_origin};
 
 impl World {
     /// Sets the point of the world, in double precision, that an unattached component's transform is measured from.
@@ -24,7 +23,7 @@ impl World {
         if !is_valid_origin(origin) {
             return Err(WorldError::BadOrigin);
         }
-        self.spread_origin(component, (origin != DVec3::ZERO).then(|| origin.into()));
+        self.spread_origin(component, origin);
         Ok(())
     }
 
@@ -41,7 +40,7 @@ impl World {
 
     #[inline]
     pub(super) fn origin_at(&self, component: u32) -> Option<DVec3> {
-        self.links_at(component)?.origin.as_deref().copied()
+        self.origins.get(&component).map(|origin| origin.point)
     }
 
     /// Turns a transform that is measured from a component's origin into one measured from the world's zero.
@@ -54,18 +53,18 @@ impl World {
     }
 
     /// Gives a component, and all that is attached to it, this origin.
-    pub(super) fn spread_origin(&mut self, component: u32, origin: Option<Rc<DVec3>>) {
-        if self.origin_at(component) == origin.as_deref().copied() {
+    pub(super) fn spread_origin(&mut self, component: u32, origin: DVec3) {
+        if self.origin_at(component).unwrap_or_default() == origin {
             return;
         }
+        // Having links keeps a component off the fast path for plain meshes, which knows no origin.
         self.links_mut(component);
         self.mark_moved(component);
         self.stack.push(component);
         while let Some(parent) = self.stack.pop() {
             self.mark(parent, Flags::MOVED);
-            let links = self.links_mut(parent);
-            (links.origin, links.has_unsent_origin) = (origin.clone(), true);
-            let mut child = links.first_child;
+            self.origins.insert(parent, ComponentOrigin { point: origin, is_sent: false });
+            let mut child = self.links_mut(parent).first_child;
             while child != NONE {
                 self.stack.push(child);
                 child = self.links_mut(child).next_sibling;
@@ -73,21 +72,21 @@ impl World {
         }
     }
 
-    /// Sends a component's origin if it has changed, or if its proxy is new.
-    #[inline]
+    /// Sends a component's origin if it has changed, or if its proxy is not the one that it had before.
     pub(super) fn send_origin(
         &mut self,
         writer: &mut Writer,
         component: u32,
-        has_new_proxy: bool,
+        old_proxy: Option<ProxyId>,
     ) -> Result<(), CommandError> {
         let slot = &self.components[component];
-        let Some(links) = self.links.get_mut(slot.links as usize).filter(|_| slot.proxy_kind.is_some()) else {
+        let Some(origin) = self.origins.get_mut(&component).filter(|_| slot.proxy_kind.is_some()) else {
             return Ok(());
         };
-        if std::mem::take(&mut links.has_unsent_origin) || (has_new_proxy && links.origin.is_some()) {
-            writer.set_origin(slot.proxy, links.origin.as_deref().copied().unwrap_or_default())?;
+        let (point, was_sent) = (origin.point, std::mem::replace(&mut origin.is_sent, true));
+        if point == DVec3::ZERO {
+            self.origins.remove(&component);
         }
-        Ok(())
+        if was_sent && old_proxy == Some(slot.proxy) { Ok(()) } else { writer.set_origin(slot.proxy, point) }
     }
 }

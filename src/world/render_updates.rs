@@ -52,15 +52,17 @@ impl World {
             }
             let (proxy, kind, flags) = (slot.proxy, slot.proxy_kind, slot.flags);
             let transform = self.settle(component);
-            let sent = if dirty == Flags::MOVED && !flags.has(Flags::REFUSED) {
+            let mut sent = if dirty == Flags::MOVED && !flags.has(Flags::REFUSED) {
                 kind.map_or(Ok(()), |_| writer.set_transform(proxy, transform))
             } else if flags.has(Flags::REGISTERED) {
                 self.send_changes(&mut link, writer, component, dirty, transform).map(|added| has_added |= added)
             } else {
                 Ok(())
             };
-            let has_new_proxy = kind.is_none() || self.components[component].proxy != proxy;
-            if let Err(error) = sent.and(self.send_origin(writer, component, has_new_proxy)) {
+            if !self.origins.is_empty() {
+                sent = sent.and(self.send_origin(writer, component, kind.map(|_| proxy)));
+            }
+            if let Err(error) = sent {
                 let id = self.component_id(component);
                 self.warn(WorldWarning::Refused { component: id, class: self.class_of(id.into()).name, error });
             }

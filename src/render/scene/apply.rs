@@ -220,7 +220,12 @@ impl Scenes {
         while let Some((id, transform)) = rest.first() {
             let count = if let Some((key, AnyProxy::Static(mesh))) = self.proxies.get(*id) {
                 let (Scene { pages, batches, .. }, page) = (&mut self.scenes[key], mesh.0.split().0);
-                runs::move_rigidly(&mut pages[page], (key, page), batches, &self.proxies, rest)
+                let run = if pages[page].has_origins() {
+                    runs::set_transforms::<true>
+                } else {
+                    runs::set_transforms::<false>
+                };
+                run(&mut pages[page], (key, page), batches, &self.proxies, rest)
             } else {
                 self.update(*id, |proxy, scene| proxy.set_transform(scene, transform));
                 1

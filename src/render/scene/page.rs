@@ -191,6 +191,19 @@ impl Page {
     /// `is_inside_out` says that the pose itself mirrors the mesh.
     #[inline(always)]
     pub(super) fn set_transform(&mut self, index: usize, packed: &Affine3, local: Sphere, is_inside_out: bool) {
+        let sphere = self.transform_bounds(index, packed, local, is_inside_out);
+        self.transforms.set(index, *packed);
+        if self.has_origins() {
+            self.local_spheres[index] = sphere;
+            self.set_sphere(index, self.world_sphere(index));
+        } else {
+            self.set_sphere(index, sphere);
+        }
+    }
+
+    /// Returns an instance's bounds under a new transform, and changes its bucket if that mirrors it.
+    #[inline(always)]
+    fn transform_bounds(&mut self, index: usize, packed: &Affine3, local: Sphere, is_inside_out: bool) -> Sphere {
         let (info, transform) = (self.infos[index], unpack_affine(packed));
         let is_mirrored = (transform.matrix3.determinant() < 0.0) != is_inside_out;
         if is_mirrored != info.is_mirrored() {
@@ -198,25 +211,22 @@ impl Page {
             self.remove_from_bucket(info.bucket());
             self.add_to_bucket(info.bucket() ^ 1);
         }
-        let mut sphere = local.transformed(&transform);
-        if self.has_origins() {
-            self.local_spheres[index] = sphere;
-            sphere = self.world_sphere(index);
-        }
-        self.transforms.set(index, *packed);
-        self.set_sphere(index, sphere);
+        local.transformed(&transform)
     }
 
-    /// Moves an instance whose mesh has kept its shape. Unless it turns or scales, its size and its bucket stay too.
+    /// The fast way to move an instance whose mesh has kept its shape, in a page without origins.
     #[inline(always)]
     pub(super) fn move_rigidly(&mut self, index: usize, packed: &Affine3, local: Sphere) {
         let [old, new]: [[Vec4; 3]; 2] = bytemuck::cast([self.transforms[index], *packed]);
-        if (old[0].cmpeq(new[0]) & old[1].cmpeq(new[1])).all() && old[2].x == new[2].x && !self.has_origins() {
+        // Unless it turns or scales, its size and its bucket stay.
+        if (old[0].cmpeq(new[0]) & old[1].cmpeq(new[1])).all() && old[2].x == new[2].x {
             let center = unpack_affine(packed).transform_point3a(local.center());
             self.transforms.set(index, *packed);
             self.set_sphere(index, Sphere::new(center, self.spheres[index].radius()));
         } else {
-            self.set_transform(index, packed, local, false);
+            let sphere = self.transform_bounds(index, packed, local, false);
+            self.transforms.set(index, *packed);
+            self.set_sphere(index, sphere);
         }
     }
 

@@ -55,7 +55,7 @@ pub fn remove(
 }
 
 #[inline(never)]
-pub fn move_rigidly(
+pub fn set_transforms<const HAS_ORIGINS: bool>(
     page: &mut Page,
     (scene, page_index): (usize, usize),
     batches: &Batches,
@@ -64,7 +64,12 @@ pub fn move_rigidly(
 ) -> usize {
     for (done, (id, transform)) in moves.iter().enumerate() {
         let Some(index) = proxies.static_in(*id, scene, page_index) else { return done };
-        page.move_rigidly(index, transform, batches[page.infos[index].batch()].sphere);
+        let bounds = batches[page.infos[index].batch()].sphere;
+        if HAS_ORIGINS {
+            page.set_transform(index, transform, bounds, false);
+        } else {
+            page.move_rigidly(index, transform, bounds);
+        }
     }
     moves.len()
 }
