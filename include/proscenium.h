@@ -86,6 +86,7 @@ bool proscenium_create_model(ProsceniumRenderer renderer,
                              ProsceniumModel *out);
 
 // Changes the factors of a model's material, in all objects of that model. `material` is its name, or its index as text.
+// A material that the model's clips animate does not follow.
 bool proscenium_update_material(ProsceniumRenderer renderer,
                                 ProsceniumModel model,
                                 const char *material,
