@@ -8,7 +8,6 @@ use std::{
 use super::{
     animation, container,
     document::Document,
-    draco,
     error::{Fault, ImportError, Result},
     files, limits, material, mesh, meshopt,
     options::ImportOptions,
@@ -131,7 +130,7 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
     meshopt::expand(&mut document)?;
     tally.add_images(&document)?;
     #[cfg(feature = "draco")]
-    draco::expand(&mut document)?;
+    super::draco::expand(&mut document)?;
     let materials = material::convert_all(&document)?;
     let meshes = mesh::convert_all(&document, &materials, options.lods)?;
     let mut model = scene::convert(&document, &meshes)?;

@@ -1,8 +1,9 @@
 //! Calling hooks, and logging them.
 
 use super::{
-    Actor, ActorId, Component, ComponentId, Hook, HookCall, Object, This, World,
+    Actor, ActorId, Component, ComponentId, HookCall, Object, This, World,
     class::{Class, Classes, item_mut},
+    hook::Hook,
     slots::Flags,
 };
 use crate::command::Handle;

@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 
 use super::{
     Collider, Component, ComponentId, ThisComponent, Tick, World,
-    hook::Hook,
     physics::colliders::{Collision, Entry},
     slots::NONE,
 };
@@ -108,6 +107,7 @@ impl World {
     /// Runs the hit hooks of a mover and of what it ran into.
     #[cfg(feature = "gameplay")]
     pub(crate) fn report_hit(&mut self, mover: ComponentId, impact: super::Impact) {
+        use super::hook::Hook;
         let Some(actor) = self.actor_of(mover) else { return };
         let mirrored = super::Impact { actor, component: mover, normal: -impact.normal, ..impact };
         self.collision.events.extend([(actor, Hook::Hit(impact)), (impact.actor, Hook::Hit(mirrored))]);
