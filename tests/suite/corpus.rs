@@ -18,11 +18,8 @@ fn models() -> PathBuf {
 }
 
 fn gltf_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let is_gltf = |path: &Path| path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb");
-    entries
-        .flat_map(|path| if path.is_dir() { gltf_files(&path) } else { Vec::from_iter(is_gltf(&path).then_some(path)) })
-        .collect()
+    let is_gltf = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb");
+    files_under(folder).into_iter().filter(is_gltf).collect()
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use crate::imports::{Graph, import_graph, imports_in_cycles};
+use crate::{
+    imports::{Graph, import_graph, imports_in_cycles},
+    support::text_under,
+};
 
 /// Each module, and all that it may name.
 const LAYERS: [(&str, &[&str]); 16] = [
@@ -52,15 +55,8 @@ fn imports_within(graph: &Graph, folder: &[&str]) -> Vec<[String; 2]> {
 }
 
 fn code_in(folder: &Path) -> String {
-    let code = std::fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .map(|path| if path.is_dir() { code_in(&path) } else { std::fs::read_to_string(path).unwrap() });
-    code.collect::<String>()
-        .lines()
-        .filter(|line| !line.trim_start().starts_with("//"))
-        .map(|line| format!("{line}\n"))
-        .collect()
+    let text = text_under(folder);
+    text.lines().filter(|line| !line.trim_start().starts_with("//")).map(|line| format!("{line}\n")).collect()
 }
 
 #[test]

@@ -2,10 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-fn text_in(folder: &Path) -> String {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.map(|path| if path.is_dir() { text_in(&path) } else { std::fs::read_to_string(path).unwrap() }).collect()
-}
+use crate::support::text_under;
 
 fn is_id(word: &str) -> bool {
     word.split_once('-').is_some_and(|(area, number)| {
@@ -16,7 +13,7 @@ fn is_id(word: &str) -> bool {
 #[test]
 fn each_cited_rule_is_defined_once_and_each_defined_rule_is_cited() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (rules, tests) = (text_in(&root.join("docs/rules")), text_in(&root.join("tests/suite")));
+    let (rules, tests) = (text_under(&root.join("docs/rules")), text_under(&root.join("tests/suite")));
     let listed: Vec<_> = rules.lines().filter_map(|line| line.strip_prefix("- **")?.split("**").next()).collect();
     let defined: BTreeSet<_> = listed.iter().copied().collect();
     assert!(defined.len() > 100 && defined.len() == listed.len(), "{} of {} are distinct", defined.len(), listed.len());

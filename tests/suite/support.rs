@@ -201,3 +201,13 @@ pub fn is_own_process(before: &str) -> bool {
     assert!(succeeded(again.output().unwrap()).contains("1 passed"));
     false
 }
+
+/// Every file in a folder and in its subfolders.
+pub fn files_under(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+pub fn text_under(folder: &std::path::Path) -> String {
+    files_under(folder).into_iter().map(|file| std::fs::read_to_string(file).unwrap()).collect()
+}
