@@ -19,12 +19,8 @@ pub use feed::Feed;
 pub use handles::{Joint, ObjectId};
 pub use orbit::Orbit;
 #[cfg(feature = "egui")]
-pub use panel::Panel;
-#[cfg(feature = "egui")]
-pub use panel::PanelResponse;
+pub use panel::{Panel, PanelResponse};
 #[cfg(feature = "import")]
-pub use save::save_file;
-#[cfg(feature = "import")]
-pub use save::save_png;
+pub use save::{save_file, save_png};
 pub use scene::{ObjectError, Scene};
 pub use strokes::grid;

@@ -85,7 +85,7 @@ impl Meshes {
         Ok(key)
     }
 
-    /// Returns the mesh's key if it is held and its positions have changed.
+    /// Returns the mesh's key if it is held, and its positions, UVs or colours have changed.
     pub(super) fn update(&mut self, gpu: &mut Gpu, mesh: &Arc<Mesh>, update: &VertexUpdate) -> Option<u32> {
         let (updates, mut overwritten) = (self.edits.get_or_insert_with(mesh, Vec::new), Overwritten::default());
         updates.push(update.clone());

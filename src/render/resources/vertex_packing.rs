@@ -104,7 +104,7 @@ const INFLUENCE_CELLS: usize = size_of::<PackedInfluences>() / size_of::<Cell>()
 
 const OFFSET_CELLS: usize = size_of::<PackedOffsets>() / size_of::<Cell>();
 
-const _: () = assert!(INFLUENCE_CELLS == 2 && OFFSET_CELLS == 3, "shaders/deform.wgsl steps by these");
+const _: () = assert!(INFLUENCE_CELLS == 2 && OFFSET_CELLS == 3, "shaders/mesh/deform.wgsl steps by these");
 
 /// The cells of the influences and of the first morph targets.
 pub(super) fn deformation_cells(data: &MeshData, targets: usize) -> usize {
