@@ -48,9 +48,10 @@ impl World {
         self.owners.get(&actor.0.index).copied().filter(|&owner| self.is_alive(owner))
     }
 
-    /// Changes an actor's owner. One that would come to own itself is refused.
+    /// Changes an actor's owner. An owner that is gone is refused, and so is one that the actor itself owns.
     pub fn set_owner(&mut self, actor: ActorId, owner: Option<ActorId>) -> Result<(), WorldError> {
         let index = self.live_actor(actor)?;
+        owner.map(|owner| self.live_actor(owner)).transpose()?;
         if std::iter::successors(owner, |&owner| self.owner(owner)).any(|owner| owner == actor) {
             return Err(WorldError::OwnerCycle);
         }

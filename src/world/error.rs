@@ -28,6 +28,10 @@ pub enum WorldError {
     Attached,
     #[error("the origin is not finite, or is more than 1e9 m out")]
     BadOrigin,
+    #[error("the parent has a scale of 0, or a transform that is not finite")]
+    SingularParent,
+    #[error("the impulse is more than 1e12 N·s")]
+    ImpulseTooLarge,
 }
 
 /// Something that a world worked around.
@@ -39,4 +43,7 @@ pub enum WorldWarning {
     Refused { component: ComponentId, class: &'static str, error: CommandError },
     #[error("tick prerequisites form a cycle, so one of them is ignored")]
     TickCycle { object: Object },
+    /// The collider stays as it last was, or blocks nothing if it has never been valid.
+    #[error("a collider was refused: {why}")]
+    ColliderRefused { component: ComponentId, why: &'static str },
 }

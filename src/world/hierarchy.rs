@@ -48,7 +48,8 @@ impl World {
         Ok(self.world_transform(component)?.translation.into())
     }
 
-    /// Moves a component to a place in the world, whatever it is attached to.
+    /// Moves a component to a place in the world, whatever it is attached to. Under a parent of scale 0 no place
+    /// can be reached, so that is refused.
     pub fn set_world_transform(
         &mut self,
         component: impl Into<Object>,
@@ -63,7 +64,9 @@ impl World {
         let socket = self.links_at(index).and_then(|links| links.socket.as_ref());
         let world_from_mount =
             self.compose(parent) * socket.map_or(Affine3A::IDENTITY, |socket| socket.parent_from_node);
-        self.set_transform(component, (world_from_mount.inverse() * Affine3A::from(transform)).into())
+        let mount_from_world = Some(world_from_mount.inverse()).filter(Affine3A::is_finite);
+        let local = mount_from_world.ok_or(WorldError::SingularParent)? * Affine3A::from(transform);
+        self.set_transform(component, local.into())
     }
 
     /// The component that a component is attached to.
