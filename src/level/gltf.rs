@@ -180,20 +180,23 @@ impl Reader<'_> {
         // An empty has a shape only if it asks for one itself.
         let has_shape = collision.is_some() || parts.iter().any(|part| matches!(part.kind, PartKind::Mesh(_)));
         inherited.collision = collision.unwrap_or(std::mem::take(&mut inherited.collision));
-        let colliders = if has_shape { colliders(&parts, &inherited.collision, own.scale, mass) } else { Vec::new() };
-        let shown = parts.into_iter().filter(|_| !is_hidden).map(with_shadow);
+        let colliders_at =
+            |scale| if has_shape { colliders(&parts, &inherited.collision, scale, mass) } else { Vec::new() };
+        let shown = parts.iter().copied().filter(|_| !is_hidden).map(with_shadow);
 
         let is_actor = class.is_some() || !keys.is_empty();
         let is_skinned = shown.clone().any(|part| matches!(part.kind, PartKind::Mesh(mesh) if mesh.skin.is_some()));
         if is_skinned || (inherited.is_animated && !is_actor && inherited.actor.is_none()) {
             self.moving.0.extend(shown);
-            let centred = colliders.into_iter().filter(|(_, offset)| !is_skinned && offset.translation == Vec3::ZERO);
+            // They ride on the node, which scales them.
+            let colliders = if is_skinned { Vec::new() } else { colliders_at(Vec3::ONE) };
+            let centred = colliders.into_iter().filter(|(_, offset)| offset.translation == Vec3::ZERO);
             self.moving.1.extend(centred.map(|(collider, _)| (node, collider)));
             return Ok(());
         }
         let rigid = Transform { scale: Vec3::ONE, ..own };
         let shown = shown.map(|part| (Piece::Part(self.model.content_of(&part, false)), world_from_node));
-        let colliders = colliders
+        let colliders = colliders_at(own.scale)
             .into_iter()
             .map(|(collider, at)| (Piece::Collider(collider), Affine3A::from(rigid) * Affine3A::from(at)));
         let pieces: Vec<_> = shown.chain(colliders).collect();
@@ -269,11 +272,11 @@ fn colliders(parts: &[&Part], kind: &str, scale: Vec3, mass: Option<f32>) -> Vec
             ("water", _) => (Collider::water, cuboid),
             ("simulated", _) => {
                 let (shape, at) = hull();
-                return Some((Collider::simulated(shape, mass.unwrap_or(DEFAULT_MASS)), at));
+                return Some((Collider::simulated(shape, mass.unwrap_or(DEFAULT_MASS)).scaled(), at));
             }
             _ => (Collider::solid, cuboid),
         };
-        Some((make(shape), at))
+        Some((make(shape).scaled(), at))
     };
     instances.iter().filter_map(collider).collect()
 }

@@ -50,7 +50,7 @@ impl Placement {
 
     /// A solid box of this size, around its place.
     pub fn block(size: Vec3, material: impl Into<Arc<Material>>) -> Self {
-        let block = Self::default().with_collider(Collider::solid(Shape::cuboid(size)));
+        let block = Self::default().with_collider(Collider::solid(Shape::cuboid(size)).scaled());
         let mesh = Mesh::new(shapes::cuboid(size));
         mesh.into_iter().zip([material.into()]).fold(block, |block, (mesh, material)| block.with_mesh(&mesh, material))
     }

@@ -6,23 +6,23 @@
 mod queries;
 mod simulation;
 
+use glam::Vec3;
 pub use queries::Query;
 use rapier3d::math::Pose;
 use smallvec::SmallVec;
 
 use super::{
-    Collider, Component, ComponentId, ThisComponent, Tick, World,
+    Collider, Component, ComponentId, ThisComponent, Tick, World, WorldWarning,
     physics::colliders::{Collision, Entry},
+    physics::{SAME_SCALE, limits},
     slots::NONE,
 };
 use crate::asset::Transform;
 
 impl World {
-    /// `None` if it is not finite.
-    fn settled_pose(&mut self, component: u32) -> Option<Pose> {
+    fn settled_transform(&mut self, component: u32) -> Transform {
         let from_origin = self.settle(component);
-        let Transform { translation, rotation, .. } = self.add_origin(component, from_origin).into();
-        Some(Pose::from_parts(translation, rotation)).filter(Pose::is_finite)
+        self.add_origin(component, from_origin).into()
     }
 
     fn collider_key(&self, component: u32) -> Option<u32> {
@@ -34,26 +34,76 @@ impl World {
         let Some(collider) = self.classes.get::<Collider>(slot.value).cloned() else { return };
         let actor = self.actor_id(slot.actor);
         self.links_mut(id.0.index).collider = self.collision.entries.vacant_key() as u32;
-        let pose = self.settled_pose(id.0.index).unwrap_or_default();
         let key = self.collision.entries.insert(Entry {
             component: id,
             actor,
+            unscaled: collider.shape.clone(),
             collider,
-            pose,
+            scale: Vec3::ONE,
+            pose: Pose::IDENTITY,
+            is_placed: false,
             is_stale: false,
             is_unchecked: false,
             has_moved: false,
             overlaps: SmallVec::new(),
             body: None,
         }) as u32;
-        self.collision.put_in_tree(key);
-        self.collision.add_body(key);
+        self.place_collider(key, true);
+    }
+
+    /// Gives a collider its component's pose and scale. What is past a limit is refused, and the old value stays.
+    fn place_collider(&mut self, key: u32, is_changed: bool) {
+        let component = self.collision.entries[key as usize].component;
+        let transform = self.settled_transform(component.0.index);
+        let entry = &mut self.collision.entries[key as usize];
+        let pose = limits::pose_of(transform);
+        let scale = match entry.collider.follows_scale {
+            true if pose.is_ok() => transform.scale,
+            true => entry.scale,
+            false => Vec3::ONE,
+        };
+        let is_rescaled = (scale - entry.scale).abs().cmpgt(scale.abs() * SAME_SCALE).any();
+        let is_reshaped = is_changed || is_rescaled || !entry.is_placed;
+        let mut refusal = pose.err();
+        if is_reshaped {
+            match entry.unscaled.at_scale(scale) {
+                Ok(shape) => (entry.collider.shape, entry.scale) = (shape, scale),
+                Err(why) => refusal = Some(why),
+            }
+        }
+        let old = entry.pose;
+        entry.pose = pose.unwrap_or(old);
+
+        if entry.is_placed {
+            let has_moved = entry.pose != old;
+            entry.has_moved |= has_moved;
+            if is_reshaped {
+                self.collision.reshape_body(key);
+            }
+            if has_moved {
+                self.collision.move_body(key);
+            }
+            if is_reshaped || has_moved {
+                self.collision.put_in_tree(key);
+            }
+        } else if refusal.is_none() {
+            entry.is_placed = true;
+            self.collision.put_in_tree(key);
+            self.collision.add_body(key);
+        }
+        if let Some(why) = refusal {
+            self.warn(WorldWarning::ColliderRefused { component, why });
+        }
     }
 
     fn remove_collider(&mut self, component: u32) {
         let Some(key) = self.collider_key(component) else { return };
         self.links_mut(component).collider = NONE;
         let collision = &mut self.collision;
+        if !collision.entries[key as usize].is_placed {
+            collision.entries.remove(key as usize);
+            return;
+        }
         collision.end_overlaps_of(key);
         collision.remove_body(key);
         let entry = collision.entries.remove(key as usize);
@@ -73,9 +123,9 @@ impl World {
             let Some(now) = self.classes.get::<Collider>(self.components[id.0.index].value) else { continue };
             let entry = &mut self.collision.entries[key as usize];
             if (now.is_trigger, now.mass.is_some()) == (entry.collider.is_trigger, entry.collider.mass.is_some()) {
-                entry.collider = now.clone();
-                self.collision.put_in_tree(key);
-                self.collision.reshape_body(key);
+                entry.unscaled = now.shape.clone();
+                entry.collider = Collider { shape: entry.collider.shape.clone(), ..now.clone() };
+                self.place_collider(key, true);
             } else {
                 self.remove_collider(id.0.index);
                 self.add_collider(id);
@@ -86,13 +136,7 @@ impl World {
                 continue;
             };
             entry.is_stale = false;
-            let (component, old) = (entry.component.0.index, entry.pose);
-            if let Some(pose) = self.settled_pose(component).filter(|&pose| pose != old) {
-                let entry = &mut self.collision.entries[key as usize];
-                (entry.pose, entry.has_moved) = (pose, true);
-                self.collision.put_in_tree(key);
-                self.collision.move_body(key);
-            }
+            self.place_collider(key, false);
         }
     }
 

@@ -12,6 +12,7 @@ use rapier3d::{
 
 use crate::{
     asset::Transform,
+    world::physics::limits,
     world::{
         ActorId, Channels, Impact, Shape, World,
         physics::colliders::{Collision, Entry},
@@ -54,8 +55,9 @@ impl Query {
     }
 }
 
-fn pose_of(transform: Transform) -> Pose {
-    Pose::from_parts(transform.translation, transform.rotation)
+/// `None` if the shape or its place is past the limits.
+fn pose_of(shape: &Shape, transform: Transform) -> Option<Pose> {
+    limits::pose_of(transform.with_scale(Vec3::ONE)).ok().filter(|_| shape.is_within_limits(Vec3::ONE))
 }
 
 impl Collision {
@@ -93,6 +95,7 @@ impl World {
     /// between the two.
     pub fn find_free_place(&mut self, shape: &Shape, at: Transform, query: Query) -> Option<Vec3> {
         self.sync_colliders();
+        pose_of(shape, at)?;
         let (size, home) = (shape.bounds().max - shape.bounds().min, at.translation);
         let is_free =
             |place: Vec3| self.contacts(shape, Transform { translation: place, ..at }, -TOUCHING, query).is_empty();
@@ -114,6 +117,7 @@ impl World {
 
     /// As of the last sync, like the three below.
     pub(crate) fn ray(&self, from: Vec3, to: Vec3, query: Query) -> Option<Impact> {
+        let from = Some(from).filter(|&from| limits::is_in_range(from))?;
         let (ray, length) = (Ray::new(from, (to - from).try_normalize()?), from.distance(to));
         let cast = |key: u32, most: f32| {
             let entry = Some(&self.collision.entries[key as usize]).filter(|entry| query.minds(entry))?;
@@ -134,7 +138,7 @@ impl World {
 
     /// It stops `skin` short of what it meets.
     pub(crate) fn sweep(&self, shape: &Shape, from: Transform, step: Vec3, skin: f32, query: Query) -> Option<Impact> {
-        let (pose, direction) = (pose_of(from), step.try_normalize()?);
+        let (pose, direction) = (pose_of(shape, from)?, step.try_normalize()?);
         let start = shape.0.compute_aabb(&pose).loosened(skin);
         let bounds = start.merged(&Aabb::new(start.mins + step, start.maxs + step));
         let mut options = ShapeCastOptions {
@@ -176,7 +180,7 @@ impl World {
         reach: f32,
         query: Query,
     ) -> smallvec::SmallVec<[Impact; 4]> {
-        let (pose, prediction) = (pose_of(at), reach.max(0.0));
+        let (Some(pose), prediction) = (pose_of(shape, at), reach.max(0.0)) else { return Default::default() };
         let bounds = shape.0.compute_aabb(&pose).loosened(prediction);
         let contacts = self.collision.solids_in(&bounds, query).filter_map(|entry| {
             let found = contact((&entry.pose, &entry.collider.shape), (&pose, shape), prediction)?;

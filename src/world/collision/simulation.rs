@@ -9,6 +9,7 @@ use rapier3d::prelude::{
 
 use crate::{
     asset::Transform,
+    world::physics::limits,
     world::{
         Impact, Object, World, WorldError,
         hook::Hook,
@@ -53,9 +54,9 @@ impl World {
         self.collision.bodies.gravity
     }
 
-    /// Sets [`gravity`](Self::gravity). A number that is not finite counts as 0.
+    /// Sets [`gravity`](Self::gravity). A number that is not finite counts as 0, and the limit is ±1e6.
     pub fn set_gravity(&mut self, gravity: f32) {
-        self.collision.bodies.gravity = if gravity.is_finite() { gravity } else { 0.0 };
+        self.collision.bodies.gravity = if gravity.is_finite() { gravity.clamp(-1e6, 1e6) } else { 0.0 };
     }
 
     /// A simulated collider's velocity. An actor stands for its first one.
@@ -63,10 +64,14 @@ impl World {
         Ok(self.body_of(collider.into())?.linvel())
     }
 
-    /// Pushes a simulated collider at its centre, by this many N·s. An impulse that is not finite does nothing.
+    /// Pushes a simulated collider at its centre, by this many N·s. An impulse that is not finite does nothing, and
+    /// one of more than 1e12 N·s is refused.
     pub fn add_impulse(&mut self, collider: impl Into<Object>, impulse: Vec3) -> Result<(), WorldError> {
         let body = self.body_of(collider.into())?;
         if impulse.is_finite() {
+            if impulse.length() > 1e12 {
+                return Err(WorldError::ImpulseTooLarge);
+            }
             body.apply_impulse(impulse, true);
         }
         Ok(())
@@ -90,7 +95,18 @@ impl World {
         let (steps, touches) = ((seconds / LONGEST_STEP).ceil().min(MOST_STEPS), Touches::default());
         (rapier.gravity, rapier.integration_parameters.dt) =
             (Vec3::NEG_Y * bodies.gravity, (seconds / steps).min(LONGEST_STEP));
-        (0..steps as u32).for_each(|_| rapier.step_with_events(&(), &touches));
+        // rapier would make a kinematic body's whole move in the first step, at many times its speed.
+        let moves = bodies.driven.drain(..).filter_map(|handle| {
+            rapier.bodies.get(handle).map(|body| (handle, *body.position(), *body.next_position()))
+        });
+        let moves: Vec<_> = moves.filter(|_| steps > 1.0).collect();
+        for step in 1..=steps as u32 {
+            for &(handle, from, to) in &moves {
+                let pose = if step == steps as u32 { to } else { from.lerp(&to, step as f32 / steps) };
+                rapier.bodies[handle].set_next_kinematic_position(pose);
+            }
+            rapier.step_with_events(&(), &touches);
+        }
         for ([a, b], point, normal) in touches.0.into_inner().unwrap_or_else(PoisonError::into_inner) {
             for (own, other, normal) in [(a, b, -normal), (b, a, normal)] {
                 let (actor, component) = (entries[other].actor, entries[other].component);
@@ -98,7 +114,8 @@ impl World {
             }
         }
         let awake = rapier.active_bodies().filter(|(_, body)| body.is_dynamic());
-        for (key, pose) in awake.map(|(_, body)| (body.user_data as u32, *body.position())).collect::<Vec<_>>() {
+        let awake = awake.map(|(_, body)| (body.user_data as u32, *body.position()));
+        for (key, pose) in awake.filter(|(_, pose)| pose.is_finite()).collect::<Vec<_>>() {
             let entry = &mut self.collision.entries[key as usize];
             let old = std::mem::replace(&mut entry.pose, pose);
             let (actor, component, step) = (entry.actor, entry.component, pose * old.inverse());
@@ -111,9 +128,8 @@ impl World {
                 Transform { translation, rotation: (step.rotation * root.rotation).normalize(), ..root },
             );
             // The move is rapier's own, and must not go back to it as a teleport.
-            let settled = self.settled_pose(component.0.index).unwrap_or(pose);
-            let entry = &mut self.collision.entries[key as usize];
-            (entry.pose, entry.is_stale) = (settled, false);
+            let settled = limits::pose_of(self.settled_transform(component.0.index)).unwrap_or(pose);
+            self.collision.entries[key as usize].pose = settled;
             self.collision.put_in_tree(key);
         }
         self.sync_colliders();

@@ -8,11 +8,16 @@ pub(in crate::world) fn is_simulated(collider: &Collider) -> bool {
     collider.mass.is_some() && !collider.is_trigger
 }
 
+/// NaN becomes the least.
+fn within(value: f32, least: f32, most: f32) -> f32 {
+    value.max(least).min(most)
+}
+
 fn twin_of(collider: &Collider, key: u32) -> ColliderBuilder {
     let twin = ColliderBuilder::new(collider.shape.0.clone()).user_data(key.into());
-    let twin = twin.friction(collider.friction.max(0.0)).restitution(collider.restitution.max(0.0));
+    let twin = twin.friction(within(collider.friction, 0.0, 1e3)).restitution(within(collider.restitution, 0.0, 1e3));
     match collider.mass {
-        Some(mass) => twin.mass(mass.max(1e-3)).active_events(ActiveEvents::COLLISION_EVENTS),
+        Some(mass) => twin.mass(within(mass, 1e-3, 1e12)).active_events(ActiveEvents::COLLISION_EVENTS),
         None => twin,
     }
 }
@@ -22,7 +27,8 @@ impl Collision {
         self.bodies.simulated += usize::from(is_simulated(&self.entries[key as usize].collider));
         if self.bodies.simulated > 0 && self.bodies.rapier.is_none() {
             self.bodies.rapier = Some(Box::default());
-            let all: Vec<_> = self.entries.iter().map(|(key, _)| key as u32).collect();
+            let all: Vec<_> =
+                self.entries.iter().filter(|(_, entry)| entry.is_placed).map(|(key, _)| key as u32).collect();
             all.into_iter().for_each(|key| self.add_twin(key));
         } else {
             self.add_twin(key);
@@ -44,6 +50,7 @@ impl Collision {
         self.bodies.simulated -= usize::from(is_simulated(&entry.collider));
         if self.bodies.simulated == 0 && self.bodies.rapier.take().is_some() {
             self.entries.iter_mut().for_each(|(_, entry)| entry.body = None);
+            self.bodies.driven.clear();
         }
     }
 
@@ -58,13 +65,16 @@ impl Collision {
     /// What the game moves pushes bodies aside. A body that it moves is teleported.
     pub(in crate::world) fn move_body(&mut self, key: u32) {
         let entry = &self.entries[key as usize];
-        let (Some(body), Some(rapier)) = (entry.body, &mut self.bodies.rapier) else { return };
-        let body = &mut rapier.bodies[body];
+        let (Some(handle), Some(rapier)) = (entry.body, &mut self.bodies.rapier) else { return };
+        let body = &mut rapier.bodies[handle];
         if body.is_dynamic() {
             return body.set_position(entry.pose, true);
         }
         if body.is_fixed() {
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);
+        }
+        if body.position() == body.next_position() {
+            self.bodies.driven.push(handle);
         }
         // A jump is no motion, and would fling whatever is near.
         if body.translation().distance(entry.pose.translation) > 2.0 {

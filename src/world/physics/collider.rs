@@ -27,7 +27,8 @@ impl std::ops::BitOr for Channels {
     }
 }
 
-/// A component that blocks, or that senses what enters it. It follows its transform, but for the scale.
+/// A component that blocks, or that senses what enters it. It follows its transform, and the scale too if it is
+/// [`scaled`](Self::scaled).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Collider {
@@ -45,13 +46,25 @@ pub struct Collider {
     pub friction: f32,
     /// The share of its speed that a body keeps in a bounce.
     pub restitution: f32,
+    /// Whether its shape grows with its component's scale in the world. Otherwise the shape is in metres. Changing the
+    /// scale of a mesh or a hull rebuilds it.
+    pub follows_scale: bool,
 }
 
 impl Collider {
     /// A part of the world, which moves only when it is moved.
     pub fn solid(shape: Shape) -> Self {
         let channels = Channels::WORLD;
-        Self { shape, channels, is_trigger: false, is_water: false, mass: None, friction: 0.6, restitution: 0.0 }
+        Self {
+            shape,
+            channels,
+            is_trigger: false,
+            is_water: false,
+            mass: None,
+            friction: 0.6,
+            restitution: 0.0,
+            follows_scale: false,
+        }
     }
 
     /// A rigid body of this many kilograms.
@@ -67,6 +80,12 @@ impl Collider {
     /// A trigger in which characters swim.
     pub fn water(shape: Shape) -> Self {
         Self { is_water: true, ..Self::trigger(shape) }
+    }
+
+    /// Sets [`Self::follows_scale`].
+    #[must_use]
+    pub fn scaled(self) -> Self {
+        Self { follows_scale: true, ..self }
     }
 
     /// Sets [`Self::channels`].

@@ -1,6 +1,8 @@
 //! The registered colliders, and the trees that find them.
 
+use glam::Vec3;
 use rapier3d::{
+    dynamics::RigidBodyHandle,
     math::Pose,
     parry::partitioning::{Bvh, BvhWorkspace},
     prelude::PhysicsWorld,
@@ -8,7 +10,7 @@ use rapier3d::{
 use slab::Slab;
 use smallvec::SmallVec;
 
-use super::Collider;
+use super::{Collider, Shape};
 use crate::world::{ActorId, ComponentId, hook::Hook};
 
 /// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
@@ -18,15 +20,20 @@ const MARGIN: f32 = 0.3;
 pub(in crate::world) struct Entry {
     pub component: ComponentId,
     pub actor: ActorId,
+    /// Its shape is `unscaled` at `scale`.
     pub collider: Collider,
+    pub unscaled: Shape,
+    pub scale: Vec3,
     pub pose: Pose,
+    /// Whether it is in a tree. It is not until its shape and its transform have been within the limits.
+    pub is_placed: bool,
     /// Whether it is in the list of those that have moved.
     pub is_stale: bool,
     /// Whether it is in the list of those whose overlaps may have changed.
     pub is_unchecked: bool,
     pub has_moved: bool,
     pub overlaps: SmallVec<[u32; 2]>,
-    pub body: Option<rapier3d::dynamics::RigidBodyHandle>,
+    pub body: Option<RigidBodyHandle>,
 }
 
 #[derive(Default)]
@@ -65,11 +72,13 @@ impl Collision {
 pub(in crate::world) struct Bodies {
     pub rapier: Option<Box<PhysicsWorld>>,
     pub simulated: usize,
+    /// The kinematic bodies that have been moved since the last step.
+    pub driven: Vec<RigidBodyHandle>,
     pub gravity: f32,
 }
 
 impl Default for Bodies {
     fn default() -> Self {
-        Self { rapier: None, simulated: 0, gravity: 9.8 }
+        Self { rapier: None, simulated: 0, driven: Vec::new(), gravity: 9.8 }
     }
 }

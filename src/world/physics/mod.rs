@@ -3,8 +3,10 @@
 pub(super) mod bodies;
 mod collider;
 pub(super) mod colliders;
+pub(super) mod limits;
 mod overlaps;
 mod shape;
 
 pub use collider::{Channels, Collider};
+pub(super) use shape::SAME_SCALE;
 pub use shape::Shape;

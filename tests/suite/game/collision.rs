@@ -3,7 +3,7 @@
 use super::stage::*;
 
 #[derive(Default)]
-struct Sensor;
+pub struct Sensor;
 impl Actor for Sensor {
     fn hit(_: &mut ThisActor<'_, Self>, impact: Impact) {
         note(format!("hit {:.0}", impact.normal.y));
@@ -18,7 +18,7 @@ impl Actor for Sensor {
     }
 }
 
-fn unit_box() -> Shape {
+pub fn unit_box() -> Shape {
     Shape::cuboid(Vec3::ONE)
 }
 
@@ -109,24 +109,28 @@ fn a_trigger_senses_only_its_channels_and_an_overlap_always_ends() {
 }
 
 #[test]
-fn a_body_falls_hits_rests_takes_impulses_and_is_carried() {
-    let mut world = World::without_scene();
-    let ground = world
-        .spawn(Spawn::component(Collider::solid(Shape::cuboid(Vec3::new(40.0, 1.0, 40.0)))).at(xyz(0.0, -0.5, 0.0)))
-        .unwrap();
-    let body = world.spawn(Spawn::actor(Sensor).at(xyz(0.0, 5.0, 0.0))).unwrap();
-    world.add_component(body, Collider::simulated(unit_box(), 2.0), xyz(0.0, 0.5, 0.0)).unwrap();
-    (0..30).for_each(|_| world.tick(FRAME));
-    assert_at(world.position(body).unwrap(), [0.0, 5.0 - 9.8 / 8.0, 0.0], 0.05);
-    (0..200).for_each(|_| world.tick(FRAME));
-    assert_at(world.position(body).unwrap(), [0.0; 3], 0.03);
-    assert_eq!(notes()[0], "hit 1");
-    world.add_impulse(body, Vec3::Y * 6.0).unwrap();
-    assert_at(world.body_velocity(body).unwrap(), [0.0, 3.0, 0.0], 0.05);
-    for step in 0..200 {
-        world.set_translation(ground, Vec3::Y * (step as f32 / 100.0 - 0.5)).unwrap();
-        world.tick(FRAME);
+fn a_scaled_collider_follows_its_actors_scale_and_a_plain_one_keeps_its_size() {
+    let cube = Mesh::new(shapes::cuboid(Vec3::ONE)).unwrap();
+    let [mesh, hull] = [Shape::mesh, Shape::hull].map(|make| make(&cube, Vec3::ONE).unwrap());
+    for shape in [unit_box(), Shape::sphere(0.5), Shape::capsule(0.5, 2.0), mesh, hull] {
+        for (collider, follows) in [(Collider::solid(shape.clone()), false), (Collider::solid(shape).scaled(), true)] {
+            let mut world = World::without_scene();
+            let actor = world.spawn(Spawn::actor(()).at(Transform::IDENTITY.with_scale(Vec3::splat(2.0)))).unwrap();
+            world.add_component(actor, collider, Transform::IDENTITY).unwrap();
+            for scale in [Vec3::splat(2.0), Vec3::new(1.0, 1.0, 6.0), Vec3::new(-2.0, 1.0, 3.0), Vec3::ONE] {
+                world.set_transform(actor, Transform::IDENTITY.with_scale(scale)).unwrap();
+                let front = world.cast_ray(Vec3::new(0.01, 0.02, 9.0), Vec3::ZERO, Query::default()).unwrap().point.z;
+                let expected = if follows { scale.z / 2.0 } else { 0.5 };
+                assert!((front / expected - 1.0).abs() < 0.03, "{front} at {scale}");
+            }
+        }
     }
-    assert_at(world.position(body).unwrap(), [0.0, 2.0, 0.0], 0.06);
-    assert!(world.add_impulse(ground, Vec3::Y).is_err());
+}
+
+#[test]
+fn a_maps_solids_are_as_large_as_they_are_drawn() {
+    let doubled = xyz(0.0, 0.0, -9.0).with_scale(Vec3::splat(2.0));
+    let mut game = Game::on(move || floor().with(Placement::block(Vec3::splat(2.0), Material::default()).at(doubled)));
+    let impact = game.cast_ray(Vec3::new(0.0, 0.5, -3.0), Vec3::new(0.0, 0.5, -9.0), Query::default()).unwrap();
+    assert_at(impact.point, [0.0, 0.5, -7.0], 1e-3);
 }

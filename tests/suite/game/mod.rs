@@ -1,5 +1,6 @@
 //! The gameplay framework, on one machine and over the network.
 
+mod bodies;
 mod boot;
 mod characters;
 mod classes;
@@ -13,6 +14,7 @@ mod matches;
 mod net_limits;
 mod net_moves;
 mod net_sessions;
+mod physics_limits;
 mod prediction;
 mod replication;
 #[cfg(target_os = "linux")]
