@@ -5,12 +5,12 @@ use crate::{class::ClassBuilder, net::Rpc, world::World};
 
 type Outcome = Result<MoveOutcome, MoveError>;
 
-/// The pawn, the move, and the count of the owner's requests. A client cannot force.
-const CLIENT_TO_SERVER: Rpc<(PawnId, Option<u8>, u8)> = Rpc::server("client_to_server_do_special_move");
+/// The pawn, the move, whether it is forced, and the count of the owner's requests.
+const CLIENT_TO_SERVER: Rpc<(PawnId, Option<u8>, bool, u8)> = Rpc::server("client_to_server_do_special_move");
 const SERVER_TO_CLIENT: Rpc<(PawnId, Option<u8>)> = Rpc::client("server_to_client_do_special_move");
 
 impl Route {
-    pub fn tell(self, world: &mut World, pawn: PawnId, index: Option<u8>) {
+    pub fn tell(self, world: &mut World, pawn: PawnId, index: Option<u8>, is_forced: bool) {
         if matches!(self, Self::Others | Self::Everyone) {
             pawn.edit(world, |own| own.moves.published = (index, own.moves.published.1.wrapping_add(1)));
         }
@@ -25,7 +25,7 @@ impl Route {
                     own.moves.requests = own.moves.requests.wrapping_add(1);
                     own.moves.requests
                 });
-                _ = world.call_rpc(controller, CLIENT_TO_SERVER, (pawn, index, count.unwrap_or(0)));
+                _ = world.call_rpc(controller, CLIENT_TO_SERVER, (pawn, index, is_forced, count.unwrap_or(0)));
             }
             _ => {}
         }
@@ -34,11 +34,12 @@ impl Route {
 
 pub(super) fn add_rpcs(class: ClassBuilder<'_, ()>) {
     class
-        .raw_rpc(CLIENT_TO_SERVER, |world, actor, (pawn, index, count)| {
+        .raw_rpc(CLIENT_TO_SERVER, |world, actor, (pawn, index, is_forced, count)| {
             world.log_hook(actor, CLIENT_TO_SERVER.name());
             if ControllerId(actor).pawn(world) == Some(pawn) {
                 pawn.edit(world, |own| own.moves.requests = count);
-                if pawn.request_move(world, index, false, Route::Others).is_err() {
+                let is_forced = is_forced && index.is_some_and(|index| pawn.owner_may_force(world, index));
+                if pawn.request_move(world, index, is_forced, Route::Others).is_err() {
                     let current = pawn.running_index(world);
                     _ = world.call_rpc(actor, SERVER_TO_CLIENT, (pawn, current));
                 }
@@ -95,7 +96,8 @@ impl PawnId {
 impl ControllerId {
     /// Starts its pawn's move everywhere, from the server or from the owner. This and the next are the usual way.
     ///
-    /// The server asks the tests again of what the owner requests, forced or not, and sets the owner right if they fail.
+    /// The server asks the tests again of what the owner requests, and sets the owner right if they fail. A forced request
+    /// is forced there too, unless [the move forbids it](super::SpecialMove::can_owner_force).
     pub fn do_special_move(self, world: &mut World, name: &str, is_forced: bool) -> Outcome {
         let pawn = self.pawn(world).ok_or(MoveError::NoPawn)?;
         pawn.request_named(world, "do_special_move", Some(name), is_forced, Route::Everyone, Some(Route::Server))
@@ -113,7 +115,7 @@ impl ControllerId {
         let pawn = self.pawn(world).ok_or(MoveError::NoPawn)?;
         if !world.has_authority(self) {
             let index = name.map(|name| pawn.move_index(world, name)).transpose()?;
-            Route::Server.tell(world, pawn, index);
+            Route::Server.tell(world, pawn, index, false);
             return Ok(MoveOutcome::Sent);
         }
         if world.rpc_sender().is_none_or(|sender| Some(sender) != world.owning_connection(self)) {

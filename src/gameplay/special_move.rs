@@ -36,6 +36,12 @@ pub trait SpecialMove: 'static {
         true
     }
 
+    /// On the server: whether to honour the owning client's force. Any client can claim it, so return `false` where the
+    /// tests guard against cheating, as a cooldown does. The request then takes the tests.
+    fn can_owner_force(&self, world: &World, pawn: PawnId) -> bool {
+        true
+    }
+
     /// While it runs: whether the new move may stop it midway.
     fn can_override_move_with(&self, world: &World, pawn: PawnId, new: &str) -> bool {
         false
@@ -151,6 +157,10 @@ impl PawnId {
         self.get(world)?.moves.listed.get(usize::from(index)).cloned()
     }
 
+    pub(super) fn owner_may_force(self, world: &World, index: u8) -> bool {
+        self.listed(world, index).is_some_and(|(_, listed)| listed.can_owner_force(world, self))
+    }
+
     pub(super) fn move_index(self, world: &World, name: &str) -> Result<u8, MoveError> {
         let listed = &self.get(world).ok_or(MoveError::NoPawn)?.moves.listed;
         listed
@@ -203,7 +213,7 @@ impl PawnId {
             moves.running = Some(Running { index, time: None, serial: moves.serial });
         });
         new.montage().into_iter().for_each(|montage| self.play(world, Some(Playback::once(montage.clip()))));
-        route.tell(world, self, Some(index));
+        route.tell(world, self, Some(index), is_forced);
         world.log_call(Some(self.into()), name, "started");
         new.started(world, self);
         Ok(MoveOutcome::Started)
@@ -220,7 +230,7 @@ impl PawnId {
 
     fn finish(self, world: &mut World, is_interrupted: bool, route: Route) -> MoveOutcome {
         let pending = self.edit(world, |own| own.moves.pending.take()).flatten();
-        route.tell(world, self, None);
+        route.tell(world, self, None, false);
         self.stop(world, is_interrupted);
         if let Some((index, route)) = pending.filter(|_| self.running_index(world).is_none()) {
             _ = self.request_move(world, Some(index), false, route);

@@ -127,11 +127,13 @@ fn a_pending_move_is_sent_when_it_starts_and_a_rejected_one_is_taken_back() {
     party.clients[0].player().end_special_move(&mut party.clients[0]).unwrap();
     assert_eq!(ran(&mut party, "Wave.started"), "SOX");
 
-    // A client's force stops at the server.
-    switch_on(&[]);
-    ask(&mut party, "Hold", true).unwrap();
-    party.run(10);
-    assert!(party.machines().all(|machine| pawn_of(machine, 0).special_move(machine) == Some("Wave")));
+    // The owner's force holds on the server, unless the move forbids it.
+    for (switches, running) in [(["no force"], "Wave"), (["cannot"], "Hold")] {
+        switch_on(&switches);
+        ask(&mut party, "Hold", true).unwrap();
+        party.run(10);
+        assert!(party.machines().all(|machine| pawn_of(machine, 0).special_move(machine) == Some(running)));
+    }
     reset(&mut party, None);
     switch_on(&["the server cannot"]);
     ask(&mut party, "Roll", false).unwrap();

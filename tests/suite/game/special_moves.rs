@@ -20,6 +20,10 @@ impl SpecialMove for Stunt {
         !(is_on("cannot") || is_on("the server cannot") && world.net_mode() != NetMode::Client)
     }
 
+    fn can_owner_force(&self, _: &World, _: PawnId) -> bool {
+        !is_on("no force")
+    }
+
     fn can_override_move_with(&self, _: &World, _: PawnId, _: &str) -> bool {
         is_on("yields")
     }
