@@ -1,8 +1,9 @@
 //! The server's side of a remote player's character. It takes a client's input, and never its word for where it is.
 
 use super::{
+    boarding::{BOARDING_SECONDS, Boarding},
     messages::{CLIENT_VERDICT, Moves, unpacked_angle},
-    motion::Motion,
+    motion::{Motion, Ride},
     place::Place,
     stepping,
 };
@@ -18,19 +19,18 @@ const CLOCK_SLACK: f32 = 1.005;
 
 /// Verdicts are sent at most this often, in seconds.
 const VERDICT_INTERVAL: f32 = 0.03;
-
-/// A client sees a moving floor where it was a moment ago, so it steps on and off at another point of it. For this many
-/// seconds around such a step, and by this many metres once, the server gives way.
-const BOARDING_SECONDS: f32 = 0.6;
-const BOARDING_METRES: f32 = 1.0;
+/// A client that is farther off than this, in metres, is corrected at once, even while it boards a moving floor.
+const MOST_DOUBT: f32 = 1.0;
 
 pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
     let limits = NetworkManager::of(world);
+    let boarding = pawn.movement(world).filter(|own| own.judge.boarding.is_under_way());
+    let boarding = boarding.map(|own| own.judge.boarding.advanced(world, own.motion.position, seconds));
     let Some(judge) = pawn.movement_mut(world).map(|own| &mut own.judge) else { return };
     let allowance = judge.allowance.unwrap_or(limits.catch_up_seconds) + seconds * CLOCK_SLACK;
     judge.allowance = Some(allowance.min(limits.catch_up_seconds + seconds));
     (judge.idle_for, judge.since_verdict) = (judge.idle_for + seconds, judge.since_verdict + seconds);
-    judge.boarding -= seconds;
+    judge.boarding = boarding.unwrap_or_default();
     let is_idle = judge.idle_for > limits.idle_seconds;
     if let Some(verdict) = judge.verdict.take_if(|_| judge.since_verdict >= VERDICT_INTERVAL) {
         (judge.since_verdict, judge.corrections) = (0.0, judge.corrections + u32::from(verdict.1.is_some()));
@@ -61,7 +61,7 @@ pub(super) fn receive(world: &mut World, pawn: PawnId, sent: &Moves) {
         if one.requests.wrapping_sub(handled).cast_signed() > 0 {
             return;
         }
-        let (step, base) = (one.step(), own.motion.ride.map(|ride| ride.actor));
+        let (step, ride) = (one.step(), own.motion.ride);
         let allowance = own.judge.allowance.get_or_insert(limits.catch_up_seconds);
         // Even the shortest move costs some, or a flood of them would never be idle, and never fall.
         let cost = step.seconds.max(0.005);
@@ -75,8 +75,9 @@ pub(super) fn receive(world: &mut World, pawn: PawnId, sent: &Moves) {
             stepping::perform(world, pawn, &step);
             special_move::advance(world, pawn, step.seconds);
         }
-        if let Some(own) = pawn.movement_mut(world).filter(|own| own.motion.ride.map(|ride| ride.actor) != base) {
-            own.judge.boarding = BOARDING_SECONDS;
+        let floor_of = |ride: Option<Ride>| ride.map(|ride| ride.actor);
+        if let Some(own) = pawn.movement_mut(world).filter(|own| floor_of(own.motion.ride) != floor_of(ride)) {
+            own.judge.boarding = Boarding::between([ride, own.motion.ride]);
         }
     }
     if seconds > 0.0 {
@@ -96,10 +97,11 @@ fn judge(world: &mut World, pawn: PawnId, sent: &Moves, seconds: f32, tolerance:
     let (error, is_same_base) =
         (claimed.map_or(f32::INFINITY, |claimed| claimed.distance(motion.position)), place.base == sent.place.base);
     let is_right = is_same_base && error <= tolerance && sent.mode == motion.mode;
-    let is_near = !is_right && error <= BOARDING_METRES;
-    let waits = is_near && !is_same_base && in_doubt < BOARDING_SECONDS;
-    let adopted = claimed.filter(|&to| {
-        is_near && is_same_base && boarding > 0.0 && sent.mode == motion.mode && is_clear(world, pawn, &motion, to)
+    let is_near = !is_right && error <= MOST_DOUBT;
+    let waits = is_near && if is_same_base { boarding.is_under_way() } else { in_doubt < BOARDING_SECONDS };
+    let adopted = claimed.filter(|_| waits && is_same_base && sent.mode == motion.mode).filter(|&to| {
+        let round_trip = world.net_stats(world.owning_connection(pawn)).map_or(0.0, |stats| stats.round_trip);
+        boarding.explains(to - motion.position, round_trip, tolerance) && is_clear(world, pawn, &motion, to)
     });
     let is_wrong = !is_right && !waits && adopted.is_none();
     // A correction starts both sides from the same numbers: those that fit on the wire.
@@ -109,7 +111,7 @@ fn judge(world: &mut World, pawn: PawnId, sent: &Moves, seconds: f32, tolerance:
     }
     let Some(judge) = pawn.movement_mut(world).map(|own| &mut own.judge) else { return };
     judge.in_doubt = if is_same_base { 0.0 } else { in_doubt + seconds };
-    judge.boarding = if adopted.is_some() { 0.0 } else { boarding };
+    judge.boarding = if adopted.is_some() { Boarding::default() } else { boarding };
     judge.verdict = Some((judge.stamp, is_wrong.then_some((rounded, motion))));
 }
 

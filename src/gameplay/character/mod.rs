@@ -2,6 +2,7 @@
 //!
 //! One function, `Mover::step`, makes every move: on the owner, on the server, and again on the owner after a correction.
 
+mod boarding;
 mod hold;
 mod judging;
 mod mesh;

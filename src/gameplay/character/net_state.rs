@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{
+    boarding::Boarding,
     messages::{Move, Verdict},
     motion::Step,
 };
@@ -25,8 +26,8 @@ pub(super) struct Judge {
     pub idle_for: f32,
     pub verdict: Option<Verdict>,
     pub since_verdict: f32,
-    /// Seconds left in which it may give way, and seconds for which the two have disagreed about a floor.
-    pub boarding: f32,
+    pub boarding: Boarding,
+    /// The seconds for which the two have disagreed about a floor.
     pub in_doubt: f32,
     pub corrections: u32,
 }

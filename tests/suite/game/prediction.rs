@@ -114,6 +114,27 @@ fn walking_onto_over_and_off_a_moving_floor_causes_no_correction() {
 
 // CHAR-5
 #[test]
+fn boarding_a_moving_floor_gains_no_more_than_the_floors_own_motion() {
+    let end_of_walk = |jump: Vec3| {
+        let mut party = on_course(LinkConditions::default());
+        while places(&party)[1].z > -4.7 {
+            walk(&mut party, Vec3::NEG_Z, 1);
+        }
+        let (pawn, place) = (party.clients[0].pawn(), party.clients[0].place());
+        party.clients[0].set_translation(pawn, place + jump).unwrap();
+        walk(&mut party, Vec3::NEG_Z, 20);
+        party.run(120);
+        places(&party)[0] - party.server.position(party.server.first("Ferry")).unwrap()
+    };
+    let honest = end_of_walk(Vec3::ZERO);
+    for jump in [Vec3::NEG_Z * 0.8, Vec3::NEG_Z * 0.3, Vec3::new(0.9, 0.0, -0.3)] {
+        let gain = end_of_walk(jump) - honest;
+        assert!(gain.z.abs() < 0.05 && gain.x.abs() < 0.5, "{jump} gains {gain}");
+    }
+}
+
+// CHAR-5
+#[test]
 fn a_corrected_owner_takes_the_servers_state_and_replays_its_later_moves() {
     let mut party = on_course(slow_link());
     walk(&mut party, Vec3::NEG_X, 60);
