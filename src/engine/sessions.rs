@@ -52,7 +52,7 @@ fn greet(world: &mut World, id: ConnectionId, options: &str) -> Result<(), Strin
     let login = Login {
         url,
         player: Player::Remote(id),
-        unique_id: Some(connection.unique_id()),
+        unique_id: Some(connection.unique_id),
         address: Some(connection.address),
     };
     world.mode().ok_or("the server has no game")?.pre_login(world, &login)?;

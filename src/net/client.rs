@@ -4,7 +4,7 @@ use super::{
     NetError, NetOptions, NetStats, NetTuning,
     message::{Ack, PROTOCOL, ToServer, bytes_of},
     proxy_table::Proxies,
-    transport::{ClientTransport, RELIABLE, UNRELIABLE},
+    transport::{ClientTransport, RELIABLE, UNRELIABLE, is_sliced},
 };
 
 /// Acknowledgements are sent this often, in seconds, however fast the client's frames are.
@@ -58,7 +58,15 @@ impl Client {
     }
 
     pub(super) fn send(&mut self, channel: u8, message: &ToServer) {
-        self.transport.channels.send_message(channel, bytes_of(message));
+        let bytes = bytes_of(message);
+        let is_alone = channel == UNRELIABLE && is_sliced(&bytes);
+        if is_alone {
+            self.transport.flush();
+        }
+        self.transport.channels.send_message(channel, bytes);
+        if is_alone {
+            self.transport.flush();
+        }
     }
 
     pub(super) fn receive(&mut self, seconds: f32, tuning: &NetTuning) {

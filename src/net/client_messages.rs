@@ -10,7 +10,7 @@ use super::{
     proxy_table::Proxies,
     replication::replicated_classes,
     rpc,
-    transport::{ClientTransport, RELIABLE, UNRELIABLE},
+    transport::{ClientTransport, RELIABLE},
 };
 use crate::{
     level::Levels,
@@ -46,10 +46,10 @@ impl Client {
     pub(super) fn poll(world: &mut World) -> Option<NetEvent> {
         loop {
             let client = world.resource_mut::<Net>().client.as_mut()?;
-            let reliable = client.transport.next(RELIABLE).inspect(|_| client.ack.reliable += 1);
-            let Some(bytes) = reliable.or_else(|| client.transport.next(UNRELIABLE)) else {
+            let Some((channel, bytes)) = client.transport.inbox.pop_front() else {
                 return client.ended.take().map(NetEvent::Closed);
             };
+            client.ack.reliable += u32::from(channel == RELIABLE);
             match Self::handle(world, &bytes) {
                 Ok(None) => {}
                 Ok(event) => return event,
@@ -74,6 +74,7 @@ impl Client {
             }
             ToClient::CaughtUp { epoch } => client.caught_up_epoch = Some(epoch),
             ToClient::Open(open) => proxies::open(world, &open, bytes).ok_or(UNREADABLE)?,
+            ToClient::LastValues(actor) => proxies::finish(world, actor, bytes).ok_or(UNREADABLE)?,
             ToClient::Destroy { actor, is_transition } => {
                 let reason = if is_transition { EndPlayReason::LevelTransition } else { EndPlayReason::Destroyed };
                 actor.actor(world).into_iter().for_each(|actor| world.end_actor(actor, reason));

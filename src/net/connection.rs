@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, net::SocketAddr, num::NonZeroU32};
 
-use super::message::{Ack, Ownership};
+use super::message::{Ack, NetId, Ownership};
 use crate::world::ActorId;
 
 /// A client, as its server knows it. A number is never used twice.
@@ -47,6 +47,8 @@ pub(super) struct InFlight {
 
 pub(crate) struct Connection {
     pub(super) session: u64,
+    /// Only a server's key vouches for it.
+    pub unique_id: u64,
     pub address: SocketAddr,
     /// Relevance is measured from this actor.
     pub viewer: ActorId,
@@ -62,6 +64,8 @@ pub(crate) struct Connection {
     pub(super) reliable_acked: u32,
     pub(super) sequence: u32,
     pub(super) in_flight: VecDeque<InFlight>,
+    /// Unreliable calls with their actors. They wait here for the next update, in case the actor is destroyed first.
+    pub(super) held_calls: Vec<(NetId, Vec<u8>)>,
     /// Bytes that it may still be sent. It can be in debt.
     pub(super) allowance: f32,
     pub(super) bytes_sent: u64,
@@ -70,9 +74,10 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(session: u64, address: SocketAddr, since: f64, credit: f32) -> Self {
+    pub(super) fn new(session: u64, unique_id: u64, address: SocketAddr, since: f64, credit: f32) -> Self {
         Self {
             session,
+            unique_id,
             address,
             viewer: ActorId::NONE,
             phase: Phase::Greeting,
@@ -85,15 +90,11 @@ impl Connection {
             reliable_acked: 0,
             sequence: 0,
             in_flight: VecDeque::new(),
+            held_calls: Vec::new(),
             allowance: 0.0,
             bytes_sent: 0,
             credit,
         }
-    }
-
-    /// netcode's client id. Only a connect token vouches for it.
-    pub fn unique_id(&self) -> u64 {
-        self.session
     }
 
     pub(super) fn acknowledge(&mut self, Ack { latest, bits, reliable }: Ack) {

@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// Any change to these types needs a new one. The first variant of each, and the greeting's first field, never change.
-pub(super) const PROTOCOL: u32 = 1;
+pub(super) const PROTOCOL: u32 = 2;
+
+pub(super) fn wrong_protocol(theirs: u32) -> String {
+    format!("the client speaks protocol {theirs}, and the server {PROTOCOL}")
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Call {
@@ -65,6 +69,8 @@ pub(super) enum ToClient {
         epoch: u32,
     },
     Open(Open),
+    /// Followed by the [fields](take_fields) that have changed, of an actor that is about to be destroyed.
+    LastValues(NetId),
     Destroy {
         actor: NetId,
         is_transition: bool,

@@ -1,15 +1,9 @@
-use std::{
-    net::{Ipv4Addr, SocketAddr},
-    time::{Duration, SystemTime},
-};
+use std::net::{Ipv4Addr, SocketAddr};
 
-use super::MemoryNetwork;
+use super::{MemoryNetwork, Resolver};
 
 /// Of a URL that names none.
 pub const DEFAULT_PORT: u16 = 7777;
-
-/// netcode's. It never changes: a wrong one can only time out, and our own greeting gives reasons.
-pub(super) const NETCODE_PROTOCOL: u64 = u64::from_be_bytes(*b"Proscen\0");
 
 /// Why a world cannot listen or connect.
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +38,7 @@ pub struct LinkConditions {
 pub struct NetOptions {
     /// Where a server listens. The default is loopback; port 0 picks one.
     pub bind: SocketAddr,
-    /// With a key, a server takes only clients whose token was [issued](issue_token) with it.
+    /// With a key, a server takes only clients whose token was [issued](super::issue_token) with it.
     pub key: Option<[u8; 32]>,
     /// The addresses that tokens may name, beside the one that is bound.
     pub public_addresses: Vec<SocketAddr>,
@@ -54,12 +48,21 @@ pub struct NetOptions {
     pub conditions: LinkConditions,
     /// In place of UDP.
     pub memory: Option<MemoryNetwork>,
+    /// Looks up host names. The default is the system's.
+    pub resolver: Resolver,
 }
 
 impl Default for NetOptions {
     fn default() -> Self {
-        let (bind, conditions) = ((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), LinkConditions::default());
-        Self { bind, key: None, public_addresses: Vec::new(), token: None, conditions, memory: None }
+        Self {
+            bind: (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(),
+            key: None,
+            public_addresses: Vec::new(),
+            token: None,
+            conditions: LinkConditions::default(),
+            memory: None,
+            resolver: Resolver::default(),
+        }
     }
 }
 
@@ -87,7 +90,8 @@ pub struct NetTuning {
     /// The longest message from a client, which is dropped for a longer one. Both sides need the same. It counts as 256 KiB
     /// at most, which is all that a client can have under way.
     pub client_message_bytes: u32,
-    /// The longest arguments of a call from a server; likewise 4 MiB at most.
+    /// The longest arguments of a call from a server; likewise 4 MiB at most. An unreliable call is never
+    /// longer than 60,000 bytes, in either direction.
     pub server_call_bytes: u32,
 }
 
@@ -101,37 +105,4 @@ impl Default for NetTuning {
             server_call_bytes: 64 << 10,
         }
     }
-}
-
-pub(super) fn wall_clock() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
-}
-
-/// Makes a connect token, as a game's login service would: it lets one player, under this unique id, join this server
-/// for so many seconds. Send it over a secure channel.
-pub fn issue_token(key: &[u8; 32], unique_id: u64, server: SocketAddr, seconds: u32) -> Result<Vec<u8>, NetError> {
-    let mut bytes = Vec::new();
-    let written = token(key, unique_id, server, seconds)?.write(&mut bytes);
-    written.map(|()| bytes).map_err(|error| NetError::Token(error.to_string()))
-}
-
-pub(super) fn token(
-    key: &[u8; 32],
-    id: u64,
-    server: SocketAddr,
-    seconds: u32,
-) -> Result<renetcode::ConnectToken, NetError> {
-    // We keep the timeouts ourselves, since an open server cannot trust a token's.
-    const NO_TIMEOUT: i32 = -1;
-    renetcode::ConnectToken::generate(
-        wall_clock(),
-        NETCODE_PROTOCOL,
-        seconds.into(),
-        id,
-        NO_TIMEOUT,
-        vec![server],
-        None,
-        key,
-    )
-    .map_err(|error| NetError::Token(error.to_string()))
 }

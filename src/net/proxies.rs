@@ -30,7 +30,7 @@ impl Ownership {
     }
 }
 
-/// Like the next two, it returns `None` if the message makes no sense.
+/// Like the next three, it returns `None` if the message makes no sense.
 pub(super) fn open(world: &mut World, open: &Open, mut bytes: &[u8]) -> Option<()> {
     let (id, fields, existing) = (open.actor, take_fields(&mut bytes)?, open.actor.actor(world));
     let actor = match existing {
@@ -91,6 +91,18 @@ pub(super) fn update(world: &mut World, version: u32, mut bytes: &[u8]) -> Optio
     Some(())
 }
 
+/// Applies an actor's last values. There is no time left to smooth its move.
+pub(super) fn finish(world: &mut World, id: NetId, mut bytes: &[u8]) -> Option<()> {
+    let fields = take_fields(&mut bytes)?;
+    let is_open = proxies(world)?.open.get_mut(&id).map(|proxy| proxy.version = u32::MAX).is_some();
+    if let Some(actor) = id.actor(world).filter(|_| is_open) {
+        let changed = apply(world, (id, actor), &fields)?;
+        announce(world, actor, changed);
+        snap(world, actor);
+    }
+    Some(())
+}
+
 /// Returns the mask of those that changed.
 fn apply(world: &mut World, (id, actor): (NetId, ActorId), fields: &[(usize, Encoded)]) -> Option<u64> {
     let (schema, mut changed) = (world.part::<Replication>(actor)?.schema.clone(), 0);
@@ -122,18 +134,24 @@ pub(super) fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
 }
 
 pub(super) fn adopt_owner(world: &mut World, actor: ActorId) {
-    let owner = world.part::<Replication>(actor).and_then(|own| own.owner);
+    let owner = world.part::<Replication>(actor).and_then(|own| own.owner).filter(|&owner| world.is_alive(owner));
     // Two updates that crossed may make a cycle for a moment.
     _ = world.set_owner(actor, owner);
 }
 
 pub(super) fn adopt_movement(world: &mut World, actor: ActorId) {
     let Some(movement) = world.part::<Replication>(actor).and_then(|own| own.movement) else { return };
-    let is_reattached = world.parent(actor).and_then(|parent| world.actor_of(parent)) != movement.parent;
-    let attached = match movement.parent {
+    let node = movement.node_in(world);
+    if node.is_none() && movement.node.is_some() {
+        proxies(world).map(|proxies| proxies.awaiting_node.insert(actor));
+    }
+    let parent = world.parent(actor).and_then(|parent| world.actor_of(parent));
+    let is_reattached = (parent, world.node_mount(actor).map(|(node, _)| node)) != (movement.parent, node);
+    let attached = match (movement.parent, node) {
         _ if !is_reattached => Ok(()),
-        Some(parent) => world.attach(actor, parent),
-        None => world.detach(actor),
+        (_, Some((animator, node))) => world.attach_to_node(actor, animator, node),
+        (Some(parent), None) => world.attach(actor, parent),
+        (None, None) => world.detach(actor),
     };
     // It stays where it is until its parent has arrived.
     let (Ok(()), Ok(now), target) = (attached, world.transform(actor), movement.transform()) else { return };
@@ -150,6 +168,9 @@ fn snap(world: &mut World, actor: ActorId) {
 }
 
 pub(super) fn smooth(world: &mut World, seconds: f32) {
+    for actor in proxies(world).map(|proxies| std::mem::take(&mut proxies.awaiting_node)).unwrap_or_default() {
+        adopt_movement(world, actor);
+    }
     let Some(mut moving) = proxies(world).map(|proxies| std::mem::take(&mut proxies.moving)) else { return };
     moving.retain(|&actor, (target, left)| {
         let Ok(now) = world.transform(actor) else { return false };

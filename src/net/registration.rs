@@ -87,6 +87,9 @@ impl Component for Replication {
     fn on_unregister(this: &mut ThisComponent<'_, Self>) {
         let (actor, id) = (this.actor(), this.id);
         let (is_destroyed, is_transition) = (!this.world.is_alive(actor), this.world.is_tearing_down());
+        if is_destroyed && !is_transition {
+            super::sending::send_last_update(this.world, id);
+        }
         this.world.resource_mut::<Net>().forget(id, is_destroyed, is_transition);
     }
 }

@@ -7,7 +7,7 @@ use super::{ConnectionId, Rounded, RoundedVec3, message::NetId, schema::Schema};
 use crate::{
     asset::Transform,
     class::ClassTable,
-    world::{ActorId, World},
+    world::{ActorId, ComponentId, World},
 };
 
 /// Who decides an actor's state, as one machine sees it.
@@ -26,6 +26,8 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Movement {
     pub parent: Option<ActorId>,
+    /// Which of the parent's animators it hangs from, and which node of that one.
+    pub node: Option<(usize, usize)>,
     translation: RoundedVec3<1000>,
     rotation: [Rounded<4096>; 4],
     scale: Option<RoundedVec3<1000>>,
@@ -34,13 +36,26 @@ pub(super) struct Movement {
 impl Movement {
     pub fn of(world: &World, actor: ActorId) -> Option<Self> {
         let parent = world.parent(actor).and_then(|parent| world.actor_of(parent));
-        // It is relative to the parent's root, whichever of its components it hangs from.
-        let Transform { translation, rotation, scale } = match parent {
-            Some(parent) => (world.world_transform(parent).ok()?.inverse() * world.world_transform(actor).ok()?).into(),
-            None => world.transform(actor).ok()?,
+        // It is relative to the node that carries it, or else to the parent's root.
+        let (node, Transform { translation, rotation, scale }) = match (parent, world.node_mount(actor)) {
+            (Some(parent), Some(((animator, node), node_from_actor))) => {
+                (Some((world.animators(parent).position(|own| own == animator)?, node)), node_from_actor.into())
+            }
+            (Some(parent), None) => {
+                (None, (world.world_transform(parent).ok()?.inverse() * world.world_transform(actor).ok()?).into())
+            }
+            (None, _) => (None, world.transform(actor).ok()?),
         };
         let scale = Some(RoundedVec3(scale)).filter(|&scale| scale != RoundedVec3(Vec3::ONE));
-        Some(Self { parent, translation: RoundedVec3(translation), rotation: rotation.to_array().map(Rounded), scale })
+        let (translation, rotation) = (RoundedVec3(translation), rotation.to_array().map(Rounded));
+        Some(Self { parent, node, translation, rotation, scale })
+    }
+
+    /// The animator and node that it hangs from, if this machine has them.
+    pub fn node_in(&self, world: &World) -> Option<(ComponentId, usize)> {
+        let (place, node) = self.node?;
+        let animator = world.animators(self.parent?).nth(place)?;
+        world.has_node(animator, node).then_some((animator, node))
     }
 
     pub fn transform(&self) -> Transform {

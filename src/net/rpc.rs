@@ -8,7 +8,7 @@ use super::{
     ConnectionId, Net, Replication, Role,
     message::{Call, Encoded, NetId, ToClient, ToServer, bytes_of},
     schema::{Handler, Target},
-    transport::{CLIENT_BACKLOG, RELIABLE, SERVER_BACKLOG, UNRELIABLE},
+    transport::{CLIENT_BACKLOG, FLUSH_BYTES, RELIABLE, SERVER_BACKLOG, UNRELIABLE},
 };
 use crate::world::{ActorId, World};
 
@@ -45,7 +45,7 @@ impl<T> Rpc<T> {
         Self { target: Target::Multicast, ..Self::server(name) }
     }
 
-    /// Lets it be lost, or overtaken.
+    /// Lets it be lost, or overtaken. Its argument may then take 60,000 bytes at most.
     #[must_use]
     pub const fn unreliable(self) -> Self {
         Self { channel: UNRELIABLE, ..self }
@@ -107,7 +107,8 @@ impl World {
         let found =
             handlers.find_map(|(index, handler)| Some((index, handler.typed.downcast_ref::<Run<T>>()?.clone())));
         let ((index, run), id, is_proxy) = (found.ok_or(RpcError::Unknown(name))?, own.id, own.role != Role::Authority);
-        let encode = |world: &World, limit| {
+        let encode = |world: &World, limit: usize| {
+            let limit = if rpc.channel == UNRELIABLE { limit.min(FLUSH_BYTES) } else { limit };
             let arguments =
                 Encoded::new(world, &arguments).map_err(|error| RpcError::Encoding { name, why: error.to_string() })?;
             // Ten bytes is the most that an id takes.

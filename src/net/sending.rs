@@ -7,7 +7,7 @@ use super::{
     connection::{Channel, Connection, InFlight, Phase},
     message::{NetId, Open, Ownership, ToClient, append, bytes_of},
     replicas::{Replicas, Summary},
-    transport::{RELIABLE, ServerTransport, UNRELIABLE},
+    transport::{RELIABLE, ServerTransport, UNRELIABLE, is_sliced},
 };
 use crate::{asset::Transform, world::World};
 
@@ -72,7 +72,7 @@ pub(super) fn send_frame(world: &mut World, seconds: f32) {
             sender.list_urgent(id, one, &mut urgent);
             sender.send_urgent(id, one, &mut urgent);
         }
-        let sent = sender.transport.flush(one.session);
+        let sent = sender.flush(one);
         (one.allowance, one.bytes_sent) = (one.allowance - sent as f32, one.bytes_sent + sent as u64);
     });
 }
@@ -89,7 +89,35 @@ pub(super) fn send_call(
     for_each_client(world, false, |sender, id, one| {
         if one.phase == Phase::Joined && to.is_none_or(|to| to == id) && sender.bring_up_to_date(id, one, actor) {
             mentioned.iter().for_each(|&other| _ = sender.bring_up_to_date(id, one, other));
-            one.send_bytes(sender.transport, channel, message.into());
+            match channel {
+                UNRELIABLE => one.held_calls.push((actor, message.into())),
+                _ => one.send_bytes(sender.transport, channel, message.into()),
+            }
+        }
+    });
+}
+
+/// Sends an actor's last values and its unreliable calls of this update, reliably, so that they precede its destruction.
+pub(super) fn send_last_update(world: &mut World, actor: NetId) {
+    let Net { server: Some(server), replicas, .. } = world.resource_mut::<Net>() else { return };
+    let Some(&slot) = replicas.slots.get(&actor).filter(|_| !server.connections.is_empty()) else { return };
+    let mut is_gathered = false;
+    for_each_client(world, false, |sender, _, one| {
+        let channel = one.channels[slot];
+        if one.phase != Phase::Joined || channel.opened_by == 0 {
+            return;
+        }
+        if !std::mem::replace(&mut is_gathered, true) {
+            sender.replicas.gather(sender.world, Some(slot));
+        }
+        let is_owner = channel.ownership.is_owned;
+        if sender.replicas.summaries[slot].changed_at[usize::from(!is_owner)] > channel.acked {
+            let mut bytes = bytes_of(&ToClient::LastValues(actor));
+            sender.replicas.all[slot].write_fields(&mut bytes, Some(channel.acked), is_owner);
+            one.send_bytes(sender.transport, RELIABLE, bytes);
+        }
+        for (_, call) in one.held_calls.extract_if(.., |(called, _)| *called == actor).collect::<Vec<_>>() {
+            one.send_bytes(sender.transport, RELIABLE, call);
         }
     });
 }
@@ -108,6 +136,18 @@ impl Summary {
 }
 
 impl Sender<'_> {
+    /// Puts this update on the wire, with the unreliable calls last. Returns how many bytes that took.
+    fn flush(&mut self, one: &mut Connection) -> usize {
+        let (mut sent, mut was_sliced) = (0, false);
+        for (_, call) in std::mem::take(&mut one.held_calls) {
+            if std::mem::replace(&mut was_sliced, is_sliced(&call)) || was_sliced {
+                sent += self.transport.flush(one.session);
+            }
+            one.send_bytes(self.transport, UNRELIABLE, call);
+        }
+        sent + self.transport.flush(one.session)
+    }
+
     fn may_open(&self, one: &Connection, summary: &Summary) -> bool {
         self.has_map
             && one.loaded_epoch == Some(self.epoch)

@@ -105,6 +105,9 @@ impl Server {
     /// Sends all clients away, to come back once the next map is loaded.
     pub fn begin_hard_travel(&mut self) {
         (self.epoch, self.map) = (self.epoch + 1, None);
+        for one in self.connections.values().filter(|one| one.phase != Phase::Closing) {
+            self.transport.expect_back(one.session, LOADING_SECONDS as f32);
+        }
         self.close_all(&ToClient::Reconnect, "the server is loading another map");
         // Their players end with the map.
         self.events.clear();
@@ -155,16 +158,18 @@ impl Server {
 
     pub(super) fn receive(&mut self, seconds: f32, tuning: &NetTuning) {
         self.now += f64::from(seconds);
-        for change in self.transport.receive(seconds) {
+        for change in self.transport.receive(seconds, tuning.timeout) {
             match change {
-                Change::Connected(session, address) => {
+                Change::Connected { session, unique_id, address } => {
                     self.last_id = self.last_id.saturating_add(1);
-                    self.connections
-                        .insert(ConnectionId(self.last_id), Connection::new(session, address, self.now, MOST_CREDIT));
+                    self.connections.insert(
+                        ConnectionId(self.last_id),
+                        Connection::new(session, unique_id, address, self.now, MOST_CREDIT),
+                    );
                 }
-                Change::Disconnected(session) => {
+                Change::Disconnected { session, reason } => {
                     let id = self.connections.iter().find(|(_, one)| one.session == session).map(|(&id, _)| id);
-                    id.into_iter().for_each(|id| self.remove(id, "it left"));
+                    id.into_iter().for_each(|id| self.remove(id, reason));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::{
     ConnectionId, Net, NetEvent,
     connection::{Channel, Phase},
-    message::{PROTOCOL, ToClient, ToServer, take},
+    message::{PROTOCOL, ToClient, ToServer, take, wrong_protocol},
     replication::replicated_classes,
     rpc,
     server::Server,
@@ -28,7 +28,7 @@ impl Server {
         if let Some((0u32, protocol)) = take::<(u32, u32)>(&mut &*bytes)
             && protocol != PROTOCOL
         {
-            return Err(format!("the client speaks protocol {protocol}, and the server {PROTOCOL}"));
+            return Err(wrong_protocol(protocol));
         }
         let message = take(&mut &*bytes).ok_or("a message could not be read")?;
         let classes = matches!(message, ToServer::Hello { .. }).then(|| replicated_classes(world));

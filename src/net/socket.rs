@@ -7,6 +7,9 @@ use std::{
 
 use super::{LinkConditions, MemoryNetwork, NetError, NetOptions, memory_network::Datagram};
 
+/// Longer than any that we send.
+const MOST_DATAGRAM_BYTES: usize = 1400;
+
 enum Wire {
     Udp(UdpSocket),
     Memory(MemoryNetwork),
@@ -95,7 +98,7 @@ impl Socket {
             Wire::Memory(network) => return network.inboxes().get_mut(&self.address)?.pop_front(),
             Wire::Udp(socket) => socket,
         };
-        let mut buffer = [0; renetcode::NETCODE_MAX_PACKET_BYTES];
+        let mut buffer = [0; MOST_DATAGRAM_BYTES];
         loop {
             match socket.recv_from(&mut buffer) {
                 Ok((length, from)) => return Some((from, buffer[..length].into())),

@@ -2,10 +2,13 @@
 
 use std::any::{Any, TypeId};
 
+use glam::Affine3A;
+
 use super::{
     Actor, ActorId, Component, ComponentId, EndPlayReason, Hook, Spawn, World, WorldError,
     slots::{Flags, NONE},
 };
+use crate::animation::Animator;
 
 impl World {
     pub(crate) fn resource<T: Any>(&self) -> Option<&T> {
@@ -73,6 +76,29 @@ impl World {
             component = self.components[component].next_in_actor;
         }
         (component != NONE).then_some(component)
+    }
+
+    pub(crate) fn animators(&self, actor: ActorId) -> impl Iterator<Item = ComponentId> {
+        self.components(actor).filter(|&component| self.component::<Animator>(component).is_ok())
+    }
+
+    pub(crate) fn has_node(&self, animator: ComponentId, node: usize) -> bool {
+        self.component::<Animator>(animator).is_ok_and(|animator| node < animator.skeleton().nodes().len())
+    }
+
+    /// The animator and node of its parent actor that an actor rides on, directly or through that actor's other
+    /// components, and its place in that node.
+    pub(crate) fn node_mount(&self, actor: ActorId) -> Option<((ComponentId, usize), Affine3A)> {
+        let mut component = self.actors.get(actor.0)?.root;
+        let (carrier, mut node_from_actor) = (self.components[self.parent_at(component)?].actor, Affine3A::IDENTITY);
+        loop {
+            let parent = self.parent_at(component).filter(|&parent| self.components[parent].actor == carrier)?;
+            node_from_actor = Affine3A::from(self.components[component].transform.unpack()) * node_from_actor;
+            if let Some(socket) = &self.links_at(component)?.socket {
+                return Some(((self.component_id(parent), socket.node), node_from_actor));
+            }
+            component = parent;
+        }
     }
 
     /// Logs a hook that a layer above is entering.

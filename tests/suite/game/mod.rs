@@ -14,6 +14,7 @@ mod matches;
 mod net_limits;
 mod net_moves;
 mod net_sessions;
+mod net_tokens;
 mod physics_limits;
 mod prediction;
 mod replication;

@@ -89,21 +89,3 @@ fn another_list_of_classes_is_refused_by_name() {
     party.dial_with(plain(), "");
     assert!(party.refusal().contains("its Ball is missing or different"));
 }
-
-#[test]
-fn a_server_with_a_key_takes_only_its_own_tokens_and_again_after_a_hard_travel() {
-    let mut party = Party::host_with(plain, "Other?game=Hard", |net| net.key = Some([7; 32]));
-    let address = party.server.listen_address().unwrap();
-    for token in [None, Some(issue_token(&[8; 32], 5, address, 60).unwrap())] {
-        party.net.token = token;
-        party.dial("");
-        assert!(party.refusal().contains("wants a valid connect token"));
-    }
-    party.net.token = Some(vec![1, 2, 3]);
-    party.dial("");
-    assert!(party.refusal().contains("the connect token is not valid"));
-    party.net.token = Some(issue_token(&[7; 32], 1234, address, 600).unwrap());
-    party = party.with(1);
-    party.travel("Arena");
-    assert_eq!(party.server.replay_users(), [1234]);
-}

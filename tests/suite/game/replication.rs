@@ -1,5 +1,7 @@
 //! Properties, relevancy, calls and movement, from a server to its clients.
 
+use proscenium::animation::{Animator, Playback};
+
 use super::{stage::*, wire::*};
 
 #[derive(Clone, Default)]
@@ -26,6 +28,8 @@ pub const TEXT: Rpc<String> = Rpc::server("text");
 const DOWN: Rpc<u32> = Rpc::client("down");
 const ALL: Rpc<u32> = Rpc::multicast("all");
 const MAYBE: Rpc<u32> = Rpc::multicast("maybe").unreliable();
+const BLAST: Rpc<()> = Rpc::multicast("blast").unreliable();
+const BULK: Rpc<Vec<u8>> = Rpc::multicast("bulk").unreliable();
 const POINT: Rpc<ActorId> = Rpc::client("point");
 
 pub fn beacons() -> Project {
@@ -41,6 +45,8 @@ pub fn beacons() -> Project {
             .replicated("level", |own: &mut Beacon| &mut own.level)
             .replicated("friend", |own: &mut Beacon| &mut own.friend)
             .rpc(TEXT, |_, _| {})
+            .rpc(BLAST, |this, ()| note(format!("{} at {}", this.count, this.world.position(this.id()).unwrap().x)))
+            .rpc(BULK, |this, bytes| this.calls.push(bytes.len() as u32))
             .rpc(POINT, |this, actor| this.friend = actor);
         [UP, DOWN, ALL, MAYBE]
             .into_iter()
@@ -262,6 +268,87 @@ fn movement_is_smoothed_attachment_replicates_and_only_the_server_simulates() {
             && client.parent(rider_copy).and_then(|parent| client.actor_of(parent)) == Some(ball_copy)
     );
     assert_at(client.position(rider_copy).unwrap(), party.server.position(rider).unwrap().into(), 0.003);
+}
+
+// NET-7
+#[test]
+fn an_actor_on_a_node_follows_the_clients_own_pose() {
+    let model = crate::animation::waving_model();
+    let wave = |world: &mut World, carrier| {
+        let animator = world.add_model(carrier, &model, xyz(0.0, 1.0, 0.0)).unwrap();
+        world.component_mut::<Animator>(animator).unwrap().play(Playback::looping(&model.clips[0])).unwrap();
+        animator
+    };
+    for is_direct in [true, false] {
+        let mut party = Party::host(beacons, "Flat").over(slow_link()).with(1);
+        let [carrier, gun] = ["Urgent", "Everywhere"]
+            .map(|class| party.server.spawn_class(SpawnClass::new(class).at(xyz(14.0, 0.0, 9.0))).unwrap());
+        let (server, grip) = (&mut party.server, xyz(0.0, 0.0, 0.25));
+        let animator = wave(server, carrier);
+        if is_direct {
+            server.attach_to_node(gun, animator, 0).and(server.set_transform(gun, grip)).unwrap();
+        } else {
+            let holster = server.add_component(carrier, SceneComponent, grip).unwrap();
+            server.attach_to_node(holster, animator, 0).and(server.attach(gun, holster)).unwrap();
+            server.set_transform(gun, Transform::IDENTITY).unwrap();
+        }
+        party.run(40);
+
+        // The client adds its model late, so its clip is at another time than the server's.
+        let [carrier, gun] = ["Urgent", "Everywhere"].map(|class| party.clients[0].first(class));
+        let animator = wave(&mut party.clients[0], carrier);
+        for _ in 0..70 {
+            party.run(1);
+            let client = &party.clients[0];
+            let model_from_hand = client.component::<Animator>(animator).unwrap().model_from_node(0).unwrap();
+            let hand = (client.world_transform(animator).unwrap() * model_from_hand).transform_point3(grip.translation);
+            assert_at(client.position(gun).unwrap(), hand.into(), 0.002);
+        }
+    }
+}
+
+// NET-10
+#[test]
+fn an_actors_last_values_and_unreliable_calls_arrive_before_its_destruction() {
+    for (link, frames) in
+        [(LinkConditions::default(), 0), (LinkConditions::default(), 9), (bad_link(), 90), (bad_link(), 1)]
+    {
+        let mut party = Party::host(beacons, "Flat").over(link).with(1);
+        let rocket = party.server.spawn_class(SpawnClass::new("Everywhere")).unwrap();
+        party.run(frames);
+        party.server.set_translation(rocket, Vec3::X * 3.0).unwrap();
+        beacon(&mut party.server, rocket).count = 7;
+        party.server.call_rpc(rocket, BLAST, ()).unwrap();
+        party.server.destroy(rocket);
+        party.run(180);
+        assert_eq!((notes(), party.clients[0].count("Beacon")), (vec!["7 at 3".to_owned(); 2], 0));
+    }
+}
+
+// NET-10
+#[test]
+fn a_slow_client_gets_an_unreliable_call_before_a_later_destruction() {
+    let mut party = Party::host(beacons, "Flat").with(1);
+    let rocket = party.server.make("Everywhere");
+    party.run(10);
+    party.server.call_rpc(rocket, BLAST, ()).unwrap();
+    party.server.run(4);
+    party.server.destroy(rocket);
+    party.server.run(4);
+    party.run(1);
+    assert_eq!(notes().len(), 2);
+}
+
+// NET-6
+#[test]
+fn a_long_unreliable_call_arrives_or_is_refused() {
+    let mut party = Party::host(beacons, "Flat").with(1);
+    let actor = party.server.make("Everywhere");
+    let refused = party.server.call_rpc(actor, BULK, vec![0; 60_001]);
+    assert!(matches!(refused, Err(RpcError::TooLarge { limit: 60_000, .. })));
+    [59_900, 10, 40_000].into_iter().for_each(|bytes| party.server.call_rpc(actor, BULK, vec![0; bytes]).unwrap());
+    party.run(10);
+    assert_eq!(only(&mut party.clients[0]).calls, [59_900, 10, 40_000]);
 }
 
 // NET-8
