@@ -1,10 +1,11 @@
 //! Browsing, and the blocking load of a map.
 
-use std::net::ToSocketAddrs;
-
 use rustc_hash::FxHashSet;
 
-use super::context::{context, forget_joining};
+use super::{
+    address::parse_url,
+    context::{context, forget_joining},
+};
 use crate::{
     gameplay::{GameEvent, Scope, Travel, Url, WorldSettings},
     level::{LevelState, Levels, Map, MapError, MapLibrary},
@@ -13,12 +14,12 @@ use crate::{
 };
 
 pub(super) fn resolve(world: &mut World, text: &str, travel: Travel) -> Result<Url, String> {
-    let mut url = text.parse::<Url>().map_err(|error| error.to_string())?;
+    let mut url = parse_url(text, world.resource_mut())?;
     if travel == Travel::Relative {
         url = url.inheriting(&world.game().url);
     }
     if url.server.is_none() && url.map.is_empty() {
-        let default = context(world).config.default_map.parse::<Url>().map_err(|error| error.to_string())?;
+        let default = parse_url(&context(world).config.default_map.clone(), world.resource_mut())?;
         (url.server, url.map) = (default.server.clone(), default.map.clone());
         url = url.inheriting(&default);
     }
@@ -52,8 +53,8 @@ pub(super) fn browse(world: &mut World, url: &Url) -> Result<(), String> {
     let Some(&player) = world.local_players().first() else {
         return Err("a dedicated server cannot join another".into());
     };
-    let addresses = (host.as_str(), *port).to_socket_addrs().map_err(|error| format!("cannot find {host}: {error}"))?;
-    let address = addresses.min_by_key(|address| address.is_ipv6()).ok_or(format!("cannot find {host}"))?;
+    let found = world.resource_mut::<Net>().options.resolver.address_of(host);
+    let address = (found.map_err(|error| format!("cannot find {host}: {error}"))?, *port).into();
     let old = std::mem::replace(&mut world.game().url, url.clone());
     let mut options = player.login(world).url;
     (options.server, options.map) = (None, String::new());

@@ -15,6 +15,7 @@
 //! # Ok::<(), EngineError>(())
 //! ```
 
+mod address;
 mod config;
 mod console_ui;
 mod context;

@@ -67,8 +67,7 @@ pub(crate) struct MapLibrary {
 }
 
 impl MapLibrary {
-    /// A name is only ever compared, and never joined to a path: a server may have chosen it.
-    pub fn find(&self, name: &str) -> Result<FoundMap, MapError> {
+    fn all(&self) -> Vec<(String, MapSource)> {
         let entries = self.folder.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         let is_gltf = |file: &PathBuf| {
             file.extension().is_some_and(|end| end.eq_ignore_ascii_case("glb") || end.eq_ignore_ascii_case("gltf"))
@@ -77,7 +76,16 @@ impl MapLibrary {
         files.sort();
         let files =
             files.into_iter().filter_map(|file| Some((file.file_stem()?.to_str()?.into(), MapSource::File(file))));
-        let all: Vec<(String, _)> = files.chain(self.listed.iter().cloned()).collect();
+        files.chain(self.listed.iter().cloned()).collect()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.all().into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// A name is only ever compared, and never joined to a path: a server may have chosen it.
+    pub fn find(&self, name: &str) -> Result<FoundMap, MapError> {
+        let all = self.all();
         let lower = name.to_lowercase();
         let stem = lower.strip_suffix(".glb").or(lower.strip_suffix(".gltf")).unwrap_or(&lower);
         let found =

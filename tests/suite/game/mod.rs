@@ -1,5 +1,6 @@
 //! The gameplay framework, on one machine and over the network.
 
+mod addresses;
 mod bodies;
 mod boot;
 mod characters;
