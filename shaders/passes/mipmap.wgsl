@@ -1,4 +1,6 @@
-// Makes a mip level from the one above it with a box filter. Twin of `halve` in `asset/texture.rs`.
+// Makes a mip level from the one above it with a box filter. Twin of `halve` in `asset/mipmaps.rs`.
+
+override WEIGHS_BY_ALPHA: bool = false;
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 
@@ -10,10 +12,14 @@ fn downsample(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     let first = texel * 2u;
     let end = select(first + 2u, size, texel + 1u == max(size / 2u, vec2(1u)));
     var sum = vec4(0.0);
+    var total = 0.0;
     for (var y = first.y; y < end.y; y++) {
         for (var x = first.x; x < end.x; x++) {
-            sum += textureLoad(source, vec2(x, y), 0);
+            let own = textureLoad(source, vec2(x, y), 0);
+            let weight = select(1.0, own.a + 1e-5, WEIGHS_BY_ALPHA);
+            sum += vec4(own.rgb * weight, own.a);
+            total += weight;
         }
     }
-    return sum / f32((end.x - first.x) * (end.y - first.y));
+    return vec4(sum.rgb / total, sum.a / f32((end.x - first.x) * (end.y - first.y)));
 }

@@ -119,6 +119,8 @@ pub struct Transmission {
     pub attenuation_color: Vec3,
     /// In metres.
     pub attenuation_distance: f32,
+    /// How far a volume parts the colours: 20 over the Abbe number. 0 is not at all, and crown glass has 0.33.
+    pub dispersion: f32,
 }
 
 impl Default for Transmission {
@@ -130,6 +132,7 @@ impl Default for Transmission {
             thickness_texture: None,
             attenuation_color: Vec3::ONE,
             attenuation_distance: f32::INFINITY,
+            dispersion: 0.0,
         }
     }
 }

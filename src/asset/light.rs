@@ -30,11 +30,13 @@ pub struct Shadow {
     pub distance: f32,
     /// How far a lit point is lifted off its surface, in texels. Less brings acne; more parts shadows from feet.
     pub normal_bias: f32,
+    /// What is nearer than this to a point or spot light, in metres, casts no shadow: its bulb, for one.
+    pub near: f32,
 }
 
 impl Default for Shadow {
     fn default() -> Self {
-        Self { resolution: 2048, cascades: 4, distance: 100.0, normal_bias: 2.0 }
+        Self { resolution: 2048, cascades: 4, distance: 100.0, normal_bias: 2.0, near: 0.0 }
     }
 }
 
@@ -87,7 +89,8 @@ impl Light {
             LightShape::Spot { inner_angle, outer_angle } => inner_angle.is_finite() && outer_angle.is_finite(),
             _ => true,
         };
-        let has_reach = |shadow: Shadow| shadow.distance > 0.0 && (shadow.distance + shadow.normal_bias).is_finite();
+        let has_reach =
+            |shadow: Shadow| shadow.distance > 0.0 && (shadow.distance + shadow.normal_bias + shadow.near).is_finite();
         has_angles && (self.color * self.intensity).is_finite() && self.range > 0.0 && self.shadow.is_none_or(has_reach)
     }
 }

@@ -2,20 +2,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, TextureSlot, Transmission};
-
-/// What the base colour's alpha does.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum AlphaMode {
-    /// Nothing.
-    #[default]
-    Opaque,
-    /// The surface is cut away where alpha is below this value.
-    Mask(f32),
-    /// The surface is blended over what is behind it, from back to front. It casts no shadow.
-    Blend,
-}
+use super::{AlphaMode, Anisotropy, Clearcoat, Iridescence, Sheen, Specular, TextureSlot, Transmission};
 
 /// A glTF metallic-roughness surface. Each texture multiplies the factor beside it.
 #[derive(Clone, Debug)]

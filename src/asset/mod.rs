@@ -4,6 +4,7 @@
 //! by [`Arc`](std::sync::Arc): two users of one `Arc` share one copy on the GPU. That copy can be updated in place: see
 //! [`Writer::update_material`](crate::command::Writer::update_material).
 
+mod alpha_mode;
 mod bounds;
 mod clip;
 pub mod color;
@@ -17,6 +18,7 @@ mod material;
 mod mesh;
 mod mesh_bounds;
 mod mesh_data;
+mod mipmaps;
 mod model;
 mod projection;
 pub mod shapes;
@@ -27,6 +29,7 @@ mod texture_slot;
 mod transform;
 mod vertices;
 
+pub use alpha_mode::AlphaMode;
 pub use bounds::Aabb;
 pub(crate) use bounds::Sphere;
 pub use clip::{Channel, Clip, Interpolation, Property};
@@ -38,8 +41,8 @@ pub use environment::Environment;
 pub use error::AssetError;
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
 pub use light::{Light, LightShape, Shadow};
+pub use material::Material;
 pub(crate) use material::SLOTS;
-pub use material::{AlphaMode, Material};
 pub(crate) use mesh::MAX_LODS;
 pub use mesh::Mesh;
 pub(crate) use mesh_bounds::MeshBounds;

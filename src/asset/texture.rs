@@ -1,8 +1,8 @@
 use std::{fmt, sync::Arc};
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
-use super::{AssetError, color};
+use super::{AlphaMode, AssetError, mipmaps};
 
 /// What a texture's RGB values mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub(crate) enum Texels {
 pub struct Texture {
     size: UVec2,
     color_space: ColorSpace,
+    /// What its mipmaps were made for.
+    alpha_mode: AlphaMode,
     level_count: usize,
     texels: Texels,
 }
@@ -38,11 +40,26 @@ impl Texture {
         }
         let expected = (width as usize * height as usize).saturating_mul(4);
         AssetError::check_length("the texture's RGBA data", rgba.len(), expected)?;
-        let (size, mut levels) = (UVec2::new(width, height), vec![rgba]);
-        for level in 0..width.max(height).ilog2() {
-            levels.push(halve(&levels[level as usize], (size >> level).max(UVec2::ONE), color_space));
+        Ok(Self::with_mipmaps(rgba, UVec2::new(width, height), color_space, AlphaMode::Opaque))
+    }
+
+    fn with_mipmaps(rgba: Vec<u8>, size: UVec2, color_space: ColorSpace, alpha_mode: AlphaMode) -> Arc<Self> {
+        let levels = mipmaps::chain(rgba, size, color_space == ColorSpace::Srgb, alpha_mode);
+        Arc::new(Self { size, color_space, alpha_mode, level_count: levels.len(), texels: Texels::Rgba(levels) })
+    }
+
+    /// A copy to be the base colour of a material with this alpha mode. The colour of its invisible texels does not show
+    /// at its edges, and with a mask, thin things keep their coverage at a distance.
+    ///
+    /// A texture that is opaque or compressed is returned as it is. The glTF importer does this by itself.
+    pub fn for_alpha_mode(self: &Arc<Self>, alpha_mode: AlphaMode) -> Arc<Self> {
+        // A cutoff of 0 hides nothing.
+        let alpha_mode = if matches!(alpha_mode, AlphaMode::Mask(..=0.0)) { AlphaMode::Opaque } else { alpha_mode };
+        let has_holes = |rgba: &&[u8]| rgba.as_chunks::<4>().0.iter().any(|texel| texel[3] < u8::MAX);
+        match self.rgba().filter(|_| alpha_mode != self.alpha_mode).filter(has_holes) {
+            Some(rgba) => Self::with_mipmaps(rgba.into(), self.size, self.color_space, alpha_mode),
+            None => self.clone(),
         }
-        Ok(Arc::new(Self { size, color_space, level_count: levels.len(), texels: Texels::Rgba(levels) }))
     }
 
     /// Takes a KTX2 file of ETC1S or UASTC blocks. It stays compressed on a device with BC7, ASTC or ETC2, unless it
@@ -70,7 +87,13 @@ impl Texture {
         if level_count == 1 {
             return Self::new(size.x, size.y, smallest, color_space);
         }
-        Ok(Arc::new(Self { size, color_space, level_count: level_count as usize, texels: Texels::Basis(ktx2) }))
+        Ok(Arc::new(Self {
+            size,
+            color_space,
+            alpha_mode: AlphaMode::Opaque,
+            level_count: level_count as usize,
+            texels: Texels::Basis(ktx2),
+        }))
     }
 
     /// Width and height in texels.
@@ -106,6 +129,10 @@ impl Texture {
         Some((self.level_size(level), rgba)).filter(|(size, rgba)| rgba.len() == size.element_product() as usize * 4)
     }
 
+    pub(crate) fn alpha_mode(&self) -> AlphaMode {
+        self.alpha_mode
+    }
+
     pub(crate) fn texels(&self) -> &Texels {
         &self.texels
     }
@@ -138,42 +165,4 @@ fn has_sound_level_index(ktx2: &[u8], size: UVec2, level_count: u32) -> bool {
                 std::array::from_fn(|field| u64::from_le_bytes(entry.as_chunks().0[field]));
             offset.saturating_add(length) <= ktx2.len() as u64 && unpacked <= longest
         })
-}
-
-/// Steps of the encoding table: enough that every sRGB value survives the round trip.
-const ENCODING_STEPS: usize = 4096;
-
-fn halve(rgba: &[u8], size: UVec2, color_space: ColorSpace) -> Vec<u8> {
-    type Curve = fn(f32) -> f32;
-    let (decode, encode): (Curve, Curve) = match color_space {
-        ColorSpace::Srgb => (color::linear_from_srgb, color::srgb_from_linear),
-        ColorSpace::Linear => (|value| value, |value| value),
-    };
-    let decoded: [f32; 256] = std::array::from_fn(|value| decode(value as f32 / 255.0));
-    let last_step = (ENCODING_STEPS - 1) as f32;
-    let encoded: [u8; ENCODING_STEPS] =
-        std::array::from_fn(|step| (encode(step as f32 / last_step) * 255.0 + 0.5) as u8);
-
-    let texels: &[[u8; 4]] = bytemuck::cast_slice(rgba);
-    let half = (size / 2).max(UVec2::ONE);
-    // With an odd size the last texel takes in three, so that none is lost.
-    let span = |at: u32, halved: u32, whole: u32| at * 2..if at + 1 == halved { whole } else { at * 2 + 2 };
-    let mut halved = Vec::with_capacity(half.x as usize * half.y as usize * 4);
-    for y in 0..half.y {
-        for x in 0..half.x {
-            let (rows, columns) = (span(y, half.y, size.y), span(x, half.x, size.x));
-            let count = (rows.len() * columns.len()) as f32;
-            let mut sum = Vec4::ZERO;
-            for row in rows {
-                let start = row as usize * size.x as usize;
-                for &[r, g, b, a] in &texels[start + columns.start as usize..start + columns.end as usize] {
-                    sum += Vec4::new(decoded[r as usize], decoded[g as usize], decoded[b as usize], a.into());
-                }
-            }
-            let mean = sum / count;
-            let [r, g, b] = [mean.x, mean.y, mean.z].map(|linear| encoded[(linear * last_step + 0.5) as usize]);
-            halved.extend([r, g, b, (mean.w + 0.5) as u8]);
-        }
-    }
-    halved
 }

@@ -62,6 +62,17 @@ impl Transform {
     }
 }
 
+#[cfg(feature = "import")]
+impl Transform {
+    /// Whether the matrix that this was made from has no shear or perspective that it lacks.
+    pub(crate) fn is_all_of(&self, matrix: glam::Mat4) -> bool {
+        let own = glam::Mat4::from(Affine3A::from(*self));
+        let is_close =
+            |column: usize| own.col(column).abs_diff_eq(matrix.col(column), matrix.col(column).length() * 1e-2);
+        (0..3).all(is_close) && (matrix.w_axis.w - 1.0).abs() < 1e-3
+    }
+}
+
 impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY

@@ -16,7 +16,7 @@ records! {
 }
 
 structs! {
-    Shadow { 1 resolution = 2048, 2 cascades = 4, 3 distance = 100.0, 4 normal_bias = 2.0 }
+    Shadow { 1 resolution = 2048, 2 cascades = 4, 3 distance = 100.0, 4 normal_bias = 2.0, 5 near = 0.0 }
     Light { 1 shape, 2 color = Vec3::ONE, 3 intensity, 4 range = f32::INFINITY, 5 shadow = None }
     Section { 1 indices, 2 topology = Topology::Triangles }
     Lod { 1 screen_size, 2 sections }
@@ -42,7 +42,7 @@ structs! {
     }
     Transmission {
         1 strength = 0.0, 2 texture = None, 3 thickness = 0.0, 4 thickness_texture = None,
-        5 attenuation_color = Vec3::ONE, 6 attenuation_distance = f32::INFINITY,
+        5 attenuation_color = Vec3::ONE, 6 attenuation_distance = f32::INFINITY, 7 dispersion = 0.0,
     }
     Material {
         1 base_color = Vec4::ONE, 2 base_color_texture = None, 3 metallic = 0.0, 4 roughness = 0.5,
@@ -57,7 +57,7 @@ structs! {
         1 positions = vec![], 2 normals = vec![], 3 tangents = vec![], 4 uvs = [vec![], vec![]], 5 colors = vec![],
     }
     EnvironmentData { 1 size, 2 radiance }
-    TextureData { 1 color_space, 2 size = None, 3 bytes }
+    TextureData { 1 color_space, 2 size = None, 3 bytes, 4 alpha_mode = AlphaMode::Opaque }
 }
 
 unshared!(Box<Material>, Arc<Vertices>, Arc<Vec<u8>>);
@@ -72,6 +72,7 @@ struct TextureData {
     /// `None` if the bytes are a KTX2 file, and not rows of RGBA.
     size: Option<UVec2>,
     bytes: Vec<u8>,
+    alpha_mode: AlphaMode,
 }
 
 enums! {
@@ -122,13 +123,14 @@ impl Shared for Texture {
             #[cfg(feature = "basis")]
             Texels::Basis(file) => file.clone(),
         };
-        TextureData { color_space: self.color_space(), size: self.rgba().map(|_| self.size()), bytes }.put(out);
+        let size = self.rgba().map(|_| self.size());
+        TextureData { color_space: self.color_space(), size, bytes, alpha_mode: self.alpha_mode() }.put(out);
     }
 
     fn get_whole(input: &mut Input) -> Result<Arc<Self>> {
-        let TextureData { color_space, size, bytes } = input.get()?;
+        let TextureData { color_space, size, bytes, alpha_mode } = input.get()?;
         match size {
-            Some(size) => Ok(Self::new(size.x, size.y, bytes, color_space)?),
+            Some(size) => Ok(Self::new(size.x, size.y, bytes, color_space)?.for_alpha_mode(alpha_mode)),
             #[cfg(feature = "basis")]
             None => Ok(Self::from_basis(bytes, color_space)?),
             #[cfg(not(feature = "basis"))]

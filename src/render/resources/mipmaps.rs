@@ -12,12 +12,13 @@ pub static MIPMAP: Shader = shader!("common/math", "common/fullscreen", "passes/
 pub(super) struct MipGenerator {
     levels: Vec<wgpu::TextureView>,
     draws: Vec<FullscreenDraw>,
+    weighs_by_alpha: bool,
 }
 
 impl MipGenerator {
-    pub fn new(texture: &wgpu::Texture) -> Self {
+    pub fn new(texture: &wgpu::Texture, weighs_by_alpha: bool) -> Self {
         let levels: Vec<_> = (0..texture.mip_level_count()).map(|level| level_view(texture, level)).collect();
-        Self { draws: levels[1..].iter().map(|_| FullscreenDraw::default()).collect(), levels }
+        Self { draws: levels[1..].iter().map(|_| FullscreenDraw::default()).collect(), levels, weighs_by_alpha }
     }
 
     /// Redraws the texels of each level that depend on a rectangle of the first.
@@ -29,8 +30,9 @@ impl MipGenerator {
             let [first, last] = [origin, origin + size - 1].map(|corner| (corner >> level).min(last_texel));
             let mut pass = begin_pass(&mut gpu.encoder, "mipmap", &[color_attachment(&pair[1], is_whole)], None);
             pass.set_scissor_rect(first.x, first.y, last.x - first.x + 1, last.y - first.y + 1);
-            let pipeline =
-                PipelineDesc::render(fullscreen_program(&MIPMAP, "downsample"), RenderState::with_targets([format]));
+            let program =
+                fullscreen_program(&MIPMAP, "downsample").with_constant("WEIGHS_BY_ALPHA", self.weighs_by_alpha);
+            let pipeline = PipelineDesc::render(program, RenderState::with_targets([format]));
             draw.record(&mut pass, &gpu.device, &mut gpu.pipelines, pipeline, &[(0, Binding::Texture(&pair[0]))]);
         }
     }

@@ -14,6 +14,7 @@ mod mipmaps;
 mod split_sum;
 mod texels;
 mod texture;
+mod turnover;
 mod vertex_packing;
 
 #[cfg(test)]

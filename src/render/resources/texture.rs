@@ -8,9 +8,10 @@ use super::{
     edits::Edits,
     mipmaps::MipGenerator,
     texels::{Progress, Upload},
+    turnover::Turnover,
 };
 use crate::{
-    asset::{ColorSpace, Filter, Sampler, Texture, Wrap},
+    asset::{AlphaMode, ColorSpace, Filter, Sampler, Texture, Wrap},
     command::{SceneError, TextureRegion},
     render::{
         device::try_allocate,
@@ -28,6 +29,9 @@ struct GpuTexture {
     upload: Option<Upload>,
     /// If it was made to be updated in place.
     mipmaps: Option<MipGenerator>,
+    /// The frame in which it was acquired.
+    created: u64,
+    skips_budget: bool,
 }
 
 impl GpuTexture {
@@ -48,7 +52,7 @@ impl GpuTexture {
         let desc = TextureDesc { levels: (texture.level_count() - skipped) as u32, ..desc };
         let texture =
             try_allocate(&gpu.device, "a texture", || gpu.texture(desc)).map_err(|error| errors.push(error)).ok()?;
-        Some(Self { texture, view: None, upload: Some(upload), mipmaps: None })
+        Some(Self { texture, view: None, upload: Some(upload), mipmaps: None, created: 0, skips_budget: false })
     }
 
     /// It is uploaded at once, and can be drawn to, for its mipmaps.
@@ -64,10 +68,17 @@ impl GpuTexture {
             ..desc
         };
         let texture = try_allocate(&gpu.device, "a texture", || gpu.texture(desc))?;
-        let mut mipmaps = MipGenerator::new(&texture);
+        let mut mipmaps = MipGenerator::new(&texture, asset.alpha_mode() != AlphaMode::Opaque);
         gpu.write_texture(&texture, 0, rgba);
         mipmaps.generate(gpu, UVec2::ZERO, asset.size());
-        Ok(Self { view: Some(default_view(&texture)), texture, upload: None, mipmaps: Some(mipmaps) })
+        Ok(Self {
+            view: Some(default_view(&texture)),
+            texture,
+            upload: None,
+            mipmaps: Some(mipmaps),
+            created: 0,
+            skips_budget: false,
+        })
     }
 }
 
@@ -77,6 +88,7 @@ pub struct Textures {
     pub edits: Edits<Texture, Arc<Vec<u8>>>,
     /// Those with an upload, oldest first. A key may have been released since.
     uploading: Vec<u32>,
+    turnover: Turnover,
     bytes: u64,
     /// Bound in place of a texture that a material does not have.
     white: wgpu::TextureView,
@@ -91,6 +103,7 @@ impl Textures {
             held: Cache::default(),
             edits: Edits::default(),
             uploading: Vec::new(),
+            turnover: Turnover::default(),
             bytes: 0,
             white: default_view(&white),
             samplers: FxHashMap::default(),
@@ -127,7 +140,8 @@ impl Textures {
         if let Some(key) = self.held.share(texture) {
             return Some(key);
         }
-        let copy = self.create(gpu, texture, errors)?;
+        let mut copy = self.create(gpu, texture, errors)?;
+        (copy.created, copy.skips_budget) = (self.turnover.frame, self.turnover.claim(texture.size()));
         self.bytes += texture_bytes(&copy.texture);
         let key = self.held.insert(texture, copy);
         self.uploading.push(key);
@@ -144,7 +158,9 @@ impl Textures {
             // The device cannot hold the first level, so the CPU must make the mipmaps.
             Some(rgba) => GpuTexture::immutable(
                 gpu,
-                &Texture::new(size.x, size.y, rgba.to_vec(), texture.color_space()).ok()?,
+                &Texture::new(size.x, size.y, rgba.to_vec(), texture.color_space())
+                    .ok()?
+                    .for_alpha_mode(texture.alpha_mode()),
                 errors,
             ),
         }
@@ -184,11 +200,14 @@ impl Textures {
     }
 
     pub(super) fn upload(&mut self, gpu: &mut Gpu, has_budget: bool, errors: &mut Vec<SceneError>) {
+        self.turnover.end_frame();
         let end = has_budget.then(|| gpu.uploaded() + FRAME_BUDGET);
         self.uploading.retain(|&key| {
-            let Some(GpuTexture { texture, view, upload: slot, .. }) = self.held.get_mut(key) else { return false };
+            let Some(GpuTexture { texture, view, upload: slot, skips_budget, .. }) = self.held.get_mut(key) else {
+                return false;
+            };
             let Some(upload) = slot else { return false };
-            match upload.advance(gpu, texture, end) {
+            match upload.advance(gpu, texture, end.filter(|_| !*skips_budget)) {
                 Progress::UnderWay if view.is_some() => {}
                 Progress::UnderWay => {
                     *view = upload.write_placeholder(gpu, texture).map(|level| level_view(texture, level))
@@ -204,7 +223,9 @@ impl Textures {
     }
 
     pub(super) fn release(&mut self, key: u32) {
+        let size = self.held.asset(key).size();
         if let Some(copy) = self.held.release(key) {
+            self.turnover.note_release(size, copy.created);
             self.bytes -= texture_bytes(&copy.texture);
         }
     }

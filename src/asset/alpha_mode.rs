@@ -1,0 +1,12 @@
+/// What the base colour's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// The surface is cut away where alpha is below this value.
+    Mask(f32),
+    /// The surface is blended over what is behind it, from back to front. It casts no shadow.
+    Blend,
+}
