@@ -1,5 +1,6 @@
 use std::{collections::hash_map::Entry, sync::Arc};
 
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -7,6 +8,7 @@ use super::{
     document::Document,
     error::look_up,
     material::Converted,
+    mend,
     pointer::{Animated, Pointers, node_property},
 };
 use crate::asset::{Channel, Clip, Interpolation, Model, Property};
@@ -15,6 +17,7 @@ pub(super) fn convert_all(
     document: &Document<'_>,
     materials: &[Converted],
     model: &mut Model,
+    shifts: &[DVec3],
 ) -> Result<Vec<Arc<Clip>>> {
     let mut pointers = Pointers { document, materials, model, known: FxHashMap::default() };
     let mut shared_times = FxHashMap::<usize, Arc<[f32]>>::default();
@@ -39,13 +42,13 @@ pub(super) fn convert_all(
                 continue;
             };
             let sampler = look_up(&animation.samplers, "samplers", channel.sampler, &place)?;
-            let interpolation = match sampler.interpolation.as_deref() {
+            let interpolation = match sampler.interpolation.as_deref().map(str::to_uppercase).as_deref() {
                 None | Some("LINEAR") => Interpolation::Linear,
                 Some("STEP") => Interpolation::Step,
                 Some("CUBICSPLINE") => Interpolation::CubicSpline,
                 Some(other) => return Err(Fault::at(place, format_args!("{other:?} is not an interpolation"))),
             };
-            let times = match shared_times.entry(sampler.input) {
+            let mut times = match shared_times.entry(sampler.input) {
                 Entry::Occupied(times) => times.get().clone(),
                 Entry::Vacant(times) => times.insert(document.read::<f32>(sampler.input, &place)?.into()).clone(),
             };
@@ -58,7 +61,15 @@ pub(super) fn convert_all(
                 Property::Rotation => 4,
                 Property::MorphWeights => document.width(sampler.output, &place)?,
             };
-            let values = document.numbers(sampler.output, width, &place, |value| value as f32 * factor)?;
+            let mut values = document.numbers(sampler.output, width, &place, |value| value as f32 * factor)?;
+            if let (Property::Translation, Some(&shift)) = (property, nodes.first().and_then(|&node| shifts.get(node)))
+            {
+                shift_keys(&mut values, interpolation, shift);
+            }
+            if let Some((kept_times, kept_values)) = mend::keys(&times, &values) {
+                document.warn(format!("{place}: keys that are not finite are left out, and the rest are put in order"));
+                (times, values) = (kept_times.into(), kept_values);
+            }
             // One bad channel is no reason to refuse the whole model.
             match Channel::new(0, property, interpolation, times, values) {
                 Ok(channel) => channels.extend(nodes.into_iter().map(|node| Channel {
@@ -74,4 +85,13 @@ pub(super) fn convert_all(
         clips.push(Clip::with_events(animation.name.clone().unwrap_or_default(), channels, events.collect()));
     }
     Ok(clips)
+}
+
+/// Moves a translation channel along with its recentred node.
+fn shift_keys(values: &mut [f32], interpolation: Interpolation, shift: DVec3) {
+    // A spline's values stand between their tangents.
+    let (first, step) = if interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };
+    for value in values.as_chunks_mut().0.iter_mut().skip(first).step_by(step) {
+        *value = (Vec3::from(*value).as_dvec3() + shift).as_vec3().into();
+    }
 }

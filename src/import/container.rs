@@ -1,18 +1,55 @@
 //! From a file's bytes to its JSON and its binary chunk.
 
-use super::{Fault, ImportLimits, Result, json, limits};
+use std::{cell::Cell, path::Path};
 
-pub(super) fn parse<'a>(bytes: &'a [u8], limits: &ImportLimits) -> Result<(json::Root, Option<&'a [u8]>)> {
-    let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
+use super::{
+    Fault, ImportLimits, Result,
+    formats::{self, Wanted},
+    json,
+    lenient::{self, Lenient},
+    limits,
+};
+
+pub(super) struct Parsed<'a> {
+    pub json: json::Root,
+    pub binary: Option<&'a [u8]>,
+    pub warnings: Vec<String>,
+}
+
+/// `name` only helps to say what a file is that is not glTF.
+pub(super) fn parse<'a>(bytes: &'a [u8], name: &Path, limits: &ImportLimits) -> Result<Parsed<'a>> {
+    let mut warnings = Vec::new();
+    let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes, &mut warnings)? } else { (bytes, None) };
     let text = decode_text(text);
     // Some exporters pad the chunk with zeros.
     let text = text.trim_end_matches('\0').trim_start_matches('\u{feff}');
-    if !text.trim_start().starts_with('{') {
-        return Err(Fault::Unsupported(what_else(bytes).into()));
+    if !["{", "// ", "/*"].iter().any(|start| text.trim_start().starts_with(start)) {
+        return Err(formats::refusal(bytes, name, Wanted::Model));
     }
     limits::check_json(text, limits)?;
-    check_version(deserialize(text)?)?;
-    Ok((deserialize(text)?, binary))
+    // The strict reader needs no copy of the whole tree, and nearly every file passes it.
+    let json = match deserialize(text).and_then(check_version).and_then(|()| deserialize(text)) {
+        Err(fault @ Fault::Invalid { .. }) => deserialize_leniently(text, fault, &mut warnings)?,
+        strict => strict?,
+    };
+    Ok(Parsed { json, binary, warnings })
+}
+
+/// `fault` is the strict reader's.
+fn deserialize_leniently(text: &str, fault: Fault, warnings: &mut Vec<String>) -> Result<json::Root> {
+    fn read<'a, T: serde::Deserialize<'a>>(source: Lenient<'a>) -> Result<T> {
+        serde_path_to_error::deserialize(source).map_err(|error| Fault::at(error.path(), error.inner()))
+    }
+    let value = serde_json::from_str(text).or_else(|syntax| {
+        warnings.push(format!("the JSON is not valid ({syntax}); it is read as it was probably meant"));
+        lenient::parse(text).ok_or(fault)
+    })?;
+    let source = Lenient { value: &value, mended: &Cell::default() };
+    check_version(read(source)?)?;
+    let root = read(source)?;
+    warnings
+        .extend(source.mended.get().map(|what| format!("the JSON has {what}; it is read as it was probably meant")));
+    Ok(root)
 }
 
 /// Windows editors also save text as UTF-16.
@@ -40,29 +77,15 @@ fn check_version(header: json::Header) -> Result<()> {
     let asset =
         header.asset.ok_or_else(|| Fault::Unsupported("it is JSON, but not glTF: it has no \"asset\"".into()))?;
     let version = asset.version.as_str().map_or_else(|| asset.version.to_string(), Into::into);
-    let refused = match asset.min_version.filter(|least| least != "2.0") {
+    let refused = match asset.min_version.filter(|least| least != "2.0" && least != "2") {
         Some(least) => least,
-        None if version.split('.').next() == Some("2") => return Ok(()),
+        None if version.split('.').next() == Some("2") || asset.version.is_null() => return Ok(()),
         None => version,
     };
     Err(Fault::Unsupported(format!("it is glTF {refused}, and only glTF 2.0 is supported")))
 }
 
-fn what_else(bytes: &[u8]) -> &'static str {
-    let signatures: [(&[u8], _); 7] = [
-        (b"version https://git-lfs", "it is a Git LFS pointer, not the file itself: run `git lfs pull`"),
-        (b"Kaydara FBX", "it is an FBX file: export it as glTF 2.0"),
-        (b"; FBX", "it is an FBX file: export it as glTF 2.0"),
-        (b"BLENDER", "it is a Blender file: export it as glTF 2.0"),
-        (b"PK\x03\x04", "it is a ZIP archive: unpack it first"),
-        (b"<", "it is HTML or XML, not glTF"),
-        (b"#?", "it is a Radiance picture, not a model"),
-    ];
-    let known = signatures.into_iter().find(|(signature, _)| bytes.trim_ascii_start().starts_with(signature));
-    known.map_or(if bytes.is_empty() { "it is empty" } else { "it is not a glTF file" }, |(_, what)| what)
-}
-
-fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+fn split_glb<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(&'a [u8], Option<&'a [u8]>)> {
     let cut_short = |needed: usize| {
         Fault::at("the GLB container", format_args!("it is cut short: it has {} of {needed} bytes", bytes.len()))
     };
@@ -77,19 +100,21 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         return Err(Fault::Unsupported(format!("it is glTF {version}.0, and only glTF 2.0 is supported")));
     }
     let end = word(8)?;
-    if end > bytes.len() {
-        return Err(cut_short(end));
-    }
     let (mut at, mut text, mut binary) = (12, None, None);
-    while at + 8 <= end {
+    while at + 8 <= end.min(bytes.len()) {
         let chunk_end = (at + 8).saturating_add(word(at)?);
-        let chunk = bytes.get(at + 8..chunk_end).ok_or_else(|| cut_short(chunk_end))?;
+        let chunk = bytes.get(at + 8..chunk_end).ok_or_else(|| cut_short(chunk_end.max(end)))?;
         match &bytes[at + 4..at + 8] {
             b"JSON" => text = text.or(Some(chunk)),
             b"BIN\0" => binary = binary.or(Some(chunk)),
             _ => {}
         }
         at = chunk_end;
+    }
+    if end > bytes.len() {
+        binary.ok_or_else(|| cut_short(end))?;
+        warnings
+            .push(format!("the GLB header claims {end} bytes, and there are {}; its chunks are whole", bytes.len()));
     }
     Ok((text.ok_or_else(|| Fault::at("the GLB container", "it has no JSON chunk"))?, binary))
 }

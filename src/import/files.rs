@@ -10,6 +10,7 @@ use std::{
 };
 
 use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Fault, ImportOptions, Result, json, limits};
 
@@ -26,6 +27,11 @@ pub(super) struct Files {
     most_bytes: u64,
     /// What has been read, or was looked for.
     named: Mutex<BTreeSet<PathBuf>>,
+}
+
+/// A file's name without the differences that Windows and macOS ignore.
+pub(crate) fn folded(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
 }
 
 fn real(path: &Path) -> PathBuf {
@@ -118,7 +124,7 @@ impl Files {
         Ok(path)
     }
 
-    /// Files made on Windows and macOS often have another letter case on disk than in the URI.
+    /// Files made on Windows and macOS often have another letter case on disk than in the URI, or decomposed accents.
     fn find(&self, relative: &Path) -> Option<PathBuf> {
         relative.components().try_fold(self.folder.clone(), |folder, component| {
             let exact = folder.join(component);
@@ -126,12 +132,9 @@ impl Files {
             if exact.exists() {
                 return Some(exact);
             }
-            let name = name.to_string_lossy().to_lowercase();
+            let name = folded(&name.to_string_lossy());
             let entries = std::fs::read_dir(folder).ok()?.flatten();
-            entries
-                .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name)
-                .map(|entry| entry.path())
-                .min()
+            entries.filter(|entry| folded(&entry.file_name().to_string_lossy()) == name).map(|entry| entry.path()).min()
         })
     }
 }

@@ -5,11 +5,14 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use glam::DVec3;
+
 use super::{
     animation, container,
+    container::Parsed,
     document::Document,
     error::{Fault, ImportError, Result},
-    files, limits, material, mesh, meshopt,
+    files, limits, material, mesh, meshopt, metadata,
     options::ImportOptions,
     progress::Progress,
     scene, tally,
@@ -27,6 +30,7 @@ const SUPPORTED_EXTENSIONS: &[&str] = &[
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_iridescence",
@@ -43,6 +47,7 @@ const SUPPORTED_EXTENSIONS: &[&str] = &[
     #[cfg(feature = "basis")]
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "KHR_xmp_json_ld",
 ];
 
 /// How many of each thing a file defines, whether or not a scene uses them.
@@ -72,6 +77,11 @@ pub struct Import {
     pub files: Vec<PathBuf>,
     /// Whatever was skipped or replaced.
     pub warnings: Vec<String>,
+    /// Where the model's origin is in the file's own coordinates. It is zero unless
+    /// [`recenters`](ImportOptions::recenters) has moved the model.
+    pub origin: DVec3,
+    /// What `KHR_xmp_json_ld` says of the whole file, such as `dc:title`, with each value as text.
+    pub metadata: Vec<(String, String)>,
     #[cfg(feature = "gameplay")]
     pub(crate) extras: Extras,
 }
@@ -82,6 +92,8 @@ pub struct Import {
 pub(crate) struct Extras {
     pub of_scene: serde_json::Value,
     pub of_nodes: Vec<serde_json::Value>,
+    /// With each mesh's name.
+    pub of_meshes: Vec<(serde_json::Value, serde_json::Value)>,
     /// The shown scene's.
     pub roots: Option<Vec<usize>>,
 }
@@ -94,35 +106,43 @@ pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Impo
 pub(super) fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
     let _span = tracing::info_span!("load_gltf").entered();
     files::read_whole(path, options.limits.file_bytes)
-        .and_then(|bytes| import(&bytes, &files::Files::beside(path, options), options, progress))
+        .and_then(|bytes| import(&bytes, path, &files::Files::beside(path, options), options, progress))
         .map_err(|fault| fault.in_file(path))
 }
 
 /// Loads a glTF 2.0 file that is in memory. Errors call it `name`. Its URIs are read from [`ImportOptions::root`]; with
 /// none, it reads no file.
 pub fn load_gltf_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Result<Import, ImportError> {
-    import(bytes, &files::Files::within(options), options, &Progress::default())
+    import(bytes, name.as_ref(), &files::Files::within(options), options, &Progress::default())
         .map_err(|fault| fault.in_file(name.as_ref()))
 }
 
-fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress: &Progress) -> Result<Import> {
+fn import(
+    bytes: &[u8],
+    name: &Path,
+    files: &files::Files,
+    options: &ImportOptions,
+    progress: &Progress,
+) -> Result<Import> {
     let limits = &options.limits;
     limits::check("bytes", bytes.len() as u64, limits.file_bytes)?;
-    let (json, binary) = container::parse(bytes, limits)?;
+    let Parsed { json, binary, mut warnings } = container::parse(bytes, name, limits)?;
     let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
     let required: Vec<_> = json.extensions_required.iter().filter(is_unknown).cloned().collect();
     if !required.is_empty() {
         return Err(Fault::Unsupported(format!("it requires {}, which is not supported", required.join(" and "))));
     }
-    let warnings =
-        json.extensions_used.iter().filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored"));
+    // Exporters often leave a material's extensions out of the list.
+    let of_materials = json.materials.iter().filter_map(|material| material["extensions"].as_object());
+    let used = json.extensions_used.iter().chain(of_materials.flat_map(|extensions| extensions.keys()));
+    warnings.extend(used.filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored")));
     progress.expect(json.images.len() + json.meshes.len());
     let tally = tally::Tally::of(&json, files, limits)?;
     let mut document = Document {
         limits,
         progress,
         buffers: files.buffers(&json.buffers, binary)?,
-        warnings: Mutex::new(warnings.collect()),
+        warnings: Mutex::new(warnings),
         json,
         files,
     };
@@ -133,8 +153,8 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
     super::draco::expand(&mut document)?;
     let materials = material::convert_all(&document)?;
     let meshes = mesh::convert_all(&document, &materials, options.lods)?;
-    let mut model = scene::convert(&document, &meshes)?;
-    model.clips = animation::convert_all(&document, &materials, &mut model)?;
+    let (mut model, recentered) = scene::convert(&document, &meshes, options.recenters)?;
+    model.clips = animation::convert_all(&document, &materials, &mut model, &recentered.shifts)?;
 
     let Document { json, warnings, .. } = document;
     let contents = Contents {
@@ -150,11 +170,14 @@ fn import(bytes: &[u8], files: &files::Files, options: &ImportOptions, progress:
     warnings.sort();
     warnings.dedup();
     Ok(Import {
+        origin: recentered.origin,
+        metadata: metadata::of_asset(&json),
         #[cfg(feature = "gameplay")]
         extras: Extras {
             of_scene: json.scenes.get(model.scene).map(|scene| scene.extras.clone()).unwrap_or_default(),
             roots: json.scenes.get(model.scene).map(|scene| scene.nodes.clone()),
             of_nodes: json.nodes.into_iter().map(|node| node.extras).collect(),
+            of_meshes: json.meshes.into_iter().map(|mesh| (mesh.name, mesh.extras)).collect(),
         },
         model,
         contents,

@@ -2,35 +2,15 @@ use std::{
     borrow::Cow,
     fs::File,
     io::{BufRead, BufReader, Cursor, Seek},
-    path::Path,
     sync::Arc,
 };
 
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+use image::{ImageReader, Limits};
 
-use super::{Fault, ImportError, ImportOptions, Result, document::Document, files, limits};
-use crate::asset::{ColorSpace, Environment, Texture};
+use super::{Result, document::Document};
+use crate::asset::{ColorSpace, Texture};
 
 const KTX2: &[u8] = b"\xabKTX 20";
-
-/// Loads an equirectangular Radiance (`.hdr`) picture. Of the options, the limits count.
-pub fn load_environment(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<Environment>, ImportError> {
-    let path = path.as_ref();
-    let load = || {
-        let bytes = files::read_whole(path, options.limits.file_bytes)?;
-        if !bytes.starts_with(b"#?") {
-            return Err(Fault::Unsupported("it is not a Radiance (.hdr) picture".into()));
-        }
-        let decoder = image::codecs::hdr::HdrDecoder::new_nonstrict(Cursor::new(&bytes))
-            .map_err(|error| Fault::at("the header", error))?;
-        limits::check("bytes of texels", decoder.total_bytes(), options.limits.image_bytes)?;
-        let picture =
-            DynamicImage::from_decoder(decoder).map_err(|error| Fault::at("the picture", error))?.into_rgb32f();
-        Environment::new(picture.width(), picture.height(), bytemuck::pod_collect_to_vec(&picture))
-            .map_err(|error| Fault::at("the picture", error))
-    };
-    load().map_err(|fault| fault.in_file(path))
-}
 
 impl Document<'_> {
     /// What its header says that it takes as RGBA.

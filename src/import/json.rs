@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::{DAffine3, DMat4, DQuat, DVec4};
+
 /// Structs whose fields are all optional in the file.
 macro_rules! objects {
     ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
@@ -23,8 +25,18 @@ objects! {
     Asset {
         version: serde_json::Value,
         min_version: Option<String>,
+        extensions: AssetExtensions,
+    }
+    AssetExtensions {
+        #[serde(rename = "KHR_xmp_json_ld")]
+        xmp: Xmp,
+    }
+    Xmp {
+        packet: Option<usize>,
+        packets: Vec<serde_json::Value>,
     }
     Root {
+        asset: Asset,
         extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         extensions: RootExtensions,
@@ -49,6 +61,8 @@ objects! {
         lights: Lights,
         #[serde(rename = "KHR_materials_variants")]
         variants: Variants,
+        #[serde(rename = "KHR_xmp_json_ld")]
+        xmp: Xmp,
     }
     Variants {
         variants: Vec<Named>,
@@ -180,10 +194,10 @@ objects! {
         #[cfg(feature = "gameplay")]
         extras: serde_json::Value,
         children: Vec<usize>,
-        matrix: Option<[f32; 16]>,
-        translation: [f32; 3],
-        rotation: [f32; 4],
-        scale: Option<[f32; 3]>,
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
+        rotation: [f64; 4],
+        scale: Option<[f64; 3]>,
         mesh: Option<usize>,
         skin: Option<usize>,
         camera: Option<usize>,
@@ -276,6 +290,24 @@ objects! {
 impl MeshoptExtensions {
     pub fn get(&self) -> Option<&Meshopt> {
         self.khr.as_ref().or(self.ext.as_ref())
+    }
+}
+
+impl Node {
+    /// Unless it is the identity, which some exporters write beside the other fields.
+    pub fn matrix(&self) -> Option<DMat4> {
+        self.matrix.map(|matrix| DMat4::from_cols_array(&matrix)).filter(|matrix| *matrix != DMat4::IDENTITY)
+    }
+
+    pub fn parent_from_node(&self) -> DAffine3 {
+        self.matrix().map(DAffine3::from_mat4).unwrap_or_else(|| {
+            let rotation = DQuat::from_vec4(DVec4::from(self.rotation).normalize_or(DVec4::W));
+            DAffine3::from_scale_rotation_translation(
+                self.scale.unwrap_or([1.0; 3]).into(),
+                rotation,
+                self.translation.into(),
+            )
+        })
     }
 }
 

@@ -1,9 +1,9 @@
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use glam::Vec2;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{
@@ -11,6 +11,8 @@ use super::{
     document::Document,
     error::look_up,
     images, json,
+    lenient::Lenient,
+    limits,
     material_fields::{FACTORS, SPECULAR_GLOSSINESS, SPECULAR_GLOSSINESS_FACTORS, TEXTURES},
 };
 use crate::asset::{AlphaMode, ColorSpace, Filter, Material, Sampler, Texture, TextureSlot, Wrap};
@@ -28,7 +30,8 @@ type Infos = Vec<(usize, json::TextureInfo)>;
 /// The file's materials, and then glTF's default one.
 pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Converted>> {
     let sources = || document.json.materials.iter().chain([&Value::Null]).enumerate();
-    let infos: Vec<_> = sources().map(|(index, source)| texture_infos(index, source)).collect::<Result<_>>()?;
+    let infos: Vec<_> =
+        sources().map(|(index, source)| texture_infos(document, index, source)).collect::<Result<_>>()?;
     let mut wanted = FxHashSet::default();
     for (index, infos) in infos.iter().enumerate() {
         for (slot, info) in infos {
@@ -46,23 +49,75 @@ pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Converted>> {
     document.progress.expect(wanted.len().saturating_sub(document.json.images.len()));
     let decode = |key: (usize, ColorSpace)| Ok((key, document.progress.step(|| document.texture(key.0, key.1))?));
     let textures: Textures = wanted.into_par_iter().map(decode).collect::<Result<_>>()?;
-    sources().zip(&infos).map(|((index, source), infos)| convert(document, index, source, infos, &textures)).collect()
+    let converted =
+        sources().zip(&infos).map(|((index, source), infos)| convert(document, index, source, infos, &textures));
+    let mut converted = converted.collect::<Result<Vec<_>>>()?;
+    prepare_cut_outs(document, converted.iter_mut().filter_map(|own| Arc::get_mut(&mut own.material)).collect())?;
+    Ok(converted)
+}
+
+/// Gives masked and blended materials base colours whose mipmaps suit their alpha.
+fn prepare_cut_outs(document: &Document<'_>, materials: Vec<&mut Material>) -> Result<()> {
+    // By the texture's address, and the cutoff in the texture's own bytes.
+    let mut users = FxHashMap::<_, Vec<&mut Arc<Texture>>>::default();
+    for Material { base_color_texture, alpha_mode, base_color, .. } in materials {
+        let cutoff = match *alpha_mode {
+            AlphaMode::Opaque => continue,
+            AlphaMode::Mask(cutoff) => Some((cutoff / base_color.w * 255.0).ceil() as u8),
+            AlphaMode::Blend => None,
+        };
+        if let Some(TextureSlot { texture, .. }) = base_color_texture {
+            users.entry((Arc::as_ptr(texture).addr(), cutoff)).or_default().push(texture);
+        }
+    }
+    let copies = users.values().map(|users| users[0].rgba().map_or(0, <[u8]>::len) as u64 / 3 * 4).sum();
+    limits::check("bytes of masked and blended textures", copies, document.limits.decoded_bytes)?;
+    users.into_par_iter().for_each(|((_, cutoff), users)| {
+        let alpha_mode = cutoff.map_or(AlphaMode::Blend, |cutoff| AlphaMode::Mask(f32::from(cutoff) / 255.0));
+        let prepared = users[0].for_alpha_mode(alpha_mode);
+        users.into_iter().for_each(|texture| *texture = prepared.clone());
+    });
+    Ok(())
 }
 
 fn fault(index: usize, pointer: &str, why: impl std::fmt::Display) -> Fault {
-    Fault::at(format_args!("materials[{index}]{}", pointer.replace('/', ".")), why)
+    Fault::at(place(index, pointer), why)
 }
 
-fn texture_infos(index: usize, source: &Value) -> Result<Infos> {
+fn place(index: usize, pointer: &str) -> String {
+    format!("materials[{index}]{}", pointer.replace('/', "."))
+}
+
+/// Reads one field of a material, with a warning if it had to be mended.
+fn read<T: DeserializeOwned>(
+    document: &Document<'_>,
+    index: usize,
+    pointer: &str,
+    value: &Value,
+) -> serde_json::Result<T> {
+    let mended = Cell::default();
+    let field = T::deserialize(Lenient { value, mended: &mended })?;
+    if let Some(what) = mended.get() {
+        document.warn(format!("{}: it has {what}; it is read as it was probably meant", place(index, pointer)));
+    }
+    Ok(field)
+}
+
+fn texture_infos(document: &Document<'_>, index: usize, source: &Value) -> Result<Infos> {
     let mut found = TEXTURES.map(|(pointer, _)| source.pointer(pointer));
-    if let Some(old) = source.pointer(SPECULAR_GLOSSINESS) {
+    if let Some(old) = source.pointer(SPECULAR_GLOSSINESS).filter(|old| !old.is_null()) {
         (found[0], found[1], found[6]) = (old.get("diffuseTexture"), None, found[7]);
     }
-    let present =
-        found.into_iter().enumerate().filter_map(|(slot, info)| Some((slot, info.filter(|info| !info.is_null())?)));
+    let present = found
+        .into_iter()
+        .enumerate()
+        .filter_map(|(slot, info)| Some((slot, info.filter(|info| !info.is_null() && info["index"] != -1)?)));
     present
         .map(|(slot, info)| {
-            Ok((slot, json::TextureInfo::deserialize(info).map_err(|error| fault(index, TEXTURES[slot].0, error))?))
+            Ok((
+                slot,
+                read(document, index, TEXTURES[slot].0, info).map_err(|error| fault(index, TEXTURES[slot].0, error))?,
+            ))
         })
         .collect()
 }
@@ -71,14 +126,21 @@ fn uv_set(info: &json::TextureInfo) -> usize {
     info.extensions.transform.tex_coord.unwrap_or(info.tex_coord)
 }
 
-/// Leaves the field as it is if the file has no value for it.
-fn read_factor(value: Option<&Value>, field: &mut [f32]) -> Result<(), String> {
-    let Some(value) = value.filter(|value| !value.is_null() && !field.is_empty()) else { return Ok(()) };
+/// Leaves as it is what the file has no number for.
+fn read_factor(document: &Document<'_>, index: usize, pointer: &str, source: &Value, field: &mut [f32]) {
+    let Some(value) = source.pointer(pointer).filter(|value| !value.is_null() && !field.is_empty()) else { return };
     let given = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    let numbers: Option<Vec<_>> = given.iter().map(|number| Some(number.as_f64()?.clamp(-1e30, 1e30) as f32)).collect();
-    let numbers = numbers.filter(|numbers| numbers.len() == field.len());
-    field.copy_from_slice(&numbers.ok_or_else(|| format!("{value} is not {} number(s)", field.len()))?);
-    Ok(())
+    let mut is_whole = given.len() == field.len();
+    for (own, given) in field.iter_mut().zip(given) {
+        match read::<f64>(document, index, pointer, given).ok().filter(|_| !given.is_null()) {
+            Some(number) => *own = number.clamp(-1e30, 1e30) as f32,
+            None => is_whole = false,
+        }
+    }
+    if !is_whole {
+        let (place, count) = (place(index, pointer), field.len());
+        document.warn(format!("{place}: it is not {count} number(s); those that are missing get their defaults"));
+    }
 }
 
 fn convert(
@@ -90,9 +152,9 @@ fn convert(
 ) -> Result<Converted> {
     let mut material = Material::default().with_metallic(1.0).with_roughness(1.0);
     material.name = source["name"].as_str().unwrap_or_default().into();
-    material.double_sided = source["doubleSided"] == true;
-    material.unlit = source.pointer("/extensions/KHR_materials_unlit").is_some();
-    material.alpha_mode = match source["alphaMode"].as_str() {
+    material.double_sided = read(document, index, "/doubleSided", &source["doubleSided"]).unwrap_or(false);
+    material.unlit = source.pointer("/extensions/KHR_materials_unlit").is_some_and(|unlit| !unlit.is_null());
+    material.alpha_mode = match source["alphaMode"].as_str().map(str::to_uppercase).as_deref() {
         Some("MASK") => AlphaMode::Mask(0.5),
         Some("BLEND") => AlphaMode::Blend,
         None | Some("OPAQUE") => AlphaMode::Opaque,
@@ -102,12 +164,12 @@ fn convert(
         }
     };
     for (pointer, field) in FACTORS {
-        read_factor(source.pointer(pointer), field(&mut material)).map_err(|why| fault(index, pointer, why))?;
+        read_factor(document, index, pointer, source, field(&mut material));
     }
-    if let Some(old) = source.pointer(SPECULAR_GLOSSINESS) {
+    if let Some(old) = source.pointer(SPECULAR_GLOSSINESS).filter(|old| !old.is_null()) {
         for (pointer, field) in SPECULAR_GLOSSINESS_FACTORS {
             field(&mut material).fill(1.0);
-            read_factor(old.pointer(pointer), field(&mut material)).map_err(|why| fault(index, pointer, why))?;
+            read_factor(document, index, pointer, old, field(&mut material));
         }
         (material.metallic, material.ior, material.roughness) = (0.0, 0.0, 1.0 - material.roughness);
     }
@@ -129,9 +191,7 @@ fn convert(
             .or_else(|| (color_space == ColorSpace::Srgb).then(images::placeholder))
             .map(|picture| TextureSlot {
                 texture: picture,
-                sampler: texture
-                    .sampler
-                    .map_or_else(Sampler::default, |sampler| convert_sampler(&document.json.samplers[sampler])),
+                sampler: texture.sampler.map_or_else(Sampler::default, |sampler| convert_sampler(document, sampler)),
                 uv_set: (Some(uv_set(info)) == uv_sets[1]).into(),
                 scale: scale.map_or(Vec2::ONE, Vec2::from),
                 rotation,
@@ -142,8 +202,19 @@ fn convert(
 }
 
 /// The numbers are OpenGL's.
-fn convert_sampler(sampler: &json::Sampler) -> Sampler {
+fn convert_sampler(document: &Document<'_>, index: usize) -> Sampler {
     use Filter::{Linear, Nearest};
+    let sampler = &document.json.samplers[index];
+    let is_filter = |filter| matches!(filter, 0 | 9728 | 9729 | 9984..=9987);
+    let is_wrap = |wrap| matches!(wrap, 0 | 10497 | 33071 | 33648);
+    if !(is_filter(sampler.mag_filter)
+        && is_filter(sampler.min_filter)
+        && is_wrap(sampler.wrap_s)
+        && is_wrap(sampler.wrap_t))
+    {
+        document
+            .warn(format!("samplers[{index}]: it has a filter or a wrap mode that glTF lacks; the default is used"));
+    }
     let (minify, mipmap) = match sampler.min_filter {
         9728 => (Nearest, None),
         9729 => (Linear, None),

@@ -50,6 +50,7 @@ factors! {
     "/extensions/KHR_materials_volume/thicknessFactor" => transmission.thickness,
     "/extensions/KHR_materials_volume/attenuationColor" => transmission.attenuation_color,
     "/extensions/KHR_materials_volume/attenuationDistance" => transmission.attenuation_distance,
+    "/extensions/KHR_materials_dispersion/dispersion" => transmission.dispersion,
 }
 
 /// These mean the same as the factors that they are put in, once the material has an infinite index of refraction and

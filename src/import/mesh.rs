@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Fault, Result, document::Document, error::look_up, geometry, json, lods, material::Converted};
+use super::{Fault, Result, document::Document, error::look_up, geometry, json, lods, material::Converted, mend};
 use crate::asset::{AlphaMode, Influences, Material, Mesh, MeshData, MeshPart, MorphTarget, Topology};
 
 /// `None` for a mesh with nothing to draw.
@@ -57,7 +57,7 @@ fn convert(
     if used.is_empty() {
         return Ok(None);
     }
-    if makes_lods && data.positions.iter().all(|position| position.is_finite()) {
+    if makes_lods {
         lods::add_lods(&mut data);
     }
     let morph_names = mesh.extras["targetNames"].as_array().into_iter().flatten();
@@ -81,26 +81,48 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Empty if there is no such attribute.
+    /// Empty if there is no such attribute, or if it does not fit the positions.
     fn read<T: Pod>(&self, attributes: &json::Attributes, name: &str) -> Result<Vec<T>> {
+        let Self { document, place, count } = *self;
         let Some(&accessor) = attributes.get(name) else { return Ok(Vec::new()) };
-        let values = self.document.read(accessor, self.place)?;
-        if values.len() != self.count {
-            return Err(Fault::at(
-                self.place,
-                format_args!("{name} has {} elements, and POSITION has {}", values.len(), self.count),
+        let (width, needed) = (document.width(accessor, place)?, size_of::<T>() / 4);
+        if width != needed {
+            document.warn(format!(
+                "{place}: {name} has {width} numbers in each element, where {needed} are needed; it is ignored"
             ));
+            return Ok(Vec::new());
+        }
+        let mut values = document.read(accessor, place)?;
+        if values.len() != count {
+            let (remedy, kept) = if values.len() > count { ("the rest are", count) } else { ("it is", 0) };
+            document.warn(format!(
+                "{place}: {name} has {} elements, and POSITION has {count}; {remedy} ignored",
+                values.len()
+            ));
+            values.truncate(kept);
         }
         Ok(values)
     }
 
     fn colors(&self, attributes: &json::Attributes) -> Result<Vec<Vec4>> {
-        match attributes.get("COLOR_0").map(|&accessor| self.document.width(accessor, self.place)).transpose()? {
-            Some(3) => {
-                Ok(self.read::<Vec3>(attributes, "COLOR_0")?.into_iter().map(|color| color.extend(1.0)).collect())
-            }
-            _ => self.read(attributes, "COLOR_0"),
+        let Some(&accessor) = attributes.get("COLOR_0") else { return Ok(Vec::new()) };
+        let width = self.document.width(accessor, self.place)?;
+        let json::Accessor { component_type, normalized, .. } = self.document.json.accessors[accessor];
+        let full = match component_type {
+            5121 if !normalized => 255.0,
+            5123 if !normalized => 65_535.0,
+            _ => 1.0,
+        };
+        if full != 1.0 {
+            self.document
+                .warn(format!("{}: COLOR_0 is not marked as normalized; it is read as if it were", self.place));
         }
+        Ok(match width {
+            3 => {
+                self.read::<Vec3>(attributes, "COLOR_0")?.into_iter().map(|color| (color / full).extend(1.0)).collect()
+            }
+            _ => self.read::<Vec4>(attributes, "COLOR_0")?.into_iter().map(|color| color / full).collect(),
+        })
     }
 
     fn influences(&self, attributes: &json::Attributes) -> Result<Vec<Vec<Influences>>> {
@@ -113,6 +135,7 @@ impl Reader<'_> {
                 .map(|(joints, weights)| Influences { joints: joints.map(|joint| joint as u16), weights })
                 .collect())
         })
+        .filter(|set| !set.as_ref().is_ok_and(Vec::is_empty))
         .collect()
     }
 }
@@ -134,8 +157,12 @@ fn convert_primitive(
     if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
         return Err(Fault::at(place, format_args!("an index is {index}, and there are only {count} vertices")));
     }
-    let (topology, indices) = as_list(primitive.mode.unwrap_or(4), indices)
-        .map_err(|mode| Fault::at(place, format_args!("{mode} is not a mode")))?;
+    let mode = primitive.mode.unwrap_or(4);
+    if matches!((mode, indices.len() % 2, indices.len() % 3), (1, 1, _) | (4, _, 1..)) {
+        document.warn(format!("{place}: its last line or triangle lacks a corner, and is left out"));
+    }
+    let (topology, indices) =
+        as_list(mode, indices).map_err(|mode| Fault::at(place, format_args!("{mode} is not a mode")))?;
     if indices.is_empty() {
         return Ok(None);
     }
@@ -169,6 +196,14 @@ fn convert_primitive(
         let (positions, normals, tangents) =
             (reader.read(target, "POSITION")?, reader.read(target, normal)?, reader.read(target, tangent)?);
         data.morph_targets.push(MorphTarget { positions, normals, tangents });
+    }
+    let morphed = primitive.targets.iter().flat_map(|target| target.keys());
+    for name in morphed.filter(|name| name.starts_with("COLOR_") || name.starts_with("TEXCOORD_")) {
+        document.warn(format!("{place}: morph targets of {name} are not applied"));
+    }
+    mend::primitive(&mut data, |what| document.warn(format!("{place}: {what}")));
+    if data.indices.is_empty() {
+        return Ok(None);
     }
 
     data = if primitive.indices.is_some() { geometry::without_unused_vertices(data) } else { geometry::welded(data) };

@@ -6,29 +6,37 @@ mod container;
 mod document;
 #[cfg(feature = "draco")]
 mod draco;
+mod environment;
 mod error;
 mod files;
+mod formats;
 mod geometry;
 mod gltf;
 mod images;
 mod json;
+mod lenient;
 mod limits;
 mod loading;
 mod lods;
 mod material;
 mod material_fields;
+mod mend;
 mod mesh;
 mod meshopt;
+mod metadata;
 mod options;
+mod origin;
 mod pointer;
 mod progress;
 mod scene;
 mod tally;
 
+pub use environment::{load_environment, load_environment_with_warnings};
 pub use error::ImportError;
 use error::{Fault, Result};
+#[cfg(feature = "gameplay")]
+pub(crate) use files::folded;
 pub use gltf::{Contents, Import, load_gltf, load_gltf_bytes};
-pub use images::load_environment;
 pub use limits::ImportLimits;
 pub use loading::Loading;
 pub use options::ImportOptions;

@@ -15,10 +15,13 @@ pub struct ImportOptions {
     pub lods: bool,
     /// How much a file may ask for.
     pub limits: ImportLimits,
+    /// Whether a model whose nodes stand more than 10 km out is moved to the origin, in double precision.
+    /// [`Import::origin`](super::Import::origin) then says where it was.
+    pub recenters: bool,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { root: None, lods: true, limits: ImportLimits::default() }
+        Self { root: None, lods: true, limits: ImportLimits::default(), recenters: false }
     }
 }

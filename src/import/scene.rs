@@ -2,15 +2,28 @@
 
 use std::{f32::consts::FRAC_PI_4, sync::Arc};
 
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, DVec3, Mat4, Quat, Vec3, Vec4};
 
-use super::{Fault, Result, document::Document, error::look_up, json, limits};
+use super::{Fault, Result, document::Document, error::look_up, json, limits, mend, origin::Site};
 use crate::asset::{Light, MeshPart, Model, ModelScene, Node, Part, PartKind, Projection, Skeleton, Skin, Transform};
 
-pub(super) fn convert(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> Result<Model> {
+/// How far a model was moved.
+#[derive(Default)]
+pub(super) struct Recentered {
+    pub origin: DVec3,
+    /// What was added to each node's translation. Empty if nothing was.
+    pub shifts: Vec<DVec3>,
+}
+
+pub(super) fn convert(
+    document: &Document<'_>,
+    meshes: &[Option<MeshPart>],
+    recenters: bool,
+) -> Result<(Model, Recentered)> {
     let json = &document.json;
-    let skeleton = skeleton(json, meshes)?;
+    let skeleton = skeleton(document, meshes)?;
     limits::check_depth(&skeleton, document.limits)?;
+    let (skeleton, recentered) = recenter(document, skeleton, meshes, recenters)?;
     let skins: Vec<_> = json
         .skins
         .iter()
@@ -43,8 +56,12 @@ pub(super) fn convert(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> R
         let roots = (0..kinds.len()).filter(|&node| skeleton.nodes()[node].parent.is_none());
         scenes.push(scene(&None, &roots.collect::<Vec<_>>()));
     }
-    let shown = json.scene.unwrap_or(0);
-    if !look_up(&scenes, "scenes", shown, "scene")?.parts.iter().any(|part| matches!(part.kind, PartKind::Mesh(_))) {
+    let mut shown = json.scene.unwrap_or(0);
+    if shown >= scenes.len() {
+        document.warn(format!("scene: there is no scenes[{shown}]; the first is shown"));
+        shown = 0;
+    }
+    if !scenes[shown].parts.iter().any(|part| matches!(part.kind, PartKind::Mesh(_))) {
         document.warn("the scene has nothing to draw".into());
     }
     let cameras = json
@@ -53,16 +70,48 @@ pub(super) fn convert(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> R
         .enumerate()
         .map(|(index, camera)| (camera.name.clone().unwrap_or_default(), lens(document, index, camera)));
     let variants = json.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
-    Ok(Model { scenes, scene: shown, cameras: cameras.collect(), variants, ..Model::new(skeleton, Vec::new()) })
+    let model =
+        Model { scenes, scene: shown, cameras: cameras.collect(), variants, ..Model::new(skeleton, Vec::new()) };
+    Ok((model, recentered))
 }
 
-fn skeleton(json: &json::Root, meshes: &[Option<MeshPart>]) -> Result<Arc<Skeleton>> {
+fn recenter(
+    document: &Document<'_>,
+    skeleton: Arc<Skeleton>,
+    meshes: &[Option<MeshPart>],
+    recenters: bool,
+) -> Result<(Arc<Skeleton>, Recentered)> {
+    let json = &document.json;
+    let Some(site) = Site::of(json, &skeleton, meshes) else { return Ok((skeleton, Recentered::default())) };
+    if !recenters {
+        let (distance, step) = (site.origin.length(), site.origin.length() * f64::from(f32::EPSILON));
+        if step > site.radius / 50.0 {
+            document.warn(format!(
+                "its nodes stand {:.0} km from the origin, where their places are rounded by up to {step:.2} m",
+                distance / 1000.0
+            ));
+        }
+        return Ok((skeleton, Recentered::default()));
+    }
+    let (shifts, mut nodes) = (site.shifts(json, &skeleton), skeleton.nodes().to_vec());
+    for ((node, source), shift) in nodes.iter_mut().zip(&json.nodes).zip(&shifts) {
+        node.rest.translation = (source.parent_from_node().translation + shift).as_vec3();
+    }
+    let skeleton = Skeleton::new(nodes).map_err(|error| Fault::at("nodes", error))?;
+    Ok((skeleton, Recentered { origin: site.origin, shifts }))
+}
+
+fn skeleton(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> Result<Arc<Skeleton>> {
+    let json = &document.json;
     let mut nodes = Vec::with_capacity(json.nodes.len());
     for (index, source) in json.nodes.iter().enumerate() {
         let mut node = Node::new(source.name.clone().unwrap_or_default(), None, rest_transform(source));
         node.is_hidden = source.extensions.visibility.visible == Some(false);
         if !Affine3A::from(node.rest).is_finite() {
             return Err(Fault::at(format_args!("nodes[{index}]"), "its transform is not finite"));
+        }
+        if source.matrix().is_some_and(|matrix| !node.rest.is_all_of(matrix.as_mat4())) {
+            document.warn(format!("nodes[{index}]: its matrix has shear or perspective, which is left out"));
         }
         if let Some(mesh) = source.mesh {
             let part = look_up(meshes, "meshes", mesh, format_args!("nodes[{index}]"))?;
@@ -91,12 +140,12 @@ fn unit_rotation(rotation: Vec4) -> Quat {
 }
 
 fn rest_transform(node: &json::Node) -> Transform {
-    match node.matrix.map(|matrix| Mat4::from_cols_array(&matrix)).filter(|matrix| *matrix != Mat4::IDENTITY) {
-        Some(matrix) => Affine3A::from_mat4(matrix).into(),
+    match node.matrix() {
+        Some(matrix) => Affine3A::from_mat4(matrix.as_mat4()).into(),
         None => Transform {
-            translation: node.translation.into(),
-            rotation: unit_rotation(node.rotation.into()),
-            scale: node.scale.map_or(Vec3::ONE, Vec3::from),
+            translation: DVec3::from(node.translation).as_vec3(),
+            rotation: unit_rotation(node.rotation.map(|part| part as f32).into()),
+            scale: node.scale.map_or(Vec3::ONE, |scale| DVec3::from(scale).as_vec3()),
         },
     }
 }
@@ -104,7 +153,7 @@ fn rest_transform(node: &json::Node) -> Transform {
 fn convert_skin(document: &Document<'_>, index: usize, skin: &json::Skin) -> Result<Arc<Skin>> {
     let place = format!("skins[{index}]");
     skin.joints.iter().try_for_each(|&joint| look_up(&document.json.nodes, "nodes", joint, &place).map(drop))?;
-    let matrices = match skin.inverse_bind_matrices {
+    let mut matrices = match skin.inverse_bind_matrices {
         Some(accessor) => document.read(accessor, &place)?,
         None => vec![Mat4::IDENTITY; skin.joints.len()],
     };
@@ -113,6 +162,9 @@ fn convert_skin(document: &Document<'_>, index: usize, skin: &json::Skin) -> Res
             place,
             format_args!("it has {} joints and {} inverse bind matrices", skin.joints.len(), matrices.len()),
         ));
+    }
+    if mend::replace_non_finite(&mut matrices, Mat4::IDENTITY) {
+        document.warn(format!("{place}: inverse bind matrices that are not finite are taken for the identity"));
     }
     Ok(Skin::new(skin.joints.iter().copied().zip(matrices.into_iter().map(Affine3A::from_mat4))))
 }
@@ -134,6 +186,9 @@ fn parts_at(
                 place,
                 format_args!("its mesh uses joint {}, and its skin has only {joints}", needed - 1),
             ));
+        }
+        if node.skin.is_some() && needed == 0 {
+            document.warn(format!("{place}: it has a skin, and its mesh has no joint weights; it is drawn unskinned"));
         }
         part.instances = instances(document, &node.extensions.instancing.attributes, &place)?;
         if !part.instances.is_empty()
@@ -172,18 +227,28 @@ fn instances(document: &Document<'_>, attributes: &json::Attributes, place: &str
         rotation: rotations.get(i).map_or(Quat::IDENTITY, |&rotation| unit_rotation(rotation)),
         scale: scales.get(i).copied().unwrap_or(Vec3::ONE),
     };
-    Ok((0..count).map(|i| instance(i).into()).collect())
+    let mut instances: Vec<_> = (0..count).map(|i| Affine3A::from(instance(i))).collect();
+    // Scaled to nothing rather than dropped, so that the others keep their indices.
+    let broken =
+        instances.iter_mut().filter(|instance| !instance.is_finite()).map(|instance| *instance = Affine3A::ZERO);
+    if broken.count() > 0 {
+        document.warn(format!("{place}: instances that are not finite are not drawn"));
+    }
+    for name in attributes.keys().filter(|name| !["TRANSLATION", "ROTATION", "SCALE"].contains(&name.as_str())) {
+        document.warn(format!("{place}: its instances' {name} is ignored"));
+    }
+    Ok(instances)
 }
 
 pub(super) fn convert_light(light: &json::Light) -> Result<Light, &str> {
     let (color, intensity) = (light.color.map_or(Vec3::ONE, Vec3::from), light.intensity.unwrap_or(1.0));
-    let converted = match light.r#type.as_str() {
+    let converted = match light.r#type.to_lowercase().as_str() {
         "point" => Light::point(color, intensity),
         "spot" => {
             Light::spot(color, intensity, light.spot.inner_cone_angle, light.spot.outer_cone_angle.unwrap_or(FRAC_PI_4))
         }
         "directional" => Light::directional(color, intensity),
-        other => return Err(other),
+        _ => return Err(&light.r#type),
     };
     Ok(converted.with_range(light.range.filter(|&range| range > 0.0).unwrap_or(f32::INFINITY)))
 }

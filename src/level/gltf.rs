@@ -9,7 +9,7 @@ use super::{Map, MapError, Placement, Sublevel, map::Piece};
 use crate::{
     asset::{Aabb, Clip, Light, LightShape, Model, Part, PartKind, Shadow, Transform},
     class::{Unknown, Value, convert},
-    import::{Import, ImportOptions, load_environment},
+    import::{Import, ImportOptions, load_environment_with_warnings},
     world::{Collider, Shape},
 };
 
@@ -51,6 +51,7 @@ impl Map {
             Reader { map, model: &model, parts: vec![Vec::new(); nodes.len()], moving: Default::default() };
         model.parts().iter().for_each(|part| reader.parts[part.node].push(part));
         reader.warn_of_glare(&scene);
+        reader.warn_of_mesh_extras(&extras.of_meshes);
         let collision = reader.read_scene(&mut scene, folder)?;
 
         let (mut children, mut roots) = (vec![Vec::new(); nodes.len()], Vec::new());
@@ -97,6 +98,23 @@ impl Reader<'_> {
         self.map.warnings.extend(glaring.map(|lux| {
             format!("{}: a sun of {lux} lux makes all white: export with Blender's Lighting Mode at Unitless, or lower the scene's exposure", self.map.file)
         }));
+    }
+
+    /// In Blender, the custom properties of a mesh's data are one tab away from those of its object.
+    fn warn_of_mesh_extras(&mut self, meshes: &[(Value, Value)]) {
+        for (index, (name, extras)) in meshes.iter().enumerate() {
+            let keys: Vec<_> =
+                keys_of(extras.clone()).into_iter().map(|(key, _)| key).filter(|key| key != "targetNames").collect();
+            if !keys.is_empty() {
+                let place =
+                    name.as_str().map_or_else(|| format!("meshes[{index}]"), |name| format!("the mesh {name:?}"));
+                self.map.warnings.push(format!(
+                    "{}: {place}: its extras ({}) are ignored: only the properties of a node or a scene count",
+                    self.map.file,
+                    keys.join(", ")
+                ));
+            }
+        }
     }
 
     fn take<T: serde::de::DeserializeOwned>(
@@ -149,9 +167,12 @@ impl Reader<'_> {
         if let Some(name) = self.take::<String>(keys, "environment", PLACE)? {
             match folder
                 .filter(|_| !name.contains(['/', '\\', ':']))
-                .map(|(folder, options)| load_environment(folder.join(&name), options))
+                .map(|(folder, options)| load_environment_with_warnings(folder.join(&name), options))
             {
-                Some(Ok(environment)) => self.map.environment = Some(environment),
+                Some(Ok((environment, warnings))) => {
+                    self.map.environment = Some(environment);
+                    self.map.warnings.extend(warnings.iter().map(|warning| format!("{name}: {warning}")));
+                }
                 Some(Err(error)) => self.map.mistake(PLACE, format_args!("environment: {error}"))?,
                 None => self.map.mistake(PLACE, format_args!("environment: {name:?} must be a file beside the map"))?,
             }
@@ -193,6 +214,11 @@ impl Reader<'_> {
             let centred = colliders.into_iter().filter(|(_, offset)| offset.translation == Vec3::ZERO);
             self.moving.1.extend(centred.map(|(collider, _)| (node, collider)));
             return Ok(());
+        }
+        if !parts.is_empty() && !own.is_all_of(world_from_node.into()) {
+            self.map
+                .warnings
+                .push(format!("{}: {place}: its parents' scale gives it shear, which is left out", self.map.file));
         }
         let rigid = Transform { scale: Vec3::ONE, ..own };
         let shown = shown.map(|part| (Piece::Part(self.model.content_of(&part, false)), world_from_node));

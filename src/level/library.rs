@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 use super::{Map, MapError};
 use crate::{
     class::nearest,
-    import::{ImportLimits, ImportOptions, load_gltf, load_gltf_bytes},
+    import::{ImportLimits, ImportOptions, folded, load_gltf, load_gltf_bytes},
 };
 
 /// Where a map comes from.
@@ -86,10 +86,9 @@ impl MapLibrary {
     /// A name is only ever compared, and never joined to a path: a server may have chosen it.
     pub fn find(&self, name: &str) -> Result<FoundMap, MapError> {
         let all = self.all();
-        let lower = name.to_lowercase();
+        let lower = folded(name);
         let stem = lower.strip_suffix(".glb").or(lower.strip_suffix(".gltf")).unwrap_or(&lower);
-        let found =
-            all.iter().find(|(known, _)| known == name).or(all.iter().find(|(known, _)| known.to_lowercase() == stem));
+        let found = all.iter().find(|(known, _)| known == name).or(all.iter().find(|(known, _)| folded(known) == stem));
         found.cloned().map(|(name, source)| FoundMap { name, source, limits: self.limits }).ok_or_else(|| {
             MapError::Missing { name: name.into(), nearest: nearest(name, all.iter().map(|(known, _)| known)) }
         })

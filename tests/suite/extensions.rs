@@ -73,8 +73,8 @@ fn every_material_extension_is_read() {
     assert!(textures.as_flattened().iter().all(|slot| slot.is_some()));
 
     file.json["materials"][0]["extensions"]["KHR_materials_ior"]["ior"] = "glass".into();
-    let refused = load_gltf_bytes("bad.glb", &file.glb(), &ImportOptions::default()).unwrap_err().to_string();
-    assert!(refused.starts_with("bad.glb: materials[0].extensions.KHR_materials_ior.ior: "), "{refused}");
+    let warnings = load_gltf_bytes("bad.glb", &file.glb(), &ImportOptions::default()).unwrap().warnings;
+    assert!(warnings.concat().contains("materials[0].extensions.KHR_materials_ior.ior: it is not 1"), "{warnings:?}");
 }
 
 #[test]

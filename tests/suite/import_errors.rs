@@ -21,6 +21,20 @@ fn other_kinds_of_file_are_refused_as_what_they_are() {
     assert_refused(r#"{"asset": {"version": "1.0"}, "meshes": {"box": {}}}"#, "glTF 1.0");
     assert_refused(b"glTF\x01\0\0\0\x14\0\0\0\0\0\0\0\0\0\0\0", "glTF 1.0");
     assert_refused(r#"{"name": "a package"}"#, "JSON, but not glTF");
+
+    let (folder, options) = (tempfile::tempdir().unwrap(), ImportOptions::default());
+    let cases: [(_, &[u8], _); 6] = [
+        ("a.obj", b"# a comment\nv 0 0 0\n", "a Wavefront OBJ file: export it as glTF 2.0"),
+        ("a.STL", &[0; 84], "an STL file"),
+        ("a.usdz", b"PK\x03\x04", "a USDZ file"),
+        ("a.zip", b"PK\x03\x04", "a ZIP archive"),
+        ("a.dae", b"<?xml", "a COLLADA"),
+        ("a.glb", b"ply\nformat ascii 1.0\n", "a PLY file"),
+    ];
+    for (name, bytes, cause) in cases {
+        let message = load_gltf(write(folder.path(), name, bytes), &options).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 // FILE-1
@@ -48,7 +62,6 @@ fn damage_is_named_by_its_place() {
             "accessors[0]: it claims",
         ),
         ("/accessors/0/count", json!(3), "primitives[0]: an index is 3"),
-        ("/accessors/1/count", json!(3), "TEXCOORD_0 has 3 elements"),
         ("/accessors/0/count", json!("four"), "accessors[0].count"),
         ("/bufferViews/1/byteOffset", json!(u64::MAX), "bufferViews[1]: it ends"),
         ("/meshes/0/primitives/0/indices", json!(9), "accessors[9]"),
@@ -99,6 +112,7 @@ fn a_bad_environment_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
         ("hello", "not a Radiance"),
+        ("\x76\x2f\x31\x01", "an OpenEXR picture: convert it"),
         ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n", "and the limit is 1073741824"),
         ("#?RADIANCE\n\n-Y 4 +X 8\n", "the picture"),
     ];

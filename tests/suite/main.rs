@@ -30,6 +30,7 @@ mod import_errors;
 mod imports;
 #[cfg(target_os = "linux")]
 mod interruptions;
+mod irregular_files;
 mod layering;
 mod layers;
 mod limits;

@@ -159,3 +159,16 @@ fn a_maps_cameras_keep_their_lenses_and_its_static_meshes_their_morph_weights() 
         .map(|(x, y)| crate::support::color_at(&picture, x, y)[0] > 200);
     assert_eq!(is_covered, [true, false, false, true]);
 }
+
+#[test]
+fn properties_of_a_mesh_and_shear_are_warned_of() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), File::square());
+    file.json["meshes"][0]["extras"] = json!({ "class": "Prop" });
+    let turned = json!({ "mesh": 0, "rotation": Quat::from_rotation_z(0.7).to_array() });
+    file.json["nodes"] = json!([{ "scale": [3, 1, 1], "children": [1] }, turned]);
+    write(folder.path(), "Level.glb", file.glb());
+    let mut project = plain();
+    project.config.maps = Some(folder.path().into());
+    let said = Game::new(project, "Level").said();
+    assert!(said.contains("meshes[0]: its extras (class) are ignored") && said.contains("shear"), "{said}");
+}
