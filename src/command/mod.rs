@@ -5,6 +5,7 @@
 //! Nothing else crosses.
 
 mod asset_update;
+pub(crate) mod checks;
 mod error;
 mod feedback;
 mod handle;

@@ -4,49 +4,15 @@ use glam::{Affine3, Affine3A, DVec3, Vec4};
 
 use super::{
     CommandError, Instance, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template, Writer,
-    is_valid_origin, writer::ProxyFacts,
+    checks::{check_instances, check_light, check_pose, check_tint, check_transform},
+    is_valid_origin,
+    writer::ProxyFacts,
 };
 use crate::asset::Light;
-
-/// A matrix's entries stay below this, which is far past any scene, so that the squares in bounds stay finite.
-const GREATEST_ENTRY: f32 = 1e15;
-
-#[inline(always)]
-fn check_transform(matrix: &Affine3) -> Result<(), CommandError> {
-    let [a, b, c] = bytemuck::cast::<_, [Vec4; 3]>(*matrix).map(Vec4::abs);
-    if (a + b + c).cmplt(Vec4::splat(GREATEST_ENTRY)).all() {
-        Ok(())
-    } else {
-        Err(CommandError::BadNumber("transform"))
-    }
-}
 
 #[inline(always)]
 fn pack(matrix: impl Into<Affine3A>) -> Affine3 {
     matrix.into().into()
-}
-
-#[inline]
-fn check_tint(tint: [f32; 4]) -> Result<(), CommandError> {
-    if Vec4::from(tint).is_finite() { Ok(()) } else { Err(CommandError::BadNumber("tint")) }
-}
-
-fn check_light(light: &Light) -> Result<(), CommandError> {
-    if light.is_valid() { Ok(()) } else { Err(CommandError::BadNumber("light")) }
-}
-
-fn check_pose(pose: Pose<'_>, needed: u32) -> Result<(), CommandError> {
-    if !pose.joints.is_empty() && pose.joints.len() < needed as usize {
-        return Err(CommandError::JointCount { given: pose.joints.len(), needed: needed as usize });
-    }
-    let numbers = bytemuck::cast_slice::<_, f32>(pose.joints).iter().chain(pose.morph_weights);
-    // A fold, unlike `all`, has no early exit, and so is vectorised.
-    let is_valid = numbers.fold(true, |is_valid, number| is_valid & (number.abs() < GREATEST_ENTRY));
-    if is_valid { Ok(()) } else { Err(CommandError::BadNumber("pose")) }
-}
-
-fn check_instances(instances: &[Instance]) -> Result<(), CommandError> {
-    instances.iter().try_for_each(|instance| check_transform(&instance.transform).and(check_tint(instance.tint)))
 }
 
 impl Writer {

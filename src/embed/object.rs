@@ -52,6 +52,15 @@ pub(super) struct SendContext<'a> {
     pub joints: &'a mut Vec<Affine3>,
 }
 
+/// Only what has changed is sent, so that what the host has set through the writer stays.
+#[derive(Clone, Copy)]
+struct Changes {
+    is_posed: bool,
+    is_moved: bool,
+    is_tinted: bool,
+    is_relayered: bool,
+}
+
 impl Piece {
     pub fn new(content: Content, node: Option<usize>, instances: Option<Vec<Instance>>) -> Self {
         Self { content, node, instances, edited: 0..0, proxy: None, is_shown: true, is_restyled: false }
@@ -147,10 +156,15 @@ impl Object {
         }
         let old = self.sent.replace((self.transform, self.tint, self.layers));
         let is_moved = is_posed || old.is_none_or(|(transform, ..)| transform != self.transform);
-        let is_recolored = old.is_none_or(|(_, tint, layers)| (tint, layers) != (self.tint, self.layers));
+        let changes = Changes {
+            is_posed,
+            is_moved,
+            is_tinted: old.is_none_or(|(_, tint, _)| tint != self.tint),
+            is_relayered: old.is_none_or(|(.., layers)| layers != self.layers),
+        };
         let mut sent = Ok(());
         for index in 0..self.pieces.len() {
-            sent = sent.and(self.send_piece(index, id, context, [is_posed, is_moved, is_recolored]));
+            sent = sent.and(self.send_piece(index, id, context, changes));
         }
         self.sent_origin = self.origin;
         sent
@@ -161,7 +175,7 @@ impl Object {
         index: usize,
         id: ObjectId,
         context: &mut SendContext<'_>,
-        [is_posed, is_moved, is_recolored]: [bool; 3],
+        Changes { is_posed, is_moved, is_tinted, is_relayered }: Changes,
     ) -> Result<(), CommandError> {
         let (SendContext { writer, scene, owners, joints }, piece, animator) =
             (context, &mut self.pieces[index], self.animator.as_ref());
@@ -196,16 +210,17 @@ impl Object {
             (piece.proxy, piece.edited) = (Some(proxy), 0..piece.instances.as_ref().map_or(0, Vec::len));
             owners.insert(proxy, id);
         }
-        // Before anything that the writer may refuse, since it is sent only once.
         if self.origin != if is_new { DVec3::ZERO } else { self.sent_origin } {
             writer.set_origin(proxy, self.origin)?;
         }
-        if is_moved && !is_new {
-            writer.set_transform(proxy, place)?;
+        // A place can still be refused, as the product of its parts. That must not cost the changes after it.
+        let moved = if is_moved && !is_new { writer.set_transform(proxy, place) } else { Ok(()) };
+        let Some(part) = piece.content.mesh() else { return moved };
+        if is_tinted && !is_new {
+            writer.set_tint(proxy, self.tint)?;
         }
-        let Some(part) = piece.content.mesh() else { return Ok(()) };
-        if is_recolored && !is_new {
-            writer.set_tint(proxy, self.tint).and(writer.set_layers(proxy, self.layers))?;
+        if is_relayered && !is_new {
+            writer.set_layers(proxy, self.layers)?;
         }
         if let Some(instances) = &piece.instances {
             writer.truncate_instances(proxy, instances.len())?;
@@ -218,7 +233,7 @@ impl Object {
             joints.extend(part.skin.iter().flat_map(|skin| animator.joint_matrices(skin)));
             writer.set_pose(proxy, Pose { joints, morph_weights: animator.morph_weights(node) })?;
         }
-        Ok(())
+        moved
     }
 }
 

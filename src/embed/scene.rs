@@ -12,6 +12,7 @@ use crate::{
     asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
     command::{
         AssetUpdate, Background, CommandError, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer,
+        checks::{check_instances, check_light, check_tint, check_transform},
         is_valid_origin,
     },
 };
@@ -58,6 +59,8 @@ pub struct Scene {
     removed: Vec<ProxyId>,
     owners: FxHashMap<ProxyId, ObjectId>,
     pub(super) asset_updates: Vec<AssetUpdate>,
+    /// The first value that was skipped since the last update.
+    refusal: Result<(), CommandError>,
     feed: Feed,
     joints: Vec<Affine3>,
     pub(super) stroke: Arc<Mesh>,
@@ -74,6 +77,7 @@ impl Scene {
             removed: Vec::new(),
             owners: FxHashMap::default(),
             asset_updates: Vec::new(),
+            refusal: Ok(()),
             feed: Feed::default(),
             joints: Vec::new(),
             stroke: Mesh::new(shapes::stroke()).expect("the shape is valid"),
@@ -101,8 +105,11 @@ impl Scene {
         &mut self,
         mesh: &Arc<Mesh>,
         material: impl Into<Arc<Material>>,
-        instances: Vec<Instance>,
+        mut instances: Vec<Instance>,
     ) -> ObjectId {
+        if !self.accepts(check_instances(&instances)) {
+            instances.clear();
+        }
         self.insert(Object::new(
             vec![Piece::new(Content::InstancedMesh(part(mesh, material)), None, Some(instances))],
             Transform::IDENTITY,
@@ -126,7 +133,7 @@ impl Scene {
 
     /// Moves an object of any kind.
     pub fn set_transform(&mut self, object: ObjectId, transform: Transform) -> Result<(), ObjectError> {
-        self.edit(object).map(|object| object.transform = transform)
+        self.edit_if(check_place(transform), object, |object| object.transform = transform)
     }
 
     /// Sets the point of the world, in double precision, that an object's transform is measured from: see
@@ -140,7 +147,7 @@ impl Scene {
 
     /// Sets the linear RGBA that an object's base colours are multiplied by.
     pub fn set_tint(&mut self, object: ObjectId, tint: Vec4) -> Result<(), ObjectError> {
-        self.edit(object).map(|object| object.tint = tint)
+        self.edit_if(check_tint(tint.into()), object, |object| object.tint = tint)
     }
 
     /// Sets the [layers](crate::command::DrawOptions::layers) that an object is in. 0 hides it, and its lights too.
@@ -164,17 +171,20 @@ impl Scene {
 
     /// Replaces what [`add_light`](Self::add_light) added.
     pub fn set_light(&mut self, object: ObjectId, light: Light) -> Result<(), ObjectError> {
-        let piece = self.only_piece(object, "a light", |piece| matches!(piece.content, Content::Light(_)))?;
-        (piece.content, piece.is_restyled) = (Content::Light(light), true);
-        Ok(())
+        self.only_piece(object, "a light", |piece| matches!(piece.content, Content::Light(_)))?;
+        self.edit_if(check_light(&light), object, |object| {
+            let piece = &mut object.pieces[0];
+            (piece.content, piece.is_restyled) = (Content::Light(light), true);
+        })
     }
 
     /// Replaces all of an object's instances, lines or points.
     pub fn set_instances(&mut self, object: ObjectId, instances: Vec<Instance>) -> Result<(), ObjectError> {
-        let piece = self.only_piece(object, "made of instances", |piece| piece.instances.is_some())?;
-        (piece.edited, piece.instances) = (0..instances.len(), Some(instances));
-        self.objects[object.0.index].trail = None;
-        Ok(())
+        self.only_piece(object, "made of instances", |piece| piece.instances.is_some())?;
+        self.edit_if(check_instances(&instances), object, |object| {
+            let piece = &mut object.pieces[0];
+            (piece.edited, piece.instances, object.trail) = (0..instances.len(), Some(instances), None);
+        })
     }
 
     /// A model's animator, to play its clips.
@@ -194,6 +204,10 @@ impl Scene {
 
     /// Holds a joint at this place in its parent, whatever the clips say.
     pub fn pose(&mut self, joint: Joint, transform: Transform) -> Result<(), ObjectError> {
+        self.animator(joint.object)?;
+        if !self.accepts(check_place(transform).map_err(|_| CommandError::BadNumber("pose"))) {
+            return Ok(());
+        }
         self.animator(joint.object)?.pose_node(joint.node, Some(transform)).map_err(|_| ObjectError::Gone)
     }
 
@@ -210,8 +224,8 @@ impl Scene {
         self.feed.clone()
     }
 
-    /// Takes in the feed, moves clips on by this many seconds, and writes what has changed. What the writer refuses, a
-    /// transform with NaN for one, is skipped, and the first of that is the error.
+    /// Takes in the feed, moves clips on by this many seconds, and writes what has changed. A value that the writer
+    /// would refuse, such as a transform with NaN, has been skipped as if it were never set. The first is the error.
     pub fn update(&mut self, writer: &mut Writer, seconds: f32) -> Result<(), CommandError> {
         for ((object, node), transform) in self.feed.clone().latest().drain() {
             _ = match node {
@@ -220,7 +234,7 @@ impl Scene {
             };
         }
         writer.update_assets(self.asset_updates.drain(..));
-        let mut sent = writer.remove_batch(&self.removed);
+        let mut sent = std::mem::replace(&mut self.refusal, Ok(())).and(writer.remove_batch(&self.removed));
         self.removed.clear();
         let mut context = SendContext { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };
         self.listed.retain(|&id| {
@@ -301,6 +315,22 @@ impl Scene {
         Ok(object)
     }
 
+    /// Returns whether a value has passed its check. If not, the next update reports that.
+    fn accepts(&mut self, check: Result<(), CommandError>) -> bool {
+        self.refusal = self.refusal.and(check);
+        check.is_ok()
+    }
+
+    pub(super) fn edit_if(
+        &mut self,
+        check: Result<(), CommandError>,
+        id: ObjectId,
+        change: impl FnOnce(&mut Object),
+    ) -> Result<(), ObjectError> {
+        self.objects.get(id.0).ok_or(ObjectError::Gone)?;
+        if self.accepts(check) { self.edit(id).map(change) } else { Ok(()) }
+    }
+
     pub(super) fn only_piece(
         &mut self,
         id: ObjectId,
@@ -311,6 +341,10 @@ impl Scene {
         let is_model = object.animator.is_some();
         object.pieces.first_mut().filter(|piece| !is_model && is_right(piece)).ok_or(ObjectError::WrongKind(what))
     }
+}
+
+fn check_place(transform: Transform) -> Result<(), CommandError> {
+    check_transform(&transform.to_packed_affine())
 }
 
 fn part(mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>) -> MeshPart {

@@ -3,7 +3,10 @@
 use glam::Vec3;
 
 use super::{ObjectError, ObjectId, Scene};
-use crate::{asset::Material, command::Instance};
+use crate::{
+    asset::Material,
+    command::{Instance, checks::check_instances},
+};
 
 /// The segments of a square grid in the XZ plane, this many cells from the origin each way, for
 /// [`Scene::add_strokes`]. Turned by [`Orbit::Z_UP`](super::Orbit::Z_UP), it lies in the XY plane.
@@ -55,15 +58,16 @@ impl Scene {
     pub fn extend_trail(&mut self, line: ObjectId, point: Vec3, most: usize) -> Result<(), ObjectError> {
         let held =
             self.only_piece(line, "a line", |piece| piece.instances.is_some())?.instances.as_ref().map_or(0, Vec::len);
-        let object = self.edit(line)?;
-        let (from, next) = object.trail.unwrap_or((point, held));
-        let (index, piece) = (if next < most { next } else { 0 }, &mut object.pieces[0]);
-        object.trail = Some((point, index + 1));
-        let segments = piece.instances.get_or_insert_default();
-        segments.resize(held.min(most).max(index + 1), Instance::segment(from, point));
-        segments[index] = Instance::segment(from, point);
-        let edited = if piece.edited.is_empty() { index..index } else { piece.edited.clone() };
-        piece.edited = edited.start.min(index)..edited.end.max(index + 1).min(segments.len());
-        Ok(())
+        let last = self.edit(line)?.trail.map_or(point, |(last, _)| last);
+        self.edit_if(check_instances(&[Instance::segment(last, point)]), line, |object| {
+            let (from, next) = object.trail.unwrap_or((point, held));
+            let (index, piece) = (if next < most { next } else { 0 }, &mut object.pieces[0]);
+            object.trail = Some((point, index + 1));
+            let segments = piece.instances.get_or_insert_default();
+            segments.resize(held.min(most).max(index + 1), Instance::segment(from, point));
+            segments[index] = Instance::segment(from, point);
+            let edited = if piece.edited.is_empty() { index..index } else { piece.edited.clone() };
+            piece.edited = edited.start.min(index)..edited.end.max(index + 1).min(segments.len());
+        })
     }
 }

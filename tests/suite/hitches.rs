@@ -12,6 +12,7 @@ use proscenium::{
 use crate::{
     animation::two_joint_strip,
     embedding::{Host, draw, light_a_cube},
+    objects::stage,
     support::*,
 };
 
@@ -107,4 +108,25 @@ fn fifty_large_textures_start_coarse_and_arrive_within_a_budget_a_frame() {
     let whole = rig.picture();
     assert!(count_of(&whole, RED) > 1000 && host.read(&rig, &viewport) == whole.rgba);
     assert!(share_differing(&coarse, &whole.rgba, 140) < 0.01);
+}
+
+// SCENE-6
+#[test]
+fn a_large_texture_that_is_replaced_each_frame_is_shown_whole() {
+    let host = Host::new(false);
+    let (rig, viewport) = hurried(&host, Culling::Auto);
+    let (mut rig, mut scene) = stage(rig);
+    // A column is a pixel wide. The stand-in would be an even mix.
+    let columns = [[255, 0, 0, 255], [0, 255, 0, 255]].concat().repeat(1280 * 1440);
+    let (wall, screen) = (square(320.0), scene.add_mesh(&cube(), unlit(WHITE), at(0.0, 0.0)));
+    for _ in 0..4 {
+        let mut material = unlit(WHITE);
+        material.base_color_texture = Some(Texture::new(2560, 1440, columns.clone(), ColorSpace::Srgb).unwrap().into());
+        scene.set_mesh(screen, &wall, material).unwrap();
+        scene.update(rig.writer(), 0.0).unwrap();
+        draw(&mut rig, &viewport);
+        rig.renderer.end_frame().unwrap();
+    }
+    let picture = host.read(&rig, &viewport);
+    assert!(picture.chunks(4).all(|pixel| pixel[0].abs_diff(pixel[1]) > 200), "{:?}", &picture[..16]);
 }

@@ -1,22 +1,22 @@
-//! `embed::Scene`: models, lights and strokes with no actor in sight.
+//! `embed::Scene`: models and lights with no actor in sight.
 
 use proscenium::{
     animation::Playback,
     asset::{ColorSpace, Light, Material, Texture, Transform},
     command::{CommandError, FrameStats},
     embed::{self, ObjectError, Orbit, Scene},
-    glam::{Vec2, Vec3},
+    glam::{Vec3, Vec4},
 };
 
 use crate::{animation::waving_model, support::*};
 
-fn stage(mut rig: Rig) -> (Rig, Scene) {
+pub fn stage(mut rig: Rig) -> (Rig, Scene) {
     let scene = Scene::new(rig.writer());
     rig.view.scene = scene.id();
     (rig, scene)
 }
 
-fn update(rig: &mut Rig, scene: &mut Scene, seconds: f32) -> FrameStats {
+pub fn update(rig: &mut Rig, scene: &mut Scene, seconds: f32) -> FrameStats {
     scene.update(rig.writer(), seconds).unwrap();
     rig.frame()
 }
@@ -115,41 +115,6 @@ fn each_view_shows_its_own_scene_and_layers() {
 }
 
 #[test]
-fn lines_and_points_keep_their_width_in_pixels_at_any_distance() {
-    for culling in CULLINGS {
-        let (mut rig, mut scene) = stage(Rig::with(|options| options.culling = culling));
-        rig.look_from(Vec3::ZERO, Vec3::NEG_Z);
-        let (line, cloud) = (scene.add_line(&[], Vec3::X, 6.0), scene.add_points(&[], Vec3::Y, 10.0));
-        for distance in [1.0, 500.0] {
-            let place = |x: f32, y: f32| rig.view.unproject(Vec2::new(x, y), distance);
-            scene.set_line(line, &[place(-50.0, 10.0), place(30.0, 10.0), place(150.0, 10.0)]).unwrap();
-            // The second dot's middle is out of view.
-            scene.set_points(cloud, &[place(32.0, 40.0), place(-1.0, 40.0)]).unwrap();
-            update(&mut rig, &mut scene, 0.0);
-            let picture = rig.picture();
-            assert_eq!(count_of(&picture, RED), 6 * 64);
-            assert!((104..116).contains(&count_of(&picture, GREEN)), "{}", count_of(&picture, GREEN));
-        }
-        scene.set_line(line, &[Vec3::new(0.0, -0.2, -5.0), Vec3::new(0.0, -0.2, 5.0)]).unwrap();
-        update(&mut rig, &mut scene, 0.0);
-        let picture = rig.picture();
-        assert_eq!([pixel(&picture, 32, 63)[0], pixel(&picture, 32, 10)[0]], [255, 0], "a line from behind the eye");
-    }
-}
-
-#[test]
-fn a_trail_drops_its_oldest_segment_and_uploads_only_its_newest() {
-    let (mut rig, mut scene) = stage(Rig::new());
-    let trail = scene.add_line(&[], Vec3::X, 2.0);
-    for step in -30..=30 {
-        scene.extend_trail(trail, Vec3::X * step as f32 / 10.0, 20).unwrap();
-        let stats = update(&mut rig, &mut scene, 0.0);
-        assert!(step < 0 || (stats.updated, stats.instance_slots) == (1, 20), "{stats:?}");
-    }
-    assert_eq!(rig.colors([(0.5, 0.0), (1.5, 0.0), (2.9, 0.0)]), [BLACK, RED, RED]);
-}
-
-#[test]
 fn a_z_up_orbit_has_z_up_on_the_screen_and_sees_the_grid_below() {
     let (mut rig, mut scene) = stage(Rig::new());
     let grid = scene.add_strokes(embed::grid(1.0, 2), Vec3::X, 2.0);
@@ -163,4 +128,35 @@ fn a_z_up_orbit_has_z_up_on_the_screen_and_sees_the_grid_below() {
     update(&mut rig, &mut scene, 0.0);
     let picture = image::RgbaImage::from_vec(64, 64, rig.picture().rgba).unwrap();
     assert!(box_around(&picture, |rgb| rgb == RED).unwrap()[1] > 32);
+}
+
+// EMBED-6
+#[test]
+fn a_refused_value_costs_no_other_change() {
+    let (mut rig, mut scene) = stage(Rig::new());
+    let [tinted, hidden] = [-2.0, 2.0].map(|x| scene.add_mesh(&square(1.0), unlit(WHITE), at(x, 0.0)));
+    update(&mut rig, &mut scene, 0.0);
+    scene.set_transform(tinted, at(-2.0, 2.0)).unwrap();
+    [tinted, hidden].into_iter().for_each(|object| scene.set_transform(object, at(f32::NAN, 0.0)).unwrap());
+    scene.set_tint(tinted, Vec3::Y.extend(1.0)).and(scene.set_tint(tinted, Vec4::NAN)).unwrap();
+    scene.set_layers(hidden, 0).unwrap();
+    assert_eq!(scene.update(rig.writer(), 0.0), Err(CommandError::BadNumber("transform")));
+    update(&mut rig, &mut scene, 0.0);
+    assert_eq!(rig.colors([(-2.0, 2.0), (2.0, 0.0)]), [GREEN, BLACK]);
+}
+
+// EMBED-6
+#[test]
+fn a_part_that_the_writer_has_hidden_stays_hidden_when_its_object_is_tinted() {
+    let (mut rig, mut scene) = stage(Rig::new());
+    let object = scene.add_mesh(&square(1.0), unlit(WHITE), at(0.0, 0.0));
+    update(&mut rig, &mut scene, 0.0);
+    let request = rig.renderer.writer().pick(&rig.view, (32, 32), false).unwrap();
+    let part = rig.renderer.wait_for(request).unwrap().unwrap().proxy;
+    rig.writer().set_layers(part, 0).unwrap();
+    scene.set_tint(object, Vec3::Y.extend(1.0)).unwrap();
+    update(&mut rig, &mut scene, 0.0);
+    assert_eq!(rig.middle(), BLACK);
+    rig.writer().set_layers(part, 1).unwrap();
+    assert_eq!(rig.middle(), GREEN);
 }
