@@ -23,6 +23,8 @@ mod view;
 
 pub use device::{wanted_features, wanted_limits};
 pub use error::RenderError;
+#[cfg(feature = "window")]
+pub(crate) use frame::SurfaceSource;
 pub(crate) use frame::WindowHandles;
 pub use frame::{Acquired, Swapchain};
 pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};

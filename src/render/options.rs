@@ -2,7 +2,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Vulkan, Metal or Direct3D 12; failing those, OpenGL.
+    /// Vulkan, Metal or Direct3D 12; failing a hardware adapter of those, OpenGL.
     #[default]
     Auto,
     /// Vulkan.

@@ -9,8 +9,8 @@ use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
 use super::{
     AdapterInfo, RenderError, RendererOptions, Swapchain, Threading, WindowHandles,
-    device::{Connection, Fault, Submitter, fault_of, instance, is_lost, poll},
-    frame::{FrameRunner, Presenter, Reading, Recorded, WindowSwapchain},
+    device::{Commands, Connection, Fault, Submitter, fault_of, instance, is_lost, poll},
+    frame::{FrameRunner, Presenter, Reading, Recorded, SurfaceSource, WindowSwapchain},
     link::{Link, stopped},
 };
 use crate::command::{
@@ -54,7 +54,7 @@ pub struct Renderer {
     #[expect(clippy::vec_box, reason = "packets travel boxed")]
     spare: Vec<Box<FramePacket>>,
     pub(super) options: RendererOptions,
-    stats: FrameStats,
+    pub(super) stats: FrameStats,
     errors: Vec<SceneError>,
     /// In the order of asking.
     pub(super) readings: Vec<Reading>,
@@ -62,6 +62,8 @@ pub struct Renderer {
     pub(super) connection: Connection,
     /// On a lent device.
     pub(super) submitter: Option<Submitter>,
+    /// For a window.
+    pub(crate) surfaces: Option<Arc<SurfaceSource>>,
     pub(super) recovery: Recovery,
     pub(super) failure: Option<RenderError>,
 }
@@ -77,6 +79,9 @@ impl Renderer {
     /// Call this on the window's thread, as macOS and Windows demand: the window's handle is asked for in this call
     /// alone. The renderer can then move to any thread. It holds the window until it is dropped, so if that happens on
     /// another thread, keep an `Arc` of your own and drop it last.
+    ///
+    /// A surface that is lost is made again by the next call that ends a frame. On macOS that call must be on the window's
+    /// thread, unless the window is `app::run`'s.
     pub fn for_window<W>(window: Arc<W>, options: &RendererOptions) -> Result<Self, RenderError>
     where
         W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
@@ -90,11 +95,14 @@ impl Renderer {
             let surface = instance.create_surface(window.clone()).map_err(|error| cannot(&error))?;
             Ok((instance, Some(surface)))
         })?;
-        let swapchain = surface.zip(connection.origin.as_ref());
-        let swapchain = swapchain
-            .map(|(surface, origin)| WindowSwapchain::new(surface, origin, window, options.vsync))
-            .transpose()?;
-        Self::start(connection, swapchain.map(Presenter::new), options)
+        let ((instance, adapter), surface) =
+            connection.origin.clone().zip(surface).expect("an own device for a window has both");
+        let make = move || instance.create_surface(window.clone()).map_err(|error| error.to_string());
+        let surfaces = Arc::new(SurfaceSource::new(make));
+        let swapchain = WindowSwapchain::new(surface, &adapter, surfaces.clone(), options.vsync)?;
+        let mut renderer = Self::start(connection, Some(Presenter::new(swapchain)), options)?;
+        renderer.surfaces = Some(surfaces);
+        Ok(renderer)
     }
 
     /// A renderer that presents to a swapchain of your own.
@@ -132,6 +140,7 @@ impl Renderer {
             textures: FxHashMap::default(),
             submitter: connection.origin.is_none().then(|| Submitter::new(&connection)),
             connection,
+            surfaces: None,
             recovery: Recovery::default(),
             failure: None,
         })
@@ -276,7 +285,14 @@ impl Renderer {
     /// Takes packets back until this frame's is in. Returns whether that happened by the deadline.
     fn receive_through(&mut self, frame: u64, deadline: Option<Instant>) -> Result<bool, RenderError> {
         let has_arrived = self.receive(frame, deadline);
+        self.tend_surface();
         self.recover().map(|()| has_arrived)
+    }
+
+    pub(super) fn tend_surface(&mut self) {
+        if let Some(why) = self.surfaces.as_ref().and_then(|surfaces| surfaces.tend()) {
+            self.report(SceneError::SurfaceFailed(why));
+        }
     }
 
     pub(super) fn receive_all(&mut self) {
@@ -314,7 +330,7 @@ impl Renderer {
         outcome.and_then(|()| self.deliver()).unwrap_or_else(|fault| self.note_fault(fault));
     }
 
-    fn submit(&mut self, commands: Option<(wgpu::CommandBuffer, bool)>) -> Result<(), Fault> {
+    fn submit(&mut self, commands: Option<(Commands, bool)>) -> Result<(), Fault> {
         let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) else { return Ok(()) };
         submitter.wait()?;
         submitter.submit(self.stats.frame, commands)?;

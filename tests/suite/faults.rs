@@ -79,7 +79,7 @@ fn a_swapchain_is_given_its_last_picture_again_on_the_new_device() {
     rig.renderer.device().destroy();
     rig.renderer.flush().unwrap();
     assert_lost_once(&mut rig);
-    assert_eq!(screen.get().presented, 2);
+    assert_eq!(Some(screen.get()).map(|screen| (screen.presented, screen.released)), Some((2, 1)));
 }
 
 // WIN-8

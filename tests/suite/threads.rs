@@ -27,6 +27,9 @@ pub struct Screen {
     /// How many acquires are to fail.
     outdated: usize,
     is_hidden: bool,
+    /// How many configures the device is to refuse.
+    refused: usize,
+    pub released: usize,
     /// Each present waits for a message, until the sender is dropped.
     gate: Option<Receiver<()>>,
     pub on_present: Option<fn()>,
@@ -42,7 +45,7 @@ impl Strings {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn gate(&self) -> Sender<()> {
+    pub fn gate(&self) -> Sender<()> {
         let (opener, gate) = crossbeam_channel::unbounded();
         self.get().gate = Some(gate);
         opener
@@ -53,7 +56,10 @@ struct Puppet(Strings, Option<wgpu::Texture>);
 
 impl Swapchain for Puppet {
     fn configure(&mut self, device: &wgpu::Device, size: UVec2) {
-        self.0.get().configured.push(size);
+        let mut screen = self.0.get();
+        screen.configured.push(size);
+        let size = if screen.refused > 0 { UVec2::ZERO } else { size };
+        screen.refused = screen.refused.saturating_sub(1);
         self.1 = Some(device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
@@ -82,6 +88,11 @@ impl Swapchain for Puppet {
         let mut screen = self.0.get();
         screen.presented += 1;
         screen.used_on = Some(thread::current().id());
+    }
+
+    fn release(&mut self) {
+        self.0.get().released += 1;
+        self.1 = None;
     }
 }
 
@@ -197,6 +208,16 @@ fn the_latest_of_many_resizes_wins_and_an_outdated_surface_is_retried() {
     assert_eq!(frame(), (2, 3), "it is configured again, and shown in the same frame");
     strings.get().outdated = 3;
     assert_eq!([frame(), frame(), frame()], [(3, 3), (4, 3), (5, 4)], "one configure a frame");
+}
+
+// WIN-9
+#[test]
+fn a_refused_configure_is_reported_and_tried_again() {
+    let (mut rig, strings) = windowed(|_| {});
+    strings.get().refused = 2;
+    let frames = [(); 3].map(|()| rig.frame()).map(|stats| (stats.views_drawn, stats.is_incomplete));
+    assert_eq!((frames, strings.get().released), ([(0, true), (0, true), (1, false)], 2));
+    assert!(matches!(rig.renderer.take_errors()[..], [SceneError::SurfaceFailed(_), ..]));
 }
 
 // WIN-4, PROXY-17

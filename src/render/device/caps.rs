@@ -1,7 +1,11 @@
 //! What the renderer would like of a device, and what it does with the one that it has.
 
-use wgpu::Features;
+use wgpu::{
+    Features,
+    TextureFormat::{Depth32Float, Rg32Uint, Rgba16Float, Rgba32Uint},
+};
 
+use super::try_validated;
 use crate::render::{AdapterInfo, Backend, Culling, RenderError, RendererOptions};
 
 pub(super) const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
@@ -43,6 +47,9 @@ pub struct Caps {
     pub has_first_instance: bool,
     /// Whether a shader can read a depth texture's texels, which GL does not allow.
     pub reads_depth: bool,
+    /// Whether compressed textures can be uploaded. wgpu pads their rows, and OpenGL reads them as if it had not.
+    #[cfg(feature = "basis")]
+    pub uploads_blocks: bool,
     pub has_msaa: bool,
     pub has_line_mode: bool,
     pub anisotropy: u16,
@@ -67,6 +74,16 @@ impl Caps {
         if limits.max_storage_buffers_per_shader_stage < 4 {
             return unsupported("storage buffers");
         }
+        for (format, what) in [
+            (Rgba16Float, "half-float render targets"),
+            (Rgba32Uint, "integer render targets"),
+            (Rg32Uint, "integer render targets"),
+            (Depth32Float, "floating-point depth"),
+        ] {
+            if !can_draw_to(device, format, 1) {
+                return unsupported(what);
+            }
+        }
         let has_compute =
             limits.max_compute_invocations_per_workgroup >= 64 && limits.max_storage_buffers_per_shader_stage >= 8;
         // The no-op device calls itself a CPU, but stands in for hardware.
@@ -87,17 +104,35 @@ impl Caps {
             has_compute,
             has_first_instance: features.contains(Features::INDIRECT_FIRST_INSTANCE) && !is_gl,
             reads_depth: !is_gl,
-            has_msaa: true,
+            #[cfg(feature = "basis")]
+            uploads_blocks: !is_gl,
+            has_msaa: [Rgba16Float, Depth32Float].into_iter().all(|format| can_draw_to(device, format, 4)),
             has_line_mode: features.contains(Features::POLYGON_MODE_LINE),
             anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
             culling,
             streams_instances: is_software && culling != Culling::Gpu,
             avoids_hitches: options.avoids_hitches == Some(true),
             measures,
-            timestamp_period: (measures && features.contains(TIMESTAMPS)).then(|| queue.get_timestamp_period()),
+            timestamp_period: (measures && features.contains(Features::TIMESTAMP_QUERY))
+                .then(|| queue.get_timestamp_period()),
         };
         Ok((caps, AdapterInfo { name: about.name, backend: backend_of(about.backend), is_software, culling }))
     }
+}
+
+/// Asks by trying, since a lent device comes without its adapter.
+fn can_draw_to(device: &wgpu::Device, format: wgpu::TextureFormat, sample_count: u32) -> bool {
+    let probe = wgpu::TextureDescriptor {
+        label: Some("probe"),
+        size: wgpu::Extent3d::default(),
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    };
+    try_validated(device, || device.create_texture(&probe)).is_ok()
 }
 
 fn backend_of(backend: wgpu::Backend) -> Backend {

@@ -2,8 +2,13 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::{DownlevelFlags, Features};
 
-use super::{Caps, caps::TIMESTAMPS, wanted_features, wanted_limits};
-use crate::render::{AdapterInfo, Backend, RenderError, RendererOptions};
+use super::{
+    Caps,
+    adapters::{Offer, backend_sets, may_have_gpu, shortlist, slowness},
+    caps::TIMESTAMPS,
+    wanted_features, wanted_limits,
+};
+use crate::render::{AdapterInfo, RenderError, RendererOptions};
 
 /// A device, and what is known of it.
 #[derive(Clone)]
@@ -18,20 +23,10 @@ pub struct Connection {
     pub loss: Arc<OnceLock<String>>,
 }
 
-/// The backends to try, in turn. GL comes last and alone, since merely listing its adapters is slow.
-fn backend_sets(backend: Backend) -> &'static [wgpu::Backends] {
-    match backend {
-        Backend::Auto => &[wgpu::Backends::PRIMARY, wgpu::Backends::GL],
-        Backend::Vulkan => &[wgpu::Backends::VULKAN],
-        Backend::Metal => &[wgpu::Backends::METAL],
-        Backend::Dx12 => &[wgpu::Backends::DX12],
-        Backend::Gl => &[wgpu::Backends::GL],
-        Backend::Noop => &[wgpu::Backends::NOOP],
-    }
-}
-
 pub fn instance(mut descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {
     descriptor.backends = backends;
+    // By default that is DXC where `dxcompiler.dll` is found, and else FXC.
+    descriptor.backend_options.dx12 = descriptor.backend_options.dx12.with_env();
     descriptor.backend_options.noop.enable = true;
     // Only our own kernel writes indirect draws, and no shader reads a draw's first vertex or instance, so wgpu's
     // pass that checks and patches them has nothing to do.
@@ -50,50 +45,60 @@ impl Connection {
         options: &RendererOptions,
         prepare: impl Fn(wgpu::Backends) -> Result<(wgpu::Instance, Option<wgpu::Surface<'static>>), RenderError>,
     ) -> Result<(Self, Option<wgpu::Surface<'static>>), RenderError> {
-        let (mut offered, mut failure) = (Vec::new(), None);
-        for &backends in backend_sets(options.backend) {
-            let Ok((instance, surface)) = prepare(backends).map_err(|error| failure = Some(error)) else { continue };
+        let (mut surfaces, mut failure) = (Vec::new(), None);
+        let sets = backend_sets(options.backend).iter().filter_map(|&backends| {
+            let (instance, surface) = prepare(backends).map_err(|error| failure = Some(error)).ok()?;
             let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));
             adapters.retain(|adapter| surface.as_ref().is_none_or(|surface| adapter.is_surface_supported(surface)));
-            adapters.sort_by_key(|adapter| slowness(adapter.get_info().device_type));
-            for adapter in adapters {
-                let name = adapter.get_info().name;
-                let is_asked_for = |asked: &String| match asked.parse::<usize>() {
-                    Ok(index) => index == offered.len(),
-                    Err(_) => name.to_lowercase().contains(&asked.to_lowercase()),
-                };
-                if options.adapter.as_ref().is_none_or(is_asked_for) {
-                    return Ok((Self::connect(&instance, adapter, options)?, surface));
-                }
-                offered.push(format!("{}: {name}", offered.len()));
+            let set = surfaces.len();
+            surfaces.push(surface);
+            let offer = |adapter: wgpu::Adapter| {
+                let about = adapter.get_info();
+                Offer { name: about.name, kind: about.device_type, adapter: (instance.clone(), adapter, set) }
+            };
+            Some(adapters.into_iter().map(offer).collect())
+        });
+        let offers = shortlist(sets, options.adapter.as_deref(), may_have_gpu);
+        let surface_error = failure.map(|error| error.to_string());
+        let no_adapter = RenderError::NoAdapter { backend: options.backend, surface_error };
+        let offers = match (offers, &options.adapter) {
+            (Err(offered), Some(asked)) if !offered.is_empty() => {
+                return Err(RenderError::UnknownAdapter { asked: asked.clone(), offered });
+            }
+            (offers, _) => offers.unwrap_or_default(),
+        };
+
+        // An old GPU may lack what a software adapter has.
+        let mut first_error = None;
+        for Offer { adapter: (instance, adapter, set), .. } in offers {
+            match Self::connect(&instance, adapter, options) {
+                Ok(connection) => return Ok((connection, surfaces.swap_remove(set))),
+                Err(error) => _ = first_error.get_or_insert(error),
             }
         }
-        Err(match &options.adapter {
-            Some(asked) if !offered.is_empty() => RenderError::UnknownAdapter { asked: asked.clone(), offered },
-            _ => RenderError::NoAdapter {
-                backend: options.backend,
-                surface_error: failure.map(|error| error.to_string()),
-            },
-        })
+        Err(first_error.unwrap_or(no_adapter))
     }
 
-    /// A new device in place of a lost one: on the same adapter, or if that is gone, on the best of its backend.
+    /// A device that does nothing, to stand in while a lost one is let go of.
+    pub fn stand_in(&self) -> Self {
+        let (device, queue) = wgpu::Device::noop(&Default::default());
+        Self { device, queue, origin: None, ..self.clone() }
+    }
+
+    /// A new device in place of a lost one: on the same adapter, or with `takes_any`, on the best of its backend.
     pub fn reopen(
         instance: &wgpu::Instance,
-        old: &wgpu::Adapter,
+        old: &wgpu::AdapterInfo,
+        takes_any: bool,
         options: &RendererOptions,
     ) -> Result<Self, RenderError> {
-        let old = old.get_info();
         let adapters = pollster::block_on(instance.enumerate_adapters(old.backend.into())).into_iter();
-        let best = adapters.min_by_key(|adapter| {
+        let best = adapters.filter(|adapter| takes_any || adapter.get_info().name == old.name).min_by_key(|adapter| {
             let about = adapter.get_info();
             (about.name != old.name, slowness(about.device_type))
         });
-        Self::connect(
-            instance,
-            best.ok_or(RenderError::NoAdapter { backend: options.backend, surface_error: None })?,
-            options,
-        )
+        let best = best.ok_or(RenderError::NoAdapter { backend: options.backend, surface_error: None })?;
+        Self::connect(instance, best, options)
     }
 
     fn connect(
@@ -131,24 +136,11 @@ impl Connection {
         let told = loss.clone();
         device.set_device_lost_callback(move |_, why| _ = told.set(why));
 
-        let multisamples = |format| adapter.get_texture_format_features(format).flags.sample_count_supported(4);
-        let (mut caps, info) = Caps::of(&device, &queue, options)?;
-        caps.has_msaa =
-            multisamples(wgpu::TextureFormat::Rgba16Float) && multisamples(wgpu::TextureFormat::Depth32Float);
+        let (caps, info) = Caps::of(&device, &queue, options)?;
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         if info.is_software && options.tunes_heap {
             super::glibc::keep_freed_memory();
         }
         Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), loss })
-    }
-}
-
-fn slowness(kind: wgpu::DeviceType) -> u8 {
-    match kind {
-        wgpu::DeviceType::DiscreteGpu => 0,
-        wgpu::DeviceType::IntegratedGpu => 1,
-        wgpu::DeviceType::VirtualGpu => 2,
-        wgpu::DeviceType::Other => 3,
-        wgpu::DeviceType::Cpu => 4,
     }
 }

@@ -65,6 +65,13 @@ pub fn try_allocate<T>(device: &wgpu::Device, what: &'static str, make: impl FnO
     error_of(scope).map_or(Ok(made), |_| Err(SceneError::OutOfMemory(what)))
 }
 
+/// Runs work that the device may refuse without failing the frame.
+pub fn try_validated<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+    let scope = device.push_error_scope(ErrorFilter::Validation);
+    let result = work();
+    error_of(scope).map_or(Ok(result), Err)
+}
+
 /// Outside a browser the answer is there at once, and blocking for it would allocate.
 fn error_of(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
     match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {

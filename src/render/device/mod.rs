@@ -1,5 +1,6 @@
 //! The adapter and device: opening them, their capabilities, their faults, and the queue.
 
+mod adapters;
 mod caps;
 mod connection;
 mod fault;
@@ -10,5 +11,5 @@ mod submitter;
 pub(super) use caps::Caps;
 pub use caps::{wanted_features, wanted_limits};
 pub(super) use connection::{Connection, instance};
-pub(super) use fault::{Fault, fault_of, is_lost, poll, try_allocate, with_error_scopes};
-pub(super) use submitter::Submitter;
+pub(super) use fault::{Fault, fault_of, is_lost, poll, try_allocate, try_validated, with_error_scopes};
+pub(super) use submitter::{Commands, Submitter};

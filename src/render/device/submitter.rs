@@ -1,5 +1,11 @@
 use super::{Connection, Fault, poll, with_error_scopes};
 
+/// A frame's commands. The parts after the first are finished one by one, as they are submitted.
+pub struct Commands {
+    pub first: wgpu::CommandBuffer,
+    pub rest: Vec<wgpu::CommandEncoder>,
+}
+
 /// The only user of the queue. On our own device the render thread has it, and on a lent one the host's thread.
 pub struct Submitter {
     connection: Connection,
@@ -11,9 +17,12 @@ impl Submitter {
         Self { connection: connection.clone(), last: None }
     }
 
-    pub fn submit(&mut self, frame: u64, commands: wgpu::CommandBuffer) -> Result<(), Fault> {
+    pub fn submit(&mut self, frame: u64, Commands { first, rest }: Commands) -> Result<(), Fault> {
         let _span = tracing::info_span!("submit", frame).entered();
-        self.last = Some(self.with_queue(|queue| queue.submit([commands]))?);
+        self.last = Some(self.with_queue(|queue| queue.submit([first]))?);
+        for part in rest {
+            self.last = Some(self.with_queue(|queue| queue.submit([part.finish()]))?);
+        }
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod reading;
 #[cfg(feature = "capture")]
 mod recording;
 mod runner;
+mod surface_source;
 mod swapchain;
 #[cfg(test)]
 mod tests;
@@ -13,11 +14,14 @@ mod tests;
 mod translation_tests;
 mod viewport;
 mod window_handles;
+mod window_swapchain;
 
 pub(super) use reading::Reading;
 #[cfg(feature = "capture")]
 pub(super) use recording::Recording;
 pub(super) use runner::{FrameRunner, Recorded};
+pub(crate) use surface_source::SurfaceSource;
+pub(super) use swapchain::Presenter;
 pub use swapchain::{Acquired, Swapchain};
-pub(super) use swapchain::{Presenter, WindowSwapchain};
 pub(crate) use window_handles::WindowHandles;
+pub(super) use window_swapchain::WindowSwapchain;

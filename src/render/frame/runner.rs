@@ -11,7 +11,7 @@ use super::{
 use crate::{
     command::{Feedback, FramePacket, FrameStats, Read, SceneError, View, ViewportId},
     render::{
-        device::{Connection, Fault, Submitter, with_error_scopes},
+        device::{Commands, Connection, Fault, Submitter, with_error_scopes},
         gpu::{Gpu, default_view},
         pipelines::Pipeline,
         view::{Output, RenderContext, ViewState},
@@ -44,7 +44,7 @@ pub struct FrameRunner {
 #[derive(Default)]
 pub struct Recorded {
     /// For the host's thread to submit, and whether it is then to wait for the device.
-    pub commands: Option<(wgpu::CommandBuffer, bool)>,
+    pub commands: Option<(Commands, bool)>,
     /// The viewports that have a new texture, or none any more.
     pub textures: Vec<(ViewportId, Option<wgpu::TextureView>)>,
     pub readings: Vec<Reading>,
@@ -229,7 +229,9 @@ impl FrameRunner {
             self.is_window_incomplete = state.is_incomplete;
             return false;
         };
-        let Some(texture) = waiting(&mut self.waited, || presenter.acquire(&self.context.gpu.device, view.size)) else {
+        let acquire = || presenter.acquire(&self.context.gpu.device, view.size, &mut feedback.errors);
+        let Some(texture) = waiting(&mut self.waited, acquire) else {
+            self.is_window_incomplete = presenter.is_unconfigured();
             return false;
         };
         self.window.draw(&mut self.context, view, Output::Picture(&default_view(&texture)), feedback);
@@ -241,9 +243,9 @@ impl FrameRunner {
     fn submit(
         &mut self,
         packet: &FramePacket,
-        commands: wgpu::CommandBuffer,
+        commands: Commands,
         presents: bool,
-    ) -> Result<Option<(wgpu::CommandBuffer, bool)>, Fault> {
+    ) -> Result<Option<(Commands, bool)>, Fault> {
         let Some(submitter) = &mut self.submitter else { return Ok(Some((commands, packet.waits_for_device))) };
         // At most one frame is recorded ahead of the device. More would only add lag and staging memory.
         waiting(&mut self.waited, || submitter.wait())?;

@@ -1,9 +1,6 @@
-use std::sync::Arc;
-
 use glam::UVec2;
 
-use super::WindowHandles;
-use crate::render::RenderError;
+use crate::{command::SceneError, render::device::try_validated};
 
 /// The answer to asking a swapchain for a texture.
 #[derive(Debug)]
@@ -31,6 +28,12 @@ pub trait Swapchain: Send + 'static {
 
     /// Shows the acquired texture, whose drawing has been submitted to `queue`. It may block.
     fn present(&mut self, queue: &wgpu::Queue);
+
+    /// Drops all that it holds of the device. [`configure`](Self::configure) comes before the next `acquire`.
+    ///
+    /// It is called after a `configure` that the device refused. It is also called when the device is lost, on the
+    /// renderer's owner's thread: Direct3D 12 opens no new device on an adapter while anything of the old one lives.
+    fn release(&mut self) {}
 }
 
 /// Keeps a swapchain at the size of the view.
@@ -49,11 +52,28 @@ impl Presenter {
         Self { configured: None, ..self }
     }
 
-    pub fn acquire(&mut self, device: &wgpu::Device, size: UVec2) -> Option<wgpu::Texture> {
+    pub fn release(&mut self) {
+        self.swapchain.release();
+        self.configured = None;
+    }
+
+    /// Whether the last frame was not shown, and the next would try again.
+    pub fn is_unconfigured(&self) -> bool {
+        self.configured.is_none()
+    }
+
+    pub fn acquire(
+        &mut self,
+        device: &wgpu::Device,
+        size: UVec2,
+        errors: &mut Vec<SceneError>,
+    ) -> Option<wgpu::Texture> {
         loop {
             let is_fresh = self.configured.replace(size) != Some(size);
-            if is_fresh {
-                self.swapchain.configure(device, size);
+            if is_fresh && let Err(error) = try_validated(device, || self.swapchain.configure(device, size)) {
+                errors.push(SceneError::SurfaceFailed(error.to_string()));
+                self.release();
+                return None;
             }
             match self.swapchain.acquire() {
                 Acquired::Texture(texture) => return Some(texture),
@@ -63,79 +83,6 @@ impl Presenter {
             if is_fresh {
                 return None;
             }
-        }
-    }
-}
-
-pub struct WindowSwapchain {
-    // Declared before the surface, so that it is dropped first.
-    current: Option<wgpu::SurfaceTexture>,
-    surface: wgpu::Surface<'static>,
-    configuration: wgpu::SurfaceConfiguration,
-    /// What the surface was last configured with.
-    device: Option<wgpu::Device>,
-    instance: wgpu::Instance,
-    window: Arc<WindowHandles>,
-}
-
-impl WindowSwapchain {
-    pub fn new(
-        surface: wgpu::Surface<'static>,
-        (instance, adapter): &(wgpu::Instance, wgpu::Adapter),
-        window: Arc<WindowHandles>,
-        vsync: bool,
-    ) -> Result<Self, RenderError> {
-        use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
-        let offered = surface.get_capabilities(adapter).formats;
-        // The shader's own encoding makes a window's pixels equal a capture's.
-        let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
-            .into_iter()
-            .find(|format| offered.contains(format));
-        let (Some(format), Some(default)) = (format, surface.get_default_config(adapter, 1, 1)) else {
-            return Err(RenderError::Surface(format!("it offers no 8-bit format, only {offered:?}")));
-        };
-        let present_mode = if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        Ok(Self {
-            current: None,
-            surface,
-            configuration: wgpu::SurfaceConfiguration { format, present_mode, ..default },
-            device: None,
-            instance: instance.clone(),
-            window,
-        })
-    }
-}
-
-impl Swapchain for WindowSwapchain {
-    fn configure(&mut self, device: &wgpu::Device, size: UVec2) {
-        self.current = None;
-        // Only Metal's surfaces can change devices.
-        if self.device.as_ref().is_some_and(|old| old != device)
-            && device.adapter_info().backend != wgpu::Backend::Metal
-        {
-            let Ok(surface) = self.instance.create_surface(self.window.clone()) else { return };
-            self.surface = surface;
-        }
-        self.device = Some(device.clone());
-        (self.configuration.width, self.configuration.height) = size.into();
-        self.surface.configure(device, &self.configuration);
-    }
-
-    fn acquire(&mut self) -> Acquired {
-        use wgpu::CurrentSurfaceTexture as Current;
-        match self.surface.get_current_texture() {
-            // A suboptimal one shows correctly, and the resize that usually caused it is on its way.
-            Current::Success(frame) | Current::Suboptimal(frame) => {
-                Acquired::Texture(self.current.insert(frame).texture.clone())
-            }
-            Current::Outdated | Current::Lost => Acquired::Outdated,
-            Current::Timeout | Current::Occluded | Current::Validation => Acquired::Unavailable,
-        }
-    }
-
-    fn present(&mut self, queue: &wgpu::Queue) {
-        if let Some(frame) = self.current.take() {
-            queue.present(frame);
         }
     }
 }

@@ -12,8 +12,8 @@ pub(crate) struct WindowHandles {
     _owner: Option<Arc<dyn Debug + Send + Sync>>,
 }
 
-// SAFETY: the handles are only copied out, to make a surface. AppKit alone forbids that on another thread, and there the
-// one surface is made on the window's own.
+// SAFETY: the handles are only copied out, to make a surface. AppKit alone forbids that on another thread, and there
+// `SurfaceSource` makes surfaces only on the window's own.
 unsafe impl Send for WindowHandles {}
 // SAFETY: as above.
 unsafe impl Sync for WindowHandles {}

@@ -2,14 +2,16 @@
 
 use glam::UVec2;
 
+use super::FrameEncoder;
+
 /// Begins a render pass with any number of colour attachments.
 pub fn begin_pass<'encoder>(
-    encoder: &'encoder mut wgpu::CommandEncoder,
+    encoder: &'encoder mut FrameEncoder,
     label: &str,
     color_attachments: &[Option<wgpu::RenderPassColorAttachment<'_>>],
     depth_stencil_attachment: Option<wgpu::RenderPassDepthStencilAttachment<'_>>,
 ) -> wgpu::RenderPass<'encoder> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+    encoder.begin_render_pass(wgpu::RenderPassDescriptor {
         label: Some(label),
         color_attachments,
         depth_stencil_attachment,

@@ -24,8 +24,7 @@ impl Dispatch {
 
     pub fn run_grid(&mut self, gpu: &mut Gpu, kernel: Kernel, bindings: &[(u32, Binding<'_>)], grid: UVec2) {
         let Some(pipeline) = self.pipeline.get(&mut gpu.pipelines, kernel.into()) else { return };
-        let label = Some(kernel.1);
-        let mut pass = gpu.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        let mut pass = gpu.encoder.begin_compute_pass(kernel.1);
         pass.set_pipeline(pipeline.compute());
         pass.set_bind_group(0, self.bindings.get(&gpu.device, pipeline.layout(), bindings), &[]);
         pass.dispatch_workgroups(grid.x, grid.y, 1);

@@ -3,10 +3,13 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use glam::UVec2;
 
-use super::{Target, TextureDesc, queries::Queries, staging::Staging, target_pool::TargetPool};
+use super::{FrameEncoder, Target, TextureDesc, queries::Queries, staging::Staging, target_pool::TargetPool};
 use crate::{
     command::GpuStats,
-    render::{device::Caps, pipelines::Pipelines},
+    render::{
+        device::{Caps, Commands},
+        pipelines::Pipelines,
+    },
 };
 
 /// The device, and the frame that is being recorded. Uploads are copies in the same stream as the passes, so a buffer can be rewritten
@@ -14,7 +17,7 @@ use crate::{
 pub struct Gpu {
     pub device: wgpu::Device,
     pub caps: Caps,
-    pub encoder: wgpu::CommandEncoder,
+    pub encoder: FrameEncoder,
     pub pipelines: Pipelines,
     pub queries: Queries,
     pub targets: TargetPool,
@@ -24,7 +27,7 @@ pub struct Gpu {
 impl Gpu {
     pub fn new(device: wgpu::Device, caps: Caps) -> Self {
         Self {
-            encoder: frame_encoder(&device),
+            encoder: FrameEncoder::new(&device),
             pipelines: Pipelines::new(&device, &caps),
             queries: Queries::new(&device, &caps),
             targets: TargetPool::default(),
@@ -119,17 +122,13 @@ impl Gpu {
         self.queries.begin(&mut self.encoder, frame);
     }
 
-    pub fn finish_frame(&mut self) -> wgpu::CommandBuffer {
+    pub fn finish_frame(&mut self) -> Commands {
         self.queries.end(&mut self.encoder);
         self.staging.finish(&self.encoder);
-        std::mem::replace(&mut self.encoder, frame_encoder(&self.device)).finish()
+        self.encoder.finish()
     }
 
     pub fn latest_stats(&mut self) -> Option<GpuStats> {
         self.queries.latest()
     }
-}
-
-fn frame_encoder(device: &wgpu::Device) -> wgpu::CommandEncoder {
-    device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") })
 }

@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use super::{FrameEncoder, encoder::PassTimestamps};
 use crate::{command::GpuStats, render::device::Caps};
 
 /// Timestamps in one frame: enough for every stretch of two views.
@@ -30,6 +31,7 @@ pub struct Queries {
     is_on: bool,
     /// With the buffer that they resolve into, and the nanoseconds in a tick.
     timestamps: Option<(wgpu::QuerySet, wgpu::Buffer, f32)>,
+    stamps_between_passes: bool,
     current: Option<Measurement>,
     under_way: VecDeque<Measurement>,
     spare: Vec<Measurement>,
@@ -60,6 +62,7 @@ impl Queries {
             device: device.clone(),
             is_on: caps.measures,
             timestamps,
+            stamps_between_passes: device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS),
             current: None,
             under_way: VecDeque::new(),
             spare: Vec::new(),
@@ -77,7 +80,7 @@ impl Queries {
         }
     }
 
-    pub(super) fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, frame: u64) {
+    pub(super) fn begin(&mut self, encoder: &mut FrameEncoder, frame: u64) {
         if !self.is_on {
             return;
         }
@@ -97,19 +100,30 @@ impl Queries {
         self.mark(encoder, "upload");
     }
 
-    pub(super) fn mark(&mut self, encoder: &mut wgpu::CommandEncoder, name: &'static str) {
-        if let (Some(current), Some((set, ..))) = (&mut self.current, &self.timestamps)
-            && current.marks.len() < MAX_MARKS
-        {
-            encoder.write_timestamp(set, current.marks.len() as u32);
-            current.marks.push(name);
+    pub(super) fn mark(&mut self, encoder: &mut FrameEncoder, name: &'static str) {
+        let (Some(Measurement { marks, .. }), Some((set, ..))) = (&mut self.current, &self.timestamps) else { return };
+        if marks.len() == MAX_MARKS {
+            return;
         }
+        if self.stamps_between_passes {
+            encoder.write_timestamp(set, marks.len() as u32);
+            return marks.push(name);
+        }
+        // A stretch starts where the last pass before it ended. One without a pass takes no time, and is dropped.
+        let first = || PassTimestamps { set: set.clone(), has_begun: false, end: 0, is_end_written: false };
+        let stamps = encoder.timestamps.get_or_insert_with(first);
+        if !std::mem::take(&mut stamps.is_end_written) {
+            marks.pop();
+        }
+        marks.push(name);
+        stamps.end = marks.len().min(MAX_MARKS - 1) as u32;
     }
 
-    pub(super) fn end(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn end(&mut self, encoder: &mut FrameEncoder) {
         self.mark(encoder, "end");
         let Some(current) = self.current.take() else { return };
-        if let Some((set, resolved, _)) = &self.timestamps {
+        encoder.timestamps = None;
+        if let Some((set, resolved, _)) = self.timestamps.as_ref().filter(|_| current.marks.len() > 1) {
             encoder.resolve_query_set(set, 0..current.marks.len() as u32, resolved, 0);
             encoder.copy_buffer_to_buffer(resolved, 0, &current.results, 0, TIMESTAMP_BYTES);
         }

@@ -192,7 +192,7 @@ impl Targets {
     /// With `resolves`, `color` is brought up to date even though more will be drawn.
     fn begin_pass<'encoder>(
         &self,
-        encoder: &'encoder mut wgpu::CommandEncoder,
+        encoder: &'encoder mut crate::render::gpu::FrameEncoder,
         is_first: bool,
         is_last: bool,
         resolves: bool,
