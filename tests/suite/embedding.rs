@@ -1,9 +1,11 @@
 //! The renderer on a host's device, and beside other renderers.
 
+use std::sync::Arc;
+
 use proscenium::{
-    asset::{Light, Material, Shadow},
-    command::{CommandError, PixelFormat, Viewport},
-    glam::Vec3,
+    asset::{ColorSpace, Environment, Light, Material, Shadow, Texture},
+    command::{CommandError, Overlay, OverlayVertex, PixelFormat, SceneError, Viewport},
+    glam::{UVec2, Vec2, Vec3},
     render::{self, Culling, Renderer},
     wgpu,
 };
@@ -18,12 +20,18 @@ pub struct Host {
 impl Host {
     /// With default limits and no optional feature, unless it is generous.
     pub fn new(is_generous: bool) -> Self {
+        Self::with(|wanted, adapter| {
+            if is_generous {
+                wanted.required_features = render::wanted_features(adapter);
+                wanted.required_limits = render::wanted_limits(adapter);
+            }
+        })
+    }
+
+    fn with(edit: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>, &wgpu::Adapter)) -> Self {
         let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
         let mut wanted = wgpu::DeviceDescriptor::default();
-        if is_generous {
-            wanted.required_features = render::wanted_features(&adapter);
-            wanted.required_limits = render::wanted_limits(&adapter);
-        }
+        edit(&mut wanted, &adapter);
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).unwrap();
         Self { device, queue }
     }
@@ -148,6 +156,60 @@ fn viewports_and_renderers_are_independent_and_leave_nothing_behind() {
     assert_eq!(rig.renderer.writer().draw_to(&others, &rig.view), Err(CommandError::StaleHandle("viewport")));
     drop(rig);
     assert_eq!(other.middle(), BLUE);
+}
+
+// EMBED-4
+#[test]
+fn an_environment_that_two_renderers_have_drawn_is_freed() {
+    let (mut rigs, sky) = ([Rig::new(), Rig::new()], Environment::from_fn(4, |_| Vec3::ONE).unwrap());
+    for rig in &mut rigs {
+        rig.view.environment = Some(sky.clone());
+        rig.frame();
+        rig.view.environment = None;
+        (0..4).for_each(|_| _ = rig.frame());
+    }
+    assert_eq!(Arc::strong_count(&sky), 1);
+}
+
+#[test]
+fn an_overlay_is_drawn_up_to_the_buffer_limit_and_is_an_error_past_it() {
+    const LIMIT: u64 = 16 << 20;
+    let host = Host::with(|wanted, _| {
+        wanted.required_limits.max_buffer_size = LIMIT;
+        wanted.required_limits.max_storage_buffer_binding_size = LIMIT;
+    });
+    let (mut rig, white) = (host.rig(Culling::Auto), Texture::new(1, 1, vec![255; 4], ColorSpace::Srgb).unwrap());
+    for (bytes, color) in [(LIMIT * 3 / 4, GREEN), (LIMIT + 100, BLACK)] {
+        let corners = [Vec2::ZERO, Vec2::X * 200.0, Vec2::Y * 200.0];
+        let corners = corners.map(|position| OverlayVertex { position, uv: Vec2::ZERO, color: [0, 255, 0, 255] });
+        let (vertices, mut overlay) = (corners.repeat(bytes as usize / size_of_val(&corners)), Overlay::default());
+        overlay.add_triangles(&white, &vertices, &[0, 1, 2], [UVec2::ZERO, UVec2::splat(64)]);
+        rig.view.overlay = Some(overlay.into());
+        assert_eq!(rig.middle(), color);
+        assert_eq!(matches!(rig.renderer.take_errors()[..], [SceneError::BufferLimit { .. }]), color == BLACK);
+    }
+}
+
+#[test]
+fn a_frame_of_more_passes_than_one_submission_takes_is_drawn_whole() {
+    let host = Host::new(false);
+    let mut rig = host.rig(Culling::Auto);
+    rig.show(&square(8.0), unlit(RED), at(0.0, 0.0));
+    let viewports: Vec<_> = (0..300).map(|_| rig.writer().create_viewport(PixelFormat::Rgba8Unorm)).collect();
+    viewports.iter().for_each(|viewport| draw(&mut rig, viewport));
+    assert_eq!(rig.middle(), RED);
+    assert!(viewports.iter().step_by(23).all(|viewport| host.read(&rig, viewport)[..3] == RED));
+}
+
+#[test]
+fn a_device_with_timestamps_only_at_passes_gives_gpu_times() {
+    let host = Host::with(|wanted, _| wanted.required_features = wgpu::Features::TIMESTAMP_QUERY);
+    let options = options(|options| options.gpu_stats = true);
+    let mut rig = Rig::on(Renderer::for_device(&host.device, &host.queue, &options).unwrap());
+    light_a_cube(&mut rig);
+    (0..3).for_each(|_| _ = rig.picture());
+    let time = rig.renderer.stats().gpu.unwrap().time.unwrap();
+    assert!(!time.is_zero() && time.as_secs() < 600, "{time:?}");
 }
 
 #[test]

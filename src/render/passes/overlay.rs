@@ -35,8 +35,9 @@ impl Pass for Overlay {
         Self(PipelineSlot::default())
     }
 
-    fn record(&mut self, PassContext { gpu, view, frame, resources, overlays, .. }: &mut PassContext<'_>) {
+    fn record(&mut self, PassContext { gpu, view, frame, resources, overlays, feedback, .. }: &mut PassContext<'_>) {
         let Some(overlay) = &view.overlay else { return };
-        overlays.draw(gpu, resources, &mut self.0, overlay, plain_background(view), &frame.texture(Resource::Picture));
+        let target = frame.texture(Resource::Picture);
+        feedback.errors.extend(overlays.draw(gpu, resources, &mut self.0, overlay, plain_background(view), &target));
     }
 }

@@ -1,4 +1,7 @@
-use std::{f32::consts::PI, sync::Arc};
+use std::{
+    f32::consts::PI,
+    sync::{Arc, Weak},
+};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
@@ -51,7 +54,8 @@ pub struct GpuEnvironment {
 }
 
 pub struct Environments {
-    held: Vec<(Arc<Environment>, GpuEnvironment)>,
+    /// Weak, so that no renderer keeps an environment alive for another.
+    held: Vec<(Weak<Environment>, GpuEnvironment)>,
     /// Black, for a view that has none.
     none: GpuEnvironment,
     /// Repeats around the horizon, but not over the poles.
@@ -86,7 +90,7 @@ impl Environments {
     /// Filters the environment, if it is new.
     pub fn prepare(&mut self, gpu: &mut Gpu, environment: &Arc<Environment>) {
         if self.find(environment).is_none() {
-            self.held.push((environment.clone(), prefilter(gpu, environment, &self.sampler)));
+            self.held.push((Arc::downgrade(environment), prefilter(gpu, environment, &self.sampler)));
         }
     }
 
@@ -95,11 +99,11 @@ impl Environments {
     }
 
     pub fn free_unused(&mut self) {
-        self.held.retain(|(environment, _)| Arc::strong_count(environment) > 1);
+        self.held.retain(|(environment, _)| environment.strong_count() > 0);
     }
 
     fn find(&self, environment: &Arc<Environment>) -> Option<&GpuEnvironment> {
-        self.held.iter().find(|held| Arc::ptr_eq(&held.0, environment)).map(|held| &held.1)
+        self.held.iter().find(|held| held.0.as_ptr() == Arc::as_ptr(environment)).map(|held| &held.1)
     }
 }
 

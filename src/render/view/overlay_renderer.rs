@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     asset::{ColorSpace, Texture, color},
-    command::{Overlay, OverlayVertex, Picture, TextureRegion, ViewportId},
+    command::{Overlay, OverlayVertex, Picture, SceneError, TextureRegion, ViewportId},
     render::{
         gpu::{Binding, Gpu, TextureDesc, begin_pass, bind_group, default_view, operations, size_of_view},
         pipelines::{PipelineDesc, PipelineSlot, Program, RenderState, Shader, shader},
@@ -53,7 +53,7 @@ impl OverlayRenderer {
         }
     }
 
-    /// With a backdrop, it clears the target to that linear colour first.
+    /// With a backdrop, it clears the target to that linear colour first. Returns what it had to leave out.
     pub fn draw(
         &mut self,
         gpu: &mut Gpu,
@@ -62,11 +62,12 @@ impl OverlayRenderer {
         overlay: &Overlay,
         backdrop: Option<Vec3>,
         target: &wgpu::TextureView,
-    ) {
+    ) -> Option<SceneError> {
         gpu.mark("overlay");
         let (size, format) = (size_of_view(target), target.texture().format());
-        let pictures: Vec<_> =
-            overlay.sheets.iter().map(|sheet| self.view_of(gpu, resources, &sheet.picture)).collect();
+        let mut skipped = None;
+        let views = overlay.sheets.iter().map(|sheet| self.view_of(gpu, resources, &sheet.picture));
+        let pictures: Vec<_> = views.map(|view| view.map_err(|error| skipped = Some(error)).ok().flatten()).collect();
         let (uniform, sampler) = self.shared.get_or_insert_with(|| {
             let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
             let sampler = wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() };
@@ -74,13 +75,17 @@ impl OverlayRenderer {
         });
         let split = size_of_val(overlay.vertices.as_slice()) as u64;
         let bytes = split + size_of_val(overlay.indices.as_slice()) as u64;
-        if bytes >= gpu.caps.buffer_bytes / 2 {
-            return;
+        let limit = gpu.caps.buffer_bytes;
+        if bytes >= limit {
+            // The backdrop must still be drawn.
+            self.draw(gpu, resources, pipeline, &Overlay::default(), backdrop, target);
+            return Some(SceneError::BufferLimit { what: "an overlay's triangles", bytes, limit });
         }
         self.geometry.take_if(|buffer| buffer.size() <= bytes);
         let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX;
-        let geometry =
-            self.geometry.get_or_insert_with(|| gpu.buffer("overlay", (bytes + 4).next_power_of_two(), usage));
+        let geometry = self
+            .geometry
+            .get_or_insert_with(|| gpu.buffer("overlay", (bytes + 4).next_power_of_two().min(limit), usage));
         gpu.write(uniform, 0, &[size.as_vec2().extend(0.0).extend(0.0)]);
         gpu.write(geometry, 0, &overlay.vertices);
         gpu.write(geometry, split, &overlay.indices);
@@ -90,7 +95,7 @@ impl OverlayRenderer {
         let ops = operations(wgpu::Color { r, g, b, a: 1.0 }, backdrop.is_some(), true);
         let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
         let mut pass = begin_pass(&mut gpu.encoder, "overlay", &[Some(attachment)], None);
-        let Some(pipeline) = pipeline.get(&mut gpu.pipelines, pipeline_desc(format)) else { return };
+        let Some(pipeline) = pipeline.get(&mut gpu.pipelines, pipeline_desc(format)) else { return skipped };
         pass.set_pipeline(pipeline.render());
         pass.set_vertex_buffer(0, geometry.slice(..));
         pass.set_index_buffer(geometry.slice(split..), wgpu::IndexFormat::Uint32);
@@ -108,22 +113,31 @@ impl OverlayRenderer {
             pass.set_scissor_rect(min.x, min.y, max.x - min.x, max.y - min.y);
             pass.draw_indexed(sheet.indices.clone(), 0, 0..1);
         }
+        skipped
     }
 
-    fn view_of(&mut self, gpu: &mut Gpu, resources: &Resources, picture: &Picture) -> Option<wgpu::TextureView> {
+    /// `None` for a viewport that has not been drawn yet.
+    fn view_of(
+        &mut self,
+        gpu: &mut Gpu,
+        resources: &Resources,
+        picture: &Picture,
+    ) -> Result<Option<wgpu::TextureView>, SceneError> {
         let asset = match picture {
-            Picture::Viewport(id) => return self.viewports.get(id).cloned(),
+            Picture::Viewport(id) => return Ok(self.viewports.get(id).cloned()),
             Picture::Texture(asset) => asset,
             Picture::White => self.white.get_or_insert_with(|| {
                 Texture::new(1, 1, vec![255; 4], ColorSpace::Linear).expect("one texel has four bytes")
             }),
         };
-        let rgba = asset.rgba().filter(|_| asset.size().max_element() <= gpu.caps.texture_size)?;
+        let ((width, height), limit) = (asset.size().into(), gpu.caps.texture_size);
+        let rgba = asset.rgba().filter(|_| asset.size().max_element() <= limit);
+        let rgba = rgba.ok_or(SceneError::OverlayTexture { width, height, limit })?;
         let (_, view) = self.textures.entry(Arc::as_ptr(asset).addr()).or_insert_with(|| {
             let texture = gpu.texture(TextureDesc::sampled("overlay", asset.size(), wgpu::TextureFormat::Rgba8Unorm));
             gpu.write_texture(&texture, 0, resources.materials.textures.edits.get(asset).map_or(rgba, |edited| edited));
             (Arc::downgrade(asset), default_view(&texture))
         });
-        Some(view.clone())
+        Ok(Some(view.clone()))
     }
 }
