@@ -20,6 +20,10 @@ fn max_element(v: vec3<f32>) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
 
+fn min_element(v: vec3<f32>) -> f32 {
+    return min(v.x, min(v.y, v.z));
+}
+
 // A corner of the one triangle that covers the screen, in clip space.
 fn fullscreen_corner(vertex: u32) -> vec2<f32> {
     return vec2(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0;

@@ -25,6 +25,8 @@ struct View {
     // Of the target, in its own pixels, and how many of those make one of the picture's.
     size: vec2<f32>,
     supersampling: f32,
+    // 1 if the background is transparent.
+    is_background_clear: f32,
     // What `eye` and the lights are measured from.
     origin: Origin,
 }

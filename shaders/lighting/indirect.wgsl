@@ -48,15 +48,22 @@ fn stretched_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
     return sum.rgb / sum.w;
 }
 
-// What is seen where the refracted ray leaves the volume, blurred more the rougher the surface is.
-fn refracted_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
-    let layers = surface.layers;
-    let bent = refract(-surface.to_eye, surface.normal, 1.0 / max(layers.ior, 1.0));
-    let clip = view.clip_from_relative * vec4(surface.position + bent * layers.thickness, 1.0);
+// The light that leaves a surface, and the share of a transparent background that shows through it.
+struct Leaving {
+    light: vec3<f32>,
+    background: f32,
+}
+
+fn bend(surface: Surface, ior: f32) -> vec3<f32> {
+    return refract(-surface.to_eye, surface.normal, 1.0 / max(ior, 1.0));
+}
+
+// The picture where the refracted ray leaves the volume, blurred more the rougher the surface is.
+fn seen_through(surface: Surface, ior: f32) -> vec4<f32> {
+    let clip = view.clip_from_relative * vec4(surface.position + bend(surface, ior) * surface.layers.thickness, 1.0);
     let uv = clip.xy / max(clip.w, 1e-9) * vec2(0.5, -0.5) + 0.5;
-    let blur = refraction_blur(layers.ior);
     let size = vec2<f32>(textureDimensions(refraction_source));
-    let level = log2(size.x) * saturate(surface.roughness) * blur;
+    let level = log2(size.x) * saturate(surface.roughness) * refraction_blur(ior);
     // Four taps hide the grid of a coarse level.
     let step = 0.35 * (exp2(level) - 1.0) / size;
     var seen = vec4(0.0);
@@ -64,13 +71,35 @@ fn refracted_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
         let corner = vec2(f32(i & 1u), f32(i >> 1u)) * 2.0 - 1.0;
         seen += textureSampleLevel(refraction_source, lighting_sampler, uv + corner * step, level) / 4.0;
     }
-    let onward = select(-surface.to_eye, bent, layers.thickness > 0.0);
-    let exposure = max(view.exposure, 1e-20);
-    let beyond = select(glossy_light(onward, lobes.alpha * blur), view.backdrop.rgb / exposure, view.backdrop.a > 0.0);
-    return seen.rgb / exposure + beyond * saturate(1.0 - seen.a);
+    return seen;
 }
 
-fn indirect_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
+fn refracted_light(surface: Surface, lobes: Lobes, ior: f32) -> Leaving {
+    let seen = seen_through(surface, ior);
+    let onward = select(-surface.to_eye, bend(surface, ior), surface.layers.thickness > 0.0);
+    let exposure = max(view.exposure, 1e-20);
+    let environment = glossy_light(onward, lobes.alpha * refraction_blur(ior));
+    let beyond = select(environment, view.backdrop.rgb / exposure, view.backdrop.a > 0.0);
+    let uncovered = saturate(1.0 - seen.a);
+    // Alpha can only let all colours through alike. The rest of a tinted glass's share shows the environment.
+    let clear = min_element(lobes.transmitted_albedo) * view.is_background_clear;
+    let light = seen.rgb / exposure * lobes.transmitted_albedo + beyond * uncovered * (lobes.transmitted_albedo - clear);
+    return Leaving(light, uncovered * clear);
+}
+
+fn transmitted_light(surface: Surface, lobes: Lobes) -> Leaving {
+    let ior = surface.layers.ior;
+    var leaving = refracted_light(surface, lobes, ior);
+    if DISPERSION {
+        // Dispersion is 20 over the Abbe number, which is (ior - 1) over the spread from red to blue.
+        let half_spread = (ior - 1.0) * surface.layers.dispersion / 40.0;
+        leaving.light.r = refracted_light(surface, lobes, ior - half_spread).light.r;
+        leaving.light.b = refracted_light(surface, lobes, ior + half_spread).light.b;
+    }
+    return leaving;
+}
+
+fn indirect_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> Leaving {
     let visibility = ambient_visibility(surface, lobes, pixel);
     var glossy: vec3<f32>;
     if ANISOTROPY {
@@ -83,11 +112,12 @@ fn indirect_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32>
         glossy += reflected_light(surface.clearcoat_normal, surface.to_eye, lobes.clearcoat_alpha) * lobes.clearcoat_albedo;
     }
     let matte = diffuse_light(surface.normal) * (lobes.diffuse_albedo + lobes.sheen_color * lobes.sheen_albedo);
-    var sum = matte * visibility.diffuse + glossy * visibility.specular;
+    var leaving = Leaving(vec3(0.0), 0.0);
     if TRANSMISSION {
-        sum += refracted_light(surface, lobes) * lobes.transmitted_albedo;
+        leaving = transmitted_light(surface, lobes);
     }
-    return sum;
+    leaving.light += matte * visibility.diffuse + glossy * visibility.specular;
+    return leaving;
 }
 
 // What a surface sends on to its neighbours, were nothing in the way of its own light.

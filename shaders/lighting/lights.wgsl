@@ -95,9 +95,10 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
     return sum;
 }
 
-fn radiance(surface: Surface, pixel: vec2<f32>) -> vec3<f32> {
+fn radiance(surface: Surface, pixel: vec2<f32>) -> Leaving {
     let lobes = lobes_of(surface);
     let punctual = directional_light(surface, lobes) + local_light(surface, lobes, pixel);
     let emitted = surface.emissive * (1.0 - lobes.clearcoat_albedo);
-    return punctual + indirect_light(surface, lobes, pixel) + emitted;
+    let indirect = indirect_light(surface, lobes, pixel);
+    return Leaving(punctual + indirect.light + emitted, indirect.background);
 }

@@ -10,7 +10,7 @@ struct ReflectiveShadowMap {
     v: vec4<f32>,
     depth: vec4<f32>,
     to_light: vec3<f32>,
-    // How far a point is offset_position off its surface, in metres.
+    // How far a point is lifted off its surface, in metres.
     normal_offset: f32,
     radiance: vec3<f32>,
     solid_angle: f32,
@@ -23,13 +23,17 @@ const RSM_SIZE: u32 = 512u;
 // So few directions cannot tell a narrower lobe's occlusion.
 const NARROWEST_LOBE: f32 = 0.15;
 
-// GTAO's visibility and view depth, or an atlas of reflective shadow maps with bounced light and depth.
-@group(0) @binding(12) var occlusion_map: texture_2d<f32>;
+// The bits of GTAO's visibility and view depth, or of an atlas of reflective shadow maps with bounced light and depth.
+@group(0) @binding(12) var occlusion_map: texture_2d<u32>;
 @group(0) @binding(13) var<uniform> reflective_shadow_maps: array<ReflectiveShadowMap, RSM_COUNT>;
 
 struct AmbientVisibility {
     diffuse: vec3<f32>,
     specular: vec3<f32>,
+}
+
+fn load_occlusion(texel: vec2<u32>) -> vec4<f32> {
+    return bitcast<vec4<f32>>(textureLoad(occlusion_map, texel, 0));
 }
 
 // At an edge, the pixel's middle may be on another surface than this fragment, and a neighbour's on this one.
@@ -38,7 +42,7 @@ fn gtao_visibility(pixel: vec2<f32>, depth: f32) -> f32 {
     var best = vec2(1.0, abs(depth) * 0.02);
     for (var i = 0; i < 5; i++) {
         let step = select(vec2((i >> 1) * 2 - 1, (i & 1) * 2 - 1), vec2(0), i == 4);
-        let found = textureLoad(occlusion_map, clamp(vec2<i32>(pixel) + step, vec2(0), last), 0).xy;
+        let found = load_occlusion(vec2<u32>(clamp(vec2<i32>(pixel) + step, vec2(0), last))).xy;
         let gap = abs(found.y - depth);
         best = select(best, vec2(found.x, gap), gap <= best.y);
     }
@@ -59,7 +63,7 @@ fn rsm_visibility(surface: Surface, lobes: Lobes) -> AmbientVisibility {
         let point = vec4(surface.position + (surface.geometric_normal + map.to_light * 0.5) * map.normal_offset, 1.0);
         let uv = vec2(dot(map.u, point), dot(map.v, point));
         let corner = vec2(i % RSM_COLUMNS, i / RSM_COLUMNS) * RSM_SIZE;
-        let found = textureLoad(occlusion_map, corner + vec2<u32>(clamp(uv, vec2(0.0), vec2(0.9999)) * f32(RSM_SIZE)), 0);
+        let found = load_occlusion(corner + vec2<u32>(clamp(uv, vec2(0.0), vec2(0.9999)) * f32(RSM_SIZE)));
         let is_blocked = found.w > max(dot(map.depth, point), 0.0) && all(uv == saturate(uv));
 
         let halfway = normalize_or_zero(surface.to_eye + map.to_light);

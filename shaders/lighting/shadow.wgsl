@@ -4,7 +4,7 @@
 struct ShadowMap {
     // To the atlas's UV and depth.
     atlas_from_relative: mat4x4<f32>,
-    // How far a point is offset_position off its surface: in metres, or from a local light, for each metre away from it.
+    // How far a point is lifted off its surface: in metres, or from a local light, for each metre away from it.
     normal_offset: f32,
 }
 

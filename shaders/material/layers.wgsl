@@ -6,6 +6,7 @@ override SHEEN: bool = false;
 override ANISOTROPY: bool = false;
 override IRIDESCENCE: bool = false;
 override TRANSMISSION: bool = false;
+override DISPERSION: bool = false;
 override SHARED_TEXTURES: u32 = 0u;
 
 @group(2) @binding(11) var shared_texture_0: texture_2d<f32>;

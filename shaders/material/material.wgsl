@@ -40,6 +40,7 @@ struct Layers {
     // In nanometres: the least, and the greatest or, once textured, the actual.
     film_thickness: vec2<f32>,
     film_ior: f32,
+    dispersion: f32,
 }
 
 // Picks a UV set and transforms it in one step: each row is dotted with both sets.

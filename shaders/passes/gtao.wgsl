@@ -1,14 +1,15 @@
 // Ground-truth ambient occlusion (GTAO), from a texture of normals and depths. Jimenez, Wu, Pesce and Jarabo 2016,
 // "Practical Real-Time Strategies for Accurate Indirect Occlusion".
 
-// A normal and a depth, or for `gtao_blur`, visibility and depth. All is zero where nothing is drawn.
-@group(0) @binding(1) var source: texture_2d<f32>;
+// The bits of a normal and a depth, or for `gtao_blur`, visibility and depth. All is zero where nothing is drawn.
+@group(0) @binding(1) var source: texture_2d<u32>;
 
 const SLICES: i32 = 2;
 const STEPS: i32 = 6;
 
 fn load(pixel: vec2<f32>) -> vec4<f32> {
-    return textureLoad(source, clamp(vec2<i32>(pixel), vec2(0), vec2<i32>(textureDimensions(source)) - 1), 0);
+    let last = vec2<i32>(textureDimensions(source)) - 1;
+    return bitcast<vec4<f32>>(textureLoad(source, clamp(vec2<i32>(pixel), vec2(0), last), 0));
 }
 
 fn position_at(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
@@ -37,7 +38,7 @@ fn arc(horizon_angle: f32, normal_angle: f32) -> f32 {
 }
 
 @fragment
-fn gtao(in: FullscreenVaryings) -> @location(0) vec4<f32> {
+fn gtao(in: FullscreenVaryings) -> @location(0) vec2<u32> {
     let pixel = in.pixel.xy;
     let own = load(pixel);
     let size = vec2<f32>(textureDimensions(source));
@@ -62,16 +63,16 @@ fn gtao(in: FullscreenVaryings) -> @location(0) vec4<f32> {
         let found = arc(ahead, tilt) + arc(back, tilt);
         visibility += vec2(found, arc(tilt + PI / 2.0, tilt) + arc(tilt - PI / 2.0, tilt)) * length(projected);
     }
-    return vec4(saturate(visibility.x / visibility.y), own.w, 0.0, 0.0);
+    return bitcast<vec2<u32>>(vec2(saturate(visibility.x / visibility.y), own.w));
 }
 
 @fragment
-fn gtao_blur(in: FullscreenVaryings) -> @location(0) vec4<f32> {
+fn gtao_blur(in: FullscreenVaryings) -> @location(0) vec2<u32> {
     let own = load(in.pixel.xy);
     var sum = vec2(0.0);
     for (var i = 0; i < 16; i++) {
         let near = load(in.pixel.xy + vec2(f32(i & 3), f32(i >> 2u)) - 2.0);
         sum += vec2(near.x, 1.0) * saturate(1.0 - abs(near.y - own.y) * 8.0 / view.occlusion_radius);
     }
-    return vec4(sum.x / sum.y, own.y, 0.0, 0.0);
+    return bitcast<vec2<u32>>(vec2(sum.x / sum.y, own.y));
 }

@@ -4,29 +4,54 @@ override UNLIT: bool = false;
 override MASKED: bool = false;
 // Whether the material has any texture but the base colour's.
 override MAPPED: bool = false;
-// In place of light, 1 records the normal and depth for ambient occlusion, and 2 a reflective shadow map.
+// What the `_record` entry points write: 1 the normal and depth for ambient occlusion, 2 a reflective shadow map.
 override RECORD: u32 = 0u;
 
-fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
-    var light = surface.color.rgb;
-    if DEBUG != 0u {
-        light = debug_color(surface, clip.xy, uv);
-    } else if !UNLIT && RECORD == 0u {
-        light = radiance(surface, clip.xy) * view.exposure;
-    }
+// From this alpha on, a blended surface lets less than one step of a byte through.
+const SOLID_ALPHA: f32 = 0.998;
+
+// Lines and points without normals are unlit too, and glTF has them keep their emission.
+fn unlit_color(surface: Surface) -> vec3<f32> {
+    return surface.color.rgb + surface.emissive * view.exposure;
+}
+
+fn cut_out(alpha: f32) {
     if MASKED {
-        if surface.color.a < material.alpha_cutoff {
+        if alpha < material.alpha_cutoff {
             discard;
         }
     }
-    if RECORD == 1u {
-        return vec4(surface.geometric_normal, dot(surface.position, view.forward));
+}
+
+fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
+    var light = unlit_color(surface);
+    var coverage = 1.0;
+    if DEBUG != 0u {
+        light = debug_color(surface, clip.xy, uv);
+    } else if !UNLIT {
+        let leaving = radiance(surface, clip.xy);
+        light = leaving.light * view.exposure;
+        if TRANSMISSION {
+            // A reflection needs as much alpha as it is bright.
+            coverage = max(1.0 - leaving.background, saturate(max_element(light)));
+        }
     }
-    if RECORD == 2u {
-        return vec4(select(bounced_light(surface), light / max(view.exposure, 1e-20), UNLIT), clip.z);
-    }
+    cut_out(surface.color.a);
     let alpha = select(1.0, saturate(surface.color.a), BLENDED);
-    return vec4(clamp(light, vec3(0.0), vec3(HALF_MAX)) * alpha, alpha);
+    return vec4(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage) * alpha;
+}
+
+fn record(surface: Surface, clip: vec4<f32>) -> vec4<u32> {
+    cut_out(surface.color.a);
+    if RECORD == 1u {
+        return bitcast<vec4<u32>>(vec4(surface.geometric_normal, dot(surface.position, view.forward)));
+    }
+    let light = select(bounced_light(surface), unlit_color(surface) / max(view.exposure, 1e-20), UNLIT);
+    return bitcast<vec4<u32>>(vec4(light, clip.z));
+}
+
+fn textured_surface(in: ColoredVaryings, is_front: bool) -> Surface {
+    return plain_surface(in.position, in.normal, in.color * sample_base_color(in.uvs), is_front);
 }
 
 fn mapped_surface(in: DetailedVaryings, is_front: bool) -> Surface {
@@ -49,7 +74,7 @@ fn colored_fragment(in: ColoredVaryings, @builtin(front_facing) is_front: bool) 
 
 @fragment
 fn textured_fragment(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return shade(plain_surface(in.position, in.normal, in.color * sample_base_color(in.uvs), is_front), in.clip, in.uvs.xy);
+    return shade(textured_surface(in, is_front), in.clip, in.uvs.xy);
 }
 
 @fragment
@@ -63,8 +88,47 @@ fn layered_fragment(in: DetailedVaryings, @builtin(front_facing) is_front: bool)
 }
 
 @fragment
+fn plain_record(in: PlainVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<u32> {
+    return record(plain_surface(in.position, in.normal, unpack_tint(in.tint), is_front), in.clip);
+}
+
+@fragment
+fn colored_record(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<u32> {
+    return record(plain_surface(in.position, in.normal, in.color, is_front), in.clip);
+}
+
+@fragment
+fn textured_record(in: ColoredVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<u32> {
+    return record(textured_surface(in, is_front), in.clip);
+}
+
+@fragment
+fn mapped_record(in: DetailedVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<u32> {
+    return record(mapped_surface(in, is_front), in.clip);
+}
+
+@fragment
 fn masked_depth_fragment(in: ColoredVaryings) {
-    if material.base_color.a * in.color.a * sample_base_color(in.uvs).a < material.alpha_cutoff {
+    cut_out(material.base_color.a * in.color.a * sample_base_color(in.uvs).a);
+}
+
+fn keep_solid(alpha: f32) {
+    if material.base_color.a * alpha < SOLID_ALPHA {
         discard;
     }
+}
+
+@fragment
+fn plain_solid_fragment(in: PlainVaryings) {
+    keep_solid(unpack_tint(in.tint).a);
+}
+
+@fragment
+fn colored_solid_fragment(in: ColoredVaryings) {
+    keep_solid(in.color.a);
+}
+
+@fragment
+fn textured_solid_fragment(in: ColoredVaryings) {
+    keep_solid(in.color.a * sample_base_color(in.uvs).a);
 }

@@ -12,6 +12,20 @@ fn stroke_radius() -> f32 {
     return material.stroke_width * view.supersampling / 2.0;
 }
 
+// A stroke that lies on a face would lose the half that the face slopes in front of. So it is drawn nearer by this many
+// of its own radii, which clears a slope of 63°, but by no more than this share of the view's height.
+const LIFT_RADII: f32 = 2.0;
+const MOST_LIFT: f32 = 0.0175;
+
+// The depth of a point of a stroke, once lifted. `w` is the point's own in clip space.
+fn lifted_depth(position: vec3<f32>, w: f32) -> f32 {
+    // From the matrix, which a pick has cropped along with the size.
+    let pixel_size = 2.0 * w / (view.size.y * (view.clip_from_relative * vec4(normalize(view.up), 0.0)).y);
+    let lift = min(LIFT_RADII * stroke_radius() * pixel_size, MOST_LIFT * 2.0 * length(view.up) * w);
+    let lifted = project(position - view.forward * select(lift, min(lift, w / 2.0), view.perspective > 0.0));
+    return min(lifted.z / lifted.w, 1.0);
+}
+
 fn pixel_of(clip: vec4<f32>) -> vec2<f32> {
     return (clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * view.size;
 }
@@ -32,8 +46,7 @@ fn stroke_vertex(drawn: InstanceInput, in: ShapeInput) -> StrokeVaryings {
     let way = select(vec2(1.0, 0.0), normalize(span), dot(span, span) > 1e-6);
     let corner = (way * (in.position.x * 2.0 - 1.0) + vec2(-way.y, way.x) * in.normal.y) * stroke_radius();
     var clip = project(own);
-    // A little nearer, so that a line on a surface shows.
-    clip = vec4(clip.xy + corner / view.size * vec2(2.0, -2.0) * clip.w, clip.z * 1.0002, clip.w);
+    clip = vec4(clip.xy + corner / view.size * vec2(2.0, -2.0) * clip.w, lifted_depth(own, clip.w) * clip.w, clip.w);
     let is_drawn = max(room.x, room.y) > 0.0 && RECORD == 0u;
     return StrokeVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), ends, instance.tint, dot(own, view.forward));
 }
@@ -54,4 +67,10 @@ fn stroke_fragment(in: StrokeVaryings) -> @location(0) vec4<f32> {
     let color = material.base_color * unpack_tint(in.tint);
     let alpha = select(1.0, saturate(color.a), BLENDED);
     return vec4(color.rgb * alpha, alpha);
+}
+
+// Its vertices are dropped in those passes, but the pipeline must still fit their target.
+@fragment
+fn stroke_record() -> @location(0) vec4<u32> {
+    return vec4(0u);
 }

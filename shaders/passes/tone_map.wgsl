@@ -12,6 +12,8 @@ struct ToneMap {
     // Linear and premultiplied.
     backdrop: vec4<f32>,
     bloom: f32,
+    // Whether alpha may be a blended surface's, and not only the coverage of an edge.
+    has_blending: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: ToneMap;
@@ -60,16 +62,27 @@ fn tone_map(premultiplied: vec4<f32>) -> vec4<f32> {
     return vec4(saturate(color) * premultiplied.a, premultiplied.a);
 }
 
+// An edge is smoothest if it is tone-mapped before it is mixed with the backdrop. But a blended surface adds its light to
+// the backdrop's, as it would to a wall's. What the curve does to the backdrop itself is then taken out again.
+fn composite(premultiplied: vec4<f32>) -> vec4<f32> {
+    if params.has_blending == 0u {
+        return tone_map(premultiplied);
+    }
+    let uncovered = 1.0 - premultiplied.a;
+    let mapped = tone_map(premultiplied + params.backdrop * uncovered);
+    return saturate(mapped + (params.backdrop - tone_map(params.backdrop)) * uncovered);
+}
+
 fn finished(pixel: vec2<u32>) -> vec4<f32> {
     let sharp = textureLoad(hdr, pixel, 0);
     if !BLOOMS {
-        return tone_map(sharp);
+        return composite(sharp);
     }
     let uv = (vec2<f32>(pixel) + 0.5) / vec2<f32>(textureDimensions(hdr));
     let spread = textureSampleLevel(bloom_chain, bloom_sampler, uv, 0.0).rgb * params.bloom;
     // Where nothing is drawn, the glow covers as much of the backdrop as it is bright.
     let alpha = mix(sharp.a, 1.0, saturate(max_element(spread)));
-    return tone_map(vec4(sharp.rgb * (1.0 - params.bloom) + spread, alpha));
+    return composite(vec4(sharp.rgb * (1.0 - params.bloom) + spread, alpha));
 }
 
 fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {

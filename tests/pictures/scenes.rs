@@ -60,7 +60,7 @@ pub const SCENES: &[(&str, Script)] = named![
     world_robot,
 ];
 
-/// These need 32-bit float targets, which Mesa's OpenGL lacks.
+/// The first release cannot draw these on Mesa's OpenGL, so there is nothing to compare with there.
 pub const FLOAT_TARGET_SCENES: &[(&str, Script)] = named![ambient_occlusion, accumulated_still];
 
 fn xyz(x: f32, y: f32, z: f32) -> Transform {

@@ -336,3 +336,26 @@ fn the_program_records_sequences_stills_and_games_and_replays_them_without_their
     assert_eq!(said("replay clip --frame 9 -o again.png"), (Some(1), "error: clip: its last frame is 4\n".into()));
     assert_eq!(said("replay again.png"), (Some(1), "error: again.png: it is not a capture\n".into()));
 }
+
+#[test]
+fn cut_outs_dispersion_and_a_shadows_near_plane_are_kept() {
+    let (mut rig, disk) = (Rig::new(), Disk::new());
+    rig.renderer.record(disk.clone()).unwrap();
+    let stripes = Texture::new(64, 64, [0, 255, 0, 255, 255, 0, 0, 0].repeat(64 * 32), ColorSpace::Srgb).unwrap();
+    let (mut card, mut prism, mut shadow) = (unlit(WHITE).blended(1.0), Material::default(), Shadow::default());
+    card.base_color_texture = Some(stripes.for_alpha_mode(AlphaMode::Blend).into());
+    (prism.roughness, prism.transmission.strength) = (0.0, 1.0);
+    (prism.transmission.thickness, prism.transmission.dispersion) = (2.0, 10.0);
+    (shadow.near, rig.view.shadows, rig.view.local_shadows) = (1.0, true, true);
+    rig.show(&square(2.0), card, at(-3.0, 3.0));
+    rig.show(&square(4.0), Material::new(Vec3::ONE), Transform::from_xyz(-2.0, 0.0, -3.0));
+    rig.show(&square(4.0), prism, at(0.0, 0.0).with_rotation(proscenium::glam::Quat::from_rotation_y(0.8)));
+    let lamp = Transform::from_xyz(-2.0, -3.0, 0.0);
+    rig.show(&cube(), unlit(WHITE), lamp);
+    rig.renderer.writer().add_light(rig.scene, &Light::point(Vec3::ONE, 60.0).with_shadow(shadow), lamp).unwrap();
+    let recorded = rig.picture();
+    rig.renderer.stop_recording().unwrap();
+
+    let view = Replay::new(Cursor::new(disk.bytes())).unwrap().next_frame(rig.writer());
+    assert!(rig.renderer.read_pixels(&view.unwrap().unwrap()).unwrap() == recorded);
+}

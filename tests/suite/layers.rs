@@ -207,3 +207,15 @@ fn layers_share_five_textures_and_more_are_reported() {
         assert_eq!((rig.frame().textures, rig.renderer.take_errors()), (5, errors));
     }
 }
+
+#[test]
+fn dispersion_bends_blue_more_than_red() {
+    let fringe = |dispersion| {
+        let mut rig = before_an_edge();
+        let prism = with(glass(), |it| (it.transmission.thickness, it.transmission.dispersion) = (2.0, dispersion));
+        rig.show(&square(6.0), prism, at(0.0, 0.0).with_rotation(Quat::from_rotation_y(PI / 4.0)));
+        let picture = rig.picture();
+        (0..64).map(|x| pixel(&picture, x, 32)).map(|[r, _, b, _]| i32::from(b) - i32::from(r)).max().unwrap()
+    };
+    assert!(fringe(0.0) == 0 && fringe(10.0) > 200, "{}", fringe(10.0));
+}

@@ -35,6 +35,7 @@ mod layering;
 mod layers;
 mod limits;
 mod objects;
+mod opengl;
 mod origins;
 mod picking;
 mod proxies;
@@ -43,9 +44,11 @@ mod rules;
 mod shading;
 mod shadows;
 mod stored_files;
+mod strokes;
 mod support;
 mod threads;
 mod ticking;
+mod transparency;
 #[cfg(target_os = "linux")]
 mod viewer;
 #[cfg(target_os = "linux")]

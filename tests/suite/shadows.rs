@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use proscenium::{
-    asset::{AlphaMode, ColorSpace, Light, Mesh, Shadow, Transform, shapes},
+    asset::{AlphaMode, ColorSpace, Light, Material, Mesh, Shadow, Transform, shapes},
     command::{Instance, Pose, SceneError},
     glam::{Affine3, Quat, Vec2, Vec3},
 };
@@ -141,4 +141,19 @@ fn lights_past_the_maps_that_there_are_shine_without_and_are_reported() {
     rig.show(&square(0.5), matte(), Transform::from_xyz(0.0, 0.0, 12.0));
     assert_ne!(rig.middle(), BLACK);
     assert_eq!(rig.renderer.take_errors(), [SceneError::TooManyShadows { lights: 20, limit: 18 }]);
+}
+
+#[test]
+fn a_near_crate_casts_its_shadow_however_far_the_shadows_reach() {
+    let (mut rig, mut shadow) = (Rig::new(), Shadow::default());
+    rig.look_from(Vec3::new(0.0, -3.0, 4.0), Vec3::ZERO);
+    rig.show(&square(20_000.0), Material::new(Vec3::ONE), at(0.0, 0.0));
+    rig.show(&cube(), unlit(WHITE), Transform::from_xyz(0.0, 0.0, 0.5));
+    (rig.view.shadows, rig.view.shadow_range, shadow.distance) = (true, Some(0.05..14_000.0), 14_000.0);
+    let sun = Light::directional(Vec3::ONE, 4.0).with_shadow(shadow);
+    rig.renderer.writer().add_light(rig.scene, &sun, at(0.0, 0.0).looking_along(Vec3::new(1.0, 0.0, -1.0))).unwrap();
+    let picture = rig.picture();
+    let [lit, shaded] =
+        [-1.0, 1.0].map(|x| rig.view.project(Vec3::X * x).unwrap().as_uvec2()).map(|at| pixel(&picture, at.x, at.y)[0]);
+    assert!(lit > 200 && shaded < 20, "{lit} {shaded}");
 }

@@ -48,7 +48,7 @@ fn mesh_programs() -> Vec<Program> {
                     std::array::from_fn(|_| random.bool());
                 let fetch = [InstanceFetch::Indexed, InstanceFetch::IndexedWithOrigins, InstanceFetch::Streamed]
                     [random.usize(..3)];
-                let layers = Layers { switches: random.u8(..32), shared_textures: random.u8(..=5) };
+                let layers = Layers { switches: random.u8(..64), shared_textures: random.u8(..=5) };
                 let occlusion = [Occlusion::None, Occlusion::Gtao, Occlusion::ReflectiveShadowMaps][random.usize(..3)];
                 let surface = SurfaceKey {
                     blending,
@@ -75,6 +75,7 @@ fn mesh_programs() -> Vec<Program> {
                     MeshPass::ReflectiveShadow,
                     MeshPass::Ids,
                     forward,
+                    MeshPass::SolidDepth { msaa: true },
                     edges,
                 ] {
                     let program = mesh_program(surface.in_pass(pass), pass, fetch);

@@ -11,8 +11,8 @@ use crate::{
         cull::{CULL_KERNELS, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
         device::Caps,
         gpu::{
-            Binding, BlurChain, DEPTH_FORMAT, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target, TextureDesc,
-            begin_pass, depth_attachment, fullscreen_program, operations,
+            Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target,
+            TextureDesc, begin_pass, depth_attachment, fullscreen_program, operations,
         },
         pipelines::{PipelineDesc, RenderState, Shader, shader},
         shading::{MeshPass, depth_test, multisample},
@@ -27,6 +27,7 @@ pub static SKY: Shader = shader!("common/math", "common/origin", "common/view", 
 #[derive(Default)]
 pub struct Forward {
     pipelines: MeshPipelines,
+    solid_pipelines: MeshPipelines,
     wireframe_pipelines: Option<MeshPipelines>,
     lighting: LightingBindings,
     sky: FullscreenDraw,
@@ -102,6 +103,10 @@ impl Pass for Forward {
             self.sky.record(&mut pass, &gpu.device, &mut gpu.pipelines, sky_pipeline(shading.msaa), &bindings);
         }
 
+        self.solid_pipelines.prepare(MeshPass::SolidDepth { msaa: shading.msaa }, meshes);
+        MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.solid_pipelines, meshes, lighting)
+            .draw_solid_blends();
+
         let mut refraction = kept_if(targets.refraction_source.is_some(), &mut self.refraction);
         let (mut drawn, transparent) = (0, meshes.cpu_culler.blended.len());
         for &copy in &copies {
@@ -126,6 +131,7 @@ impl Pass for Forward {
             feedback.errors.push(SceneError::NoWireframe);
         }
         drop(pass);
+        feedback.errors.extend((meshes.scene.batches.misused_strokes > 0).then_some(SceneError::NotAStroke));
         frame.set_texture(Resource::HdrColor, &targets.color.view);
         count_instances(context);
     }
@@ -192,7 +198,7 @@ impl Targets {
     /// With `resolves`, `color` is brought up to date even though more will be drawn.
     fn begin_pass<'encoder>(
         &self,
-        encoder: &'encoder mut crate::render::gpu::FrameEncoder,
+        encoder: &'encoder mut FrameEncoder,
         is_first: bool,
         is_last: bool,
         resolves: bool,

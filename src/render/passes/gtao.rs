@@ -9,8 +9,8 @@ use crate::render::{
 
 pub static SHADER: Shader = shader!("common/math", "common/origin", "common/view", "common/fullscreen", "passes/gtao");
 
-/// Ambient visibility and view depth.
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
+/// The bits of the ambient visibility and of the view depth.
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 
 #[derive(Default)]
 pub struct Gtao {

@@ -8,6 +8,7 @@ use crate::{
     render::{
         gpu::{Binding, FullscreenDraw, Gpu, fullscreen_program},
         pipelines::{PipelineDesc, RenderState, Shader, shader},
+        shading::Blending,
         view::{Access, Pass, PassContext, Resource, ViewSettings, backdrop},
     },
 };
@@ -20,7 +21,8 @@ pub static SHADER: Shader = shader!("common/math", "common/fullscreen", "passes/
 struct ToneMapUniform {
     backdrop: Vec4,
     bloom: f32,
-    padding: [f32; 3],
+    has_blending: u32,
+    padding: [f32; 2],
 }
 
 pub struct ToneMap {
@@ -37,13 +39,13 @@ impl Pass for ToneMap {
         Self { uniform: gpu.uniform::<ToneMapUniform>("tone map"), draw: FullscreenDraw::default() }
     }
 
-    fn record(&mut self, PassContext { gpu, view, camera, frame, shared, .. }: &mut PassContext<'_>) {
+    fn record(&mut self, PassContext { gpu, view, camera, frame, meshes, shared, .. }: &mut PassContext<'_>) {
         gpu.mark("tone map");
-        gpu.write(
-            &self.uniform,
-            0,
-            &[ToneMapUniform { backdrop: backdrop(view), bloom: view.bloom, padding: [0.0; 3] }],
-        );
+        let (backdrop, surfaces) = (backdrop(view), meshes.scene.batches.surfaces());
+        let has_blending = backdrop.w > 0.0 && surfaces.iter().any(|surface| surface.blending == Blending::Blended);
+        let uniform =
+            ToneMapUniform { backdrop, bloom: view.bloom, has_blending: has_blending.into(), padding: [0.0; 2] };
+        gpu.write(&self.uniform, 0, &[uniform]);
         let (color, target) = (frame.texture(Resource::HdrColor), frame.texture(Resource::Picture));
         let (bloom, format) = (frame.binding(Resource::Bloom), target.texture().format());
         let curve: u32 = match view.tone_mapping {

@@ -28,6 +28,8 @@ pub struct MaterialVariant {
     pub is_mapped: bool,
     pub is_unlit: bool,
     pub is_double_sided: bool,
+    /// Whether it is blended, but with a factor that lets its alpha be 1.
+    pub may_be_solid: bool,
     pub stroke_width: f32,
 }
 
@@ -62,6 +64,7 @@ fn variant_of<'a>(material: &'a Material, errors: &mut Vec<SceneError>) -> (Mate
         is_mapped: all[1..CORE].iter().any(Option::is_some),
         is_unlit: material.unlit,
         is_double_sided: material.double_sided,
+        may_be_solid: material.alpha_mode == AlphaMode::Blend && material.base_color.w >= 1.0,
         stroke_width: material.stroke_width.max(0.0),
     };
     slots.resize(variant.detail.bound_textures(), None);

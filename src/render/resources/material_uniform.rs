@@ -142,7 +142,7 @@ struct LayersUniform {
     iridescence: f32,
     film_thickness: [f32; 2],
     film_ior: f32,
-    padding: f32,
+    dispersion: f32,
 }
 
 impl LayersUniform {
@@ -166,7 +166,7 @@ impl LayersUniform {
             iridescence: iridescence.strength.clamp(0.0, 1.0),
             film_thickness: iridescence.thickness,
             film_ior: iridescence.ior.max(1.0),
-            padding: 0.0,
+            dispersion: transmission.dispersion.max(0.0),
         }
     }
 }
@@ -175,7 +175,7 @@ impl Factors {
     fn new(material: &Material) -> Self {
         Self {
             base_color: material.base_color,
-            emissive: material.emissive * material.emissive_strength,
+            emissive: if material.unlit { Vec3::ZERO } else { material.emissive * material.emissive_strength },
             alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },
             metallic: material.metallic,
             roughness: material.roughness,

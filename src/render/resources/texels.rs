@@ -123,7 +123,7 @@ fn choose_format(gpu: &Gpu, texture: &Texture, first: usize) -> (wgpu::TextureFo
         (Format::Etc2Rgba8Unorm, Target::Etc2Rgba),
     ];
     let has_whole_blocks = texture.rgba().is_none() && texture.level_size(first) % 4 == glam::UVec2::ZERO;
-    let is_usable =
-        |(format, _): &(Format, _)| has_whole_blocks && gpu.device.features().contains(format.required_features());
-    compressed.into_iter().find(is_usable).unwrap_or((Format::Rgba8Unorm, Target::Rgba32))
+    let is_usable = |(format, _): &(Format, _)| gpu.device.features().contains(format.required_features());
+    let usable = compressed.into_iter().find(is_usable).filter(|_| has_whole_blocks && gpu.caps.uploads_blocks);
+    usable.unwrap_or((Format::Rgba8Unorm, Target::Rgba32))
 }

@@ -6,7 +6,7 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use crate::{
-    asset::{MAX_LODS, MeshData, Sphere, Topology},
+    asset::{MAX_LODS, Mesh, MeshData, Sphere, Topology},
     render::{
         resources::{ChangedAssets, MaterialVariant, Resources},
         shading::{Detail, SurfaceKey},
@@ -45,6 +45,8 @@ pub struct Batch {
     pub is_blended: bool,
     /// That of its widest stroke, in pixels; 0 if it has none.
     pub stroke_width: f32,
+    /// Whether it has a stroke's material on another mesh than a stroke's. It is then drawn as if it had no width.
+    misuses_stroke: bool,
     /// The middle of each section, by which it is sorted.
     pub section_centers: Vec<Vec3>,
     /// Every section of the first level, then of the next.
@@ -58,11 +60,15 @@ impl Batch {
         let (mesh, placed) = (resources.meshes.held.asset(key.mesh), &resources.meshes.held[key.mesh]);
         let data = mesh.data();
         let material_of = |section: usize| key.materials[section.min(key.materials.len() - 1)];
-        let surfaces: Vec<_> = (0..data.sections.len())
-            .map(|section| {
-                surface_key(data, section, resources.materials.held[material_of(section)].variant, key.is_deformed)
-            })
-            .collect();
+        let variant_of = |section| resources.materials.held[material_of(section)].variant;
+        let stroke_width = (0..data.sections.len()).map(|section| variant_of(section).stroke_width).fold(0.0, f32::max);
+        let misuses_stroke = stroke_width > 0.0 && !is_stroke_shape(mesh);
+        let surface_of = |section| {
+            let variant = variant_of(section);
+            let stroke_width = if misuses_stroke { 0.0 } else { variant.stroke_width };
+            surface_key(data, section, MaterialVariant { stroke_width, ..variant }, key.is_deformed)
+        };
+        let surfaces: Vec<_> = (0..data.sections.len()).map(surface_of).collect();
         let command = |lod, section: usize| DrawCommand {
             surface: surfaces[section],
             vertex_page: placed.vertices.page,
@@ -84,11 +90,8 @@ impl Batch {
             lod_sizes: bytemuck::cast(lod_sizes),
             lod_count: mesh.lod_count() as u8,
             is_blended: surfaces.iter().any(|surface| surface.is_see_through()),
-            stroke_width: key
-                .materials
-                .iter()
-                .map(|&material| resources.materials.held[material].variant.stroke_width)
-                .fold(0.0, f32::max),
+            stroke_width: if misuses_stroke { 0.0 } else { stroke_width },
+            misuses_stroke,
             section_centers: placed.bounds.section_centers.clone(),
             commands: (0..mesh.lod_count() * surfaces.len())
                 .map(|i| command(i / surfaces.len(), i % surfaces.len()))
@@ -114,6 +117,12 @@ impl Batch {
     }
 }
 
+/// Triangles along the unit X axis, like `shapes::stroke`.
+fn is_stroke_shape(mesh: &Mesh) -> bool {
+    let is_triangles = mesh.data().sections.iter().all(|section| section.topology == Topology::Triangles);
+    is_triangles && (mesh.bounds().min, mesh.bounds().max) == (Vec3::ZERO, Vec3::X)
+}
+
 fn surface_key(data: &MeshData, section: usize, material: MaterialVariant, is_deformed: bool) -> SurfaceKey {
     let section = &data.sections[section];
     let first_vertex = data.indices.get(section.indices.start as usize);
@@ -125,7 +134,7 @@ fn surface_key(data: &MeshData, section: usize, material: MaterialVariant, is_de
         blending: material.blending,
         is_stroke,
         detail: material.detail.max(if data.colors.is_empty() || is_stroke { Detail::Plain } else { Detail::Colored }),
-        is_mapped: !is_unlit && material.is_mapped,
+        is_mapped: !material.is_unlit && !is_stroke && material.is_mapped,
         layers: material.layers,
         topology: section.topology,
         is_deformed,
@@ -146,6 +155,8 @@ pub struct Batches {
     surfaces: Vec<SurfaceKey>,
     /// How many sections of batches have each of those.
     surface_users: Vec<u32>,
+    /// How many batches have a stroke's material on the wrong mesh.
+    pub misused_strokes: u32,
     /// The widest stroke that it has had, in pixels.
     pub stroke_width: f32,
 }
@@ -194,6 +205,7 @@ impl Batches {
 
     fn add_surfaces(&mut self, batch: &Batch) {
         self.stroke_width = self.stroke_width.max(batch.stroke_width.min(1e4));
+        self.misused_strokes += u32::from(batch.misuses_stroke);
         for DrawCommand { surface, .. } in batch.commands(0, false) {
             match self.surfaces.iter().position(|&known| known == surface) {
                 Some(index) => self.surface_users[index] += 1,
@@ -206,6 +218,7 @@ impl Batches {
     }
 
     fn remove_surfaces(&mut self, batch: &Batch) {
+        self.misused_strokes -= u32::from(batch.misuses_stroke);
         for DrawCommand { surface, .. } in batch.commands(0, false) {
             let index = self.surfaces.iter().position(|&known| known == surface).expect("it was added with the batch");
             self.surface_users[index] -= 1;

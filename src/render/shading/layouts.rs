@@ -30,8 +30,7 @@ const DYNAMIC_UNIFORM: BindingType =
     BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
 const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
 const FLAT: BindingType = texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
-const TEXELS: BindingType =
-    texture(wgpu::TextureSampleType::Float { filterable: false }, wgpu::TextureViewDimension::D2);
+const BITS: BindingType = texture(wgpu::TextureSampleType::Uint, wgpu::TextureViewDimension::D2);
 const CUBE: BindingType =
     texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::Cube);
 const DEPTH: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
@@ -56,7 +55,7 @@ impl Layouts {
         let view = (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM][..]);
         let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
         let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
-        let surroundings = (ShaderStages::FRAGMENT, &[TEXELS, UNIFORM, FLAT][..]);
+        let surroundings = (ShaderStages::FRAGMENT, &[BITS, UNIFORM, FLAT][..]);
         let textures = [[FLAT, SAMPLER]; 10];
         Self {
             lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),

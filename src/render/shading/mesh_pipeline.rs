@@ -13,8 +13,9 @@ use crate::{
     },
 };
 
-/// A normal or a radiance, and a depth: the target of the depth-normal and reflective shadow passes.
-pub const DATA_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
+/// A normal or a radiance, and a depth: the target of the depth-normal and reflective shadow passes. It holds
+/// the bits of floats, since not every OpenGL driver lets wgpu draw to 32-bit floats.
+pub const DATA_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 
 /// An instance's id, and the bits of its depth.
 pub const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
@@ -103,12 +104,20 @@ pub fn mesh_pipeline(layouts: &Layouts, surface: SurfaceKey, pass: MeshPass, fet
         MeshPass::Ids => Some(ID_FORMAT.into()),
         MeshPass::DepthNormals | MeshPass::ReflectiveShadow => Some(DATA_FORMAT.into()),
         MeshPass::Forward(_) | MeshPass::Edges { .. } => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
+        MeshPass::SolidDepth { .. } => {
+            Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..HDR_FORMAT.into() })
+        }
     };
     let mut depth = depth_test(!is_blended);
     let is_under_wireframe = matches!(pass, MeshPass::Forward(Shading { debug: Some(DebugView::Wireframe), .. }));
     if is_under_wireframe && surface.topology == Topology::Triangles {
         // Pushed back by a pixel's worth of its slope, so that its own edges show.
         depth.bias = wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 };
+    }
+    if matches!(pass, MeshPass::SolidDepth { .. }) {
+        // Pushed back a little, since another vertex shader may round the same surface's depth differently.
+        depth.writes = true;
+        depth.bias = wgpu::DepthBiasState { constant: -16, slope_scale: -0.05, clamp: 0.0 };
     }
     let state = RenderState {
         bind_groups: Some(bind_groups.map(|layout| layout.cloned()).into()),
@@ -117,7 +126,9 @@ pub fn mesh_pipeline(layouts: &Layouts, surface: SurfaceKey, pass: MeshPass, fet
         depth: Some(depth),
         multisample: multisample(matches!(
             pass,
-            MeshPass::Forward(Shading { msaa: true, .. }) | MeshPass::Edges { msaa: true }
+            MeshPass::Forward(Shading { msaa: true, .. })
+                | MeshPass::Edges { msaa: true }
+                | MeshPass::SolidDepth { msaa: true }
         )),
         ..RenderState::with_targets(target)
     };
@@ -131,6 +142,16 @@ pub fn mesh_program(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch) -
         (MeshPass::Ids, _) => ("masked_id_vertex", Some("masked_id_fragment")),
         (MeshPass::Shadow, Detail::Plain) => ("depth_vertex", None),
         (MeshPass::Shadow, _) => ("colored_vertex", Some("masked_depth_fragment")),
+        (MeshPass::SolidDepth { .. }, Detail::Plain) => ("plain_vertex", Some("plain_solid_fragment")),
+        (MeshPass::SolidDepth { .. }, Detail::Colored) => ("colored_vertex", Some("colored_solid_fragment")),
+        (MeshPass::SolidDepth { .. }, _) => ("colored_vertex", Some("textured_solid_fragment")),
+        (MeshPass::DepthNormals | MeshPass::ReflectiveShadow, detail) => match detail {
+            _ if surface.is_stroke => ("stroke_vertex", Some("stroke_record")),
+            Detail::Plain => ("plain_vertex", Some("plain_record")),
+            Detail::Colored => ("colored_vertex", Some("colored_record")),
+            Detail::Textured if !surface.is_mapped => ("colored_vertex", Some("textured_record")),
+            Detail::Textured | Detail::Layered => ("detailed_vertex", Some("mapped_record")),
+        },
         _ if surface.is_stroke => ("stroke_vertex", Some("stroke_fragment")),
         (_, Detail::Plain) => ("plain_vertex", Some("plain_fragment")),
         (_, Detail::Colored) => ("colored_vertex", Some("colored_fragment")),
@@ -139,7 +160,9 @@ pub fn mesh_program(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch) -
         (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
     };
     let (record, shading) = match pass {
-        MeshPass::Shadow | MeshPass::Ids | MeshPass::Edges { .. } => (0, Shading::default()),
+        MeshPass::Shadow | MeshPass::Ids | MeshPass::Edges { .. } | MeshPass::SolidDepth { .. } => {
+            (0, Shading::default())
+        }
         MeshPass::DepthNormals => (1, Shading::default()),
         MeshPass::ReflectiveShadow => (2, Shading { environment: true, ..Shading::default() }),
         MeshPass::Forward(shading) => (0, shading),

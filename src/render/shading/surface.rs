@@ -44,7 +44,8 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub(super) const NAMES: [&str; 5] = ["TRANSMISSION", "CLEARCOAT", "SHEEN", "ANISOTROPY", "IRIDESCENCE"];
+    pub(super) const NAMES: [&str; 6] =
+        ["TRANSMISSION", "CLEARCOAT", "SHEEN", "ANISOTROPY", "IRIDESCENCE", "DISPERSION"];
 
     pub fn of(material: &Material, shared_textures: usize) -> Self {
         let Material { transmission, clearcoat, sheen, anisotropy, iridescence, .. } = material;
@@ -54,6 +55,7 @@ impl Layers {
             sheen.color.max_element(),
             anisotropy.strength,
             iridescence.strength,
+            transmission.strength.min(transmission.thickness).min(transmission.dispersion),
         ];
         let switches =
             (0..).zip(strengths).map(|(bit, strength)| u8::from(strength > 0.0 && !material.unlit) << bit).sum();
@@ -116,6 +118,10 @@ pub enum MeshPass {
     /// Instance ids and view depth. Its instances are always streamed.
     Ids,
     Forward(Shading),
+    /// The depth of blended triangles where their alpha is 1, so that a solid part hides what is behind it.
+    SolidDepth {
+        msaa: bool,
+    },
     /// A wireframe's lines, over its forward pass.
     Edges {
         msaa: bool,
@@ -144,7 +150,9 @@ impl SurfaceKey {
             }
             MeshPass::Forward(_) => self,
             MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.in_pass(MeshPass::DepthNormals) },
-            MeshPass::DepthNormals => Self { layers, is_mapped: false, is_unlit: true, ..self },
+            MeshPass::DepthNormals | MeshPass::SolidDepth { .. } => {
+                Self { layers, is_mapped: false, is_unlit: true, ..self }
+            }
             // Both sides cast, so that an open or thin mesh leaks no light.
             MeshPass::ReflectiveShadow => Self { layers, is_double_sided: true, ..self },
             MeshPass::Ids if self.blending == Blending::Masked => self.in_pass(MeshPass::DepthNormals),

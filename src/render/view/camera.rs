@@ -31,7 +31,7 @@ pub struct ViewUniform {
     environment_from_world: Quat,
     size: Vec2,
     supersampling: f32,
-    padding: f32,
+    is_background_clear: f32,
     pub origin: Origin,
 }
 
@@ -153,7 +153,7 @@ impl Camera {
             environment_from_world: view.environment_rotation.inverse(),
             size: self.cull.size.as_vec2(),
             supersampling: self.supersampling as f32,
-            padding: 0.0,
+            is_background_clear: (view.background == Background::Transparent).into(),
             origin: self.origin(),
         }
     }

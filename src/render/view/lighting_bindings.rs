@@ -28,7 +28,7 @@ impl LightingBindings {
             (9, buffer(Resource::ShadowUniform)),
             (10, texture(Resource::ShadowAtlas, &shared.fallback_depth)),
             (11, Binding::Sampler(&shared.shadow_sampler)),
-            (12, texture(Resource::AmbientOcclusion, &shared.fallback_color)),
+            (12, texture(Resource::AmbientOcclusion, &shared.fallback_data)),
             (13, buffer(Resource::ReflectiveShadowUniform)),
             (14, Binding::Texture(refraction_source.unwrap_or(&shared.fallback_color))),
         ];

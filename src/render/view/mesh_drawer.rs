@@ -18,6 +18,9 @@ pub struct MeshDrawer<'a> {
     pub(super) resources: &'a Resources,
     pub(super) caps: Caps,
     pub(super) fetch: InstanceFetch,
+    /// Of the forward pass's target, and how many of its pixels make one of the picture's on each side.
+    pub(super) target_size: glam::UVec2,
+    pub(super) supersampling: u32,
     /// How many draws the view has recorded so far.
     pub draws: Cell<u64>,
     /// How many were skipped because a pipeline was not ready, or had a placeholder for a texture.

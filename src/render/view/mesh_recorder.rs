@@ -5,11 +5,12 @@ use std::{ops::Range, task::Poll};
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::{MeshPipelines, mesh_drawer::MeshDrawer};
+use crate::asset::Topology;
 use crate::render::{
     cull::DirectDraw,
     pipelines::Pipelines,
     scene::DrawCommand,
-    shading::{Detail, MeshPass, SurfaceKey},
+    shading::{Blending, Detail, MeshPass, SurfaceKey},
 };
 
 /// Linear RGB, for each level of detail.
@@ -92,6 +93,17 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         self.draw_direct(&self.meshes.cpu_culler.blended[range]);
     }
 
+    /// Draws the blended triangles whose alpha may be 1.
+    pub fn draw_solid_blends(&mut self) {
+        let meshes = self.meshes;
+        let may_be_solid = |DirectDraw { command: DrawCommand { surface, material, .. }, .. }: &DirectDraw| {
+            let is_plain_triangles =
+                surface.topology == Topology::Triangles && !surface.is_stroke && !surface.layers.transmits();
+            is_plain_triangles && meshes.resources.materials.held[*material].variant.may_be_solid
+        };
+        meshes.cpu_culler.blended.split(|draw| !may_be_solid(draw)).for_each(|run| self.draw_direct(run));
+    }
+
     /// Draws the sections that the GPU listed.
     pub fn draw_indirect(&mut self) {
         const STRIDE: usize = size_of::<DrawIndexedIndirectArgs>();
@@ -107,11 +119,13 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
                     self.pass.set_vertex_buffer(0, culler.visible.raw().slice(u64::from(start) * 4..));
                 }
                 if is_ready {
-                    self.pass.multi_draw_indexed_indirect(
-                        culler.indirect.raw(),
-                        (first * STRIDE) as u64,
-                        run.len() as u32,
-                    );
+                    self.at_full_width(run[0].command.surface, |pass| {
+                        pass.multi_draw_indexed_indirect(
+                            culler.indirect.raw(),
+                            (first * STRIDE) as u64,
+                            run.len() as u32,
+                        )
+                    });
                 }
                 first += run.len();
             }
@@ -130,10 +144,29 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
                 if bound.replace(buffer) != Some(buffer) {
                     self.pass.set_vertex_buffer(0, self.meshes.cpu_culler.visible[buffer].raw().slice(..));
                 }
-                self.pass.draw_indexed(command.first_index..command.first_index + command.index_count, 0, instances);
+                let indices = command.first_index..command.first_index + command.index_count;
+                self.at_full_width(command.surface, |pass| pass.draw_indexed(indices.clone(), 0, instances.clone()));
             }
         }
         self.meshes.draws.update(|count| count + draws.len() as u64);
+    }
+
+    /// Lines and points are one pixel of the target wide. A supersampled view repeats them, a pixel apart, until they are as
+    /// wide as one of the picture's.
+    #[inline]
+    fn at_full_width(&mut self, surface: SurfaceKey, draw: impl Fn(&mut wgpu::RenderPass<'encoder>)) {
+        let (side, size) = (self.meshes.supersampling, self.meshes.target_size.as_vec2());
+        if side == 1 || surface.topology == Topology::Triangles || !matches!(self.kind, MeshPass::Forward(_)) {
+            return draw(self.pass);
+        }
+        // Copies of a line overlap along its length, which would show if it is blended.
+        let is_diagonal_enough = surface.topology == Topology::Lines && surface.blending == Blending::Blended;
+        for (x, y) in (0..side * side).map(|i| (i % side, i / side)).filter(|(x, y)| x == y || !is_diagonal_enough) {
+            let [x, y] = [x, y].map(|step| step as f32 - ((side - 1) / 2) as f32);
+            self.pass.set_viewport(x, y, size.x, size.y, 0.0, 1.0);
+            draw(self.pass);
+        }
+        self.pass.set_viewport(0.0, 0.0, size.x, size.y, 0.0, 1.0);
     }
 
     /// Returns whether the command has a pipeline to be drawn with.

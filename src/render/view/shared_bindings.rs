@@ -3,7 +3,7 @@ use glam::UVec2;
 use super::ViewUniform;
 use crate::render::{
     gpu::{Binding, DEPTH_FORMAT, Gpu, HDR_FORMAT, TextureDesc, bind_group, default_view},
-    shading::Layouts,
+    shading::{DATA_FORMAT, Layouts},
 };
 
 /// Enough for the largest uniform that the fallback buffer stands in for.
@@ -19,6 +19,7 @@ pub struct SharedBindings {
     pub(super) shadow_sampler: wgpu::Sampler,
     /// Bound in place of the resources of passes that are off.
     pub(super) fallback_color: wgpu::TextureView,
+    pub(super) fallback_data: wgpu::TextureView,
     pub(super) fallback_depth: wgpu::TextureView,
     pub(super) fallback_buffer: wgpu::Buffer,
 }
@@ -41,6 +42,7 @@ impl SharedBindings {
             sampler: gpu.device.create_sampler(&trilinear),
             shadow_sampler: gpu.device.create_sampler(&comparing),
             fallback_color: fallback(HDR_FORMAT),
+            fallback_data: fallback(DATA_FORMAT),
             fallback_depth: fallback(DEPTH_FORMAT),
             fallback_buffer: gpu.buffer(
                 "fallback",

@@ -92,6 +92,8 @@ impl ViewState {
                 resources,
                 caps: gpu.caps,
                 fetch,
+                target_size: camera.cull.size,
+                supersampling: camera.supersampling,
                 draws: 0.into(),
                 incomplete_draws: 0.into(),
             },

@@ -44,8 +44,8 @@ pub(super) fn local(
     let half = slope * resolution as f32 / (resolution as f32 - 2.0 * BORDER);
     let far = light.reach.radius().clamp(1e-6, 1e12);
     let turn = Mat4::from_quat(Transform::IDENTITY.looking_along(direction).rotation.inverse());
-    let view =
-        camera.caster_view(light.place.1.into(), perspective(Vec2::splat(half), (far * 1e-3).min(0.01), far) * turn);
+    let near = (far * 1e-3).min(0.01).max(light.shadow.near.min(far * 0.99));
+    let view = camera.caster_view(light.place.1.into(), perspective(Vec2::splat(half), near, far) * turn);
     let (size, forward, lod_scale) = (UVec2::splat(resolution), Vec3A::from(direction), (lod_scale / half).min(1e20));
     let origin = Some(light.place.0).filter(|origin| !origin.is_zero());
     (CullView { origin, size, forward, lod_scale, has_perspective: true, ..view }, 2.0 * half / resolution as f32)
@@ -58,8 +58,10 @@ pub(super) fn split_depth(camera: &Camera, near: f32, far: f32, fraction: f32) -
         return even;
     }
     // From a near plane of centimetres, equal ratios would spend cascades on the air in front of the lens.
-    let from = near.max(far / 100.0);
-    even + (from * (far / from).powf(fraction) - even) * LOGARITHMIC_SHARE
+    let from = near.max((far / 100.0).min((near * 40.0).max(1.0)));
+    // Over kilometres, even a small even share would stretch the first cascade over hundreds of metres.
+    let even_share = (1.0 - LOGARITHMIC_SHARE) * (from * 100.0 / far).min(1.0);
+    even + (from * (far / from).powf(fraction) - even) * (1.0 - even_share)
 }
 
 /// A projection along the light around a slice of the view, and the size of its texels in metres.
