@@ -48,6 +48,6 @@ fn game(mut stage: Stage) -> Result<(), Box<dyn Error + Send + Sync>> {
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let mut options = WindowOptions::new("Actors");
-    options.size = (640, 480).into();
+    (options.size, options.is_size_scaled) = ((640, 480).into(), true);
     app::run(&options, game)?
 }

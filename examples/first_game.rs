@@ -58,12 +58,12 @@ fn project() -> Result<Project, Box<dyn Error + Send + Sync>> {
             .special_move("Roll", Roll(roll.clone()));
     };
     let mut config = Config::new("Yard");
-    config.input.bind_action("Roll", ["Q".parse()?]);
+    config.input.bind_action("Roll", ["KeyQ".parse()?]);
     Ok(Project::new(config).with_module(("Game", classes)).with_map("Yard", yard))
 }
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let mut window = app::WindowOptions::new("First game");
-    window.size = (640, 480).into();
+    (window.size, window.is_size_scaled) = ((640, 480).into(), true);
     app::play(&window, Launch::default(), project)
 }

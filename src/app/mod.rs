@@ -5,11 +5,13 @@
 
 #[cfg(feature = "gamepad")]
 mod gamepads;
+mod keyboard;
 #[cfg(feature = "gameplay")]
 mod play;
 #[cfg(feature = "sound")]
 mod speakers;
 mod stage;
+mod text;
 mod translate;
 mod window;
 

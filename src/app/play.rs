@@ -26,7 +26,9 @@ impl Stage {
         #[cfg(feature = "gamepad")]
         let mut gamepads = super::gamepads::Gamepads::open();
         #[cfg(feature = "sound")]
-        let mut speakers = super::speakers::Speakers::<kira::DefaultBackend>::open(Default::default());
+        let mut speakers = super::speakers::open_default()
+            .map_err(|why| engine.world_mut().print_warning(format_args!("there is no sound: {why}")))
+            .ok();
         let mut is_captured = false;
         while let Some(seconds) = engine.renderer().and_then(|renderer| input.next_frame(renderer.stats())) {
             engine.handle(&Event::Resized(input.size));
@@ -36,6 +38,7 @@ impl Stage {
             if !engine.tick(seconds)? {
                 break;
             }
+            input.serve_text(engine.take_text_requests());
             #[cfg(feature = "sound")]
             speakers.iter_mut().for_each(|speakers| speakers.play(engine.audio()));
             if std::mem::replace(&mut is_captured, engine.captures_cursor()) != is_captured {

@@ -38,12 +38,19 @@ pub(super) struct Speakers<B: Backend> {
     loops: FxHashMap<ComponentId, SpatialTrackHandle>,
 }
 
+/// Opens the system's output device. The error is a reason for people.
+pub(super) fn open_default() -> Result<Speakers<kira::DefaultBackend>, &'static str> {
+    // Without a sound card, ALSA prints a line for each place where it has looked. This keeps this thread's in memory.
+    #[cfg(target_os = "linux")]
+    let _unprinted = alsa::Output::local_error_handler();
+    Speakers::open(Default::default()).map_err(|_| "no output device could be opened")
+}
+
 impl<B: Backend> Speakers<B> {
-    /// `None` where there is no device.
-    pub fn open(settings: AudioManagerSettings<B>) -> Option<Self> {
-        let mut manager = AudioManager::new(settings).ok()?;
-        let listener = manager.add_listener([0.0; 3], [0.0, 0.0, 0.0, 1.0]).ok()?;
-        Some(Self { manager, listener, decoded: FxHashMap::default(), loops: FxHashMap::default() })
+    fn open(settings: AudioManagerSettings<B>) -> Result<Self, B::Error> {
+        let mut manager = AudioManager::new(settings)?;
+        let listener = manager.add_listener([0.0; 3], [0.0, 0.0, 0.0, 1.0]).expect("a new mixer has room for one");
+        Ok(Self { manager, listener, decoded: FxHashMap::default(), loops: FxHashMap::default() })
     }
 
     /// A sound past the mixer's capacity is not heard.

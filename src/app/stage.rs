@@ -4,9 +4,13 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Select, Sender, TryRecvError};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
-use crate::{command::FrameStats, input::Event, render::Renderer};
+use crate::{
+    command::FrameStats,
+    input::{Event, TextRequests},
+    render::Renderer,
+};
 
 /// A frame is never said to be longer than this, so that a stall makes the game neither jump nor catch up.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
@@ -28,6 +32,8 @@ pub(super) enum ToWindow {
     End,
     CaptureCursor(bool),
     SetTitle(String),
+    Text(TextRequests),
+    MakeSurface,
 }
 
 impl EventSender {
@@ -62,6 +68,7 @@ pub(super) struct Input {
     pub size: UVec2,
     pub tell_window: Box<dyn Fn(ToWindow) + Send>,
     last_frame: Option<Instant>,
+    caret: Option<[Vec2; 2]>,
     is_closed: bool,
 }
 
@@ -76,6 +83,7 @@ impl Stage {
             dropped_files: Vec::new(),
             tell_window: Box::new(drop),
             last_frame: None,
+            caret: None,
             is_closed: false,
         };
         (Self { renderer, input }, EventSender(sender))
@@ -109,6 +117,11 @@ impl Stage {
         (self.input.tell_window)(ToWindow::SetTitle(title.into()));
     }
 
+    /// Copies, pastes and places the input method for text fields. Call it after each frame that has them.
+    pub fn serve_text(&mut self, requests: TextRequests) {
+        self.input.serve_text(requests);
+    }
+
     /// The window's latest size in pixels. It has no area while the window is minimised.
     pub fn size(&self) -> UVec2 {
         self.input.size
@@ -127,6 +140,13 @@ impl std::fmt::Debug for Input {
 }
 
 impl Input {
+    pub fn serve_text(&mut self, requests: TextRequests) {
+        let has_moved = std::mem::replace(&mut self.caret, requests.caret) != requests.caret;
+        if has_moved || requests.wants_paste || requests.copied.is_some() {
+            (self.tell_window)(ToWindow::Text(requests));
+        }
+    }
+
     pub fn next_frame(&mut self, stats: &FrameStats) -> Option<f32> {
         if let Some(last) = self.last_frame.filter(|_| stats.frame > 0 && stats.views_drawn == 0) {
             std::thread::sleep(HIDDEN_FRAME.saturating_sub(last.elapsed()));

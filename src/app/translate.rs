@@ -2,17 +2,17 @@
 
 use glam::{UVec2, Vec2};
 use winit::{
-    event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
-    keyboard::{self, NamedKey, PhysicalKey},
+    event::{Ime, MouseButton, MouseScrollDelta, WindowEvent},
     platform::modifier_supplement::KeyEventExtModifierSupplement,
 };
 
-use crate::input::{Button, Event, Key};
+use super::keyboard::{Keyboard, Stroke, typed};
+use crate::input::{Button, Event};
 
 /// What a touchpad scrolls for the feel of one notch.
 const PIXELS_A_NOTCH: f64 = 50.0;
 
-pub(super) fn translate(event: &WindowEvent, mut send: impl FnMut(Event)) {
+pub(super) fn translate(event: &WindowEvent, keyboard: &mut Keyboard, mut send: impl FnMut(Event)) {
     match *event {
         WindowEvent::Resized(size) => send(Event::Resized(UVec2::new(size.width, size.height))),
         WindowEvent::ScaleFactorChanged { scale_factor, .. } => send(Event::Scaled(scale_factor as f32)),
@@ -39,50 +39,21 @@ pub(super) fn translate(event: &WindowEvent, mut send: impl FnMut(Event)) {
                 .filter(|(theirs, _)| *theirs == button)
                 .for_each(|(_, ours)| send(Event::Button(ours, state.is_pressed())));
         }
+        WindowEvent::ModifiersChanged(modifiers) => keyboard.holds_super = modifiers.state().super_key(),
         WindowEvent::KeyboardInput { ref event, .. } => {
-            let edits = |key: &Key| matches!(key, Key::Backspace | Key::Delete | Key::Left | Key::Right);
-            key_of(event)
-                .filter(|key| !event.repeat || edits(key))
-                .into_iter()
-                .for_each(|key| send(Event::Key(key, event.state.is_pressed())));
-            let typed = event.text_with_all_modifiers().filter(|_| event.state.is_pressed()).unwrap_or_default();
-            typed.chars().filter(|one| !one.is_control()).for_each(|one| send(Event::Text(one)));
+            let stroke = Stroke {
+                logical: event.key_without_modifiers(),
+                physical: event.physical_key,
+                text: event.text_with_all_modifiers().unwrap_or_default(),
+                is_pressed: event.state.is_pressed(),
+                is_repeat: event.repeat,
+            };
+            keyboard.translate(&stroke, send);
         }
+        WindowEvent::Ime(Ime::Preedit(ref text, _)) => {
+            [None].into_iter().chain(text.chars().map(Some)).for_each(|next| send(Event::Preedit(next)))
+        }
+        WindowEvent::Ime(Ime::Commit(ref text)) => typed(text).for_each(send),
         _ => {}
     }
-}
-
-fn key_of(event: &KeyEvent) -> Option<Key> {
-    let named = match event.key_without_modifiers() {
-        keyboard::Key::Named(named) => named,
-        keyboard::Key::Character(text) => {
-            let own = text.to_lowercase().chars().next()?;
-            let by_place = match event.physical_key {
-                PhysicalKey::Code(code) if !own.is_ascii() => {
-                    format!("{code:?}").strip_prefix("Key").and_then(|letter| letter.to_lowercase().parse().ok())
-                }
-                _ => None,
-            };
-            return Some(Key::Character(by_place.unwrap_or(own)));
-        }
-        _ => return None,
-    };
-    Some(match named {
-        NamedKey::Space => Key::Character(' '),
-        NamedKey::Escape => Key::Escape,
-        NamedKey::Enter => Key::Enter,
-        NamedKey::Tab => Key::Tab,
-        NamedKey::Backspace => Key::Backspace,
-        NamedKey::Delete => Key::Delete,
-        NamedKey::Home => Key::Home,
-        NamedKey::End => Key::End,
-        NamedKey::ArrowUp => Key::Up,
-        NamedKey::ArrowDown => Key::Down,
-        NamedKey::ArrowLeft => Key::Left,
-        NamedKey::ArrowRight => Key::Right,
-        NamedKey::Shift => Key::Shift,
-        NamedKey::Control => Key::Control,
-        NamedKey::Alt => Key::Alt,
-        other => Key::Function(format!("{other:?}").strip_prefix('F')?.parse().ok()?),
-    })
 }

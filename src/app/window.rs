@@ -1,6 +1,9 @@
 //! The main thread: winit's event loop.
 
-use std::{sync::Arc, thread::JoinHandle};
+use std::{
+    sync::{Arc, Mutex},
+    thread::JoinHandle,
+};
 
 use glam::{UVec2, Vec2};
 use winit::{
@@ -11,10 +14,10 @@ use winit::{
     window::{CursorGrabMode, Window, WindowId},
 };
 
-use super::{EventSender, Stage, stage::ToWindow, translate::translate};
+use super::{EventSender, Stage, keyboard::Keyboard, stage::ToWindow, text::TextServices, translate::translate};
 use crate::{
     input::Event,
-    render::{RenderError, Renderer, RendererOptions},
+    render::{RenderError, Renderer, RendererOptions, SurfaceSource},
 };
 
 /// Why a window could not be run.
@@ -74,6 +77,8 @@ pub fn run<T: Send + 'static>(
         running: None,
         outcome: None,
         captures_cursor: false,
+        keyboard: Keyboard::default(),
+        text: TextServices::default(),
     };
     let looped = event_loop.run_app(&mut host);
     host.finish();
@@ -86,6 +91,7 @@ pub fn run<T: Send + 'static>(
 struct Running<T> {
     events: EventSender,
     thread: JoinHandle<T>,
+    surfaces: Option<Arc<SurfaceSource>>,
     /// Outlives the game thread's renderer, so that the window is dropped on this thread.
     window: Arc<Window>,
 }
@@ -96,6 +102,8 @@ struct Host<'a, T, Game> {
     waker: EventLoopProxy<ToWindow>,
     running: Option<Running<T>>,
     captures_cursor: bool,
+    keyboard: Keyboard,
+    text: TextServices,
     outcome: Option<Result<std::thread::Result<T>, AppError>>,
 }
 
@@ -124,19 +132,23 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, G
         events.send(Event::Scaled(window.scale_factor() as f32));
         let waker = self.waker.clone();
         stage.input.tell_window = Box::new(move |message| _ = waker.send_event(message));
+        let (surfaces, waker) = (stage.renderer.surfaces.clone(), Mutex::new(self.waker.clone()));
+        if let Some(surfaces) = &surfaces {
+            surfaces.set_waker(move || _ = waker.lock().map(|waker| waker.send_event(ToWindow::MakeSurface)));
+        }
         let notice = EndNotice(self.waker.clone());
         let thread = std::thread::Builder::new().name("game".into()).spawn(move || {
             let _notice = notice;
             game(stage)
         });
-        Ok(Running { events, thread: thread.map_err(|error| AppError::Window(error.to_string()))?, window })
+        Ok(Running { events, thread: thread.map_err(|error| AppError::Window(error.to_string()))?, surfaces, window })
     }
 
     fn finish(&mut self) {
-        if let Some(Running { events, thread, window }) = self.running.take() {
+        if let Some(Running { events, thread, surfaces, window }) = self.running.take() {
             drop(events);
             self.outcome = Some(Ok(thread.join()));
-            drop(window);
+            drop((surfaces, window));
         }
     }
 }
@@ -157,7 +169,7 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
         let Some(Running { events, .. }) = &self.running else { return };
         match event {
             WindowEvent::DroppedFile(file) => events.drop_file(file),
-            event => translate(&event, |event| events.send(event)),
+            event => translate(&event, &mut self.keyboard, |event| events.send(event)),
         }
     }
 
@@ -173,6 +185,14 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
         match message {
             ToWindow::End => event_loop.exit(),
             ToWindow::SetTitle(title) => self.running.iter().for_each(|running| running.window.set_title(&title)),
+            ToWindow::Text(requests) => {
+                if let Some(Running { window, events, .. }) = &self.running {
+                    self.text.serve(requests, window, events);
+                }
+            }
+            ToWindow::MakeSurface => {
+                self.running.iter().flat_map(|running| &running.surfaces).for_each(|source| source.serve())
+            }
             ToWindow::CaptureCursor(captures) => {
                 self.captures_cursor = captures;
                 self.running.iter().for_each(|running| capture_cursor(&running.window, captures));

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     class::{ClassError, Classes},
     gameplay::{AudioFrame, GameEvent, InstanceId, LocalPlayerId, Objects, Scope, ViewportId, register_framework},
-    input::Event,
+    input::{Event, TextRequests},
     level::{Levels, MapLibrary},
     net::Net,
     render::Renderer,
@@ -74,6 +74,11 @@ impl Engine {
     /// Whether the window is to hide the cursor and hold it: from a click in the game until Escape, a menu or the console.
     pub fn captures_cursor(&self) -> bool {
         self.screen.captures_cursor
+    }
+
+    /// What the console's and the HUD's text fields have asked of the window since the last call.
+    pub fn take_text_requests(&mut self) -> TextRequests {
+        self.screen.interface.take_text_requests()
     }
 
     /// What is to be heard, as of the last frame.

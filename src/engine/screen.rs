@@ -16,14 +16,17 @@ use crate::{
     world::World,
 };
 
-/// A host ticks on after this long, however its window blocks, since others are playing.
-const HOST_PATIENCE: Duration = Duration::from_millis(50);
+/// A networked game ticks on after this long, however its window blocks, or its peers would give up on it. On Wayland a
+/// hidden window can block for good.
+const NET_PATIENCE: Duration = Duration::from_millis(50);
 
 pub(super) struct Screen {
     pub renderer: Option<Renderer>,
     pub size: UVec2,
     pub captures_cursor: bool,
-    interface: Interface,
+    pub interface: Interface,
+    /// Of the next key event, if that is not its own.
+    key_position: Option<Key>,
     console: ConsoleUi,
     /// One for each local player, while there are several.
     viewports: Vec<Viewport>,
@@ -42,6 +45,7 @@ impl Screen {
             size: UVec2::ZERO,
             captures_cursor: false,
             interface,
+            key_position: None,
             console,
             viewports: Vec::new(),
             studio: None,
@@ -60,7 +64,9 @@ impl Screen {
 
     pub fn handle(&mut self, world: &mut World, event: &Event) {
         let (is_in_menu, is_drawn) = (self.is_in_menu(world), self.renderer.is_some());
+        let key_position = self.key_position.take();
         let is_for_widgets = match *event {
+            Event::KeyPosition(position) => return self.key_position = Some(position),
             Event::Resized(size) => return self.size = size,
             Event::CloseRequested => return world.request_exit(),
             Event::Key(Key::Character('`') | Key::Function(1), is_down) if is_drawn => {
@@ -90,7 +96,10 @@ impl Screen {
         }
         let index = world.game().viewport.route_input(world, event);
         let Game { seats, bindings, .. } = world.game();
-        index.and_then(|index| seats.get_mut(index)).into_iter().for_each(|seat| seat.input.handle(event, bindings));
+        index
+            .and_then(|index| seats.get_mut(index))
+            .into_iter()
+            .for_each(|seat| seat.input.handle(event, key_position, bindings));
     }
 
     pub fn draw(&mut self, world: &mut World, seconds: f32) -> Result<(), EngineError> {
@@ -108,7 +117,7 @@ impl Screen {
                 Some(view) => renderer
                     .read_pixels(&view)
                     .map(|image| screenshots.into_iter().for_each(|take| take(image.clone())))?,
-                None if world.net_mode() == NetMode::ListenServer => _ = renderer.end_frame_within(HOST_PATIENCE)?,
+                None if world.net_mode() != NetMode::Standalone => _ = renderer.end_frame_within(NET_PATIENCE)?,
                 None => renderer.end_frame()?,
             }
             Ok(())

@@ -16,7 +16,7 @@ const DEAD_ZONE: f32 = 0.15;
 /// A trigger or a stick presses an action from here on.
 const PRESSED: f32 = 0.5;
 
-/// Something that can be bound. It parses from names such as `W`, `Space`, `MouseLeft`, `MouseX` and `PadSouth`.
+/// Something that can be bound. It parses from names such as `W`, `KeyW`, `Space`, `MouseLeft`, `MouseX` and `PadSouth`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Control {
@@ -32,6 +32,8 @@ pub enum Control {
     MouseY,
     /// Notches a second.
     Wheel,
+    /// 1 while the key is held that an American keyboard has this on, whatever the layout. `KeyW` is Z on AZERTY.
+    KeyPosition(Key),
 }
 
 fn named_controls() -> impl Iterator<Item = (String, Control)> {
@@ -76,6 +78,9 @@ impl FromStr for Control {
         if let Ok(character) = name.to_lowercase().parse() {
             return Ok(Self::Key(Key::Character(character)));
         }
+        if let Some(Ok(character)) = name.trim().to_lowercase().strip_prefix("key").map(str::parse) {
+            return Ok(Self::KeyPosition(Key::Character(character)));
+        }
         let found = named_controls().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
         found
             .map(|(_, control)| control)
@@ -88,7 +93,7 @@ type Named<T> = (Rc<str>, Vec<T>);
 /// Which controls press each action, and add to each axis.
 ///
 /// The defaults are the actions `Jump` and `Crouch`, and the axes `MoveForward`, `MoveRight`, `MoveUp`, `Turn` and
-/// `LookUp`, on WASD, the arrows, the mouse and a gamepad. The last two are in radians a second.
+/// `LookUp`, on the positions of WASD, the arrows, the mouse and a gamepad. The last two are in radians a second.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bindings {
     actions: Vec<Named<Control>>,
@@ -113,7 +118,8 @@ impl Default for Bindings {
     fn default() -> Self {
         use Control::Pad;
         use PadControl::*;
-        let (mut own, key) = (Self { actions: Vec::new(), axes: Vec::new() }, |key| Control::Key(Key::Character(key)));
+        let (mut own, key) =
+            (Self { actions: Vec::new(), axes: Vec::new() }, |key| Control::KeyPosition(Key::Character(key)));
         let [left, right, up, down] = [Key::Left, Key::Right, Key::Up, Key::Down].map(Control::Key);
         own.bind_action("Jump", [key(' '), Pad(South)]);
         own.bind_action("Crouch", [key('c'), Pad(RightStick)]);
@@ -140,9 +146,13 @@ pub(crate) struct InputState {
 }
 
 impl InputState {
-    pub fn handle(&mut self, event: &Event, bindings: &Bindings) {
+    /// `key_position` is that of a key event, if it is not the key's own.
+    pub fn handle(&mut self, event: &Event, key_position: Option<Key>, bindings: &Bindings) {
         let (control, value) = match *event {
-            Event::Key(key, is_down) => (Control::Key(key), is_down.into()),
+            Event::Key(key, is_down) => {
+                self.set(Control::KeyPosition(key_position.unwrap_or(key)), is_down.into(), bindings);
+                (Control::Key(key), is_down.into())
+            }
             Event::Button(button, is_down) => (Control::Button(button), is_down.into()),
             Event::Pad(_, control, value) => (
                 Control::Pad(control),

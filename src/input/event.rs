@@ -90,4 +90,9 @@ pub enum Event {
     Exposed,
     /// The user wants the window closed.
     CloseRequested,
+    /// The next [`Key`](Self::Key) event is of the key that an American keyboard has this on. It is sent only where the
+    /// layout has something else there.
+    KeyPosition(Key),
+    /// An input method shows this character after the last, as text that is still being composed. `None` clears that text.
+    Preedit(Option<char>),
 }

@@ -10,11 +10,20 @@ pub(super) struct Input {
     modifiers: Modifiers,
     cursor: Pos2,
     scale: f32,
+    preedit: String,
+    pub wants_paste: bool,
 }
 
 impl Default for Input {
     fn default() -> Self {
-        Self { events: Vec::new(), modifiers: Modifiers::NONE, cursor: Pos2::ZERO, scale: 1.0 }
+        Self {
+            events: Vec::new(),
+            modifiers: Modifiers::NONE,
+            cursor: Pos2::ZERO,
+            scale: 1.0,
+            preedit: String::new(),
+            wants_paste: false,
+        }
     }
 }
 
@@ -63,7 +72,21 @@ impl Input {
                 source: egui::MouseWheelSource::Unknown,
                 modifiers,
             },
-            Event::Text(typed) => egui::Event::Text(typed.into()),
+            Event::Text(typed) => match self.events.last_mut() {
+                Some(egui::Event::Text(text)) => return text.push(typed),
+                _ => egui::Event::Text(typed.into()),
+            },
+            // Some systems clear it whenever the caret moves, which egui would take for deleting the selection.
+            Event::Preedit(None) if self.preedit.is_empty() => return,
+            Event::Preedit(next) => {
+                next.map(|next| self.preedit.push(next)).unwrap_or_else(|| self.preedit.clear());
+                egui::Event::Ime(egui::ImeEvent::Preedit { text: self.preedit.clone(), active_range_chars: None })
+            }
+            Event::Key(Key::Character('c'), true) if modifiers.command && !modifiers.alt => egui::Event::Copy,
+            Event::Key(Key::Character('x'), true) if modifiers.command && !modifiers.alt => egui::Event::Cut,
+            Event::Key(Key::Character('v'), true) if modifiers.command && !modifiers.alt => {
+                return self.wants_paste = true;
+            }
             Event::FocusLost => self.modified(|modifiers| *modifiers = Modifiers::NONE),
             Event::Key(Key::Shift, is_down) => self.modified(|modifiers| modifiers.shift = is_down),
             Event::Key(Key::Alt, is_down) => self.modified(|modifiers| modifiers.alt = is_down),

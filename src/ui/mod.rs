@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     asset::{ColorSpace, Texture},
     command::{Overlay, OverlayVertex},
-    input::Event,
+    input::{Event, TextRequests},
 };
 
 /// An egui context, with its input and its textures.
@@ -21,6 +21,7 @@ pub struct Interface {
     input: events::Input,
     time: f64,
     is_settled: bool,
+    text_requests: TextRequests,
     images: FxHashMap<TextureId, (ColorImage, Arc<Texture>)>,
 }
 
@@ -33,6 +34,12 @@ impl Interface {
     /// Whether the last frame would look the same if it were run again with no event.
     pub fn is_settled(&self) -> bool {
         self.is_settled
+    }
+
+    /// What the text fields have asked for since the last call. `Stage::serve_text` does it in our own window.
+    pub fn take_text_requests(&mut self) -> TextRequests {
+        let caret = self.text_requests.caret;
+        std::mem::replace(&mut self.text_requests, TextRequests { caret, ..TextRequests::default() })
     }
 
     /// Keeps an event for the next frame.
@@ -61,6 +68,16 @@ impl Interface {
         }
         let scale = output.pixels_per_point;
         let in_pixels = |point: egui::Pos2| Vec2::new(point.x, point.y) * scale;
+        let requests = &mut self.text_requests;
+        requests.caret =
+            output.platform_output.ime.map(|ime| [ime.cursor_rect.min, ime.cursor_rect.max].map(in_pixels));
+        requests.wants_paste |= std::mem::take(&mut self.input.wants_paste) && requests.caret.is_some();
+        for command in output.platform_output.commands.drain(..) {
+            if let egui::OutputCommand::CopyText(text) = command {
+                requests.copied = Some(text);
+            }
+        }
+
         for clipped in self.context.tessellate(std::mem::take(&mut output.shapes), scale) {
             let Primitive::Mesh(mesh) = clipped.primitive else { continue };
             let Some((_, texture)) = self.images.get(&mesh.texture_id) else { continue };

@@ -46,6 +46,7 @@ mod shadows;
 mod stored_files;
 mod strokes;
 mod support;
+mod text_fields;
 mod threads;
 mod ticking;
 mod transparency;

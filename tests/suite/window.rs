@@ -60,6 +60,18 @@ fn a_window_plays_the_first_clip_and_the_demo_runs_on_both_backends() {
     assert!(share_differing(&vulkan, &gl, 8) < 0.02);
 }
 
+#[test]
+#[cfg(feature = "sound")]
+fn a_game_with_no_sound_card_says_so_in_one_line() {
+    let display = Display::start();
+    // ALSA then knows of no device, whatever this machine has.
+    let config = write(display.folder(), "alsa.conf", "");
+    let line = "play --frames 2 --size 64x64";
+    let output = display.program().env("ALSA_CONFIG_PATH", config).args(line.split(' ')).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && !said.contains("ALSA") && said.matches("no sound").count() == 1, "{said}");
+}
+
 /// A window that notes the threads on which its handle is asked for, and on which it is dropped.
 #[derive(Debug)]
 struct Watched(winit::window::Window, Arc<Mutex<Vec<ThreadId>>>);

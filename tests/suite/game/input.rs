@@ -63,6 +63,22 @@ fn input_goes_through_the_viewport_and_the_controller_to_the_pawn() {
     assert!(!game.engine.captures_cursor());
 }
 
+// WIN-10
+#[test]
+fn the_default_controls_go_by_position() {
+    let mut game = Game::new(plain(), "#S0");
+    game.run(30);
+    let on_azerty = |position, letter, is_down| [Event::KeyPosition(Key::Character(position)), key(letter, is_down)];
+    let start = game.place();
+    send(&mut game, &on_azerty('z', 'w', true), 20);
+    assert_eq!(game.place(), start);
+    send(&mut game, &on_azerty('w', 'z', true), 20);
+    assert!(game.place().z < start.z - 1.0);
+    send(&mut game, &on_azerty('w', 'z', false), 30);
+    assert_eq!(game.pawn().movement(&game).unwrap().velocity(), Vec3::ZERO);
+    assert_eq!("keyW".parse(), Ok(Control::KeyPosition(Key::Character('w'))));
+}
+
 // LOGIN-9
 #[test]
 fn a_second_player_gets_the_gamepad_and_half_the_screen() {

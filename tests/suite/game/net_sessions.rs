@@ -259,3 +259,18 @@ fn eight_bots_play_through_ten_travels_on_a_bad_link_and_end_as_the_server_has_i
         }
     }
 }
+
+// WIN-4
+#[test]
+fn a_client_plays_on_while_its_window_blocks() {
+    let (mut party, (rig, screen)) = (Party::host(plain, "Other"), crate::threads::windowed(|_| {}));
+    let mut own = launch("127.0.0.1");
+    own.net = party.net.clone();
+    party.clients.push(Game::boot(plain(), &own, Some(rig.renderer)).unwrap());
+    party.clients[0].engine.handle(&proscenium::input::Event::Resized((64, 64).into()));
+    party.run_until(|party| is_playing(&party.clients[0]));
+
+    let (_opener, presented) = (screen.gate(), screen.get().presented);
+    party.run(10);
+    assert!(is_playing(&party.clients[0]) && presented > 0 && screen.get().presented <= presented + 1);
+}
