@@ -70,6 +70,62 @@ fn any_model_is_framed_and_may_read_textures_beside_its_folder() {
     assert_eq!(white_columns(&rendered(&folder.path().join("models"), "--env none --root .")), None);
 }
 
+// FILE-12
+#[test]
+fn a_surveyed_model_is_drawn_and_aimed_at_in_its_own_coordinates() {
+    let folder = tempfile::tempdir().unwrap();
+    let [near, far] = [0.0, 6e6].map(|x| {
+        let mut file = File::square();
+        file.json["nodes"][0] = json!({ "mesh": 0, "scale": vec![0.1; 3], "translation": [x + 0.3, 0, 0] });
+        write(folder.path(), "model.glb", file.glb());
+        white_columns(&rendered(folder.path(), &format!("--orbit 0,90,0.4 --fov 90 --target {},0,0", x + 0.2)))
+    });
+    assert_eq!([near, far], [Some((20, 29)); 2]);
+    assert!(succeeded(run(folder.path(), "inspect model.glb")).contains("[6000000.2000, -0.1000, 0.0000]"));
+}
+
+/// A lit wall 8 m wide, with a point light a metre in front of it.
+fn lamp_by_a_wall(candelas: f32) -> File {
+    let mut file = File::square();
+    file.json["materials"][0] = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 }, "doubleSided": true });
+    file.json["extensions"] =
+        json!({ "KHR_lights_punctual": { "lights": [{ "type": "point", "intensity": candelas }] } });
+    let lamp = json!({ "translation": [0, 0, 1], "extensions": { "KHR_lights_punctual": { "light": 0 } } });
+    (file.json["nodes"], file.json["scenes"]) =
+        (json!([{ "mesh": 0, "scale": [4, 4, 4] }, lamp]), json!([{ "nodes": [0, 1] }]));
+    file
+}
+
+// FILE-20
+#[test]
+fn a_light_shines_out_of_its_bulb_and_a_shade_still_casts_its_shadow() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), lamp_by_a_wall(10.0));
+    let bulb = proscenium::asset::shapes::cuboid([0.2; 3].into());
+    let corners: Vec<_> = bulb.indices.iter().map(|&index| bulb.positions[index as usize].to_array()).collect();
+    let (positions, wall) = (file.floats("VEC3", &corners), file.json["meshes"][0].clone());
+    file.json["meshes"] = json!([wall, { "primitives": [{ "attributes": { "POSITION": positions }, "material": 0 }] }]);
+    file.json["nodes"][1]["mesh"] = 1.into();
+    let shade = json!({ "mesh": 0, "scale": vec![0.2; 3], "translation": [0.5, 0, 0.5] });
+    file.json["nodes"].as_array_mut().unwrap().push(shade);
+    file.json["scenes"][0]["nodes"] = json!([0, 1, 2]);
+    write(folder.path(), "model.glb", file.glb());
+    let picture = rendered(folder.path(), "--env none --orbit 0,90,4 --target 0,0,0 --fov 90");
+    assert!(picture[(14, 20)][0] > 200 && picture[(25, 20)][0] < 20, "{:?}", [picture[(14, 20)], picture[(25, 20)]]);
+}
+
+// FILE-20
+#[test]
+fn lights_that_turn_a_model_white_are_warned_of_with_an_exposure_that_suits_them() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "model.glb", lamp_by_a_wall(50_000.0).glb());
+    let said = |flags: &str| {
+        let output = run(folder.path(), &format!("render model.glb -o out.png --backend noop {flags}"));
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let warning = said("");
+    assert_eq!(said(warning.split_once("try ").unwrap().1), "");
+}
+
 #[test]
 fn inspect_reports_without_a_gpu() {
     let folder = tempfile::tempdir().unwrap();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use proscenium::{
     command::{Background, DebugView, ToneMapping},
-    glam::{UVec2, Vec3},
+    glam::{DVec3, UVec2, Vec3},
     render::{Backend, Culling, RendererOptions, Threading},
 };
 
@@ -42,7 +42,7 @@ pub struct LookArgs {
     pub orbit: Option<Vec3>,
     /// The point looked at [default: the model's centre]
     #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
-    pub target: Option<Vec3>,
+    pub target: Option<DVec3>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value = "45", value_parser = |text: &str| number_in(text, 0.001, 179.0))]
     pub fov: f32,

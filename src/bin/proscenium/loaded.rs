@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use proscenium::{
     animation::{Animator, posed_bounds},
-    asset::{Aabb, LightShape, Model, PartKind, Shadow, Transform},
+    asset::{Aabb, LightShape, Model, PartKind, Transform},
+    glam::{DVec3, Vec3},
     import::{Import, ImportOptions, Loading},
     world::{ActorId, ComponentId, World},
 };
 
-use crate::{args::LookArgs, output};
+use crate::{args::LookArgs, lamps, output};
 
 pub fn start_import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Loading {
     let mut options = ImportOptions::default();
     // Exporters write `../textures/a.png`.
     options.root = Some(root.map_or_else(|| file.with_file_name(".."), Into::into));
-    options.lods = makes_lods;
+    (options.lods, options.recenters) = (makes_lods, true);
     Loading::start(file, &options)
 }
 
@@ -33,6 +34,8 @@ pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Impo
 pub struct Loaded {
     pub file: PathBuf,
     pub model: Model,
+    /// Where the model's origin is in the file's coordinates.
+    pub origin: DVec3,
     pub variant: Option<usize>,
     /// The buffers and images beside it.
     #[cfg(feature = "window")]
@@ -48,19 +51,16 @@ impl Loaded {
         }
         let variant =
             args.variant.as_ref().map(|asked| choose("variant", asked, model.variants.iter().map(|name| &**name)));
-        // glTF says nothing of shadows, and a light without them looks wrong.
-        for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
-            if let PartKind::Light(light) = &mut part.kind {
-                light.shadow = Some(Shadow::default());
-            }
-        }
+        lamps::add_shadows(&mut model);
+        let warnings = import.warnings.into_iter().chain(lamps::glare(&model, args.exposure));
         Ok(Self {
             file: file.into(),
+            origin: import.origin,
             variant: variant.transpose().with_context(name)?,
             model,
             #[cfg(feature = "window")]
             companions: import.files,
-            warnings: import.warnings.iter().map(|warning| format!("{}: {warning}", file.display())).collect(),
+            warnings: warnings.map(|warning| format!("{}: {warning}", file.display())).collect(),
         })
     }
 }
@@ -69,6 +69,8 @@ impl Loaded {
 pub struct Player {
     pub loaded: Loaded,
     pub actor: ActorId,
+    /// Where the model stands in the world.
+    pub offset: Vec3,
     /// One for each of the model's.
     pub parts: Vec<ComponentId>,
     pub has_sun: bool,
@@ -76,15 +78,17 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn spawn(world: &mut World, mut loaded: Loaded) -> Result<Self> {
+    /// `origin` is the world's, in the file's coordinates.
+    pub fn spawn(world: &mut World, mut loaded: Loaded, origin: DVec3) -> Result<Self> {
         loaded.model.choose_variant(loaded.variant);
-        let actor = world.spawn_model(&loaded.model, Transform::IDENTITY)?;
+        let offset = (loaded.origin - origin).as_vec3();
+        let actor = world.spawn_model(&loaded.model, Transform::from_translation(offset))?;
         let [has_sun, has_local_light] = [true, false].map(|is_sun| {
             loaded.model.parts().iter().any(|part| {
                 matches!(part.kind, PartKind::Light(light) if (light.shape == LightShape::Directional) == is_sun)
             })
         });
-        Ok(Self { actor, parts: world.components(actor).skip(1).collect(), has_sun, has_local_light, loaded })
+        Ok(Self { actor, offset, parts: world.components(actor).skip(1).collect(), has_sun, has_local_light, loaded })
     }
 
     pub fn model(&self) -> &Model {
@@ -93,7 +97,9 @@ impl Player {
 
     pub fn bounds(&self, world: &World, sweeps: bool) -> Result<Aabb> {
         let animator = world.component::<Animator>(self.actor)?;
-        Ok(if sweeps { swept_bounds(self.model(), animator.clone()) } else { posed_bounds(self.model(), animator) })
+        let own =
+            if sweeps { swept_bounds(self.model(), animator.clone()) } else { posed_bounds(self.model(), animator) };
+        Ok(Aabb { min: own.min + self.offset, max: own.max + self.offset })
     }
 }
 

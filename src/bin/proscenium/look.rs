@@ -6,7 +6,7 @@ use anyhow::Result;
 use proscenium::{
     asset::{Environment, color},
     command::{Background, ToneMapping, View},
-    import::load_environment,
+    import::load_environment_with_warnings,
 };
 
 use crate::{
@@ -20,20 +20,24 @@ pub struct Sky {
     #[cfg(feature = "window")]
     pub name: String,
     pub light: Option<Arc<Environment>>,
+    /// Those that have not been shown yet.
+    pub warnings: Vec<String>,
 }
 
 impl Sky {
     /// `studio`, `none` or a file.
     pub fn load(name: &Path) -> Result<Self> {
-        let light = match name.to_str() {
-            Some("studio") => Some(Environment::studio()),
-            Some("none") => None,
-            _ => Some(load_environment(name, &Default::default())?),
+        let (light, warnings) = match name.to_str() {
+            Some("studio") => (Some(Environment::studio()), Vec::new()),
+            Some("none") => (None, Vec::new()),
+            _ => load_environment_with_warnings(name, &Default::default())
+                .map(|(light, warnings)| (Some(light), warnings))?,
         };
         Ok(Self {
             #[cfg(feature = "window")]
             name: name.file_name().unwrap_or_default().display().to_string(),
             light,
+            warnings: warnings.iter().map(|warning| format!("{}: {warning}", name.display())).collect(),
         })
     }
 }
@@ -71,6 +75,7 @@ impl Look {
                 #[cfg(feature = "window")]
                 name: "sundown".into(),
                 light: Some(demo::sky()?),
+                warnings: Vec::new(),
             },
             name => Sky::load(name.unwrap_or("studio".as_ref()))?,
         };

@@ -9,6 +9,7 @@ mod display;
 mod game;
 mod inspect;
 mod interrupt;
+mod lamps;
 mod loaded;
 mod look;
 mod model_show;

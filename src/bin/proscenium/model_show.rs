@@ -17,10 +17,11 @@ use crate::{
 /// Spawns the models where their files put them. `--camera` and `--animation` are looked for in the first.
 pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: bool) -> Result<Set> {
     let (mut bounds, mut camera, mut players) = (Aabb::EMPTY, None, Vec::new());
+    let origin = models.first().map(|first| first.origin).unwrap_or_default();
     for (index, loaded) in models.into_iter().enumerate() {
         let name = loaded.file.display().to_string();
         let spawn = || -> Result<()> {
-            let player = Player::spawn(world, loaded)?;
+            let player = Player::spawn(world, loaded, origin)?;
             let clips = &player.model().clips;
             let clip = match args.animation.as_ref().filter(|_| index == 0) {
                 Some(asked) => Some(&clips[choose("animation", asked, clips.iter().map(|clip| clip.name()))?]),
@@ -41,7 +42,13 @@ pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: b
         };
         spawn().context(name)?;
     }
-    Ok(Set { orbit: Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0), bounds, camera, players })
+    Ok(Set {
+        origin,
+        orbit: Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0),
+        bounds,
+        camera,
+        players,
+    })
 }
 
 /// Each camera of the shown scene: its part, its node, and its index among the model's.

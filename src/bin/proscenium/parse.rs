@@ -5,7 +5,7 @@ use std::str::FromStr;
 use proscenium::{
     asset::color,
     command::Background,
-    glam::{UVec2, Vec3},
+    glam::{DVec3, UVec2, Vec3},
 };
 
 /// Parses one of a table's names, for a type of the library's.
@@ -32,15 +32,15 @@ pub fn size(text: &str) -> Result<UVec2, &'static str> {
         .ok_or("expected a width and a height, such as 1280x720")
 }
 
-pub fn triple(text: &str) -> Result<Vec3, &'static str> {
+pub fn triple(text: &str) -> Result<DVec3, &'static str> {
     list(text, &[','])
-        .map(Vec3::from_array)
-        .filter(|triple| triple.is_finite())
+        .map(DVec3::from_array)
+        .filter(|triple| triple.as_vec3().is_finite())
         .ok_or("expected three numbers, with commas between")
 }
 
 pub fn orbit(text: &str) -> Result<Vec3, &'static str> {
-    Some(triple(text)?).filter(|orbit| orbit.z >= 0.0).ok_or("the radius cannot be negative")
+    Some(triple(text)?.as_vec3()).filter(|orbit| orbit.z >= 0.0).ok_or("the radius cannot be negative")
 }
 
 pub fn number_in(text: &str, least: f32, most: f32) -> Result<f32, String> {

@@ -23,6 +23,8 @@ use serde_json::json;
 
 use crate::{args, game, interrupt, output, parse};
 
+const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
+
 #[derive(Clone, clap::Args)]
 pub struct GameArgs {
     /// Where a server listens; port 0 picks one
@@ -73,9 +75,9 @@ pub struct PlayArgs {
     /// Joins with the connect token in this file
     #[arg(long, value_name = "FILE")]
     token: Option<PathBuf>,
-    /// In pixels
-    #[arg(long, value_name = "WxH", value_parser = parse::size, default_value = "1280x720")]
-    size: UVec2,
+    /// In pixels [default: 1280x720, which a window multiplies by its screen's scale]
+    #[arg(long, value_name = "WxH", value_parser = parse::size)]
+    size: Option<UVec2>,
     /// Writes the last frame to a PNG file
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
@@ -149,7 +151,7 @@ pub fn play(args: &PlayArgs) -> Result<()> {
     let mut renderer = is_drawn.then(|| Renderer::new(&args.gpu.options())).transpose()?;
     renderer.as_mut().zip(args.record.as_ref()).map(|(renderer, file)| watch.record(renderer, file)).transpose()?;
     let ran = Engine::boot(project, &launch, renderer).and_then(|mut engine| {
-        engine.handle(&Event::Resized(args.size));
+        engine.handle(&Event::Resized(args.size.unwrap_or(DEFAULT_SIZE)));
         engine.run()
     });
     watch.take().and(Ok(ran?))
@@ -158,7 +160,8 @@ pub fn play(args: &PlayArgs) -> Result<()> {
 #[cfg(feature = "window")]
 fn play_in_window(args: PlayArgs, launch: Launch) -> Result<()> {
     let mut window = proscenium::app::WindowOptions::new("Proscenium");
-    (window.size, window.renderer) = (args.size, args.gpu.options());
+    (window.size, window.is_size_scaled) = (args.size.unwrap_or(DEFAULT_SIZE), args.size.is_none());
+    window.renderer = args.gpu.options();
     window.renderer.vsync = args.vsync;
     proscenium::app::run(&window, move |mut stage| {
         output::name_software_adapter(stage.renderer.adapter());

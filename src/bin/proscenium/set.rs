@@ -1,10 +1,12 @@
 //! What a subject puts in the world.
 
-use proscenium::{asset::Aabb, embed::Orbit};
+use proscenium::{asset::Aabb, embed::Orbit, glam::DVec3};
 
 use crate::loaded::Player;
 
 pub struct Set {
+    /// The world's origin in the files' coordinates. It is zero unless the first model stands far out.
+    pub origin: DVec3,
     pub orbit: Orbit,
     /// Around all that matters, in the pose at the start.
     pub bounds: Aabb,

@@ -62,7 +62,7 @@ impl Subject {
                 return Err(error);
             }
         };
-        set.orbit.target = args.target.unwrap_or(set.orbit.target);
+        set.orbit.target = args.target.map_or(set.orbit.target, |target| (target - set.origin).as_vec3());
         match args.orbit {
             Some(orbit) => {
                 (set.orbit.theta, set.orbit.phi, set.orbit.radius) =
@@ -81,7 +81,7 @@ pub fn aspect(size: UVec2) -> f32 {
 
 impl Show {
     pub fn camera(&self, size: UVec2) -> Result<View> {
-        let Set { orbit, bounds, camera, players } = &self.set;
+        let Set { orbit, bounds, camera, players, .. } = &self.set;
         if let Some((player, part)) = *camera {
             return Ok(self.world.view(players[player].parts[part], size)?);
         }
@@ -161,6 +161,7 @@ impl Show {
             .iter_mut()
             .flat_map(|player| player.loaded.warnings.drain(..))
             .for_each(|one| warnings.add(one));
+        self.look.sky.warnings.drain(..).for_each(|warning| warnings.add(warning));
         self.world.take_warnings().into_iter().for_each(|warning| warnings.add(warning));
         renderer.take_errors().into_iter().for_each(|error| warnings.add(error));
     }

@@ -45,6 +45,7 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
 
     let orbit = Orbit::new(Vec3::new(0.0, 2.9, 0.0), 2f32.to_radians(), 84f32.to_radians(), 20.5);
     Ok(Set {
+        origin: Default::default(),
         orbit,
         bounds: Aabb { min: Vec3::new(-12.0, 0.0, -12.0), max: Vec3::new(12.0, 7.0, 12.0) },
         camera: None,

@@ -17,6 +17,10 @@ const CLICK_SLACK: f32 = 4.0;
 const WAYS: [(char, Vec3); 6] =
     [('w', Vec3::NEG_Z), ('s', Vec3::Z), ('a', Vec3::NEG_X), ('d', Vec3::X), ('q', Vec3::NEG_Y), ('e', Vec3::Y)];
 
+pub fn is_move(event: Event) -> bool {
+    WAYS.iter().any(|&(key, _)| event == Event::Key(Key::Character(key), true))
+}
+
 pub struct Camera {
     pub home: Orbit,
     pub flies: bool,

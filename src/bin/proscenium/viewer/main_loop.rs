@@ -19,6 +19,7 @@ use proscenium::{
 };
 
 use super::{
+    camera,
     dialog::{Dialog, Outcome},
     keys,
     keys::Action,
@@ -63,6 +64,8 @@ struct Viewer {
     actions: Vec<Action>,
     /// Whether the key that is down asked for an action. What it types, even frames later, is then for no text field.
     holds_shortcut: bool,
+    /// Of the next key event, if that is not its own.
+    key_position: Option<Key>,
     viewport: Viewport,
     /// The scene's top left in the window.
     corner: UVec2,
@@ -130,6 +133,7 @@ impl Viewer {
             dialog: None,
             actions: Vec::new(),
             holds_shortcut: false,
+            key_position: None,
             viewport: writer.create_viewport(PixelFormat::Rgba8Unorm),
             corner: UVec2::ZERO,
             drawn: None,
@@ -175,17 +179,35 @@ impl Viewer {
         }
         self.panels.timeline.note(renderer.stats());
         self.state.show.report(renderer, &mut self.state.messages.warnings);
-        Ok(has_drawn || is_flying || self.state.is_animated() || self.pick.is_some() || !self.interface.is_settled())
+        let is_incomplete = renderer.stats().is_incomplete;
+        stage.serve_text(self.interface.take_text_requests());
+        Ok(has_drawn
+            || is_incomplete
+            || is_flying
+            || self.state.is_animated()
+            || self.pick.is_some()
+            || !self.interface.is_settled())
     }
 
     fn handle(&mut self, event: Event, renderer: &mut Renderer) -> Result<()> {
+        // The camera's keys go by position, and the shortcuts by their letters.
+        let by_position = match (event, self.key_position.take()) {
+            (Event::KeyPosition(position), _) => {
+                self.key_position = Some(position);
+                return Ok(());
+            }
+            (Event::Key(_, is_down), Some(position)) => Event::Key(position, is_down),
+            _ => event,
+        };
         let context = self.interface.context();
         let is_covered = self.dialog.is_some() || self.shows_keys || egui::Popup::is_any_open(context);
         let has_keys = self.dialog.is_none() && !context.egui_wants_keyboard_input();
         let is_ours =
             if matches!(event, Event::Key(..)) { has_keys } else { !is_covered && self.cursor_in_scene().is_some() };
         if let Event::Key(key, is_down) = event {
-            let action = keys::action_of(key).filter(|_| is_down && has_keys && !(is_covered && key == Key::Escape));
+            let action = keys::action_of(key)
+                .filter(|_| !camera::is_move(by_position))
+                .filter(|_| is_down && has_keys && !(is_covered && key == Key::Escape));
             self.holds_shortcut = action.is_some();
             self.actions.extend(action);
         }
@@ -196,7 +218,7 @@ impl Viewer {
             _ => self.interface.handle(&event),
         }
         let State { camera, show, size, .. } = &mut self.state;
-        if camera.handle(event, is_ours, show, *size)?
+        if camera.handle(by_position, is_ours, show, *size)?
             && let (Some(pixel), Some((_, view))) = (self.cursor_in_scene(), &self.drawn)
         {
             self.pick = renderer.writer().pick(view, pixel, true).ok();

@@ -7,7 +7,7 @@ use proscenium::{
     animation::{Animator, Playback, posed_bounds},
     asset::{Aabb, Model},
     command::{Outline, ProxyId, Writer},
-    glam::UVec2,
+    glam::{UVec2, Vec3},
     world::EndPlayReason,
 };
 
@@ -145,7 +145,7 @@ impl State {
     /// selection and what is hidden, as far as the new one has the same.
     pub fn respawn(&mut self, index: usize, new: Loaded) -> Result<()> {
         let (playing, Show { world, set, .. }) = (self.playing(index), &mut self.show);
-        let player = Player::spawn(world, new)?;
+        let player = Player::spawn(world, new, set.origin)?;
         let (old, tree) = (std::mem::replace(&mut set.players[index], player), Tree::new(set.players[index].model()));
         let (new, old_tree) = (&set.players[index], std::mem::replace(&mut self.trees[index], tree));
         world.destroy(old.actor);
@@ -255,10 +255,11 @@ impl State {
         let bounds = posed_bounds(&Model::new(player.model().skeleton.clone(), parts), animator);
         let orbit = &mut self.show.set.orbit;
         if bounds.radius() > 0.0 {
+            let bounds = Aabb { min: bounds.min + player.offset, max: bounds.max + player.offset };
             orbit.target = bounds.center();
             orbit.fit(bounds, self.show.look.fov.to_radians(), aspect(self.size));
         } else if let Some(node) = animator.model_from_node(tree.rows[row].node) {
-            orbit.target = node.translation.into();
+            orbit.target = Vec3::from(node.translation) + player.offset;
         }
         Ok(())
     }
