@@ -23,9 +23,9 @@ fn with_resolver(party: &Party) -> (Game, Arc<Mutex<Vec<String>>>) {
 #[test]
 fn a_mistyped_map_is_no_host_name() {
     let (mut game, asked) = with_resolver(&Party::host(plain, "Other"));
-    for typed in
-        ["Arena.", "arena..", "Arena.gbl", "Arina.map?listen", "Arena.glb.", "Arena/", "maps/Arena", "Arena1.2"]
-    {
+    let slips =
+        "Arena. arena.. Arena.gbl Arina.map?listen Arena.glb. Arena/ maps/Arena Arena1.2 .Arena ./Arena Arena.glb.bak";
+    for typed in slips.split(' ') {
         game.exec(&format!("open {typed}")).unwrap();
         game.run(1);
         let said = game.said();
@@ -34,6 +34,11 @@ fn a_mistyped_map_is_no_host_name() {
             "{typed}: {said}"
         );
     }
+    ["Cave.v2.gbl", "Cave.v2.old", "levels/Arena"].into_iter().for_each(|typed| {
+        game.exec(&format!("open {typed}")).unwrap();
+        game.run(1);
+        game.assert_said("there is no map named");
+    });
     game.exec("open Cave.v2").unwrap();
     game.run(1);
     assert_eq!((game.map_name(), asked.lock().unwrap().len()), (Some("Cave.v2"), 0));
@@ -46,6 +51,7 @@ fn a_host_name_goes_to_the_resolver_and_an_ip_address_does_not() {
         ("games.test", Some("games.test")),
         ("arena.games.test", Some("arena.games.test")),
         ("arena.test:7777", Some("arena.test")),
+        ("arena.lan", Some("arena.lan")),
         ("attic/Arena", Some("attic")),
         ("localhost", Some("localhost")),
         ("127.0.0.1", None),
