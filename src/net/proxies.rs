@@ -6,6 +6,7 @@ use super::{
     Net, Replication, Role,
     message::{Encoded, NetId, Open, Ownership, take, take_fields},
     proxy_table::Proxies,
+    replication::Movement,
 };
 use crate::{
     asset::Transform,
@@ -142,11 +143,10 @@ pub(super) fn adopt_owner(world: &mut World, actor: ActorId) {
 pub(super) fn adopt_movement(world: &mut World, actor: ActorId) {
     let Some(movement) = world.part::<Replication>(actor).and_then(|own| own.movement) else { return };
     let node = movement.node_in(world);
-    if node.is_none() && movement.node.is_some() {
-        proxies(world).map(|proxies| proxies.awaiting_node.insert(actor));
+    if movement.node.is_some() {
+        proxies(world).map(|proxies| proxies.on_nodes.insert(actor));
     }
-    let parent = world.parent(actor).and_then(|parent| world.actor_of(parent));
-    let is_reattached = (parent, world.node_mount(actor).map(|(node, _)| node)) != (movement.parent, node);
+    let is_reattached = !is_attached_as(world, actor, &movement);
     let attached = match (movement.parent, node) {
         _ if !is_reattached => Ok(()),
         (_, Some((animator, node))) => world.attach_to_node(actor, animator, node),
@@ -161,6 +161,24 @@ pub(super) fn adopt_movement(world: &mut World, actor: ActorId) {
     }
 }
 
+fn is_attached_as(world: &World, actor: ActorId, movement: &Movement) -> bool {
+    let parent = world.parent(actor).and_then(|parent| world.actor_of(parent));
+    (parent, world.node_mount(actor).map(|(node, _)| node)) == (movement.parent, movement.node_in(world))
+}
+
+fn follow_nodes(world: &mut World) {
+    let Some(mut on_nodes) = proxies(world).map(|proxies| std::mem::take(&mut proxies.on_nodes)) else { return };
+    on_nodes.retain(|&actor| {
+        let movement = world.part::<Replication>(actor).and_then(|own| own.movement);
+        let Some(movement) = movement.filter(|movement| movement.node.is_some()) else { return false };
+        if !is_attached_as(world, actor, &movement) {
+            adopt_movement(world, actor);
+        }
+        true
+    });
+    proxies(world).into_iter().for_each(|proxies| proxies.on_nodes = std::mem::take(&mut on_nodes));
+}
+
 fn snap(world: &mut World, actor: ActorId) {
     if let Some((target, _)) = proxies(world).and_then(|proxies| proxies.moving.remove(&actor)) {
         _ = world.set_transform(actor, target);
@@ -168,9 +186,7 @@ fn snap(world: &mut World, actor: ActorId) {
 }
 
 pub(super) fn smooth(world: &mut World, seconds: f32) {
-    for actor in proxies(world).map(|proxies| std::mem::take(&mut proxies.awaiting_node)).unwrap_or_default() {
-        adopt_movement(world, actor);
-    }
+    follow_nodes(world);
     let Some(mut moving) = proxies(world).map(|proxies| std::mem::take(&mut proxies.moving)) else { return };
     moving.retain(|&actor, (target, left)| {
         let Ok(now) = world.transform(actor) else { return false };

@@ -19,8 +19,9 @@ pub(super) struct Proxies {
     pub named_by: FxHashMap<NetId, FxHashSet<NetId>>,
     /// Where each moving actor is to be, and in how many seconds.
     pub moving: FxHashMap<ActorId, (Transform, f32)>,
-    /// Actors that hang from a node of a model that their parent has yet to add. They wait at its root.
-    pub awaiting_node: FxHashSet<ActorId>,
+    /// Actors that hang from a node of their parent's model, which the parent may add or swap at any time. Without the
+    /// model they wait at the parent's root.
+    pub on_nodes: FxHashSet<ActorId>,
 }
 
 impl Proxies {

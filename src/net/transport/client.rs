@@ -10,7 +10,7 @@ use renet::{Bytes, RenetClient};
 
 use super::{
     channels::{RELIABLE, UNRELIABLE, channels},
-    session::{GOODBYE, HEADER_BYTES, Handshake, Header, KEEPALIVE_SECONDS, MOST_DATAGRAMS, Session},
+    session::{GOODBYE, HEADER_BYTES, Handshake, Header, KEEPALIVE_SECONDS, MOST_DATAGRAMS, REPLACED, Session},
     token::Credential,
 };
 use crate::net::{NetError, NetOptions, message::take, socket::Socket};
@@ -135,6 +135,7 @@ impl ClientTransport {
             {
                 None | Some([]) => {}
                 Some(GOODBYE) => self.stage = Stage::Ended("the server closed the connection".into()),
+                Some(REPLACED) => self.stage = Stage::Ended("this player has joined from elsewhere".into()),
                 Some(packet) => {
                     self.channels.process_packet(packet);
                     for channel in [RELIABLE, UNRELIABLE] {

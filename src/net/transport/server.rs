@@ -11,7 +11,7 @@ use renet::RenetServer;
 use super::{
     channels::channels,
     netcode_notice::NetcodeNotice,
-    session::{GOODBYE, HEADER_BYTES, Header, MOST_DATAGRAMS, Refusal, Session},
+    session::{GOODBYE, HEADER_BYTES, Header, MOST_DATAGRAMS, REPLACED, Refusal, Session},
     token::{Claims, OPEN_KEY, SealedToken, TokenId, wall_clock},
 };
 use crate::net::{NetError, NetOptions, message::take, socket::Socket};
@@ -193,7 +193,7 @@ impl ServerTransport {
         let is_replaced = |old: &Peer| old.address == from || (self.key.is_some() && old.unique_id == peer.unique_id);
         let replaced: Vec<_> = self.peers.iter().filter(|(_, old)| is_replaced(old)).map(|(&id, _)| id).collect();
         for session in replaced {
-            self.disconnect(session);
+            self.end(session, REPLACED);
             changes.push(Change::Disconnected { session, reason: "it has joined again" });
         }
         if self.peers.len() == MOST_CONNECTIONS {
@@ -232,8 +232,12 @@ impl ServerTransport {
     }
 
     pub fn disconnect(&mut self, session: u64) {
+        self.end(session, GOODBYE);
+    }
+
+    fn end(&mut self, session: u64, goodbye: &[u8]) {
         if let Some(mut peer) = self.forget(session) {
-            self.socket.send_at_once(peer.address, &peer.session.seal(GOODBYE));
+            self.socket.send_at_once(peer.address, &peer.session.seal(goodbye));
         }
     }
 
