@@ -292,7 +292,12 @@ fn colliders(parts: &[&Part], kind: &str, scale: Vec3, mass: Option<f32>) -> Vec
         let hull = || mesh.and_then(|mesh| Shape::hull(mesh, scale)).map_or(cuboid.clone(), |hull| (hull, at));
         let (make, (shape, at)): (fn(Shape) -> Collider, _) = match (kind, mesh) {
             ("none", _) => return None,
-            ("mesh", Some(mesh)) => (Collider::solid, (Shape::mesh(mesh, scale)?, at)),
+            ("mesh", Some(mesh)) => match Shape::mesh(mesh, scale) {
+                Some(triangles) => (Collider::solid, (triangles, at)),
+                // Its box is past the limit too, and the world says so as it refuses that.
+                None if !cuboid.0.is_within_limits(Vec3::ONE) => (Collider::solid, cuboid),
+                None => return None,
+            },
             ("hull", _) => (Collider::solid, hull()),
             ("trigger", _) => (Collider::trigger, cuboid),
             ("water", _) => (Collider::water, cuboid),

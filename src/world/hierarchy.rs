@@ -64,7 +64,10 @@ impl World {
         let socket = self.links_at(index).and_then(|links| links.socket.as_ref());
         let world_from_mount =
             self.compose(parent) * socket.map_or(Affine3A::IDENTITY, |socket| socket.parent_from_node);
-        let mount_from_world = Some(world_from_mount.inverse()).filter(Affine3A::is_finite);
+        // Once rotated, a flattened matrix's determinant is rounding error rather than zero.
+        let axes = world_from_mount.matrix3;
+        let volume = axes.x_axis.normalize().cross(axes.y_axis.normalize()).dot(axes.z_axis.normalize());
+        let mount_from_world = (volume.abs() > 1e-6).then(|| world_from_mount.inverse()).filter(Affine3A::is_finite);
         let local = mount_from_world.ok_or(WorldError::SingularParent)? * Affine3A::from(transform);
         self.set_transform(component, local.into())
     }

@@ -71,7 +71,7 @@ impl Shape {
         Aabb::around([bounds.mins, bounds.maxs])
     }
 
-    pub(in crate::world) fn is_within_limits(&self, scale: Vec3) -> bool {
+    pub(crate) fn is_within_limits(&self, scale: Vec3) -> bool {
         let bounds = self.0.compute_local_aabb();
         (bounds.mins.abs().max(bounds.maxs.abs()) * scale.abs()).cmple(Vec3::splat(MOST_REACH)).all()
     }

@@ -172,3 +172,12 @@ fn properties_of_a_mesh_and_shear_are_warned_of() {
     let said = Game::new(project, "Level").said();
     assert!(said.contains("meshes[0]: its extras (class) are ignored") && said.contains("shear"), "{said}");
 }
+
+#[test]
+fn a_mesh_too_large_to_collide_is_warned_of() {
+    let mut vast = ground();
+    vast["scale"] = json!([1e6, 1e6, 1e6]);
+    let mut game = load(json!({}), json!([vast]));
+    game.run(2);
+    game.assert_said("collider");
+}

@@ -80,6 +80,16 @@ fn a_place_that_cannot_be_reached_and_an_owner_that_is_gone_change_nothing() {
     world.set_transform(parent, Transform::IDENTITY.with_scale(Vec3::new(1.0, 0.0, 1.0))).unwrap();
     assert_eq!(world.set_world_transform(child, xyz(5.0, 5.0, 5.0)), Err(WorldError::SingularParent));
     assert_eq!(world.transform(child), Ok(xyz(1.0, 2.0, 3.0)));
+    let leaf = world.spawn(Spawn::actor(())).unwrap();
+    world.attach(leaf, child).unwrap();
+    for step in 1..20 {
+        let turn = Quat::from_scaled_axis(Vec3::new(0.3, 0.5, 0.7) * step as f32);
+        world
+            .set_transform(parent, xyz(0.0, 0.0, 0.0).with_rotation(turn).with_scale(Vec3::new(1.0, 0.0, 1.0)))
+            .unwrap();
+        world.set_transform(child, xyz(0.0, 0.0, 0.0).with_rotation(turn)).unwrap();
+        assert_eq!(world.set_world_transform(leaf, xyz(5.0, 5.0, 5.0)), Err(WorldError::SingularParent), "{step}");
+    }
 
     world.set_owner(child, Some(parent)).unwrap();
     world.destroy(gone);
