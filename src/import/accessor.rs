@@ -12,6 +12,8 @@ enum Kind {
     U8,
     I16,
     U16,
+    /// glTF lacks it, but some exporters write their indices so.
+    I32,
     U32,
     F32,
 }
@@ -23,6 +25,7 @@ impl Kind {
             5121 => Self::U8,
             5122 => Self::I16,
             5123 => Self::U16,
+            5124 => Self::I32,
             5125 => Self::U32,
             5126 => Self::F32,
             _ => return Err(Fault::at(place, format_args!("{code} is not a component type"))),
@@ -33,7 +36,7 @@ impl Kind {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
+            Self::I32 | Self::U32 | Self::F32 => 4,
         }
     }
 
@@ -44,6 +47,7 @@ impl Kind {
             Self::U8 => (f64::from(bytes[0]), 255.0),
             Self::I16 => (f64::from(i16::from_le_bytes([bytes[0], bytes[1]])), 32_767.0),
             Self::U16 => (f64::from(u16::from_le_bytes([bytes[0], bytes[1]])), 65_535.0),
+            Self::I32 => return i32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
             Self::U32 => return u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
             Self::F32 => return f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
         };
@@ -73,7 +77,7 @@ impl Document<'_> {
 
     /// Numbers in one element of an accessor.
     pub(super) fn width(&self, index: usize, from: &str) -> Result<usize> {
-        match look_up(&self.json.accessors, "accessors", index, from)?.r#type.as_str() {
+        match look_up(&self.json.accessors, "accessors", index, from)?.r#type.to_uppercase().as_str() {
             "SCALAR" => Ok(1),
             "VEC2" => Ok(2),
             "VEC3" => Ok(3),

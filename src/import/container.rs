@@ -6,8 +6,8 @@ use super::{
     Fault, ImportLimits, Result,
     formats::{self, Wanted},
     json,
-    lenient::{self, Lenient},
-    limits,
+    lenient::Lenient,
+    limits, near_json,
 };
 
 pub(super) struct Parsed<'a> {
@@ -23,7 +23,7 @@ pub(super) fn parse<'a>(bytes: &'a [u8], name: &Path, limits: &ImportLimits) -> 
     let text = decode_text(text);
     // Some exporters pad the chunk with zeros.
     let text = text.trim_end_matches('\0').trim_start_matches('\u{feff}');
-    if !["{", "// ", "/*"].iter().any(|start| text.trim_start().starts_with(start)) {
+    if !["{", "//", "/*"].iter().any(|start| text.trim_start().starts_with(start)) || text.starts_with("//Maya") {
         return Err(formats::refusal(bytes, name, Wanted::Model));
     }
     limits::check_json(text, limits)?;
@@ -42,7 +42,7 @@ fn deserialize_leniently(text: &str, fault: Fault, warnings: &mut Vec<String>) -
     }
     let value = serde_json::from_str(text).or_else(|syntax| {
         warnings.push(format!("the JSON is not valid ({syntax}); it is read as it was probably meant"));
-        lenient::parse(text).ok_or(fault)
+        near_json::parse(text).ok_or(fault)
     })?;
     let source = Lenient { value: &value, mended: &Cell::default() };
     check_version(read(source)?)?;

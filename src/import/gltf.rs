@@ -1,6 +1,7 @@
 //! Loading a glTF file, step by step, and what comes of it.
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
@@ -132,10 +133,8 @@ fn import(
     if !required.is_empty() {
         return Err(Fault::Unsupported(format!("it requires {}, which is not supported", required.join(" and "))));
     }
-    // Exporters often leave a material's extensions out of the list.
-    let of_materials = json.materials.iter().filter_map(|material| material["extensions"].as_object());
-    let used = json.extensions_used.iter().chain(of_materials.flat_map(|extensions| extensions.keys()));
-    warnings.extend(used.filter(is_unknown).map(|name| format!("{name} is not supported, and is ignored")));
+    let ignored: BTreeSet<_> = json.extensions_seen().filter(is_unknown).collect();
+    warnings.extend(ignored.iter().map(|name| format!("{name} is not supported, and is ignored")));
     progress.expect(json.images.len() + json.meshes.len());
     let tally = tally::Tally::of(&json, files, limits)?;
     let mut document = Document {

@@ -18,6 +18,9 @@ macro_rules! objects {
 /// Accessors by the name of their attribute.
 pub(super) type Attributes = BTreeMap<String, usize>;
 
+/// Extensions that are not read, by their names.
+type Others = BTreeMap<String, serde::de::IgnoredAny>;
+
 objects! {
     Header {
         asset: Option<Asset>,
@@ -63,6 +66,8 @@ objects! {
         variants: Variants,
         #[serde(rename = "KHR_xmp_json_ld")]
         xmp: Xmp,
+        #[serde(flatten)]
+        others: Others,
     }
     Variants {
         variants: Vec<Named>,
@@ -136,6 +141,8 @@ objects! {
         draco: Option<Draco>,
         #[serde(rename = "KHR_materials_variants")]
         variants: Mappings,
+        #[serde(flatten)]
+        others: Others,
     }
     Mappings {
         mappings: Vec<Mapping>,
@@ -145,7 +152,7 @@ objects! {
         variants: Vec<usize>,
     }
     TextureInfo {
-        index: usize,
+        index: Option<usize>,
         tex_coord: usize,
         extensions: TextureInfoExtensions,
     }
@@ -169,6 +176,8 @@ objects! {
         basis: Source,
         #[serde(rename = "EXT_texture_webp")]
         webp: Source,
+        #[serde(flatten)]
+        others: Others,
     }
     Source {
         source: Option<usize>,
@@ -211,6 +220,8 @@ objects! {
         instancing: Instancing,
         #[serde(rename = "KHR_node_visibility")]
         visibility: Visibility,
+        #[serde(flatten)]
+        others: Others,
     }
     Visibility {
         visible: Option<bool>,
@@ -287,6 +298,20 @@ objects! {
     }
 }
 
+impl Root {
+    /// The extensions that it lists, and those that it uses: exporters often leave some out of the list.
+    pub fn extensions_seen(&self) -> impl Iterator<Item = &String> {
+        let of_materials = self.materials.iter().filter_map(|material| material["extensions"].as_object());
+        let primitives = self.meshes.iter().flat_map(|mesh| &mesh.primitives);
+        let others = [&self.extensions.others]
+            .into_iter()
+            .chain(self.nodes.iter().map(|node| &node.extensions.others))
+            .chain(self.textures.iter().map(|texture| &texture.extensions.others))
+            .chain(primitives.map(|primitive| &primitive.extensions.others));
+        self.extensions_used.iter().chain(of_materials.flat_map(|own| own.keys())).chain(others.flat_map(Others::keys))
+    }
+}
+
 impl MeshoptExtensions {
     pub fn get(&self) -> Option<&Meshopt> {
         self.khr.as_ref().or(self.ext.as_ref())
@@ -299,15 +324,22 @@ impl Node {
         self.matrix.map(|matrix| DMat4::from_cols_array(&matrix)).filter(|matrix| *matrix != DMat4::IDENTITY)
     }
 
+    fn composed(&self) -> DAffine3 {
+        let rotation = DQuat::from_vec4(DVec4::from(self.rotation).normalize_or(DVec4::W));
+        DAffine3::from_scale_rotation_translation(
+            self.scale.unwrap_or([1.0; 3]).into(),
+            rotation,
+            self.translation.into(),
+        )
+    }
+
+    /// Whether it has a translation, rotation or scale that says something else than its matrix.
+    pub fn contradicts(&self, matrix: DMat4) -> bool {
+        self.composed() != DAffine3::IDENTITY && !matrix.abs_diff_eq(self.composed().into(), 1e-3)
+    }
+
     pub fn parent_from_node(&self) -> DAffine3 {
-        self.matrix().map(DAffine3::from_mat4).unwrap_or_else(|| {
-            let rotation = DQuat::from_vec4(DVec4::from(self.rotation).normalize_or(DVec4::W));
-            DAffine3::from_scale_rotation_translation(
-                self.scale.unwrap_or([1.0; 3]).into(),
-                rotation,
-                self.translation.into(),
-            )
-        })
+        self.matrix().map_or_else(|| self.composed(), DAffine3::from_mat4)
     }
 }
 

@@ -1,5 +1,4 @@
-//! JSON as careless exporters write it: `5126.0` or `"5126"` for a number, `null` or `-1` for what is absent, `NaN`,
-//! comments and trailing commas.
+//! JSON values as careless exporters write them: `5126.0` or `"5126"` for a number, `null` or `-1` for what is absent.
 
 use std::cell::Cell;
 
@@ -8,29 +7,6 @@ use serde::de::{
     value::{MapDeserializer, SeqDeserializer},
 };
 use serde_json::{Error, Value};
-
-/// Parses what is nearly JSON.
-pub(super) fn parse(text: &str) -> Option<Value> {
-    serde_json_lenient::from_str_lenient(&with_finite_numbers(text)).ok()
-}
-
-/// Replaces what Python and C print for numbers that are not finite with `null`.
-fn with_finite_numbers(text: &str) -> String {
-    const WORDS: [&str; 7] = ["-Infinity", "Infinity", "NaN", "-nan", "nan", "-inf", "inf"];
-    let (mut out, mut rest, mut is_in_string, mut is_escaped) = (String::with_capacity(text.len()), text, false, false);
-    while let Some(next) = rest.chars().next() {
-        if !is_in_string && let Some(after) = WORDS.iter().find_map(|word| rest.strip_prefix(word)) {
-            out.push_str("null");
-            rest = after;
-            continue;
-        }
-        is_in_string ^= next == '"' && !is_escaped;
-        is_escaped = next == '\\' && !is_escaped;
-        out.push(next);
-        rest = &rest[next.len_utf8()..];
-    }
-    out
-}
 
 /// Reads a value as the type that is asked for, if it plainly means one.
 #[derive(Clone, Copy)]
@@ -48,6 +24,28 @@ impl<'a> Lenient<'a> {
     fn noting<T>(self, what: &'static str, result: T) -> T {
         self.mended.set(Some(what));
         result
+    }
+
+    /// Whether a field stands for its own absence.
+    fn is_absent(self, key: &str, field: &Value) -> bool {
+        const HAVE_DEFAULTS: [&str; 7] =
+            ["byteOffset", "byteStride", "magFilter", "minFilter", "wrapS", "wrapT", "texCoord"];
+        const VECTORS: [&str; 6] = ["matrix", "translation", "rotation", "scale", "offset", "color"];
+        let is_attribute = key.starts_with(|first: char| first.is_ascii_uppercase());
+        match field {
+            Value::Null => self.noting("null for what is absent", true),
+            Value::Number(number)
+                if number.as_f64() == Some(-1.0) && (is_attribute || HAVE_DEFAULTS.contains(&key)) =>
+            {
+                self.noting("-1 for what is absent", true)
+            }
+            // Only in a translation is zero a harmless stand-in for a missing number.
+            Value::Array(items) if VECTORS.contains(&key) => {
+                let is_broken = items.is_empty() || (key != "translation" && items.contains(&Value::Null));
+                is_broken && self.noting("a vector that lacks numbers", true)
+            }
+            _ => false,
+        }
     }
 
     fn number(self) -> Option<f64> {
@@ -133,16 +131,22 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
         SeqDeserializer::new(items.iter().map(|item| self.of(item))).deserialize_any(visitor)
     }
 
+    fn deserialize_tuple<V: Visitor<'a>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
+        let Some(items) = self.value.as_array().filter(|items| items.len() == length + 1) else {
+            return self.deserialize_seq(visitor);
+        };
+        let kept = self.noting("a vector with a number too many", &items[..length]);
+        SeqDeserializer::new(kept.iter().map(|item| self.of(item))).deserialize_any(visitor)
+    }
+
     fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
         let Value::Object(fields) = self.value else { return self.deserialize_any(visitor) };
-        let present =
-            fields.iter().filter(|(_, field)| !field.is_null() || self.noting("null for what is absent", false));
+        let present = fields.iter().filter(|(key, field)| !self.is_absent(key, field));
         MapDeserializer::new(present.map(|(key, field)| (key.as_str(), self.of(field)))).deserialize_any(visitor)
     }
 
     read_as!(deserialize_u64: deserialize_u32());
     read_as!(deserialize_f64: deserialize_f32());
-    read_as!(deserialize_seq: deserialize_tuple(usize));
     read_as!(deserialize_map: deserialize_struct(&'static str, &'static [&'static str]));
 
     serde::forward_to_deserialize_any! {

@@ -24,8 +24,14 @@ pub(super) struct Converted {
 }
 
 type Textures = FxHashMap<(usize, ColorSpace), Option<Arc<Texture>>>;
-/// Each with its index in [`TEXTURES`].
-type Infos = Vec<(usize, json::TextureInfo)>;
+
+/// A material's reference to a texture that the file has.
+struct TextureUse {
+    /// In [`TEXTURES`].
+    slot: usize,
+    texture: usize,
+    info: json::TextureInfo,
+}
 
 /// The file's materials, and then glTF's default one.
 pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Converted>> {
@@ -33,16 +39,13 @@ pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Converted>> {
     let infos: Vec<_> =
         sources().map(|(index, source)| texture_infos(document, index, source)).collect::<Result<_>>()?;
     let mut wanted = FxHashSet::default();
-    for (index, infos) in infos.iter().enumerate() {
-        for (slot, info) in infos {
-            let texture = look_up(&document.json.textures, "textures", info.index, format_args!("materials[{index}]"))?;
-            let place = format!("textures[{}]", info.index);
-            texture.sampler.map(|sampler| look_up(&document.json.samplers, "samplers", sampler, &place)).transpose()?;
-            match texture.image() {
-                Some(image) => look_up(&document.json.images, "images", image, &place)
-                    .map(|_| _ = wanted.insert((image, TEXTURES[*slot].1)))?,
-                None => document
-                    .warn(format!("{place}: it has no image of a kind that is supported; a placeholder is drawn")),
+    for &TextureUse { slot, texture, .. } in infos.iter().flatten() {
+        let place = format!("textures[{texture}]");
+        match document.json.textures[texture].image() {
+            Some(image) => look_up(&document.json.images, "images", image, &place)
+                .map(|_| _ = wanted.insert((image, TEXTURES[slot].1)))?,
+            None => {
+                document.warn(format!("{place}: it has no image of a kind that is supported; a placeholder is drawn"))
             }
         }
     }
@@ -103,23 +106,24 @@ fn read<T: DeserializeOwned>(
     Ok(field)
 }
 
-fn texture_infos(document: &Document<'_>, index: usize, source: &Value) -> Result<Infos> {
+fn texture_infos(document: &Document<'_>, index: usize, source: &Value) -> Result<Vec<TextureUse>> {
     let mut found = TEXTURES.map(|(pointer, _)| source.pointer(pointer));
     if let Some(old) = source.pointer(SPECULAR_GLOSSINESS).filter(|old| !old.is_null()) {
         (found[0], found[1], found[6]) = (old.get("diffuseTexture"), None, found[7]);
     }
-    let present = found
-        .into_iter()
-        .enumerate()
-        .filter_map(|(slot, info)| Some((slot, info.filter(|info| !info.is_null() && info["index"] != -1)?)));
-    present
-        .map(|(slot, info)| {
-            Ok((
-                slot,
-                read(document, index, TEXTURES[slot].0, info).map_err(|error| fault(index, TEXTURES[slot].0, error))?,
-            ))
-        })
-        .collect()
+    let mut uses = Vec::new();
+    for (slot, value) in found.into_iter().enumerate() {
+        let (Some(value), pointer) = (value.filter(|value| !value.is_null()), TEXTURES[slot].0) else { continue };
+        let info: json::TextureInfo =
+            read(document, index, pointer, value).map_err(|error| fault(index, pointer, error))?;
+        match info.index.filter(|&texture| texture < document.json.textures.len()) {
+            Some(texture) => uses.push(TextureUse { slot, texture, info }),
+            None => {
+                document.warn(format!("{}: it names no texture of the file, and is ignored", place(index, pointer)))
+            }
+        }
+    }
+    Ok(uses)
 }
 
 fn uv_set(info: &json::TextureInfo) -> usize {
@@ -147,7 +151,7 @@ fn convert(
     document: &Document<'_>,
     index: usize,
     source: &Value,
-    infos: &Infos,
+    infos: &[TextureUse],
     textures: &Textures,
 ) -> Result<Converted> {
     let mut material = Material::default().with_metallic(1.0).with_roughness(1.0);
@@ -174,7 +178,7 @@ fn convert(
         (material.metallic, material.ior, material.roughness) = (0.0, 0.0, 1.0 - material.roughness);
     }
 
-    let mut used: Vec<_> = infos.iter().map(|(_, info)| uv_set(info)).collect();
+    let mut used: Vec<_> = infos.iter().map(|used| uv_set(&used.info)).collect();
     used.sort_unstable();
     used.dedup();
     if used.len() > 2 {
@@ -182,8 +186,8 @@ fn convert(
     }
     // The first two sets keep their numbers, so that a mesh's variants agree on them.
     let uv_sets = if used == [1] { [None, Some(1)] } else { [used.first().copied(), used.get(1).copied()] };
-    for &(slot, ref info) in infos {
-        let (texture, color_space) = (&document.json.textures[info.index], TEXTURES[slot].1);
+    for &TextureUse { slot, texture, ref info } in infos {
+        let (texture, color_space) = (&document.json.textures[texture], TEXTURES[slot].1);
         let picture = texture.image().and_then(|image| textures[&(image, color_space)].clone());
         let json::TextureTransform { offset, rotation, scale, .. } = info.extensions.transform;
         // In a slot of numbers, no texture at all is the least wrong.
@@ -204,7 +208,10 @@ fn convert(
 /// The numbers are OpenGL's.
 fn convert_sampler(document: &Document<'_>, index: usize) -> Sampler {
     use Filter::{Linear, Nearest};
-    let sampler = &document.json.samplers[index];
+    let Some(sampler) = document.json.samplers.get(index) else {
+        document.warn(format!("there is no samplers[{index}]; the default is used"));
+        return Sampler::default();
+    };
     let is_filter = |filter| matches!(filter, 0 | 9728 | 9729 | 9984..=9987);
     let is_wrap = |wrap| matches!(wrap, 0 | 10497 | 33071 | 33648);
     if !(is_filter(sampler.mag_filter)

@@ -34,8 +34,10 @@ fn convert(
     let (own, default) = materials.split_at(materials.len() - 1);
     for (number, primitive) in mesh.primitives.iter().enumerate() {
         let place = format!("meshes[{index}].primitives[{number}]");
-        let material =
-            primitive.material.map_or(Ok(&default[0]), |material| look_up(own, "materials", material, &place))?;
+        if let Some(missing) = primitive.material.filter(|&material| material >= own.len()) {
+            document.warn(format!("{place}: there is no materials[{missing}]; the default is used"));
+        }
+        let material = primitive.material.and_then(|material| own.get(material)).unwrap_or(&default[0]);
         // In each variant, and then in none.
         let mut choices = vec![material; document.json.extensions.variants.variants.len() + 1];
         for mapping in &primitive.extensions.variants.mappings {

@@ -24,6 +24,7 @@ mod mend;
 mod mesh;
 mod meshopt;
 mod metadata;
+mod near_json;
 mod options;
 mod origin;
 mod pointer;

@@ -15,8 +15,8 @@ pub struct ImportOptions {
     pub lods: bool,
     /// How much a file may ask for.
     pub limits: ImportLimits,
-    /// Whether a model whose nodes stand more than 10 km out is moved to the origin, in double precision.
-    /// [`Import::origin`](super::Import::origin) then says where it was.
+    /// Whether a model whose nodes stand more than 10 km out is moved to the origin, in double precision, unless
+    /// it also has a mesh there. [`Import::origin`](super::Import::origin) then says where it was.
     pub recenters: bool,
 }
 

@@ -13,6 +13,9 @@ pub(super) struct Site {
     pub origin: DVec3,
     /// Of the median mesh.
     pub radius: f64,
+    /// Not if vertices that are far out have lost their precision in the file already, nor if a mesh near the origin
+    /// would lose its own.
+    pub can_recenter: bool,
     world_from_node: Vec<DAffine3>,
 }
 
@@ -37,9 +40,9 @@ impl Site {
         }
         let [x, y, z] = [0, 1, 2].map(|axis| median(centers.iter().map(|center| center[axis]).collect()));
         let origin = DVec3::new(x?, y?, z?).round();
-        // Vertices that are far out themselves have lost their precision in the file already.
-        let is_far = origin.is_finite() && origin.length().min(median(places)?) > FAR;
-        is_far.then_some(Self { origin, radius: median(radii)?, world_from_node })
+        let can_recenter = median(places)? > FAR && centers.iter().all(|center| center.length() > FAR / 10.0);
+        let is_far = origin.is_finite() && origin.length() > FAR;
+        is_far.then_some(Self { origin, radius: median(radii)?, can_recenter, world_from_node })
     }
 
     /// What to add to each node's translation, so that the whole model moves by minus the origin.

@@ -7,6 +7,9 @@ use glam::{Affine3A, DVec3, Mat4, Quat, Vec3, Vec4};
 use super::{Fault, Result, document::Document, error::look_up, json, limits, mend, origin::Site};
 use crate::asset::{Light, MeshPart, Model, ModelScene, Node, Part, PartKind, Projection, Skeleton, Skin, Transform};
 
+/// Rounding of a mesh's place by this share of its radius is warned of.
+const VISIBLE_ROUNDING: f64 = 0.02;
+
 /// How far a model was moved.
 #[derive(Default)]
 pub(super) struct Recentered {
@@ -83,11 +86,11 @@ fn recenter(
 ) -> Result<(Arc<Skeleton>, Recentered)> {
     let json = &document.json;
     let Some(site) = Site::of(json, &skeleton, meshes) else { return Ok((skeleton, Recentered::default())) };
-    if !recenters {
+    if !(recenters && site.can_recenter) {
         let (distance, step) = (site.origin.length(), site.origin.length() * f64::from(f32::EPSILON));
-        if step > site.radius / 50.0 {
+        if step > site.radius * VISIBLE_ROUNDING {
             document.warn(format!(
-                "its nodes stand {:.0} km from the origin, where their places are rounded by up to {step:.2} m",
+                "most of it stands {:.0} km from the origin, where places are rounded by up to {step:.2} m",
                 distance / 1000.0
             ));
         }
@@ -112,6 +115,10 @@ fn skeleton(document: &Document<'_>, meshes: &[Option<MeshPart>]) -> Result<Arc<
         }
         if source.matrix().is_some_and(|matrix| !node.rest.is_all_of(matrix.as_mat4())) {
             document.warn(format!("nodes[{index}]: its matrix has shear or perspective, which is left out"));
+        }
+        if source.matrix().is_some_and(|matrix| source.contradicts(matrix)) {
+            document
+                .warn(format!("nodes[{index}]: it has a matrix, so its translation, rotation and scale are ignored"));
         }
         if let Some(mesh) = source.mesh {
             let part = look_up(meshes, "meshes", mesh, format_args!("nodes[{index}]"))?;
@@ -191,6 +198,14 @@ fn parts_at(
             document.warn(format!("{place}: it has a skin, and its mesh has no joint weights; it is drawn unskinned"));
         }
         part.instances = instances(document, &node.extensions.instancing.attributes, &place)?;
+        let radius = part.mesh.bounds().radius();
+        let is_rounded = |one: &Affine3A| {
+            let size = radius * one.matrix3.x_axis.length();
+            size > 0.0 && one.translation.length() * f32::EPSILON > size * VISIBLE_ROUNDING as f32
+        };
+        if part.instances.iter().any(is_rounded) {
+            document.warn(format!("{place}: its instances stand so far out that their places are visibly rounded"));
+        }
         if !part.instances.is_empty()
             && (part.skin.take().is_some() || !node.weights.is_empty() || !part.mesh.data().morph_targets.is_empty())
         {

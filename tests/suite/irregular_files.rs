@@ -44,6 +44,14 @@ fn json_as_careless_exporters_write_it_is_read() {
         (r#""mesh":0"#, r#""mesh":0,"#, "the JSON is not valid"),
         (r#""mesh":0"#, r#""mesh":0 /* the square */"#, "the JSON is not valid"),
         (r#""mesh":0"#, r#""mesh":0,"translation":[NaN,0,0],"extras":[-Infinity]"#, "the JSON is not valid"),
+        (r#""mesh":0"#, r#""mesh":0,"scale":[-nan(ind),1.#INF00,1]"#, "a vector that lacks numbers"),
+        (r#""mesh":0"#, r#""mesh":0,"matrix":[],"translation":[]"#, "a vector that lacks numbers"),
+        (r#""mesh":0"#, r#""mesh":0,"scale":[1,1,1,1]"#, "a number too many"),
+        (r#""mesh":0"#, r#""mesh":0,"name":"C:\users\new""#, "the JSON is not valid"),
+        (r#"{"asset""#, "//a 3\" pipe\n{\"extras\":NaN,\"asset\"", "the JSON is not valid"),
+        (r#""POSITION":0"#, r#""POSITION":0,"NORMAL":-1"#, "-1 for what is absent"),
+        (r#""baseColorFactor""#, r#""baseColorTexture":{"index":null},"baseColorFactor""#, "names no texture"),
+        ("VEC3", "vec3", ""),
         ("[0,1,0,1]", "[0,1,0]", "baseColorFactor: it is not 4 number(s)"),
         ("[0,1,0,1]", r#"["0","1","0","1"]"#, "a number in quotes"),
         (r#""scene":0"#, r#""scene":3"#, "there is no scenes[3]"),
@@ -66,7 +74,7 @@ fn attribute(file: &mut File, name: &str, accessor: usize) {
 #[test]
 fn data_that_is_a_little_off_is_mended_and_what_is_not_drawn_is_told_of() {
     const NAN: f32 = f32::NAN;
-    let cases: [(fn(&mut File), _, _); 11] = [
+    let cases: [(fn(&mut File), _, _); 16] = [
         (
             |file| {
                 let corners = file.floats("VEC3", &[[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [NAN; 3]]);
@@ -92,6 +100,31 @@ fn data_that_is_a_little_off_is_mended_and_what_is_not_drawn_is_told_of() {
             SQUARE,
         ),
         (|file| file.json["accessors"][1]["count"] = 3.into(), "TEXCOORD_0 has 3 elements", SQUARE),
+        (
+            |file| {
+                file.primitive()["indices"] = file.accessor("SCALAR", 5124, 3, bytemuck::bytes_of(&[0, 1, 2])).into()
+            },
+            "",
+            SQUARE / 2,
+        ),
+        (|file| file.json["nodes"][0]["extensions"] = json!({ "MSFT_lod": {} }), "MSFT_lod is not supported", SQUARE),
+        (|file| file.primitive()["material"] = 5.into(), "there is no materials[5]", 0),
+        (
+            |file| {
+                let matrix = [2, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+                file.json["nodes"][0] = json!({ "mesh": 0, "matrix": matrix, "translation": [1, 0, 0] });
+            },
+            "its translation, rotation and scale are ignored",
+            SQUARE * 2,
+        ),
+        (
+            |file| {
+                *file = File::square().sliding();
+                file.json["animations"][0]["channels"][0]["target"]["path"] = "rotation".into();
+            },
+            "where 4 are needed; the channel is skipped",
+            SQUARE,
+        ),
         (|file| attribute(file, "NORMAL", 1), "NORMAL has 2 numbers in each element", SQUARE),
         (|file| file.json["accessors"][2]["count"] = 5.into(), "lacks a corner", SQUARE / 2),
         (|file| file.primitive()["targets"] = json!([{ "COLOR_0": 0 }]), "morph targets of COLOR_0", SQUARE),
@@ -192,6 +225,11 @@ fn a_surveyed_model_is_recentred_on_request_and_else_warned_of() {
     let picture = picture_of(&mut Rig::new(), &import, 0.0);
     let row = [-0.3, -0.2, -0.05, 0.05, 0.2, 0.3, 0.45, 0.55].map(|x| color_at(&picture, x, 0.0) == WHITE);
     assert_eq!(row, [false, true, true, false, false, true, true, false]);
+
+    file.json["nodes"].as_array_mut().unwrap().push(json!({ "mesh": 0 }));
+    let import = load_gltf(write(folder.path(), "site.glb", file.glb()), &options).unwrap();
+    assert_warns(&import, "km from the origin");
+    assert_eq!(import.origin, DVec3::ZERO, "a mesh at the origin keeps its precision");
 }
 
 // FILE-17
