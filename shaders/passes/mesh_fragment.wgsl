@@ -7,8 +7,9 @@ override MAPPED: bool = false;
 // What the `_record` entry points write: 1 the normal and depth for ambient occlusion, 2 a reflective shadow map.
 override RECORD: u32 = 0u;
 
-// From this alpha on, a blended surface lets less than one step of a byte through.
-const SOLID_ALPHA: f32 = 0.998;
+// From this alpha on, a blended surface counts as solid: lossy compression seldom leaves exactly 1. Twin of the constant
+// in `resources/material.rs`.
+const SOLID_ALPHA: f32 = 0.98;
 
 // Lines and points without normals are unlit too, and glTF has them keep their emission.
 fn unlit_color(surface: Surface) -> vec3<f32> {

@@ -14,6 +14,7 @@ struct ToneMap {
     bloom: f32,
     // Whether alpha may be a blended surface's, and not only the coverage of an edge.
     has_blending: u32,
+    samples: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: ToneMap;
@@ -62,10 +63,23 @@ fn tone_map(premultiplied: vec4<f32>) -> vec4<f32> {
     return vec4(saturate(color) * premultiplied.a, premultiplied.a);
 }
 
+// Whether a pixel's alpha is likely the coverage of an opaque edge: a whole number of samples, beside the bare backdrop.
+fn is_edge(pixel: vec2<u32>, alpha: f32) -> bool {
+    if alpha == 0.0 || alpha == 1.0 || fract(alpha * params.samples) != 0.0 {
+        return false;
+    }
+    let last = vec2<i32>(textureDimensions(hdr)) - 1;
+    var least = 1.0;
+    for (var i = 0; i < 9; i++) {
+        least = min(least, textureLoad(hdr, clamp(vec2<i32>(pixel) + vec2(i % 3, i / 3) - 1, vec2(0), last), 0).a);
+    }
+    return least == 0.0;
+}
+
 // An edge is smoothest if it is tone-mapped before it is mixed with the backdrop. But a blended surface adds its light to
 // the backdrop's, as it would to a wall's. What the curve does to the backdrop itself is then taken out again.
-fn composite(premultiplied: vec4<f32>) -> vec4<f32> {
-    if params.has_blending == 0u {
+fn composite(premultiplied: vec4<f32>, is_blended: bool) -> vec4<f32> {
+    if !is_blended {
         return tone_map(premultiplied);
     }
     let uncovered = 1.0 - premultiplied.a;
@@ -75,14 +89,15 @@ fn composite(premultiplied: vec4<f32>) -> vec4<f32> {
 
 fn finished(pixel: vec2<u32>) -> vec4<f32> {
     let sharp = textureLoad(hdr, pixel, 0);
+    let is_blended = params.has_blending != 0u && !is_edge(pixel, sharp.a);
     if !BLOOMS {
-        return composite(sharp);
+        return composite(sharp, is_blended);
     }
     let uv = (vec2<f32>(pixel) + 0.5) / vec2<f32>(textureDimensions(hdr));
     let spread = textureSampleLevel(bloom_chain, bloom_sampler, uv, 0.0).rgb * params.bloom;
     // Where nothing is drawn, the glow covers as much of the backdrop as it is bright.
     let alpha = mix(sharp.a, 1.0, saturate(max_element(spread)));
-    return composite(vec4(sharp.rgb * (1.0 - params.bloom) + spread, alpha));
+    return composite(vec4(sharp.rgb * (1.0 - params.bloom) + spread, alpha), is_blended);
 }
 
 fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {

@@ -2,8 +2,8 @@
 
 use proscenium::{
     asset::{AlphaMode, ColorSpace, Environment, Material, Mesh, MeshData, Texture, Topology, Transform},
-    command::{Background, ToneMapping},
-    glam::{Vec3, Vec3A, Vec4},
+    command::{Background, Image, ToneMapping},
+    glam::{Quat, Vec3, Vec3A, Vec4},
     import::{ImportOptions, load_gltf},
 };
 
@@ -96,6 +96,17 @@ fn a_blended_surface_looks_the_same_over_a_backdrop_as_over_a_wall() {
         rig.view.background = Background::Color(Vec3::splat(0.5));
         assert_eq!(rig.colors([(3.0, 0.0)]), [[188; 3]], "the bare backdrop is not tone-mapped");
     }
+}
+
+#[test]
+fn a_blended_surface_elsewhere_leaves_bright_edges_smooth() {
+    let mut rig = Rig::new();
+    (rig.view.msaa, rig.view.background) = (true, Background::Color(Vec3::ZERO));
+    rig.show(&square(3.0), Material::unlit(Vec3::splat(20.0)), at(0.0, 0.0).with_rotation(Quat::from_rotation_z(0.3)));
+    let partial = |picture: Image| 64 * 64 - count_of(&picture, BLACK) - count_of(&picture, WHITE);
+    let alone = partial(rig.picture());
+    rig.show(&square(1.0), unlit(BLACK).blended(0.5), at(3.0, 3.0));
+    assert!(alone > 60 && partial(rig.picture()) == alone);
 }
 
 // FILE-18

@@ -22,7 +22,8 @@ struct ToneMapUniform {
     backdrop: Vec4,
     bloom: f32,
     has_blending: u32,
-    padding: [f32; 2],
+    samples: f32,
+    padding: f32,
 }
 
 pub struct ToneMap {
@@ -43,8 +44,9 @@ impl Pass for ToneMap {
         gpu.mark("tone map");
         let (backdrop, surfaces) = (backdrop(view), meshes.scene.batches.surfaces());
         let has_blending = backdrop.w > 0.0 && surfaces.iter().any(|surface| surface.blending == Blending::Blended);
+        let samples = if view.msaa { 4.0 } else { 1.0 };
         let uniform =
-            ToneMapUniform { backdrop, bloom: view.bloom, has_blending: has_blending.into(), padding: [0.0; 2] };
+            ToneMapUniform { backdrop, bloom: view.bloom, has_blending: has_blending.into(), samples, padding: 0.0 };
         gpu.write(&self.uniform, 0, &[uniform]);
         let (color, target) = (frame.texture(Resource::HdrColor), frame.texture(Resource::Picture));
         let (bloom, format) = (frame.binding(Resource::Bloom), target.texture().format());

@@ -17,6 +17,9 @@ use crate::{
     },
 };
 
+/// From this alpha on, a blended surface writes depth. Twin of the constant in `mesh_fragment.wgsl`.
+const SOLID_ALPHA: f32 = 0.98;
+
 /// The part of a material that draw commands depend on. Any other change is only an upload.
 #[derive(Clone, Copy, PartialEq)]
 pub struct MaterialVariant {
@@ -64,7 +67,7 @@ fn variant_of<'a>(material: &'a Material, errors: &mut Vec<SceneError>) -> (Mate
         is_mapped: all[1..CORE].iter().any(Option::is_some),
         is_unlit: material.unlit,
         is_double_sided: material.double_sided,
-        may_be_solid: material.alpha_mode == AlphaMode::Blend && material.base_color.w >= 1.0,
+        may_be_solid: material.alpha_mode == AlphaMode::Blend && material.base_color.w >= SOLID_ALPHA,
         stroke_width: material.stroke_width.max(0.0),
     };
     slots.resize(variant.detail.bound_textures(), None);
