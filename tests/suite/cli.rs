@@ -2,6 +2,7 @@
 
 use std::{path::Path, process::Output};
 
+use proscenium::{asset::shapes, glam::Vec3};
 use serde_json::{Value, json};
 
 use crate::{
@@ -100,8 +101,11 @@ fn lamp_by_a_wall(candelas: f32) -> File {
 #[test]
 fn a_light_shines_out_of_its_bulb_and_a_shade_still_casts_its_shadow() {
     let (folder, mut file) = (tempfile::tempdir().unwrap(), lamp_by_a_wall(10.0));
-    let bulb = proscenium::asset::shapes::cuboid([0.2; 3].into());
-    let corners: Vec<_> = bulb.indices.iter().map(|&index| bulb.positions[index as usize].to_array()).collect();
+    let bulb = &shapes::cuboid(Vec3::splat(0.2));
+    // The same section has a second bulb, as in a chandelier.
+    let corners =
+        |y: f32| bulb.indices.iter().map(move |&index| (bulb.positions[index as usize] + Vec3::Y * y).to_array());
+    let corners: Vec<_> = corners(0.0).chain(corners(3.0)).collect();
     let (positions, wall) = (file.floats("VEC3", &corners), file.json["meshes"][0].clone());
     file.json["meshes"] = json!([wall, { "primitives": [{ "attributes": { "POSITION": positions }, "material": 0 }] }]);
     file.json["nodes"][1]["mesh"] = 1.into();
@@ -111,6 +115,11 @@ fn a_light_shines_out_of_its_bulb_and_a_shade_still_casts_its_shadow() {
     write(folder.path(), "model.glb", file.glb());
     let picture = rendered(folder.path(), "--env none --orbit 0,90,4 --target 0,0,0 --fov 90");
     assert!(picture[(14, 20)][0] > 200 && picture[(25, 20)][0] < 20, "{:?}", [picture[(14, 20)], picture[(25, 20)]]);
+
+    // A room is no bulb, however wide the ground is.
+    (file.json["nodes"][0]["scale"], file.json["nodes"][1]["scale"]) = (json!([90, 90, 90]), json!([8, 8, 8]));
+    write(folder.path(), "model.glb", file.glb());
+    assert!(rendered(folder.path(), "--env none --orbit 0,90,4 --target 0,0,0 --fov 90")[(8, 20)][0] < 20);
 }
 
 // FILE-20

@@ -2,12 +2,14 @@
 
 use proscenium::{
     animation::{Animator, posed_bounds},
-    asset::{AlphaMode, LightShape, MeshPart, Model, Part, PartKind, Shadow, Topology},
+    asset::{AlphaMode, Light, LightShape, MeshPart, Model, Part, PartKind, Section, Shadow, Topology},
     glam::{Affine3A, Vec3},
 };
 
 /// A bulb reaches no farther from its light than this share of the model's radius.
 const LARGEST_BULB: f32 = 0.25;
+/// Nor farther than this many metres, unless it glows all over: a room shuts its light in too.
+const LARGEST_DULL_BULB: f32 = 0.5;
 /// At an exposure of 1, this many lux turn all but the darkest colours white.
 const GLARING_LUX: f32 = 50.0;
 
@@ -21,6 +23,10 @@ pub fn add_shadows(model: &mut Model) {
     for scene in &mut model.scenes {
         let meshes: Vec<_> = (scene.parts.iter().filter(|_| has_local))
             .filter_map(|part| if let PartKind::Mesh(mesh) = &part.kind { Some((mesh, place_of(part))) } else { None })
+            .flat_map(|(mesh, place)| {
+                let instances = if mesh.instances.is_empty() { &[Affine3A::IDENTITY] } else { &mesh.instances[..] };
+                instances.iter().map(move |&instance| (mesh, place * instance))
+            })
             .map(|(mesh, place)| (mesh, place, place.inverse()))
             .collect();
         let bulb_around = |light: Vec3| {
@@ -41,27 +47,36 @@ pub fn add_shadows(model: &mut Model) {
     }
 }
 
-/// How far from a light a mesh's bulb reaches; 0 if it has none. A bulb is a small section that shuts the light in, or
-/// that glows and nearly does.
+/// How far from a light a mesh's bulb reaches; 0 if it has none. A bulb is a small shell that shuts the light in, or
+/// that glows and nearly does. One section may hold many, as a chandelier's does.
 fn bulb_reach(part: &MeshPart, model_from_mesh: Affine3A, light: Vec3, most: f32) -> f32 {
     // Off the axes, so that no ray runs along an edge of a box.
     let ways = [Vec3::new(1.0, 0.11, 0.23), Vec3::new(-0.19, 1.0, 0.07), Vec3::new(0.13, -0.17, 1.0)];
     let data = part.mesh.data();
-    let reach_of = |(index, section): (usize, &proscenium::asset::Section)| {
+    let reach_of = |(index, section): (usize, &Section)| {
         let material = part.materials.get(index).or(part.materials.first())?;
         if section.topology != Topology::Triangles || material.alpha_mode == AlphaMode::Blend {
             return None;
         }
-        let corners = data.indices[section.indices.start as usize..section.indices.end as usize].iter();
-        let corners = corners.map(|&corner| model_from_mesh.transform_point3(data.positions[corner as usize]) - light);
-        let corners: Vec<_> =
-            corners.map(|corner| (corner.length() <= most).then_some(corner)).collect::<Option<_>>()?;
-        let is_blocked = |way: &Vec3| corners.as_chunks().0.iter().any(|triangle| is_towards(triangle, *way));
-        let blocked = ways.into_iter().flat_map(|way| [way, -way]).filter(is_blocked).count();
-        let needed = if material.emissive == Vec3::ZERO { 6 } else { 4 };
-        (blocked >= needed).then(|| corners.iter().map(|corner| corner.length()).fold(0.0, f32::max) * 1.01)
+        let glows = material.emissive != Vec3::ZERO;
+        let most = if glows && material.emissive_texture.is_none() { most } else { most.min(LARGEST_DULL_BULB) };
+        let from_light = |corner: u32| model_from_mesh.transform_point3(data.positions[corner as usize]) - light;
+        let triangles = data.indices[section.indices.start as usize..section.indices.end as usize].as_chunks().0;
+        let near: Vec<_> =
+            triangles.iter().map(|corners| corners.map(from_light)).filter(|one| reach(one) <= most).collect();
+        let first_met = |way| near.iter().filter(|one| is_towards(one, way)).map(reach).reduce(f32::min);
+        let met: Vec<_> = ways.into_iter().flat_map(|way| [way, -way]).filter_map(first_met).collect();
+        // The rest of the shell is not much farther than what the rays have met.
+        let shell = met.iter().copied().fold(0.0, f32::max) * 2.0;
+        let is_bulb = met.len() >= if glows { 4 } else { 6 };
+        is_bulb.then(|| near.iter().map(reach).filter(|&reach| reach <= shell).fold(0.0, f32::max) * 1.01)
     };
     data.sections.iter().enumerate().filter_map(reach_of).fold(0.0, f32::max)
+}
+
+/// The distance of a triangle's farthest corner from the origin.
+fn reach(triangle: &[Vec3; 3]) -> f32 {
+    triangle.iter().map(|corner| corner.length()).fold(0.0, f32::max)
 }
 
 /// Whether a ray from the origin meets a triangle.
@@ -81,7 +96,7 @@ pub fn glare(model: &Model, exposure: f32) -> Option<String> {
     lights().next()?;
     let animator = Animator::new(&model.skeleton);
     let bounds = posed_bounds(model, &animator);
-    let lux_of = |(node, light): (usize, proscenium::asset::Light)| {
+    let lux_of = |(node, light): (usize, Light)| {
         let distance =
             bounds.center().distance(animator.model_from_node(node)?.translation.into()).max(bounds.radius() / 2.0);
         let falloff = match light.shape {
