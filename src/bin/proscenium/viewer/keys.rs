@@ -18,13 +18,14 @@ pub enum Action {
     Back,
 }
 
+/// A letter that Dvorak or Colemak puts among the keys for moving needs a second key.
 const KEYS: [(&[Key], &str, Action, &str); 10] = [
     (&[Key::Character('c')], "C", Action::ToggleFlying, "Orbits or flies"),
-    (&[Key::Character('f')], "F", Action::Frame, "Frames the selection, or everything"),
+    (&[Key::Character('f'), Key::Home], "F, Home", Action::Frame, "Frames the selection, or everything"),
     (&[Key::Character(' ')], "Space", Action::Pause, "Pauses"),
     (&[Key::Character('n')], "N", Action::NextClip, "Fades to the next clip"),
     (&[Key::Character('v')], "V", Action::NextDebugView, "Shows the next debug view"),
-    (&[Key::Character('o')], "O", Action::Open, "Opens a file, as dropping one does"),
+    (&[Key::Character('o'), Key::Function(3)], "O, F3", Action::Open, "Opens a file, as dropping one does"),
     (&[Key::Character('p'), Key::Function(12)], "P, F12", Action::Screenshot, "Saves a screenshot"),
     (&[Key::Tab], "Tab", Action::TogglePanels, "Hides the panels"),
     (&[Key::Character('h'), Key::Function(1)], "H, F1", Action::ToggleKeys, "Shows this list"),
