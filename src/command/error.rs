@@ -42,15 +42,6 @@ pub enum SceneError {
     TooManyTextures { textures: usize, limit: usize },
     #[error("a {width}x{height} compressed texture is damaged: it is drawn white")]
     TextureDamaged { width: u32, height: u32 },
-    #[error("a material with a stroke width is on another mesh than shapes::stroke: it is drawn without the width")]
-    NotAStroke,
-    #[error(
-        "an overlay's {width}x{height} texture is compressed, or past the device's limit of {limit}: it is not drawn"
-    )]
-    OverlayTexture { width: u32, height: u32, limit: u32 },
-    /// The renderer goes on, and tries again with a new surface in each frame.
-    #[error("the window cannot be drawn to for now: {0}")]
-    SurfaceFailed(String),
     #[error("the device cannot draw triangles as lines: there is no wireframe")]
     NoWireframe,
     #[error("the device has no memory left for {0}: it is not drawn")]
@@ -62,4 +53,13 @@ pub enum SceneError {
     RecordingFailed(String),
     #[error("the device refused a pipeline of the shader {shader}, so what needs it is not drawn: {why}")]
     PipelineFailed { shader: String, why: String },
+    #[error("a material with a stroke width is on another mesh than shapes::stroke: it is drawn without the width")]
+    NotAStroke,
+    #[error(
+        "an overlay's {width}x{height} texture is compressed, or past the device's limit of {limit}: it is not drawn"
+    )]
+    OverlayTexture { width: u32, height: u32, limit: u32 },
+    /// The renderer goes on, and tries again with a new surface in each frame.
+    #[error("the window cannot be drawn to for now: {0}")]
+    SurfaceFailed(String),
 }
