@@ -19,18 +19,16 @@ pub(super) struct Keyboard {
     is_apple: bool,
 }
 
-impl Default for Keyboard {
-    fn default() -> Self {
-        Self { holds_super: false, is_apple: cfg!(target_vendor = "apple") }
-    }
-}
-
 pub(super) fn typed(text: &str) -> impl Iterator<Item = Event> {
     // AppKit gives arrows and function keys the characters of a private range.
     text.chars().filter(|one| !one.is_control() && !('\u{f700}'..='\u{f747}').contains(one)).map(Event::Text)
 }
 
 impl Keyboard {
+    pub fn of_this_system() -> Self {
+        Self { holds_super: false, is_apple: cfg!(target_vendor = "apple") }
+    }
+
     pub fn translate(&self, stroke: &Stroke<'_>, mut send: impl FnMut(Event)) {
         let position = character_at(stroke.physical).map(Key::Character);
         let key = match &stroke.logical {
@@ -121,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_key_tells_its_position_only_where_the_layout_has_moved_it() {
-        let keyboard = Keyboard::default();
+        let keyboard = Keyboard::of_this_system();
         assert_eq!(press(&keyboard, letter("w"), KeyCode::KeyW, "w"), [down('w'), Event::Text('w')]);
         assert_eq!(press(&keyboard, letter("ц"), KeyCode::KeyW, "ц"), [down('w'), Event::Text('ц')]);
         let azerty = [Event::KeyPosition(Key::Character('w')), down('z'), Event::Text('z')];

@@ -77,7 +77,7 @@ pub fn run<T: Send + 'static>(
         running: None,
         outcome: None,
         captures_cursor: false,
-        keyboard: Keyboard::default(),
+        keyboard: Keyboard::of_this_system(),
         text: TextServices::default(),
     };
     let looped = event_loop.run_app(&mut host);

@@ -124,7 +124,8 @@ impl ClientTransport {
     fn handle(&mut self, mut datagram: &[u8]) {
         match (take(&mut datagram), &mut self.stage) {
             (Some(Header::Response { attempt }), Stage::Requesting(request)) if attempt == request.attempt => {
-                if request.handshake.accepts(datagram) {
+                let is_genuine = request.handshake.accepts(datagram);
+                if is_genuine {
                     self.begin_session();
                 }
             }
