@@ -6,14 +6,14 @@ override CURVE: u32 = 0u;
 override ENCODES: bool = true;
 override SUPERSAMPLING: u32 = 1u;
 override BLOOMS: bool = false;
+// Whether alpha may be a blended surface's, and not only the coverage of an edge.
+override HAS_BLENDING: bool = false;
 
 // Twin of `ToneMapUniform` in `passes/tone_map.rs`.
 struct ToneMap {
     // Linear and premultiplied.
     backdrop: vec4<f32>,
     bloom: f32,
-    // Whether alpha may be a blended surface's, and not only the coverage of an edge.
-    has_blending: u32,
     samples: f32,
 }
 
@@ -65,12 +65,11 @@ fn tone_map(premultiplied: vec4<f32>) -> vec4<f32> {
 
 // Whether a pixel's alpha is likely the coverage of an opaque edge: a whole number of samples, beside the bare backdrop.
 fn is_edge(pixel: vec2<u32>, alpha: f32) -> bool {
-    if alpha == 0.0 || alpha == 1.0 || fract(alpha * params.samples) != 0.0 {
-        return false;
-    }
+    // A loop's count, since a software adapter runs both sides of a branch.
+    let neighbours = select(0, 9, alpha > 0.0 && alpha < 1.0 && fract(alpha * params.samples) == 0.0);
     let last = vec2<i32>(textureDimensions(hdr)) - 1;
     var least = 1.0;
-    for (var i = 0; i < 9; i++) {
+    for (var i = 0; i < neighbours; i++) {
         least = min(least, textureLoad(hdr, clamp(vec2<i32>(pixel) + vec2(i % 3, i / 3) - 1, vec2(0), last), 0).a);
     }
     return least == 0.0;
@@ -89,7 +88,7 @@ fn composite(premultiplied: vec4<f32>, is_blended: bool) -> vec4<f32> {
 
 fn finished(pixel: vec2<u32>) -> vec4<f32> {
     let sharp = textureLoad(hdr, pixel, 0);
-    let is_blended = params.has_blending != 0u && !is_edge(pixel, sharp.a);
+    let is_blended = HAS_BLENDING && !is_edge(pixel, sharp.a);
     if !BLOOMS {
         return composite(sharp, is_blended);
     }

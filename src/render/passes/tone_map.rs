@@ -7,7 +7,7 @@ use crate::{
     command::ToneMapping,
     render::{
         gpu::{Binding, FullscreenDraw, Gpu, fullscreen_program},
-        pipelines::{PipelineDesc, RenderState, Shader, shader},
+        pipelines::{Pipeline, PipelineDesc, RenderState, Shader, shader},
         shading::Blending,
         view::{Access, Pass, PassContext, Resource, ViewSettings, backdrop},
     },
@@ -21,14 +21,16 @@ pub static SHADER: Shader = shader!("common/math", "common/fullscreen", "passes/
 struct ToneMapUniform {
     backdrop: Vec4,
     bloom: f32,
-    has_blending: u32,
     samples: f32,
-    padding: f32,
+    padding: [f32; 2],
 }
 
 pub struct ToneMap {
     uniform: wgpu::Buffer,
     draw: FullscreenDraw,
+    /// The costlier pipeline for a scene with blended surfaces, while it is wanted.
+    for_blending: Option<Pipeline>,
+    has_drawn: bool,
 }
 
 impl Pass for ToneMap {
@@ -37,7 +39,12 @@ impl Pass for ToneMap {
     }
 
     fn new(gpu: &Gpu) -> Self {
-        Self { uniform: gpu.uniform::<ToneMapUniform>("tone map"), draw: FullscreenDraw::default() }
+        Self {
+            uniform: gpu.uniform::<ToneMapUniform>("tone map"),
+            draw: FullscreenDraw::default(),
+            for_blending: None,
+            has_drawn: false,
+        }
     }
 
     fn record(&mut self, PassContext { gpu, view, camera, frame, meshes, shared, .. }: &mut PassContext<'_>) {
@@ -45,9 +52,7 @@ impl Pass for ToneMap {
         let (backdrop, surfaces) = (backdrop(view), meshes.scene.batches.surfaces());
         let has_blending = backdrop.w > 0.0 && surfaces.iter().any(|surface| surface.blending == Blending::Blended);
         let samples = if view.msaa { 4.0 } else { 1.0 };
-        let uniform =
-            ToneMapUniform { backdrop, bloom: view.bloom, has_blending: has_blending.into(), samples, padding: 0.0 };
-        gpu.write(&self.uniform, 0, &[uniform]);
+        gpu.write(&self.uniform, 0, &[ToneMapUniform { backdrop, bloom: view.bloom, samples, padding: [0.0; 2] }]);
         let (color, target) = (frame.texture(Resource::HdrColor), frame.texture(Resource::Picture));
         let (bloom, format) = (frame.binding(Resource::Bloom), target.texture().format());
         let curve: u32 = match view.tone_mapping {
@@ -61,12 +66,24 @@ impl Pass for ToneMap {
             .with_constant("ENCODES", !format.is_srgb())
             .with_constant("BLOOMS", bloom.is_some())
             .with_constant("SUPERSAMPLING", camera.supersampling);
+        let desc = |has_blending: bool| {
+            let program = program.clone().with_constant("HAS_BLENDING", has_blending);
+            PipelineDesc::render(program, RenderState::with_targets([format]))
+        };
+
+        // No frame waits for a scene's first blended surface, so none waits for this either.
+        self.for_blending = has_blending.then(|| gpu.pipelines.acquire(desc(true)));
+        let may_defer = std::mem::replace(&mut self.has_drawn, true);
+        let is_pending =
+            may_defer && self.for_blending.as_ref().is_some_and(|own| gpu.pipelines.poll(own).is_pending());
+        meshes.incomplete_draws.update(|count| count + u64::from(is_pending));
+
         let bindings = [
             (0, Binding::Buffer(&self.uniform)),
             (1, Binding::Texture(&color)),
             (2, bloom.unwrap_or(Binding::Texture(&color))),
             (3, Binding::Sampler(&shared.sampler)),
         ];
-        self.draw.draw(gpu, PipelineDesc::render(program, RenderState::with_targets([format])), &bindings, &target);
+        self.draw.draw(gpu, desc(has_blending && !is_pending), &bindings, &target);
     }
 }
