@@ -104,8 +104,10 @@ fn pipelines_are_freed_a_while_after_their_last_user() {
     rig.writer().remove(pane).unwrap();
     rig.view.bloom = 0.0;
     assert!(rig.frame().pipelines >= more);
+    let pane = rig.show(&square(1.0), unlit(BLUE).blended(0.5), at(0.0, 0.0));
     rig.view.bloom = 0.1;
-    assert_eq!(rig.frame().pipelines_built, 0, "a setting that comes back soon compiles nothing");
+    assert_eq!(rig.frame().pipelines_built, 0, "a surface and a setting that come back soon compile nothing");
+    rig.writer().remove(pane).unwrap();
     rig.view.bloom = 0.0;
     assert_eq!(idle(&mut rig), plain);
 }

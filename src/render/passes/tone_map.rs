@@ -7,7 +7,7 @@ use crate::{
     command::ToneMapping,
     render::{
         gpu::{Binding, FullscreenDraw, Gpu, fullscreen_program},
-        pipelines::{Pipeline, PipelineDesc, RenderState, Shader, shader},
+        pipelines::{PipelineDesc, RenderState, Shader, shader},
         shading::Blending,
         view::{Access, Pass, PassContext, Resource, ViewSettings, backdrop},
     },
@@ -28,9 +28,8 @@ struct ToneMapUniform {
 pub struct ToneMap {
     uniform: wgpu::Buffer,
     draw: FullscreenDraw,
-    /// The costlier pipeline for a scene with blended surfaces, while it is wanted.
-    for_blending: Option<Pipeline>,
-    has_drawn: bool,
+    /// The `HAS_BLENDING` of the last frame's pipeline.
+    had_blending: Option<bool>,
 }
 
 impl Pass for ToneMap {
@@ -39,12 +38,7 @@ impl Pass for ToneMap {
     }
 
     fn new(gpu: &Gpu) -> Self {
-        Self {
-            uniform: gpu.uniform::<ToneMapUniform>("tone map"),
-            draw: FullscreenDraw::default(),
-            for_blending: None,
-            has_drawn: false,
-        }
+        Self { uniform: gpu.uniform::<ToneMapUniform>("tone map"), draw: FullscreenDraw::default(), had_blending: None }
     }
 
     fn record(&mut self, PassContext { gpu, view, camera, frame, meshes, shared, .. }: &mut PassContext<'_>) {
@@ -71,11 +65,12 @@ impl Pass for ToneMap {
             PipelineDesc::render(program, RenderState::with_targets([format]))
         };
 
-        // No frame waits for a scene's first blended surface, so none waits for this either.
-        self.for_blending = has_blending.then(|| gpu.pipelines.acquire(desc(true)));
-        let may_defer = std::mem::replace(&mut self.has_drawn, true);
-        let is_pending =
-            may_defer && self.for_blending.as_ref().is_some_and(|own| gpu.pipelines.poll(own).is_pending());
+        // No frame waits for a scene's first blended surface, so the old pipeline serves until the new one is built.
+        let is_pending = self.had_blending == Some(!has_blending) && {
+            let next = gpu.pipelines.acquire(desc(has_blending));
+            gpu.pipelines.poll(&next).is_pending()
+        };
+        let has_blending = *self.had_blending.insert(has_blending != is_pending);
         meshes.incomplete_draws.update(|count| count + u64::from(is_pending));
 
         let bindings = [
@@ -84,6 +79,6 @@ impl Pass for ToneMap {
             (2, bloom.unwrap_or(Binding::Texture(&color))),
             (3, Binding::Sampler(&shared.sampler)),
         ];
-        self.draw.draw(gpu, desc(has_blending && !is_pending), &bindings, &target);
+        self.draw.draw(gpu, desc(has_blending), &bindings, &target);
     }
 }
