@@ -65,12 +65,13 @@ impl Pass for ToneMap {
             PipelineDesc::render(program, RenderState::with_targets([format]))
         };
 
-        // No frame waits for a scene's first blended surface, so the old pipeline serves until the new one is built.
+        // No frame waits when blended surfaces come or go: the old pipeline serves until the new one is built.
         let is_pending = self.had_blending == Some(!has_blending) && {
             let next = gpu.pipelines.acquire(desc(has_blending));
             gpu.pipelines.poll(&next).is_pending()
         };
-        let has_blending = *self.had_blending.insert(has_blending != is_pending);
+        let has_blending = if is_pending { !has_blending } else { has_blending };
+        self.had_blending = Some(has_blending);
         meshes.incomplete_draws.update(|count| count + u64::from(is_pending));
 
         let bindings = [
