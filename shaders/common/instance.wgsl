@@ -29,6 +29,10 @@ fn linear_part(matrix: mat4x3<f32>) -> mat3x3<f32> {
     return mat3x3(matrix[0], matrix[1], matrix[2]);
 }
 
+fn mean_scale(matrix: mat4x3<f32>) -> f32 {
+    return (length(matrix[0]) + length(matrix[1]) + length(matrix[2])) / 3.0;
+}
+
 // The inverse transpose, but for a positive factor. Unlike the inverse, it exists when an axis is scaled to zero.
 fn normal_matrix(m: mat3x3<f32>) -> mat3x3<f32> {
     let x = cross(m[1], m[2]);

@@ -3,6 +3,18 @@
 // "Relative" space is world space moved so that the eye is at the origin. Shading in it keeps its precision far from
 // the world's origin.
 
+// Twin of `FogUniform` in `view/camera.rs`.
+struct Fog {
+    color: vec3<f32>,
+    // Of the density at the eye's height.
+    log_density: f32,
+    to_sun: vec3<f32>,
+    start: f32,
+    // The illuminance that it scatters.
+    sunlight: vec3<f32>,
+    falloff: f32,
+}
+
 // Twin of `ViewUniform` in `view/camera.rs`.
 struct View {
     clip_from_relative: mat4x4<f32>,
@@ -29,6 +41,11 @@ struct View {
     is_background_clear: f32,
     // What `eye` and the lights are measured from.
     origin: Origin,
+    fog: Fog,
+    // The sun that is drawn over the environment's picture, in the environment's space.
+    sun_direction: vec3<f32>,
+    time: f32,
+    sun_illuminance: vec3<f32>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

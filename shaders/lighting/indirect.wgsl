@@ -4,8 +4,9 @@ override ENVIRONMENT: bool = false;
 
 @group(0) @binding(6) var specular_environment: texture_cube<f32>;
 @group(0) @binding(7) var diffuse_environment: texture_cube<f32>;
-// A mipmapped copy of the colour target.
-@group(0) @binding(14) var refraction_source: texture_2d<f32>;
+// A mipmapped copy of the colour target for a surface that shows the scene behind it, and the decals' atlas for any other.
+// One binding serves both, since a layered material leaves none of the 16 that every device has.
+@group(0) @binding(14) var scene_or_decals: texture_2d<f32>;
 
 // Twin of the last index of `SAMPLES` in `resources/environment.rs`.
 const ROUGHEST_LEVEL: f32 = 5.0;
@@ -62,14 +63,14 @@ fn bend(surface: Surface, ior: f32) -> vec3<f32> {
 fn seen_through(surface: Surface, ior: f32) -> vec4<f32> {
     let clip = view.clip_from_relative * vec4(surface.position + bend(surface, ior) * surface.layers.thickness, 1.0);
     let uv = clip.xy / max(clip.w, 1e-9) * vec2(0.5, -0.5) + 0.5;
-    let size = vec2<f32>(textureDimensions(refraction_source));
+    let size = vec2<f32>(textureDimensions(scene_or_decals));
     let level = log2(size.x) * saturate(surface.roughness) * refraction_blur(ior);
     // Four taps hide the grid of a coarse level.
     let step = 0.35 * (exp2(level) - 1.0) / size;
     var seen = vec4(0.0);
     for (var i = 0u; i < 4u; i++) {
         let corner = vec2(f32(i & 1u), f32(i >> 1u)) * 2.0 - 1.0;
-        seen += textureSampleLevel(refraction_source, lighting_sampler, uv + corner * step, level) / 4.0;
+        seen += textureSampleLevel(scene_or_decals, lighting_sampler, uv + corner * step, level) / 4.0;
     }
     return seen;
 }

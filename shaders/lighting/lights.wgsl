@@ -2,6 +2,7 @@
 
 override SHADOWS: bool = false;
 override LOCAL_SHADOWS: bool = false;
+override USER_LIGHTING: bool = false;
 
 // Twin of `GpuLight` in `scene/lights.rs`.
 struct Light {
@@ -32,6 +33,14 @@ struct Grid {
 // The directional lights, then each cluster's.
 @group(0) @binding(4) var<storage> light_lists: array<u32>;
 
+// The radiance that one light gives. `shadow` is the share of it that arrives.
+fn lit_by(surface: Surface, lobes: Lobes, to_light: vec3<f32>, lux: vec3<f32>, shadow: f32) -> vec3<f32> {
+    if USER_LIGHTING {
+        return apply_lighting_hook(surface, to_light, lux, shadow);
+    }
+    return reflect_light(surface, lobes, to_light) * (lux * shadow);
+}
+
 // The loops below test at their end. A software rasteriser runs a loop's body once more than one that tests at its
 // start, with every lane switched off.
 
@@ -43,11 +52,11 @@ fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
     if count > 0u {
         loop {
             let light = lights[light_lists[i]];
-            var lux = light.intensity;
+            var shadow = 1.0;
             if SHADOWS {
-                lux *= directional_shadow(i, surface.position, surface.geometric_normal, light.back);
+                shadow = directional_shadow(i, surface.position, surface.geometric_normal, light.back);
             }
-            sum += reflect_light(surface, lobes, light.back) * lux;
+            sum += lit_by(surface, lobes, light.back, light.intensity, shadow);
             continuing {
                 i++;
                 break if i >= count;
@@ -58,15 +67,15 @@ fn directional_light(surface: Surface, lobes: Lobes) -> vec3<f32> {
 }
 
 // Twin of `Grid::slice` in `passes/light_clusters.rs`.
-fn cluster_at(pixel: vec2<f32>, position: vec3<f32>) -> vec2<u32> {
+fn cluster_index(pixel: vec2<f32>, position: vec3<f32>) -> u32 {
     let depth = max(dot(position, view.forward) + grid.depth_bias, grid.first_depth);
     let slice = (bitcast<u32>(depth) - bitcast<u32>(grid.first_depth)) >> grid.slice_shift;
     let at = min(vec3(vec2<u32>(pixel) >> vec2(grid.tile_shift), slice), grid.size - 1u);
-    return clusters[(at.z * grid.size.y + at.y) * grid.size.x + at.x];
+    return (at.z * grid.size.y + at.y) * grid.size.x + at.x;
 }
 
 fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
-    let cluster = cluster_at(pixel, surface.position);
+    let cluster = clusters[cluster_index(pixel, surface.position)];
     var sum = vec3(0.0);
     var i = 0u;
     if cluster.y > 0u {
@@ -81,11 +90,11 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
             let window = saturate(1.0 - reached * reached);
             let cone = saturate(dot(light.back, to_light) + light.cone_offset);
             let falloff = window * cone * inverse_distance;
-            var lux = light.intensity * (falloff * falloff);
+            var shadow = 1.0;
             if LOCAL_SHADOWS {
-                lux *= local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
+                shadow = local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
             }
-            sum += reflect_light(surface, lobes, to_light) * lux;
+            sum += lit_by(surface, lobes, to_light, light.intensity * (falloff * falloff), shadow);
             continuing {
                 i++;
                 break if i >= cluster.y;

@@ -24,6 +24,7 @@ const RSM_SIZE: u32 = 512u;
 const NARROWEST_LOBE: f32 = 0.15;
 
 // The bits of GTAO's visibility and view depth, or of an atlas of reflective shadow maps with bounced light and depth.
+// A surface that reads the scene's depth has the depth-normal prepass here instead.
 @group(0) @binding(12) var occlusion_map: texture_2d<u32>;
 @group(0) @binding(13) var<uniform> reflective_shadow_maps: array<ReflectiveShadowMap, RSM_COUNT>;
 

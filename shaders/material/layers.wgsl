@@ -1,4 +1,5 @@
-// The textures of glTF's material extensions. A device need only bind 16 textures, so the layers share five.
+// The textures of glTF's material extensions. A device need only bind 16 textures, so the layers share five,
+// of which a user's shader takes the first.
 
 // Twins of `Layers` in `shading/surface.rs`.
 override CLEARCOAT: bool = false;

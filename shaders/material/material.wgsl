@@ -13,11 +13,14 @@ struct Material {
     normal_scale: f32,
     occlusion_strength: f32,
     stroke_width: f32,
+    depth_fade: f32,
     layers: Layers,
     // Core glTF's five textures, the five shared ones of `material/layers.wgsl`, and two for its stand-ins.
     placements: array<Placement, 12>,
     // For each texture of a layer, which of the shared ones it is.
     shared_indices: array<vec4<u32>, 4>,
+    // Of a user's shader.
+    @align(16) params: HookParams,
 }
 
 // What the extensions add. Twin of `LayersUniform` in `resources/material_uniform.rs`.
@@ -78,6 +81,7 @@ struct Surface {
     clearcoat_normal: vec3<f32>,
     // The way that anisotropy stretches highlights.
     grain: vec3<f32>,
+    is_front: bool,
 }
 
 fn place_uv(placement: Placement, uvs: vec4<f32>) -> vec2<f32> {
@@ -101,7 +105,7 @@ fn plain_surface(position: vec3<f32>, vertex_normal: vec3<f32>, color: vec4<f32>
     let normal = normalize_or_zero(select(flat_normal, smooth_normal, dot(vertex_normal, vertex_normal) > 0.0));
     let base_color = material.base_color * color;
     return Surface(position, normal, normal, to_eye, base_color, material.metallic, material.roughness, 1.0, material.emissive,
-        material.layers, normal, vec3(0.0));
+        material.layers, normal, vec3(0.0), is_front);
 }
 
 // Applies every texture but the base colour's.

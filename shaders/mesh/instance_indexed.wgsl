@@ -11,8 +11,12 @@ struct InstanceInput {
     @location(0) slot: u32,
 }
 
+fn slot_of(in: InstanceInput) -> u32 {
+    return in.slot % PAGE_SLOTS;
+}
+
 fn instance_of(in: InstanceInput) -> Instance {
-    let slot = in.slot % PAGE_SLOTS;
+    let slot = slot_of(in);
     let packed = transforms[slot];
     var world_from_mesh = unpack_affine(packed[0], packed[1], packed[2]);
     world_from_mesh[3] += offset_from_view(slot);

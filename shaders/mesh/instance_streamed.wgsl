@@ -1,11 +1,17 @@
 // In place of `mesh/instance_indexed.wgsl` on a software rasteriser: the instance comes whole, as attributes.
 
+@group(1) @binding(1) var<storage> infos: array<InstanceInfo>;
+
 // Twin of `StreamedInstance` in `shading/vertex.rs`.
 struct InstanceInput {
     @location(6) transform_a: vec4<f32>,
     @location(7) transform_b: vec4<f32>,
     @location(8) transform_c: vec4<f32>,
     @location(9) info: vec4<u32>,
+}
+
+fn slot_of(in: InstanceInput) -> u32 {
+    return in.info.z;
 }
 
 fn instance_of(in: InstanceInput) -> Instance {

@@ -40,12 +40,23 @@ struct DetailedVaryings {
     @location(4) uvs: vec4<f32>,
 }
 
+// What only `passes/general.wgsl` gives a user's shader. Other entry points leave it zero.
+struct Attributes {
+    uv: vec2<f32>,
+    color: vec4<f32>,
+    custom: vec4<f32>,
+    instance_data: vec4<f32>,
+}
+
+var<private> attributes: Attributes;
+
 // The vertex, posed and in relative space.
 fn place(instance: Instance, in: ShapeInput, tangent: vec4<f32>) -> Vertex {
     var vertex = Vertex(in.position, in.normal.xyz, tangent);
     if DEFORMED {
         vertex = deform(vertex, instance.pose, in.vertex_index);
     }
+    vertex = apply_vertex_hook(vertex, instance.world_from_mesh);
     let axes = linear_part(instance.world_from_mesh);
     return Vertex(
         axes * vertex.position + (instance.world_from_mesh[3] - view.eye),
@@ -87,7 +98,6 @@ fn detailed_vertex(drawn: InstanceInput, in: ShapeInput, detail: DetailInput) ->
     let instance = instance_of(drawn);
     let vertex = place(instance, in, detail.tangent);
     let color = detail.color * unpack_tint(instance.tint);
-    let axes = instance.world_from_mesh;
-    let position = vec4(vertex.position, (length(axes[0]) + length(axes[1]) + length(axes[2])) / 3.0);
+    let position = vec4(vertex.position, mean_scale(instance.world_from_mesh));
     return DetailedVaryings(project(vertex.position), position, vertex.normal, color, vertex.tangent, detail.uvs);
 }

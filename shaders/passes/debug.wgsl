@@ -37,7 +37,7 @@ fn debug_color(surface: Surface, pixel: vec2<f32>, uv: vec2<f32>) -> vec3<f32> {
         }
         case 6u: { return vec3(clay(surface) * 0.1); }
         case 9u: {
-            let count = f32(cluster_at(pixel, surface.position).y);
+            let count = f32(clusters[cluster_index(pixel, surface.position)].y);
             return select(vec3(0.1), heat(saturate(log2(max(count, 1.0)) / 6.0)), count > 0.0) * clay(surface);
         }
         case 10u: { return cascade_color(surface) * clay(surface); }

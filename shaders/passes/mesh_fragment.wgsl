@@ -6,6 +6,9 @@ override MASKED: bool = false;
 override MAPPED: bool = false;
 // What the `_record` entry points write: 1 the normal and depth for ambient occlusion, 2 a reflective shadow map.
 override RECORD: u32 = 0u;
+// Twin of `BlendMode` in `shading/surface.rs`: 0 is over, 1 adds and 2 multiplies.
+override BLEND_MODE: u32 = 0u;
+override DEPTH_FADE: bool = false;
 
 // From this alpha on, a blended surface counts as solid: lossy compression seldom leaves exactly 1. Twin of the constant
 // in `resources/material.rs`.
@@ -24,7 +27,32 @@ fn cut_out(alpha: f32) {
     }
 }
 
-fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
+fn fog_before(surface: Surface) -> vec4<f32> {
+    return fog_along(-surface.to_eye, dot(surface.position, -surface.to_eye), surface.position);
+}
+
+// The value that the pipeline's blend state takes.
+fn blend_source(light: vec3<f32>, coverage: f32, alpha: f32, fog: vec4<f32>) -> vec4<f32> {
+    if BLEND_MODE == 1u {
+        // Over a transparent background, light needs as much alpha as it is bright.
+        let added = light * (alpha * (1.0 - fog.a));
+        return vec4(added, saturate(max_element(added)) * view.is_background_clear);
+    }
+    if BLEND_MODE == 2u {
+        let factor = mix(vec3(1.0), light, alpha * (1.0 - fog.a));
+        return vec4(factor, saturate(1.0 - dot(factor, vec3(1.0 / 3.0))));
+    }
+    if FOG {
+        return (vec4(light, coverage) * (1.0 - fog.a) + fog) * alpha;
+    }
+    return vec4(light, coverage) * alpha;
+}
+
+fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
+    var surface = apply_surface_hook(base, clip.xy);
+    if DECALS {
+        surface = apply_decals(surface, clip.xy);
+    }
     var light = unlit_color(surface);
     var coverage = 1.0;
     if DEBUG != 0u {
@@ -38,11 +66,20 @@ fn shade(surface: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
         }
     }
     cut_out(surface.color.a);
-    let alpha = select(1.0, saturate(surface.color.a), BLENDED);
-    return vec4(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage) * alpha;
+    var alpha = select(1.0, saturate(surface.color.a), BLENDED);
+    if DEPTH_FADE {
+        let gap = load_normal_and_depth(occlusion_map, clip.xy / view.size).w - dot(surface.position, view.forward);
+        alpha *= smoothstep(0.0, material.depth_fade, gap);
+    }
+    var fog = vec4(0.0);
+    if FOG {
+        fog = fog_before(surface);
+    }
+    return blend_source(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage, alpha, fog);
 }
 
-fn record(surface: Surface, clip: vec4<f32>) -> vec4<u32> {
+fn record(base: Surface, clip: vec4<f32>) -> vec4<u32> {
+    let surface = apply_surface_hook(base, clip.xy);
     cut_out(surface.color.a);
     if RECORD == 1u {
         return bitcast<vec4<u32>>(vec4(surface.geometric_normal, dot(surface.position, view.forward)));

@@ -66,7 +66,7 @@ fn stroke_fragment(in: StrokeVaryings) -> @location(0) vec4<f32> {
     }
     let color = material.base_color * unpack_tint(in.tint);
     let alpha = select(1.0, saturate(color.a), BLENDED);
-    return vec4(color.rgb * alpha, alpha);
+    return blend_source(color.rgb, 1.0, alpha, vec4(0.0));
 }
 
 // Its vertices are dropped in those passes, but the pipeline must still fit their target.

@@ -103,9 +103,9 @@ fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
     return select(1.055 * pow(max(color, vec3(1e-10)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
 }
 
-@fragment
-fn fullscreen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
-    let first = vec2<u32>(pixel.xy) * SUPERSAMPLING;
+// Encoded as sRGB, with straight alpha.
+fn display_color(pixel: vec2<f32>) -> vec4<f32> {
+    let first = vec2<u32>(pixel) * SUPERSAMPLING;
     var mean = finished(first);
     if SUPERSAMPLING > 1u {
         for (var i = 1u; i < SUPERSAMPLING * SUPERSAMPLING; i++) {
@@ -114,10 +114,18 @@ fn fullscreen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4
         mean /= f32(SUPERSAMPLING * SUPERSAMPLING);
     }
     let over = mean + params.backdrop * (1.0 - mean.a);
-    let encoded = srgb_from_linear(over.rgb / max(over.a, 1e-6));
+    return vec4(srgb_from_linear(over.rgb / max(over.a, 1e-6)), over.a);
+}
+
+fn for_target(encoded: vec4<f32>) -> vec4<f32> {
     if ENCODES {
-        return vec4(encoded, over.a);
+        return encoded;
     }
     // A target's own encoding may round either way. From the middle of a step, every format gets the same byte.
-    return vec4(linear_from_srgb(round(encoded * 255.0) / 255.0), over.a);
+    return vec4(linear_from_srgb(round(encoded.rgb * 255.0) / 255.0), encoded.a);
+}
+
+@fragment
+fn fullscreen_fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+    return for_target(display_color(pixel.xy));
 }

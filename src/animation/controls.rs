@@ -31,6 +31,8 @@ struct AnimatedMaterial {
     copy: Option<Arc<Material>>,
     values: Material,
     has_changed: bool,
+    /// Whether `values` have been replaced, and lack what the clips have set.
+    is_replaced: bool,
 }
 
 impl Controls {
@@ -46,6 +48,17 @@ impl Controls {
         })
     }
 
+    /// Takes note of an update of a material, so that the clips do not undo it. Returns whether it is one of its copies.
+    pub fn adopt(&mut self, material: &Arc<Material>, values: &Material) -> bool {
+        let is_its_copy =
+            |own: &&mut AnimatedMaterial| own.copy.as_ref().is_some_and(|copy| Arc::ptr_eq(copy, material));
+        self.materials
+            .iter_mut()
+            .find(is_its_copy)
+            .map(|own| (own.values, own.is_replaced) = (values.clone(), true))
+            .is_some()
+    }
+
     /// Gives each change since the last call, with the index of its part. Changes to materials go to `update_material`.
     pub fn update(
         &mut self,
@@ -57,8 +70,10 @@ impl Controls {
         let values = |control: &Control| animator.values().get(control.values.clone()).unwrap_or_default();
         let set = |field: &mut [f32], control| field.iter_mut().zip(values(control)).for_each(|(to, from)| *to = *from);
         let mut shows_anew = last.is_none();
+        let is_any_replaced = materials.iter().any(|material| material.is_replaced);
         for control in controls.iter() {
-            if last.as_ref().is_some_and(|last| last.get(control.values.clone()) == Some(values(control))) {
+            let is_same = last.as_ref().is_some_and(|last| last.get(control.values.clone()) == Some(values(control)));
+            if is_same && !(is_any_replaced && matches!(control.target, Target::Material(..))) {
                 continue;
             }
             match &control.target {
@@ -72,6 +87,7 @@ impl Controls {
                             copy: None,
                             values: Material::clone(original),
                             has_changed: false,
+                            is_replaced: false,
                         }),
                     };
                     set(field.of(&mut material.values), control);
@@ -97,13 +113,13 @@ impl Controls {
             }
         }
 
-        for AnimatedMaterial { copy, values, has_changed, .. } in materials.iter_mut() {
+        for AnimatedMaterial { copy, values, has_changed, is_replaced, .. } in materials.iter_mut() {
             match copy {
                 None => *copy = Some(values.clone().into()),
                 Some(copy) if *has_changed => update_material(copy, values.clone()),
                 Some(_) => {}
             }
-            *has_changed = false;
+            (*has_changed, *is_replaced) = (false, false);
         }
         let copy_of = |material: &Arc<Material>| {
             materials.iter().find(|animated| Arc::ptr_eq(&animated.original, material))?.copy.clone()

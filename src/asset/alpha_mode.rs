@@ -9,4 +9,8 @@ pub enum AlphaMode {
     Mask(f32),
     /// The surface is blended over what is behind it, from back to front. It casts no shadow.
     Blend,
+    /// The surface's light, times alpha, is added to what is behind it: fire and glows. It casts no shadow.
+    Add,
+    /// What is behind the surface is multiplied by its colour, as far as alpha says: tinted film. It casts no shadow.
+    Multiply,
 }

@@ -64,6 +64,11 @@ impl Sphere {
     }
 
     #[inline]
+    pub fn padded(self, margin: f32) -> Self {
+        Self(self.0 + Vec4::W * margin)
+    }
+
+    #[inline]
     pub fn radius(self) -> f32 {
         self.0.w
     }

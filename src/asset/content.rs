@@ -1,6 +1,6 @@
 //! The one rule for what each part of a model becomes, in a scene of objects, a world or a map.
 
-use super::{Light, MeshPart, Model, Part, PartKind, Projection};
+use super::{Decal, Emitter, Light, MeshPart, Model, Part, PartKind, Projection};
 
 /// The kind of proxy or component that a part becomes, with all that it needs.
 #[derive(Clone, Debug)]
@@ -11,20 +11,29 @@ pub(crate) enum Content {
     InstancedMesh(MeshPart),
     Light(Light),
     Camera(Projection),
+    /// With the mesh of each particle.
+    Emitter(MeshPart, Box<Emitter>),
+    Decal(Box<Decal>),
 }
 
 impl Content {
     pub fn mesh(&self) -> Option<&MeshPart> {
         match self {
-            Self::StaticMesh(part) | Self::SkeletalMesh(part, _) | Self::InstancedMesh(part) => Some(part),
-            Self::Light(_) | Self::Camera(_) => None,
+            Self::StaticMesh(part)
+            | Self::SkeletalMesh(part, _)
+            | Self::InstancedMesh(part)
+            | Self::Emitter(part, _) => Some(part),
+            Self::Light(_) | Self::Camera(_) | Self::Decal(_) => None,
         }
     }
 
     pub fn mesh_mut(&mut self) -> Option<&mut MeshPart> {
         match self {
-            Self::StaticMesh(part) | Self::SkeletalMesh(part, _) | Self::InstancedMesh(part) => Some(part),
-            Self::Light(_) | Self::Camera(_) => None,
+            Self::StaticMesh(part)
+            | Self::SkeletalMesh(part, _)
+            | Self::InstancedMesh(part)
+            | Self::Emitter(part, _) => Some(part),
+            Self::Light(_) | Self::Camera(_) | Self::Decal(_) => None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::{
 };
 
 use glam::{UVec2, Vec3};
+use rayon::prelude::*;
 
 use super::AssetError;
 
@@ -14,6 +15,23 @@ use super::AssetError;
 pub struct Environment {
     size: UVec2,
     radiance: Vec<Vec3>,
+    sun: Option<SunDisc>,
+}
+
+/// A sun that is drawn over an environment's picture, and gives no light.
+#[derive(Clone, Copy)]
+pub(crate) struct SunDisc {
+    pub direction: Vec3,
+    /// In lux.
+    pub illuminance: Vec3,
+}
+
+/// Of the texel with this index, in a picture of `height` rows.
+fn direction_of(index: u32, height: u32) -> Vec3 {
+    let width = height * 2;
+    let azimuth = (((index % width) as f32 + 0.5) / width as f32 - 0.5) * TAU;
+    let (sin, cos) = (((index / width) as f32 + 0.5) / height as f32 * PI).sin_cos();
+    Vec3::new(sin * azimuth.cos(), cos, sin * azimuth.sin())
 }
 
 impl Environment {
@@ -24,18 +42,31 @@ impl Environment {
         }
         AssetError::check_length("the environment", radiance.len(), width as usize * height as usize)?;
         AssetError::check_finite("environment texel", radiance.iter().map(|texel| texel.is_finite()))?;
-        Ok(Arc::new(Self { size: UVec2::new(width, height), radiance }))
+        Ok(Arc::new(Self { size: UVec2::new(width, height), radiance, sun: None }))
     }
 
     /// Asks a function for the radiance from each unit direction, for a picture of `height` rows.
     pub fn from_fn(height: u32, radiance: impl Fn(Vec3) -> Vec3) -> Result<Arc<Self>, AssetError> {
-        let width = height * 2;
-        let texels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| {
-            let azimuth = ((x as f32 + 0.5) / width as f32 - 0.5) * TAU;
-            let (sin, cos) = ((y as f32 + 0.5) / height as f32 * PI).sin_cos();
-            radiance(Vec3::new(sin * azimuth.cos(), cos, sin * azimuth.sin()))
-        });
-        Self::new(width, height, texels.collect())
+        let texels = (0..height * height * 2).map(|index| radiance(direction_of(index, height)));
+        Self::new(height * 2, height, texels.collect())
+    }
+
+    pub(super) fn from_parallel_fn(
+        height: u32,
+        radiance: impl Fn(Vec3) -> Vec3 + Sync,
+    ) -> Result<Arc<Self>, AssetError> {
+        let texels = (0..height * height * 2).into_par_iter().map(|index| radiance(direction_of(index, height)));
+        Self::new(height * 2, height, texels.collect())
+    }
+
+    /// For one that has just been made, and is not shared yet.
+    pub(crate) fn with_sun(mut self: Arc<Self>, sun: Option<SunDisc>) -> Arc<Self> {
+        Arc::get_mut(&mut self).expect("it is not shared yet").sun = sun;
+        self
+    }
+
+    pub(crate) fn sun(&self) -> Option<SunDisc> {
+        self.sun
     }
 
     /// A grey room with three soft lights, which shows a model's own colours at an exposure of 1.

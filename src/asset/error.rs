@@ -19,9 +19,27 @@ pub enum AssetError {
     Damaged(String),
     #[error("node {0} is its own ancestor")]
     NodeCycle(usize),
+    /// In a shader or a colour table. Lines and columns count from 1.
+    #[error("{file}:{line}:{column}: {message}")]
+    Syntax { file: String, line: usize, column: usize, message: String },
+    #[error("{owner} has no {what} named {name:?}; it has {}", listed(known))]
+    UnknownName { owner: String, what: &'static str, name: String, known: Vec<String> },
+    #[error("{name} of {owner} cannot be {found}; it has {}", listed(known))]
+    WrongType { owner: String, name: String, found: String, known: Vec<String> },
+}
+
+fn listed(names: &[String]) -> String {
+    if names.is_empty() { "none".into() } else { names.join(", ") }
 }
 
 impl AssetError {
+    /// A mistake at this byte of a text.
+    pub(super) fn in_text(file: &str, text: &str, at: usize, message: String) -> Self {
+        let before = &text[..text.floor_char_boundary(at)];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Self::Syntax { file: file.into(), line: before.matches('\n').count() + 1, column, message }
+    }
+
     pub(super) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Self> {
         if found == expected { Ok(()) } else { Err(Self::WrongLength { what, found, expected }) }
     }

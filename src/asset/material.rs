@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{AlphaMode, Anisotropy, Clearcoat, Iridescence, Sheen, Specular, TextureSlot, Transmission};
+use super::{
+    AlphaMode, Anisotropy, Clearcoat, Depth, Iridescence, ShaderInstance, Sheen, Specular, TextureSlot, Transmission,
+};
 
 /// A glTF metallic-roughness surface. Each texture multiplies the factor beside it.
 #[derive(Clone, Debug)]
@@ -58,6 +60,14 @@ pub struct Material {
     pub unlit: bool,
     /// In pixels. Above 0 it is a [stroke](Self::stroke).
     pub stroke_width: f32,
+    /// The depth test, write and bias, and soft edges.
+    pub depth: Depth,
+    /// Whether [decals](super::Decal) are projected onto it.
+    pub takes_decals: bool,
+    /// A user's functions that change its vertices, its surface or its lighting. A stroke ignores them.
+    pub shader: Option<ShaderInstance>,
+    /// How far that shader may move a vertex, in the mesh's units. Culling allows for it.
+    pub max_displacement: f32,
 }
 
 impl Material {
@@ -89,6 +99,10 @@ impl Material {
             double_sided: false,
             unlit: false,
             stroke_width: 0.0,
+            depth: Depth::default(),
+            takes_decals: true,
+            shader: None,
+            max_displacement: 0.0,
         }
     }
 
@@ -119,6 +133,12 @@ impl Material {
     #[must_use]
     pub fn with_emissive(self, emissive: Vec3) -> Self {
         Self { emissive, ..self }
+    }
+
+    /// Sets [`Self::shader`].
+    #[must_use]
+    pub fn with_shader(self, shader: ShaderInstance) -> Self {
+        Self { shader: Some(shader), ..self }
     }
 
     /// Blends the surface at this opacity.

@@ -117,6 +117,16 @@ impl Model {
         self.scenes.get(self.scene).map_or(&[], |scene| &scene.parts)
     }
 
+    /// The distinct materials of those parts, in the order of their first use.
+    pub fn materials(&self) -> impl Iterator<Item = &Arc<Material>> {
+        let meshes = self.parts().iter().filter_map(|part| match &part.kind {
+            PartKind::Mesh(mesh) => Some(mesh),
+            _ => None,
+        });
+        let mut seen = rustc_hash::FxHashSet::default();
+        meshes.flat_map(|mesh| mesh.materials.iter()).filter(move |material| seen.insert(Arc::as_ptr(material)))
+    }
+
     /// Gives every part the materials of the variant with this index. `None`, or one that it lacks, is the default.
     pub fn choose_variant(&mut self, variant: Option<usize>) {
         for part in self.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {

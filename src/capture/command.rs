@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3, DVec3};
+use glam::{Affine3, DVec3, Vec4};
 
 use crate::{
-    asset::{Light, Material, Mesh, Texture, Vertices},
+    asset::{Decal, Emitter, Light, Material, Mesh, Texture, Vertices},
     command::*,
 };
 
@@ -64,4 +64,19 @@ pub(super) enum Command {
     UpdateTexture(Arc<Texture>, TextureRegion),
     UpdateMesh(Arc<Mesh>, Arc<Vertices>),
     Origin(ProxyId, DVec3),
+    Time(SceneId, f64),
+    TextureSource(Arc<Texture>, Option<ViewportId>),
+    InstanceData {
+        proxy: ProxyId,
+        index: u32,
+        data: Vec4,
+    },
+    AddDecal(ProxyId, SceneId, Decal, Affine3),
+    Decal(ProxyId, Decal),
+    Emitter(ProxyId, Arc<Emitter>),
+    SpawnHistory(ProxyId, Box<SpawnHistory>),
+    Burst {
+        proxy: ProxyId,
+        count: u32,
+    },
 }

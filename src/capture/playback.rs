@@ -82,6 +82,7 @@ impl Playback {
                 let added = match kind {
                     ProxyKind::SkeletalMesh => writer.add_skeletal(scene, &primitive, at, Pose::default()),
                     ProxyKind::InstancedMesh => writer.add_instanced(scene, &primitive, at, &[]),
+                    ProxyKind::Emitter => writer.add_emitter(scene, &primitive, &Default::default(), at),
                     _ => writer.add(scene, &primitive, at),
                 };
                 self.proxies.insert(proxy, added?);
@@ -106,6 +107,22 @@ impl Playback {
             }
             Command::Truncate { proxy, count } => {
                 self.update(proxy, |own| writer.truncate_instances(own, count as usize))?
+            }
+            Command::InstanceData { proxy, index, data } => {
+                self.update(proxy, |own| writer.set_instance_data(own, index as usize, &[data]))?
+            }
+            Command::AddDecal(proxy, scene, decal, at) => {
+                _ = self.proxies.insert(proxy, writer.add_decal(own(&self.scenes, scene)?, &decal, at)?)
+            }
+            Command::Decal(proxy, decal) => self.update(proxy, |own| writer.set_decal(own, &decal))?,
+            Command::Time(scene, seconds) => writer.set_time(own(&self.scenes, scene)?, seconds)?,
+            Command::Emitter(proxy, emitter) => self.update(proxy, |own| writer.set_emitter(own, &emitter))?,
+            Command::SpawnHistory(proxy, history) => {
+                self.update(proxy, |own| writer.set_spawn_history(own, history))?
+            }
+            Command::Burst { proxy, count } => self.update(proxy, |own| writer.burst(own, count))?,
+            Command::TextureSource(texture, id) => {
+                writer.set_texture_source(&texture, id.and_then(|id| self.viewports.get(&id)))?
             }
             Command::CreateViewport(id, format) => _ = self.viewports.insert(id, writer.create_viewport(format)),
             Command::CloseViewport(id) => _ = self.viewports.remove(&id),

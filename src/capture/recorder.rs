@@ -84,6 +84,14 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         poses,
         instances,
         instance_counts,
+        instance_data,
+        scene_times,
+        texture_sources,
+        decal_adds,
+        decals,
+        emitters,
+        spawn_histories,
+        bursts,
         new_viewports,
         closed_viewports,
         draws,
@@ -105,6 +113,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     } = packet;
     write_command(&Command::ForgetAssets(out.take_dropped()), out);
     put(out, new_scenes, |&scene| Command::CreateScene(scene));
+    put(out, scene_times, |&(scene, seconds)| Command::Time(scene, seconds));
     put(out, asset_updates, |update| match update {
         AssetUpdate::Material(material, values) => {
             Command::UpdateMaterial(material.clone(), Material::clone(values).into())
@@ -125,6 +134,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     write_command(&Command::Templates(templates.iter().map(template).collect()), out);
     put(out, primitive_adds, |add| Command::Add(add.proxy, add.template, add.transform));
     put(out, light_adds, |add| Command::AddLight(add.proxy, add.scene, add.light, add.transform));
+    put(out, decal_adds, |add| Command::AddDecal(add.proxy, add.scene, add.decal.clone(), add.transform));
 
     put(out, restyles, |&(proxy, template)| Command::Restyle(proxy, template));
     put(out, transforms, |&(proxy, transform)| Command::Move(proxy, transform));
@@ -137,12 +147,18 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         Command::Pose { proxy: *proxy, joints: pose.joints.into(), morph_weights: pose.morph_weights.into() }
     });
     put(out, instances, |&((proxy, index), instance)| Command::Instance { proxy, index, instance });
+    put(out, instance_data, |&((proxy, index), data)| Command::InstanceData { proxy, index, data });
     // Only a proxy's last count holds.
     let counts: FxHashMap<_, _> = instance_counts.iter().copied().collect();
     let last = instance_counts.iter().filter(|(proxy, count)| counts[proxy] == *count);
     put(out, last, |&(proxy, count)| Command::Truncate { proxy, count });
+    put(out, decals, |(proxy, decal)| Command::Decal(*proxy, decal.clone()));
+    put(out, emitters, |(proxy, emitter)| Command::Emitter(*proxy, emitter.clone()));
+    put(out, spawn_histories, |(proxy, history)| Command::SpawnHistory(*proxy, history.clone()));
+    put(out, bursts, |&(proxy, count)| Command::Burst { proxy, count });
 
     put(out, new_viewports, |&(viewport, format)| Command::CreateViewport(viewport, format));
+    put(out, texture_sources, |(texture, viewport)| Command::TextureSource(texture.clone(), *viewport));
     put(out, closed_viewports, |&viewport| Command::CloseViewport(viewport));
     put(out, draws, |(viewport, view)| Command::DrawTo(*viewport, view.clone()));
     // A frame's picture is the last one that was read, or else the window's, or else the last viewport's.

@@ -3,7 +3,7 @@
 use glam::{Affine3, Vec4};
 
 use super::{CommandError, Instance, Pose};
-use crate::asset::Light;
+use crate::asset::{Decal, Emitter, Light};
 
 /// A matrix's entries stay below this, which is far past any scene, so that the squares in bounds stay finite.
 const GREATEST_ENTRY: f32 = 1e15;
@@ -39,4 +39,21 @@ pub(super) fn check_pose(pose: Pose<'_>, needed: u32) -> Result<(), CommandError
 
 pub(crate) fn check_instances(instances: &[Instance]) -> Result<(), CommandError> {
     instances.iter().try_for_each(|instance| check_transform(&instance.transform).and(check_tint(instance.tint)))
+}
+
+pub(crate) fn check_emitter(emitter: &Emitter) -> Result<(), CommandError> {
+    emitter.mistake().map_or(Ok(()), |what| Err(CommandError::BadNumber(what)))
+}
+
+pub(crate) fn check_decal(decal: &Decal) -> Result<(), CommandError> {
+    if decal.is_valid() { Ok(()) } else { Err(CommandError::BadNumber("decal")) }
+}
+
+/// For the instances from `first` on, of `count`.
+pub(crate) fn check_instance_data(first: usize, data: &[Vec4], count: usize) -> Result<(), CommandError> {
+    let end = first.saturating_add(data.len());
+    if end > count {
+        return Err(CommandError::NoSuchInstance { index: end - 1, count });
+    }
+    if data.iter().all(|data| data.is_finite()) { Ok(()) } else { Err(CommandError::BadNumber("instance data")) }
 }

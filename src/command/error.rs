@@ -23,6 +23,10 @@ pub enum CommandError {
     BadUpdate(&'static str),
     #[error("the update has {found} {what}, and the asset has room for {expected}")]
     UpdateLength { what: &'static str, found: usize, expected: usize },
+    #[error("there is no instance {index}, since there are only {count}")]
+    NoSuchInstance { index: usize, count: usize },
+    #[error("one of the view's effects is a shader with no `effect` function")]
+    NotAnEffect,
 }
 
 /// Something that the render thread had to skip or reduce. The scene stays usable.
@@ -38,7 +42,9 @@ pub enum SceneError {
     ViewTooLarge { width: u32, height: u32, limit: u32 },
     #[error("{lights} lights in view cast shadows, and only {limit} of them get shadow maps")]
     TooManyShadows { lights: usize, limit: usize },
-    #[error("a material's extensions have {textures} different textures, and only the first {limit} are used")]
+    #[error(
+        "a material's shader and extensions have {textures} different textures, and only the first {limit} are used"
+    )]
     TooManyTextures { textures: usize, limit: usize },
     #[error("a {width}x{height} compressed texture is damaged: it is drawn white")]
     TextureDamaged { width: u32, height: u32 },
@@ -62,4 +68,9 @@ pub enum SceneError {
     /// The renderer goes on, and tries again with a new surface in each frame.
     #[error("the window cannot be drawn to for now: {0}")]
     SurfaceFailed(String),
+    /// Its materials are drawn without it, and as an effect it is skipped.
+    #[error("the device refused the shader {shader}, so it is not used: {why}")]
+    ShaderRefused { shader: String, why: String },
+    #[error("decals have {textures} different textures, and only {limit} fit: the rest are drawn without")]
+    TooManyDecalTextures { textures: usize, limit: usize },
 }

@@ -91,7 +91,13 @@ pub struct FrameStats {
     pub instanced_meshes: u64,
     /// Light proxies held.
     pub lights: u64,
-    /// Slots in use in the instance buffers: one for each mesh proxy or instance.
+    /// Emitter proxies held.
+    pub emitters: u64,
+    /// Particles that those have emitted within their longest lifetimes.
+    pub particles: u64,
+    /// Decal proxies held.
+    pub decals: u64,
+    /// Slots in use in the instance buffers: one for each mesh proxy, instance or emitter.
     pub instance_slots: u64,
     /// Meshes held.
     pub meshes: u64,

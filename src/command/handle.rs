@@ -37,7 +37,7 @@ handles! {
     MeshId,
     /// A material that the renderer holds.
     MaterialId,
-    /// A primitive or a light in a scene.
+    /// A primitive, light, emitter or decal in a scene.
     ProxyId,
 }
 

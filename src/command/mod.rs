@@ -5,6 +5,8 @@
 //! Nothing else crosses.
 
 mod asset_update;
+#[cfg(any(feature = "capi", feature = "gameplay"))]
+mod by_name;
 pub(crate) mod checks;
 mod error;
 mod feedback;
@@ -13,16 +15,21 @@ mod hit;
 mod overlay;
 mod overlay_lines;
 mod packet;
+mod post_process;
 mod proxy;
 mod request;
+mod spawn_history;
 mod view;
 mod viewport;
 mod writer;
 mod writer_assets;
+mod writer_effects;
 mod writer_proxies;
 mod writer_views;
 
 pub(crate) use asset_update::{AssetUpdate, Overwritten, TextureRegion, VertexUpdate};
+#[cfg(any(feature = "capi", feature = "gameplay"))]
+pub(crate) use by_name::SetByName;
 pub use error::{CommandError, SceneError};
 pub(crate) use feedback::Feedback;
 pub use feedback::{Fence, FrameStats, GpuStats, Image};
@@ -34,11 +41,13 @@ pub(crate) use overlay::Picture;
 #[cfg(feature = "capture")]
 pub(crate) use overlay::Sheet;
 pub use overlay::{Overlay, OverlayVertex};
-pub(crate) use packet::{FramePacket, LightAdd, PrimitiveAdd, Template};
+pub(crate) use packet::{DecalAdd, FramePacket, LightAdd, PrimitiveAdd, Template};
+pub use post_process::{AutoExposure, DepthOfField, Fog};
 pub(crate) use proxy::is_valid_origin;
 pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind};
 pub use request::Request;
 pub(crate) use request::{Answer, Read, Reply};
+pub(crate) use spawn_history::{Place, Run, SpawnHistory};
 pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, View};
 pub use viewport::{PixelFormat, Viewport};
 pub use writer::Writer;

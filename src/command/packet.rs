@@ -1,13 +1,13 @@
 use std::{collections::hash_map::Entry, hash::Hash, ops::Range, sync::Arc};
 
-use glam::{Affine3, DVec3};
+use glam::{Affine3, DVec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     AssetUpdate, DrawOptions, Feedback, Instance, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind, Read,
-    SceneId, View, ViewportId,
+    SceneId, SpawnHistory, View, ViewportId,
 };
-use crate::asset::{Light, Material, Mesh};
+use crate::asset::{Decal, Emitter, Light, MAX_PARTICLES, Material, Mesh, Texture};
 
 /// What a group of adds has in common.
 #[derive(Clone, Debug)]
@@ -33,6 +33,14 @@ pub(crate) struct LightAdd {
     pub proxy: ProxyId,
     pub scene: SceneId,
     pub light: Light,
+    pub transform: Affine3,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DecalAdd {
+    pub proxy: ProxyId,
+    pub scene: SceneId,
+    pub decal: Decal,
     pub transform: Affine3,
 }
 
@@ -88,7 +96,9 @@ macro_rules! packet {
 
 packet! {
     new_scenes: SceneId,
+    scene_times: (SceneId, f64),
     asset_updates: AssetUpdate,
+    texture_sources: (Arc<Texture>, Option<ViewportId>),
     new_meshes: (MeshId, Arc<Mesh>),
     new_materials: (MaterialId, Arc<Material>),
     removes: ProxyId,
@@ -96,6 +106,7 @@ packet! {
     material_lists: MaterialId,
     primitive_adds: PrimitiveAdd,
     light_adds: LightAdd,
+    decal_adds: DecalAdd,
     restyles: (ProxyId, u32),
     transforms: (ProxyId, Affine3),
     origins: (ProxyId, DVec3),
@@ -107,6 +118,11 @@ packet! {
     morph_weights: f32,
     instances: ((ProxyId, u32), Instance),
     instance_counts: (ProxyId, u32),
+    instance_data: ((ProxyId, u32), Vec4),
+    decals: (ProxyId, Decal),
+    emitters: (ProxyId, Arc<Emitter>),
+    spawn_histories: (ProxyId, Box<SpawnHistory>),
+    bursts: (ProxyId, u32),
     watches: (ProxyId, bool),
     new_viewports: (ViewportId, PixelFormat),
     draws: (ViewportId, View),
@@ -120,6 +136,12 @@ packet! {
 impl FramePacket {
     pub fn is_empty(&self) -> bool {
         self.bytes() == 0 && self.view.is_none() && !self.waits_for_device
+    }
+
+    /// The views that it draws or reads.
+    pub fn views(&self) -> impl Iterator<Item = &View> {
+        let reads = self.reads.iter().map(|read| &read.view);
+        self.view.iter().chain(self.draws.iter().map(|(_, view)| view)).chain(reads)
     }
 
     /// Whether its pictures are kept or waited for, and so can take no shortcut.
@@ -175,6 +197,7 @@ impl FramePacket {
         if !self.removes.is_empty() {
             self.primitive_adds.retain(|add| is_alive(add.proxy));
             self.light_adds.retain(|add| is_alive(add.proxy));
+            self.decal_adds.retain(|add| is_alive(add.proxy));
         }
     }
 
@@ -204,6 +227,14 @@ impl FramePacket {
             morph_weights: _,
             instances: _,
             instance_counts: _,
+            scene_times: _,
+            texture_sources: _,
+            decal_adds: _,
+            instance_data: _,
+            decals: _,
+            emitters: _,
+            spawn_histories: _,
+            bursts: _,
             watches: _,
             released_meshes: _,
             released_materials: _,
@@ -220,7 +251,7 @@ impl FramePacket {
             roomy_frames: _,
         } = self;
         let added = self.primitive_adds.iter().map(|add| add.proxy).chain(self.light_adds.iter().map(|add| add.proxy));
-        let added: FxHashSet<_> = added.collect();
+        let added: FxHashSet<_> = added.chain(self.decal_adds.iter().map(|add| add.proxy)).collect();
         self.cancel_dead_adds(is_alive);
         self.removes.retain(|proxy| !added.contains(proxy));
 
@@ -235,6 +266,22 @@ impl FramePacket {
         keep_latest(&mut self.instances, |(proxy, _)| is_alive(proxy));
         keep_latest(&mut self.instance_counts, is_alive);
         keep_latest(&mut self.watches, is_alive);
+        keep_latest(&mut self.instance_data, |(proxy, _)| is_alive(proxy));
+        keep_latest(&mut self.decals, is_alive);
+        keep_latest(&mut self.emitters, is_alive);
+        keep_latest(&mut self.spawn_histories, is_alive);
+        keep_latest(&mut self.scene_times, |scene| !self.destroyed_scenes.contains(&scene));
+        let mut totals = FxHashMap::<_, u32>::default();
+        for (proxy, count) in &mut self.bursts {
+            *count = *totals
+                .entry(*proxy)
+                .and_modify(|total| *total = (*total + *count).min(MAX_PARTICLES))
+                .or_insert(*count);
+        }
+        keep_latest(&mut self.bursts, is_alive);
+        let mut sources = FxHashSet::default();
+        self.texture_sources.reverse();
+        self.texture_sources.retain(|(texture, _)| sources.insert(Arc::as_ptr(texture)));
         let (old_templates, mut kept) = (std::mem::take(&mut self.templates), FxHashMap::default());
         let of_adds = self.primitive_adds.iter_mut().map(|add| &mut add.template);
         for template in of_adds.chain(self.restyles.iter_mut().map(|(_, template)| template)) {

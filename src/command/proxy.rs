@@ -23,6 +23,16 @@ pub enum ProxyKind {
     InstancedMesh,
     /// A light.
     Light,
+    /// A source of particles.
+    Emitter,
+    /// A picture that is projected onto surfaces.
+    Decal,
+}
+
+impl ProxyKind {
+    pub(crate) fn has_mesh(self) -> bool {
+        !matches!(self, Self::Light | Self::Decal)
+    }
 }
 
 /// How one primitive is drawn. Primitives that differ only in these are still drawn together.

@@ -2,8 +2,8 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{Overlay, ProxyId, SceneId, is_valid_origin};
-use crate::asset::{Aabb, Environment, Projection, Transform};
+use super::{AutoExposure, DepthOfField, Fog, Overlay, ProxyId, SceneId, is_valid_origin};
+use crate::asset::{Aabb, ColorLut, Environment, Projection, ShaderInstance, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -163,6 +163,19 @@ pub struct View {
     /// The point of the world, in double precision, that all the view's other positions are measured from: its cameras,
     /// a still's bounds, projected points and hits. Far from the world's zero, put it at or near the camera.
     pub origin: DVec3,
+    /// The seconds that shaders read as `time`. With `None`, it is the [scene's](super::Writer::set_time) when the view
+    /// is given to the writer.
+    pub time: Option<f32>,
+    /// Distance and height fog.
+    pub fog: Option<Fog>,
+    /// Applied before the depth of field and the effects.
+    pub auto_exposure: Option<AutoExposure>,
+    /// It costs a second pass over what is in view, and a dear one over the picture.
+    pub depth_of_field: Option<DepthOfField>,
+    /// Users' post effects, in order. They come before bloom and tone mapping.
+    pub effects: Vec<ShaderInstance>,
+    /// Applied after tone mapping, to the background too.
+    pub color_grading: Option<Arc<ColorLut>>,
 }
 
 impl View {
@@ -197,6 +210,12 @@ impl View {
             debug: None,
             culled_from: None,
             origin: DVec3::ZERO,
+            time: None,
+            fog: None,
+            auto_exposure: None,
+            depth_of_field: None,
+            effects: Vec::new(),
+            color_grading: None,
         }
     }
 
@@ -225,7 +244,29 @@ impl View {
         height / self.size.y as f32
     }
 
-    pub(super) fn is_valid(&self) -> bool {
+    /// The first of its parts that is out of range, if any.
+    pub(crate) fn mistake(&self) -> Option<&'static str> {
+        if self.is_valid() {
+            Self::effects_mistake(self.fog, self.auto_exposure, self.depth_of_field)
+        } else {
+            Some("view")
+        }
+    }
+
+    pub(crate) fn effects_mistake(
+        fog: Option<Fog>,
+        exposure: Option<AutoExposure>,
+        lens: Option<DepthOfField>,
+    ) -> Option<&'static str> {
+        let checks = [
+            ("fog", fog.is_none_or(|fog| fog.is_valid())),
+            ("automatic exposure", exposure.is_none_or(|exposure| exposure.is_valid())),
+            ("depth of field", lens.is_none_or(|lens| lens.is_valid())),
+        ];
+        checks.iter().find(|(_, is_valid)| !is_valid).map(|(what, _)| *what)
+    }
+
+    fn is_valid(&self) -> bool {
         let is_forward = |range: &Range<f32>| range.start < range.end && (range.end - range.start).is_finite();
         self.world_from_view.is_finite()
             && is_valid_origin(self.origin)
@@ -233,6 +274,7 @@ impl View {
             && self.projection.is_valid()
             && (self.ambient * self.exposure * self.shadow_detail).is_finite()
             && self.exposure >= 0.0
+            && self.time.is_none_or(f32::is_finite)
             && self.environment_rotation.is_normalized()
             && self.outline.as_ref().is_none_or(|outline| (outline.color * outline.width).is_finite())
             && self.lod_scale > 0.0

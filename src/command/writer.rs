@@ -7,6 +7,13 @@ use super::{
 };
 use crate::asset::{Material, Mesh};
 
+/// What the writer must know of a scene.
+#[derive(Debug, Default)]
+pub(super) struct SceneFacts {
+    pub time: f64,
+    pub has_had_emitters: bool,
+}
+
 /// What the writer must know of a mesh to check commands.
 #[derive(Debug)]
 pub(super) struct MeshFacts {
@@ -31,7 +38,7 @@ pub(super) struct ProxyFacts {
 #[derive(Debug)]
 pub struct Writer {
     pub(super) packet: Box<FramePacket>,
-    pub(super) scenes: HandleTable<()>,
+    pub(super) scenes: HandleTable<SceneFacts>,
     pub(super) meshes: HandleTable<MeshFacts>,
     pub(super) materials: HandleTable<()>,
     pub(super) proxies: HandleTable<ProxyFacts>,
@@ -74,7 +81,7 @@ impl Writer {
 
     /// Makes an empty scene.
     pub fn create_scene(&mut self) -> SceneId {
-        let scene = SceneId(self.scenes.insert(()));
+        let scene = SceneId(self.scenes.insert(SceneFacts::default()));
         self.packet.new_scenes.push(scene);
         scene
     }

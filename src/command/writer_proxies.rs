@@ -133,9 +133,7 @@ impl Writer {
 
     /// Changes the linear RGBA that a mesh proxy's base colour is multiplied by.
     pub fn set_tint(&mut self, proxy: ProxyId, tint: Vec4) -> Result<(), CommandError> {
-        if self.facts(proxy)?.kind == ProxyKind::Light {
-            return Err(CommandError::WrongKind(ProxyKind::Light));
-        }
+        self.mesh_facts(proxy)?;
         check_tint(tint.into())?;
         self.packet.tints.push((proxy, tint.into()));
         Ok(())
@@ -143,9 +141,7 @@ impl Writer {
 
     /// Changes the [layers](super::DrawOptions::layers) that a mesh proxy is in.
     pub fn set_layers(&mut self, proxy: ProxyId, layers: u8) -> Result<(), CommandError> {
-        if self.facts(proxy)?.kind == ProxyKind::Light {
-            return Err(CommandError::WrongKind(ProxyKind::Light));
-        }
+        self.mesh_facts(proxy)?;
         self.packet.layers.push((proxy, layers));
         Ok(())
     }
@@ -153,10 +149,7 @@ impl Writer {
     /// Gives a mesh proxy another mesh, other materials and other options, before this frame's other updates. It keeps
     /// its handle, place and instances. A skeletal mesh is unposed until its next pose.
     pub fn set_primitive(&mut self, proxy: ProxyId, primitive: &Primitive) -> Result<(), CommandError> {
-        let &ProxyFacts { kind, scene, .. } = self.facts(proxy)?;
-        if kind == ProxyKind::Light {
-            return Err(CommandError::WrongKind(kind));
-        }
+        let &ProxyFacts { kind, scene, .. } = self.mesh_facts(proxy)?;
         let template = self.template(SceneId(self.scenes.handle_at(scene)), kind, primitive)?;
         if kind == ProxyKind::SkeletalMesh {
             self.proxies[proxy.0.index].count = self.meshes[primitive.mesh.0.index].joints;
@@ -203,9 +196,7 @@ impl Writer {
 
     /// Starts or stops keeping [`last_in_view`](Self::last_in_view) for a mesh proxy. It costs a test each frame.
     pub fn watch_visibility(&mut self, proxy: ProxyId, watch: bool) -> Result<(), CommandError> {
-        if self.facts(proxy)?.kind == ProxyKind::Light {
-            return Err(CommandError::WrongKind(ProxyKind::Light));
-        }
+        self.mesh_facts(proxy)?;
         if watch {
             self.watched.entry(proxy).or_default();
         } else {
@@ -257,7 +248,7 @@ impl Writer {
         Ok(proxy)
     }
 
-    fn add_primitive(
+    pub(super) fn add_primitive(
         &mut self,
         scene: SceneId,
         kind: ProxyKind,
@@ -269,16 +260,21 @@ impl Writer {
     }
 
     #[inline(always)]
-    fn mint(&mut self, scene: SceneId, kind: ProxyKind) -> ProxyId {
+    pub(super) fn mint(&mut self, scene: SceneId, kind: ProxyKind) -> ProxyId {
         ProxyId(self.proxies.insert(ProxyFacts { kind, scene: scene.0.index, count: 0 }))
     }
 
     #[inline]
-    fn facts(&self, proxy: ProxyId) -> Result<&ProxyFacts, CommandError> {
+    pub(super) fn facts(&self, proxy: ProxyId) -> Result<&ProxyFacts, CommandError> {
         self.proxies.get(proxy.0).ok_or(CommandError::StaleHandle("proxy"))
     }
 
-    fn count_of(&self, proxy: ProxyId, kind: ProxyKind) -> Result<&u32, CommandError> {
+    fn mesh_facts(&self, proxy: ProxyId) -> Result<&ProxyFacts, CommandError> {
+        let facts = self.facts(proxy)?;
+        if facts.kind.has_mesh() { Ok(facts) } else { Err(CommandError::WrongKind(facts.kind)) }
+    }
+
+    pub(super) fn count_of(&self, proxy: ProxyId, kind: ProxyKind) -> Result<&u32, CommandError> {
         let facts = self.facts(proxy)?;
         if facts.kind == kind { Ok(&facts.count) } else { Err(CommandError::WrongKind(facts.kind)) }
     }

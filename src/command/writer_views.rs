@@ -8,6 +8,7 @@ use super::{
     Answer, CommandError, Hit, IdImage, Image, PixelFormat, Read, Region, Reply, Request, View, Viewport, ViewportId,
     Writer,
 };
+use crate::asset::Texture;
 
 impl Writer {
     /// Has this frame drawn from a view, into the renderer's window if it has one. The last view given wins.
@@ -30,6 +31,25 @@ impl Writer {
         self.viewports.get(id.0).ok_or(CommandError::StaleHandle("viewport"))?;
         self.packet.draws.retain(|(drawn, _)| *drawn != id);
         self.packet.draws.push((id, view));
+        Ok(())
+    }
+
+    /// Has a texture show a viewport's latest picture, in every material, decal and effect that uses it: for mirrors and
+    /// screens. With `None` it shows its own texels again.
+    ///
+    /// The `Arc` is its identity, as for [a material](Self::update_material). It takes the picture's size and gets
+    /// mipmaps, so one texel will do. Viewports are drawn in the order of their [`draw_to`](Self::draw_to), before the
+    /// window and the reads, so one that sees its own picture sees the last frame's.
+    pub fn set_texture_source(
+        &mut self,
+        texture: &Arc<Texture>,
+        viewport: Option<&Viewport>,
+    ) -> Result<(), CommandError> {
+        let id = viewport.map(|viewport| *viewport.0);
+        if id.is_some_and(|id| self.viewports.get(id.0).is_none()) {
+            return Err(CommandError::StaleHandle("viewport"));
+        }
+        self.packet.texture_sources.push((texture.clone(), id));
         Ok(())
     }
 
@@ -76,8 +96,12 @@ impl Writer {
     }
 
     fn checked(&self, view: &View) -> Result<View, CommandError> {
-        self.scenes.get(view.scene.0).ok_or(CommandError::StaleHandle("scene"))?;
-        view.is_valid().then(|| view.clone()).ok_or(CommandError::BadNumber("view"))
+        let scene = self.scenes.get(view.scene.0).ok_or(CommandError::StaleHandle("scene"))?;
+        view.mistake().map_or(Ok(()), |what| Err(CommandError::BadNumber(what)))?;
+        if !view.effects.iter().all(|effect| effect.shader().is_effect()) {
+            return Err(CommandError::NotAnEffect);
+        }
+        Ok(View { time: view.time.or(Some(scene.time as f32)), ..view.clone() })
     }
 
     pub(crate) fn deliver(&mut self, number: u64, answer: Answer) {

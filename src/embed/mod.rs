@@ -4,6 +4,7 @@
 mod asset_updates;
 #[cfg(feature = "capi")]
 mod capi;
+mod effects;
 mod feed;
 mod handles;
 mod object;

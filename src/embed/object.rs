@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::ObjectId;
 use crate::{
     animation::{Animator, Change, Controls},
-    asset::{Aabb, Content, Light, MeshPart, Model, Transform},
+    asset::{Aabb, Content, MeshPart, Model, Transform},
     command::{CommandError, Instance, Pose, Primitive, ProxyId, SceneId, Writer},
 };
 
-/// A mesh, light or camera of an object. It has at most one proxy.
+/// A mesh, light, camera, emitter or decal of an object. It has at most one proxy.
 #[derive(Debug)]
 pub(super) struct Piece {
     pub content: Content,
@@ -23,8 +23,12 @@ pub(super) struct Piece {
     pub edited: Range<usize>,
     pub proxy: Option<ProxyId>,
     is_shown: bool,
-    /// Its mesh, materials or light have changed.
+    /// Its mesh or materials have changed.
     pub is_restyled: bool,
+    /// Its light, emitter or decal has changed.
+    pub is_retuned: bool,
+    /// The particles that it is to make at once.
+    pub burst: u32,
 }
 
 #[derive(Debug)]
@@ -34,6 +38,9 @@ pub(super) struct Object {
     pub tint: Vec4,
     pub layers: u8,
     pub pieces: Vec<Piece>,
+    /// For its first instances, and those of them that have not been sent.
+    pub data: Vec<Vec4>,
+    pub edited_data: Range<usize>,
     pub animator: Option<Animator>,
     controls: Option<Controls>,
     /// Of a trail: its last point, and the index of its next segment.
@@ -63,7 +70,23 @@ struct Changes {
 
 impl Piece {
     pub fn new(content: Content, node: Option<usize>, instances: Option<Vec<Instance>>) -> Self {
-        Self { content, node, instances, edited: 0..0, proxy: None, is_shown: true, is_restyled: false }
+        Self {
+            content,
+            node,
+            instances,
+            edited: 0..0,
+            proxy: None,
+            is_shown: true,
+            is_restyled: false,
+            is_retuned: false,
+            burst: 0,
+        }
+    }
+
+    /// How many instances it has that can have data.
+    pub fn instance_count(&self) -> Option<usize> {
+        let has_instances = self.content.mesh().is_some() && !matches!(self.content, Content::Emitter(..));
+        has_instances.then(|| self.instances.as_ref().map_or(1, Vec::len))
     }
 
     fn place(&self, animator: Option<&Animator>) -> Affine3A {
@@ -82,6 +105,8 @@ impl Object {
             tint: Vec4::ONE,
             layers: 1,
             pieces,
+            data: Vec::new(),
+            edited_data: 0..0,
             animator: None,
             controls: None,
             trail: None,
@@ -115,22 +140,23 @@ impl Object {
 
     /// As of its last pose, measured from a point of the world.
     pub fn bounds_from(&self, point: DVec3) -> Aabb {
-        let boxes = self.pieces.iter().filter(|piece| piece.is_shown).filter_map(|piece| {
-            let part = piece.content.mesh()?;
-            let posed = self
-                .animator
-                .as_ref()
-                .zip(piece.node)
-                .map(|(animator, node)| crate::animation::posed_mesh_bounds(part, node, animator));
-            let (corners, place) = (
-                posed.unwrap_or(part.mesh.bounds()).corners(),
-                self.place_from(point) * piece.place(self.animator.as_ref()),
-            );
-            let once = [Instance::new(Affine3A::IDENTITY)];
-            let places =
-                piece.instances.as_deref().unwrap_or(&once).iter().map(|instance| place * instance.transform());
-            Some(Aabb::around(places.flat_map(|place| corners.map(|corner| place.transform_point3(corner)))))
-        });
+        let boxes =
+            self.pieces.iter().filter(|piece| piece.is_shown && piece.instance_count().is_some()).filter_map(|piece| {
+                let part = piece.content.mesh()?;
+                let posed = self
+                    .animator
+                    .as_ref()
+                    .zip(piece.node)
+                    .map(|(animator, node)| crate::animation::posed_mesh_bounds(part, node, animator));
+                let (corners, place) = (
+                    posed.unwrap_or(part.mesh.bounds()).corners(),
+                    self.place_from(point) * piece.place(self.animator.as_ref()),
+                );
+                let once = [Instance::new(Affine3A::IDENTITY)];
+                let places =
+                    piece.instances.as_deref().unwrap_or(&once).iter().map(|instance| place * instance.transform());
+                Some(Aabb::around(places.flat_map(|place| corners.map(|corner| place.transform_point3(corner)))))
+            });
         boxes.fold(Aabb::EMPTY, Aabb::union)
     }
 
@@ -149,7 +175,7 @@ impl Object {
                             (mesh.materials, piece.is_restyled) = (materials.into(), true);
                         }
                     }
-                    (Change::Light(light), Content::Light(own)) => (*own, piece.is_restyled) = (light, true),
+                    (Change::Light(light), Content::Light(own)) => (*own, piece.is_retuned) = (light, true),
                     _ => {}
                 }
             });
@@ -166,7 +192,7 @@ impl Object {
         for index in 0..self.pieces.len() {
             sent = sent.and(self.send_piece(index, id, context, changes));
         }
-        self.sent_origin = self.origin;
+        (self.sent_origin, self.edited_data) = (self.origin, 0..0);
         sent
     }
 
@@ -186,29 +212,45 @@ impl Object {
         }
         let (place, is_new) = (Affine3A::from(self.transform) * piece.place(animator), piece.proxy.is_none());
         let is_restyled = std::mem::take(&mut piece.is_restyled);
+        let is_retuned = std::mem::take(&mut piece.is_retuned) && !is_new;
         let proxy = match (&piece.content, piece.proxy) {
             _ if !is_shown => return Ok(()),
             (Content::Camera(_), _) => return Ok(()),
             (Content::Light(light), None) => writer.add_light(*scene, light, place)?,
-            (Content::Light(light), Some(proxy)) => send_light(writer, proxy, light, is_restyled)?,
+            (Content::Decal(decal), None) => writer.add_decal(*scene, decal, place)?,
+            (Content::Light(_) | Content::Decal(_), Some(proxy)) => proxy,
             (_, Some(proxy)) if !is_restyled => proxy,
-            (Content::StaticMesh(part) | Content::SkeletalMesh(part, _) | Content::InstancedMesh(part), proxy) => {
-                with_primitive(writer, part, |writer, mut primitive| {
-                    (primitive.options.tint, primitive.options.layers) = (self.tint.into(), self.layers);
-                    match (proxy, &piece.content) {
-                        (Some(proxy), _) => writer.set_primitive(proxy, &primitive).map(|()| proxy),
-                        (None, Content::InstancedMesh(_)) => writer.add_instanced(*scene, &primitive, place, &[]),
-                        (None, Content::SkeletalMesh(_, weights)) => {
-                            writer.add_skeletal(*scene, &primitive, place, Pose::new(&[], weights))
-                        }
-                        (None, _) => writer.add(*scene, &primitive, place),
+            (
+                Content::StaticMesh(part)
+                | Content::SkeletalMesh(part, _)
+                | Content::InstancedMesh(part)
+                | Content::Emitter(part, _),
+                proxy,
+            ) => with_primitive(writer, part, |writer, mut primitive| {
+                (primitive.options.tint, primitive.options.layers) = (self.tint.into(), self.layers);
+                match (proxy, &piece.content) {
+                    (Some(proxy), _) => writer.set_primitive(proxy, &primitive).map(|()| proxy),
+                    (None, Content::InstancedMesh(_)) => writer.add_instanced(*scene, &primitive, place, &[]),
+                    (None, Content::SkeletalMesh(_, weights)) => {
+                        writer.add_skeletal(*scene, &primitive, place, Pose::new(&[], weights))
                     }
-                })?
-            }
+                    (None, Content::Emitter(_, emitter)) => writer.add_emitter(*scene, &primitive, emitter, place),
+                    (None, _) => writer.add(*scene, &primitive, place),
+                }
+            })?,
         };
         if is_new {
             (piece.proxy, piece.edited) = (Some(proxy), 0..piece.instances.as_ref().map_or(0, Vec::len));
             owners.insert(proxy, id);
+        }
+        match &piece.content {
+            Content::Light(light) if is_retuned => writer.set_light(proxy, light)?,
+            Content::Decal(decal) if is_retuned => writer.set_decal(proxy, decal)?,
+            Content::Emitter(_, emitter) if is_retuned => writer.set_emitter(proxy, emitter)?,
+            _ => {}
+        }
+        if piece.burst > 0 {
+            writer.burst(proxy, std::mem::take(&mut piece.burst))?;
         }
         if self.origin != if is_new { DVec3::ZERO } else { self.sent_origin } {
             writer.set_origin(proxy, self.origin)?;
@@ -233,12 +275,13 @@ impl Object {
             joints.extend(part.skin.iter().flat_map(|skin| animator.joint_matrices(skin)));
             writer.set_pose(proxy, Pose { joints, morph_weights: animator.morph_weights(node) })?;
         }
+        let edited = if is_new { 0..self.data.len() } else { self.edited_data.clone() };
+        let edited = edited.start..edited.end.min(piece.instance_count().unwrap_or(0));
+        if !edited.is_empty() {
+            writer.set_instance_data(proxy, edited.start, &self.data[edited])?;
+        }
         moved
     }
-}
-
-fn send_light(writer: &mut Writer, proxy: ProxyId, light: &Light, has_changed: bool) -> Result<ProxyId, CommandError> {
-    if has_changed { writer.set_light(proxy, light).map(|()| proxy) } else { Ok(proxy) }
 }
 
 /// The handles are given up at once: a proxy keeps its own mesh and materials.

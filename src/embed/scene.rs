@@ -64,6 +64,9 @@ pub struct Scene {
     feed: Feed,
     joints: Vec<Affine3>,
     pub(super) stroke: Arc<Mesh>,
+    /// With the object that is its sun.
+    pub(super) sky: Option<(Arc<Environment>, ObjectId)>,
+    time: f64,
     studio: std::sync::OnceLock<Arc<Environment>>,
 }
 
@@ -81,6 +84,8 @@ impl Scene {
             feed: Feed::default(),
             joints: Vec::new(),
             stroke: Mesh::new(shapes::stroke()).expect("the shape is valid"),
+            sky: None,
+            time: 0.0,
             studio: std::sync::OnceLock::new(),
         }
     }
@@ -88,6 +93,11 @@ impl Scene {
     /// For views, and for proxies that the host adds through the writer itself.
     pub fn id(&self) -> SceneId {
         self.id
+    }
+
+    /// The seconds of all updates so far: the [clock](Writer::set_time) of its particles and shaders.
+    pub fn time(&self) -> f64 {
+        self.time
     }
 
     /// Adds a model's shown scene, with its lights.
@@ -155,8 +165,8 @@ impl Scene {
         self.edit(object).map(|object| object.layers = layers)
     }
 
-    /// Replaces the mesh and material of what [`add_mesh`](Self::add_mesh) or [`add_instances`](Self::add_instances)
-    /// added. Only assets that the renderer does not hold yet are uploaded.
+    /// Replaces the mesh and material of what [`add_mesh`](Self::add_mesh), [`add_instances`](Self::add_instances) or
+    /// [`add_emitter`](Self::add_emitter) added. Only assets that the renderer does not hold yet are uploaded.
     pub fn set_mesh(
         &mut self,
         object: ObjectId,
@@ -174,7 +184,7 @@ impl Scene {
         self.only_piece(object, "a light", |piece| matches!(piece.content, Content::Light(_)))?;
         self.edit_if(check_light(&light), object, |object| {
             let piece = &mut object.pieces[0];
-            (piece.content, piece.is_restyled) = (Content::Light(light), true);
+            (piece.content, piece.is_retuned) = (Content::Light(light), true);
         })
     }
 
@@ -183,6 +193,8 @@ impl Scene {
         self.only_piece(object, "made of instances", |piece| piece.instances.is_some())?;
         self.edit_if(check_instances(&instances), object, |object| {
             let piece = &mut object.pieces[0];
+            object.data.truncate(instances.len());
+            object.edited_data.end = object.edited_data.end.min(object.data.len());
             (piece.edited, piece.instances, object.trail) = (0..instances.len(), Some(instances), None);
         })
     }
@@ -224,8 +236,9 @@ impl Scene {
         self.feed.clone()
     }
 
-    /// Takes in the feed, moves clips on by this many seconds, and writes what has changed. A value that the writer
-    /// would refuse, such as a transform with NaN, has been skipped as if it were never set. The first is the error.
+    /// Takes in the feed, moves clips and the clock on by this many seconds, and writes what has changed. A value that
+    /// the writer would refuse, such as a transform with NaN, has been skipped as if it were never set. The first is the
+    /// error.
     pub fn update(&mut self, writer: &mut Writer, seconds: f32) -> Result<(), CommandError> {
         for ((object, node), transform) in self.feed.clone().latest().drain() {
             _ = match node {
@@ -236,13 +249,14 @@ impl Scene {
         writer.update_assets(self.asset_updates.drain(..));
         let mut sent = std::mem::replace(&mut self.refusal, Ok(())).and(writer.remove_batch(&self.removed));
         self.removed.clear();
+        let seconds = if seconds.is_finite() { seconds } else { 0.0 };
+        if seconds != 0.0 && writer.set_time(self.id, self.time + f64::from(seconds)).is_ok() {
+            self.time += f64::from(seconds);
+        }
         let mut context = SendContext { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };
         self.listed.retain(|&id| {
             let Some(object) = self.objects.get_mut(id.0) else { return false };
-            object
-                .animator
-                .iter_mut()
-                .for_each(|animator| animator.advance(if seconds.is_finite() { seconds } else { 0.0 }));
+            object.animator.iter_mut().for_each(|animator| animator.advance(seconds));
             sent = sent.and(object.send(id, &mut context));
             object.is_listed = object.animator.as_ref().is_some_and(Animator::is_playing);
             object.is_listed
@@ -280,11 +294,15 @@ impl Scene {
         self.objects.iter().map(|(_, object)| object.bounds_from(point)).fold(Aabb::EMPTY, Aabb::union)
     }
 
-    /// A view from an orbit, lit by [`Environment::studio`], on grey.
+    /// A view from an orbit, under the [sky](Self::set_sky), or else lit by [`Environment::studio`], on grey.
     pub fn view(&self, size: impl Into<UVec2>, orbit: &Orbit) -> View {
         let mut view = View::new(self.id, size, Transform::IDENTITY);
-        view.environment = Some(self.studio.get_or_init(Environment::studio).clone());
-        view.background = Background::Color(color::hex(0x3c_3f_44));
+        (view.environment, view.background) = match &self.sky {
+            Some((sky, _)) => (Some(sky.clone()), Background::Environment),
+            None => {
+                (Some(self.studio.get_or_init(Environment::studio).clone()), Background::Color(color::hex(0x3c_3f_44)))
+            }
+        };
         orbit.aim(&mut view);
         view
     }
@@ -300,7 +318,7 @@ impl Scene {
         View { origin, ..self.view(size, &orbit) }
     }
 
-    fn insert(&mut self, mut object: Object) -> ObjectId {
+    pub(super) fn insert(&mut self, mut object: Object) -> ObjectId {
         object.is_listed = true;
         let id = ObjectId(self.objects.insert(object));
         self.listed.push(id);

@@ -57,12 +57,14 @@ impl WorldSettings {
     }
 
     pub(crate) fn light(&self, view: &mut View, studio: &Arc<Environment>) {
-        view.background = match (self.background, &self.environment) {
+        // A sky component has given the view its environment already.
+        let environment = view.environment.take().or(self.environment.clone());
+        view.background = match (self.background, &environment) {
             (Some(color), _) => Background::Color(color.into()),
             (None, Some(_)) => Background::Environment,
             (None, None) => Background::Color(Vec3::new(0.35, 0.5, 0.7)),
         };
-        view.environment = Some(self.environment.as_ref().unwrap_or(studio).clone());
+        view.environment = environment.or(Some(studio.clone()));
         (view.exposure, view.bloom) = (self.exposure.clamp(0.0, 1e9), self.bloom.clamp(0.0, 1.0));
     }
 }

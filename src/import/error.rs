@@ -19,6 +19,9 @@ pub enum ImportError {
     /// It asks for more than the [`ImportLimits`](super::ImportLimits) allow.
     #[error("{}: it has {found} {what}, and the limit is {limit}", file.display())]
     PastLimit { file: PathBuf, what: String, found: u64, limit: u64 },
+    /// A mistake in a shader or a colour table.
+    #[error(transparent)]
+    Asset(#[from] crate::asset::AssetError),
 }
 
 /// An error that does not know its file yet.

@@ -52,7 +52,11 @@ fn claimed_bytes(mut file: impl BufRead + Seek) -> Option<u64> {
     Some((u64::from(width) * u64::from(height)).saturating_mul(4))
 }
 
-fn decode(bytes: &[u8], color_space: ColorSpace, most_bytes: u64) -> Result<Arc<Texture>, Box<dyn std::error::Error>> {
+pub(super) fn decode(
+    bytes: &[u8],
+    color_space: ColorSpace,
+    most_bytes: u64,
+) -> Result<Arc<Texture>, Box<dyn std::error::Error>> {
     if let Some(claimed) = claimed_bytes(Cursor::new(bytes)).filter(|&claimed| claimed > most_bytes) {
         return Err(format!("it has {claimed} bytes of texels, and the limit is {most_bytes}").into());
     }

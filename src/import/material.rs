@@ -67,7 +67,7 @@ fn prepare_cut_outs(document: &Document<'_>, materials: Vec<&mut Material>) -> R
         let cutoff = match *alpha_mode {
             AlphaMode::Opaque => continue,
             AlphaMode::Mask(cutoff) => Some((cutoff / base_color.w * 255.0).ceil() as u8),
-            AlphaMode::Blend => None,
+            AlphaMode::Blend | AlphaMode::Add | AlphaMode::Multiply => None,
         };
         if let Some(TextureSlot { texture, .. }) = base_color_texture {
             users.entry((Arc::as_ptr(texture).addr(), cutoff)).or_default().push(texture);

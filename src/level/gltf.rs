@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use glam::{Affine3A, Vec3};
 use serde_json::Map as Keys;
 
-use super::{Map, MapError, Placement, Sublevel, map::Piece};
+use super::{Map, MapError, Placement, Sublevel, effect_keys::EffectReader, map::Piece};
 use crate::{
     asset::{Aabb, Clip, Light, LightShape, Model, Part, PartKind, Shadow, Transform},
     class::{Unknown, Value, convert},
@@ -33,8 +33,9 @@ struct Reader<'a> {
     map: Map,
     model: &'a Model,
     parts: Vec<Vec<&'a Part>>,
-    /// What the file's clips move, and the colliders on its nodes.
-    moving: (Vec<Part>, Vec<(usize, Collider)>),
+    /// What the file's clips move, and what rides on its nodes.
+    moving: (Vec<Part>, Vec<(usize, Piece, Transform)>),
+    effects: EffectReader<'a>,
 }
 
 impl Map {
@@ -47,8 +48,13 @@ impl Map {
         let (nodes, mut scene) = (model.skeleton.nodes(), keys_of(extras.of_scene));
         let warnings = warnings.iter().map(|warning| format!("{file}: {warning}")).collect();
         let map = Self { file: file.into(), warnings, ..Self::default() };
-        let mut reader =
-            Reader { map, model: &model, parts: vec![Vec::new(); nodes.len()], moving: Default::default() };
+        let mut reader = Reader {
+            map,
+            model: &model,
+            parts: vec![Vec::new(); nodes.len()],
+            moving: Default::default(),
+            effects: EffectReader::new(folder),
+        };
         model.parts().iter().for_each(|part| reader.parts[part.node].push(part));
         reader.warn_of_glare(&scene);
         reader.warn_of_mesh_extras(&extras.of_meshes);
@@ -178,6 +184,7 @@ impl Reader<'_> {
             }
         }
         let collision = self.take_collision(keys, PLACE)?;
+        self.map.settings_pieces = self.effects.read_scene(&mut self.map, keys, PLACE)?;
         self.map.settings = std::mem::take(keys).into_iter().collect();
         Ok(collision.unwrap_or("mesh".into()))
     }
@@ -197,13 +204,18 @@ impl Reader<'_> {
         let class = self.take::<String>(&mut keys, "class", &place)?.map(|class| class.trim().to_owned());
         let (collision, mass) = (self.take_collision(&mut keys, &place)?, self.take(&mut keys, "mass", &place)?);
         let is_hidden = self.take(&mut keys, "hidden", &place)?.unwrap_or(false);
-        let parts = std::mem::take(&mut self.parts[node]);
+        let mut parts: Vec<_> = std::mem::take(&mut self.parts[node]).into_iter().cloned().collect();
+        let mesh =
+            parts.iter_mut().find_map(|part| if let PartKind::Mesh(mesh) = &mut part.kind { Some(mesh) } else { None });
+        let replacement = self.effects.read_node(&mut self.map, &mut keys, &place, mesh)?;
+        parts.retain(|part| replacement.is_none() || !matches!(part.kind, PartKind::Mesh(_)));
+        let replacement = replacement.filter(|_| !is_hidden).map(|(content, at)| (Piece::Part(content), at));
         // An empty has a shape only if it asks for one itself.
         let has_shape = collision.is_some() || parts.iter().any(|part| matches!(part.kind, PartKind::Mesh(_)));
         inherited.collision = collision.unwrap_or(std::mem::take(&mut inherited.collision));
         let colliders_at =
             |scale| if has_shape { colliders(&parts, &inherited.collision, scale, mass) } else { Vec::new() };
-        let shown = parts.iter().copied().filter(|_| !is_hidden).map(with_shadow);
+        let shown = parts.iter().filter(|_| !is_hidden).map(with_shadow);
 
         let is_actor = class.is_some() || !keys.is_empty();
         let is_skinned = shown.clone().any(|part| matches!(part.kind, PartKind::Mesh(mesh) if mesh.skin.is_some()));
@@ -212,7 +224,8 @@ impl Reader<'_> {
             // They ride on the node, which scales them.
             let colliders = if is_skinned { Vec::new() } else { colliders_at(Vec3::ONE) };
             let centred = colliders.into_iter().filter(|(_, offset)| offset.translation == Vec3::ZERO);
-            self.moving.1.extend(centred.map(|(collider, _)| (node, collider)));
+            self.moving.1.extend(centred.map(|(collider, _)| (node, Piece::Collider(collider), Transform::IDENTITY)));
+            self.moving.1.extend(replacement.map(|(piece, at)| (node, piece, at.into())));
             return Ok(());
         }
         if !parts.is_empty() && !own.is_all_of(world_from_node.into()) {
@@ -225,7 +238,8 @@ impl Reader<'_> {
         let colliders = colliders_at(own.scale)
             .into_iter()
             .map(|(collider, at)| (Piece::Collider(collider), Affine3A::from(rigid) * Affine3A::from(at)));
-        let pieces: Vec<_> = shown.chain(colliders).collect();
+        let pieces: Vec<_> =
+            shown.chain(replacement.map(|(piece, at)| (piece, world_from_node * at))).chain(colliders).collect();
         if !is_actor && pieces.is_empty() {
             return Ok(());
         }
@@ -253,14 +267,14 @@ impl Reader<'_> {
     }
 
     fn finish(mut self) -> Map {
-        let (parts, colliders) = self.moving;
-        if !parts.is_empty() || !colliders.is_empty() {
+        let (parts, riders) = self.moving;
+        if !parts.is_empty() || !riders.is_empty() {
             let mut model = Model::new(self.model.skeleton.clone(), parts);
             model.cameras.clone_from(&self.model.cameras);
             // Blender writes a clip for each object, and all are meant to play. A node obeys the first that moves it.
             let channels = self.model.clips.iter().rev().flat_map(|clip| clip.channels());
             model.clips.push(Clip::new("", channels.filter(|channel| channel.controls.is_none()).cloned().collect()));
-            let pieces = vec![(Piece::Moving(Arc::new(model), colliders), Transform::IDENTITY)];
+            let pieces = vec![(Piece::Moving(Arc::new(model), riders), Transform::IDENTITY)];
             self.map.placements.push(Placement { pieces, ..Placement::default() });
         }
         self.map
@@ -279,7 +293,7 @@ fn with_shadow(part: &Part) -> Part {
 }
 
 /// Each with its place in the node, scale aside. An empty counts as Blender's cube, which is two units wide.
-fn colliders(parts: &[&Part], kind: &str, scale: Vec3, mass: Option<f32>) -> Vec<(Collider, Transform)> {
+fn colliders(parts: &[Part], kind: &str, scale: Vec3, mass: Option<f32>) -> Vec<(Collider, Transform)> {
     let part = parts.iter().find_map(|part| if let PartKind::Mesh(mesh) = &part.kind { Some(mesh) } else { None });
     let (mesh, once) = (part.map(|part| &*part.mesh), [Affine3A::IDENTITY]);
     let instances = part.map(|part| &part.instances[..]).filter(|instances| !instances.is_empty()).unwrap_or(&once);

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::{
-    asset::{Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, shapes},
+    asset::{Content, Decal, Emitter, Environment, Light, Material, Mesh, MeshPart, Model, Sky, Transform, shapes},
     class::Value,
+    command::Fog,
     import::ImportError,
-    world::{Collider, Shape},
+    world::{Collider, PostProcess, Shape},
 };
 
 /// Why a map did not load.
@@ -27,8 +28,11 @@ pub enum MapError {
 pub(super) enum Piece {
     Part(Content),
     Collider(Collider),
-    /// What a file animates, with the colliders on its nodes.
-    Moving(Arc<Model>, Vec<(usize, Collider)>),
+    Fog(Fog),
+    Sky(Sky),
+    PostProcess(PostProcess),
+    /// What a file animates, with the colliders, emitters and decals that ride on its nodes.
+    Moving(Arc<Model>, Vec<(usize, Piece, Transform)>),
 }
 
 /// An actor in a map.
@@ -79,6 +83,31 @@ impl Placement {
     /// Adds a light.
     pub fn with_light(self, light: Light) -> Self {
         self.with(Piece::Part(Content::Light(light)))
+    }
+
+    /// Adds an emitter, each of whose particles is this mesh.
+    pub fn with_emitter(self, emitter: Emitter, mesh: &Arc<Mesh>, material: impl Into<Arc<Material>>) -> Self {
+        self.with(Piece::Part(Content::Emitter(MeshPart::new(mesh.clone(), [material.into()]), emitter.into())))
+    }
+
+    /// Adds a decal. The placement's scale sizes its box.
+    pub fn with_decal(self, decal: Decal) -> Self {
+        self.with(Piece::Part(Content::Decal(decal.into())))
+    }
+
+    /// Adds the world's fog.
+    pub fn with_fog(self, fog: Fog) -> Self {
+        self.with(Piece::Fog(fog))
+    }
+
+    /// Adds the world's sky and sun.
+    pub fn with_sky(self, sky: Sky) -> Self {
+        self.with(Piece::Sky(sky))
+    }
+
+    /// Adds effects for the world's views.
+    pub fn with_post_process(self, post_process: PostProcess) -> Self {
+        self.with(Piece::PostProcess(post_process))
     }
 
     /// Adds a collider.
@@ -132,6 +161,8 @@ pub struct Map {
     /// Whether its mistakes are only warnings, as in a file that was not made to be a map.
     pub(super) is_lenient: bool,
     pub(super) settings: Vec<(String, Value)>,
+    /// What goes on the actor of the settings.
+    pub(super) settings_pieces: Vec<Piece>,
     pub(super) placements: Vec<Placement>,
     pub(crate) sublevels: Vec<Sublevel>,
     pub(crate) environment: Option<Arc<Environment>>,

@@ -1,5 +1,6 @@
 //! Maps: what they hold, how a glTF file becomes one, and the streaming of their sublevels.
 
+mod effect_keys;
 mod gltf;
 mod library;
 mod map;

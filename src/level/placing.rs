@@ -9,7 +9,7 @@ use crate::{
     animation::{Animator, Playback},
     asset::Transform,
     class::{Class, ClassError, Defaults, Unknown, Value, nearest},
-    world::{ActorId, SceneComponent, Spawn, World, WorldError},
+    world::{ActorId, ComponentId, Object, SceneComponent, Spawn, World, WorldError},
 };
 
 /// What the reader takes for itself. A key that is left over may be a slip for one of them.
@@ -31,7 +31,9 @@ impl Map {
         settings_class: Option<&str>,
     ) -> Result<(Vec<Prepared>, Vec<String>), MapError> {
         let overrides = std::mem::take(&mut self.settings);
-        let settings = settings_class.map(|class| (Placement { overrides, ..Placement::of_class(class) }, true));
+        let pieces = self.settings_pieces.drain(..).map(|piece| (piece, Transform::IDENTITY)).collect();
+        let settings =
+            settings_class.map(|class| (Placement { overrides, pieces, ..Placement::of_class(class) }, true));
         let placements = std::mem::take(&mut self.placements).into_iter().map(|placement| (placement, false));
         let mut prepared = Vec::new();
         for (mut placement, is_settings) in settings.into_iter().chain(placements) {
@@ -97,24 +99,26 @@ impl Prepared {
         };
         let actor = actor.unwrap_or(ActorId::NONE);
         // It fails only if a hook has destroyed the actor.
-        _ = pieces.into_iter().try_for_each(|(piece, at)| add_piece(world, actor, piece, at));
+        _ = pieces.into_iter().try_for_each(|(piece, at)| add_piece(world, actor.into(), piece, at).map(drop));
         actor
     }
 }
 
-fn add_piece(world: &mut World, actor: ActorId, piece: Piece, at: Transform) -> Result<(), WorldError> {
+fn add_piece(world: &mut World, parent: Object, piece: Piece, at: Transform) -> Result<ComponentId, WorldError> {
     match piece {
-        Piece::Collider(collider) => world.add_component(actor, collider, at),
-        Piece::Part(content) => world.add_content(actor.into(), content, at, None),
-        Piece::Moving(model, colliders) => {
-            let animator = world.add_model(actor, &model, at)?;
+        Piece::Collider(collider) => world.add_component(parent, collider, at),
+        Piece::Part(content) => world.add_content(parent, content, at, None),
+        Piece::Fog(fog) => world.add_component(parent, fog, at),
+        Piece::Sky(sky) => world.add_component(parent, sky, at),
+        Piece::PostProcess(post_process) => world.add_component(parent, post_process, at),
+        Piece::Moving(model, riders) => {
+            let animator = world.add_model(parent, &model, at)?;
             world.component_mut::<Animator>(animator)?.play(Playback::looping(&model.clips[0]))?;
-            for (node, collider) in colliders {
-                let collider = world.add_component(animator, collider, Transform::IDENTITY)?;
-                world.attach_to_node(collider, animator, node)?;
+            for (node, piece, at) in riders {
+                let rider = add_piece(world, animator.into(), piece, at)?;
+                world.attach_to_node(rider, animator, node)?;
             }
             Ok(animator)
         }
     }
-    .map(drop)
 }

@@ -33,6 +33,9 @@ pub enum RenderError {
     DeviceLost,
     #[error("the render thread stopped: {0}")]
     ThreadStopped(String),
+    /// The renderer goes on.
+    #[error("the texture cannot be shown: {0}")]
+    HostTexture(String),
     #[error(transparent)]
     Command(#[from] CommandError),
 }

@@ -11,12 +11,15 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use super::{
     RenderError, Threading,
     frame::{FrameRunner, Recorded},
+    resources::HostTextures,
 };
 use crate::command::FramePacket;
 
 /// One packet is being drawn while one waits.
 const MAX_IN_FLIGHT: usize = 2;
 
+/// A packet is plain data, so the host's textures go beside it when they have changed.
+type Sent = (Box<FramePacket>, Option<HostTextures>);
 type Returned = Result<(Box<FramePacket>, Recorded), RenderError>;
 
 pub(super) enum Link {
@@ -30,7 +33,7 @@ pub(super) enum Link {
 }
 
 pub(super) struct RenderThread {
-    packets: Option<Sender<Box<FramePacket>>>,
+    packets: Option<Sender<Sent>>,
     returns: Receiver<Returned>,
     /// It hands the runner back, so that the window in it is dropped by the renderer's owner.
     thread: Option<JoinHandle<Box<FrameRunner>>>,
@@ -66,7 +69,7 @@ impl Link {
         }
     }
 
-    pub fn send(&mut self, packet: Box<FramePacket>) {
+    pub fn send(&mut self, packet: Sent) {
         match self {
             Self::Inline { runner, returned } => **returned = Some(run(runner, packet)),
             // If the thread has stopped, the next receive says why.
@@ -110,8 +113,8 @@ impl Drop for RenderThread {
 }
 
 /// After a panic the runner is never run again, so its broken state is never seen.
-fn run(runner: &mut FrameRunner, mut packet: Box<FramePacket>) -> Returned {
-    let outcome = catch_unwind(AssertUnwindSafe(|| runner.run(&mut packet))).map_err(|panic| {
+fn run(runner: &mut FrameRunner, (mut packet, host_textures): Sent) -> Returned {
+    let outcome = catch_unwind(AssertUnwindSafe(|| runner.run(&mut packet, host_textures))).map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         RenderError::ThreadStopped(format!("it panicked: {}", message.unwrap_or("no message")))
     });

@@ -8,6 +8,7 @@ mod error;
 mod frame;
 mod geometry;
 mod gpu;
+mod lent_textures;
 mod link;
 mod options;
 mod passes;

@@ -42,6 +42,7 @@ impl Renderer {
             return Err(RenderError::Surface("a renderer that presents cannot be lent a device".into()));
         }
         let remains = self.dismantle()?;
+        self.host_textures.list.clear();
         self.rebuild(remains, Some(connection))?;
         self.recover()
     }
@@ -99,6 +100,7 @@ impl Renderer {
         // While anything of the lost device lives, Direct3D 12 hands that one out again, and its adapter is not listed.
         let mut remains = self.dismantle()?;
         remains.presenter.iter_mut().for_each(Presenter::release);
+        self.host_textures.list.clear();
         self.connection = self.connection.stand_in();
 
         let mut opened = Err(stopped());
@@ -151,7 +153,7 @@ impl Renderer {
 
         let mut packet = remains.snapshot;
         (packet.reads, packet.waits_for_device) = (std::mem::take(&mut self.recovery.unread), true);
-        self.link.send(packet);
+        self.link.send((packet, Some(self.host_textures.list.clone())));
         let (mut packet, recorded) = self.link.receive(None).ok_or_else(stopped)??;
         self.stats.is_incomplete |= packet.feedback.stats.is_incomplete;
         packet.feedback.errors.drain(..).for_each(|error| self.report(error));

@@ -11,8 +11,10 @@ use super::{
     AdapterInfo, RenderError, RendererOptions, Swapchain, Threading, WindowHandles,
     device::{Commands, Connection, Fault, Submitter, fault_of, instance, is_lost, poll},
     frame::{FrameRunner, Presenter, Reading, Recorded, SurfaceSource, WindowSwapchain},
+    lent_textures::LentTextures,
     link::{Link, stopped},
 };
+use crate::asset::Texture;
 use crate::command::{
     CommandError, Fence, FramePacket, FrameStats, Image, Read, Request, SceneError, View, Viewport, ViewportId, Writer,
 };
@@ -59,6 +61,7 @@ pub struct Renderer {
     /// In the order of asking.
     pub(super) readings: Vec<Reading>,
     pub(super) textures: FxHashMap<ViewportId, wgpu::TextureView>,
+    pub(super) host_textures: LentTextures,
     pub(super) connection: Connection,
     /// On a lent device.
     pub(super) submitter: Option<Submitter>,
@@ -138,6 +141,7 @@ impl Renderer {
             errors: Vec::new(),
             readings: Vec::new(),
             textures: FxHashMap::default(),
+            host_textures: LentTextures::default(),
             submitter: connection.origin.is_none().then(|| Submitter::new(&connection)),
             connection,
             surfaces: None,
@@ -240,6 +244,20 @@ impl Renderer {
         self.textures.get(&viewport.0)
     }
 
+    /// Has a texture show one of yours, in every material, decal and effect that uses it: for video, or your own
+    /// drawing. With `None` it shows its own texels again, as it also does in a capture and on a new device.
+    ///
+    /// Yours must be a filterable 2D texture of [`device`](Self::device), and must not be destroyed while it is shown. Each
+    /// frame that draws copies it, as [`Writer::set_texture_source`] does a viewport. If its format has 8 or 10 bits and is
+    /// not sRGB, the asset's colour space says what its values mean.
+    pub fn set_host_texture(
+        &mut self,
+        texture: &Arc<Texture>,
+        source: Option<&wgpu::TextureView>,
+    ) -> Result<(), RenderError> {
+        self.host_textures.set(&self.connection.device, texture, source)
+    }
+
     /// Whether the frame that has just ended may still be with the render thread.
     pub fn has_frame_lag(&self) -> bool {
         self.options.frame_lag && self.options.threading == Threading::Threaded
@@ -277,7 +295,8 @@ impl Renderer {
             self.writer.compact_packet();
             return Ok(false);
         }
-        self.link.send(self.writer.swap_packet(self.spare.pop().unwrap_or_default()));
+        let packet = self.writer.swap_packet(self.spare.pop().unwrap_or_default());
+        self.link.send((packet, self.host_textures.take_changed()));
         self.receive_through(self.sent() - lag, deadline)?;
         Ok(true)
     }

@@ -110,12 +110,14 @@ impl World {
         }
     }
 
-    /// A view from a [`Camera`] component, with [`View::new`]'s other settings.
+    /// A view from a [`Camera`] component, with the world's [fog, sky and effects](Self::apply_view_components), and
+    /// [`View::new`]'s other settings.
     pub fn view(&self, camera: impl Into<Object>, size: impl Into<UVec2>) -> Result<View, WorldError> {
         let camera = camera.into();
         let mut view = View::new(self.scene()?, size, self.compose(self.placed(camera)?));
         view.origin = self.origin(camera)?;
         view.projection = self.component::<Camera>(camera)?.projection;
+        self.apply_view_components_for(&mut view, Some(self.components[self.placed(camera)?].actor));
         Ok(view)
     }
 

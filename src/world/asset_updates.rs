@@ -14,8 +14,17 @@ use crate::{
 
 impl World {
     /// Changes how a material is drawn, in every scene of the renderer: see [`Writer::update_material`].
+    /// If it is a component's material that clips animate, they go on from the new values.
     pub fn update_material(&mut self, material: &Arc<Material>, values: Material) -> Result<(), CommandError> {
-        AssetUpdate::material(material, values).map(|update| self.queue_asset_update(update))
+        let update = AssetUpdate::material(material, values)?;
+        if let AssetUpdate::Material(_, values) = &update {
+            let mut all = self.posing.controls.iter_mut();
+            let animator =
+                all.find_map(|(&animator, (controls, _))| controls.adopt(material, values).then_some(animator));
+            animator.into_iter().for_each(|animator| self.note_reposed(animator));
+        }
+        self.queue_asset_update(update);
+        Ok(())
     }
 
     /// Replaces a rectangle of a texture: see [`Writer::update_texture`].

@@ -1,11 +1,14 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{
-    EndPlayReason, InstancedMesh, RenderState, SkeletalMesh, StaticMesh, ThisComponent, Tick,
+    EndPlayReason, InstancedMesh, Particles, RenderState, SkeletalMesh, StaticMesh, ThisComponent, Tick,
     components::{Camera, SceneComponent},
     this::KEPT,
 };
-use crate::{animation::Animator, asset::Light};
+use crate::{
+    animation::Animator,
+    asset::{Decal, Light},
+};
 
 /// A part of an actor, with a place of its own. The hooks are in the order in which they run, and all are optional.
 #[allow(unused_variables, reason = "the names document the hooks")]
@@ -123,5 +126,21 @@ impl Component for SkeletalMesh {
     #[inline]
     fn render_state(&mut self) -> Option<RenderState<'_>> {
         Some(RenderState::SkeletalMesh(self))
+    }
+}
+
+impl Component for Particles {
+    const HAS_HOOKS: bool = false;
+
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::Particles(self))
+    }
+}
+
+impl Component for Decal {
+    const HAS_HOOKS: bool = false;
+
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::Decal(self))
     }
 }

@@ -137,6 +137,7 @@ impl World {
                 next_sibling: NONE,
                 previous_sibling: NONE,
                 socket: None,
+                instance_data: None,
                 #[cfg(feature = "physics")]
                 collider: NONE,
                 world_from_component: None,

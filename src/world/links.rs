@@ -1,6 +1,6 @@
 //! A component's entry in the hierarchy.
 
-use glam::{Affine3, Affine3A, DVec3};
+use glam::{Affine3, Affine3A, DVec3, Vec4};
 
 /// A node of the parent's animator that a component rides on.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub(super) struct Links {
     pub next_sibling: u32,
     pub previous_sibling: u32,
     pub socket: Option<Box<Socket>>,
+    /// For users' shaders. Few components have it, so it is kept here and not in every mesh.
+    pub instance_data: Option<Box<Vec4>>,
     /// Its key among the world's colliders. Having links is how a collider learns that it has moved.
     #[cfg(feature = "physics")]
     pub collider: u32,

@@ -62,6 +62,7 @@ mod tick_lists;
 mod ticking;
 mod timer_queue;
 mod timers;
+mod view_components;
 
 pub use actor::Actor;
 #[cfg(feature = "gameplay")]
@@ -70,7 +71,8 @@ pub(crate) use class::short_name;
 pub use collision::Query;
 pub use component::Component;
 pub use components::{
-    Appearance, Camera, InstancedMesh, Materials, RenderState, SceneComponent, SkeletalMesh, StaticMesh,
+    Appearance, Camera, InstancedMesh, Materials, Particles, PostProcess, RenderState, SceneComponent, SkeletalMesh,
+    StaticMesh,
 };
 pub use error::{WorldError, WorldWarning};
 #[cfg(feature = "gameplay")]

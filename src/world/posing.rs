@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{
-    ActorId, Camera, ComponentId, InstancedMesh, Object, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
+    ActorId, Camera, ComponentId, InstancedMesh, Object, Particles, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
     slots::{Flags, NONE},
 };
 use crate::{
@@ -64,6 +64,10 @@ impl World {
     ) -> Result<ComponentId, WorldError> {
         match content {
             Content::Light(light) => self.add_component(parent, light, at),
+            Content::Decal(decal) => self.add_component(parent, *decal, at),
+            Content::Emitter(MeshPart { mesh, materials, .. }, emitter) => {
+                self.add_component(parent, Particles::of_mesh(*emitter, &mesh, &materials), at)
+            }
             Content::Camera(lens) => self.add_component(parent, Camera::new(lens), at),
             Content::StaticMesh(MeshPart { mesh, materials, .. }) => {
                 self.add_component(parent, StaticMesh::new(&mesh, &materials), at)

@@ -1,6 +1,6 @@
 //! From dirty flags to one packet a frame.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
 use super::{
     ComponentId, Object, RenderState, World, WorldError, WorldWarning,
@@ -31,6 +31,7 @@ impl World {
     pub fn send_render_updates(&mut self, writer: &mut Writer) {
         let _span = tracing::info_span!("send_render_updates").entered();
         self.update_reposed();
+        self.refresh_sky();
         let Some(mut link) = self.scene.take() else { return };
         writer.update_assets(link.asset_updates.drain(..));
         link.send_removes(writer);
@@ -38,6 +39,8 @@ impl World {
             let old = std::mem::replace(&mut link.id, writer.create_scene());
             _ = writer.destroy_scene(old);
         }
+        // It fails only with another renderer's writer, which the changes below report.
+        _ = writer.set_time(link.id, self.time());
         let mut has_added = false;
         // With another renderer's writer, each change takes the way that reports it.
         if writer.holds(link.id) && self.log.is_none() {
@@ -55,12 +58,17 @@ impl World {
             let mut sent = if dirty == Flags::MOVED && !flags.has(Flags::REFUSED) {
                 kind.map_or(Ok(()), |_| writer.set_transform(proxy, transform))
             } else if flags.has(Flags::REGISTERED) {
-                self.send_changes(&mut link, writer, component, dirty, transform).map(|added| has_added |= added)
+                let sent =
+                    self.send_changes(&mut link, writer, component, dirty, transform).map(|added| has_added |= added);
+                sent.and(self.send_instance_data(writer, component))
             } else {
                 Ok(())
             };
             if !self.origins.is_empty() {
                 sent = sent.and(self.send_origin(writer, component, kind.map(|_| proxy)));
+            }
+            if !link.view_components.is_empty() {
+                sent = sent.and(self.aim_sun(writer, component));
             }
             if let Err(error) = sent {
                 let id = self.component_id(component);
@@ -93,6 +101,22 @@ impl World {
             }
         }
         Ok(())
+    }
+
+    /// Sets what a user's shader reads as `instance_data` on a static or skeletal mesh. It starts as zero.
+    pub fn set_instance_data(&mut self, component: impl Into<Object>, data: Vec4) -> Result<(), WorldError> {
+        let component = self.live_component(component.into())?;
+        **self.links_mut(component).instance_data.get_or_insert_default() = data;
+        self.mark(component, Flags::TOUCHED);
+        Ok(())
+    }
+
+    #[inline]
+    fn send_instance_data(&self, writer: &mut Writer, component: u32) -> Result<(), CommandError> {
+        let slot = &self.components[component];
+        let data = self.links.get(slot.links as usize).and_then(|links| links.instance_data.as_deref());
+        data.filter(|_| slot.proxy_kind.is_some())
+            .map_or(Ok(()), |&data| writer.set_instance_data(slot.proxy, 0, &[data]))
     }
 
     /// A component's link to its proxy.
@@ -194,15 +218,28 @@ impl World {
                 transform,
                 led_pose.unwrap_or(mesh.pose()),
             ),
+            RenderState::Particles(particles) => {
+                let primitive = mesh_handles.primitive(primitive_key, *particles.options());
+                writer.add_emitter(scene, primitive, particles.emitter(), transform)
+            }
+            RenderState::Decal(decal) => writer.add_decal(scene, decal, transform),
             RenderState::Light(light) => writer.add_light(scene, light, transform),
         };
         slot.flags.set(Flags::REFUSED, added.is_err());
         let proxy = added.inspect_err(|_| mesh_handles.release(primitive_key))?;
         (slot.proxy, slot.primitive_key, slot.proxy_kind) = (proxy, primitive_key, Some(kind));
-        let filled =
-            if let RenderState::InstancedMesh(mesh) = &mut state { mesh.send_all(writer, proxy) } else { Ok(()) };
-        self.log_component(component, if kind == ProxyKind::Light { "add_light" } else { "add_primitive" });
-        filled.map(|()| kind != ProxyKind::Light)
+        let filled = match &mut state {
+            RenderState::InstancedMesh(mesh) => mesh.send_all(writer, proxy),
+            RenderState::Particles(particles) => particles.send_burst(writer, proxy),
+            _ => Ok(()),
+        };
+        let step = match kind {
+            ProxyKind::Light => "add_light",
+            ProxyKind::Decal => "add_decal",
+            _ => "add_primitive",
+        };
+        self.log_component(component, step);
+        filled.map(|()| kind.has_mesh())
     }
 
     /// If the component is a skeletal mesh that follows its parent's animator, puts that pose in the link.
@@ -251,6 +288,12 @@ fn update_in_place(
     };
     tinted.and(match state {
         RenderState::Light(light) if dirty.has(Flags::TOUCHED) => writer.set_light(proxy, light),
+        RenderState::Decal(decal) if dirty.has(Flags::TOUCHED) => writer.set_decal(proxy, decal),
+        RenderState::Particles(particles) => {
+            let is_changed = changes.has(Changes::EMITTER);
+            let changed = if is_changed { writer.set_emitter(proxy, particles.emitter()) } else { Ok(()) };
+            changed.and(particles.send_burst(writer, proxy))
+        }
         RenderState::InstancedMesh(mesh) => mesh.send_edits(writer, proxy),
         RenderState::SkeletalMesh(mesh) if changes.has(Changes::POSE) || dirty.has(Flags::POSED) => {
             writer.set_pose(proxy, led_pose.unwrap_or(mesh.pose()))

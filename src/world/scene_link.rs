@@ -1,10 +1,19 @@
 //! A world's side of its scene.
 
+use std::sync::Arc;
+
 use glam::Affine3;
 use rustc_hash::FxHashMap;
 
-use super::mesh_handles::MeshHandles;
+use super::{ComponentId, mesh_handles::MeshHandles};
+use crate::asset::{Environment, Sky};
 use crate::command::{AssetUpdate, ProxyId, SceneId, Writer};
+
+/// A sky with its environment, which is slow to make. That is `None` if the sky has a value out of range.
+pub(super) struct SkyCache {
+    pub sky: Sky,
+    pub environment: Option<Arc<Environment>>,
+}
 
 pub(super) struct SceneLink {
     pub id: SceneId,
@@ -19,6 +28,9 @@ pub(super) struct SceneLink {
     /// When each watched component was last in view, and the proxy that the renderer watches for it.
     pub watched: FxHashMap<u32, (Option<u64>, Option<ProxyId>)>,
     pub unwatched: Vec<ProxyId>,
+    /// The registered components that change views, in the order of registering.
+    pub view_components: Vec<ComponentId>,
+    pub sky: Option<SkyCache>,
     pub joints: Vec<Affine3>,
     pub morph_weights: Vec<f32>,
 }
@@ -44,6 +56,8 @@ impl SceneLink {
             asset_updates: Vec::new(),
             watched: FxHashMap::default(),
             unwatched: Vec::new(),
+            view_components: Vec::new(),
+            sky: None,
             joints: Vec::new(),
             morph_weights: Vec::new(),
         }

@@ -50,13 +50,16 @@ structs! {
         9 occlusion_strength = 1.0, 10 emissive = Vec3::ZERO, 11 emissive_texture = None, 12 emissive_strength = 1.0,
         13 glossiness_texture = None, 14 ior = 1.5, 15 specular, 16 clearcoat, 17 sheen, 18 anisotropy, 19 iridescence,
         20 transmission, 21 alpha_mode = AlphaMode::Opaque, 22 double_sided = false, 23 unlit = false,
-        24 stroke_width = 0.0;
+        24 stroke_width = 0.0, 25 depth = Depth { test: true, write: None, bias: 0, fade: 0.0 }, 26 takes_decals = true,
+        27 shader = None, 28 max_displacement = 0.0;
         unstored name
     }
     Vertices {
         1 positions = vec![], 2 normals = vec![], 3 tangents = vec![], 4 uvs = [vec![], vec![]], 5 colors = vec![],
     }
-    EnvironmentData { 1 size, 2 radiance }
+    Depth { 1 test = true, 2 write = None, 3 bias = 0, 4 fade = 0.0 }
+    SunDisc { 1 direction, 2 illuminance }
+    EnvironmentData { 1 size, 2 radiance, 3 sun = None }
     TextureData { 1 color_space, 2 size = None, 3 bytes, 4 alpha_mode = AlphaMode::Opaque }
 }
 
@@ -65,6 +68,7 @@ unshared!(Box<Material>, Arc<Vertices>, Arc<Vec<u8>>);
 struct EnvironmentData {
     size: UVec2,
     radiance: Vec<Vec3>,
+    sun: Option<SunDisc>,
 }
 
 struct TextureData {
@@ -82,7 +86,7 @@ enums! {
     Filter { 0 Nearest, 1 Linear }
     Wrap { 0 Repeat, 1 Mirror, 2 Clamp }
     ColorSpace { 0 Srgb, 1 Linear }
-    AlphaMode { 0 Opaque, 1 Mask(cutoff), 2 Blend }
+    AlphaMode { 0 Opaque, 1 Mask(cutoff), 2 Blend, 3 Add, 4 Multiply }
 }
 
 impl Shared for Mesh {
@@ -107,12 +111,12 @@ impl Shared for Material {
 
 impl Shared for Environment {
     fn put_whole(&self, out: &mut Encoder) {
-        EnvironmentData { size: self.size(), radiance: self.radiance().into() }.put(out);
+        EnvironmentData { size: self.size(), radiance: self.radiance().into(), sun: self.sun() }.put(out);
     }
 
     fn get_whole(input: &mut Input) -> Result<Arc<Self>> {
-        let EnvironmentData { size, radiance } = input.get()?;
-        Ok(Self::new(size.x, size.y, radiance)?)
+        let EnvironmentData { size, radiance, sun } = input.get()?;
+        Ok(Self::new(size.x, size.y, radiance)?.with_sun(sun))
     }
 }
 

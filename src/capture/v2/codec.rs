@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use glam::{Affine3, Affine3A, DVec3, Quat, UVec2, Vec2, Vec3, Vec4};
+use glam::{Affine3, Affine3A, DVec3, Mat3, Quat, UVec2, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::capture::{error::Result, input::Input};
@@ -217,7 +217,7 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(u8, u16, u32, u64, f32, f64);
+numbers!(u8, i8, u16, u32, i32, u64, f32, f64);
 
 conversions! {
     bool as u8: |&value| value.into(), |byte| byte != 0;
@@ -227,6 +227,7 @@ conversions! {
     Vec4 as [f32; 4]: Vec4::to_array, Vec4::from_array;
     Quat as [f32; 4]: Quat::to_array, Quat::from_array;
     UVec2 as [u32; 2]: UVec2::to_array, UVec2::from_array;
+    Mat3 as [f32; 9]: Mat3::to_cols_array, |numbers| Mat3::from_cols_array(&numbers);
     Affine3 as [f32; 12]: |&matrix| bytemuck::cast(matrix), bytemuck::cast;
     Affine3A as Affine3: |&matrix| matrix.into(), Affine3A::from;
 }
@@ -251,6 +252,16 @@ impl<T: Stored> Stored for Vec<T> {
     fn get(input: &mut Input) -> Result<Self> {
         let count = usize::try_from(input.get::<u64>()?).unwrap_or(usize::MAX);
         T::get_many(input, count)
+    }
+}
+
+impl Stored for String {
+    fn put(&self, out: &mut Encoder) {
+        out.put_slice(self.as_bytes());
+    }
+
+    fn get(input: &mut Input) -> Result<Self> {
+        Self::from_utf8(input.get()?).map_err(crate::capture::CaptureError::damaged)
     }
 }
 

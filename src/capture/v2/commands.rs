@@ -33,7 +33,7 @@ conversions! {
 }
 
 enums! {
-    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light }
+    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light, 4 Emitter, 5 Decal }
     Command {
         0 ForgetAssets(numbers),
         1 CreateScene(scene),
@@ -64,5 +64,13 @@ enums! {
         26 UpdateTexture(texture, region),
         27 UpdateMesh(mesh, vertices),
         28 Origin(proxy, origin),
+        29 Time(scene, seconds),
+        30 TextureSource(texture, viewport),
+        31 InstanceData { proxy, index, data },
+        32 AddDecal(proxy, scene, decal, transform),
+        33 Decal(proxy, decal),
+        34 Emitter(proxy, emitter),
+        35 SpawnHistory(proxy, history),
+        36 Burst { proxy, count },
     }
 }

@@ -7,6 +7,7 @@ mod codec;
 
 mod assets;
 mod commands;
+mod effects;
 mod views;
 
 pub(super) use codec::Encoder;

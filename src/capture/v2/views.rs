@@ -20,6 +20,9 @@ structs! {
     Sheet { 1 picture, 2 indices, 3 clip }
     Overlay { 1 vertices, 2 indices, 3 sheets }
     Region { 1 origin, 2 size, 3 has_see_through }
+    Fog { 1 color, 2 density, 3 start, 4 height, 5 thickness, 6 sun_glow }
+    AutoExposure { 1 compensation, 2 range, 3 adaptation_time }
+    DepthOfField { 1 focus_distance, 2 aperture }
     View {
         1 scene, 2 size, 3 world_from_view, 4 projection, 5 exposure = 1.0, 6 tone_mapping = ToneMapping::Neutral,
         7 background = Background::Color(Vec3::ZERO), 8 environment = None, 9 environment_rotation = Quat::IDENTITY,
@@ -27,7 +30,8 @@ structs! {
         15 supersampling = 1, 16 shadows = true, 17 local_shadows = true, 18 ambient_occlusion = 0.0, 19 bloom = 0.0,
         20 refraction_layers = 1, 21 accumulation = None, 22 shadow_range = None, 23 shadow_detail = 1.0,
         24 lod_scale = 1.0, 25 occlusion_culling = false, 26 debug = None, 27 culled_from = None,
-        28 origin = DVec3::ZERO,
+        28 origin = DVec3::ZERO, 29 time = Some(0.0), 30 fog = None, 31 auto_exposure = None, 32 depth_of_field = None,
+        33 effects = vec![], 34 color_grading = None,
     }
 }
 

@@ -4,12 +4,12 @@ use glam::Affine3A;
 
 use super::CullView;
 use crate::{
-    asset::MAX_LODS,
+    asset::{MAX_LODS, Uses},
     render::{
         Culling,
         gpu::{Gpu, GpuBuffer},
         scene::{Batches, CHUNK, DrawCommand, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
-        shading::StreamedInstance,
+        shading::{DepthKey, StreamedInstance, SurfaceKey},
     },
 };
 
@@ -35,8 +35,30 @@ impl DirectDraw {
     }
 }
 
+/// When a see-through surface is drawn. Within a stage they go from back to front.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    /// A user's shader reads the scene, but hides what is behind it by depth. That keeps a lake, whose middle says nothing
+    /// of what is in front of it, from covering the blended things above it.
+    AfterOpaque,
+    Usual,
+    /// It has no depth test.
+    OnTop,
+}
+
+impl Stage {
+    fn of(surface: SurfaceKey) -> Self {
+        match surface.depth {
+            DepthKey { tests: false, .. } => Self::OnTop,
+            DepthKey { writes: true, .. } if surface.uses(Uses::PIXEL_AT) => Self::AfterOpaque,
+            _ => Self::Usual,
+        }
+    }
+}
+
 /// One blended section of one instance.
 struct Blended {
+    stage: Stage,
     depth: f32,
     page: usize,
     slot: u32,
@@ -55,7 +77,7 @@ pub struct CpuCuller {
     pub considered: u64,
     pub drawn: u64,
     /// Each with its page in the upper bits.
-    slots: Vec<u32>,
+    pub slots: Vec<u32>,
     streamed: Vec<StreamedInstance>,
     /// The lists and slots that passed in the layer at hand.
     passed: Vec<(u32, u32)>,
@@ -125,6 +147,9 @@ impl CpuCuller {
                 }));
             }
         }
+        if self.solid.iter().any(|draw| !draw.command.surface.depth.tests) {
+            self.solid.sort_by_key(|draw| !draw.command.surface.depth.tests);
+        }
         self.upload(gpu, scene, view, true);
         &self.slots
     }
@@ -141,7 +166,7 @@ impl CpuCuller {
             self.streamed.clear();
             self.streamed.extend(slots.iter().map(|&slot| {
                 let (page, index) = (&scene.pages[slot as usize / PAGE_SLOTS], slot as usize % PAGE_SLOTS);
-                StreamedInstance { transform: view.transform_of(page, index), info: page.infos[index].streamed() }
+                StreamedInstance { transform: view.transform_of(page, index), info: page.infos[index].streamed(index) }
             }));
             if has_ids {
                 let ids = (buffer * BUFFER_INSTANCES) as u32 + 1..;
@@ -210,6 +235,7 @@ impl CpuCuller {
                     transform.transform_point3a(center.into())
                 };
                 self.unsorted.push(Blended {
+                    stage: Stage::of(command.surface),
                     depth: (center - view.frustum.eye).dot(view.forward),
                     page: page_index,
                     slot,
@@ -222,8 +248,9 @@ impl CpuCuller {
     /// Neighbours in depth that share a command become one draw: instances are drawn in order.
     fn sort_blended(&mut self) {
         let tie_break = |one: &Blended| (one.page, one.slot, one.command.first_index);
-        self.unsorted
-            .sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then_with(|| tie_break(a).cmp(&tie_break(b))));
+        self.unsorted.sort_unstable_by(|a, b| {
+            a.stage.cmp(&b.stage).then(b.depth.total_cmp(&a.depth)).then_with(|| tie_break(a).cmp(&tie_break(b)))
+        });
         for Blended { page, slot, command, .. } in self.unsorted.drain(..) {
             let at = self.slots.len() as u32;
             self.slots.push((page * PAGE_SLOTS) as u32 + slot);

@@ -4,10 +4,11 @@ use crate::render::{
     device::Caps,
     gpu::SCATTER,
     passes::{
-        accumulation, bloom, debug_lines, depth_normals, forward, gtao, ids, light_clusters, outline, overlay,
-        reflective_shadow_maps, shadows, tone_map,
+        accumulation, auto_exposure, bloom, debug_lines, depth_normals, depth_of_field, effects, forward, gtao, ids,
+        light_clusters, outline, overlay, reflective_shadow_maps, shadows, tone_map,
     },
     pipelines::PipelineDesc,
+    resources::decal_copy_pipeline,
     view::PassKind,
 };
 
@@ -19,6 +20,9 @@ pub static PASSES: &[PassKind] = &[
     PassKind::of::<reflective_shadow_maps::ReflectiveShadowMaps>(),
     PassKind::of::<forward::Forward>(),
     PassKind::of::<accumulation::Accumulation>(),
+    PassKind::of::<auto_exposure::AutoExposure>(),
+    PassKind::of::<depth_of_field::DepthOfField>(),
+    PassKind::of::<effects::Effects>(),
     PassKind::of::<bloom::Bloom>(),
     PassKind::of::<tone_map::ToneMap>(),
     PassKind::of::<ids::Ids>(),
@@ -28,7 +32,11 @@ pub static PASSES: &[PassKind] = &[
     PassKind::of::<overlay::Overlay>(),
 ];
 
-/// The pipelines that a first light, shadow, pane of glass or scattered upload would need.
+/// The pipelines that a first light, shadow, decal, pane of glass or scattered upload would need.
 pub fn pipelines_to_prewarm(caps: &Caps) -> impl Iterator<Item = PipelineDesc> {
-    PASSES.iter().flat_map(|pass| (pass.prewarm)(caps)).chain(caps.has_compute.then(|| SCATTER.into()))
+    PASSES
+        .iter()
+        .flat_map(|pass| (pass.prewarm)(caps))
+        .chain(caps.has_compute.then(|| SCATTER.into()))
+        .chain([decal_copy_pipeline()])
 }

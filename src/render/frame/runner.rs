@@ -14,6 +14,7 @@ use crate::{
         device::{Commands, Connection, Fault, Submitter, with_error_scopes},
         gpu::{Gpu, default_view},
         pipelines::Pipeline,
+        resources::{HostTextures, Resources},
         view::{Output, RenderContext, ViewState},
     },
 };
@@ -90,12 +91,13 @@ impl FrameRunner {
     pub fn snapshot_views(&mut self, packet: &mut FramePacket) {
         packet.view = self.window_view.take();
         packet.draws.extend(self.viewports.iter_mut().filter_map(|(&id, viewport)| Some((id, viewport.view.take()?))));
-        // An overlay may show another viewport.
-        packet.draws.sort_by_key(|(_, view)| view.overlay.is_some());
+        // An overlay or a material may show another viewport.
+        let is_shown = |id| packet.texture_sources.iter().any(|(_, source)| *source == Some(id));
+        packet.draws.sort_by_key(|(id, view)| (view.overlay.is_some(), !is_shown(*id)));
     }
 
-    /// Leaves the packet empty, with its feedback.
-    pub fn run(&mut self, packet: &mut FramePacket) -> Recorded {
+    /// Leaves the packet empty, with its feedback. `host_textures` are given if they have changed.
+    pub fn run(&mut self, packet: &mut FramePacket, host_textures: Option<HostTextures>) -> Recorded {
         let _span = tracing::info_span!("render frame", frame = packet.frame).entered();
         let (started, mut recorded) = (Instant::now(), Recorded::default());
         let mut feedback = std::mem::take(&mut packet.feedback);
@@ -106,7 +108,7 @@ impl FrameRunner {
 
         let device = self.context.gpu.device.clone();
         let encoded = with_error_scopes(&device, || {
-            self.apply(packet, &mut recorded, &mut feedback);
+            self.apply(packet, host_textures, &mut recorded, &mut feedback);
             let is_presented = self.fault.is_none() && self.draw(packet, &mut recorded, &mut feedback);
             feedback.stats.upload_bytes = self.context.gpu.uploaded();
             (tracing::info_span!("encode").in_scope(|| self.context.gpu.finish_frame()), is_presented)
@@ -139,9 +141,19 @@ impl FrameRunner {
         recorded
     }
 
-    fn apply(&mut self, packet: &mut FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) {
+    fn apply(
+        &mut self,
+        packet: &mut FramePacket,
+        host_textures: Option<HostTextures>,
+        recorded: &mut Recorded,
+        feedback: &mut Feedback,
+    ) {
         self.context.gpu.begin_frame(packet.frame);
         self.prewarm();
+        if let Some(textures) = host_textures {
+            let Resources { live, materials, .. } = &mut self.context.resources;
+            live.set_host_textures(&mut self.context.gpu, materials, textures, &mut feedback.errors);
+        }
         self.context.apply(packet, feedback);
         feedback.stats.scene_upload_bytes = self.context.gpu.uploaded();
         for &(id, format) in &packet.new_viewports {
@@ -149,7 +161,7 @@ impl FrameRunner {
         }
         for &id in &packet.closed_viewports {
             self.viewports.remove(&id);
-            self.context.overlays.viewports.remove(&id);
+            self.context.resources.live.pictures.remove(&id);
             recorded.textures.push((id, None));
         }
     }
@@ -175,6 +187,9 @@ impl FrameRunner {
                 None => offscreen_state(&mut self.window, &mut self.reads, &read.view, packet.frame),
             };
             recorded.readings.extend(Reading::record(&mut self.context, state, read, feedback));
+        }
+        if feedback.stats.views_drawn > 0 && self.context.gpu.pipelines.deferred == 0 {
+            self.context.resources.materials.finish_swaps();
         }
         is_presented
     }
@@ -210,8 +225,8 @@ impl FrameRunner {
             {
                 let (texture, is_new) = viewport.texture(&self.context.gpu, view.size);
                 viewport.state.draw(&mut self.context, view, Output::Picture(&texture), feedback);
+                self.context.resources.live.pictures.insert(*id, (texture.clone(), packet.frame));
                 if is_new {
-                    self.context.overlays.viewports.insert(*id, texture.clone());
                     recorded.textures.push((*id, Some(texture)));
                 }
             }

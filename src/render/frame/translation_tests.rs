@@ -8,16 +8,31 @@ use naga::{
 };
 
 use crate::{
-    asset::Topology,
+    asset::{self, ParticleForm, Topology},
     command::DebugView::*,
     render::{
         cull, gpu, passes,
-        pipelines::{Program, Shader},
+        pipelines::{Program, Shader, Source, UserShaders},
         resources,
-        shading::{Blending, Detail, InstanceFetch, Layers, MeshPass, Occlusion, Shading, SurfaceKey, mesh_program},
+        shading::{
+            BlendMode, Blending, DepthKey, Detail, InstanceFetch, Layers, MeshPass, Occlusion, ShaderKey, Shading,
+            SurfaceKey, mesh_program,
+        },
         view,
     },
 };
+
+/// One that needs no general entry point, one that does, and one that uses everything.
+const USERS_SHADERS: [&str; 3] = [
+    "fn vertex(v: ptr<function, Vertex>) { (*v).position.y += (*v).time; }",
+    "fn surface(s: ptr<function, Surface>) { if (*s).uv.x > 0.5 { discard; } }",
+    "struct Params { amount: f32 }
+    var picture: texture_2d<f32>;
+    fn vertex(v: ptr<function, Vertex>) { (*v).custom = textureSampleLevel(picture, picture_sampler, (*v).uv, 0.0); }
+    fn surface(s: ptr<function, Surface>) { (*s).roughness = pixel_at((*s).screen_uv).depth + (*s).instance_data.x; }
+    fn lighting(s: Surface, light: Light) -> vec3f { return light.color * params.amount; }
+    fn effect(p: Pixel) -> vec4f { return textureSample(picture, picture_sampler, pixel_at(p.uv).normal.xy); }",
+];
 
 fn shaders_besides_meshes() -> Vec<&'static Shader> {
     vec![
@@ -25,11 +40,13 @@ fn shaders_besides_meshes() -> Vec<&'static Shader> {
         &cull::DEPTH_PYRAMID,
         gpu::SCATTER.0,
         &gpu::RESAMPLE,
+        &passes::auto_exposure::SHADER,
+        &passes::depth_of_field::SHADER,
         &passes::forward::SKY,
         &passes::gtao::SHADER,
         &passes::light_clusters::SHADER,
         &passes::outline::SHADER,
-        &passes::tone_map::SHADER,
+        &passes::tone_map::GRADED,
         &resources::MIPMAP,
         &resources::PREFILTER,
         &view::OVERLAY,
@@ -39,18 +56,42 @@ fn shaders_besides_meshes() -> Vec<&'static Shader> {
 /// A mesh shader's overrides are constants that only switch code off, so a seeded sample of their thousands of
 /// combinations stands for the rest: it has each pair of them many times over.
 fn mesh_programs() -> Vec<Program> {
-    let mut programs = Vec::new();
+    let mut registry = UserShaders::default();
+    let users = USERS_SHADERS.map(|source| {
+        let shader = asset::Shader::new("test", source).unwrap();
+        (registry.register(&shader).clone(), shader.uses())
+    });
+    let mut programs = vec![passes::effects::effect_program(users[2].0.clone())];
     let mut random = fastrand::Rng::with_seed(1);
     for blending in [Blending::Opaque, Blending::Masked, Blending::Blended] {
         for detail in [Detail::Plain, Detail::Colored, Detail::Textured, Detail::Layered] {
             for _ in 0..12 {
-                let [is_mapped, is_deformed, is_morphed, is_unlit, shadows, local_shadows, environment] =
-                    std::array::from_fn(|_| random.bool());
+                let [
+                    is_mapped,
+                    is_deformed,
+                    is_morphed,
+                    is_unlit,
+                    shadows,
+                    local_shadows,
+                    environment,
+                    fog,
+                    decals,
+                    fades,
+                ] = std::array::from_fn(|_| random.bool());
                 let fetch = [InstanceFetch::Indexed, InstanceFetch::IndexedWithOrigins, InstanceFetch::Streamed]
                     [random.usize(..3)];
                 let layers = Layers { switches: random.u8(..64), shared_textures: random.u8(..=5) };
                 let occlusion = [Occlusion::None, Occlusion::Gtao, Occlusion::ReflectiveShadowMaps][random.usize(..3)];
+                let (user, is_stroke) = (users.get(random.usize(..9)), detail == Detail::Plain && random.bool());
+                // Only this layout has a user's textures.
+                let user = user.filter(|user| !is_stroke && (detail == Detail::Layered || user.0 != users[2].0));
+                let forms = [ParticleForm::Billboard, ParticleForm::Streak, ParticleForm::Ribbon, ParticleForm::Mesh];
                 let surface = SurfaceKey {
+                    blend_mode: [BlendMode::Over, BlendMode::Add, BlendMode::Multiply][random.usize(..3)],
+                    depth: DepthKey { fades, ..DepthKey::OPAQUE },
+                    takes_decals: true,
+                    particles: forms.get(random.usize(..20)).copied().filter(|_| !is_stroke),
+                    shader: user.map(|(user, uses)| ShaderKey { id: user.id, uses: *uses }),
                     blending,
                     detail,
                     is_mapped,
@@ -59,15 +100,23 @@ fn mesh_programs() -> Vec<Program> {
                     is_deformed,
                     is_morphed,
                     is_unlit,
-                    is_stroke: detail == Detail::Plain && random.bool(),
+                    is_stroke,
                     is_double_sided: false,
                     is_mirrored: false,
                 };
                 let debug = [BaseColor, Normals, Uvs, Wireframe, LightClusters, ShadowCascades]
                     .get(random.usize(..18))
                     .copied();
-                let forward =
-                    MeshPass::Forward(Shading { msaa: true, shadows, local_shadows, environment, occlusion, debug });
+                let forward = MeshPass::Forward(Shading {
+                    msaa: true,
+                    shadows,
+                    local_shadows,
+                    environment,
+                    fog,
+                    decals,
+                    occlusion,
+                    debug,
+                });
                 let edges = MeshPass::Edges { msaa: true };
                 for pass in [
                     MeshPass::Shadow,
@@ -78,7 +127,9 @@ fn mesh_programs() -> Vec<Program> {
                     MeshPass::SolidDepth { msaa: true },
                     edges,
                 ] {
-                    let program = mesh_program(surface.in_pass(pass), pass, fetch);
+                    let variant = surface.in_pass(pass);
+                    let program =
+                        mesh_program(variant, pass, fetch, variant.shader.and(user).map(|user| user.0.clone()));
                     if !programs.contains(&program) {
                         programs.push(program);
                     }
@@ -89,8 +140,8 @@ fn mesh_programs() -> Vec<Program> {
     programs
 }
 
-fn parse(shader: &Shader) -> (naga::Module, ModuleInfo) {
-    let text = shader.source();
+fn parse(source: &Source) -> (naga::Module, ModuleInfo) {
+    let text = source.text();
     let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)));
     let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
@@ -121,16 +172,17 @@ fn translate((module, info): &(naga::Module, ModuleInfo), name: &str, constants:
 
 #[test]
 fn every_shader_translates_to_msl_and_hlsl() {
+    #[allow(clippy::mutable_key_type, reason = "a user's shader is hashed by its id alone")]
     let mut parsed = rustc_hash::FxHashMap::default();
     for program in mesh_programs() {
-        let module = parsed.entry(program.shader).or_insert_with(|| parse(program.shader));
+        let module = parsed.entry(program.source.clone()).or_insert_with_key(parse);
         [program.entry_point]
             .into_iter()
             .chain(program.fragment)
             .for_each(|name| translate(module, name, &program.constants));
     }
     for shader in shaders_besides_meshes() {
-        let module = &*parsed.entry(shader).or_insert_with(|| parse(shader));
+        let module = &*parsed.entry(shader.into()).or_insert_with_key(parse);
         let overrides: Vec<_> =
             module.0.overrides.iter().filter_map(|(_, constant)| constant.name.as_deref()).collect();
         for entry in &module.0.entry_points {
@@ -141,7 +193,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
         }
     }
 
-    let translated: BTreeSet<_> = parsed.keys().flat_map(|shader| shader.modules).map(|module| module.path).collect();
+    let translated: BTreeSet<_> = parsed.keys().flat_map(Source::modules).map(|module| module.path).collect();
     let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap().flatten();
     let files = folders.flat_map(|folder| {
         folder.path().read_dir().unwrap().flatten().map(move |file| (folder.file_name(), file.path()))

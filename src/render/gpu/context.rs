@@ -21,6 +21,8 @@ pub struct Gpu {
     pub pipelines: Pipelines,
     pub queries: Queries,
     pub targets: TargetPool,
+    /// The number of the frame that is being recorded.
+    pub frame: u64,
     staging: Staging,
 }
 
@@ -31,6 +33,7 @@ impl Gpu {
             pipelines: Pipelines::new(&device, &caps),
             queries: Queries::new(&device, &caps),
             targets: TargetPool::default(),
+            frame: 0,
             staging: Staging::new(&device),
             device,
             caps,
@@ -118,7 +121,8 @@ impl Gpu {
     }
 
     pub fn begin_frame(&mut self, frame: u64) {
-        self.pipelines.awaited = 0;
+        (self.pipelines.awaited, self.pipelines.deferred) = (0, 0);
+        self.frame = frame;
         self.queries.begin(&mut self.encoder, frame);
     }
 

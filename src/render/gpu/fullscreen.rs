@@ -34,7 +34,7 @@ impl FullscreenDraw {
         target: &wgpu::TextureView,
         weight: f32,
     ) {
-        let label = desc.program.shader.label();
+        let label = desc.program.source.label();
         let mut pass = begin_pass(&mut gpu.encoder, label, &[color_attachment(target, weight == 1.0)], None);
         let weight = f64::from(weight);
         pass.set_blend_constant(wgpu::Color { r: weight, g: weight, b: weight, a: weight });

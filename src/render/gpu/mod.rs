@@ -17,6 +17,7 @@ mod readback;
 mod staging;
 mod target_pool;
 mod texture;
+pub mod tile_packing;
 
 pub(super) use array::{GpuArray, SCATTER};
 pub(super) use attachments::{begin_pass, color_attachment, depth_attachment, operations, set_tile};

@@ -1,4 +1,5 @@
 //! Clustered light culling: the list of lights for each cluster, which is one depth slice of one screen tile.
+//! Decals are listed in the same way, in a second grid of clusters that follows the lights'.
 //!
 //! The CPU finds each light's box of clusters, which also says how long the lists will be. The lists are then made by
 //! whichever processor culls.
@@ -12,9 +13,11 @@ use crate::render::{
     geometry::FourSpheres,
     gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
     pipelines::{Kernel, PipelineDesc, Shader, shader},
-    scene::Lights,
+    resources::DecalAtlas,
+    scene::{GpuDecal, Lights, Scene},
     view::{Access, Camera, Pass, PassContext, Resource, ViewSettings},
 };
+use crate::{asset::Sphere, command::SceneError};
 
 pub static SHADER: Shader = shader!("common/math", "compute/clusters");
 
@@ -57,16 +60,12 @@ impl Grid {
         Self { size, directional_count, tile_shift, slice_shift, depth_bias, first_depth }
     }
 
-    /// A float's bits grow about as its logarithm, and are the same on both processors. Twin of `cluster_at` in
+    /// A float's bits grow about as its logarithm, and are the same on both processors. Twin of `cluster_index` in
     /// `shaders/lighting/lights.wgsl`.
     #[inline]
     fn slices_at(&self, depths: Vec4) -> UVec4 {
         let bits: UVec4 = bytemuck::cast((depths + self.depth_bias).max(Vec4::splat(self.first_depth)));
         ((bits - self.first_depth.to_bits()) >> self.slice_shift).min(UVec4::splat(self.size.z - 1))
-    }
-
-    fn clusters(&self) -> usize {
-        self.size.element_product() as usize
     }
 }
 
@@ -112,13 +111,14 @@ fn tiles_at(edges: Vec4, tiles: u32) -> UVec4 {
     bytemuck::cast::<_, UVec4>(rounded) & 0xffff
 }
 
-/// Four slots of lights, of which some are in view.
+/// Four slots of lights or decals, of which some are in view.
 struct InView {
     /// With X and Y in view space, and depth as Z.
     reaches: FourSpheres,
     first_slot: u32,
     /// A bit for each that is in view.
     lanes: u32,
+    is_decal: bool,
 }
 
 pub struct LightClusters {
@@ -127,6 +127,10 @@ pub struct LightClusters {
     ranges: GpuBuffer,
     lists: GpuBuffer,
     in_view: Vec<InView>,
+    /// The decals in view, from the lowest to the topmost.
+    decals: Vec<GpuDecal>,
+    decal_bounds: Vec<Sphere>,
+    decal_buffer: Option<GpuBuffer>,
     boxes: Vec<LightBox>,
     cpu_ranges: Vec<[u32; 2]>,
     cpu_lists: Vec<u32>,
@@ -137,7 +141,10 @@ pub struct LightClusters {
 
 impl Pass for LightClusters {
     fn declare(_: &ViewSettings<'_>) -> Option<Access> {
-        Some(Access { reads: &[], writes: &[Resource::LightGrid, Resource::LightRanges, Resource::LightLists] })
+        Some(Access {
+            reads: &[],
+            writes: &[Resource::LightGrid, Resource::LightRanges, Resource::LightLists, Resource::Decals],
+        })
     }
 
     fn new(gpu: &Gpu) -> Self {
@@ -146,6 +153,9 @@ impl Pass for LightClusters {
             ranges: GpuBuffer::new(gpu, "clusters"),
             lists: GpuBuffer::new(gpu, "light lists"),
             in_view: Vec::new(),
+            decals: Vec::new(),
+            decal_bounds: Vec::new(),
+            decal_buffer: None,
             boxes: Vec::new(),
             cpu_ranges: Vec::new(),
             cpu_lists: Vec::new(),
@@ -159,9 +169,14 @@ impl Pass for LightClusters {
         KERNELS.into_iter().filter(|_| caps.culling == Culling::Gpu).map(Into::into).collect()
     }
 
-    fn record(&mut self, PassContext { gpu, view, camera, frame, meshes, feedback, .. }: &mut PassContext<'_>) {
+    fn record(
+        &mut self,
+        PassContext { gpu, view, camera, frame, meshes, resources, feedback, .. }: &mut PassContext<'_>,
+    ) {
         gpu.mark("lights");
+        self.find_decals(gpu, meshes.scene, camera, &resources.decal_atlas, &mut feedback.errors);
         feedback.stats.lights_in_view = self.build(gpu, &meshes.scene.lights, camera, view.exposure) as u64;
+        self.decal_buffer.iter().for_each(|buffer| frame.set_buffer(Resource::Decals, buffer.raw()));
         frame.set_buffer(Resource::LightGrid, &self.grid);
         frame.set_buffer(Resource::LightRanges, self.ranges.raw());
         frame.set_buffer(Resource::LightLists, self.lists.raw());
@@ -169,6 +184,38 @@ impl Pass for LightClusters {
 }
 
 impl LightClusters {
+    /// Uploads the decals in view.
+    fn find_decals(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        camera: &Camera,
+        atlas: &DecalAtlas,
+        errors: &mut Vec<SceneError>,
+    ) {
+        let (origin, limit) = (camera.origin(), gpu.caps.binding_bytes);
+        self.decals.clear();
+        self.decal_bounds.clear();
+        for decal in scene.decals.stacked() {
+            let bounds = decal.bounds(&origin);
+            if bounds.radius() > 0.0 && camera.cull.frustum.intersects(bounds) {
+                self.decals.push(decal.for_gpu(&origin, camera.eye(), atlas));
+                self.decal_bounds.push(bounds);
+            }
+        }
+        let bytes = size_of_val(self.decals.as_slice()) as u64;
+        if bytes > limit {
+            errors.push(SceneError::BufferLimit { what: "the decals in view", bytes, limit });
+            self.decals.clear();
+            self.decal_bounds.clear();
+        }
+        self.decal_bounds.resize(self.decals.len().next_multiple_of(4), Sphere::default());
+        self.decal_buffer.take_if(|_| !scene.decals.are_used());
+        if scene.decals.are_used() {
+            self.decal_buffer.get_or_insert_with(|| GpuBuffer::new(gpu, "decals")).upload(gpu, &self.decals);
+        }
+    }
+
     /// Returns how many lights reach into the view.
     fn build(&mut self, gpu: &mut Gpu, lights: &Lights, camera: &Camera, exposure: f32) -> usize {
         let _span = tracing::info_span!("cluster lights").entered();
@@ -187,12 +234,14 @@ impl LightClusters {
             tiles = tiles.div_ceil(4);
         };
         gpu.write(&self.grid, 0, &[grid]);
+        let size = grid.size.with_z(grid.size.z << u32::from(self.decal_buffer.is_some()));
         if gpu.caps.culling == Culling::Gpu && count > 0 {
-            self.list_on_gpu(gpu, &grid, directional, entries);
+            self.list_on_gpu(gpu, size, directional, entries);
         } else {
-            self.list_on_cpu(gpu, &grid, directional, entries);
+            self.list_on_cpu(gpu, size, directional, entries);
         }
-        count + directional.len()
+        let local = self.in_view.iter().filter(|four| !four.is_decal).map(|four| four.lanes.count_ones() as usize);
+        local.sum::<usize>() + directional.len()
     }
 
     /// Returns the depths that they span.
@@ -200,7 +249,7 @@ impl LightClusters {
         let (axes, eye) = (camera.relative_from_view, camera.eye());
         let (mut nearest, mut farthest) = (Vec4::MAX, Vec4::splat(camera.near));
         self.in_view.clear();
-        for (reaches, first_slot) in lights.local(exposure).zip((0..).step_by(4)) {
+        let mut test = |reaches: FourSpheres, first_slot, is_decal| {
             let radius = reaches.radius;
             let is_in_view = camera.cull.frustum.intersects_each(reaches) & radius.cmpne(Vec4::ZERO);
             if is_in_view.any() {
@@ -213,9 +262,13 @@ impl LightClusters {
                     reaches: FourSpheres { x, y, z, radius },
                     first_slot,
                     lanes: is_in_view.bitmask(),
+                    is_decal,
                 });
             }
-        }
+        };
+        lights.local(exposure).zip((0..).step_by(4)).for_each(|(reaches, first_slot)| test(reaches, first_slot, false));
+        let decals = self.decal_bounds.as_chunks().0.iter().zip((0..).step_by(4));
+        decals.for_each(|(&bounds, first_slot)| test(FourSpheres::new(bounds), first_slot, true));
         let farthest = farthest.max_element();
         (nearest.min_element().clamp(camera.near, farthest), farthest)
     }
@@ -226,7 +279,7 @@ impl LightClusters {
         let (scale, near_plane) = (middle / camera.half_extent * Vec2::new(1.0, -1.0), Vec4::splat(camera.near));
         let mut entries = 0;
         self.boxes.clear();
-        for &InView { reaches: FourSpheres { x, y, z, radius }, first_slot, lanes } in &self.in_view {
+        for &InView { reaches: FourSpheres { x, y, z, radius }, first_slot, lanes, is_decal } in &self.in_view {
             let (near, far) = ((z - radius).max(near_plane), (z + radius).max(near_plane));
             // A side of the box around each sphere, at whichever depth puts it farthest out.
             let side = |center: Vec4, outward: f32| {
@@ -237,8 +290,8 @@ impl LightClusters {
             let column = |outward| tiles_at(side(x, outward) * scale.x + middle.x, grid.size.x);
             let row = |outward| tiles_at(side(y, outward) * scale.y + middle.y, grid.size.y);
             let (left, top) = (column(-1.0), row(1.0));
-            let ranges =
-                [(left, column(1.0).max(left)), (top, row(-1.0).max(top)), (grid.slices_at(near), grid.slices_at(far))];
+            let slice = |depths| grid.slices_at(depths) + if is_decal { grid.size.z } else { 0 };
+            let ranges = [(left, column(1.0).max(left)), (top, row(-1.0).max(top)), (slice(near), slice(far))];
             for lane in (0..4).filter(|lane| lanes >> lane & 1 == 1) {
                 let range = |axis: usize| [ranges[axis].0[lane] as u16, ranges[axis].1[lane] as u16];
                 let light = LightBox { light: first_slot + lane as u32, ranges: [range(0), range(1), range(2)] };
@@ -249,11 +302,12 @@ impl LightClusters {
         entries
     }
 
-    fn list_on_cpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {
+    /// `size` counts the slices of both grids.
+    fn list_on_cpu(&mut self, gpu: &mut Gpu, size: UVec3, directional: &[u32], entries: usize) {
         let (ranges, lists) = (&mut self.cpu_ranges, &mut self.cpu_lists);
         ranges.clear();
-        ranges.resize(grid.clusters(), [0; 2]);
-        self.boxes.iter().for_each(|light| light.for_each_cluster(grid.size, |cluster| ranges[cluster][1] += 1));
+        ranges.resize(size.element_product() as usize, [0; 2]);
+        self.boxes.iter().for_each(|light| light.for_each_cluster(size, |cluster| ranges[cluster][1] += 1));
         let mut end = directional.len() as u32;
         for range in ranges.iter_mut() {
             end += std::mem::replace(range, [end, 0])[1];
@@ -262,7 +316,7 @@ impl LightClusters {
         lists.extend(directional);
         lists.resize(directional.len() + entries, 0);
         for light in &self.boxes {
-            light.for_each_cluster(grid.size, |cluster| {
+            light.for_each_cluster(size, |cluster| {
                 let [start, length] = &mut ranges[cluster];
                 lists[(*start + *length) as usize] = light.light;
                 *length += 1;
@@ -272,23 +326,23 @@ impl LightClusters {
         self.lists.upload(gpu, lists);
     }
 
-    fn list_on_gpu(&mut self, gpu: &mut Gpu, grid: &Grid, directional: &[u32], entries: usize) {
+    fn list_on_gpu(&mut self, gpu: &mut Gpu, size: UVec3, directional: &[u32], entries: usize) {
         let box_count = self.boxes.len() as u32;
         gpu.write(
             &self.job,
             0,
-            &[JobUniform { size: grid.size, box_count, first_entry: grid.directional_count, padding: [0; 3] }],
+            &[JobUniform { size, box_count, first_entry: directional.len() as u32, padding: [0; 3] }],
         );
         self.box_buffer.upload(gpu, &self.boxes);
         self.lists.reserve(gpu, (directional.len() + entries) * 4);
         gpu.write(self.lists.raw(), 0, directional);
-        let range_bytes = (grid.clusters() + 1) * 8;
+        let range_bytes = (size.element_product() as usize + 1) * 8;
         self.ranges.reserve(gpu, range_bytes);
         gpu.encoder.clear_buffer(self.ranges.raw(), 0, Some(range_bytes as u64));
 
         let (job, ranges) = ((0, Binding::Buffer(&self.job)), (1, self.ranges.bound()));
         let (boxes, lists) = ((2, self.box_buffer.bound()), (3, self.lists.bound()));
-        let cluster_groups = (grid.clusters() as u32).div_ceil(WORKGROUP);
+        let cluster_groups = size.element_product().div_ceil(WORKGROUP);
         let steps: [(&[_], u32); 4] = [
             (&[job, ranges, boxes], box_count),
             (&[job, ranges], cluster_groups),

@@ -1,9 +1,12 @@
 //! One file or folder for each pass. No pass uses another: they meet only in the resources that they declare.
 
 pub mod accumulation;
+pub mod auto_exposure;
 pub mod bloom;
 pub mod debug_lines;
 pub mod depth_normals;
+pub mod depth_of_field;
+pub mod effects;
 pub mod forward;
 pub mod gtao;
 pub mod ids;

@@ -57,7 +57,7 @@ impl Pass for ReflectiveShadowMaps {
         let Some(Accumulation { sample, bounds }) = view.accumulation else { return };
         context.gpu.mark("reflective shadow maps");
         self.pipelines.prepare(MeshPass::ReflectiveShadow, &context.meshes);
-        let lighting = self.lighting.bind(context, None);
+        let lighting = self.lighting.bind(context);
         let size = UVec2::new(COLUMNS, MAPS as u32 / COLUMNS) * SIZE;
         let [atlas, depth] = [DATA_FORMAT, DEPTH_FORMAT].map(|format| {
             context.frame.create_target(context.gpu, TextureDesc::drawn("reflective shadow maps", size, format))

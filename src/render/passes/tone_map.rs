@@ -14,6 +14,7 @@ use crate::{
 };
 
 pub static SHADER: Shader = shader!("common/math", "common/fullscreen", "passes/tone_map");
+pub static GRADED: Shader = shader!("common/math", "common/fullscreen", "passes/tone_map", "passes/color_grading");
 
 /// Twin of `ToneMap` in `shaders/passes/tone_map.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,10 +42,15 @@ impl Pass for ToneMap {
         Self { uniform: gpu.uniform::<ToneMapUniform>("tone map"), draw: FullscreenDraw::default(), had_blending: None }
     }
 
-    fn record(&mut self, PassContext { gpu, view, camera, frame, meshes, shared, .. }: &mut PassContext<'_>) {
+    fn record(
+        &mut self,
+        PassContext { gpu, view, camera, frame, meshes, resources, shared, .. }: &mut PassContext<'_>,
+    ) {
         gpu.mark("tone map");
         let (backdrop, surfaces) = (backdrop(view), meshes.scene.batches.surfaces());
-        let has_blending = backdrop.w > 0.0 && surfaces.iter().any(|surface| surface.blending == Blending::Blended);
+        let covers_backdrop = view.fog.is_some() || !view.effects.is_empty();
+        let has_blending = backdrop.w > 0.0
+            && (covers_backdrop || surfaces.iter().any(|surface| surface.blending == Blending::Blended));
         let samples = if view.msaa { 4.0 } else { 1.0 };
         gpu.write(&self.uniform, 0, &[ToneMapUniform { backdrop, bloom: view.bloom, samples, padding: [0.0; 2] }]);
         let (color, target) = (frame.texture(Resource::HdrColor), frame.texture(Resource::Picture));
@@ -55,7 +61,10 @@ impl Pass for ToneMap {
             ToneMapping::Aces => 2,
             ToneMapping::Agx => 3,
         };
-        let program = fullscreen_program(&SHADER, "fullscreen_fragment")
+        let lut = view.color_grading.as_ref().and_then(|lut| resources.view_assets.lut(lut));
+        let (shader, fragment) =
+            if lut.is_some() { (&GRADED, "graded_fragment") } else { (&SHADER, "fullscreen_fragment") };
+        let program = fullscreen_program(shader, fragment)
             .with_constant("CURVE", curve)
             .with_constant("ENCODES", !format.is_srgb())
             .with_constant("BLOOMS", bloom.is_some())
@@ -79,7 +88,8 @@ impl Pass for ToneMap {
             (1, Binding::Texture(&color)),
             (2, bloom.unwrap_or(Binding::Texture(&color))),
             (3, Binding::Sampler(&shared.sampler)),
+            (4, Binding::Buffer(lut.unwrap_or(&self.uniform))),
         ];
-        self.draw.draw(gpu, desc(has_blending), &bindings, &target);
+        self.draw.draw(gpu, desc(has_blending), &bindings[..4 + usize::from(lut.is_some())], &target);
     }
 }

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::Shader;
+use super::{Shader, Source};
 
 /// One variant of a shader.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
-    pub shader: &'static Shader,
+    pub source: Source,
     /// Of the vertex or compute stage.
     pub entry_point: &'static str,
     pub fragment: Option<&'static str>,
@@ -16,8 +16,8 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(shader: &'static Shader, entry_point: &'static str, fragment: Option<&'static str>) -> Self {
-        Self { shader, entry_point, fragment, constants: SmallVec::new() }
+    pub fn new(source: impl Into<Source>, entry_point: &'static str, fragment: Option<&'static str>) -> Self {
+        Self { source: source.into(), entry_point, fragment, constants: SmallVec::new() }
     }
 
     pub fn with_constant(mut self, name: &'static str, value: impl Into<u32>) -> Self {

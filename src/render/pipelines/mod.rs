@@ -8,8 +8,10 @@ mod desc;
 mod pipeline;
 mod registry;
 mod shader;
+mod user_shader;
 
 pub(super) use desc::{DepthState, Kernel, PipelineDesc, Program, RenderState};
 pub(super) use pipeline::{Built, Pipeline};
 pub(super) use registry::{PipelineSlot, Pipelines};
-pub(super) use shader::{Module, Shader, shader};
+pub(super) use shader::{Module, Shader, Source, shader};
+pub(super) use user_shader::{UserShader, UserShaders};

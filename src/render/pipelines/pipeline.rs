@@ -52,6 +52,14 @@ impl Entry {
         Self { desc, module, outcome: OnceLock::new(), is_queued: false.into(), is_reported: false.into() }
     }
 
+    pub fn has_user_shader(&self) -> bool {
+        self.desc.program.source.user.is_some()
+    }
+
+    pub fn has_refused_shader(&self) -> bool {
+        self.desc.program.source.user.as_ref().is_some_and(|user| user.is_refused())
+    }
+
     /// Builds it, or waits for the thread that is doing so. Its own error scopes keep a failure out of the frame's.
     pub(super) fn build(&self, device: &wgpu::Device) -> &Result<Built, Fault> {
         self.outcome.get_or_init(|| {
@@ -64,8 +72,8 @@ impl Entry {
         let PipelineDesc { program, state } = &self.desc;
         let module = self.module.get_or_init(|| {
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some(program.shader.label()),
-                source: wgpu::ShaderSource::Wgsl(program.shader.source().into()),
+                label: Some(program.source.label()),
+                source: wgpu::ShaderSource::Wgsl(program.source.text().into()),
             })
         });
         let constants: Vec<_> = program.constants.iter().map(|&(name, value)| (name, value.into())).collect();
@@ -94,7 +102,7 @@ impl Entry {
         state: &RenderState,
     ) -> wgpu::RenderPipeline {
         let program = &self.desc.program;
-        let label = Some(program.shader.label());
+        let label = Some(program.source.label());
         let layout = state.bind_groups.as_ref().map(|groups| {
             let bind_group_layouts = &groups.iter().map(Option::as_ref).collect::<Vec<_>>();
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

@@ -6,7 +6,7 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use super::{
-    Built, Pipeline, PipelineDesc, Shader,
+    Built, Pipeline, PipelineDesc, Source, UserShaders,
     compile_thread::CompileThread,
     pipeline::{Entry, SharedModule},
 };
@@ -24,14 +24,17 @@ pub struct Pipelines {
     pub may_defer: bool,
     /// How many pipelines this frame has waited for.
     pub awaited: u64,
+    /// How many times this frame has gone on without one that was being built.
+    pub deferred: u64,
+    pub user_shaders: UserShaders,
     /// Declared before the entries, so that it has stopped when they are dropped.
     compile_thread: Option<CompileThread>,
     device: wgpu::Device,
     /// Each with the number of frames for which it has had no user.
     entries: FxHashMap<PipelineDesc, (Pipeline, u32)>,
-    modules: FxHashMap<&'static Shader, Weak<SharedModule>>,
+    modules: FxHashMap<Source, Weak<SharedModule>>,
     /// The pipelines that this frame found to have failed.
-    failures: Vec<(&'static str, Fault)>,
+    failures: Vec<(Source, Fault)>,
 }
 
 impl Pipelines {
@@ -39,6 +42,8 @@ impl Pipelines {
         Self {
             may_defer: false,
             awaited: 0,
+            deferred: 0,
+            user_shaders: UserShaders::default(),
             compile_thread: caps.avoids_hitches.then(|| CompileThread::start(device.clone())).flatten(),
             device: device.clone(),
             entries: FxHashMap::default(),
@@ -54,12 +59,18 @@ impl Pipelines {
     /// Returns a handle to the pipeline of this description. It does not build it.
     pub fn acquire(&mut self, desc: PipelineDesc) -> Pipeline {
         let (pipeline, _) = self.entries.entry(desc).or_insert_with_key(|desc| {
-            let shared = self.modules.entry(desc.program.shader).or_default();
+            let shared = self.modules.entry(desc.program.source.clone()).or_default();
             let module = shared.upgrade().unwrap_or_default();
             *shared = Arc::downgrade(&module);
             (Arc::new(Entry::new(desc.clone(), module)), 0)
         });
         pipeline.clone()
+    }
+
+    /// The pipeline of this description, if it has been built.
+    pub fn find_built(&self, desc: &PipelineDesc) -> Option<Pipeline> {
+        let (pipeline, _) = self.entries.get(desc)?;
+        pipeline.outcome.get().is_some_and(Result::is_ok).then(|| pipeline.clone())
     }
 
     /// Has the compile thread build a pipeline. Returns whether there is such a thread.
@@ -77,8 +88,10 @@ impl Pipelines {
         let outcome = pipeline.build(&self.device).as_ref();
         if let Err(fault) = outcome
             && !pipeline.is_reported.swap(true, Ordering::Relaxed)
+            && pipeline.desc.program.source.user.as_ref().is_none_or(|user| user.refuse())
         {
-            self.failures.push((pipeline.desc.program.shader.label(), fault.clone()));
+            self.user_shaders.refusals += u64::from(pipeline.desc.program.source.user.is_some());
+            self.failures.push((pipeline.desc.program.source.clone(), fault.clone()));
         }
         outcome.ok()
     }
@@ -86,6 +99,7 @@ impl Pipelines {
     /// As [`wait`](Self::wait), but in a frame that may defer, it leaves the building to the compile thread.
     pub fn poll<'a>(&mut self, pipeline: &'a Pipeline) -> Poll<Option<&'a Built>> {
         if pipeline.outcome.get().is_none() && self.may_defer && self.prewarm(pipeline) {
+            self.deferred += 1;
             return Poll::Pending;
         }
         Poll::Ready(self.wait(pipeline))
@@ -93,13 +107,22 @@ impl Pipelines {
 
     /// Frees unused pipelines, and reports those that the device refused. A lost or full device fails the whole frame.
     pub fn end_frame(&mut self, errors: &mut Vec<SceneError>) -> Result<(), Fault> {
-        self.entries.retain(|_, (pipeline, idle_frames)| {
+        let count = self.entries.len();
+        self.entries.retain(|desc, (pipeline, idle_frames)| {
             *idle_frames = if Arc::strong_count(pipeline) > 1 { 0 } else { *idle_frames + 1 };
-            *idle_frames <= GRACE_FRAMES
+            let is_orphan = desc.program.source.user.as_ref().is_some_and(|user| user.is_dropped());
+            *idle_frames <= if is_orphan { 0 } else { GRACE_FRAMES }
         });
-        self.failures.drain(..).try_for_each(|(shader, fault)| {
+        if self.entries.len() < count {
+            self.modules.retain(|_, module| module.strong_count() > 0);
+        }
+        self.user_shaders.free_dropped();
+        self.failures.drain(..).try_for_each(|(source, fault)| {
             let Fault::Refused(why) = fault else { return Err(fault) };
-            errors.push(SceneError::PipelineFailed { shader: shader.into(), why });
+            errors.push(match &source.user {
+                Some(user) => SceneError::ShaderRefused { shader: user.name.clone(), why },
+                None => SceneError::PipelineFailed { shader: source.label().into(), why },
+            });
             Ok(())
         })
     }

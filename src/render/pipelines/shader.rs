@@ -1,4 +1,11 @@
-use std::hash::{Hash, Hasher};
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::UserShader;
 
 /// One file of `shaders/`.
 #[derive(Debug)]
@@ -29,13 +36,32 @@ macro_rules! shader {
 }
 pub(in crate::render) use shader;
 
-impl Shader {
-    pub fn label(&self) -> &'static str {
-        self.modules.last().map_or("", |module| module.path)
+/// All the text of one shader module.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Source {
+    /// The last one names it.
+    pub parts: SmallVec<[&'static Shader; 1]>,
+    pub user: Option<Arc<UserShader>>,
+}
+
+impl Source {
+    pub fn modules(&self) -> impl DoubleEndedIterator<Item = &'static Module> {
+        self.parts.iter().flat_map(|part| part.modules)
     }
 
-    pub fn source(&self) -> String {
-        self.modules.iter().map(|module| module.source).collect()
+    pub fn label(&self) -> &'static str {
+        self.modules().next_back().map_or("", |module| module.path)
+    }
+
+    /// A user's comes first, since it may start with directives.
+    pub fn text(&self) -> String {
+        self.user.iter().map(|user| &*user.text).chain(self.modules().map(|module| module.source)).collect()
+    }
+}
+
+impl From<&'static Shader> for Source {
+    fn from(shader: &'static Shader) -> Self {
+        Self { parts: smallvec![shader], user: None }
     }
 }
 

@@ -1,78 +1,20 @@
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::{
     cache::Cache,
     edits::Edits,
-    material_uniform::{CORE, MaterialUniforms, SHARED, UniformSlot, is_same},
+    material_uniform::{MaterialUniforms, UniformSlot, blocks_of},
+    material_variant::{MaterialVariant, variant_of},
     texture::Textures,
 };
 use crate::{
-    asset::{AlphaMode, Material, SLOTS, Sampler, TextureSlot},
+    asset::{Material, Sampler, Shader, Texture, TextureSlot, Uses},
     command::{Feedback, SceneError},
     render::{
         gpu::{Binding, Gpu, bind_group},
-        shading::{Blending, Detail, Layers, Layouts},
+        shading::{Blending, Layouts},
     },
 };
-
-/// From this alpha on, a blended surface writes depth. Twin of the constant in `mesh_fragment.wgsl`.
-const SOLID_ALPHA: f32 = 0.98;
-
-/// The part of a material that draw commands depend on. Any other change is only an upload.
-#[derive(Clone, Copy, PartialEq)]
-pub struct MaterialVariant {
-    pub blending: Blending,
-    /// The least that it needs of a vertex.
-    pub detail: Detail,
-    pub layers: Layers,
-    /// Whether it has any core texture but the base colour's.
-    pub is_mapped: bool,
-    pub is_unlit: bool,
-    pub is_double_sided: bool,
-    /// Whether it is blended, but with a factor that lets its alpha be 1.
-    pub may_be_solid: bool,
-    pub stroke_width: f32,
-}
-
-type BoundTextures<'a> = SmallVec<[Option<&'a TextureSlot>; SLOTS]>;
-
-/// Returns a material's variant, and the textures that this binds.
-fn variant_of<'a>(material: &'a Material, errors: &mut Vec<SceneError>) -> (MaterialVariant, BoundTextures<'a>) {
-    let all = material.slots();
-    let mut slots = BoundTextures::from_slice(&all[..CORE]);
-    for slot in all[CORE..].iter().flatten().filter(|_| !material.unlit) {
-        if !slots[CORE..].iter().flatten().any(|other| is_same(slot, other)) {
-            slots.push(Some(slot));
-        }
-    }
-    if slots.len() > CORE + SHARED {
-        errors.push(SceneError::TooManyTextures { textures: slots.len() - CORE, limit: SHARED });
-    }
-    let (layers, is_stroke) = (Layers::of(material, (slots.len() - CORE).min(SHARED)), material.stroke_width > 0.0);
-    let variant = MaterialVariant {
-        blending: match material.alpha_mode {
-            AlphaMode::Mask(_) if !is_stroke => Blending::Masked,
-            AlphaMode::Blend => Blending::Blended,
-            _ => Blending::Opaque,
-        },
-        detail: match material.alpha_mode {
-            _ if is_stroke => Detail::Plain,
-            _ if layers != Layers::default() => Detail::Layered,
-            AlphaMode::Opaque | AlphaMode::Blend if slots.iter().all(Option::is_none) => Detail::Plain,
-            _ => Detail::Textured,
-        },
-        layers,
-        is_mapped: all[1..CORE].iter().any(Option::is_some),
-        is_unlit: material.unlit,
-        is_double_sided: material.double_sided,
-        may_be_solid: material.alpha_mode == AlphaMode::Blend && material.base_color.w >= SOLID_ALPHA,
-        stroke_width: material.stroke_width.max(0.0),
-    };
-    slots.resize(variant.detail.bound_textures(), None);
-    (variant, slots)
-}
 
 pub struct GpuMaterial {
     pub variant: MaterialVariant,
@@ -80,6 +22,10 @@ pub struct GpuMaterial {
     pub bindings: Option<wgpu::BindGroup>,
     /// Whether it is bound to a placeholder for one of its textures.
     pub has_placeholder: bool,
+    /// What it was before its shader was replaced. That is drawn until the new one's pipelines are built.
+    pub previous: Option<Box<Self>>,
+    /// Held for the sake of its pipelines, which are freed with it.
+    _shader: Option<Arc<Shader>>,
     uniform: UniformSlot,
     textures: Vec<(Option<u32>, Sampler)>,
 }
@@ -98,6 +44,10 @@ pub struct Materials {
     uniforms: MaterialUniforms,
     /// Those that need a new bind group, now or when their textures are uploaded. A key may have been released since.
     unbound: Vec<u32>,
+    /// Those that have a previous state. A key may have been released since.
+    swapping: Vec<u32>,
+    /// Advances when anything that a user's shader may read of a material changes.
+    pub shader_revision: u64,
 }
 
 impl Materials {
@@ -108,6 +58,8 @@ impl Materials {
             edits: Edits::default(),
             uniforms: MaterialUniforms::default(),
             unbound: Vec::new(),
+            swapping: Vec::new(),
+            shader_revision: 0,
         }
     }
 
@@ -122,8 +74,8 @@ impl Materials {
             return key;
         }
         let values = self.edits.get(material).unwrap_or(material).clone();
-        let (variant, slots) = variant_of(&values, errors);
-        let copy = self.create(gpu, layouts, variant, &slots, errors);
+        let (variant, slots) = variant_of(&values, &mut gpu.pipelines.user_shaders, errors);
+        let copy = self.create(gpu, layouts, &values, variant, &slots, errors);
         self.uniforms.write(&copy.uniform, &values, &slots);
         let key = self.held.insert(material, copy);
         self.unbound.push(key);
@@ -134,6 +86,7 @@ impl Materials {
         &mut self,
         gpu: &mut Gpu,
         layouts: &Layouts,
+        values: &Material,
         variant: MaterialVariant,
         slots: &[Option<&TextureSlot>],
         errors: &mut Vec<SceneError>,
@@ -143,8 +96,9 @@ impl Materials {
             (key, slot.map_or_else(Sampler::default, |slot| slot.sampler))
         });
         let textures = textures.collect();
-        let uniform = self.uniforms.allocate(gpu, layouts, !slots.is_empty());
-        GpuMaterial { variant, bindings: None, has_placeholder: true, uniform, textures }
+        let uniform = self.uniforms.allocate(gpu, layouts, blocks_of(values, !slots.is_empty()));
+        let _shader = values.shader.as_ref().map(|instance| instance.shader().clone());
+        GpuMaterial { variant, bindings: None, has_placeholder: true, previous: None, _shader, uniform, textures }
     }
 
     /// Returns the material's key if the batches that use it must be refreshed: its variant or its mask has changed.
@@ -160,20 +114,31 @@ impl Materials {
         feedback.replaced_materials.push(std::mem::replace(current, values.clone()));
         let errors = &mut feedback.errors;
         let key = self.held.key_of(material)?;
-        let ((variant, slots), old) = (variant_of(values, errors), &self.held[key]);
-        let affects_batches = variant != old.variant || variant.blending == Blending::Masked;
+        let ((variant, slots), old) = (variant_of(values, &mut gpu.pipelines.user_shaders, errors), &self.held[key]);
+        let (surface, is_swapped) = (variant.surface, variant.surface.shader != old.variant.surface.shader);
+        // The shadows of a shader's mask follow the revision instead, which costs nothing for each instance.
+        let affects_batches =
+            variant != old.variant || (surface.blending == Blending::Masked && !surface.uses(Uses::SURFACE));
+        self.shader_revision += u64::from(surface.shader.is_some());
         let bound = slots.iter().map(|slot| {
             slot.map_or((None, Sampler::default()), |slot| (self.textures.key_of(&slot.texture), slot.sampler))
         });
         // A texture that is not held yet has no key either.
         let has_same_textures = bound.eq(old.textures.iter().copied())
             && slots.iter().zip(&old.textures).all(|(slot, (key, _))| slot.is_some() == key.is_some());
-        if has_same_textures {
+        if has_same_textures && !is_swapped && old.uniform.block_count() == blocks_of(values, !slots.is_empty()) {
             self.held[key].variant = variant;
         } else {
-            let new = self.create(gpu, layouts, variant, &slots, errors);
-            let old = std::mem::replace(&mut self.held[key], new);
-            self.destroy(old);
+            let new = self.create(gpu, layouts, values, variant, &slots, errors);
+            let mut old = std::mem::replace(&mut self.held[key], new);
+            // One that has a previous state of its own has never been ready.
+            if old.previous.is_none() && is_swapped && old.bindings.is_some() && gpu.caps.avoids_hitches {
+                self.held[key].previous = Some(old.into());
+                self.swapping.push(key);
+            } else {
+                self.held[key].previous = old.previous.take();
+                self.destroy(old);
+            }
             self.unbound.push(key);
         }
         self.uniforms.write(&self.held[key].uniform, values, &slots);
@@ -182,6 +147,7 @@ impl Materials {
 
     /// After a texture's update: rebinds its users if it was replaced, and lists those whose mask may have changed.
     pub(super) fn texture_changed(&mut self, texture: u32, is_replaced: bool, masked: &mut Vec<u32>) {
+        self.shader_revision += 1;
         let users =
             self.held.iter_mut().filter(|(_, material)| material.textures.iter().any(|(key, _)| *key == Some(texture)));
         for (key, material) in users {
@@ -189,7 +155,7 @@ impl Materials {
                 (material.bindings, material.has_placeholder) = (None, true);
                 self.unbound.push(key);
             }
-            masked.extend((material.variant.blending == Blending::Masked).then_some(key));
+            masked.extend((material.variant.surface.blending == Blending::Masked).then_some(key));
         }
     }
 
@@ -197,6 +163,40 @@ impl Materials {
     pub(super) fn flush(&mut self, gpu: &mut Gpu, layouts: &Layouts, has_budget: bool, errors: &mut Vec<SceneError>) {
         self.uniforms.flush(gpu);
         self.textures.upload(gpu, has_budget, errors);
+        self.bind(gpu, layouts);
+    }
+
+    /// Has a texture show a picture, unless it has this revision of it already.
+    pub(super) fn copy_to_texture(
+        &mut self,
+        gpu: &mut Gpu,
+        layouts: &Layouts,
+        texture: &Arc<Texture>,
+        picture: (&wgpu::TextureView, u64),
+        errors: &mut Vec<SceneError>,
+    ) {
+        if let Some(key) = self.textures.copy_picture(gpu, texture, picture, errors) {
+            self.texture_changed(key, true, &mut Vec::new());
+            self.bind(gpu, layouts);
+        }
+    }
+
+    /// Has a texture show its own texels again, from the next flush on.
+    pub(super) fn restore_texture(&mut self, gpu: &mut Gpu, texture: &Arc<Texture>, errors: &mut Vec<SceneError>) {
+        if let Some(key) = self.textures.restore(gpu, texture, errors) {
+            self.texture_changed(key, true, &mut Vec::new());
+        }
+    }
+
+    /// Drops every previous state. Call it after a frame that has drawn with no pipeline missing.
+    pub fn finish_swaps(&mut self) {
+        while let Some(key) = self.swapping.pop() {
+            let previous = self.held.get_mut(key).and_then(|material| material.previous.take());
+            previous.into_iter().for_each(|previous| self.destroy(*previous));
+        }
+    }
+
+    fn bind(&mut self, gpu: &Gpu, layouts: &Layouts) {
         self.unbound.retain(|&key| {
             let Some(material) = self.held.get_mut(key).filter(|material| material.has_placeholder) else {
                 return false;
@@ -214,7 +214,8 @@ impl Materials {
                 });
                 let bindings: Vec<_> =
                     (0..).zip([self.uniforms.binding(&material.uniform)].into_iter().chain(textures)).collect();
-                material.bindings = Some(bind_group(&gpu.device, layouts.material(material.variant.detail), &bindings));
+                material.bindings =
+                    Some(bind_group(&gpu.device, layouts.material(material.variant.surface.detail), &bindings));
             }
             material.has_placeholder
         });
@@ -227,6 +228,7 @@ impl Materials {
     }
 
     fn destroy(&mut self, material: GpuMaterial) {
+        material.previous.into_iter().for_each(|previous| self.destroy(*previous));
         self.uniforms.free(material.uniform);
         material.textures.into_iter().filter_map(|(key, _)| key).for_each(|texture| self.textures.release(texture));
     }

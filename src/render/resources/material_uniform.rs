@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use range_alloc::RangeAllocator;
 
 use crate::{
-    asset::{AlphaMode, Material, TextureSlot},
+    asset::{AlphaMode, MAX_PARAM_BYTES, MAX_SHADER_TEXTURES, Material, ShaderInstance, TextureSlot},
     render::{
         gpu::{Binding, Gpu, GpuArray, bind_group},
         shading::{Detail, Layouts},
@@ -24,9 +24,27 @@ const ANISOTROPY_SLOT: usize = 13;
 type Block = [u32; 64];
 
 const PAGE_BLOCKS: u32 = 1024;
-const UNIFORM_BYTES: usize = size_of::<Factors>() + size_of::<TextureTransforms>();
-const TEXTURED_BLOCKS: u32 = UNIFORM_BYTES.div_ceil(size_of::<Block>()) as u32;
-const _: () = assert!(size_of::<Factors>() <= size_of::<Block>());
+/// A user's shader's parameters follow the rest.
+const PARAMS_AT: usize = size_of::<Factors>() + size_of::<TextureTransforms>();
+const UNIFORM_BYTES: usize = PARAMS_AT + MAX_PARAM_BYTES;
+const _: () = assert!(PARAMS_AT.is_multiple_of(16) && MAX_SHADER_TEXTURES <= SHARED);
+
+const fn blocks_for(bytes: usize) -> u32 {
+    bytes.div_ceil(size_of::<Block>()) as u32
+}
+
+/// The blocks that a material takes. Its binding overlaps the next materials, which its shaders never read.
+pub(super) fn blocks_of(material: &Material, is_textured: bool) -> u32 {
+    match params_of(material).len() {
+        0 if is_textured => blocks_for(PARAMS_AT),
+        0 => blocks_for(size_of::<Factors>()),
+        bytes => blocks_for(PARAMS_AT + bytes),
+    }
+}
+
+fn params_of(material: &Material) -> &[u8] {
+    material.shader.as_ref().map_or(&[], ShaderInstance::param_bytes)
+}
 
 /// Where a material's uniform is.
 #[derive(Clone)]
@@ -36,6 +54,10 @@ pub(super) struct UniformSlot {
 }
 
 impl UniformSlot {
+    pub fn block_count(&self) -> u32 {
+        self.blocks.end - self.blocks.start
+    }
+
     pub fn offset(&self) -> u32 {
         self.blocks.start * size_of::<Block>() as u32
     }
@@ -55,20 +77,18 @@ pub(super) struct MaterialUniforms {
 }
 
 impl MaterialUniforms {
-    /// An untextured material takes only its factors. Its binding overlaps the next materials, which its shaders never read.
-    pub fn allocate(&mut self, gpu: &Gpu, layouts: &Layouts, is_textured: bool) -> UniformSlot {
-        let count = if is_textured { TEXTURED_BLOCKS } else { 1 };
+    pub fn allocate(&mut self, gpu: &Gpu, layouts: &Layouts, count: u32) -> UniformSlot {
         let mut pages = self.pages.iter_mut().enumerate();
         if let Some(slot) =
             pages.find_map(|(page, own)| Some(UniformSlot { page, blocks: own.free.allocate_range(count).ok()? }))
         {
             return slot;
         }
-        let blocks = GpuArray::uniforms(gpu, "materials", (PAGE_BLOCKS + TEXTURED_BLOCKS) as usize);
+        let blocks = GpuArray::uniforms(gpu, "materials", (PAGE_BLOCKS + blocks_for(UNIFORM_BYTES)) as usize);
         let binding = (0, Binding::Dynamic(blocks.raw(), UNIFORM_BYTES as u64));
         let bindings = bind_group(&gpu.device, layouts.material(Detail::Plain), &[binding]);
         self.pages.push(UniformPage { blocks, free: RangeAllocator::new(0..PAGE_BLOCKS), bindings });
-        self.allocate(gpu, layouts, is_textured)
+        self.allocate(gpu, layouts, count)
     }
 
     pub fn free(&mut self, slot: UniformSlot) {
@@ -83,6 +103,9 @@ impl MaterialUniforms {
         if !textures.is_empty() {
             rest[..size_of::<TextureTransforms>()]
                 .copy_from_slice(bytemuck::bytes_of(&TextureTransforms::new(material, textures)));
+        }
+        if let params @ [_, ..] = params_of(material) {
+            rest[size_of::<TextureTransforms>()..][..params.len()].copy_from_slice(params);
         }
     }
 
@@ -111,7 +134,8 @@ struct Factors {
     normal_scale: f32,
     occlusion_strength: f32,
     stroke_width: f32,
-    padding: [f32; 3],
+    depth_fade: f32,
+    padding: [f32; 2],
     layers: LayersUniform,
 }
 
@@ -182,7 +206,8 @@ impl Factors {
             normal_scale: if material.normal_texture.is_some() { material.normal_scale } else { 0.0 },
             occlusion_strength: material.occlusion_strength,
             stroke_width: material.stroke_width,
-            padding: [0.0; 3],
+            depth_fade: material.depth.fade,
+            padding: [0.0; 2],
             layers: LayersUniform::new(material),
         }
     }

@@ -3,7 +3,10 @@
 use glam::UVec2;
 
 use crate::render::{
-    gpu::{Binding, FullscreenDraw, Gpu, begin_pass, color_attachment, fullscreen_program, level_view, size_of_view},
+    gpu::{
+        Binding, FullscreenDraw, Gpu, RESAMPLE, begin_pass, color_attachment, fullscreen_program, level_view,
+        size_of_view,
+    },
     pipelines::{PipelineDesc, RenderState, Shader, shader},
 };
 
@@ -12,13 +15,35 @@ pub static MIPMAP: Shader = shader!("common/math", "common/fullscreen", "passes/
 pub(super) struct MipGenerator {
     levels: Vec<wgpu::TextureView>,
     draws: Vec<FullscreenDraw>,
+    copy: FullscreenDraw,
     weighs_by_alpha: bool,
 }
 
 impl MipGenerator {
     pub fn new(texture: &wgpu::Texture, weighs_by_alpha: bool) -> Self {
         let levels: Vec<_> = (0..texture.mip_level_count()).map(|level| level_view(texture, level)).collect();
-        Self { draws: levels[1..].iter().map(|_| FullscreenDraw::default()).collect(), levels, weighs_by_alpha }
+        Self {
+            draws: levels[1..].iter().map(|_| FullscreenDraw::default()).collect(),
+            copy: FullscreenDraw::default(),
+            levels,
+            weighs_by_alpha,
+        }
+    }
+
+    /// Fills all levels from a picture of the first one's size.
+    pub fn fill_from(&mut self, gpu: &mut Gpu, picture: &wgpu::TextureView, sampler: &wgpu::Sampler) {
+        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+        let format = self.levels[0].texture().format();
+        let decodes = format.is_srgb() && matches!(picture.texture().format(), Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
+        let program = fullscreen_program(&RESAMPLE, if decodes { "decode" } else { "copy" });
+        let bindings = [(0, Binding::Texture(picture)), (1, Binding::Sampler(sampler))];
+        self.copy.draw(
+            gpu,
+            PipelineDesc::render(program, RenderState::with_targets([format])),
+            &bindings,
+            &self.levels[0],
+        );
+        self.generate(gpu, UVec2::ZERO, size_of_view(picture));
     }
 
     /// Redraws the texels of each level that depend on a rectangle of the first.

@@ -3,12 +3,15 @@
 //! Freeing only drops wgpu's handles, and wgpu keeps the memory until the submitted work that uses it has ended.
 
 mod cache;
+mod decal_atlas;
 mod edits;
 mod environment;
 mod equirect;
 mod light_sampling;
+mod live_textures;
 mod material;
 mod material_uniform;
+mod material_variant;
 mod mesh;
 mod mipmaps;
 mod split_sum;
@@ -16,19 +19,26 @@ mod texels;
 mod texture;
 mod turnover;
 mod vertex_packing;
+mod view_assets;
 
+pub(super) use decal_atlas::{DecalAtlas, decal_copy_pipeline};
 #[cfg(test)]
 pub(super) use environment::PREFILTER;
 pub(super) use environment::{Environments, GpuEnvironment};
 use glam::UVec2;
 pub(super) use light_sampling::LightSampler;
-pub(super) use material::{MaterialVariant, Materials};
+pub(super) use live_textures::HostTextures;
+use live_textures::LiveTextures;
+pub(super) use material::{GpuMaterial, Materials};
+pub(super) use material_variant::MaterialVariant;
 pub(super) use mesh::{GpuMesh, Meshes};
 #[cfg(test)]
 pub(super) use mipmaps::MIPMAP;
 use rustc_hash::FxHashMap;
+use view_assets::ViewAssets;
 
 use super::{gpu::Gpu, shading::Layouts};
+use crate::asset::Decal;
 use crate::command::{AssetUpdate, Feedback, FramePacket, FrameStats, MaterialId, MeshId, SceneError, TextureRegion};
 
 /// The keys of the meshes and materials whose update affects the batches that use them, sorted.
@@ -44,6 +54,9 @@ pub struct Resources {
     pub meshes: Meshes,
     pub materials: Materials,
     pub environments: Environments,
+    pub decal_atlas: DecalAtlas,
+    pub view_assets: ViewAssets,
+    pub live: LiveTextures,
     pub split_sum: wgpu::TextureView,
     /// A mesh that the device cannot hold has no entry.
     pub mesh_keys: FxHashMap<MeshId, u32>,
@@ -57,6 +70,9 @@ impl Resources {
             meshes: Meshes::new(gpu, &layouts),
             materials: Materials::new(gpu),
             environments: Environments::new(gpu),
+            decal_atlas: DecalAtlas::default(),
+            view_assets: ViewAssets::default(),
+            live: LiveTextures::default(),
             split_sum: split_sum::split_sum_table(gpu),
             mesh_keys: FxHashMap::default(),
             material_keys: FxHashMap::default(),
@@ -92,10 +108,16 @@ impl Resources {
         }
         changed.meshes.sort_unstable();
         changed.materials.sort_unstable();
+        for (texture, source) in &packet.texture_sources {
+            *self.live.sources.get_or_insert_with(texture, || None) = *source;
+            if source.is_none() {
+                materials.restore_texture(gpu, texture, &mut feedback.errors);
+            }
+        }
     }
 
-    /// The updates that would bring fresh copies of all assets to their current contents.
-    pub fn snapshot_updates(&self) -> impl Iterator<Item = AssetUpdate> {
+    /// Writes the updates that would bring fresh copies of all assets to their current contents.
+    pub fn snapshot_updates(&self, packet: &mut FramePacket) {
         let materials =
             self.materials.edits.iter().map(|(material, values)| AssetUpdate::Material(material, values.clone()));
         let textures = self.materials.textures.edits.iter().map(|(texture, rgba)| {
@@ -105,7 +127,8 @@ impl Resources {
         let meshes = self.meshes.edits.iter().flat_map(|(mesh, updates)| {
             updates.iter().map(move |update| AssetUpdate::Mesh(mesh.clone(), update.clone()))
         });
-        materials.chain(textures).chain(meshes)
+        packet.asset_updates.extend(materials.chain(textures).chain(meshes));
+        packet.texture_sources.extend(self.live.sources.iter().map(|(texture, source)| (texture, *source)));
     }
 
     /// Frees what is kept for assets that only the renderer still knows.
@@ -114,6 +137,7 @@ impl Resources {
         self.meshes.edits.free_unused();
         self.materials.edits.free_unused();
         self.materials.textures.edits.free_unused();
+        self.live.sources.free_unused();
     }
 
     pub fn add(&mut self, gpu: &mut Gpu, packet: &FramePacket, errors: &mut Vec<SceneError>) {
@@ -126,6 +150,28 @@ impl Resources {
         for (id, material) in &packet.new_materials {
             self.material_keys.insert(*id, self.materials.acquire(gpu, &self.layouts, material, errors));
         }
+        self.view_assets.update(gpu, &mut self.materials.textures, packet, errors);
+    }
+
+    /// Returns the keys of a decal's textures, which get a place in the atlas.
+    pub fn acquire_decal_textures(
+        &mut self,
+        gpu: &mut Gpu,
+        decal: &Decal,
+        errors: &mut Vec<SceneError>,
+    ) -> [Option<u32>; 3] {
+        let textures = &mut self.materials.textures;
+        let keys = decal.textures().map(|texture| textures.acquire(gpu, texture?, errors));
+        keys.into_iter().flatten().for_each(|key| self.decal_atlas.add(textures, key));
+        keys
+    }
+
+    pub fn release_decal_textures(&mut self, keys: [Option<u32>; 3]) {
+        keys.into_iter().flatten().for_each(|key| self.decal_atlas.remove(&mut self.materials.textures, key));
+    }
+
+    /// Uploads the materials and textures that the packet has added or changed.
+    pub fn upload(&mut self, gpu: &mut Gpu, packet: &FramePacket, errors: &mut Vec<SceneError>) {
         self.materials.flush(gpu, &self.layouts, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
     }
 
@@ -142,6 +188,6 @@ impl Resources {
         stats.meshes = self.meshes.held.len() as u64;
         stats.materials = self.materials.held.len() as u64;
         stats.textures = self.materials.textures.len() as u64;
-        stats.scene_bytes += self.meshes.bytes() + self.materials.textures.bytes();
+        stats.scene_bytes += self.meshes.bytes() + self.materials.textures.bytes() + self.decal_atlas.bytes();
     }
 }

@@ -11,11 +11,11 @@ use super::{
     turnover::Turnover,
 };
 use crate::{
-    asset::{AlphaMode, ColorSpace, Filter, Sampler, Texture, Wrap},
+    asset::{AlphaMode, ColorSpace, Filter, Sampler, Texture, TextureSlot, Wrap},
     command::{SceneError, TextureRegion},
     render::{
         device::try_allocate,
-        gpu::{Gpu, TextureDesc, default_view, level_view, texture_bytes},
+        gpu::{Gpu, TextureDesc, default_view, level_view, size_of_view, texture_bytes},
     },
 };
 
@@ -32,9 +32,26 @@ struct GpuTexture {
     /// The frame in which it was acquired.
     created: u64,
     skips_budget: bool,
+    /// If it shows a picture in place of its own texels: that picture, and the revision of it that was copied.
+    copied: Option<(wgpu::TextureView, u64)>,
+    /// Advances when its contents change.
+    revision: u64,
 }
 
 impl GpuTexture {
+    fn new(texture: wgpu::Texture) -> Self {
+        Self {
+            texture,
+            view: None,
+            upload: None,
+            mipmaps: None,
+            created: 0,
+            skips_budget: false,
+            copied: None,
+            revision: 0,
+        }
+    }
+
     /// Its texels follow in [`Textures::upload`].
     fn immutable(gpu: &Gpu, texture: &Arc<Texture>, errors: &mut Vec<SceneError>) -> Option<Self> {
         let (UVec2 { x: width, y: height }, limit) = (texture.size(), gpu.caps.material_size);
@@ -52,33 +69,29 @@ impl GpuTexture {
         let desc = TextureDesc { levels: (texture.level_count() - skipped) as u32, ..desc };
         let texture =
             try_allocate(&gpu.device, "a texture", || gpu.texture(desc)).map_err(|error| errors.push(error)).ok()?;
-        Some(Self { texture, view: None, upload: Some(upload), mipmaps: None, created: 0, skips_budget: false })
+        Some(Self { upload: Some(upload), ..Self::new(texture) })
     }
 
-    /// It is uploaded at once, and can be drawn to, for its mipmaps.
-    fn updatable(gpu: &mut Gpu, asset: &Texture, rgba: &[u8]) -> Result<Self, SceneError> {
+    /// An empty one that can be drawn to, for its mipmaps.
+    fn drawable(gpu: &Gpu, asset: &Texture, size: UVec2) -> Result<Self, SceneError> {
         let format = match asset.color_space() {
             ColorSpace::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
             ColorSpace::Linear => wgpu::TextureFormat::Rgba8Unorm,
         };
-        let desc = TextureDesc::sampled("material", asset.size(), format);
-        let desc = TextureDesc {
-            levels: asset.level_count() as u32,
-            usage: desc.usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-            ..desc
-        };
+        let desc = TextureDesc::sampled("material", size, format);
+        let usage = desc.usage | wgpu::TextureUsages::RENDER_ATTACHMENT;
+        let desc = TextureDesc { levels: size.max_element().ilog2() + 1, usage, ..desc };
         let texture = try_allocate(&gpu.device, "a texture", || gpu.texture(desc))?;
-        let mut mipmaps = MipGenerator::new(&texture, asset.alpha_mode() != AlphaMode::Opaque);
-        gpu.write_texture(&texture, 0, rgba);
-        mipmaps.generate(gpu, UVec2::ZERO, asset.size());
-        Ok(Self {
-            view: Some(default_view(&texture)),
-            texture,
-            upload: None,
-            mipmaps: Some(mipmaps),
-            created: 0,
-            skips_budget: false,
-        })
+        let mipmaps = MipGenerator::new(&texture, asset.alpha_mode() != AlphaMode::Opaque);
+        Ok(Self { view: Some(default_view(&texture)), mipmaps: Some(mipmaps), ..Self::new(texture) })
+    }
+
+    /// It is uploaded at once.
+    fn updatable(gpu: &mut Gpu, asset: &Texture, rgba: &[u8]) -> Result<Self, SceneError> {
+        let mut copy = Self::drawable(gpu, asset, asset.size())?;
+        gpu.write_texture(&copy.texture, 0, rgba);
+        copy.mipmaps.iter_mut().for_each(|mipmaps| mipmaps.generate(gpu, UVec2::ZERO, asset.size()));
+        Ok(copy)
     }
 }
 
@@ -120,6 +133,21 @@ impl Textures {
 
     pub(super) fn view(&self, key: Option<u32>) -> &wgpu::TextureView {
         key.and_then(|key| self.held[key].view.as_ref()).unwrap_or(&self.white)
+    }
+
+    /// The view and sampler of an effect's texture, and whether it is still being uploaded.
+    pub fn bound(&self, slot: Option<&TextureSlot>) -> (&wgpu::TextureView, Option<&wgpu::Sampler>, bool) {
+        let key = slot.and_then(|slot| self.key_of(&slot.texture));
+        let sampler = slot.and_then(|slot| self.samplers.get(&slot.sampler));
+        (self.view(key), sampler, key.is_some_and(|key| self.is_uploading(key)))
+    }
+
+    pub(super) fn size(&self, key: u32) -> UVec2 {
+        UVec2::new(self.held[key].texture.width(), self.held[key].texture.height())
+    }
+
+    pub(super) fn revision(&self, key: u32) -> u64 {
+        self.held[key].revision
     }
 
     pub(super) fn key_of(&self, texture: &Arc<Texture>) -> Option<u32> {
@@ -176,16 +204,59 @@ impl Textures {
     ) -> Option<(u32, bool)> {
         self.record_edit(texture, region);
         let key = self.held.key_of(texture)?;
-        if let GpuTexture { texture, mipmaps: Some(mipmaps), .. } = &mut self.held[key] {
-            gpu.write_region(texture, 0, region.origin, region.size, &region.rgba);
-            mipmaps.generate(gpu, region.origin, region.size);
-            return Some((key, false));
+        match &mut self.held[key] {
+            GpuTexture { copied: Some(_), .. } => None,
+            GpuTexture { texture, mipmaps: Some(mipmaps), revision, .. } => {
+                gpu.write_region(texture, 0, region.origin, region.size, &region.rgba);
+                mipmaps.generate(gpu, region.origin, region.size);
+                *revision += 1;
+                Some((key, false))
+            }
+            _ => self.create(gpu, texture, errors).map(|new| (self.replace(key, new), true)),
         }
-        let new = self.create(gpu, texture, errors)?;
+    }
+
+    /// Copies a revision of a picture into a texture, if that is held and does not have it yet. Returns its key if its GPU
+    /// texture had to be replaced.
+    pub(super) fn copy_picture(
+        &mut self,
+        gpu: &mut Gpu,
+        texture: &Arc<Texture>,
+        (picture, revision): (&wgpu::TextureView, u64),
+        errors: &mut Vec<SceneError>,
+    ) -> Option<u32> {
+        let (key, copied) = (self.held.key_of(texture)?, Some((picture.clone(), revision)));
+        let is_replaced = self.held[key].copied.is_none() || self.size(key) != size_of_view(picture);
+        if is_replaced {
+            let new = GpuTexture::drawable(gpu, texture, size_of_view(picture));
+            self.replace(key, new.map_err(|error| errors.push(error)).ok()?);
+        }
+        let sampler = self.sampler(gpu, Sampler::default());
+        let copy = &mut self.held[key];
+        if let Some(mipmaps) = copy.mipmaps.as_mut().filter(|_| copy.copied != copied) {
+            mipmaps.fill_from(gpu, picture, &sampler);
+            (copy.copied, copy.revision) = (copied, copy.revision + 1);
+        }
+        is_replaced.then_some(key)
+    }
+
+    /// Undoes that. Returns the texture's key if its GPU texture had to be replaced.
+    pub(super) fn restore(
+        &mut self,
+        gpu: &mut Gpu,
+        texture: &Arc<Texture>,
+        errors: &mut Vec<SceneError>,
+    ) -> Option<u32> {
+        let key = self.held.key_of(texture).filter(|&key| self.held[key].copied.is_some())?;
+        self.create(gpu, texture, errors).map(|new| self.replace(key, new))
+    }
+
+    fn replace(&mut self, key: u32, new: GpuTexture) -> u32 {
+        let new = GpuTexture { revision: self.held[key].revision + 1, ..new };
         self.bytes += texture_bytes(&new.texture);
         self.bytes -= texture_bytes(&std::mem::replace(&mut self.held[key], new).texture);
         self.uploading.push(key);
-        Some((key, true))
+        key
     }
 
     fn record_edit(&mut self, texture: &Arc<Texture>, TextureRegion { origin, size, rgba }: &TextureRegion) {
@@ -203,10 +274,12 @@ impl Textures {
         self.turnover.end_frame();
         let end = has_budget.then(|| gpu.uploaded() + FRAME_BUDGET);
         self.uploading.retain(|&key| {
-            let Some(GpuTexture { texture, view, upload: slot, skips_budget, .. }) = self.held.get_mut(key) else {
+            let Some(GpuTexture { texture, view, upload: slot, skips_budget, revision, .. }) = self.held.get_mut(key)
+            else {
                 return false;
             };
             let Some(upload) = slot else { return false };
+            let view_before = view.clone();
             match upload.advance(gpu, texture, end.filter(|_| !*skips_budget)) {
                 Progress::UnderWay if view.is_some() => {}
                 Progress::UnderWay => {
@@ -218,6 +291,7 @@ impl Textures {
                     (*view, *slot) = (None, None);
                 }
             }
+            *revision += u64::from(*view != view_before);
             slot.is_some()
         });
     }

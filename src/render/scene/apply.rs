@@ -2,10 +2,11 @@
 
 use super::{
     InstanceInfo, Scene, Scenes,
-    batches::BatchKey,
-    proxies::{AnyProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, Style, runs},
+    batches::{BatchKey, Deformer},
+    proxies::{AnyProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, Style, runs},
 };
 use crate::{
+    asset::ParticleForm,
     command::{Feedback, FramePacket, FrameStats, MaterialId, ProxyId, ProxyKind, SceneError, Template},
     render::{gpu::Gpu, resources::Resources},
 };
@@ -25,6 +26,8 @@ impl Scenes {
         let Feedback { stats, errors, .. } = feedback;
         resources.add(gpu, packet, errors);
         self.remove_proxies(packet, stats);
+        self.apply_decals(gpu, resources, packet, stats, errors);
+        resources.upload(gpu, packet, errors);
         if !self.changed_assets.meshes.is_empty() || !self.changed_assets.materials.is_empty() {
             for (_, scene) in &mut self.scenes {
                 stats.draw_commands_built += scene.refresh_batches(gpu, resources, &self.changed_assets) as u64;
@@ -33,6 +36,8 @@ impl Scenes {
         self.batch_add_primitives(gpu, resources, packet, stats, errors);
         self.add_lights(gpu, packet, stats, errors);
         self.update_proxies(gpu, resources, packet, errors);
+        self.apply_instance_data(packet);
+        self.advance_emitters(gpu, resources, packet, errors);
         stats.updated = (packet.transforms.len()
             + packet.asset_updates.len()
             + packet.origins.len()
@@ -41,6 +46,9 @@ impl Scenes {
             + packet.restyles.len()
             + packet.lights.len()
             + packet.poses.len()
+            + packet.instance_data.len()
+            + packet.decals.len()
+            + packet.emitters.len()
             + packet.instances.len()) as u64;
 
         packet.free_applied_load();
@@ -130,7 +138,11 @@ impl Scenes {
                     let mesh = InstancedMesh::add(scene, owner, style, add.transform.into());
                     Ok(AnyProxy::Instanced(self.proxies.instanced.insert(mesh) as u32))
                 }
-                ProxyKind::Light => unreachable!("lights have a column of their own"),
+                ProxyKind::Emitter => {
+                    let emitter = EmitterProxy::add(gpu, scene, owner, style, &add.transform);
+                    Ok(AnyProxy::Emitter(self.proxies.emitters.insert(emitter) as u32))
+                }
+                ProxyKind::Light | ProxyKind::Decal => unreachable!("they have columns of their own"),
             };
             self.finish_add(add.proxy, style.scene, data, stats, errors);
         }
@@ -147,7 +159,12 @@ impl Scenes {
         let key = BatchKey {
             mesh: *resources.mesh_keys.get(&template.mesh)?,
             materials: materials.iter().map(|id| resources.material_keys.get(id).copied()).collect::<Option<_>>()?,
-            is_deformed: template.kind == ProxyKind::SkeletalMesh,
+            deformer: match template.kind {
+                ProxyKind::SkeletalMesh => Deformer::Pose,
+                // An emitter of another form moves to another batch when it advances.
+                ProxyKind::Emitter => Deformer::Particles(ParticleForm::default()),
+                _ => Deformer::None,
+            },
         };
         let batches = &mut self.scenes[scene as usize].batches;
         let batch = batches.find_or_build(key, resources, &mut stats.draw_commands_built);
@@ -181,8 +198,14 @@ impl Scenes {
             let Some(style) = self.styles[template as usize] else { continue };
             self.update(id, |proxy, scene| {
                 let origin = proxy.origin(scene);
+                let data: Vec<_> = (0..)
+                    .zip(proxy.slots())
+                    .filter_map(|(index, &slot)| Some((index, scene.instance_data(slot)?)))
+                    .collect();
                 errors.extend(proxy.restyle(gpu, resources, scene, style).err());
                 proxy.set_origin(scene, origin);
+                data.into_iter()
+                    .for_each(|(index, data): (usize, _)| scene.set_instance_data(proxy.slots()[index], data));
             });
         }
         self.move_proxies(packet);

@@ -6,19 +6,27 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use crate::{
-    asset::{MAX_LODS, Mesh, MeshData, Sphere, Topology},
+    asset::{MAX_LODS, Mesh, MeshData, ParticleForm, Sphere, Topology},
     render::{
         resources::{ChangedAssets, MaterialVariant, Resources},
-        shading::{Detail, SurfaceKey},
+        shading::SurfaceKey,
     },
 };
+
+/// What moves the vertices of a batch's instances, besides their transforms.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Deformer {
+    None,
+    Pose,
+    Particles(ParticleForm),
+}
 
 /// What instances must share to be drawn together.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct BatchKey {
     pub mesh: u32,
     pub materials: SmallVec<[u32; 4]>,
-    pub is_deformed: bool,
+    pub deformer: Deformer,
 }
 
 /// How to draw one section of one level of detail. The fields are in the order that draws are sorted by, from the
@@ -37,11 +45,13 @@ pub struct DrawCommand {
 
 /// A mesh with its materials, and the commands that draw it, built once.
 pub struct Batch {
+    /// Around the mesh, however its materials' shaders displace it.
     pub sphere: Sphere,
+    pub max_displacement: f32,
     /// The screen sizes below which each level after the first is drawn, then zeros.
     pub lod_sizes: [Vec4; 2],
     pub lod_count: u8,
-    /// Whether any section is see-through. Its instances then need sorting, and are always culled on the CPU.
+    /// Whether any section is see-through, and needs sorting, or is drawn for particles. The CPU then culls its instances.
     pub is_blended: bool,
     /// That of its widest stroke, in pixels; 0 if it has none.
     pub stroke_width: f32,
@@ -62,12 +72,14 @@ impl Batch {
         let material_of = |section: usize| key.materials[section.min(key.materials.len() - 1)];
         let variant_of = |section| resources.materials.held[material_of(section)].variant;
         let stroke_width = (0..data.sections.len()).map(|section| variant_of(section).stroke_width).fold(0.0, f32::max);
-        let misuses_stroke = stroke_width > 0.0 && !is_stroke_shape(mesh);
+        let misuses_stroke =
+            stroke_width > 0.0 && (!is_stroke_shape(mesh) || matches!(key.deformer, Deformer::Particles(_)));
         let surface_of = |section| {
             let variant = variant_of(section);
-            let stroke_width = if misuses_stroke { 0.0 } else { variant.stroke_width };
-            surface_key(data, section, MaterialVariant { stroke_width, ..variant }, key.is_deformed)
+            surface_key(data, section, variant, key.deformer, variant.stroke_width > 0.0 && !misuses_stroke)
         };
+        let displacements = (0..data.sections.len()).map(|section| variant_of(section).max_displacement);
+        let max_displacement = displacements.fold(0.0, f32::max);
         let surfaces: Vec<_> = (0..data.sections.len()).map(surface_of).collect();
         let command = |lod, section: usize| DrawCommand {
             surface: surfaces[section],
@@ -76,7 +88,7 @@ impl Batch {
             deformation_page: placed
                 .deformations
                 .as_ref()
-                .filter(|_| key.is_deformed)
+                .filter(|_| key.deformer == Deformer::Pose)
                 .map(|allocation| allocation.page),
             material: material_of(section),
             first_index: placed.indices.range.start + mesh.index_range(lod, section).start,
@@ -86,10 +98,11 @@ impl Batch {
         let lod_sizes: [f32; MAX_LODS] =
             std::array::from_fn(|lod| data.lods.get(lod).map_or(0.0, |lod| lod.screen_size.min(1e6)));
         Self {
-            sphere: placed.bounds.sphere,
+            sphere: placed.bounds.sphere.padded(max_displacement),
+            max_displacement,
             lod_sizes: bytemuck::cast(lod_sizes),
             lod_count: mesh.lod_count() as u8,
-            is_blended: surfaces.iter().any(|surface| surface.is_see_through()),
+            is_blended: surfaces.iter().any(|surface| surface.is_see_through() || surface.particles.is_some()),
             stroke_width: if misuses_stroke { 0.0 } else { stroke_width },
             misuses_stroke,
             section_centers: placed.bounds.section_centers.clone(),
@@ -103,6 +116,10 @@ impl Batch {
 
     pub fn mesh(&self) -> u32 {
         self.key.mesh
+    }
+
+    pub fn deformer(&self) -> Deformer {
+        self.key.deformer
     }
 
     pub fn materials(&self) -> &[u32] {
@@ -123,26 +140,27 @@ fn is_stroke_shape(mesh: &Mesh) -> bool {
     is_triangles && (mesh.bounds().min, mesh.bounds().max) == (Vec3::ZERO, Vec3::X)
 }
 
-fn surface_key(data: &MeshData, section: usize, material: MaterialVariant, is_deformed: bool) -> SurfaceKey {
+fn surface_key(
+    data: &MeshData,
+    section: usize,
+    material: MaterialVariant,
+    deformer: Deformer,
+    is_stroke: bool,
+) -> SurfaceKey {
     let section = &data.sections[section];
     let first_vertex = data.indices.get(section.indices.start as usize);
     let has_normals =
         first_vertex.and_then(|&vertex| data.normals.get(vertex as usize)).is_some_and(|normal| *normal != Vec3::ZERO);
-    let is_stroke = material.stroke_width > 0.0;
-    let is_unlit = material.is_unlit || (section.topology != Topology::Triangles && !has_normals);
-    SurfaceKey {
-        blending: material.blending,
+    let geometry = SurfaceKey {
         is_stroke,
-        detail: material.detail.max(if data.colors.is_empty() || is_stroke { Detail::Plain } else { Detail::Colored }),
-        is_mapped: !material.is_unlit && !is_stroke && material.is_mapped,
-        layers: material.layers,
         topology: section.topology,
-        is_deformed,
-        is_morphed: is_deformed && !data.morph_targets.is_empty(),
-        is_unlit,
-        is_double_sided: material.is_double_sided,
-        is_mirrored: false,
-    }
+        is_deformed: deformer == Deformer::Pose,
+        is_morphed: deformer == Deformer::Pose && !data.morph_targets.is_empty(),
+        is_unlit: !has_normals,
+        particles: if let Deformer::Particles(form) = deformer { Some(form) } else { None },
+        ..material.surface
+    };
+    material.on_geometry_of(geometry, !data.colors.is_empty())
 }
 
 #[derive(Default)]
@@ -181,6 +199,11 @@ impl Batches {
         // The adds that asked for it may all have been cancelled.
         self.emptied.push(index);
         index
+    }
+
+    /// The batch that differs from this one only in its deformer.
+    pub(super) fn with_deformer(&mut self, batch: u32, deformer: Deformer, resources: &mut Resources) -> u32 {
+        self.find_or_build(BatchKey { deformer, ..self[batch].key.clone() }, resources, &mut 0)
     }
 
     /// The batches that use one of these assets.

@@ -70,11 +70,11 @@ impl InstanceInfo {
         self.draw_distance.to_bits() as u8
     }
 
-    /// The words that a streamed instance carries: the tint, the bits and the pose.
+    /// The words that a streamed instance carries: the tint, its index in its page, and the pose.
     #[inline]
-    pub fn streamed(&self) -> [u32; 4] {
+    pub fn streamed(&self, index: usize) -> [u32; 4] {
         let [tint_rg, tint_ba] = bytemuck::cast(self.tint);
-        [tint_rg, tint_ba, self.bits, self.pose]
+        [tint_rg, tint_ba, index as u32, self.pose]
     }
 
     #[inline]
@@ -85,6 +85,11 @@ impl InstanceInfo {
 
     pub(super) fn with_blended(self, is_blended: bool) -> Self {
         Self { bits: self.bits & !BLENDED | (u32::from(is_blended) * BLENDED), ..self }
+    }
+
+    /// For a new instance of another batch, of the same mesh.
+    pub(super) fn in_batch(self, batch: u32) -> Self {
+        Self { bits: self.bits & !0xff_ffff | batch << 1, pose: NO_POSE, ..self }
     }
 
     pub(super) fn with_pose(self, pose: u32) -> Self {

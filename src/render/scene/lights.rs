@@ -87,6 +87,11 @@ impl Lights {
         &self.directional
     }
 
+    /// The direction against which the first directional light shines, and its illuminance.
+    pub fn sun(&self) -> Option<(Vec3, Vec3)> {
+        self.directional.first().map(|&slot| self.gpu_lights[slot as usize]).map(|light| (light.back, light.intensity))
+    }
+
     /// The shadow settings of the first directional lights, and the direction against which each shines.
     pub fn shadow_casters(&self) -> impl Iterator<Item = (Shadow, Vec3)> + Clone {
         let proxies = self.directional.iter().filter_map(|&slot| self.proxies[slot as usize].as_ref());

@@ -1,14 +1,17 @@
 //! The render thread's side of each world: proxies, and the GPU buffers that mirror them.
 //!
-//! Every drawn thing is an *instance* in a slot of a [`Page`]: a static or skeletal proxy has one, an instanced proxy
+//! Every drawn thing is an *instance* in a slot of a [`Page`]: a static, skeletal or emitter proxy has one, an instanced proxy
 //! many. Instances that can be drawn together belong to one [`Batch`].
 
 mod apply;
+mod apply_effects;
 mod batches;
 mod cells;
+mod decals;
 mod instance;
 mod lights;
 mod page;
+mod particles;
 mod poses;
 mod proxies;
 mod queries;
@@ -21,6 +24,7 @@ mod store;
 
 pub(super) use batches::{Batch, Batches, DrawCommand};
 pub(super) use cells::{CHUNK, NO_MEMBER};
+pub(super) use decals::GpuDecal;
 pub(super) use instance::InstanceInfo;
 pub(super) use lights::{Lights, LocalCaster};
 pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};

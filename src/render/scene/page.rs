@@ -63,6 +63,8 @@ pub struct Page {
     pub origins: GpuArray<Origin>,
     /// Each instance's exact bounds, measured from its origin. It is as long as `origins`.
     local_spheres: Vec<Sphere>,
+    /// What users' shaders read of each instance. It ends after the last instance that has had any.
+    pub data: GpuArray<Vec4>,
     pub owners: Vec<Owner>,
     /// The instances of solid batches, then those of batches with a blended section.
     pub layers: [Layer; 2],
@@ -89,6 +91,7 @@ impl Page {
             spheres: Vec::new(),
             origins: GpuArray::new(gpu, "origins"),
             local_spheres: Vec::new(),
+            data: GpuArray::new(gpu, "instance data"),
             owners: Vec::new(),
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
             bucket_counts: Vec::new(),
@@ -123,6 +126,9 @@ impl Page {
         self.transforms.set(index, *packed);
         self.infos.set(index, info);
         self.owners[index] = owner;
+        if index < self.data.len() {
+            self.data.set(index, Vec4::ZERO);
+        }
         let sphere = batch.sphere.transformed(&transform);
         if self.has_origins() {
             self.origins.set(index, Origin::default());
@@ -283,6 +289,7 @@ impl Page {
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
         self.origins.flush(gpu);
+        self.data.flush(gpu);
         if std::mem::take(&mut self.has_stale_draws) {
             self.list_draws(batches);
             self.draws_version += 1;
@@ -310,6 +317,7 @@ impl Page {
         self.transforms.gpu_bytes()
             + self.infos.gpu_bytes()
             + self.origins.gpu_bytes()
+            + self.data.gpu_bytes()
             + self.layers[0].cells.members.gpu_bytes()
     }
 }

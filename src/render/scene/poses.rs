@@ -9,7 +9,7 @@ use crate::{
     },
 };
 
-type Cell = [u32; 4];
+pub(super) type Cell = [u32; 4];
 
 const HEADER_CELLS: usize = 2;
 const JOINT_CELLS: usize = 3;
@@ -23,7 +23,8 @@ const JOINT_CELLS: usize = 3;
 /// | 1 each | where an active morph target's offsets are, its weight, and its index |
 /// | 3 each | a joint's matrix |
 ///
-/// The cell before a block is the CPU's: the block's length, and whether the pose mirrors the mesh.
+/// The cell before a block is the CPU's: the block's length, and whether the pose mirrors the mesh. An emitter has a
+/// block too, which starts with its bounds: see `particles.rs`.
 pub struct Poses {
     pub cells: GpuArray<Cell>,
     free: RangeAllocator<u32>,
@@ -63,6 +64,7 @@ impl Poses {
         mesh: &Mesh,
         placed: &GpuMesh,
         pose: Pose<'_>,
+        max_displacement: f32,
     ) -> Result<u32, SceneError> {
         let data = mesh.data();
         let length = HEADER_CELLS + data.morph_targets.len() + JOINT_CELLS * mesh.joint_count();
@@ -79,12 +81,28 @@ impl Poses {
         let (header, rest) = cells.split_at_mut(1 + HEADER_CELLS);
         let (morph_cells, joint_cells) = rest.split_at_mut(morph_count);
         header[0] = [length as u32, is_inside_out.into(), 0, 0];
-        header[1] = bytemuck::cast(placed.bounds.posed_sphere(joints, pose.morph_weights));
+        header[1] = bytemuck::cast(placed.bounds.posed_sphere(joints, pose.morph_weights).padded(max_displacement));
         header[2] = [placed.vertices.range.start, placed.influences_at(), influence_sets, morph_count as u32];
         for (cell, (target, weight)) in morph_cells.iter_mut().zip(morphs) {
             *cell = [placed.morph_target_at(data, target), weight.to_bits(), target as u32, 0];
         }
         joint_cells.copy_from_slice(bytemuck::cast_slice(joints));
+        Ok(block as u32)
+    }
+
+    /// Writes an emitter's cells into its block, or into a new one if that is too small. Returns the block.
+    pub(super) fn write_cells(&mut self, gpu: &Gpu, old: Option<u32>, cells: &[Cell]) -> Result<u32, SceneError> {
+        let block = match old.filter(|&block| self.cells[block as usize - 1][0] as usize >= cells.len()) {
+            Some(block) => block as usize,
+            None => {
+                let length = cells.len().next_power_of_two();
+                let block = self.allocate(gpu, length)? as usize;
+                self.cells.set(block - 1, [length as u32, 0, 0, 0]);
+                old.into_iter().for_each(|old| self.free(old));
+                block
+            }
+        };
+        self.cells.range_mut(block..block + cells.len()).copy_from_slice(cells);
         Ok(block as u32)
     }
 

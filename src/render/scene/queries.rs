@@ -37,7 +37,15 @@ impl Scenes {
     }
 
     pub fn count(&self, stats: &mut FrameStats) {
-        [stats.static_meshes, stats.skeletal_meshes, stats.instanced_meshes, stats.lights] = self.proxies.counts;
+        [
+            stats.static_meshes,
+            stats.skeletal_meshes,
+            stats.instanced_meshes,
+            stats.lights,
+            stats.emitters,
+            stats.decals,
+        ] = self.proxies.counts;
+        stats.particles = self.proxies.emitters.iter().map(|(_, emitter)| u64::from(emitter.particle_count)).sum();
         stats.scenes = self.scenes.len() as u64;
         for (_, scene) in &self.scenes {
             stats.instance_slots += scene.pages.iter().map(|page| page.len() as u64).sum::<u64>();

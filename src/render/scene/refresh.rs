@@ -3,7 +3,7 @@
 use glam::Affine3;
 use smallvec::SmallVec;
 
-use super::{Scene, Slot};
+use super::{Scene, Slot, batches::Deformer};
 use crate::{
     command::Pose,
     render::{
@@ -19,8 +19,10 @@ impl Scene {
         self.find_instances(&batches);
         let mut rebuilt = 0;
         for &batch in &batches {
-            let has_moved = changed.meshes.binary_search(&self.batches[batch].mesh()).is_ok();
+            let old_displacement = self.batches[batch].max_displacement;
             rebuilt += self.batches.refresh(batch, resources);
+            let has_moved = changed.meshes.binary_search(&self.batches[batch].mesh()).is_ok()
+                || self.batches[batch].max_displacement != old_displacement;
             let slots = std::mem::take(self.batch_instances.entry(batch).or_default());
             slots.iter().for_each(|&slot| self.refresh_instance(gpu, resources, slot, has_moved));
             self.batch_instances.insert(batch, slots);
@@ -62,6 +64,8 @@ impl Scene {
         match info.pose() {
             // A mask or a variant may have changed what it casts.
             _ if !has_moved => page.shadow_invalidations.note(&info, || [page.spheres[index]; 2]),
+            // An emitter makes its own bounds when it next advances.
+            Some(_) if batch.deformer() != Deformer::Pose => {}
             None => self.move_instance(slot, &transform),
             Some(block) => {
                 let (joints, morph_weights) = self.poses.read(block, resources.meshes.held.asset(batch.mesh()));

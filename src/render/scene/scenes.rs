@@ -3,6 +3,7 @@ use slab::Slab;
 
 use super::{
     Scene,
+    poses::Cell,
     proxies::{Proxies, Style},
 };
 use crate::{
@@ -20,6 +21,8 @@ pub struct Scenes {
     /// For each template of the packet that is being applied; `None` if the device could not hold its mesh.
     pub(super) styles: Vec<Option<Style>>,
     pub(super) changed_assets: ChangedAssets,
+    /// Scratch space for one emitter's block.
+    pub(super) emitter_cells: Vec<Cell>,
 }
 
 impl Scenes {

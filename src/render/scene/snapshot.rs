@@ -14,11 +14,16 @@ impl Scenes {
         snapshot_assets(resources, &mut packet);
         let ids: FxHashMap<_, _> = self.keys.iter().map(|(&id, &key)| (key as usize, id)).collect();
         packet.new_scenes.extend(self.scenes.iter().map(|(key, _)| ids[&key]));
+        packet.scene_times.extend(self.scenes.iter().map(|(key, scene)| (ids[&key], scene.time)));
         let mut proxies: Vec<_> = self.proxies.ids().filter_map(|id| Some((id, self.proxies.proxy(id)?))).collect();
-        proxies.sort_by_cached_key(|(_, (_, proxy))| proxy.order());
+        proxies.sort_by_cached_key(|(_, (scene, proxy))| proxy.order(&self.scenes[*scene]));
         for (id, (scene, proxy)) in proxies {
             let origin = proxy.origin(&self.scenes[scene]);
             packet.origins.extend((!origin.is_zero()).then(|| (id, origin.into())));
+            let data = (0..)
+                .zip(proxy.slots())
+                .filter_map(|(index, &slot)| Some(((id, index), self.scenes[scene].instance_data(slot)?)));
+            packet.instance_data.extend(data);
             proxy.snapshot(Snapshot {
                 packet: &mut packet,
                 id,
@@ -45,6 +50,12 @@ impl Scenes {
             joints: _,
             morph_weights: _,
             instances: _,
+            instance_data: _,
+            scene_times: _,
+            texture_sources: _,
+            decal_adds: _,
+            emitters: _,
+            spawn_histories: _,
             watches: _,
             released_meshes: _,
             released_materials: _,
@@ -55,6 +66,8 @@ impl Scenes {
             layers: _,
             tints: _,
             lights: _,
+            decals: _,
+            bursts: _,
             instance_counts: _,
             destroyed_scenes: _,
             // Left to the frame runner.
@@ -73,7 +86,7 @@ impl Scenes {
 }
 
 fn snapshot_assets(resources: &Resources, packet: &mut FramePacket) {
-    packet.asset_updates.extend(resources.snapshot_updates());
+    resources.snapshot_updates(packet);
     let (meshes, materials) = (&resources.meshes.held, &resources.materials.held);
     packet.released_meshes.extend(meshes.keys().map(|key| MeshId(Snapshot::temporary_handle(key))));
     packet.released_materials.extend(materials.keys().map(|key| MaterialId(Snapshot::temporary_handle(key))));

@@ -1,18 +1,26 @@
-use glam::Affine3;
+use glam::{Affine3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::{Batches, InstanceInfo, Lights, NO_MEMBER, Owner, Page, Slot, poses::Poses};
+use super::{
+    Batches, InstanceInfo, Lights, NO_MEMBER, Owner, Page, Slot,
+    decals::Decals,
+    particles::particle_count,
+    poses::{Cell, Poses},
+};
 use crate::{
     command::{Pose, SceneError},
     render::{geometry::Origin, gpu::Gpu, resources::Resources},
 };
 
-/// One scene's instances and lights, whichever proxies they belong to.
+/// One scene's instances, lights and decals, whichever proxies they belong to.
 pub struct Scene {
     pub batches: Batches,
     pub pages: Vec<Page>,
     pub poses: Poses,
     pub lights: Lights,
+    pub decals: Decals,
+    /// Its particles' clock. It is not kept up while it has had no emitter.
+    pub(super) time: f64,
     /// The instances of each batch whose assets have been updated, as last found. They are checked before each use.
     pub(super) batch_instances: FxHashMap<u32, Vec<Slot>>,
 }
@@ -24,6 +32,8 @@ impl Scene {
             pages: Vec::new(),
             poses: Poses::new(gpu),
             lights: Lights::new(gpu),
+            decals: Decals::default(),
+            time: 0.0,
             batch_instances: FxHashMap::default(),
         }
     }
@@ -82,17 +92,45 @@ impl Scene {
         slot: Slot,
         pose: Pose<'_>,
     ) -> Result<(), SceneError> {
-        let (page, index) = slot.split();
-        let page = &mut self.pages[page];
-        let info = page.infos[index];
-        let (meshes, mesh) = (&resources.meshes.held, self.batches[info.batch()].mesh());
-        let block = self.poses.write(gpu, info.pose(), meshes.asset(mesh), &meshes[mesh], pose)?;
-        if info.pose() != Some(block) {
-            page.infos.set(index, info.with_pose(block));
-        }
-        let transform = page.transforms[index];
-        self.move_instance(slot, &transform);
+        let (_, info, _) = self.instance(slot);
+        let (meshes, batch) = (&resources.meshes.held, &self.batches[info.batch()]);
+        let (mesh, placed) = (meshes.asset(batch.mesh()), &meshes[batch.mesh()]);
+        let block = self.poses.write(gpu, info.pose(), mesh, placed, pose, batch.max_displacement)?;
+        self.set_block(slot, block);
         Ok(())
+    }
+
+    pub(super) fn set_emitter_block(&mut self, gpu: &Gpu, slot: Slot, cells: &[Cell]) -> Result<(), SceneError> {
+        let block = self.poses.write_cells(gpu, self.instance(slot).1.pose(), cells)?;
+        self.set_block(slot, block);
+        Ok(())
+    }
+
+    /// Gives an instance a block of the poses that has just been written, and takes its bounds from that.
+    fn set_block(&mut self, slot: Slot, block: u32) {
+        let ((_, info, transform), (page, index)) = (self.instance(slot), slot.split());
+        if info.pose() != Some(block) {
+            self.pages[page].infos.set(index, info.with_pose(block));
+        }
+        self.move_instance(slot, &transform);
+    }
+
+    /// Of the emitter in a slot, which has its page in the upper bits.
+    pub fn particle_count(&self, slot: u32) -> u32 {
+        self.instance(Slot(slot)).1.pose().map_or(0, |block| particle_count(&self.poses.cells[block as usize..]))
+    }
+
+    /// `None` for zero.
+    pub(super) fn instance_data(&self, slot: Slot) -> Option<Vec4> {
+        self.pages[slot.split().0].data.get(slot.split().1).copied().filter(|&data| data != Vec4::ZERO)
+    }
+
+    pub(super) fn set_instance_data(&mut self, slot: Slot, value: Vec4) {
+        let (page, index) = slot.split();
+        let Page { data, infos, spheres, shadow_invalidations, .. } = &mut self.pages[page];
+        shadow_invalidations.note(&infos[index], || [spheres[index]; 2]);
+        data.grow(index + 1);
+        data.set(index, value);
     }
 
     pub(super) fn origin(&self, slot: Slot) -> Origin {
@@ -123,6 +161,7 @@ impl Scene {
         self.pages.iter_mut().for_each(|page| page.flush(gpu, &self.batches));
         self.poses.cells.flush(gpu);
         self.lights.gpu_lights.flush(gpu);
+        self.decals.flush(|textures| resources.release_decal_textures(textures));
     }
 
     pub(super) fn gpu_bytes(&self) -> u64 {

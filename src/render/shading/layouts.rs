@@ -15,6 +15,10 @@ pub struct Layouts {
     materials: [wgpu::BindGroupLayout; 3],
     /// Group 3: `mesh/deform.wgsl`.
     pub deformations: wgpu::BindGroupLayout,
+    /// The one group of `user/effect.wgsl`, of which a user's shader may use any part.
+    pub effect: wgpu::BindGroupLayout,
+    /// Whether group 1 has `mesh/instance_data.wgsl`. A device with few storage buffers has no room for it.
+    pub has_instance_data: bool,
 }
 
 const fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
@@ -43,35 +47,53 @@ impl Layouts {
     }
 
     pub fn new(device: &wgpu::Device) -> Self {
-        // Bindings are numbered in the order given.
-        let layout = |label, groups: &[(ShaderStages, &[BindingType])]| {
-            let bindings = groups.iter().flat_map(|&(stages, types)| types.iter().map(move |&ty| (stages, ty)));
-            let entries: Vec<_> = (0..)
-                .zip(bindings)
+        let numbered = |label, bindings: &mut dyn Iterator<Item = (u32, (ShaderStages, BindingType))>| {
+            let entries: Vec<_> = bindings
                 .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
                 .collect();
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
         };
+        // Bindings are numbered in the order given.
+        let layout = |label, groups: &[(ShaderStages, &[BindingType])]| {
+            let bindings = groups.iter().flat_map(|&(stages, types)| types.iter().map(move |&ty| (stages, ty)));
+            numbered(label, &mut (0..).zip(bindings))
+        };
+        let has_instance_data = device.limits().max_storage_buffers_per_shader_stage >= 6;
+        let page = |label, count| {
+            let bindings = (0..count).chain(has_instance_data.then_some(4));
+            numbered(label, &mut bindings.map(|binding| (binding, (ShaderStages::VERTEX, STORAGE))))
+        };
         let view = (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM][..]);
         let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
         let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
-        let surroundings = (ShaderStages::FRAGMENT, &[BITS, UNIFORM, FLAT][..]);
+        let surroundings = (ShaderStages::FRAGMENT, &[BITS, UNIFORM, FLAT, STORAGE][..]);
         let textures = [[FLAT, SAMPLER]; 10];
         Self {
             lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
             depth_view: layout("depth view", &[view]),
-            page: layout("page", &[(ShaderStages::VERTEX, &[STORAGE; 3])]),
-            page_with_origins: layout("page with origins", &[(ShaderStages::VERTEX, &[STORAGE; 4])]),
+            page: page("page", 3),
+            page_with_origins: page("page with origins", 4),
             materials: [0, 5, 10].map(|count| {
                 layout(
                     "material",
                     &[
                         (ShaderStages::VERTEX_FRAGMENT, &[DYNAMIC_UNIFORM]),
-                        (ShaderStages::FRAGMENT, textures[..count].as_flattened()),
+                        (ShaderStages::FRAGMENT, textures[..count.min(5)].as_flattened()),
+                        // A user's `vertex` may read these.
+                        (ShaderStages::VERTEX_FRAGMENT, textures[count.min(5)..count].as_flattened()),
                     ],
                 )
             }),
             deformations: layout("deformations", &[(ShaderStages::VERTEX, &[STORAGE])]),
+            effect: layout(
+                "effect",
+                &[
+                    (ShaderStages::FRAGMENT, &[UNIFORM, FLAT, SAMPLER, BITS]),
+                    (ShaderStages::FRAGMENT, textures[..5].as_flattened()),
+                    (ShaderStages::FRAGMENT, &[UNIFORM]),
+                ],
+            ),
+            has_instance_data,
         }
     }
 }

@@ -2,12 +2,16 @@
 
 mod layouts;
 mod mesh_pipeline;
+mod mesh_program;
 mod surface;
 mod vertex;
 
 pub(super) use layouts::Layouts;
+pub(super) use mesh_pipeline::{DATA_FORMAT, ID_FORMAT, depth_test, mesh_pipeline, multisample};
+pub(super) use mesh_program::InstanceFetch;
 #[cfg(test)]
-pub(super) use mesh_pipeline::mesh_program;
-pub(super) use mesh_pipeline::{DATA_FORMAT, ID_FORMAT, InstanceFetch, depth_test, mesh_pipeline, multisample};
-pub(super) use surface::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
+pub(super) use mesh_program::mesh_program;
+pub(super) use surface::{
+    BlendMode, Blending, DepthKey, Detail, Layers, MeshPass, Occlusion, ShaderKey, Shading, SurfaceKey,
+};
 pub(super) use vertex::{DetailVertex, ShapeVertex, StreamedInstance};

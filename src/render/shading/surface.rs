@@ -1,7 +1,9 @@
 //! The key of a mesh pipeline: a surface variant, and a mesh pass.
 
+use std::num::NonZeroU32;
+
 use crate::{
-    asset::{Material, Topology},
+    asset::{Material, ParticleForm, Topology, Uses},
     command::DebugView,
 };
 
@@ -13,6 +15,36 @@ pub enum Blending {
     Blended,
 }
 
+/// How a blended surface meets what is behind it. Twin of `BLEND_MODE` in `shaders/passes/mesh_fragment.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum BlendMode {
+    #[default]
+    Over,
+    Add,
+    Multiply,
+}
+
+/// What a pipeline needs of a material's [`Depth`](crate::asset::Depth).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DepthKey {
+    pub tests: bool,
+    pub writes: bool,
+    pub fades: bool,
+    pub bias: i8,
+}
+
+impl DepthKey {
+    pub const OPAQUE: Self = Self { tests: true, writes: true, fades: false, bias: 0 };
+}
+
+/// A user's shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShaderKey {
+    /// In the registry.
+    pub id: NonZeroU32,
+    pub uses: Uses,
+}
+
 /// How much of a vertex and a material a surface reads. Each pays only for its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Detail {
@@ -21,7 +53,7 @@ pub enum Detail {
     Colored,
     /// Those, and core glTF's textures.
     Textured,
-    /// Those, and the extensions'.
+    /// Those, and the extensions' or a user's shader's.
     Layered,
 }
 
@@ -84,6 +116,12 @@ pub struct SurfaceKey {
     pub is_double_sided: bool,
     /// Its transform turns triangles inside out.
     pub is_mirrored: bool,
+    pub blend_mode: BlendMode,
+    pub depth: DepthKey,
+    pub takes_decals: bool,
+    /// If it is drawn for each of an emitter's particles.
+    pub particles: Option<ParticleForm>,
+    pub shader: Option<ShaderKey>,
 }
 
 /// The source of ambient visibility, besides the material's occlusion texture. Twin of `OCCLUSION` in
@@ -103,6 +141,9 @@ pub struct Shading {
     pub shadows: bool,
     pub local_shadows: bool,
     pub environment: bool,
+    pub fog: bool,
+    /// Whether the scene has had decals.
+    pub decals: bool,
     pub occlusion: Occlusion,
     pub debug: Option<DebugView>,
 }
@@ -136,37 +177,111 @@ impl MeshPass {
 }
 
 impl SurfaceKey {
-    /// Whether it is blended or transmissive. It is then drawn in order of depth, and casts no shadow.
+    /// Whether its shader has or reads this.
+    #[inline]
+    pub fn uses(self, uses: Uses) -> bool {
+        self.shader.is_some_and(|shader| shader.uses.has(uses))
+    }
+
+    /// Whether it needs a copy of what has been drawn behind it.
+    pub fn reads_scene_color(self) -> bool {
+        self.layers.transmits() || self.uses(Uses::PIXEL_AT)
+    }
+
+    /// Whether it needs the depth-normal prepass.
+    pub fn reads_scene_depth(self) -> bool {
+        self.depth.fades || (self.uses(Uses::PIXEL_AT) && self.uses(Uses::GEOMETRY))
+    }
+
+    /// Whether what is behind it must be drawn first. It is then drawn in order of depth, and casts no shadow.
     pub fn is_see_through(self) -> bool {
-        self.blending == Blending::Blended || self.layers.transmits()
+        self.blending == Blending::Blended || self.reads_scene_color() || !(self.depth.tests && self.depth.writes)
+    }
+
+    /// Whether it may drop fragments.
+    pub fn cuts_out(self) -> bool {
+        self.blending == Blending::Masked || self.uses(Uses::DISCARD)
+    }
+
+    /// Whether its shader has a part in where it is.
+    fn is_shaped_by_shader(self) -> bool {
+        self.uses(Uses::VERTEX) || (self.uses(Uses::SURFACE) && self.cuts_out())
+    }
+
+    /// Whether a pass draws it with the entry points of `shaders/passes/general.wgsl`.
+    pub fn is_general(self, pass: MeshPass) -> bool {
+        // The usual entry points of these passes have too little of a surface to call a shader with.
+        let needs_alpha = match pass {
+            MeshPass::Shadow | MeshPass::Ids => self.cuts_out(),
+            MeshPass::SolidDepth { .. } => true,
+            _ => false,
+        };
+        self.particles.is_some() || self.uses(Uses::ATTRIBUTES) || (needs_alpha && self.uses(Uses::SURFACE))
     }
 
     /// Drops what makes no difference to a pass, so that more surfaces share a pipeline.
     pub fn in_pass(self, pass: MeshPass) -> Self {
-        let layers = Layers::default();
-        match pass {
-            MeshPass::Forward(Shading { debug: Some(DebugView::Uvs), .. }) => {
-                Self { detail: self.detail.max(Detail::Colored), ..self }
+        let surface = match pass {
+            MeshPass::Forward(shading) => {
+                let least = if shading.debug == Some(DebugView::Uvs) { Detail::Colored } else { Detail::Plain };
+                Self { detail: self.detail.max(least), takes_decals: self.takes_decals && shading.decals, ..self }
             }
-            MeshPass::Forward(_) => self,
-            MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.in_pass(MeshPass::DepthNormals) },
-            MeshPass::DepthNormals | MeshPass::SolidDepth { .. } => {
-                Self { layers, is_mapped: false, is_unlit: true, ..self }
-            }
+            MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.unshaded(self.is_shaped_by_shader()) },
+            MeshPass::DepthNormals => self.unshaded(self.is_shaped_by_shader()),
+            MeshPass::SolidDepth { .. } => self.unshaded(true),
             // Both sides cast, so that an open or thin mesh leaks no light.
-            MeshPass::ReflectiveShadow => Self { layers, is_double_sided: true, ..self },
-            MeshPass::Ids if self.blending == Blending::Masked => self.in_pass(MeshPass::DepthNormals),
+            MeshPass::ReflectiveShadow => Self {
+                is_mapped: self.is_mapped,
+                is_unlit: self.is_unlit,
+                is_double_sided: true,
+                ..self.unshaded(true)
+            },
             MeshPass::Ids => {
-                Self { blending: Blending::Opaque, detail: Detail::Plain, ..self.in_pass(MeshPass::DepthNormals) }
+                let outline = self.outline();
+                // What is drawn over all else is also picked through it.
+                Self { depth: DepthKey { tests: self.depth.tests, ..outline.depth }, ..outline }
             }
             MeshPass::Shadow => {
-                let detail = if self.blending == Blending::Masked { self.detail } else { Detail::Plain };
-                Self { detail, is_double_sided: true, is_mirrored: false, ..self.in_pass(MeshPass::DepthNormals) }
+                Self { is_double_sided: true, is_mirrored: false, depth: DepthKey::OPAQUE, ..self.outline() }
             }
+        };
+        let least = if surface.is_general(pass) { Detail::Colored } else { Detail::Plain };
+        Self { detail: surface.detail.max(least), ..surface }
+    }
+
+    /// Without what only lighting and blending need.
+    fn unshaded(self, keeps_shader: bool) -> Self {
+        let shader = self.shader.filter(|_| keeps_shader);
+        Self {
+            layers: Layers::default(),
+            // A shader may make its alpha from any texture.
+            is_mapped: self.is_mapped && shader.is_some(),
+            is_unlit: true,
+            blend_mode: BlendMode::Over,
+            depth: DepthKey { bias: self.depth.bias, ..DepthKey::OPAQUE },
+            takes_decals: false,
+            shader,
+            ..self
         }
     }
 
+    /// With only what decides which pixels it covers.
+    fn outline(self) -> Self {
+        let surface = self.unshaded(self.is_shaped_by_shader());
+        let blending = if self.blending == Blending::Masked { Blending::Masked } else { Blending::Opaque };
+        // The detail also says which bind group its material has.
+        Self {
+            blending,
+            detail: if self.binds_material_for_outline() { self.detail } else { Detail::Plain },
+            ..surface
+        }
+    }
+
+    fn binds_material_for_outline(self) -> bool {
+        self.blending == Blending::Masked || self.is_stroke || self.particles.is_some() || self.is_shaped_by_shader()
+    }
+
     pub fn reads_material(self, pass: MeshPass) -> bool {
-        !matches!(pass, MeshPass::Shadow | MeshPass::Ids) || self.blending == Blending::Masked || self.is_stroke
+        !matches!(pass, MeshPass::Shadow | MeshPass::Ids) || self.binds_material_for_outline()
     }
 }

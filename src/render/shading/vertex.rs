@@ -26,7 +26,7 @@ pub struct DetailVertex {
 #[repr(C)]
 pub struct StreamedInstance {
     pub transform: Affine3,
-    /// The first four words of its `InstanceInfo`: the tint, bits and pose.
+    /// Its tint in two words, its slot in its page, and its pose.
     pub info: [u32; 4],
 }
 
@@ -41,7 +41,7 @@ pub(super) const STREAMS: [Option<VertexBufferLayout<'static>>; 3] = [
     stream::<DetailVertex>(VertexStepMode::Vertex, &vertex_attr_array![3 => Snorm16x4, 4 => Float32x4, 5 => Unorm16x4]),
 ];
 
-/// In place of the list of slots: the transform, then the tint, bits and pose.
+/// In place of the list of slots: the transform, then the tint, slot and pose.
 pub(super) const STREAMED_INSTANCES: Option<VertexBufferLayout<'static>> = stream::<StreamedInstance>(
     VertexStepMode::Instance,
     &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4],

@@ -3,7 +3,7 @@ use glam::{Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     asset::{Projection, Transform},
-    command::{Background, View},
+    command::{Background, Fog, View},
     render::{
         Culling,
         cull::CullView,
@@ -11,6 +11,35 @@ use crate::{
         geometry::{Frustum, Origin},
     },
 };
+
+/// Twin of `Fog` in `shaders/common/view.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct FogUniform {
+    color: Vec3,
+    log_density: f32,
+    to_sun: Vec3,
+    start: f32,
+    sunlight: Vec3,
+    falloff: f32,
+}
+
+impl FogUniform {
+    /// `sun` is the direction towards it, and its illuminance.
+    pub fn new(fog: &Fog, view: &View, sun: Option<(Vec3, Vec3)>) -> Self {
+        let (to_sun, lux) = sun.unwrap_or_default();
+        let eye_height = view.origin.y + f64::from(view.world_from_view.translation.y) - f64::from(fog.height);
+        let log_density = fog.density.max(1e-30).ln() - eye_height as f32 / fog.thickness;
+        Self {
+            color: fog.color,
+            log_density,
+            to_sun,
+            start: fog.start,
+            sunlight: lux * fog.sun_glow,
+            falloff: fog.thickness.recip(),
+        }
+    }
+}
 
 /// Twin of `View` in `shaders/common/view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -27,12 +56,17 @@ pub struct ViewUniform {
     mip_bias: f32,
     ambient: Vec3,
     occlusion_radius: f32,
-    backdrop: Vec4,
+    pub backdrop: Vec4,
     environment_from_world: Quat,
     size: Vec2,
     supersampling: f32,
     is_background_clear: f32,
     pub origin: Origin,
+    pub fog: FogUniform,
+    sun_direction: Vec3,
+    time: f32,
+    sun_illuminance: Vec3,
+    padding: f32,
 }
 
 /// A view's camera matrices and frustum. "Relative" space is the world moved so that the eye is at its origin.
@@ -136,6 +170,7 @@ impl Camera {
     }
 
     pub fn uniform(&self, view: &View, environment_scale: f32) -> ViewUniform {
+        let sun = view.environment.as_ref().and_then(|environment| environment.sun());
         ViewUniform {
             clip_from_relative: self.cull.clip_from_relative,
             eye: self.eye().into(),
@@ -155,6 +190,11 @@ impl Camera {
             supersampling: self.supersampling as f32,
             is_background_clear: (view.background == Background::Transparent).into(),
             origin: self.origin(),
+            fog: FogUniform::zeroed(),
+            sun_direction: sun.map_or(Vec3::Y, |sun| sun.direction),
+            time: view.time.unwrap_or(0.0),
+            sun_illuminance: sun.map_or(Vec3::ZERO, |sun| sun.illuminance),
+            padding: 0.0,
         }
     }
 }

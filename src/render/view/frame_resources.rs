@@ -12,6 +12,8 @@ pub enum Resource {
     /// Each cluster's range of [`Self::LightLists`].
     LightRanges,
     LightLists,
+    /// The decals in view, which the lists of the decals' clusters index.
+    Decals,
     ShadowAtlas,
     ShadowUniform,
     /// Geometric normals, and view depth in alpha.

@@ -1,5 +1,8 @@
 use super::{PassContext, Resource};
-use crate::render::gpu::{BindGroupCache, Binding};
+use crate::render::{
+    gpu::{BindGroupCache, Binding},
+    shading::SurfaceKey,
+};
 
 /// Group 0 of a pass that shades.
 #[derive(Default)]
@@ -7,10 +10,16 @@ pub struct LightingBindings(BindGroupCache);
 
 impl LightingBindings {
     /// Binds the lighting resources that the current pass declared, and fallbacks for the rest.
-    pub fn bind(
+    pub fn bind(&mut self, context: &PassContext<'_>) -> &wgpu::BindGroup {
+        self.bind_with(context, Resource::AmbientOcclusion, None)
+    }
+
+    /// The same, with a choice for the two bindings that serve two purposes.
+    pub fn bind_with(
         &mut self,
         context: &PassContext<'_>,
-        refraction_source: Option<&wgpu::TextureView>,
+        occlusion_or_prepass: Resource,
+        scene_or_decals: Option<&wgpu::TextureView>,
     ) -> &wgpu::BindGroup {
         let PassContext { gpu, frame, meshes, resources, environment, shared, .. } = context;
         let buffer = |resource| frame.binding(resource).unwrap_or(Binding::Buffer(&shared.fallback_buffer));
@@ -28,10 +37,37 @@ impl LightingBindings {
             (9, buffer(Resource::ShadowUniform)),
             (10, texture(Resource::ShadowAtlas, &shared.fallback_depth)),
             (11, Binding::Sampler(&shared.shadow_sampler)),
-            (12, texture(Resource::AmbientOcclusion, &shared.fallback_data)),
+            (12, texture(occlusion_or_prepass, &shared.fallback_data)),
             (13, buffer(Resource::ReflectiveShadowUniform)),
-            (14, Binding::Texture(refraction_source.unwrap_or(&shared.fallback_color))),
+            (14, Binding::Texture(scene_or_decals.unwrap_or(&shared.fallback_color))),
+            (15, buffer(Resource::Decals)),
         ];
         self.0.get(&gpu.device, &resources.layouts.lit_view, &bindings)
+    }
+}
+
+/// Group 0 for each kind of surface. Only the forward pass has different ones.
+#[derive(Clone, Copy)]
+pub struct ViewGroups<'a> {
+    /// With the decals' atlas.
+    pub usual: &'a wgpu::BindGroup,
+    pub with_scene_color: &'a wgpu::BindGroup,
+    /// With the scene's colour, and the prepass in place of the occlusion.
+    pub with_scene_depth: &'a wgpu::BindGroup,
+}
+
+impl<'a> ViewGroups<'a> {
+    pub(super) fn of(&self, surface: SurfaceKey) -> &'a wgpu::BindGroup {
+        match (surface.reads_scene_depth(), surface.reads_scene_color()) {
+            (true, _) => self.with_scene_depth,
+            (false, true) => self.with_scene_color,
+            (false, false) => self.usual,
+        }
+    }
+}
+
+impl<'a> From<&'a wgpu::BindGroup> for ViewGroups<'a> {
+    fn from(group: &'a wgpu::BindGroup) -> Self {
+        Self { usual: group, with_scene_color: group, with_scene_depth: group }
     }
 }

@@ -1,5 +1,7 @@
 use std::cell::Cell;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::render::{
     cull::{CpuCuller, CullView, GpuCuller, Phase},
     device::Caps,
@@ -8,6 +10,15 @@ use crate::render::{
     scene::Scene,
     shading::InstanceFetch,
 };
+
+/// What a pass's draws depend on besides their instances, so that a shadow map is kept only while that stays the same.
+#[derive(Clone, Copy, Default)]
+pub struct ShadowInputs {
+    pub shaders: bool,
+    pub time: bool,
+    /// Billboards turn with the camera.
+    pub particles: bool,
+}
 
 /// Culls a view's scene for its mesh passes. A [`MeshRecorder`](super::MeshRecorder) draws the latest result.
 pub struct MeshDrawer<'a> {
@@ -25,6 +36,8 @@ pub struct MeshDrawer<'a> {
     pub draws: Cell<u64>,
     /// How many were skipped because a pipeline was not ready, or had a placeholder for a texture.
     pub incomplete_draws: Cell<u64>,
+    /// Of the draws since it was last reset.
+    pub shadow_inputs: Cell<ShadowInputs>,
 }
 
 impl MeshDrawer<'_> {
@@ -43,14 +56,16 @@ impl MeshDrawer<'_> {
     pub fn bind_pages(&mut self, gpu: &Gpu) {
         let (poses, layouts) = (self.scene.poses.cells.bound(), &self.resources.layouts);
         for page in &mut self.scene.pages {
-            let bindings =
-                [(0, page.transforms.bound()), (1, page.infos.bound()), (2, poses), (3, page.origins.bound())];
-            match self.fetch {
-                InstanceFetch::IndexedWithOrigins => {
-                    page.bindings.get(&gpu.device, &layouts.page_with_origins, &bindings)
-                }
-                _ => page.bindings.get(&gpu.device, &layouts.page, &bindings[..3]),
-            };
+            let has_origins = self.fetch == InstanceFetch::IndexedWithOrigins;
+            let mut bindings: SmallVec<[_; 5]> =
+                smallvec![(0, page.transforms.bound()), (1, page.infos.bound()), (2, poses)];
+            bindings.extend(has_origins.then(|| (3, page.origins.bound())));
+            bindings.extend(layouts.has_instance_data.then(|| (4, page.data.bound())));
+            page.bindings.get(
+                &gpu.device,
+                if has_origins { &layouts.page_with_origins } else { &layouts.page },
+                &bindings,
+            );
         }
     }
 }

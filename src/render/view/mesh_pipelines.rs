@@ -1,12 +1,13 @@
 use std::task::Poll;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mesh_drawer::MeshDrawer;
 use crate::render::{
     gpu::Gpu,
-    pipelines::{Built, Pipeline, Pipelines},
-    shading::{InstanceFetch, MeshPass, SurfaceKey, mesh_pipeline},
+    pipelines::{Built, Pipeline, PipelineDesc, Pipelines},
+    resources::GpuMaterial,
+    shading::{InstanceFetch, MeshPass, Shading, SurfaceKey, mesh_pipeline},
 };
 
 /// The pipelines of one mesh pass, for the surfaces that are in its scene.
@@ -14,27 +15,33 @@ use crate::render::{
 pub struct MeshPipelines {
     pass: Option<(MeshPass, InstanceFetch)>,
     variants: FxHashMap<SurfaceKey, Pipeline>,
+    /// The pipelines that this frame has looked for to stand in for those that are being built.
+    stand_ins: FxHashMap<SurfaceKey, Option<Pipeline>>,
     /// The scene's surfaces when it was last prepared.
     surfaces: Vec<SurfaceKey>,
     /// The first frame of a pass waits for its pipelines, since it would otherwise be empty.
-    is_first_frame: bool,
+    pub is_first_frame: bool,
 }
 
 impl MeshPipelines {
     /// Starts a frame, and lets go of the pipelines of any other pass and of surfaces that have left the scene.
     pub fn prepare(&mut self, pass: MeshPass, meshes: &MeshDrawer<'_>) {
-        self.is_first_frame = self.pass.replace((pass, meshes.fetch)) != Some((pass, meshes.fetch));
-        let surfaces = meshes.scene.batches.surfaces();
-        if self.is_first_frame {
+        let old = self.pass.replace((pass, meshes.fetch));
+        // A scene's first decal is content, and not a setting: the pipelines without decals stand in.
+        self.is_first_frame =
+            old.is_none_or(|(old, fetch)| without_decals(old) != without_decals(pass) || fetch != meshes.fetch);
+        self.stand_ins.clear();
+        if old != self.pass {
             self.variants.clear();
         }
+        let surfaces = meshes.scene.batches.surfaces();
         if self.surfaces != surfaces {
             surfaces.clone_into(&mut self.surfaces);
-            self.variants.retain(|variant, _| {
-                let is_its_source =
-                    |&surface| SurfaceKey { is_mirrored: variant.is_mirrored, ..surface }.in_pass(pass) == *variant;
-                surfaces.iter().any(is_its_source)
-            });
+            let both_ways = surfaces
+                .iter()
+                .flat_map(|&surface| [false, true].map(|is_mirrored| SurfaceKey { is_mirrored, ..surface }));
+            let wanted: FxHashSet<_> = both_ways.map(|surface| surface.in_pass(pass)).collect();
+            self.variants.retain(|variant, _| wanted.contains(variant));
         }
     }
 
@@ -53,7 +60,8 @@ impl MeshPipelines {
         self.pass.expect("a pass prepares its pipelines before it draws").0
     }
 
-    /// Pending while the pipeline is being built, and `None` if it failed.
+    /// Pending while the pipeline is being built, and `None` if it failed. If the device has refused the surface's shader,
+    /// it is the pipeline without that.
     pub(super) fn get(
         &mut self,
         registry: &mut Pipelines,
@@ -61,10 +69,55 @@ impl MeshPipelines {
         surface: SurfaceKey,
     ) -> Poll<Option<&Built>> {
         let pass = self.pass();
-        let pipeline = self
-            .variants
-            .entry(surface)
-            .or_insert_with(|| registry.acquire(mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch)));
-        if self.is_first_frame { Poll::Ready(registry.wait(pipeline)) } else { registry.poll(pipeline) }
+        let pipeline =
+            self.variants.entry(surface).or_insert_with(|| registry.acquire(describe(registry, meshes, surface, pass)));
+        let waits = self.is_first_frame;
+        if pipeline.has_user_shader() && (waits || registry.poll(pipeline).is_ready()) {
+            registry.wait(pipeline);
+        }
+        if pipeline.has_refused_shader() {
+            *pipeline = registry.acquire(describe(registry, meshes, surface, pass));
+        }
+        if waits { Poll::Ready(registry.wait(pipeline)) } else { registry.poll(pipeline) }
     }
+
+    /// What can be drawn at once while a surface's pipeline is being built: the same without decals, or its material as it
+    /// was before its shader was replaced. `surface` is not a variant of this pass yet, and the one returned is.
+    pub(super) fn stand_in<'m>(
+        &mut self,
+        registry: &mut Pipelines,
+        meshes: &MeshDrawer<'_>,
+        surface: SurfaceKey,
+        material: &'m GpuMaterial,
+    ) -> Option<(&Built, SurfaceKey, &'m GpuMaterial)> {
+        let pass = self.pass();
+        // A variant for vertex colours is right for any mesh. If none is built, the mesh has no colours.
+        let previous = material.previous.iter().flat_map(|previous| {
+            [true, false].map(|has_colors| (previous.variant.on_geometry_of(surface, has_colors), &**previous))
+        });
+        let candidates = std::iter::once((surface, material)).chain(previous);
+        let mut variants = candidates
+            .flat_map(|(surface, material)| [pass, without_decals(pass)].map(|pass| (surface.in_pass(pass), material)));
+        let (variant, material) = variants.find(|&(variant, _)| {
+            self.stand_ins
+                .entry(variant)
+                .or_insert_with(|| registry.find_built(&describe(registry, meshes, variant, pass)))
+                .is_some()
+        })?;
+        Some((registry.wait(self.stand_ins[&variant].as_ref()?)?, variant, material))
+    }
+}
+
+fn describe(registry: &Pipelines, meshes: &MeshDrawer<'_>, surface: SurfaceKey, pass: MeshPass) -> PipelineDesc {
+    let user = surface.shader.and_then(|shader| registry.user_shaders.usable(shader.id)).cloned();
+    let surface = if user.is_some() || surface.shader.is_none() {
+        surface
+    } else {
+        SurfaceKey { shader: None, ..surface }.in_pass(pass)
+    };
+    mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch, user)
+}
+
+fn without_decals(pass: MeshPass) -> MeshPass {
+    if let MeshPass::Forward(shading) = pass { MeshPass::Forward(Shading { decals: false, ..shading }) } else { pass }
 }

@@ -4,13 +4,14 @@ use std::{ops::Range, task::Poll};
 
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::{MeshPipelines, mesh_drawer::MeshDrawer};
-use crate::asset::Topology;
+use super::{MeshPipelines, ViewGroups, mesh_drawer::MeshDrawer};
+use crate::asset::{ParticleForm, Topology, Uses};
 use crate::render::{
     cull::DirectDraw,
     pipelines::Pipelines,
+    resources::GpuMaterial,
     scene::DrawCommand,
-    shading::{Blending, Detail, MeshPass, SurfaceKey},
+    shading::{Blending, Detail, InstanceFetch, MeshPass, StreamedInstance, SurfaceKey},
 };
 
 /// Linear RGB, for each level of detail.
@@ -66,6 +67,8 @@ pub struct MeshRecorder<'a, 'encoder> {
     pipelines: &'a mut MeshPipelines,
     meshes: &'a MeshDrawer<'a>,
     kind: MeshPass,
+    view_groups: ViewGroups<'a>,
+    bound_view: &'a wgpu::BindGroup,
     /// With the page.
     bound: Option<(usize, State)>,
 }
@@ -76,10 +79,11 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         registry: &'a mut Pipelines,
         pipelines: &'a mut MeshPipelines,
         meshes: &'a MeshDrawer<'a>,
-        view_bindings: &wgpu::BindGroup,
+        view_groups: impl Into<ViewGroups<'a>>,
     ) -> Self {
-        pass.set_bind_group(0, view_bindings, &[]);
-        Self { pass, registry, kind: pipelines.pass(), pipelines, meshes, bound: None }
+        let (view_groups, kind) = (view_groups.into(), pipelines.pass());
+        pass.set_bind_group(0, view_groups.usual, &[]);
+        Self { pass, registry, kind, pipelines, meshes, view_groups, bound_view: view_groups.usual, bound: None }
     }
 
     /// Draws the opaque and masked sections, whichever processor listed them.
@@ -97,8 +101,10 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     pub fn draw_solid_blends(&mut self) {
         let meshes = self.meshes;
         let may_be_solid = |DirectDraw { command: DrawCommand { surface, material, .. }, .. }: &DirectDraw| {
-            let is_plain_triangles =
-                surface.topology == Topology::Triangles && !surface.is_stroke && !surface.layers.transmits();
+            let is_plain_triangles = surface.topology == Topology::Triangles
+                && !surface.is_stroke
+                && !surface.reads_scene_color()
+                && surface.particles.is_none();
             is_plain_triangles && meshes.resources.materials.held[*material].variant.may_be_solid
         };
         meshes.cpu_culler.blended.split(|draw| !may_be_solid(draw)).for_each(|run| self.draw_direct(run));
@@ -140,6 +146,11 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             if !self.set_state(*page, command) {
                 continue;
             }
+            if let Some(form) = command.surface.particles {
+                self.draw_particles(draw, form);
+                bound = None;
+                continue;
+            }
             for (buffer, instances) in draw.pieces() {
                 if bound.replace(buffer) != Some(buffer) {
                     self.pass.set_vertex_buffer(0, self.meshes.cpu_culler.visible[buffer].raw().slice(..));
@@ -149,6 +160,25 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             }
         }
         self.meshes.draws.update(|count| count + draws.len() as u64);
+    }
+
+    /// Each of the draw's instances is an emitter, and is drawn once for each of its particles.
+    fn draw_particles(&mut self, draw: &DirectDraw, form: ParticleForm) {
+        let MeshDrawer { scene, cpu_culler, fetch, .. } = self.meshes;
+        let is_streamed = *fetch == InstanceFetch::Streamed || self.kind == MeshPass::Ids;
+        let stride = if is_streamed { size_of::<StreamedInstance>() } else { size_of::<u32>() } as u64;
+        let places = draw.pieces().flat_map(|(buffer, instances)| instances.map(move |instance| (buffer, instance)));
+        let indices = draw.command.first_index..draw.command.first_index + draw.command.index_count;
+        for ((buffer, place), listed) in places.zip(draw.instances.clone()) {
+            // A ribbon has a quad between each two particles.
+            let count = scene
+                .particle_count(cpu_culler.slots[listed as usize])
+                .saturating_sub((form == ParticleForm::Ribbon).into());
+            if count > 0 {
+                self.pass.set_vertex_buffer(0, cpu_culler.visible[buffer].raw().slice(u64::from(place) * stride..));
+                self.at_full_width(draw.command.surface, |pass| pass.draw_indexed(indices.clone(), 0, 0..count));
+            }
+        }
     }
 
     /// Lines and points are one pixel of the target wide. A supersampled view repeats them, a pixel apart, until they are as
@@ -171,26 +201,64 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
 
     /// Returns whether the command has a pipeline to be drawn with.
     fn set_state(&mut self, page: usize, command: &DrawCommand) -> bool {
-        let MeshDrawer { scene, resources, incomplete_draws, .. } = self.meshes;
-        let new = State::of(command, self.kind);
-        let (old_page, old) = self.bound.unzip();
+        let MeshDrawer { resources, incomplete_draws, .. } = self.meshes;
+        let (new, material) = (State::of(command, self.kind), || &resources.materials.held[command.material]);
+        if self.bound.map(|(_, old)| old.surface) != Some(new.surface) {
+            match self.pipelines.get(self.registry, self.meshes, new.surface) {
+                Poll::Ready(Some(pipeline)) => self.pass.set_pipeline(pipeline.render()),
+                Poll::Ready(None) => return false,
+                Poll::Pending => {
+                    incomplete_draws.update(|count| count + 1);
+                    return self.set_stand_in(page, command, material());
+                }
+            }
+        }
+        self.bind(page, new, material);
+        true
+    }
+
+    /// Returns whether anything can stand in for a pipeline that is being built.
+    #[cold]
+    fn set_stand_in(&mut self, page: usize, command: &DrawCommand, material: &'a GpuMaterial) -> bool {
+        let found = self.pipelines.stand_in(self.registry, self.meshes, command.surface, material);
+        let Some((pipeline, surface, material)) = found else { return false };
+        self.pass.set_pipeline(pipeline.render());
+        // The material's key stands for two states now, so nothing that is bound can be trusted before or after.
+        self.bound = None;
+        self.bind(page, State { surface, material: Some(command.material), ..State::of(command, self.kind) }, || {
+            material
+        });
+        self.bound = None;
+        true
+    }
+
+    /// Binds what differs from the last draw's state, but for the pipeline.
+    #[inline]
+    fn bind(&mut self, page: usize, new: State, material: impl FnOnce() -> &'a GpuMaterial) {
+        let MeshDrawer { scene, resources, incomplete_draws, shadow_inputs, .. } = self.meshes;
+        let (old_page, old) = self.bound.replace((page, new)).unzip();
         // Bind groups outlive a change of pipeline, but the second vertex stream may not have been set.
         let is_new_surface = old.map(|old| old.surface) != Some(new.surface);
         if is_new_surface {
-            let pipeline = self.pipelines.get(self.registry, self.meshes, new.surface);
-            incomplete_draws.update(|count| count + u64::from(pipeline.is_pending()));
-            let Poll::Ready(Some(pipeline)) = pipeline else { return false };
-            self.pass.set_pipeline(pipeline.render());
+            let view = self.view_groups.of(new.surface);
+            if std::mem::replace(&mut self.bound_view, view) != view {
+                self.pass.set_bind_group(0, view, &[]);
+            }
+            shadow_inputs.update(|mut inputs| {
+                inputs.shaders |= new.surface.shader.is_some();
+                inputs.time |= new.surface.uses(Uses::TIME);
+                inputs.particles |= new.surface.particles.is_some();
+                inputs
+            });
         }
-        self.bound = Some((page, new));
         if let Some([r, g, b]) = new.tinted_lod.map(|lod| LOD_COLORS[usize::from(lod)]) {
             self.pass.set_blend_constant(wgpu::Color { r, g, b, a: 1.0 });
         }
         if old_page != Some(page) {
             self.pass.set_bind_group(1, scene.pages[page].bindings.current(), &[]);
         }
-        if let Some(material) = new.material.filter(|_| old.map(|old| old.material) != Some(new.material)) {
-            let material = &resources.materials.held[material];
+        if new.material.is_some() && old.map(|old| old.material) != Some(new.material) {
+            let material = material();
             incomplete_draws.update(|count| count + u64::from(material.has_placeholder));
             self.pass.set_bind_group(2, material.bindings.as_ref(), &[material.offset()]);
         }
@@ -209,6 +277,5 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
                 wgpu::IndexFormat::Uint32,
             );
         }
-        true
     }
 }

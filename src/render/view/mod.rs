@@ -17,7 +17,8 @@ mod state;
 pub(super) use camera::{Camera, ViewUniform, backdrop, orthographic, perspective};
 pub(super) use context::RenderContext;
 pub(super) use frame_resources::Resource;
-pub(super) use lighting_bindings::LightingBindings;
+pub(super) use lighting_bindings::{LightingBindings, ViewGroups};
+pub(super) use mesh_drawer::ShadowInputs;
 pub(super) use mesh_pipelines::MeshPipelines;
 pub(super) use mesh_recorder::MeshRecorder;
 #[cfg(test)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     asset::{ColorSpace, Texture, color},
-    command::{Overlay, OverlayVertex, Picture, SceneError, TextureRegion, ViewportId},
+    command::{Overlay, OverlayVertex, Picture, SceneError, TextureRegion},
     render::{
         gpu::{Binding, Gpu, TextureDesc, begin_pass, bind_group, default_view, operations, size_of_view},
         pipelines::{PipelineDesc, PipelineSlot, Program, RenderState, Shader, shader},
@@ -35,7 +35,6 @@ fn pipeline_desc(format: wgpu::TextureFormat) -> PipelineDesc {
 pub struct OverlayRenderer {
     /// By the address of their assets.
     textures: FxHashMap<usize, (Weak<Texture>, wgpu::TextureView)>,
-    pub viewports: FxHashMap<ViewportId, wgpu::TextureView>,
     white: Option<Arc<Texture>>,
     shared: Option<(wgpu::Buffer, wgpu::Sampler)>,
     /// Vertices, then indices.
@@ -124,7 +123,7 @@ impl OverlayRenderer {
         picture: &Picture,
     ) -> Result<Option<wgpu::TextureView>, SceneError> {
         let asset = match picture {
-            Picture::Viewport(id) => return Ok(self.viewports.get(id).cloned()),
+            Picture::Viewport(id) => return Ok(resources.live.pictures.get(id).map(|(picture, _)| picture.clone())),
             Picture::Texture(asset) => asset,
             Picture::White => self.white.get_or_insert_with(|| {
                 Texture::new(1, 1, vec![255; 4], ColorSpace::Linear).expect("one texel has four bytes")

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    Camera, Resource, ViewSettings, ViewUniform, frame_resources::FrameResources, mesh_drawer::MeshDrawer,
-    overlay_renderer::OverlayRenderer, shared_bindings::SharedBindings,
+    Camera, Resource, ViewSettings, ViewUniform, camera::FogUniform, frame_resources::FrameResources,
+    mesh_drawer::MeshDrawer, overlay_renderer::OverlayRenderer, shared_bindings::SharedBindings,
 };
 use crate::{
     command::{Feedback, View},
@@ -99,7 +99,11 @@ pub struct PassContext<'a> {
 impl PassContext<'_> {
     /// The uniform of the view's own camera.
     pub fn view_uniform(&self) -> ViewUniform {
-        self.camera.uniform(self.view, self.environment.scale)
+        let mut uniform = self.camera.uniform(self.view, self.environment.scale);
+        if let Some(fog) = &self.view.fog {
+            uniform.fog = FogUniform::new(fog, self.view, self.meshes.scene.lights.sun());
+        }
+        uniform
     }
 
     /// Sets the camera of the draws that follow.

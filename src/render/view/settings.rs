@@ -6,6 +6,7 @@ use crate::{
     command::{Background, DebugView, Region, ToneMapping, View},
     render::{
         device::Caps,
+        scene::Scene,
         shading::{Occlusion, Shading},
     },
 };
@@ -14,14 +15,17 @@ use crate::{
 pub struct ViewSettings<'a> {
     pub view: Cow<'a, View>,
     pub shading: Shading,
+    /// Whether any surface of the scene needs the depth-normal prepass.
+    pub reads_scene_depth: bool,
     /// The pixels whose ids are read, if that is what the view is drawn for.
     pub id_region: Option<Region>,
 }
 
 impl<'a> ViewSettings<'a> {
-    pub(super) fn new(view: &'a View, caps: &Caps, id_region: Option<Region>) -> Self {
+    pub(super) fn new(view: &'a View, scene: &Scene, caps: &Caps, id_region: Option<Region>) -> Self {
         let view = without_effects_in_debug_views(view);
-        Self { shading: shading_of(&view, caps), view, id_region }
+        let reads_scene_depth = scene.batches.surfaces().iter().any(|surface| surface.reads_scene_depth());
+        Self { shading: shading_of(&view, scene, caps), view, reads_scene_depth, id_region }
     }
 }
 
@@ -32,6 +36,8 @@ fn without_effects_in_debug_views(view: &View) -> Cow<'_, View> {
     if replaces_light {
         let own = view.to_mut();
         (own.tone_mapping, own.bloom, own.environment) = (ToneMapping::None, 0.0, None);
+        (own.fog, own.auto_exposure, own.depth_of_field, own.color_grading) = (None, None, None, None);
+        own.effects.clear();
         own.shadows &= own.debug == Some(DebugView::ShadowCascades);
         if own.background == Background::Environment {
             own.background = Background::Color(Vec3::splat(0.02));
@@ -44,12 +50,14 @@ fn without_effects_in_debug_views(view: &View) -> Cow<'_, View> {
     view
 }
 
-fn shading_of(view: &View, caps: &Caps) -> Shading {
+fn shading_of(view: &View, scene: &Scene, caps: &Caps) -> Shading {
     Shading {
         msaa: view.msaa && caps.has_msaa,
         shadows: view.shadows,
         local_shadows: view.shadows && view.local_shadows,
         environment: view.environment.is_some(),
+        fog: view.fog.is_some(),
+        decals: scene.decals.are_used(),
         debug: view.debug.filter(|&debug| debug != DebugView::Bounds),
         occlusion: match view.accumulation {
             Some(_) => Occlusion::ReflectiveShadowMaps,

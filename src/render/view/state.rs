@@ -46,13 +46,17 @@ impl ViewState {
             Output::Ids(region) => (Resource::Ids, Some(region)),
             _ => (Resource::Picture, None),
         };
-        let settings = ViewSettings::new(view, &gpu.caps, id_region);
+        let settings = ViewSettings::new(view, scenes.get_mut(view.scene)?, &gpu.caps, id_region);
         let (view, plan) = (&*settings.view, plan(passes, &settings, wanted));
         let is_written = |resource| plan.iter().flatten().any(|access| access.writes.contains(&resource));
         let shades = is_written(Resource::HdrColor);
         if let Some(environment) = view.environment.as_ref().filter(|_| shades) {
             resources.environments.prepare(gpu, environment);
         }
+        resources.live.copy(gpu, &mut resources.materials, &resources.layouts, &mut feedback.errors);
+        let lacks_decals = shades
+            && settings.shading.decals
+            && resources.decal_atlas.update(gpu, &resources.materials.textures, &shared.sampler, &mut feedback.errors);
         if let Some(outline) = view.outline.as_ref().filter(|_| is_written(Resource::SelectionIds)) {
             scenes.list_slots(view.scene, &outline.proxies, &mut self.selection);
         }
@@ -95,7 +99,8 @@ impl ViewState {
                 target_size: camera.cull.size,
                 supersampling: camera.supersampling,
                 draws: 0.into(),
-                incomplete_draws: 0.into(),
+                incomplete_draws: u64::from(lacks_decals).into(),
+                shadow_inputs: Default::default(),
             },
             gpu,
             settings: &settings,

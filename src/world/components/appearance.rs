@@ -16,6 +16,7 @@ impl Changes {
     pub const RENDER_STATE: Self = Self(1);
     pub const TINT: Self = Self(2);
     pub const POSE: Self = Self(4);
+    pub const EMITTER: Self = Self(8);
 
     #[inline]
     pub fn has(self, changes: Self) -> bool {
@@ -81,7 +82,7 @@ impl From<Vec<Arc<Material>>> for Materials {
     }
 }
 
-/// What the three mesh components share, and dereference to. A tint changes the proxy in place; all else replaces it.
+/// What the components with a mesh share, and dereference to. A tint changes the proxy in place; all else replaces it.
 #[derive(Debug)]
 pub struct Appearance {
     pub(in crate::world) assets: Option<(Arc<Mesh>, Materials)>,

@@ -1,6 +1,6 @@
 use std::{ops::Range, sync::Arc};
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
 use super::{Appearance, Materials};
 use crate::{
@@ -13,6 +13,8 @@ use crate::{
 pub struct InstancedMesh {
     pub(super) appearance: Appearance,
     instances: Vec<Instance>,
+    /// One for each instance, once any has had data.
+    data: Option<Vec<Vec4>>,
     /// In any order, and with repeats.
     edited: Vec<u32>,
 }
@@ -20,7 +22,7 @@ pub struct InstancedMesh {
 impl InstancedMesh {
     /// A mesh with one material, or one for each section, at each of these places in the component.
     pub fn new(mesh: &Arc<Mesh>, materials: impl Into<Materials>, instances: Vec<Instance>) -> Self {
-        Self { appearance: Appearance::new(mesh, materials.into()), instances, edited: Vec::new() }
+        Self { appearance: Appearance::new(mesh, materials.into()), instances, data: None, edited: Vec::new() }
     }
 
     /// All of them.
@@ -35,9 +37,16 @@ impl InstancedMesh {
         self.instances.get_mut(index)
     }
 
+    /// What a user's shader reads as one instance's `instance_data`, which will be sent again. It starts as zero.
+    pub fn data_mut(&mut self, index: usize) -> Option<&mut Vec4> {
+        self.instance_mut(index)?;
+        self.data.get_or_insert_with(|| vec![Vec4::ZERO; self.instances.len()]).get_mut(index)
+    }
+
     /// Adds an instance, and returns its index.
     pub fn push(&mut self, instance: Instance) -> usize {
         self.instances.push(instance);
+        self.data.iter_mut().for_each(|data| data.push(Vec4::ZERO));
         self.note_edit(self.instances.len() - 1);
         self.instances.len() - 1
     }
@@ -45,12 +54,14 @@ impl InstancedMesh {
     /// Removes an instance. The last one takes its index.
     pub fn swap_remove(&mut self, index: usize) -> Option<Instance> {
         self.note_edit(index);
+        self.data.iter_mut().filter(|data| index < data.len()).for_each(|data| _ = data.swap_remove(index));
         (index < self.instances.len()).then(|| self.instances.swap_remove(index))
     }
 
     /// Keeps the first `count`.
     pub fn truncate(&mut self, count: usize) {
         self.instances.truncate(count);
+        self.data.iter_mut().for_each(|data| data.truncate(count));
     }
 
     #[inline]
@@ -88,12 +99,13 @@ impl InstancedMesh {
     /// An instance that is refused is sent as one of no size, so that the others keep their indices.
     #[inline]
     fn send(&self, writer: &mut Writer, proxy: ProxyId, range: Range<usize>) -> Result<(), CommandError> {
-        writer.set_instances(proxy, range.start, &self.instances[range.clone()]).inspect_err(|_| {
-            for index in range {
+        let sent = writer.set_instances(proxy, range.start, &self.instances[range.clone()]).inspect_err(|_| {
+            for index in range.clone() {
                 if writer.set_instances(proxy, index, &self.instances[index..=index]).is_err() {
                     _ = writer.set_instances(proxy, index, &[Instance::new(Affine3A::ZERO)]);
                 }
             }
-        })
+        });
+        self.data.as_ref().map_or(sent, |data| sent.and(writer.set_instance_data(proxy, range.start, &data[range])))
     }
 }

@@ -1,7 +1,10 @@
-//! The built-in components. [`Light`] and [`Animator`](crate::animation::Animator) are components as they are.
+//! The built-in components. [`Light`], [`Decal`], [`Animator`](crate::animation::Animator),
+//! [`Fog`](crate::command::Fog) and [`Sky`](crate::asset::Sky) are components as they are.
 
 mod appearance;
 mod instanced;
+mod particles;
+mod post_process;
 mod skeletal;
 
 use std::sync::Arc;
@@ -9,10 +12,12 @@ use std::sync::Arc;
 pub(super) use appearance::Changes;
 pub use appearance::{Appearance, Materials};
 pub use instanced::InstancedMesh;
+pub use particles::Particles;
+pub use post_process::PostProcess;
 pub use skeletal::SkeletalMesh;
 
 use crate::{
-    asset::{Light, Mesh, Projection},
+    asset::{Decal, Light, Mesh, Projection},
     command::ProxyKind,
 };
 
@@ -69,7 +74,7 @@ macro_rules! deref_to_appearance {
     )*};
 }
 
-deref_to_appearance!(StaticMesh, InstancedMesh, SkeletalMesh);
+deref_to_appearance!(StaticMesh, InstancedMesh, SkeletalMesh, Particles);
 
 impl RenderState<'_> {
     #[inline]
@@ -78,7 +83,8 @@ impl RenderState<'_> {
             Self::StaticMesh(mesh) => Some(mesh),
             Self::InstancedMesh(mesh) => Some(mesh),
             Self::SkeletalMesh(mesh) => Some(mesh),
-            Self::Light(_) => None,
+            Self::Particles(particles) => Some(particles),
+            Self::Light(_) | Self::Decal(_) => None,
         }
     }
 
@@ -94,6 +100,8 @@ impl RenderState<'_> {
             Self::StaticMesh(mesh) => (ProxyKind::StaticMesh, &mut mesh.appearance),
             Self::InstancedMesh(mesh) => (ProxyKind::InstancedMesh, &mut mesh.appearance),
             Self::SkeletalMesh(mesh) => (ProxyKind::SkeletalMesh, &mut mesh.appearance),
+            Self::Particles(particles) => (ProxyKind::Emitter, &mut particles.appearance),
+            Self::Decal(_) => return (Some(ProxyKind::Decal), Changes::NONE),
             Self::Light(_) => return (Some(ProxyKind::Light), Changes::NONE),
         };
         (appearance.assets.is_some().then_some(kind), std::mem::replace(&mut appearance.changes, Changes::NONE))
@@ -112,4 +120,8 @@ pub enum RenderState<'a> {
     SkeletalMesh(&'a mut SkeletalMesh),
     /// A light proxy.
     Light(Light),
+    /// An emitter proxy.
+    Particles(&'a mut Particles),
+    /// A decal proxy.
+    Decal(&'a Decal),
 }

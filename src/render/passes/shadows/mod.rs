@@ -1,9 +1,7 @@
 //! Shadow maps, as tiles of one atlas. A tile is drawn anew only when its view, or something in it, has changed.
 
-mod atlas;
 mod views;
 
-use atlas::MIN_TILE_SIZE;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3};
 use views::{local_map_count, split_depth};
@@ -17,11 +15,12 @@ use crate::{
         gpu::{
             DEPTH_FORMAT, FullscreenDraw, Gpu, RESAMPLE, TextureDesc, begin_pass, default_view, depth_attachment,
             set_tile,
+            tile_packing::{self, MIN_TILE_SIZE},
         },
         pipelines::{DepthState, PipelineDesc, Program, RenderState},
         scene::{Lights, LocalCaster, Scene},
         shading::{MeshPass, depth_test},
-        view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
+        view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ShadowInputs, ViewSettings},
     },
 };
 
@@ -78,6 +77,24 @@ struct Tile {
     size: u32,
 }
 
+/// What the users' shaders in a tile were drawn with. A part is `None` if none of them depends on it.
+#[derive(Clone, Copy, PartialEq)]
+struct ShaderState {
+    revision: Option<u64>,
+    time: Option<f32>,
+}
+
+impl ShaderState {
+    fn now(context: &PassContext<'_>, has_shaders: bool, reads_time: bool) -> Self {
+        let revision = context.resources.materials.shader_revision + context.gpu.pipelines.user_shaders.refusals;
+        Self { revision: has_shaders.then_some(revision), time: context.view.time.filter(|_| reads_time) }
+    }
+
+    fn is_current(self, context: &PassContext<'_>) -> bool {
+        self == Self::now(context, self.revision.is_some(), self.time.is_some())
+    }
+}
+
 pub struct Shadows {
     uniform: wgpu::Buffer,
     /// History, so it is not pooled.
@@ -87,8 +104,8 @@ pub struct Shadows {
     casters: Vec<LocalCaster>,
     requests: Vec<MapRequest>,
     /// The tiles that are valid after this frame, and after the last.
-    tiles: Vec<Tile>,
-    cached_tiles: Vec<Tile>,
+    tiles: Vec<(Tile, ShaderState)>,
+    cached_tiles: Vec<(Tile, ShaderState)>,
     /// How many of each page's shadow invalidations the cached tiles have seen.
     seen: Vec<u64>,
 }
@@ -156,7 +173,7 @@ impl Pass for Shadows {
                 MapKind::Cascade(back, near, far) => views::cascade(camera, back, near, far, size),
                 MapKind::Local(light, face) => views::local(camera, &light, face, size, view.lod_scale),
             };
-            let corner = atlas::corner_of(place, self.requests.iter().map(|map| map.size));
+            let corner = tile_packing::corner_of(place, self.requests.iter().map(|map| map.size));
             let half = size as f32 / 2.0 / uniform.atlas_size;
             let atlas_from_clip = Mat4::from_translation((corner.as_vec2() / uniform.atlas_size + half).extend(0.0))
                 * Mat4::from_scale(Vec3::new(half, -half, 1.0));
@@ -262,7 +279,7 @@ impl Shadows {
             map.size =
                 ((map.size as f32 * view.shadow_detail) as u32).clamp(MIN_TILE_SIZE, largest).next_power_of_two();
         }
-        let side = |requests: &[MapRequest]| atlas::side_for(requests.iter().map(|map| map.size));
+        let side = |requests: &[MapRequest]| tile_packing::side_for(requests.iter().map(|map| map.size));
         while side(&self.requests) > largest {
             self.requests.iter_mut().for_each(|map| map.size = (map.size / 2).max(MIN_TILE_SIZE));
         }
@@ -285,8 +302,11 @@ impl Shadows {
 
     /// Draws a tile, unless the cached one is still valid.
     fn update_tile(&mut self, context: &mut PassContext<'_>, tile: Tile) {
-        if self.cached_tiles.contains(&tile) && !self.is_invalidated(context.meshes.scene, &tile.view) {
-            return self.tiles.push(tile);
+        if let Some(&cached) =
+            self.cached_tiles.iter().find(|(cached, shaders)| *cached == tile && shaders.is_current(context))
+            && !self.is_invalidated(context.meshes.scene, &tile.view)
+        {
+            return self.tiles.push(cached);
         }
         let mut uniform = context.view_uniform();
         (uniform.clip_from_relative, uniform.eye) = (tile.view.clip_from_relative, tile.view.frustum.eye.into());
@@ -294,13 +314,18 @@ impl Shadows {
         context.set_camera(uniform);
         let PassContext { gpu, meshes, shared, feedback, .. } = context;
         let incomplete_draws = meshes.incomplete_draws.get();
+        meshes.shadow_inputs.take();
         meshes.cull(gpu, &tile.view, Phase::All);
         let mut pass = begin_pass(&mut gpu.encoder, "shadow map", &[], depth_attachment(&self.atlas, false, true));
         set_tile(&mut pass, tile.corner, tile.size);
         self.clear_tile.record(&mut pass, &gpu.device, &mut gpu.pipelines, clear_tile_pipeline(), &[]);
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view).draw_opaque();
         feedback.stats.shadow_maps_drawn += 1;
+        drop(pass);
+        let ShadowInputs { shaders, time, particles } = meshes.shadow_inputs.get();
         // A tile that lacks a caster must not be cached.
-        self.tiles.extend((meshes.incomplete_draws.get() == incomplete_draws).then_some(tile));
+        if meshes.incomplete_draws.get() == incomplete_draws && !particles {
+            self.tiles.push((tile, ShaderState::now(context, shaders, time)));
+        }
     }
 }

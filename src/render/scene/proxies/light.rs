@@ -40,8 +40,8 @@ impl Proxy for LightProxy {
     }
 
     /// Lights are summed in the order of their slots.
-    fn order(&self) -> u32 {
-        self.0
+    fn order(&self, _: &Scene) -> u64 {
+        self.0.into()
     }
 
     fn set_transform(&mut self, scene: &mut Scene, transform: &Affine3) {

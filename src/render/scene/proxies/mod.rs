@@ -1,5 +1,7 @@
 //! One module for each kind of proxy, and the table that finds a proxy by its handle.
 
+mod decal;
+mod emitter;
 mod instanced_mesh;
 mod light;
 mod proxy;
@@ -8,6 +10,8 @@ mod skeletal_mesh;
 mod static_mesh;
 mod table;
 
+pub use decal::DecalProxy;
+pub use emitter::EmitterProxy;
 pub use instanced_mesh::InstancedMesh;
 pub use light::LightProxy;
 pub use proxy::{Proxy, Snapshot, Style};

@@ -35,8 +35,8 @@ pub trait Proxy {
     fn snapshot(&self, snapshot: Snapshot<'_>);
 
     /// Its place in a snapshot. Slot order decides the order of drawing at equal depth, so a snapshot must keep it.
-    fn order(&self) -> u32 {
-        self.slots().first().map_or(0, |slot| slot.0)
+    fn order(&self, _: &Scene) -> u64 {
+        self.slots().first().map_or(0, |slot| slot.0.into())
     }
 
     fn set_transform(&mut self, scene: &mut Scene, transform: &Affine3) {
@@ -59,7 +59,7 @@ pub trait Proxy {
         self.slots().iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_layers(layers)));
     }
 
-    /// Gives it another mesh, materials and options. It may lose its origin. After an error it is as it was.
+    /// Gives it another mesh, materials and options. It may lose its origin and data. After an error it is as it was.
     fn restyle(&mut self, gpu: &Gpu, resources: &Resources, scene: &mut Scene, style: Style) -> Result<(), SceneError>;
 
     fn remove(&mut self, scene: &mut Scene) {

@@ -2,7 +2,7 @@
 
 use slab::Slab;
 
-use super::{InstancedMesh, LightProxy, Proxy, SkeletalMesh, static_mesh::StaticMesh};
+use super::{DecalProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, static_mesh::StaticMesh};
 use crate::command::{Handle, ProxyId};
 
 /// A proxy of any kind. It is kept small, since there may be millions.
@@ -13,6 +13,9 @@ pub enum AnyProxy {
     /// A key of [`Proxies::instanced`].
     Instanced(u32),
     Light(LightProxy),
+    /// A key of [`Proxies::emitters`].
+    Emitter(u32),
+    Decal(DecalProxy),
 }
 
 #[derive(Clone, Copy)]
@@ -29,8 +32,9 @@ pub struct Proxies {
     /// By the handle's index.
     table: Vec<Option<Entry>>,
     pub instanced: Slab<InstancedMesh>,
-    /// How many are static, skeletal, instanced and lights.
-    pub counts: [u64; 4],
+    pub emitters: Slab<EmitterProxy>,
+    /// How many there are of each kind, in the order of [`AnyProxy`].
+    pub counts: [u64; 6],
 }
 
 impl Proxies {
@@ -48,6 +52,8 @@ impl Proxies {
             AnyProxy::Static(mesh) => mesh,
             AnyProxy::Skeletal(mesh) => mesh,
             AnyProxy::Instanced(key) => &self.instanced[*key as usize],
+            AnyProxy::Emitter(key) => &self.emitters[*key as usize],
+            AnyProxy::Decal(decal) => decal,
             AnyProxy::Light(light) => light,
         };
         Some((entry.scene as usize, proxy))
@@ -59,6 +65,8 @@ impl Proxies {
             AnyProxy::Static(mesh) => mesh,
             AnyProxy::Skeletal(mesh) => mesh,
             AnyProxy::Instanced(key) => &mut self.instanced[*key as usize],
+            AnyProxy::Emitter(key) => &mut self.emitters[*key as usize],
+            AnyProxy::Decal(decal) => decal,
             AnyProxy::Light(light) => light,
         };
         Some((entry.scene as usize, proxy))
@@ -99,8 +107,10 @@ impl Proxies {
     pub fn remove(&mut self, id: ProxyId) {
         let Some(Entry { data, .. }) = self.table[id.0.slot()].take() else { return };
         *self.count_of(data) -= 1;
-        if let AnyProxy::Instanced(key) = data {
-            self.instanced.remove(key as usize);
+        match data {
+            AnyProxy::Instanced(key) => drop(self.instanced.remove(key as usize)),
+            AnyProxy::Emitter(key) => drop(self.emitters.remove(key as usize)),
+            _ => {}
         }
     }
 
@@ -118,6 +128,8 @@ impl Proxies {
             AnyProxy::Skeletal(_) => 1,
             AnyProxy::Instanced(_) => 2,
             AnyProxy::Light(_) => 3,
+            AnyProxy::Emitter(_) => 4,
+            AnyProxy::Decal(_) => 5,
         }]
     }
 }

@@ -2,18 +2,18 @@
 
 use glam::UVec2;
 
-/// A map is never made smaller than this.
-pub(super) const MIN_TILE_SIZE: u32 = 32;
+/// A tile is never made smaller than this.
+pub const MIN_TILE_SIZE: u32 = 32;
 
 /// The side of the smallest atlas that has room for tiles of these sizes.
-pub(super) fn side_for(sizes: impl Iterator<Item = u32>) -> u32 {
+pub fn side_for(sizes: impl Iterator<Item = u32>) -> u32 {
     let area: u64 = sizes.map(|size| u64::from(size).pow(2)).sum();
     ((area as f64).sqrt().ceil() as u32).next_power_of_two()
 }
 
 /// The corner of the tile with this index. Tiles lie along a Z-order curve from the largest to the smallest, so each
 /// starts at a multiple of its own area, and none leaves a gap.
-pub(super) fn corner_of(index: usize, sizes: impl Iterator<Item = u32> + Clone) -> UVec2 {
+pub fn corner_of(index: usize, sizes: impl Iterator<Item = u32> + Clone) -> UVec2 {
     let own = sizes.clone().nth(index).unwrap_or(0);
     let before = sizes.enumerate().filter(|&(other, size)| size > own || (size == own && other < index));
     let along: u64 = before.map(|(_, size)| u64::from(size).pow(2)).sum();

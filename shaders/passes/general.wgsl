@@ -1,0 +1,91 @@
+// The general entry points of every mesh pass. They carry all attributes, which is slower, and so are used only for
+// particles and for users' shaders that need them.
+
+// Whether this is the pass of ids.
+override IDS: bool = false;
+
+// An instance, or one of an emitter's particles.
+struct Expanded {
+    world_from_mesh: mat4x3<f32>,
+    color: vec4<f32>,
+    // A scale and an offset.
+    uv_transform: vec4<f32>,
+    data: vec4<f32>,
+    is_alive: bool,
+}
+
+struct GeneralVaryings {
+    @builtin(position) clip: vec4<f32>,
+    // These five are as in `DetailedVaryings`.
+    @location(0) position: vec4<f32>,
+    @location(1) normal: vec3<f32>,
+    @location(2) color: vec4<f32>,
+    @location(3) tangent: vec4<f32>,
+    @location(4) uvs: vec4<f32>,
+    @location(5) custom: vec4<f32>,
+    @location(6) @interpolate(flat) instance_data: vec4<f32>,
+    @location(7) @interpolate(flat) id: u32,
+}
+
+@vertex
+fn general_vertex(
+    drawn: InstanceInput,
+    in: ShapeInput,
+    detail: DetailInput,
+    @builtin(instance_index) instance_index: u32,
+) -> GeneralVaryings {
+    var instance = instance_of(drawn);
+    let slot = slot_of(drawn);
+    let expanded = expand_instance(instance, slot, in, instance_index);
+    instance.world_from_mesh = expanded.world_from_mesh;
+    var tint = instance.tint;
+    if IDS {
+        // The id has taken the place of the red and green.
+        tint.x = infos[slot].tint_rg;
+    }
+    let uv = detail.uvs.xy * expanded.uv_transform.xy + expanded.uv_transform.zw;
+    attributes = Attributes(uv, detail.color * unpack_tint(tint) * expanded.color, vec4(0.0), expanded.data);
+
+    let vertex = place(instance, in, detail.tangent);
+    let clip = select(vec4(0.0, 0.0, -1.0, 1.0), project(vertex.position), expanded.is_alive);
+    let position = vec4(vertex.position, mean_scale(instance.world_from_mesh));
+    return GeneralVaryings(clip, position, vertex.normal, attributes.color, vertex.tangent, vec4(attributes.uv, detail.uvs.zw),
+        attributes.custom, expanded.data, instance.tint.x);
+}
+
+fn general_surface(in: GeneralVaryings, is_front: bool) -> Surface {
+    attributes = Attributes(in.uvs.xy, in.color, in.custom, in.instance_data);
+    return material_surface(DetailedVaryings(in.clip, in.position, in.normal, in.color, in.tangent, in.uvs), is_front);
+}
+
+fn general_alpha(in: GeneralVaryings, is_front: bool) -> f32 {
+    return apply_surface_hook(general_surface(in, is_front), in.clip.xy).color.a;
+}
+
+@fragment
+fn general_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    return shade(general_surface(in, is_front), in.clip, in.uvs.xy);
+}
+
+@fragment
+fn general_record(in: GeneralVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<u32> {
+    return record(general_surface(in, is_front), in.clip);
+}
+
+@fragment
+fn general_depth_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) {
+    cut_out(general_alpha(in, is_front));
+}
+
+@fragment
+fn general_solid_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) {
+    if general_alpha(in, is_front) < SOLID_ALPHA {
+        discard;
+    }
+}
+
+@fragment
+fn general_id_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec2<u32> {
+    cut_out(general_alpha(in, is_front));
+    return vec2(in.id, bitcast<u32>(dot(in.position.xyz, view.forward)));
+}

@@ -1,0 +1,112 @@
+//! Setting fields by name, from plain numbers: what maps and the C API have in common. `docs/effects.md` lists the names.
+
+use glam::{Vec3, Vec4};
+
+use super::{AutoExposure, DepthOfField, Fog};
+use crate::asset::{AlphaMode, Decal, Emitter, EmitterShape, Material, ParticleForm, Sky};
+
+trait FromNumbers: Sized {
+    /// Completes "it takes".
+    const EXPECTED: &str;
+
+    fn from_numbers(numbers: &[f64]) -> Option<Self>;
+}
+
+macro_rules! from_numbers {
+    ($($name:ty, $expected:literal: $pattern:pat => $value:expr;)*) => {$(
+        impl FromNumbers for $name {
+            const EXPECTED: &str = $expected;
+
+            fn from_numbers(numbers: &[f64]) -> Option<Self> {
+                #[allow(irrefutable_let_patterns, reason = "a list takes any numbers")]
+                if let $pattern = numbers { $value } else { None }
+            }
+        }
+    )*};
+}
+
+fn whole<T: TryFrom<i64>>(number: f64) -> Option<T> {
+    T::try_from(number as i64).ok().filter(|_| number.fract() == 0.0)
+}
+
+fn floats(numbers: &[f64]) -> Vec<f32> {
+    numbers.iter().map(|&number| number as f32).collect()
+}
+
+from_numbers! {
+    f32, "a number": &[number] => Some(number as f32);
+    Option<f32>, "a number": &[number] => Some(Some(number as f32));
+    bool, "0 or 1": &[number] => whole::<u8>(number).filter(|&bit| bit < 2).map(|bit| bit == 1);
+    Option<bool>, "0 or 1": numbers => bool::from_numbers(numbers).map(Some);
+    i8, "a whole number from -128 to 127": &[number] => whole(number);
+    i32, "a whole number": &[number] => whole(number);
+    u32, "a whole number from 0 on": &[number] => whole(number);
+    [u32; 2], "two whole numbers": &[first, second] => Some([whole(first)?, whole(second)?]);
+    [f32; 2], "one number or two": numbers @ ([_] | [_, _]) => Some([numbers[0] as f32, numbers[numbers.len() - 1] as f32]);
+    // Editors store a colour with its alpha.
+    Vec3, "three numbers": numbers @ ([_, _, _] | [_, _, _, _]) => Some(Vec3::from_slice(&floats(numbers)));
+    Vec4, "four numbers": numbers @ [_, _, _, _] => Some(Vec4::from_slice(&floats(numbers)));
+    Vec<f32>, "a list of numbers": numbers => Some(floats(numbers));
+    Vec<Vec4>, "four numbers for each colour": numbers =>
+        numbers.len().is_multiple_of(4).then(|| floats(numbers).chunks(4).map(Vec4::from_slice).collect());
+    ParticleForm, "billboard (0), streak (1), ribbon (2) or mesh (3)": &[number] =>
+        [Self::Billboard, Self::Streak, Self::Ribbon, Self::Mesh].get(whole::<usize>(number)?).copied();
+    AlphaMode, "opaque (0), mask (1), blend (2), add (3) or multiply (4)": &[number] =>
+        [Self::Opaque, Self::Mask(0.5), Self::Blend, Self::Add, Self::Multiply].get(whole::<usize>(number)?).copied();
+}
+
+fn parse<T: FromNumbers>(numbers: &[f64]) -> Result<T, String> {
+    T::from_numbers(numbers).ok_or_else(|| format!("it takes {}, and not {numbers:?}", T::EXPECTED))
+}
+
+pub(crate) trait SetByName {
+    /// The error does not repeat the name. The value's range is left to the usual checks.
+    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), String>;
+}
+
+/// Each entry is a name, then the field that it sets if that has another, and a constructor for the field's value.
+macro_rules! set_by_name {
+    ($($type:ty { $($name:ident $(=> $($field:ident).+ $(as $wrap:path)?)?),* $(,)? })*) => {$(
+        impl SetByName for $type {
+            fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), String> {
+                match name {
+                    $(stringify!($name) => set_by_name!(@set self, numbers, $name $(=> $($field).+ $(as $wrap)?)?),)*
+                    _ => return Err(format!("there is no such setting; there are {}", [$(stringify!($name)),*].join(", "))),
+                }
+                Ok(())
+            }
+        }
+    )*};
+    (@set $own:ident, $numbers:ident, $name:ident) => { $own.$name = parse($numbers)? };
+    (@set $own:ident, $numbers:ident, $name:ident => $($field:ident).+ $(as $wrap:path)?) => {
+        $own.$($field).+ = $($wrap)?(parse($numbers)?)
+    };
+}
+
+set_by_name! {
+    Emitter {
+        seed, rate, burst, burst_interval, duration, warm_up, sphere => shape as EmitterShape::Sphere,
+        box => shape as EmitterShape::Box, disc => shape as EmitterShape::Disc, lifetime, speed, spread, gravity, drag,
+        wind, turbulence, eddy_size, vortex, is_local, form, size, spin, stretch, size_over_life, color_over_life, flipbook,
+    }
+    Decal { color, color_strength, roughness, metallic, emissive, max_angle, order }
+    Material {
+        alpha_mode, unlit, double_sided, takes_decals, max_displacement, depth_test => depth.test,
+        depth_write => depth.write, depth_bias => depth.bias, depth_fade => depth.fade,
+    }
+    Fog { color, density, start, height, thickness, sun_glow }
+    Sky { sun_direction, illuminance, haze, ground_color }
+    AutoExposure { compensation, range, adaptation_time }
+    DepthOfField { focus_distance, aperture }
+}
+
+/// Any setting turns it on, from its defaults. `on` does only that, or turns it off.
+impl<T: SetByName + Default> SetByName for Option<T> {
+    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), String> {
+        if name != "on" {
+            return self.get_or_insert_default().set_by_name(name, numbers);
+        }
+        *self = parse::<bool>(numbers)?.then(|| self.take().unwrap_or_default());
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! From a surface and a pass to the shader files, entry points and constants that draw it.
+
+use std::sync::Arc;
+
+use smallvec::smallvec;
+
+use super::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
+use crate::{
+    asset::Uses,
+    render::pipelines::{Program, Shader, Source, UserShader, shader},
+};
+
+/// How a vertex shader gets its instance.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InstanceFetch {
+    /// From the page's buffers, by its slot.
+    Indexed,
+    /// The same, with the page's origins too.
+    IndexedWithOrigins,
+    /// From a vertex buffer that the CPU fills, with origins already subtracted.
+    Streamed,
+}
+
+static MESH: Shader = shader!(
+    "common/math",
+    "common/origin",
+    "common/view",
+    "common/instance",
+    "common/brdf",
+    "common/depth_normals",
+    "common/fog",
+    "mesh/deform",
+    "mesh/vertex",
+    "material/material",
+    "material/layers",
+    "material/thin_film",
+    "material/lobes",
+    "material/decals",
+    "lighting/shadow",
+    "lighting/occlusion",
+    "lighting/indirect",
+    "lighting/lights",
+    "passes/debug",
+    "passes/stroke",
+    "passes/ids",
+    "passes/mesh_fragment",
+);
+
+// An override cannot take a binding out of a shader, so where variants differ in those, each has a file of its own.
+static INDEXED: Shader = shader!("mesh/instance_indexed", "mesh/no_origins");
+static INDEXED_WITH_ORIGINS: Shader = shader!("mesh/instance_indexed", "mesh/origins");
+static STREAMED: Shader = shader!("mesh/instance_streamed");
+
+static NO_HOOKS: Shader = shader!("user/no_hooks");
+static HOOKS: Shader = shader!("user/contract", "user/projection", "user/material_hooks", "user/no_pixel_behind");
+static HOOKS_WITH_SCENE: Shader =
+    shader!("user/contract", "user/projection", "user/material_hooks", "user/pixel_behind");
+
+static GENERAL_UNTEXTURED: Shader = shader!("passes/general", "passes/general_untextured");
+static GENERAL_TEXTURED: Shader = shader!("passes/general", "passes/general_textured");
+static GENERAL_LAYERED: Shader = shader!("passes/general", "passes/general_layered");
+
+static PARTICLES: Shader = shader!("mesh/particles");
+static INSTANCE_DATA: Shader = shader!("mesh/instance_data");
+static NO_PARTICLES: Shader = shader!("mesh/no_particles");
+
+/// `user` is the surface's shader, if it has one.
+pub fn mesh_program(
+    surface: SurfaceKey,
+    pass: MeshPass,
+    fetch: InstanceFetch,
+    user: Option<Arc<UserShader>>,
+) -> Program {
+    let (entry_point, fragment) = entry_points(surface, pass);
+    let mut program = Program::new(source(surface, pass, fetch, user), entry_point, fragment);
+    let (record, shading) = match pass {
+        MeshPass::Shadow | MeshPass::Ids | MeshPass::Edges { .. } | MeshPass::SolidDepth { .. } => {
+            (0, Shading::default())
+        }
+        MeshPass::DepthNormals => (1, Shading::default()),
+        MeshPass::ReflectiveShadow => (2, Shading { environment: true, ..Shading::default() }),
+        MeshPass::Forward(shading) => (0, shading),
+    };
+    let switches = [
+        ("DEFORMED", surface.is_deformed),
+        ("MORPHED", surface.is_morphed),
+        ("UNLIT", surface.is_unlit),
+        ("MASKED", surface.blending == Blending::Masked),
+        ("BLENDED", surface.blending == Blending::Blended),
+        ("MAPPED", surface.is_mapped),
+        ("DEPTH_FADE", surface.depth.fades),
+        ("DECALS", surface.takes_decals),
+        ("USER_LIGHTING", surface.uses(Uses::LIGHTING)),
+        ("SHADOWS", shading.shadows),
+        ("LOCAL_SHADOWS", shading.local_shadows),
+        ("ENVIRONMENT", shading.environment),
+        ("FOG", shading.fog),
+    ];
+    let layers = (0..).zip(Layers::NAMES).map(|(bit, name)| (name, surface.layers.switches >> bit & 1));
+    // The prepass takes the binding of the occlusion.
+    let occlusion = if surface.reads_scene_depth() { Occlusion::None } else { shading.occlusion };
+    let numbers = [
+        ("RECORD", record),
+        ("DEBUG", debug_number(pass)),
+        ("OCCLUSION", occlusion as u8),
+        ("SHARED_TEXTURES", surface.layers.shared_textures),
+        ("BLEND_MODE", surface.blend_mode as u8),
+    ];
+    let constants = switches.map(|(name, on)| (name, on.into())).into_iter().chain(layers).chain(numbers);
+    let of_general = surface.is_general(pass).then_some(("IDS", (pass == MeshPass::Ids).into()));
+    let of_particles = surface.particles.map(|form| ("PARTICLE_FORM", form as u8));
+    program
+        .constants
+        .extend(constants.chain(of_general).chain(of_particles).map(|(name, value)| (name, u32::from(value))));
+    program
+}
+
+fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Option<Arc<UserShader>>) -> Source {
+    let fetch = match fetch {
+        _ if pass == MeshPass::Ids => &STREAMED,
+        InstanceFetch::Streamed => &STREAMED,
+        InstanceFetch::Indexed => &INDEXED,
+        InstanceFetch::IndexedWithOrigins => &INDEXED_WITH_ORIGINS,
+    };
+    let hooks = match pass {
+        _ if user.is_none() => &NO_HOOKS,
+        MeshPass::Forward(_) if surface.uses(Uses::PIXEL_AT) => &HOOKS_WITH_SCENE,
+        _ => &HOOKS,
+    };
+    let mut source = Source { parts: smallvec![fetch, hooks], user };
+    if surface.is_general(pass) {
+        source.parts.push(match surface.detail {
+            Detail::Plain | Detail::Colored => &GENERAL_UNTEXTURED,
+            Detail::Textured => &GENERAL_TEXTURED,
+            Detail::Layered => &GENERAL_LAYERED,
+        });
+        source.parts.push(match surface.particles {
+            Some(_) => &PARTICLES,
+            None if surface.uses(Uses::INSTANCE_DATA) => &INSTANCE_DATA,
+            None => &NO_PARTICLES,
+        });
+    }
+    source.parts.push(&MESH);
+    source
+}
+
+/// Of the vertex stage and of the fragment stage.
+fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'static str>) {
+    if surface.is_general(pass) {
+        let fragment = match pass {
+            MeshPass::Shadow => surface.cuts_out().then_some("general_depth_fragment"),
+            MeshPass::Ids => Some("general_id_fragment"),
+            MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),
+            MeshPass::DepthNormals | MeshPass::ReflectiveShadow => Some("general_record"),
+            MeshPass::Forward(_) | MeshPass::Edges { .. } => Some("general_fragment"),
+        };
+        return ("general_vertex", fragment);
+    }
+    match (pass, surface.detail) {
+        (MeshPass::Ids, _) if surface.is_stroke => ("stroke_vertex", Some("stroke_id_fragment")),
+        (MeshPass::Ids, _) if surface.cuts_out() => ("masked_id_vertex", Some("masked_id_fragment")),
+        (MeshPass::Ids, _) => ("plain_vertex", Some("id_fragment")),
+        (MeshPass::Shadow, _) if surface.cuts_out() => ("colored_vertex", Some("masked_depth_fragment")),
+        (MeshPass::Shadow, _) => ("depth_vertex", None),
+        (MeshPass::SolidDepth { .. }, Detail::Plain) => ("plain_vertex", Some("plain_solid_fragment")),
+        (MeshPass::SolidDepth { .. }, Detail::Colored) => ("colored_vertex", Some("colored_solid_fragment")),
+        (MeshPass::SolidDepth { .. }, _) => ("colored_vertex", Some("textured_solid_fragment")),
+        (MeshPass::DepthNormals | MeshPass::ReflectiveShadow, detail) => match detail {
+            _ if surface.is_stroke => ("stroke_vertex", Some("stroke_record")),
+            Detail::Plain => ("plain_vertex", Some("plain_record")),
+            Detail::Colored => ("colored_vertex", Some("colored_record")),
+            Detail::Textured if !surface.is_mapped => ("colored_vertex", Some("textured_record")),
+            Detail::Textured | Detail::Layered => ("detailed_vertex", Some("mapped_record")),
+        },
+        _ if surface.is_stroke => ("stroke_vertex", Some("stroke_fragment")),
+        (_, Detail::Plain) => ("plain_vertex", Some("plain_fragment")),
+        (_, Detail::Colored) => ("colored_vertex", Some("colored_fragment")),
+        (_, Detail::Textured) if surface.is_mapped => ("detailed_vertex", Some("mapped_fragment")),
+        (_, Detail::Textured) => ("colored_vertex", Some("textured_fragment")),
+        (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
+    }
+}
+
+/// Twin of `DEBUG` in `shaders/passes/debug.wgsl`.
+fn debug_number(pass: MeshPass) -> u8 {
+    match pass {
+        MeshPass::Forward(Shading { debug: Some(debug), .. }) => debug as u8 + 1,
+        MeshPass::Edges { .. } => 11,
+        _ => 0,
+    }
+}
