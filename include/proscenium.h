@@ -56,7 +56,7 @@ typedef struct {
   ProsceniumVec3 scale;
 } ProsceniumTransform;
 
-// A model, light, line or point cloud in the scene.
+// A model, light, line, point cloud, emitter or decal in the scene.
 typedef uint64_t ProsceniumObject;
 
 // What a pixel shows.
@@ -67,6 +67,9 @@ typedef struct {
   int64_t instance;
   ProsceniumVec3 position;
 } ProsceniumHit;
+
+// A shader of yours, with values for its parameters.
+typedef uint64_t ProsceniumShader;
 
 #ifdef __cplusplus
 extern "C" {
@@ -112,6 +115,44 @@ bool proscenium_update_mesh(ProsceniumRenderer renderer,
                             const ProsceniumVec3 *positions,
                             const ProsceniumVec3 *normals,
                             size_t count);
+
+// Adds a particle emitter. Each particle is a model's first mesh, with its first material; a billboard should be a unit
+// square that faces +Z. `proscenium_set` says what it does.
+bool proscenium_add_emitter(ProsceniumRenderer renderer,
+                            ProsceniumModel model,
+                            const ProsceniumTransform *transform,
+                            ProsceniumObject *out);
+
+// Has an emitter make this many particles at once.
+bool proscenium_burst(ProsceniumRenderer renderer, ProsceniumObject emitter, uint32_t count);
+
+// Adds a decal, which projects a model's first material along -Z through a unit cube that the transform places.
+bool proscenium_add_decal(ProsceniumRenderer renderer,
+                          ProsceniumModel model,
+                          const ProsceniumTransform *transform,
+                          ProsceniumObject *out);
+
+// Changes a setting of an emitter or a decal, such as "rate" or "color". docs/effects.md lists the names.
+bool proscenium_set(ProsceniumRenderer renderer,
+                    ProsceniumObject object,
+                    const char *name,
+                    const double *numbers,
+                    size_t count);
+
+// The same for a model's material, in all objects of that model: "alpha_mode" or "depth_fade", for example.
+bool proscenium_set_material(ProsceniumRenderer renderer,
+                             ProsceniumModel model,
+                             const char *material,
+                             const char *name,
+                             const double *numbers,
+                             size_t count);
+
+// The same for the camera: "fog.density" or "sky.sun_direction", for example. A setting turns its feature on, and
+// "fog.on" and the like turn it off with 0.
+bool proscenium_set_view(ProsceniumRenderer renderer, const char *name, const double *numbers, size_t count);
+
+// Grades the picture with a .cube file, or with null stops that.
+bool proscenium_set_color_grading(ProsceniumRenderer renderer, const char *path);
 
 // Why this thread's last failed call failed. The text lasts until its next failure.
 const char *proscenium_last_error(void);
@@ -222,8 +263,8 @@ bool proscenium_set_origin(ProsceniumRenderer renderer, ProsceniumObject object,
 // Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
 bool proscenium_set_camera_origin(ProsceniumRenderer renderer, double x, double y, double z);
 
-// Moves clips on by this many seconds, sends all changes to the render thread, and draws the window if there is one.
-// An object with a number that is not finite is skipped, and is the error.
+// Moves clips, particles and shaders on by this many seconds, sends all changes to the render thread, and draws the
+// window if there is one. An object with a number that is not finite is skipped, and is the error.
 bool proscenium_frame(ProsceniumRenderer renderer, float seconds);
 
 // Draws the scene as it stands, and waits for its rows of sRGB RGBA, from top to bottom. `size` is the room at `rgba`,
@@ -232,6 +273,49 @@ bool proscenium_pixels(ProsceniumRenderer renderer, uint8_t *rgba, size_t size);
 
 // Waits for what a pixel shows, counted from the top left. `see_through` says whether glass and blended things count.
 bool proscenium_pick(ProsceniumRenderer renderer, uint32_t x, uint32_t y, bool see_through, ProsceniumHit *out);
+
+// Checks WGSL, and makes a shader of it, with values of its own for its parameters. Errors start with `name`.
+bool proscenium_create_shader(ProsceniumRenderer renderer, const char *name, const char *source, ProsceniumShader *out);
+
+// Replaces a shader's WGSL wherever it is used. Its values stay. After a failure, so does the old WGSL.
+bool proscenium_reload_shader(ProsceniumRenderer renderer, ProsceniumShader shader, const char *source);
+
+// Frees a shader. The materials and the camera that used it are drawn without it.
+bool proscenium_destroy_shader(ProsceniumRenderer renderer, ProsceniumShader shader);
+
+// Sets a member of a shader's `Params` from as many numbers as its type has.
+bool proscenium_set_param(ProsceniumRenderer renderer,
+                          ProsceniumShader shader,
+                          const char *name,
+                          const double *numbers,
+                          size_t count);
+
+// Sets a shader's texture from `width * height * 4` bytes of RGBA, in rows from top to bottom.
+bool proscenium_set_shader_texture(ProsceniumRenderer renderer,
+                                   ProsceniumShader shader,
+                                   const char *name,
+                                   uint16_t width,
+                                   uint16_t height,
+                                   const uint8_t *rgba,
+                                   bool is_srgb);
+
+// Gives a model's material a shader, in all objects of that model, or with 0 takes it away. `material` is its name, or
+// its index as text. If the shader moves vertices, set the material's "max_displacement" too.
+bool proscenium_use_shader(ProsceniumRenderer renderer,
+                           ProsceniumModel model,
+                           const char *material,
+                           ProsceniumShader shader);
+
+// Replaces the camera's post effects with `count` shaders, in order.
+bool proscenium_set_effects(ProsceniumRenderer renderer, const ProsceniumShader *shaders, size_t count);
+
+// Sets what shaders read as `instance_data`, from four numbers for each of `count` instances, from `first` on. A model
+// counts as one instance.
+bool proscenium_set_instance_data(ProsceniumRenderer renderer,
+                                  ProsceniumObject object,
+                                  size_t first,
+                                  const float *data,
+                                  size_t count);
 
 #ifdef __cplusplus
 }  // extern "C"

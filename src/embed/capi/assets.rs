@@ -28,7 +28,7 @@ pub struct ProsceniumMaterial {
     emissive: ProsceniumVec3,
 }
 
-fn mesh_parts(context: &Context, model: ProsceniumModel) -> Outcome<impl Iterator<Item = &MeshPart>> {
+pub(super) fn mesh_parts(context: &Context, model: ProsceniumModel) -> Outcome<impl Iterator<Item = &MeshPart>> {
     let model = context.models.get(unpacked(model)).ok_or("the model was unloaded, or belongs to another renderer")?;
     Ok(model.parts().iter().filter_map(|part| if let PartKind::Mesh(mesh) = &part.kind { Some(mesh) } else { None }))
 }
@@ -48,7 +48,7 @@ where
     })
 }
 
-fn find_material(context: &Context, model: ProsceniumModel, wanted: &str) -> Outcome<Arc<Material>> {
+pub(super) fn find_material(context: &Context, model: ProsceniumModel, wanted: &str) -> Outcome<Arc<Material>> {
     let materials = mesh_parts(context, model)?.flat_map(|part| part.materials.iter());
     find("material", wanted, materials.map(|material| (&*material.name, material)))
 }
@@ -118,18 +118,16 @@ pub unsafe extern "C" fn proscenium_update_material(
         if !(base_color.is_finite() && (emissive + Vec3::new(metallic, roughness, 0.0)).is_finite()) {
             return Err("a factor is not finite".into());
         }
-        let is_blended = alpha < 1.0 && material.alpha_mode == AlphaMode::Opaque;
-        let alpha_mode = if is_blended { AlphaMode::Blend } else { material.alpha_mode };
-        let values = Material {
-            base_color,
-            metallic,
-            roughness,
-            emissive,
-            emissive_strength: 1.0,
-            alpha_mode,
-            ..Material::clone(&material)
+        let current = context.materials.values(&material);
+        // Blending that only an alpha below 1 has asked for ends with it.
+        let alpha_mode = match (material.alpha_mode, current.alpha_mode) {
+            (_, AlphaMode::Opaque) if alpha < 1.0 => AlphaMode::Blend,
+            (AlphaMode::Opaque, AlphaMode::Blend) if alpha >= 1.0 && current.base_color.w < 1.0 => AlphaMode::Opaque,
+            (_, mode) => mode,
         };
-        Ok(context.scene.update_material(&material, values)?)
+        let values =
+            Material { base_color, metallic, roughness, emissive, emissive_strength: 1.0, alpha_mode, ..current };
+        Ok(context.materials.update(&mut context.scene, &material, values)?)
     })
 }
 

@@ -9,8 +9,9 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use super::materials::Materials;
 use crate::{
-    asset::Model,
+    asset::{Model, Sky},
     command::{HandleTable, View},
     embed::{ObjectId, Orbit, Scene},
     render::Renderer,
@@ -25,6 +26,10 @@ pub(super) struct Context {
     pub models: HandleTable<Model>,
     /// Of each object that is a model.
     pub clips: rustc_hash::FxHashMap<ObjectId, Vec<Arc<crate::asset::Clip>>>,
+    pub materials: Materials,
+    /// The shaders of the view's effects.
+    pub effects: Vec<u64>,
+    pub sky: Option<Sky>,
     pub has_window: bool,
 }
 
@@ -46,8 +51,17 @@ const STALE: &str = "the renderer handle is null, or was destroyed";
 pub(super) fn open(mut renderer: Renderer, size: (u32, u32), has_window: bool) -> u64 {
     let scene = Scene::new(renderer.writer());
     let view = scene.view(size, &Orbit::default());
-    let context =
-        Context { renderer, scene, view, models: HandleTable::default(), clips: Default::default(), has_window };
+    let context = Context {
+        renderer,
+        scene,
+        view,
+        models: HandleTable::default(),
+        clips: Default::default(),
+        materials: Materials::default(),
+        effects: Vec::new(),
+        sky: None,
+        has_window,
+    };
     let (last, contexts) = &mut *locked(&CONTEXTS);
     *last += 1;
     contexts.insert(*last, Arc::new(Mutex::new(context)));

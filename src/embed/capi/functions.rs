@@ -101,7 +101,10 @@ const STALE_MODEL: &str = "the model handle is null, was unloaded, or belongs to
 /// Gives up a model's handle. The objects made from it stay.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_unload(renderer: ProsceniumRenderer, model: ProsceniumModel) -> bool {
-    with(renderer, |context| Ok(context.models.remove(unpacked(model)).map(drop).ok_or(STALE_MODEL)?))
+    with(renderer, |context| {
+        context.materials.free_unused();
+        Ok(context.models.remove(unpacked(model)).map(drop).ok_or(STALE_MODEL)?)
+    })
 }
 
 /// Adds a model to the scene.
@@ -330,8 +333,8 @@ pub extern "C" fn proscenium_set_camera_origin(renderer: ProsceniumRenderer, x: 
     })
 }
 
-/// Moves clips on by this many seconds, sends all changes to the render thread, and draws the window if there is one.
-/// An object with a number that is not finite is skipped, and is the error.
+/// Moves clips, particles and shaders on by this many seconds, sends all changes to the render thread, and draws the
+/// window if there is one. An object with a number that is not finite is skipped, and is the error.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_frame(renderer: ProsceniumRenderer, seconds: f32) -> bool {
     with(renderer, |Context { renderer, scene, view, has_window, .. }| {

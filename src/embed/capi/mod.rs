@@ -5,6 +5,9 @@
 
 mod assets;
 mod context;
+mod effects;
 mod functions;
+mod materials;
+mod shaders;
 mod types;
 mod window;

@@ -11,7 +11,10 @@ pub type ProsceniumRenderer = u64;
 /// A loaded file.
 pub type ProsceniumModel = u64;
 
-/// A model, light, line or point cloud in the scene.
+/// A shader of yours, with values for its parameters.
+pub type ProsceniumShader = u64;
+
+/// A model, light, line, point cloud, emitter or decal in the scene.
 pub type ProsceniumObject = u64;
 
 /// A point, a direction or a linear colour.

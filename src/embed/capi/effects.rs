@@ -1,0 +1,166 @@
+//! The header's functions for particles, decals and the settings that go by name.
+#![allow(clippy::missing_safety_doc, reason = "the header's first lines say what every pointer must be")]
+
+use std::ffi::c_char;
+
+use super::{
+    assets::{find_material, mesh_parts},
+    context::{Context, Outcome, given, text, values, with},
+    types::*,
+};
+use crate::{
+    asset::{Content, Decal, Emitter, MeshPart},
+    command::{
+        SetByName,
+        checks::{check_decal, check_emitter},
+    },
+    embed::Orbit,
+    import::{ImportOptions, load_color_lut},
+};
+
+fn first_mesh(context: &Context, model: ProsceniumModel) -> Outcome<MeshPart> {
+    Ok(mesh_parts(context, model)?.next().ok_or("the model has no mesh")?.clone())
+}
+
+/// # Safety
+/// As for [`text`] and [`values`].
+unsafe fn setting<'a>(name: *const c_char, numbers: *const f64, count: usize) -> Outcome<(&'a str, &'a [f64])> {
+    // SAFETY: the caller's promise.
+    unsafe { Ok((text(name, "name")?, values(numbers, count, "numbers")?)) }
+}
+
+fn set(settings: &mut impl SetByName, name: &str, numbers: &[f64]) -> Outcome {
+    settings.set_by_name(name, numbers).map_err(|why| format!("{name}: {why}").into())
+}
+
+/// Adds a particle emitter. Each particle is a model's first mesh, with its first material; a billboard should be a unit
+/// square that faces +Z. `proscenium_set` says what it does.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_add_emitter(
+    renderer: ProsceniumRenderer,
+    model: ProsceniumModel,
+    transform: Option<&ProsceniumTransform>,
+    out: Option<&mut ProsceniumObject>,
+) -> bool {
+    with(renderer, |context| {
+        let (out, part, transform) = (given(out, "out")?, first_mesh(context, model)?, placed(transform)?);
+        let material = part.materials.first().ok_or("the model has no material")?;
+        let object = context.scene.add_emitter(Emitter::default(), material.clone(), transform);
+        *out = packed(object.0);
+        Ok(context.scene.set_mesh(object, &part.mesh, material.clone())?)
+    })
+}
+
+/// Has an emitter make this many particles at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_burst(renderer: ProsceniumRenderer, emitter: ProsceniumObject, count: u32) -> bool {
+    with(renderer, |context| Ok(context.scene.burst(object_id(emitter), count)?))
+}
+
+/// Adds a decal, which projects a model's first material along -Z through a unit cube that the transform places.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_add_decal(
+    renderer: ProsceniumRenderer,
+    model: ProsceniumModel,
+    transform: Option<&ProsceniumTransform>,
+    out: Option<&mut ProsceniumObject>,
+) -> bool {
+    with(renderer, |context| {
+        let (out, part) = (given(out, "out")?, first_mesh(context, model)?);
+        let material = context.materials.values(part.materials.first().ok_or("the model has no material")?);
+        *out = packed(context.scene.add_decal(Decal::from(&material), placed(transform)?).0);
+        Ok(())
+    })
+}
+
+/// Changes a setting of an emitter or a decal, such as "rate" or "color". docs/effects.md lists the names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proscenium_set(
+    renderer: ProsceniumRenderer,
+    object: ProsceniumObject,
+    name: *const c_char,
+    numbers: *const f64,
+    count: usize,
+) -> bool {
+    with(renderer, |Context { scene, .. }| {
+        // SAFETY: the caller's promise.
+        let (object, (name, numbers)) = (object_id(object), unsafe { setting(name, numbers, count) }?);
+        match scene.only_piece(object, "an emitter or a decal", |_| true)?.content.clone() {
+            Content::Emitter(_, mut emitter) => {
+                set(&mut *emitter, name, numbers)?;
+                check_emitter(&emitter)?;
+                Ok(scene.set_emitter(object, *emitter)?)
+            }
+            Content::Decal(mut decal) => {
+                set(&mut *decal, name, numbers)?;
+                check_decal(&decal)?;
+                Ok(scene.set_decal(object, *decal)?)
+            }
+            _ => Err("the object is not an emitter or a decal".into()),
+        }
+    })
+}
+
+/// The same for a model's material, in all objects of that model: "alpha_mode" or "depth_fade", for example.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proscenium_set_material(
+    renderer: ProsceniumRenderer,
+    model: ProsceniumModel,
+    material: *const c_char,
+    name: *const c_char,
+    numbers: *const f64,
+    count: usize,
+) -> bool {
+    with(renderer, |context| {
+        // SAFETY: the caller's promise.
+        let (material, (name, numbers)) = unsafe { (text(material, "material")?, setting(name, numbers, count)?) };
+        let material = find_material(context, model, material)?;
+        let mut values = context.materials.values(&material);
+        set(&mut values, name, numbers)?;
+        Ok(context.materials.update(&mut context.scene, &material, values)?)
+    })
+}
+
+/// The same for the camera: "fog.density" or "sky.sun_direction", for example. A setting turns its feature on, and
+/// "fog.on" and the like turn it off with 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proscenium_set_view(
+    renderer: ProsceniumRenderer,
+    name: *const c_char,
+    numbers: *const f64,
+    count: usize,
+) -> bool {
+    with(renderer, |context| {
+        // SAFETY: the caller's promise.
+        let (name, numbers) = unsafe { setting(name, numbers, count) }?;
+        let (mut view, mut sky) = (context.view.clone(), context.sky);
+        let (feature, field) = name.split_once('.').unwrap_or_default();
+        let outcome = match feature {
+            "fog" => view.fog.set_by_name(field, numbers),
+            "sky" => sky.set_by_name(field, numbers),
+            "auto_exposure" => view.auto_exposure.set_by_name(field, numbers),
+            "depth_of_field" => view.depth_of_field.set_by_name(field, numbers),
+            _ => Err("a name starts with fog., sky., auto_exposure. or depth_of_field.".into()),
+        };
+        outcome.map_err(|why| format!("{name}: {why}"))?;
+        view.mistake().map_or(Ok(()), |what| Err(crate::command::CommandError::BadNumber(what)))?;
+        if sky != context.sky {
+            context.scene.set_sky(sky)?;
+            let lit = context.scene.view(view.size, &Orbit::default());
+            (view.environment, view.background) = (lit.environment, lit.background);
+        }
+        (context.view, context.sky) = (view, sky);
+        Ok(())
+    })
+}
+
+/// Grades the picture with a .cube file, or with null stops that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proscenium_set_color_grading(renderer: ProsceniumRenderer, path: *const c_char) -> bool {
+    with(renderer, |context| {
+        // SAFETY: the caller's promise.
+        let path = (!path.is_null()).then(|| unsafe { text(path, "path") }).transpose()?;
+        context.view.color_grading = path.map(|path| load_color_lut(path, &ImportOptions::default())).transpose()?;
+        Ok(())
+    })
+}
