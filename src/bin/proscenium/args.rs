@@ -9,7 +9,7 @@ use proscenium::{
     render::{Backend, Culling, RendererOptions, Threading},
 };
 
-use crate::parse::{background, choice, number_in, orbit, size, triple};
+use crate::parse::{background, choice, named_file, named_numbers, number_in, one_or_two, orbit, size, triple};
 
 #[derive(Clone, clap::Args)]
 pub struct WindowArgs {
@@ -64,7 +64,7 @@ pub struct LookArgs {
     /// The clip to play [default: in a window or with --time, the first]
     #[arg(long, value_name = "NAME_OR_INDEX")]
     pub animation: Option<String>,
-    /// The moment of the clip, or of the demo
+    /// The moment of the clip or of the demo, and the shaders' time
     #[arg(long, value_name = "SECONDS", value_parser = |text: &str| number_in(text, 0.0, 86_400.0))]
     pub time: Option<f32>,
     /// The file's scene to show [default: its own choice]
@@ -85,6 +85,40 @@ pub struct LookArgs {
     /// The folder whose files the model may read [default: the one above the model's]
     #[arg(long, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
+    #[command(flatten)]
+    pub effects: EffectArgs,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Shaders and effects")]
+pub struct EffectArgs {
+    /// A shader for every material of the model
+    #[arg(long, value_name = "FILE.wgsl")]
+    pub material: Option<PathBuf>,
+    /// A post effect. It may repeat, and they apply in order
+    #[arg(long, value_name = "FILE.wgsl")]
+    pub effect: Vec<PathBuf>,
+    /// Sets a parameter in each of those shaders that has it
+    #[arg(long, value_name = "NAME=X[,Y,Z,W]", value_parser = named_numbers)]
+    pub param: Vec<(String, Vec<f64>)>,
+    /// The same for a texture. Its values are read as they are stored, with no sRGB decoding
+    #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
+    pub texture: Vec<(String, PathBuf)>,
+    /// Lights the scene with a physical sky and a sun, in degrees up from the horizon and around from +Z
+    #[arg(long, value_name = "ELEVATION[,AZIMUTH]", value_parser = |text: &str| one_or_two(text, -360.0), allow_hyphen_values = true, conflicts_with = "env")]
+    pub sky: Option<(f32, Option<f32>)>,
+    /// Fog that takes this much light a metre, and thins by e over this many metres up
+    #[arg(long, value_name = "DENSITY[,THICKNESS]", value_parser = |text: &str| one_or_two(text, 0.0))]
+    pub fog: Option<(f32, Option<f32>)>,
+    /// Depth of field, in metres [default aperture: a 30th of the distance]
+    #[arg(long, value_name = "DISTANCE[,APERTURE]", value_parser = |text: &str| one_or_two(text, 1e-6))]
+    pub focus: Option<(f32, Option<f32>)>,
+    /// Meters the picture, and exposes it for middle grey
+    #[arg(long)]
+    pub auto_exposure: bool,
+    /// Grades the picture's colours
+    #[arg(long, value_name = "FILE.cube")]
+    pub lut: Option<PathBuf>,
 }
 
 impl LookArgs {

@@ -4,14 +4,16 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use proscenium::{
-    asset::{Environment, color},
-    command::{Background, ToneMapping, View},
-    import::load_environment_with_warnings,
+    asset::{self, ColorLut, Environment, color},
+    command::{AutoExposure, Background, DepthOfField, Fog, ToneMapping, View},
+    glam::{Quat, Vec3},
+    import::{load_color_lut, load_environment_with_warnings},
 };
 
 use crate::{
     args::{Debug, LookArgs, Quality},
     demo,
+    shaders::Shaders,
 };
 
 /// An environment, or none, by the name that the user knows.
@@ -48,6 +50,16 @@ impl PartialEq for Sky {
     }
 }
 
+/// A colour table, which equals only itself.
+#[derive(Clone)]
+pub struct Grading(Arc<ColorLut>);
+
+impl PartialEq for Grading {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Look {
     pub sky: Sky,
@@ -62,6 +74,13 @@ pub struct Look {
     pub quality: Quality,
     pub occludes: bool,
     pub debug: Option<Debug>,
+    /// It takes the place of `sky`.
+    pub physical_sky: Option<asset::Sky>,
+    pub fog: Option<Fog>,
+    pub depth_of_field: Option<DepthOfField>,
+    pub exposes_itself: bool,
+    pub grading: Option<Grading>,
+    pub shaders: Shaders,
 }
 
 pub fn backdrop() -> Background {
@@ -79,24 +98,56 @@ impl Look {
             },
             name => Sky::load(name.unwrap_or("studio".as_ref()))?,
         };
+        let effects = &args.effects;
+        let physical_sky = effects.sky.map(|(elevation, azimuth)| {
+            let turn = Quat::from_rotation_y(azimuth.unwrap_or(-20.0).to_radians())
+                * Quat::from_rotation_x(-elevation.to_radians());
+            asset::Sky::new(turn * Vec3::Z)
+        });
+        let fog = effects.fog.map(|(density, thickness)| {
+            let mut fog = Fog::default();
+            (fog.density, fog.thickness) = (density, thickness.map_or(fog.thickness, |thickness| thickness.max(1e-6)));
+            fog
+        });
+        let shows_sky = is_demo || physical_sky.is_some();
         Ok(Self {
             sky,
             sky_turn: 0.0,
-            background: args.background.unwrap_or(if is_demo { Background::Environment } else { backdrop() }),
+            background: args.background.unwrap_or(if shows_sky { Background::Environment } else { backdrop() }),
             exposure: args.exposure,
             tone_mapping: args.tonemap,
-            bloom: args.bloom.unwrap_or(if is_demo { 0.1 } else { 0.0 }),
+            bloom: args.bloom.unwrap_or(if is_demo { 0.16 } else { 0.0 }),
             fov: args.fov,
             quality: args.quality.unwrap_or_default(),
             occludes,
             debug: args.debug,
+            physical_sky,
+            fog,
+            depth_of_field: effects
+                .focus
+                .map(|(distance, aperture)| DepthOfField::new(distance, aperture.unwrap_or(distance / 30.0))),
+            exposes_itself: effects.auto_exposure,
+            grading: effects
+                .lut
+                .as_ref()
+                .map(|file| load_color_lut(file, &Default::default()))
+                .transpose()?
+                .map(Grading),
+            shaders: Shaders::load(effects)?,
         })
     }
 
     /// `occlusion_radius` suits the size of the scene.
     pub fn apply(&self, view: &mut View, occlusion_radius: f32) {
-        (view.environment, view.background) = (self.sky.light.clone(), self.background);
-        view.environment_rotation = proscenium::glam::Quat::from_rotation_y(self.sky_turn.to_radians());
+        if self.physical_sky.is_none() {
+            view.environment = self.sky.light.clone();
+            view.environment_rotation = Quat::from_rotation_y(self.sky_turn.to_radians());
+        }
+        (view.background, view.fog, view.depth_of_field) =
+            (self.background, self.fog.or(view.fog), self.depth_of_field);
+        view.auto_exposure = self.exposes_itself.then(AutoExposure::default);
+        view.color_grading = self.grading.as_ref().map(|grading| grading.0.clone());
+        view.effects.extend(self.shaders.effects());
         (view.exposure, view.tone_mapping, view.bloom) = (self.exposure, self.tone_mapping, self.bloom);
         view.occlusion_culling = self.occludes;
         view.debug = if let Some(Debug::View(debug)) = self.debug { Some(debug) } else { None };

@@ -19,6 +19,7 @@ mod play;
 mod render;
 mod replay;
 mod set;
+mod shaders;
 mod show;
 mod trace;
 #[cfg(feature = "window")]

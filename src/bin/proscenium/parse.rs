@@ -1,6 +1,6 @@
 //! Parsers of the values that flags take.
 
-use std::str::FromStr;
+use std::{path::PathBuf, str::FromStr};
 
 use proscenium::{
     asset::color,
@@ -60,4 +60,23 @@ pub fn background(text: &str) -> Result<Background, &'static str> {
                 .ok_or("expected env, transparent or six hexadecimal digits")
         }
     }
+}
+
+pub fn one_or_two(text: &str, least: f32) -> Result<(f32, Option<f32>), String> {
+    let (first, second) = text.split_once(',').map_or((text, None), |(first, second)| (first, Some(second)));
+    let number = |text: &str| number_in(text.trim(), least, 1e6);
+    Ok((number(first)?, second.map(number).transpose()?))
+}
+
+pub fn named_numbers(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, numbers)| {
+        Some((name.trim().into(), numbers.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?))
+    });
+    parsed.ok_or("expected a name and numbers, such as glow=1,0.5,0")
+}
+
+pub fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=')
+        .map(|(name, file)| (name.trim().into(), file.into()))
+        .ok_or("expected a name and a file, such as ripples=ripples.png")
 }

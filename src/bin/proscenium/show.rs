@@ -9,7 +9,7 @@ use proscenium::{
     command::{Accumulation, Image, Overlay, View, Writer},
     glam::{Affine3A, UVec2},
     render::Renderer,
-    world::{EndPlayReason, World},
+    world::{ActorId, EndPlayReason, Spawn, World},
 };
 
 use crate::{
@@ -36,6 +36,10 @@ pub struct Show {
     pub is_demo: bool,
     /// Where the camera was when the frustum was frozen.
     frozen: Option<Affine3A>,
+    /// Added to the world's time, it gives the shaders'.
+    time_offset: f64,
+    /// The revision of the shaders that the meshes have, and the models that were there to get them.
+    shaded: Option<(u64, Vec<ActorId>)>,
 }
 
 impl Subject {
@@ -71,7 +75,9 @@ impl Subject {
             None if is_demo => {}
             None => set.orbit.fit(set.bounds, look.fov.to_radians(), aspect(size)),
         }
-        Ok(Show { world, set, look, is_demo, frozen: None })
+        look.physical_sky.map(|sky| world.spawn(Spawn::component(sky))).transpose()?;
+        let time_offset = f64::from(args.time.unwrap_or(0.0)) - world.time();
+        Ok(Show { world, set, look, is_demo, frozen: None, time_offset, shaded: None })
     }
 }
 
@@ -89,18 +95,22 @@ impl Show {
         // Reversed depth allows it far nearer, but GL's depth is not reversed in the end.
         let scale = [orbit.radius, bounds.radius() * 2.0].into_iter().filter(|&scale| scale > 0.0).reduce(f32::min);
         view.projection = Projection::perspective(self.look.fov.to_radians(), scale.unwrap_or(1.0) / 100.0);
+        self.world.apply_view_components(&mut view);
         Ok(view)
     }
 
     /// Sends the world's changes, and returns the view of them.
     pub fn finish_frame(&mut self, writer: &mut Writer, size: UVec2) -> Result<View> {
         self.world.send_render_updates(writer);
+        self.follow_shaders(writer)?;
         self.follow_freezing(size)?;
         let (mut view, bounds) = (self.camera(size)?, self.set.bounds);
+        view.time = Some((self.world.time() + self.time_offset) as f32);
         self.look.apply(&mut view, if self.is_demo { 1.0 } else { bounds.radius() / 4.0 });
         let has = |kind: fn(&Player) -> bool| self.set.players.iter().any(kind);
         view.local_shadows = has(|player| player.has_local_light);
-        view.shadows = self.is_demo || view.local_shadows || has(|player| player.has_sun);
+        view.shadows =
+            self.is_demo || self.look.physical_sky.is_some() || view.local_shadows || has(|player| player.has_sun);
         if !self.is_demo && bounds.radius() > 0.0 {
             // With room for an animation to move in.
             let (distance, reach) =
@@ -112,6 +122,21 @@ impl Show {
             view.overlay = Some(Arc::new(skeletons(&self.world, &view)));
         }
         Ok(view)
+    }
+
+    /// It comes after the world's changes, since a model gets its own copies of animated materials with those.
+    fn follow_shaders(&mut self, writer: &mut Writer) -> Result<()> {
+        let (revision, models) = (self.look.shaders.revision, self.set.players.iter().map(|player| player.actor));
+        if self
+            .shaded
+            .as_ref()
+            .is_none_or(|(old, shaded)| *old != revision || !models.clone().eq(shaded.iter().copied()))
+        {
+            self.shaded = Some((revision, models.collect()));
+            self.look.shaders.apply_to_meshes(&mut self.world)?;
+            self.world.send_render_updates(writer);
+        }
+        Ok(())
     }
 
     /// The camera steps back and aside from a frustum that has just been frozen, since from inside there is no change.

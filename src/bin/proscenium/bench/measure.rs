@@ -69,6 +69,8 @@ struct Bench<'a, A> {
 pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
     let mut options = plan.args.gpu.options();
     options.gpu_stats = true;
+    // As a window does, where shaders are replaced.
+    options.avoids_hitches = Some(plan.workload == Workload::Shaders);
     let mut renderer = Renderer::new(&options)?;
     let mut api = A::new(renderer.writer());
     let mut view = scenes::view(api.scene()?, plan.size);
@@ -127,6 +129,12 @@ impl<A: Api> Bench<'_, A> {
             return Err(error.into());
         }
         ensure!(stats.views_drawn == 1, "frame {} was not drawn", stats.frame);
+        let things = match self.plan.workload {
+            Workload::Particles => stats.particles,
+            Workload::Decals => stats.decals,
+            _ => self.plan.n as u64,
+        };
+        ensure!(things.abs_diff(self.plan.n as u64) <= 1, "frame {} had {things}, not {}", stats.frame, self.plan.n);
         let Some(meshes) = meshes.map(|meshes| meshes as u64) else { return Ok(()) };
         let measured = stats
             .gpu
@@ -250,6 +258,7 @@ pub fn report(
         "gpu_ms": milliseconds(samples, 50, |sample| sample.stats.gpu?.time),
         "upload_bytes": percentile(samples.iter().map(|sample| sample.stats.upload_bytes), 50),
         "draws": percentile(samples.iter().map(|sample| sample.stats.draws), 50),
+        "pipeline_waits": samples.iter().map(|sample| sample.stats.pipelines_built).sum::<u64>(),
         "drawn": percentile(samples.iter().filter_map(|sample| sample.stats.instances_drawn.or(sample.stats.gpu.map(|gpu| gpu.instances_drawn))), 50),
         "rate": frame_ms.map(|ms| (work as f64 / ms * 1e3).round()),
         "rate_unit": unit,

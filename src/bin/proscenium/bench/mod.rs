@@ -1,6 +1,7 @@
 //! `proscenium bench`: how many proxies a second can be added, moved, posed and drawn.
 
 mod api;
+mod effects;
 mod games;
 mod measure;
 pub mod plan;

@@ -44,6 +44,12 @@ pub enum Workload {
     Materials,
     /// A 1080p texture and a mesh of N vertices are replaced each frame
     Stream,
+    /// One emitter with N living particles
+    Particles,
+    /// N decals on a floor
+    Decals,
+    /// N cubes in 100 materials, each with a shader of its own, of which M are replaced in every tenth frame
+    Shaders,
     /// N AI characters walk among steps, walls and each other
     Crowd,
     /// A server with N replicated actors, and its players over loopback
@@ -82,7 +88,7 @@ fn count(text: &str) -> Result<usize, &'static str> {
 pub struct BenchArgs {
     /// With none, all but the server, as a table
     pub workload: Option<Workload>,
-    /// How many things [default: 100,000; skinned 500; lights 10,000; instanced 1,000,000; crowd 1,000; server 5,000]
+    /// How many things [default: 100,000; skinned 500; lights, decals and shaders 10,000; instanced 1,000,000; crowd 1,000; server 5,000]
     #[arg(long, value_parser = count)]
     pub n: Option<usize>,
     /// Timed frames, or repetitions of add and spawn [default: 100; 5]
@@ -91,7 +97,7 @@ pub struct BenchArgs {
     /// Stops warming up, and then timing, after about this long [default: no limit; in the table, 2]
     #[arg(long, value_parser = |text: &str| parse::number_in(text, 0.0, 86_400.0))]
     pub seconds: Option<f32>,
-    /// How many move [default: all; instanced, variety and shadows 1%; travel 10%; materials 1,000]
+    /// How many move [default: all; instanced, variety and shadows 1%; travel 10%; materials 1,000; shaders none]
     #[arg(long, value_name = "M", value_parser = count)]
     pub moving: Option<usize>,
     /// How many are replaced each frame [default: 5,000]
@@ -100,7 +106,7 @@ pub struct BenchArgs {
     /// How many clients the server has
     #[arg(long, value_name = "N", default_value = "64", value_parser = |text: &str| count(text).and_then(|count| if count <= 1000 { Ok(count) } else { Err("a server takes at most 1,000") }))]
     pub players: usize,
-    /// In pixels [default: 256x144; lights and city 640x360]
+    /// In pixels [default: 256x144; lights, decals and city 640x360]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub size: Option<UVec2>,
     /// Where the camera looks
@@ -109,6 +115,9 @@ pub struct BenchArgs {
     /// The character for skinned, modelled in centimetres, with a clip named Run [default: the demo's]
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// A shader for the materials of the plain cubes
+    #[arg(long, value_name = "FILE.wgsl")]
+    pub material: Option<PathBuf>,
     /// How changes are made
     #[arg(long, default_value = "actors")]
     pub api: ApiKind,
@@ -139,7 +148,7 @@ impl<'a> Plan<'a> {
         let n = args.n.unwrap_or(match workload {
             Startup => 1,
             Skinned => 500,
-            Lights => 10_000,
+            Lights | Decals | Shaders => 10_000,
             Crowd => 1000,
             Server => 5000,
             Instanced => 1_000_000,
@@ -151,11 +160,12 @@ impl<'a> Plan<'a> {
             Travel => args.moving.unwrap_or(n.div_ceil(10)),
             Churn => args.churn.unwrap_or(n.min(5000)),
             Materials => args.moving.unwrap_or(n.min(1000)),
+            Shaders => args.moving.unwrap_or(0),
             Ticking | Hierarchy | Stream => n,
             _ => 0,
         };
         let frames = args.frames.unwrap_or(if matches!(workload, Add | Spawn) { 5 } else { 100 });
-        let size = args.size.unwrap_or(if matches!(workload, Lights | City) {
+        let size = args.size.unwrap_or(if matches!(workload, Lights | Decals | City) {
             UVec2::new(640, 360)
         } else {
             UVec2::new(256, 144)
@@ -167,8 +177,15 @@ impl<'a> Plan<'a> {
         if self.changing > self.n {
             return Some(format!("{} cannot change when there are only {}", self.changing, self.n));
         }
-        let needs_actors =
-            matches!(self.workload, Workload::Ticking | Workload::Hierarchy | Workload::Crowd | Workload::Server);
+        let needs_actors = matches!(
+            self.workload,
+            Workload::Ticking
+                | Workload::Hierarchy
+                | Workload::Particles
+                | Workload::Decals
+                | Workload::Crowd
+                | Workload::Server
+        );
         (needs_actors && self.args.api == ApiKind::Packets)
             .then(|| format!("{} needs --api actors", name_of(self.workload)))
     }

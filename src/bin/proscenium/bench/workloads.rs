@@ -10,14 +10,16 @@ use std::{
 use anyhow::{Context, Result};
 use proscenium::{
     animation::Playback,
-    asset::{Light, Material, Mesh, PartKind, Shadow, Transform, color, shapes},
+    asset::{Light, Material, Mesh, PartKind, ShaderInstance, Shadow, Transform, color, shapes},
     command::{Instance, View, Writer},
     glam::{Quat, Vec2, Vec3},
+    import::load_shader,
     world::{Actor, Spawn, StaticMesh, ThisActor},
 };
 
 use super::{
     api::{Api, Placed},
+    effects::{self, SHADERS},
     plan::{Camera, Plan, Workload},
     scenes,
     scenes::{Grid, MATERIALS, PITCH, cube_at},
@@ -56,7 +58,9 @@ fn spread(plan: &Plan<'_>) -> impl Iterator<Item = usize> + Clone + use<> {
 
 pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &mut View) -> Result<Running<A>> {
     let (n, grid, cube) = (plan.n, Grid::holding(plan.n, 3), scenes::unit_cube()?);
-    let materials: Vec<_> = (0..MATERIALS).map(|index| scenes::material(index, MATERIALS)).collect();
+    let shader = plan.args.material.as_ref().map(|file| load_shader(file, &Default::default())).transpose()?;
+    let mut materials: Vec<_> = (0..MATERIALS).map(|index| scenes::material(index, MATERIALS)).collect();
+    materials.iter_mut().for_each(|material| Arc::make_mut(material).shader = shader.as_ref().map(ShaderInstance::new));
     materials.iter().for_each(|material| api.add_look(writer, &cube, material));
     let (mut sun, sun_place) = scenes::sun();
     let (mut eye, mut meshes, mut copy_time) = (grid.eye(), Some(n), None);
@@ -103,6 +107,19 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             (eye, meshes) = (Grid::holding(n, 2).eye_over_ground(), Some(lights(n, api, writer)?));
             (still(), (n, "light frames/s"))
         }
+        Workload::Particles => {
+            effects::spawn_particles(api.world()?, n, grid)?;
+            meshes = Some(1);
+            (still(), (n, "particle frames/s"))
+        }
+        Workload::Decals => {
+            let ground = Grid::holding(n, 2);
+            floor(api, writer, ground.width())?;
+            effects::spawn_decals(api.world()?, n)?;
+            (eye, meshes) = (ground.eye_over_ground(), Some(1));
+            (still(), (n, "decal frames/s"))
+        }
+        Workload::Shaders => (shaders(plan, api, writer, grid)?, (n, "cube frames/s")),
         Workload::Crowd | Workload::Server => unreachable!("they run an engine of their own"),
         Workload::City => {
             meshes = None;
@@ -206,6 +223,21 @@ fn recolor<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, grid: Grid
                 Material::clone(&materials[(index + frame as usize) % count]),
             )
         })
+    }))
+}
+
+fn shaders<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, grid: Grid) -> Result<Step<A>> {
+    let (cube, changing, mut made) = (scenes::unit_cube()?, plan.changing.min(SHADERS), SHADERS);
+    let materials =
+        (0..SHADERS).map(|index| effects::striped(index, index).map(Arc::new)).collect::<Result<Vec<_>>>()?;
+    materials.iter().for_each(|material| api.add_look(writer, &cube, material));
+    api.spawn_batch(writer, (0..plan.n).map(|i| (MATERIALS + i % SHADERS, grid.cube(i).1)))?;
+    Ok(Box::new(move |api, writer, _, frame| {
+        for _ in (0..changing).filter(|_| frame.is_multiple_of(10)) {
+            api.update_material(writer, &materials[made % SHADERS], effects::striped(made % SHADERS, made)?)?;
+            made += 1;
+        }
+        Ok(())
     }))
 }
 

@@ -22,6 +22,7 @@ use crate::{
     demo::swarm::Swarm,
     loaded::{Loaded, Player},
     look::Look,
+    shaders::ShaderFile,
     show::{Show, Subject, aspect},
 };
 
@@ -51,6 +52,7 @@ pub struct State {
     args: LookArgs,
     watch: Watch,
     sky_watch: Watch,
+    shader_watch: Watch,
 }
 
 impl State {
@@ -71,6 +73,7 @@ impl State {
             args: args.for_other_files(),
             watch: first.watch,
             sky_watch: Watch::new(args.env.iter().filter(|file| is_environment(file)).cloned().collect()),
+            shader_watch: Watch::new(show.look.shaders.files.iter().map(|file| file.path.clone()).collect()),
             show,
         })
     }
@@ -87,7 +90,7 @@ impl State {
         }
     }
 
-    /// Starts to reload what has changed on disk. Returns whether anything is loading.
+    /// Starts to reload what has changed on disk. Returns whether anything is loading, or a shader has changed.
     pub fn watch_files(&mut self) -> bool {
         if self.opening.is_none() && self.watch.has_changed() {
             self.opening = Some(Opening::start(self.files(), self.args.clone(), Purpose::Reload));
@@ -95,7 +98,24 @@ impl State {
         if self.opening_sky.is_none() && self.sky_watch.has_changed() {
             self.opening_sky = self.sky_watch.first_file().cloned().map(OpeningSky::start);
         }
-        self.opening.is_some() || self.opening_sky.is_some()
+        let has_new_shaders = self.shader_watch.has_changed();
+        if has_new_shaders {
+            self.reload_shaders();
+        }
+        has_new_shaders || self.opening.is_some() || self.opening_sky.is_some()
+    }
+
+    /// A file with a mistake keeps its last good shader, and the mistake shows until it is mended.
+    fn reload_shaders(&mut self) {
+        let shaders = &mut self.show.look.shaders;
+        shaders.revision += 1;
+        match shaders.files.iter_mut().map(ShaderFile::reload).reduce(Result::and) {
+            Some(Err(error)) => self.messages.fail(&error),
+            _ => {
+                self.messages = Messages::default();
+                self.messages.tell("Reloaded the shaders".into());
+            }
+        }
     }
 
     /// Shows what has arrived, and returns whether that was models. After a failure the old scene stays.
@@ -121,9 +141,12 @@ impl State {
     fn replace(&mut self, writer: &mut Writer, models: Vec<Loaded>, args: &LookArgs) -> Result<()> {
         let mut look = self.show.look.clone();
         if self.show.is_demo {
-            let usual = Look::new(&self.args, false, look.occludes)?;
+            // The shaders stay as they are now, whatever their files hold.
+            let mut args = self.args.clone();
+            (args.effects.material, args.effects.effect, args.effects.param, args.effects.texture) = Default::default();
+            let usual = Look::new(&args, false, look.occludes)?;
             let sky = if self.sky_watch.first_file().is_some() { look.sky } else { usual.sky };
-            look = Look { sky, quality: look.quality, ..usual };
+            look = Look { sky, quality: look.quality, shaders: look.shaders, ..usual };
         }
         let show = Subject::Models(models).stage(writer, args, look, true, self.size)?;
         std::mem::replace(&mut self.show, show).world.tear_down(EndPlayReason::LevelTransition, Some(writer));
@@ -195,9 +218,9 @@ impl State {
     }
 
     pub fn is_animated(&self) -> bool {
-        let Show { world, set, is_demo, .. } = &self.show;
+        let Show { world, set, is_demo, look, .. } = &self.show;
         let plays = |player: &Player| world.component::<Animator>(player.actor).is_ok_and(Animator::is_playing);
-        !world.is_paused() && (*is_demo || set.players.iter().any(plays))
+        !world.is_paused() && (*is_demo || look.shaders.are_animated() || set.players.iter().any(plays))
     }
 
     pub fn animator(&mut self, player: usize) -> Result<&mut Animator> {

@@ -4,6 +4,7 @@ mod bar;
 mod nodes;
 mod selection;
 mod settings;
+mod shaders;
 mod threads;
 
 use anyhow::Result;

@@ -26,6 +26,7 @@ use crate::{
 const MOST_MORPHED: usize = 4;
 
 pub fn show(ui: &mut Ui, state: &mut State) -> Result<()> {
+    super::shaders::show(ui, &mut state.show.look.shaders);
     // With several files, the selected one's.
     if let Some(player) = state.selection.map(|(player, _)| player).or((!state.trees.is_empty()).then_some(0)) {
         show_clips(ui, state, player)?;
@@ -154,12 +155,14 @@ fn show_morphs(ui: &mut Ui, state: &mut State, index: usize) -> Result<()> {
 
 fn show_look(ui: &mut Ui, look: &mut Look) -> Result<()> {
     heading(ui, "Light");
-    let own = Some(look.sky.name.as_str()).filter(|name| !["studio", "none"].contains(name));
-    let names = own.into_iter().chain(["studio", "none"]).map(|name| (name.to_owned(), name.to_owned()));
-    if let Some(name) = choice(ui, "Environment", &look.sky.name, names) {
-        look.sky = Sky::load(name.as_ref())?;
+    if look.physical_sky.is_none() {
+        let own = Some(look.sky.name.as_str()).filter(|name| !["studio", "none"].contains(name));
+        let names = own.into_iter().chain(["studio", "none"]).map(|name| (name.to_owned(), name.to_owned()));
+        if let Some(name) = choice(ui, "Environment", &look.sky.name, names) {
+            look.sky = Sky::load(name.as_ref())?;
+        }
+        slider(ui, "Turn", Slider::new(&mut look.sky_turn, -180.0..=180.0).suffix("°").max_decimals(0));
     }
-    slider(ui, "Turn", Slider::new(&mut look.sky_turn, -180.0..=180.0).suffix("°").max_decimals(0));
     let mut shows_sky = look.background == Background::Environment;
     if theme::row(ui, "", |ui| ui.checkbox(&mut shows_sky, "As the background").changed()) {
         look.background = if shows_sky { Background::Environment } else { look::backdrop() };
