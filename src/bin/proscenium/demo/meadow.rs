@@ -1,10 +1,10 @@
-//! The land: hills, a path, and tens of thousands of instances of grass, flowers and trees.
+//! The land: an island with a path, hills around a lake, and thousands of instances of grass, flowers and trees.
 
 use std::f32::consts::TAU;
 
 use anyhow::Result;
 use proscenium::{
-    asset::{Material, Mesh, MeshData, Topology, Transform, color},
+    asset::{Material, Mesh, MeshData, Shader, ShaderInstance, Topology, Transform, color},
     command::Instance,
     glam::{FloatExt, Quat, Vec2, Vec3, Vec4},
     world::{InstancedMesh, Spawn, StaticMesh, World},
@@ -14,25 +14,28 @@ use super::{
     lathe::{joined, stepped, turned},
     noise::{noise, random},
     rotunda::STEPS_RADIUS,
-    sky::HAZE,
 };
 
 /// The middle of the path that rings the rotunda.
 pub const PATH_RADIUS: f32 = 9.3;
 const PATH_EDGE: f32 = 10.8;
 
+/// The lake lies between about these two distances from the rotunda.
+const NEAR_SHORE: f32 = 13.0;
+pub const FAR_SHORE: f32 = 52.0;
+pub const WATER_LEVEL: f32 = -0.3;
+
 fn height(at: Vec2) -> f32 {
     let distance = at.length();
-    let hills = (noise(at / 38.0 + 3.0, 3) - 0.3) * 11.0 * distance.smoothstep(20.0, 75.0);
-    hills + (noise(at / 130.0 + 11.0, 4) - 0.25) * 85.0 * distance.smoothstep(130.0, 380.0)
+    let wavy = distance * (0.8 + 0.4 * noise(at.normalize_or_zero() * 2.2 + 9.0, 2));
+    let bed = wavy.max(distance * 0.93).smoothstep(NEAR_SHORE - 1.6, NEAR_SHORE + 2.6)
+        - wavy.smoothstep(FAR_SHORE - 10.0, FAR_SHORE + 8.0);
+    let hills = noise(at / 38.0 + 3.0, 3) * 9.0 * distance.smoothstep(FAR_SHORE, 110.0);
+    hills - bed * 1.2 + (noise(at / 130.0 + 11.0, 4) - 0.2) * 110.0 * distance.smoothstep(130.0, 380.0)
 }
 
 fn on_ground(at: Vec2) -> Vec3 {
     Vec3::new(at.x, height(at), at.y)
-}
-
-fn hazy(color: Vec3, at: Vec2) -> Vec4 {
-    color.lerp(HAZE * 0.6, 1.0 - (-(at.length() - 25.0).max(0.0) / 170.0).exp()).extend(1.0)
 }
 
 fn grass_color(at: Vec2) -> Vec3 {
@@ -46,31 +49,31 @@ pub fn spawn(world: &mut World) -> Result<()> {
     world.spawn(Spawn::component(land))?;
 
     let mut leafy = Material::default().with_roughness(0.9);
-    leafy.double_sided = true;
+    (leafy.double_sided, leafy.max_displacement) = (true, 0.3);
+    leafy.shader = Some(ShaderInstance::new(&Shader::new("grass.wgsl", include_str!("shaders/grass.wgsl"))?));
     let leafy = std::sync::Arc::new(leafy);
-    let tufts = scatter(1, 26_000, PATH_EDGE..42.0, 0.7..1.5, |_, at| Some(hazy(grass_color(at) * 1.25, at)));
+    let tufts =
+        scatter(1, 16_000, PATH_EDGE..NEAR_SHORE + 3.0, 0.8..2.2, |_, at| Some((grass_color(at) * 1.25).extend(1.0)));
     let petals = [0xff_f4_e0, 0xff_b8_30, 0xf0_4a_6e, 0x9d_7b_ff].map(color::hex);
-    let flowers = scatter(2, 9_000, PATH_EDGE..42.0, 0.7..1.3, |index, at| {
+    let flowers = scatter(2, 3_000, PATH_EDGE..NEAR_SHORE + 3.0, 0.9..1.7, |index, at| {
         let kind = (noise(at / 5.0 + 40.0, 1) * 5.0 + random(index, 9)) as usize % petals.len();
         (noise(at / 3.0 + 20.0, 2) > 0.48).then(|| petals[kind].extend(1.0))
     });
     for (mesh, instances) in [(tuft(), tufts), (flower(), flowers)] {
         let mut field = InstancedMesh::new(&Mesh::new(mesh)?, &leafy, instances);
-        (field.options_mut().casts_shadow, field.options_mut().draw_distance) = (false, 45.0);
+        (field.options_mut().casts_shadow, field.options_mut().draw_distance) = (false, 80.0);
         world.spawn(Spawn::component(field))?;
     }
 
-    let needles = |index, at: Vec2| hazy(color::hex(0x24_4f_33).lerp(color::hex(0x5c_72_2c), random(index, 9)), at);
-    let trees = scatter(3, 2_600, 30.0..190.0, 0.7..1.5, |index, at| {
-        // None stands where its long shadow would cover the stage.
-        let shades_stage = at.x < 0.0 && at.length() < 60.0 && (at.y - at.x * 0.2).abs() < 14.0;
-        (noise(at / 26.0 + 5.0, 2) > 0.52 && !shades_stage).then(|| needles(index, at))
+    let needles = |index| color::hex(0x24_4f_33).lerp(color::hex(0x5c_72_2c), random(index, 9)).extend(1.0);
+    let trees = scatter(3, 4_200, FAR_SHORE..230.0, 0.7..1.6, |index, at| {
+        (noise(at / 26.0 + 5.0, 2) > 0.47).then(|| needles(index))
     });
     world.spawn(Spawn::component(InstancedMesh::new(&Mesh::new(tree())?, &matte, trees)))?;
     Ok(())
 }
 
-/// Up to `count` instances in a ring, denser towards its middle. `tint` may turn a place down.
+/// Up to `count` instances on the dry land of a ring, denser towards its middle. `tint` may turn a place down.
 fn scatter(
     stream: u32,
     count: u32,
@@ -84,7 +87,8 @@ fn scatter(
         let scale = Vec3::splat(scales.start + (scales.end - scales.start) * chance(2));
         let transform =
             Transform { translation: on_ground(at), rotation: Quat::from_rotation_y(chance(3) * TAU), scale };
-        Some(Instance::new(transform).with_tint(tint(index, at)?))
+        let tint = tint(index, at).filter(|_| transform.translation.y > WATER_LEVEL - 0.06)?;
+        Some(Instance::new(transform).with_tint(tint))
     });
     instances.collect()
 }
@@ -94,7 +98,7 @@ fn land() -> MeshData {
     let near = [STEPS_RADIUS - 0.2, PATH_EDGE - 0.3, PATH_EDGE + 0.2];
     let radii: Vec<_> = near
         .into_iter()
-        .chain((0..38).map(|ring| 12.0 * 1.105f32.powi(ring)))
+        .chain((0..50).map(|ring| 11.6 * 1.08f32.powi(ring)))
         .map(|radius| (radius, 0.0))
         .rev()
         .collect();
@@ -106,7 +110,7 @@ fn land() -> MeshData {
         land.colors.push(if at.length() < PATH_EDGE {
             color::hex(0xb5_9c_7c).extend(1.0)
         } else {
-            hazy(grass_color(at) * 0.75, at)
+            (grass_color(at) * 0.75).extend(1.0)
         });
     }
     land

@@ -1,9 +1,11 @@
-//! The demo: a festival in a stone rotunda at sundown. The robot comes from `assets/generator`, and all else is made
-//! here.
+//! The demo: a festival in a stone rotunda on an island, at sundown. The robot comes from `assets/generator`, and all
+//! else is made here.
 //!
 //! The rotunda and the lanterns are static meshes, the revellers skeletal ones, the meadow instanced ones, and each
-//! lantern carries a light. Revellers arrive and leave, and lanterns rise and go out.
+//! lantern carries a light. Revellers arrive and leave, and lanterns rise and go out. The wind, the lake and the mist are
+//! shaders as any user would write them, and the embers and the mist are particles.
 
+mod effects;
 mod festival;
 mod lathe;
 mod meadow;
@@ -32,7 +34,7 @@ const OPENING_SECONDS: f32 = 42.0;
 pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
     let mut shadow = Shadow::default();
     (shadow.cascades, shadow.distance) = (2, 60.0);
-    let sun = Light::directional(Vec3::new(1.0, 0.6, 0.32), 5.5).with_shadow(shadow);
+    let sun = Light::directional(Vec3::new(1.0, 0.6, 0.32), 4.2).with_shadow(shadow);
     world.spawn(Spawn::component(sun).at(Transform::IDENTITY.looking_along(-sky::TO_SUN)))?;
     meadow::spawn(world)?;
     rotunda::spawn(world)?;
@@ -42,8 +44,9 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
     let seconds = OPENING_SECONDS + time.unwrap_or(0.0);
     (0..(seconds / STEP) as u32).for_each(|_| world.tick(STEP));
     world.tick(seconds % STEP);
+    effects::spawn(world, seconds)?;
 
-    let orbit = Orbit::new(Vec3::new(0.0, 2.9, 0.0), 2f32.to_radians(), 84f32.to_radians(), 20.5);
+    let orbit = Orbit::new(Vec3::new(0.0, 1.9, 0.0), 2f32.to_radians(), 88.6f32.to_radians(), 27.0);
     Ok(Set {
         origin: Default::default(),
         orbit,
