@@ -20,14 +20,14 @@ use crate::{
 
 /// A file in memory, on a disk with only so much room.
 #[derive(Clone)]
-struct Disk(Arc<Mutex<Vec<u8>>>, usize);
+pub struct Disk(Arc<Mutex<Vec<u8>>>, usize);
 
 impl Disk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(Arc::default(), usize::MAX)
     }
 
-    fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         self.0.lock().unwrap().clone()
     }
 }
@@ -122,7 +122,7 @@ fn perform(rig: &mut Rig, disk: &Disk, recorded_from: usize) -> Vec<Image> {
     pictures
 }
 
-fn play(renderer: &mut Renderer, replay: &mut Replay<Cursor<&[u8]>>) -> Vec<Image> {
+pub fn play(renderer: &mut Renderer, replay: &mut Replay<Cursor<&[u8]>>) -> Vec<Image> {
     std::iter::from_fn(|| {
         replay.next_frame(renderer.writer()).unwrap().map(|view| renderer.read_pixels(&view).unwrap())
     })

@@ -157,6 +157,26 @@ fn the_c_program_updates_its_assets_in_place() {
 }
 
 #[test]
+fn the_c_program_uses_shaders_decals_particles_and_fog() {
+    let folder = tempfile::tempdir().unwrap();
+    let expected = [
+        "shader: r--",
+        "data: r-b",
+        "decal: -g-",
+        "particles: --b",
+        "effect: r--",
+        "reloaded: -g-",
+        "fog: rg-",
+        "paint:1:12: expected identifier",
+        "paint has no parameter named \"colour\"; it has color: vec3f",
+        "gravity: it takes three numbers",
+    ];
+    let said = succeeded(c_program("looks", folder.path()).output().unwrap());
+    assert_eq!(said.lines().count(), expected.len(), "{said}");
+    assert!(said.lines().zip(expected).all(|(line, start)| line.starts_with(start)), "{said}");
+}
+
+#[test]
 fn the_c_program_draws_picks_and_is_told_its_mistakes() {
     let folder = tempfile::tempdir().unwrap();
     let mut robot = c_program("robot", folder.path());

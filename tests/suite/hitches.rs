@@ -16,7 +16,7 @@ use crate::{
     support::*,
 };
 
-fn hurried(host: &Host, culling: Culling) -> (Rig, Viewport) {
+pub fn hurried(host: &Host, culling: Culling) -> (Rig, Viewport) {
     let options =
         options(|options| (options.avoids_hitches, options.frame_lag, options.culling) = (Some(true), false, culling));
     let mut rig = Rig::on(Renderer::for_device(&host.device, &host.queue, &options).unwrap());
@@ -25,7 +25,7 @@ fn hurried(host: &Host, culling: Culling) -> (Rig, Viewport) {
 }
 
 /// Draws until a frame is complete, and returns them all.
-fn frames_until_complete(rig: &mut Rig, viewport: &Viewport) -> Vec<FrameStats> {
+pub fn frames_until_complete(rig: &mut Rig, viewport: &Viewport) -> Vec<FrameStats> {
     let (mut frames, started) = (Vec::<FrameStats>::new(), Instant::now());
     while frames.last().is_none_or(|last| last.is_incomplete) {
         assert!(started.elapsed() < Duration::from_secs(80), "it never arrives");

@@ -40,7 +40,7 @@ const RENDER_LAYERS: [&[&str]; 12] = [
     &["view"],
     &["passes"],
     &["frame"],
-    &["link", "renderer", "recovery", "recording"],
+    &["lent_textures", "link", "renderer", "recovery", "recording"],
 ];
 
 fn graph_of(root: &str) -> Graph {

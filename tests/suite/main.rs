@@ -34,6 +34,7 @@ mod irregular_files;
 mod layering;
 mod layers;
 mod limits;
+mod looks;
 mod objects;
 mod opengl;
 mod origins;

@@ -125,3 +125,27 @@ fn a_user_selects_hides_saves_opens_and_replays() {
     display.xdotool("keydown Escape");
     assert!(player.0.wait().unwrap().success());
 }
+
+#[test]
+fn a_shader_is_reloaded_as_it_is_saved_and_has_a_control_for_its_parameter() {
+    let display = Display::of_size(1280, 720);
+    let save = |color: &str| {
+        let body = format!("(*s).base_color = vec4f({color}, 1.0);");
+        let source = format!("struct Params {{ on: f32 }} fn surface(s: ptr<function, Surface>) {{ {body} }}");
+        write(display.folder(), "paint.wgsl", source);
+    };
+    write(display.folder(), "model.glb", File::square().glb());
+    save("params.on, 0.0, 0.0");
+    let _viewer = open(&display, "view model.glb --orbit 0,90,8 --tonemap none --material paint.wgsl --param on=1");
+    display.await_screen("shader-opened", |screen| square_of(screen, RED).is_some());
+
+    let has_error = |screen: &RgbaImage| count_where(&scene(screen), |[r, g, b]| r > 180 && g < 140 && b > 70) > 40;
+    save("oops");
+    assert!(square_of(&display.await_screen("shader-error", has_error), RED).is_some());
+    save("0.0, params.on, 1.0 - params.on");
+    display.await_screen("shader-reloaded", |screen| square_of(screen, GREEN).is_some() && !has_error(screen));
+
+    click(&display, 1124, 70);
+    display.xdotool("sleep 0.5 key ctrl+a 0 Return");
+    display.await_screen("shader-set", |screen| square_of(screen, BLUE).is_some());
+}

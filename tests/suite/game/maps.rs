@@ -181,3 +181,58 @@ fn a_mesh_too_large_to_collide_is_warned_of() {
     game.run(2);
     game.assert_said("collider");
 }
+
+#[test]
+fn dotted_keys_give_a_map_shaders_particles_decals_fog_and_effects() {
+    use crate::support::{BLUE, GREEN, RED, WHITE, assert_near, color_at, encoded};
+
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), File::square());
+    let paint = "struct Params { color: vec3f }
+        fn surface(s: ptr<function, Surface>) { (*s).base_color = vec4f(params.color, 1.0); }";
+    write(folder.path(), "paint.wgsl", paint);
+    write(folder.path(), "turn.wgsl", "fn effect(p: Pixel) -> vec4f { return p.color.brga; }");
+    file.json["cameras"] =
+        json!([{ "type": "orthographic", "orthographic": { "xmag": 4, "ymag": 4, "znear": 0, "zfar": 20 } }]);
+    let facing_camera = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2).to_array();
+    file.json["nodes"] = json!([
+        { "camera": 0, "translation": [0, 0, 10] },
+        { "mesh": 0, "translation": [-2, 2, 0], "extras": { "shader.file": "paint.wgsl", "shader.color": [1, 0, 0] } },
+        { "mesh": 0, "translation": [2, 2, 0] },
+        { "translation": [2, 3, 0], "rotation": facing_camera, "extras": { "decal.color": "0, 1, 0, 1" } },
+        { "translation": [-2, -2, 0], "extras": {
+            "particles.speed": 0, "particles.size": 1, "particles.form": "Billboard", "particles.color_over_life": [0, 0, 1, 1],
+        } },
+    ]);
+    let fog = json!({ "fog.color": [0.5, 0, 0], "fog.start": 15, "effect.file": "turn.wgsl" });
+    file.json["scenes"] = json!([{ "nodes": [0, 1, 2, 3, 4], "extras": fog }]);
+    write(folder.path(), "Level.glb", file.glb());
+    let mut project = plain();
+    project.config.maps = Some(folder.path().into());
+    let mut game = Game::boot(project, &launch("Level"), Some(Renderer::new(&Default::default()).unwrap())).unwrap();
+    game.run(3);
+
+    let is_flat = |id: &ComponentId| {
+        game.component::<Camera>(*id).is_ok_and(|camera| matches!(camera.projection, Projection::Orthographic { .. }))
+    };
+    let camera = game.actors().flat_map(|actor| game.components(actor)).find(is_flat).unwrap();
+    let mut view = game.view(camera, (64, 64)).unwrap();
+    view.tone_mapping = proscenium::command::ToneMapping::None;
+    let picture = game.engine.renderer().unwrap().read_pixels(&view).unwrap();
+    // The effect has turned red to green, green to blue, and blue to red.
+    let found = [(-2.0, 2.0), (2.0, 2.5), (2.0, 1.5), (-2.0, -2.0)].map(|(x, y)| color_at(&picture, x, y));
+    assert_eq!(found, [GREEN, BLUE, WHITE, RED]);
+    assert_near(color_at(&picture, 3.0, -3.0), [0, encoded(0.5), 0], 2);
+}
+
+#[test]
+fn a_mistake_in_a_dotted_key_is_named_with_its_node() {
+    for (extras, message) in [
+        (json!({ "particles.rat": 5 }), "particles.rat: there is no such setting; there are seed, rate"),
+        (json!({ "particles.lifetime": 0 }), "emitter's lifetime"),
+        (json!({ "decal.color": "red" }), r#"decal.color: "red" is neither numbers nor a known word"#),
+        (json!({ "shader.file": "../a.wgsl" }), r#"shader.file: "../a.wgsl" must be a file beside the map"#),
+    ] {
+        let said = load(json!({ "map_version": 1 }), json!([{ "name": "Torch", "extras": extras }])).said();
+        assert!(said.contains("Torch") && said.contains(message), "{said}");
+    }
+}
