@@ -14,7 +14,7 @@ use super::{Map, MapError, map::Piece};
 use crate::{
     asset::{
         Aabb, ColorSpace, Content, Decal, Emitter, Material, Mesh, MeshPart, ParticleForm, Shader, ShaderInstance, Sky,
-        shapes,
+        Texture, shapes,
     },
     class::Value,
     command::{
@@ -25,16 +25,32 @@ use crate::{
     world::PostProcess,
 };
 
-/// The words that stand for the numbers from 0 on.
-const WORDS: [&[&str]; 3] =
-    [&["false", "true"], &["billboard", "streak", "ribbon", "mesh"], &["opaque", "mask", "blend", "add", "multiply"]];
+pub(super) fn is_effect_key(key: &str) -> bool {
+    const OF_SCENE: [&str; 6] = ["fog", "sky", "auto_exposure", "depth_of_field", "effect", "color_grading"];
+    const OF_NODES: [&str; 4] = ["shader", "material", "particles", "decal"];
+    key.split_once('.').is_some_and(|(group, _)| OF_SCENE.contains(&group) || OF_NODES.contains(&group))
+}
+
+/// The words that stand for a field's numbers, from 0 on.
+fn words_for(field: &str) -> &'static [&'static str] {
+    match field {
+        "form" => &["billboard", "streak", "ribbon", "mesh"],
+        "alpha_mode" => &["opaque", "mask", "blend", "add", "multiply"],
+        _ => &["false", "true"],
+    }
+}
 
 /// Reads those keys, and the files that they name.
 pub(super) struct EffectReader<'a> {
     /// The map's folder, if it has one.
     folder: Option<(&'a Path, &'a ImportOptions)>,
-    /// Nodes that name one file share its pipelines.
+    /// Nodes that name one file share what it holds.
     shaders: FxHashMap<PathBuf, Arc<Shader>>,
+    textures: FxHashMap<PathBuf, Arc<Texture>>,
+    /// By the address of the materials that they are made from, and the keys. Equal nodes thus share a batch.
+    materials: FxHashMap<(Vec<usize>, String), Arc<[Arc<Material>]>>,
+    /// What an empty emits.
+    white_quad: MeshPart,
 }
 
 /// What a node is in place of its mesh, and where that is in the node.
@@ -49,16 +65,18 @@ fn take_group(keys: &mut Keys<String, Value>, group: &str) -> Vec<(String, Value
 }
 
 /// A number, a list of them, or text with either: editors have no other way to store some values.
-fn numbers_of(value: &Value) -> Result<Vec<f64>, String> {
+fn numbers_of(field: &str, value: &Value) -> Result<Vec<f64>, String> {
     let of_word = |word: &str| {
         let word = word.trim().to_lowercase();
-        let listed = WORDS.iter().find_map(|words| words.iter().position(|known| *known == word));
+        let listed = words_for(field).iter().position(|known| *known == word);
         listed.map(|index| index as f64).or(word.parse().ok())
     };
     let numbers = match value {
-        Value::Array(values) => {
-            values.iter().map(|value| numbers_of(value).ok()).collect::<Option<Vec<_>>>().map(|lists| lists.concat())
-        }
+        Value::Array(values) => values
+            .iter()
+            .map(|value| numbers_of(field, value).ok())
+            .collect::<Option<Vec<_>>>()
+            .map(|lists| lists.concat()),
         Value::String(text) => text.split(',').map(of_word).collect(),
         other => of_word(&other.to_string()).map(|number| vec![number]),
     };
@@ -72,8 +90,11 @@ fn read_group(
     (keys, group): (&mut Keys<String, Value>, &str),
     settings: &mut impl SetByName,
 ) -> Result<(), MapError> {
-    for (field, value) in take_group(keys, group) {
-        if let Err(why) = numbers_of(&value).and_then(|numbers| settings.set_by_name(&field, &numbers)) {
+    let mut fields = take_group(keys, group);
+    // The others would turn it on again.
+    fields.sort_by_key(|(field, _)| field == "on");
+    for (field, value) in fields {
+        if let Err(why) = numbers_of(&field, &value).and_then(|numbers| settings.set_by_name(&field, &numbers)) {
             map.mistake(place, format_args!("{group}.{field}: {why}"))?;
         }
     }
@@ -82,7 +103,15 @@ fn read_group(
 
 impl<'a> EffectReader<'a> {
     pub fn new(folder: Option<(&'a Path, &'a ImportOptions)>) -> Self {
-        Self { folder, shaders: FxHashMap::default() }
+        let quad = Mesh::new(shapes::quad(Vec2::ONE)).expect("the shape is valid");
+        let white_quad = MeshPart::new(quad, [Material::unlit(Vec3::ONE).blended(1.0).into()]);
+        Self {
+            folder,
+            shaders: Default::default(),
+            textures: Default::default(),
+            materials: Default::default(),
+            white_quad,
+        }
     }
 
     /// Returns the components of the map's settings.
@@ -132,8 +161,7 @@ impl<'a> EffectReader<'a> {
         if !keys.keys().any(|key| key.contains('.')) {
             return Ok(None);
         }
-        let quad = Mesh::new(shapes::quad(Vec2::ONE)).expect("the shape is valid");
-        let mut white = MeshPart::new(quad.clone(), [Material::unlit(Vec3::ONE).blended(1.0).into()]);
+        let (quad, mut white) = (self.white_quad.mesh.clone(), self.white_quad.clone());
         // An empty counts as Blender's cube, which is two units wide.
         let bounds = mesh.as_ref().map_or(Aabb::around([Vec3::NEG_ONE, Vec3::ONE]), |part| part.mesh.bounds());
         let part = mesh.unwrap_or(&mut white);
@@ -141,7 +169,7 @@ impl<'a> EffectReader<'a> {
 
         let mut emitter = None::<Emitter>;
         read_group(map, place, (keys, "particles"), &mut emitter)?;
-        let is_decal = keys.shift_remove("decal.on").map(|on| numbers_of(&on) != Ok(vec![0.0]));
+        let is_decal = keys.shift_remove("decal.on").map(|on| numbers_of("on", &on) != Ok(vec![0.0]));
         let is_decal = is_decal.unwrap_or_else(|| keys.keys().any(|key| key.starts_with("decal.")));
         let mut decal = part.materials.first().map_or_else(Decal::default, |material| Decal::from(&**material));
         read_group(map, place, (keys, "decal"), &mut decal)?;
@@ -167,16 +195,23 @@ impl<'a> EffectReader<'a> {
         place: &str,
         part: &mut MeshPart,
     ) -> Result<(), MapError> {
-        let shader = self.read_shaders(map, place, (keys, "shader"), Shader::is_material)?.pop();
-        if shader.is_none() && !keys.keys().any(|key| key.starts_with("material.")) {
+        let is_own = |key: &str| key.starts_with("shader.") || key.starts_with("material.");
+        let mut own: Keys<_, _> = keys.clone().into_iter().filter(|(key, _)| is_own(key)).collect();
+        keys.retain(|key, _| !is_own(key));
+        if own.is_empty() {
             return Ok(());
         }
-        let changed = part.materials.iter().map(|material| {
-            let mut material = Material { shader: shader.clone(), ..Material::clone(material) };
-            read_group(map, place, (&mut keys.clone(), "material"), &mut material).map(|()| Arc::new(material))
-        });
-        part.materials = changed.collect::<Result<_, _>>()?;
-        take_group(keys, "material");
+        let addresses = part.materials.iter().map(|material| Arc::as_ptr(material).addr()).collect();
+        let recipe = (addresses, Value::Object(own.clone()).to_string());
+        if !self.materials.contains_key(&recipe) {
+            let shader = self.read_shaders(map, place, (&mut own, "shader"), Shader::is_material)?.pop();
+            let changed = part.materials.iter().map(|material| {
+                let mut material = Material { shader: shader.clone(), ..Material::clone(material) };
+                read_group(map, place, (&mut own.clone(), "material"), &mut material).map(|()| Arc::new(material))
+            });
+            self.materials.insert(recipe.clone(), changed.collect::<Result<_, _>>()?);
+        }
+        part.materials = self.materials[&recipe].clone();
         Ok(())
     }
 
@@ -210,13 +245,16 @@ impl<'a> EffectReader<'a> {
         Ok(instances)
     }
 
-    fn set_input(&self, instance: &mut ShaderInstance, name: &str, value: &Value) -> Result<(), String> {
+    fn set_input(&mut self, instance: &mut ShaderInstance, name: &str, value: &Value) -> Result<(), String> {
         if !instance.textures().any(|(texture, _)| texture == name) {
-            return instance.set_numbers(name, &numbers_of(value)?).map_err(|error| error.to_string());
+            return instance.set_numbers(name, &numbers_of(name, value)?).map_err(|error| error.to_string());
         }
         let (file, options) = self.locate(value.as_str().unwrap_or_default())?;
-        let texture = load_texture(file, ColorSpace::Linear, options).map_err(|error| error.to_string())?;
-        instance.set_texture(name, texture).map_err(|error| error.to_string())
+        if !self.textures.contains_key(&file) {
+            let texture = load_texture(&file, ColorSpace::Linear, options).map_err(|error| error.to_string())?;
+            self.textures.insert(file.clone(), texture);
+        }
+        instance.set_texture(name, self.textures[&file].clone()).map_err(|error| error.to_string())
     }
 
     fn load_shader(&mut self, name: &str) -> Result<Arc<Shader>, String> {

@@ -13,7 +13,7 @@ use crate::{
     world::{Collider, Shape},
 };
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const COLLISIONS: [&str; 7] = ["none", "mesh", "hull", "box", "trigger", "water", "simulated"];
 
 /// Of a simulated node without a `mass`, in kilograms.
@@ -35,7 +35,8 @@ struct Reader<'a> {
     parts: Vec<Vec<&'a Part>>,
     /// What the file's clips move, and what rides on its nodes.
     moving: (Vec<Part>, Vec<(usize, Piece, Transform)>),
-    effects: EffectReader<'a>,
+    /// `None` before version 2. In older maps, a key with a dot is a class's property like any other.
+    effects: Option<EffectReader<'a>>,
 }
 
 impl Map {
@@ -53,7 +54,7 @@ impl Map {
             model: &model,
             parts: vec![Vec::new(); nodes.len()],
             moving: Default::default(),
-            effects: EffectReader::new(folder),
+            effects: None,
         };
         model.parts().iter().for_each(|part| reader.parts[part.node].push(part));
         reader.warn_of_glare(&scene);
@@ -89,7 +90,7 @@ fn keys_of(extras: Value) -> Keys<String, Value> {
     keys
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// Blender's default is to export its sun of strength 1 as 683 lux.
     fn warn_of_glare(&mut self, scene: &Keys<String, Value>) {
         let exposure = scene.get("exposure").and_then(Value::as_f64).unwrap_or(1.0) as f32;
@@ -150,14 +151,15 @@ impl Reader<'_> {
     fn read_scene(
         &mut self,
         keys: &mut Keys<String, Value>,
-        folder: Option<(&Path, &ImportOptions)>,
+        folder: Option<(&'a Path, &'a ImportOptions)>,
     ) -> Result<String, MapError> {
         const PLACE: &str = "the scene";
         match self.take::<u32>(keys, "map_version", PLACE)? {
-            Some(VERSION) => {}
-            Some(other) => {
-                self.map.mistake(PLACE, format_args!("map_version is {other}, and this program reads {VERSION}"))?
-            }
+            Some(1) => {}
+            Some(VERSION) => self.effects = Some(EffectReader::new(folder)),
+            Some(other) => self
+                .map
+                .mistake(PLACE, format_args!("map_version is {other}, and this program reads 1 to {VERSION}"))?,
             None => self.map.is_lenient = true,
         }
         for (key, is_always_loaded) in [("sublevels", false), ("always_loaded", true)] {
@@ -184,7 +186,10 @@ impl Reader<'_> {
             }
         }
         let collision = self.take_collision(keys, PLACE)?;
-        self.map.settings_pieces = self.effects.read_scene(&mut self.map, keys, PLACE)?;
+        self.map.lacks_effect_keys = self.effects.is_none();
+        if let Some(effects) = &mut self.effects {
+            self.map.settings_pieces = effects.read_scene(&mut self.map, keys, PLACE)?;
+        }
         self.map.settings = std::mem::take(keys).into_iter().collect();
         Ok(collision.unwrap_or("mesh".into()))
     }
@@ -207,15 +212,20 @@ impl Reader<'_> {
         let mut parts: Vec<_> = std::mem::take(&mut self.parts[node]).into_iter().cloned().collect();
         let mesh =
             parts.iter_mut().find_map(|part| if let PartKind::Mesh(mesh) = &mut part.kind { Some(mesh) } else { None });
-        let replacement = self.effects.read_node(&mut self.map, &mut keys, &place, mesh)?;
-        parts.retain(|part| replacement.is_none() || !matches!(part.kind, PartKind::Mesh(_)));
+        let replacement = match &mut self.effects {
+            Some(effects) => effects.read_node(&mut self.map, &mut keys, &place, mesh)?,
+            None => None,
+        };
+        let is_replaced = replacement.is_some();
+        let is_drawn = |part: &&Part| !(is_hidden || is_replaced && matches!(part.kind, PartKind::Mesh(_)));
         let replacement = replacement.filter(|_| !is_hidden).map(|(content, at)| (Piece::Part(content), at));
-        // An empty has a shape only if it asks for one itself.
-        let has_shape = collision.is_some() || parts.iter().any(|part| matches!(part.kind, PartKind::Mesh(_)));
+        // An empty, an emitter or a decal has a shape only if it asks for one itself.
+        let has_mesh = !is_replaced && parts.iter().any(|part| matches!(part.kind, PartKind::Mesh(_)));
+        let has_shape = collision.is_some() || has_mesh;
         inherited.collision = collision.unwrap_or(std::mem::take(&mut inherited.collision));
         let colliders_at =
             |scale| if has_shape { colliders(&parts, &inherited.collision, scale, mass) } else { Vec::new() };
-        let shown = parts.iter().filter(|_| !is_hidden).map(with_shadow);
+        let shown = parts.iter().filter(is_drawn).map(with_shadow);
 
         let is_actor = class.is_some() || !keys.is_empty();
         let is_skinned = shown.clone().any(|part| matches!(part.kind, PartKind::Mesh(mesh) if mesh.skin.is_some()));

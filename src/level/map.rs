@@ -160,6 +160,8 @@ pub struct Map {
     pub(super) file: String,
     /// Whether its mistakes are only warnings, as in a file that was not made to be a map.
     pub(super) is_lenient: bool,
+    /// Whether it is from a file of a version before those.
+    pub(super) lacks_effect_keys: bool,
     pub(super) settings: Vec<(String, Value)>,
     /// What goes on the actor of the settings.
     pub(super) settings_pieces: Vec<Piece>,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::Affine3A;
 
-use super::{Map, MapError, Placement, map::Piece};
+use super::{Map, MapError, Placement, effect_keys::is_effect_key, map::Piece};
 use crate::{
     animation::{Animator, Playback},
     asset::Transform,
@@ -31,7 +31,11 @@ impl Map {
         settings_class: Option<&str>,
     ) -> Result<(Vec<Prepared>, Vec<String>), MapError> {
         let overrides = std::mem::take(&mut self.settings);
-        let pieces = self.settings_pieces.drain(..).map(|piece| (piece, Transform::IDENTITY)).collect();
+        let mut pieces: Vec<_> = self.settings_pieces.drain(..).map(|piece| (piece, Transform::IDENTITY)).collect();
+        // A sublevel has no settings, so its fog and the like get an actor of their own.
+        if settings_class.is_none() && !pieces.is_empty() {
+            self.placements.push(Placement { pieces: std::mem::take(&mut pieces), ..Placement::default() });
+        }
         let settings =
             settings_class.map(|class| (Placement { overrides, pieces, ..Placement::of_class(class) }, true));
         let placements = std::mem::take(&mut self.placements).into_iter().map(|placement| (placement, false));
@@ -67,6 +71,9 @@ impl Map {
         for (key, value) in overrides {
             match class.set(defaults, key, value) {
                 Ok(()) => {}
+                Err(ClassError::UnknownProperty { .. }) if self.lacks_effect_keys && is_effect_key(key) => {
+                    self.mistake(place, format_args!("{key} needs the scene's map_version to be 2"))?
+                }
                 Err(ClassError::UnknownProperty { nearest: own, .. }) => {
                     let nearest = nearest(key, reserved.iter().copied().chain(own.as_deref()));
                     self.mistake(

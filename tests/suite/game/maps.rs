@@ -114,7 +114,7 @@ fn a_mistake_in_a_map_names_the_file_the_node_and_the_nearest_name() {
             json!({}),
             r#"the scene: environment: "../sky.hdr" must be a file beside the map"#,
         ),
-        (json!({ "map_version": 2 }), json!({}), "the scene: map_version is 2, and this program reads 1"),
+        (json!({ "map_version": 3 }), json!({}), "the scene: map_version is 3, and this program reads 1 to 2"),
     ] {
         let mut game = load(scene, json!([{ "name": "Door", "extras": extras }]));
         game.assert_said(&format!("Level.glb: {message}"));
@@ -203,7 +203,7 @@ fn dotted_keys_give_a_map_shaders_particles_decals_fog_and_effects() {
             "particles.speed": 0, "particles.size": 1, "particles.form": "Billboard", "particles.color_over_life": [0, 0, 1, 1],
         } },
     ]);
-    let fog = json!({ "fog.color": [0.5, 0, 0], "fog.start": 15, "effect.file": "turn.wgsl" });
+    let fog = json!({ "map_version": 2, "fog.color": [0.5, 0, 0], "fog.start": 15, "effect.file": "turn.wgsl" });
     file.json["scenes"] = json!([{ "nodes": [0, 1, 2, 3, 4], "extras": fog }]);
     write(folder.path(), "Level.glb", file.glb());
     let mut project = plain();
@@ -232,7 +232,17 @@ fn a_mistake_in_a_dotted_key_is_named_with_its_node() {
         (json!({ "decal.color": "red" }), r#"decal.color: "red" is neither numbers nor a known word"#),
         (json!({ "shader.file": "../a.wgsl" }), r#"shader.file: "../a.wgsl" must be a file beside the map"#),
     ] {
-        let said = load(json!({ "map_version": 1 }), json!([{ "name": "Torch", "extras": extras }])).said();
+        let said = load(json!({ "map_version": 2 }), json!([{ "name": "Torch", "extras": extras }])).said();
         assert!(said.contains("Torch") && said.contains(message), "{said}");
     }
+}
+
+#[test]
+fn before_version_2_a_dotted_key_leaves_its_mesh_in_place() {
+    let mut floor = ground();
+    floor["extras"] = json!({ "decal.type": "blood", "particles.rate": 5 });
+    let mut game = load(json!({}), json!([floor]));
+    game.run(90);
+    assert_at(game.place(), [0.0, -1.0, 0.0], 0.01);
+    game.assert_said("decal.type needs the scene's map_version to be 2");
 }
