@@ -10,7 +10,7 @@ const FOG_ASYMMETRY: f32 = 0.7;
 fn fog_along(direction: vec3<f32>, distance: f32, end: vec3<f32>) -> vec4<f32> {
     let fog = view.fog;
     let span = max(distance - fog.start, 0.0);
-    // The logarithms of the density at both ends. Their mean density is the difference's slope.
+    // The logarithms of the density at both ends. `mean` is the mean of their exponential along the ray.
     let logs = min(fog.log_density - fog.falloff * vec2(end.y - direction.y * span, end.y), vec2(30.0));
     let gap = logs.x - logs.y;
     let mean = select((exp(logs.x) - exp(logs.y)) / gap, exp(logs.x), abs(gap) < 1e-3);
@@ -19,4 +19,15 @@ fn fog_along(direction: vec3<f32>, distance: f32, end: vec3<f32>) -> vec4<f32> {
     let g = FOG_ASYMMETRY;
     let phase = (1.0 - g * g) / (4.0 * PI * pow(1.0 + g * g - 2.0 * g * dot(direction, fog.to_sun), 1.5));
     return vec4(min((fog.color + fog.sunlight * phase) * view.exposure, vec3(HALF_MAX)), 1.0) * opacity;
+}
+
+// `fog_along` for the surface that is being shaded.
+var<private> fog_in_front: vec4<f32>;
+
+// A texel of the scene behind that surface, as the surface sees it. The fog in front is added again with the surface.
+fn without_fog_in_front(seen: vec4<f32>) -> vec4<f32> {
+    if FOG {
+        return max(seen - fog_in_front, vec4(0.0)) / max(1.0 - fog_in_front.a, 1e-3);
+    }
+    return seen;
 }

@@ -15,6 +15,18 @@ struct Fog {
     falloff: f32,
 }
 
+// The view's own camera, which a pass for shadows or picking does not draw with. Twin of `CameraUniform` in
+// `view/camera.rs`.
+struct Camera {
+    clip_from_relative: mat4x4<f32>,
+    // In the pass's relative space.
+    position: vec3<f32>,
+    perspective: f32,
+    forward: vec3<f32>,
+    // 1 if the pass draws with it.
+    is_this_pass: f32,
+}
+
 // Twin of `ViewUniform` in `view/camera.rs`.
 struct View {
     clip_from_relative: mat4x4<f32>,
@@ -42,6 +54,7 @@ struct View {
     // What `eye` and the lights are measured from.
     origin: Origin,
     fog: Fog,
+    camera: Camera,
     // The sun that is drawn over the environment's picture, in the environment's space.
     sun_direction: vec3<f32>,
     time: f32,

@@ -72,7 +72,7 @@ fn seen_through(surface: Surface, ior: f32) -> vec4<f32> {
         let corner = vec2(f32(i & 1u), f32(i >> 1u)) * 2.0 - 1.0;
         seen += textureSampleLevel(scene_or_decals, lighting_sampler, uv + corner * step, level) / 4.0;
     }
-    return seen;
+    return without_fog_in_front(seen);
 }
 
 fn refracted_light(surface: Surface, lobes: Lobes, ior: f32) -> Leaving {

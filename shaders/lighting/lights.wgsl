@@ -36,7 +36,8 @@ struct Grid {
 // The radiance that one light gives. `shadow` is the share of it that arrives.
 fn lit_by(surface: Surface, lobes: Lobes, to_light: vec3<f32>, lux: vec3<f32>, shadow: f32) -> vec3<f32> {
     if USER_LIGHTING {
-        return apply_lighting_hook(surface, to_light, lux, shadow);
+        // A cluster lists lights that do not reach all of it.
+        return select(vec3(0.0), apply_lighting_hook(surface, to_light, lux, shadow), max_element(lux) > 0.0);
     }
     return reflect_light(surface, lobes, to_light) * (lux * shadow);
 }

@@ -85,7 +85,9 @@ fn rsm_visibility(surface: Surface, lobes: Lobes) -> AmbientVisibility {
 
 fn ambient_visibility(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> AmbientVisibility {
     if OCCLUSION == 2u {
-        return rsm_visibility(surface, lobes);
+        // This takes the place of the occlusion texture, but not of what a user's shader asks for.
+        let found = rsm_visibility(surface, lobes);
+        return AmbientVisibility(found.diffuse * occlusion_by_hook(), found.specular * occlusion_by_hook());
     }
     var diffuse = vec3(surface.occlusion);
     var specular = surface.occlusion;

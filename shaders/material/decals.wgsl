@@ -65,8 +65,7 @@ fn project_decal(decal: Decal, base: Surface, steps: mat2x3<f32>) -> Surface {
     return surface;
 }
 
-fn apply_decals(base: Surface, pixel: vec2<f32>) -> Surface {
-    let steps = mat2x3(dpdx(base.position), dpdy(base.position));
+fn apply_decals(base: Surface, pixel: vec2<f32>, steps: mat2x3<f32>) -> Surface {
     // The decals' clusters follow the lights'.
     let cluster = clusters[cluster_index(pixel, base.position) + grid.size.x * grid.size.y * grid.size.z];
     var surface = base;

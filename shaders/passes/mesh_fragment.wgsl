@@ -4,7 +4,7 @@ override UNLIT: bool = false;
 override MASKED: bool = false;
 // Whether the material has any texture but the base colour's.
 override MAPPED: bool = false;
-// What the `_record` entry points write: 1 the normal and depth for ambient occlusion, 2 a reflective shadow map.
+// What the `_record` entry points write: 1 the normal and depth, 2 a reflective shadow map.
 override RECORD: u32 = 0u;
 // Twin of `BlendMode` in `shading/surface.rs`: 0 is over, 1 adds and 2 multiplies.
 override BLEND_MODE: u32 = 0u;
@@ -49,9 +49,16 @@ fn blend_source(light: vec3<f32>, coverage: f32, alpha: f32, fog: vec4<f32>) -> 
 }
 
 fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
+    var fog = vec4(0.0);
+    if FOG {
+        fog = fog_before(base);
+        fog_in_front = fog;
+    }
+    // Derivatives are undefined once a user's shader may have discarded.
+    let steps = mat2x3(dpdx(base.position), dpdy(base.position));
     var surface = apply_surface_hook(base, clip.xy);
     if DECALS {
-        surface = apply_decals(surface, clip.xy);
+        surface = apply_decals(surface, clip.xy, steps);
     }
     var light = unlit_color(surface);
     var coverage = 1.0;
@@ -70,10 +77,6 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
     if DEPTH_FADE {
         let gap = load_normal_and_depth(occlusion_map, clip.xy / view.size).w - dot(surface.position, view.forward);
         alpha *= smoothstep(0.0, material.depth_fade, gap);
-    }
-    var fog = vec4(0.0);
-    if FOG {
-        fog = fog_before(surface);
     }
     return blend_source(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage, alpha, fog);
 }

@@ -36,7 +36,7 @@ fn fullscreen_fragment(in: FullscreenVaryings) -> @location(0) vec4<f32> {
     let pixel = pixel_from(texel, in.uv);
     let result = hook_effect(pixel);
     let light = clamp(result.rgb, vec3(0.0), vec3(HALF_MAX));
-    if view.backdrop.a == 0.0 {
+    if view.is_background_clear > 0.0 {
         return vec4(light, 1.0) * saturate(result.a);
     }
     // The tone mapper leaves the background colour as it is. So it counts as covered only as far as it was changed.

@@ -3,6 +3,7 @@
 var<private> hook_params: HookParams;
 // The surface as `surface` left it, for `lighting`.
 var<private> hooked_surface: HookSurface;
+var<private> unhooked_occlusion: f32;
 
 // The vertex is in the mesh's space.
 fn apply_vertex_hook(vertex: Vertex, world_from_mesh: mat4x3<f32>) -> Vertex {
@@ -18,9 +19,12 @@ fn apply_vertex_hook(vertex: Vertex, world_from_mesh: mat4x3<f32>) -> Vertex {
 
 fn apply_surface_hook(base: Surface, pixel: vec2<f32>) -> Surface {
     hook_params = material.params;
+    unhooked_occlusion = base.occlusion;
+    let seen = seen_by_camera(base.position);
+    let screen_uv = select(seen.xy, pixel / view.size, view.camera.is_this_pass > 0.0);
     var s = HookSurface(base.color, base.metallic, base.roughness, base.normal, base.emissive, base.occlusion,
-        base.position + view.eye + view_origin(), base.to_eye, attributes.uv, attributes.color, attributes.custom,
-        view.time, attributes.instance_data, base.is_front, pixel / view.size, dot(base.position, view.forward));
+        base.position + view.eye + view_origin(), to_camera(base.position), attributes.uv, attributes.color,
+        attributes.custom, view.time, attributes.instance_data, base.is_front, screen_uv, seen.z);
     hook_surface(&s);
     hooked_surface = s;
     var surface = base;
@@ -41,4 +45,9 @@ fn apply_lighting_hook(surface: Surface, to_light: vec3<f32>, lux: vec3<f32>, sh
     s.roughness = surface.roughness;
     s.normal = surface.normal;
     return hook_lighting(s, HookLight(to_light, lux, shadow));
+}
+
+// The factor by which `surface` has changed the occlusion.
+fn occlusion_by_hook() -> f32 {
+    return (hooked_surface.occlusion + 1e-6) / (unhooked_occlusion + 1e-6);
 }

@@ -55,7 +55,10 @@ impl SpawnHistory {
         let first = if after < begin { 0.0 } else { ((after - begin) / interval).floor() + 1.0 };
         let due = ((now.min(end) - begin) / interval).floor() + 1.0 - first;
         for nth in (0..due as u32).map(|later| first + f64::from(later)).filter(|_| emitter.burst > 0) {
-            self.emit_burst(emitter.burst, nth * f64::from(emitter.burst), begin + nth * interval, place);
+            let time = begin + nth * interval;
+            let to_go = ((now - time) / (now - self.now).max(1e-9)).min(1.0);
+            let position = place.position.lerp(places[0].position, to_go);
+            self.emit_burst(emitter.burst, nth * f64::from(emitter.burst), time, Place { position, ..place });
         }
         (self.now, self.place) = (now, Some(place));
         for runs in &mut self.runs {

@@ -170,7 +170,7 @@ pub struct View {
     pub fog: Option<Fog>,
     /// Applied before the depth of field and the effects.
     pub auto_exposure: Option<AutoExposure>,
-    /// It costs a second pass over what is in view, and a dear one over the picture.
+    /// It costs a second pass over what is in view, and an expensive one over the picture.
     pub depth_of_field: Option<DepthOfField>,
     /// Users' post effects, in order. They come before bloom and tone mapping.
     pub effects: Vec<ShaderInstance>,
@@ -242,6 +242,11 @@ impl View {
             Projection::Orthographic { height, .. } => height,
         };
         height / self.size.y as f32
+    }
+
+    /// The most that it may multiply light by, which decides how far a light without a range counts.
+    pub(crate) fn greatest_exposure(&self) -> f32 {
+        self.exposure * self.auto_exposure.map_or(1.0, |automatic| automatic.range[1].exp2())
     }
 
     /// The first of its parts that is out of range, if any.

@@ -102,7 +102,7 @@ impl Writer {
     }
 
     /// Sets what a user's shader reads as `instance_data`, for the instances from `first` on. A static or skeletal mesh
-    /// has one instance. The data starts as zero.
+    /// has one instance. The data starts as zero, unless the instance was dropped and added again within one frame.
     pub fn set_instance_data(&mut self, proxy: ProxyId, first: usize, data: &[Vec4]) -> Result<(), CommandError> {
         let facts = self.facts(proxy)?;
         let count = match facts.kind {

@@ -33,9 +33,9 @@ pub enum RenderError {
     DeviceLost,
     #[error("the render thread stopped: {0}")]
     ThreadStopped(String),
+    #[error(transparent)]
+    Command(#[from] CommandError),
     /// The renderer goes on.
     #[error("the texture cannot be shown: {0}")]
     HostTexture(String),
-    #[error(transparent)]
-    Command(#[from] CommandError),
 }

@@ -34,6 +34,9 @@ impl Uses {
     pub const PIXEL_AT: Self = Self(1 << 8);
     /// `depth` or `normal`.
     pub const GEOMETRY: Self = Self(1 << 9);
+    /// `screen_uv`, `depth` or `view_direction`.
+    pub const CAMERA: Self = Self(1 << 10);
+    pub const SCREEN_FROM_WORLD: Self = Self(1 << 11);
 
     #[inline]
     pub fn has(self, other: Self) -> bool {
@@ -54,6 +57,8 @@ impl Uses {
             (Self::DISCARD, mentions("discard", false)),
             (Self::PIXEL_AT, mentions("pixel_at", false) && declarations.find("pixel_at").is_none()),
             (Self::GEOMETRY, reads(&["depth", "normal"])),
+            (Self::CAMERA, reads(&["screen_uv", "depth", "view_direction"])),
+            (Self::SCREEN_FROM_WORLD, mentions("screen_from_world", false)),
         ];
         Self(all.iter().filter(|(_, is_used)| *is_used).map(|(flag, _)| flag.0).sum())
     }

@@ -38,8 +38,8 @@ impl DirectDraw {
 /// When a see-through surface is drawn. Within a stage they go from back to front.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
-    /// A user's shader reads the scene, but hides what is behind it by depth. That keeps a lake, whose middle says nothing
-    /// of what is in front of it, from covering the blended things above it.
+    /// A user's shader reads the scene, but hides what is behind it by depth. A surface as large as a lake sorts
+    /// badly by its centre, and would cover the blended things above it.
     AfterOpaque,
     Usual,
     /// It has no depth test.

@@ -63,6 +63,12 @@ impl Pass for Effects {
 
         self.stages.resize_with(view.effects.len(), Stage::default);
         for (stage, effect) in self.stages.iter_mut().zip(&view.effects) {
+            // An effect that has only moved in the list would be applied twice.
+            let has_moved = |(held, _): &mut (ShaderInstance, _)| {
+                let is_held = |other: &ShaderInstance| Arc::ptr_eq(held.shader(), other.shader());
+                !is_held(effect) && view.effects.iter().any(is_held)
+            };
+            stage.last_good.take_if(has_moved);
             stage.prepare(context, effect);
             if let Some(target) = stage.last_good.as_ref().and_then(|_| targets.next()) {
                 stage.draw(context, &self.params, &source, &target.view);

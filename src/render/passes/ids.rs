@@ -62,7 +62,9 @@ fn draw_ids(
     let view = View { supersampling: 1, accumulation: None, ..context.view.clone() };
     let mut camera = Camera::new(&view, &context.gpu.caps, context.meshes.scene.batches.stroke_width);
     camera.crop(region.origin, region.size);
-    context.set_camera(camera.uniform(&view, 0.0));
+    let mut uniform = camera.uniform(&view, 0.0);
+    uniform.camera = context.camera.seen_from(camera.origin(), camera.eye());
+    context.set_camera(uniform);
 
     let PassContext { gpu, frame, meshes, shared, .. } = context;
     let slots = meshes.cpu_culler.list_for_ids(gpu, meshes.scene, &camera.cull, only, region.has_see_through);

@@ -175,7 +175,7 @@ impl Pass for LightClusters {
     ) {
         gpu.mark("lights");
         self.find_decals(gpu, meshes.scene, camera, &resources.decal_atlas, &mut feedback.errors);
-        feedback.stats.lights_in_view = self.build(gpu, &meshes.scene.lights, camera, view.exposure) as u64;
+        feedback.stats.lights_in_view = self.build(gpu, &meshes.scene.lights, camera, view.greatest_exposure()) as u64;
         self.decal_buffer.iter().for_each(|buffer| frame.set_buffer(Resource::Decals, buffer.raw()));
         frame.set_buffer(Resource::LightGrid, &self.grid);
         frame.set_buffer(Resource::LightRanges, self.ranges.raw());

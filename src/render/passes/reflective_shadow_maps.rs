@@ -84,6 +84,7 @@ impl Pass for ReflectiveShadowMaps {
             let mut uniform = context.view_uniform();
             (uniform.clip_from_relative, uniform.forward, uniform.perspective) =
                 (clip_from_relative, light.direction, 0.0);
+            uniform.camera = camera.seen_from(camera.origin(), camera.eye());
             context.set_camera(uniform);
             let PassContext { gpu, meshes, .. } = context;
             meshes.cull(gpu, &camera.caster_view(camera.eye(), clip_from_relative), Phase::All);

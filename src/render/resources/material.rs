@@ -8,7 +8,7 @@ use super::{
     texture::Textures,
 };
 use crate::{
-    asset::{Material, Sampler, Shader, Texture, TextureSlot, Uses},
+    asset::{Material, Sampler, Shader, Texture, TextureSlot},
     command::{Feedback, SceneError},
     render::{
         gpu::{Binding, Gpu, bind_group},
@@ -48,6 +48,8 @@ pub struct Materials {
     swapping: Vec<u32>,
     /// Advances when anything that a user's shader may read of a material changes.
     pub shader_revision: u64,
+    /// Raised when a masked material's texture shows a new picture from a viewport or the host.
+    pub live_mask_revision: u64,
 }
 
 impl Materials {
@@ -60,6 +62,7 @@ impl Materials {
             unbound: Vec::new(),
             swapping: Vec::new(),
             shader_revision: 0,
+            live_mask_revision: 0,
         }
     }
 
@@ -116,9 +119,9 @@ impl Materials {
         let key = self.held.key_of(material)?;
         let ((variant, slots), old) = (variant_of(values, &mut gpu.pipelines.user_shaders, errors), &self.held[key]);
         let (surface, is_swapped) = (variant.surface, variant.surface.shader != old.variant.surface.shader);
-        // The shadows of a shader's mask follow the revision instead, which costs nothing for each instance.
+        // The shadows that a shader has a part in follow the revision instead, which costs nothing for each instance.
         let affects_batches =
-            variant != old.variant || (surface.blending == Blending::Masked && !surface.uses(Uses::SURFACE));
+            variant != old.variant || (surface.blending == Blending::Masked && !surface.is_shaped_by_shader());
         self.shader_revision += u64::from(surface.shader.is_some());
         let bound = slots.iter().map(|slot| {
             slot.map_or((None, Sampler::default()), |slot| (self.textures.key_of(&slot.texture), slot.sampler))
@@ -147,10 +150,10 @@ impl Materials {
 
     /// After a texture's update: rebinds its users if it was replaced, and lists those whose mask may have changed.
     pub(super) fn texture_changed(&mut self, texture: u32, is_replaced: bool, masked: &mut Vec<u32>) {
-        self.shader_revision += 1;
         let users =
             self.held.iter_mut().filter(|(_, material)| material.textures.iter().any(|(key, _)| *key == Some(texture)));
         for (key, material) in users {
+            self.shader_revision += u64::from(material.variant.surface.shader.is_some());
             if is_replaced {
                 (material.bindings, material.has_placeholder) = (None, true);
                 self.unbound.push(key);
@@ -175,8 +178,8 @@ impl Materials {
         picture: (&wgpu::TextureView, u64),
         errors: &mut Vec<SceneError>,
     ) {
-        if let Some(key) = self.textures.copy_picture(gpu, texture, picture, errors) {
-            self.texture_changed(key, true, &mut Vec::new());
+        if let Some((key, is_replaced)) = self.textures.copy_picture(gpu, texture, picture, errors) {
+            self.live_texture_changed(key, is_replaced);
             self.bind(gpu, layouts);
         }
     }
@@ -184,8 +187,14 @@ impl Materials {
     /// Has a texture show its own texels again, from the next flush on.
     pub(super) fn restore_texture(&mut self, gpu: &mut Gpu, texture: &Arc<Texture>, errors: &mut Vec<SceneError>) {
         if let Some(key) = self.textures.restore(gpu, texture, errors) {
-            self.texture_changed(key, true, &mut Vec::new());
+            self.live_texture_changed(key, true);
         }
+    }
+
+    fn live_texture_changed(&mut self, texture: u32, is_replaced: bool) {
+        let mut masked = Vec::new();
+        self.texture_changed(texture, is_replaced, &mut masked);
+        self.live_mask_revision += u64::from(!masked.is_empty());
     }
 
     /// Drops every previous state. Call it after a frame that has drawn with no pipeline missing.

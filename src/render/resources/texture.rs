@@ -216,15 +216,15 @@ impl Textures {
         }
     }
 
-    /// Copies a revision of a picture into a texture, if that is held and does not have it yet. Returns its key if its GPU
-    /// texture had to be replaced.
+    /// Copies a revision of a picture into a texture, if that is held and does not have it yet. Then returns its key, and
+    /// whether its GPU texture had to be replaced.
     pub(super) fn copy_picture(
         &mut self,
         gpu: &mut Gpu,
         texture: &Arc<Texture>,
         (picture, revision): (&wgpu::TextureView, u64),
         errors: &mut Vec<SceneError>,
-    ) -> Option<u32> {
+    ) -> Option<(u32, bool)> {
         let (key, copied) = (self.held.key_of(texture)?, Some((picture.clone(), revision)));
         let is_replaced = self.held[key].copied.is_none() || self.size(key) != size_of_view(picture);
         if is_replaced {
@@ -233,11 +233,9 @@ impl Textures {
         }
         let sampler = self.sampler(gpu, Sampler::default());
         let copy = &mut self.held[key];
-        if let Some(mipmaps) = copy.mipmaps.as_mut().filter(|_| copy.copied != copied) {
-            mipmaps.fill_from(gpu, picture, &sampler);
-            (copy.copied, copy.revision) = (copied, copy.revision + 1);
-        }
-        is_replaced.then_some(key)
+        copy.mipmaps.as_mut().filter(|_| copy.copied != copied)?.fill_from(gpu, picture, &sampler);
+        (copy.copied, copy.revision) = (copied, copy.revision + 1);
+        Some((key, is_replaced))
     }
 
     /// Undoes that. Returns the texture's key if its GPU texture had to be replaced.

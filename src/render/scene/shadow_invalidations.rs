@@ -23,6 +23,15 @@ impl ShadowInvalidations {
         }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.latest.len()
+    }
+
+    /// Takes back what has been noted since it had this length, in the same frame.
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.latest.truncate(length);
+    }
+
     /// On overflow, clears the log and advances the count past it. Every cached shadow map is then redrawn.
     pub(super) fn end_frame(&mut self) {
         self.latest.reserve(CAPACITY - self.latest.len());

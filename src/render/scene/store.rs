@@ -102,7 +102,15 @@ impl Scene {
 
     pub(super) fn set_emitter_block(&mut self, gpu: &Gpu, slot: Slot, cells: &[Cell]) -> Result<(), SceneError> {
         let block = self.poses.write_cells(gpu, self.instance(slot).1.pose(), cells)?;
+        let commands = self.batches[self.instance(slot).1.batch()].commands(0, false);
+        let casts = commands.into_iter().any(|command| !command.surface.is_see_through());
+        let (page, _) = slot.split();
+        let noted = self.pages[page].shadow_invalidations.len();
         self.set_block(slot, block);
+        // A torch's flame changes in every frame, and must not have the shadows around it redrawn.
+        if !casts {
+            self.pages[page].shadow_invalidations.truncate(noted);
+        }
         Ok(())
     }
 

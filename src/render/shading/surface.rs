@@ -152,7 +152,7 @@ pub struct Shading {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MeshPass {
     Shadow,
-    /// Normals and depth, for ambient occlusion.
+    /// Normals and depth, for ambient occlusion, soft edges and post effects.
     DepthNormals,
     /// Bounced light and depth.
     ReflectiveShadow,
@@ -204,8 +204,13 @@ impl SurfaceKey {
     }
 
     /// Whether its shader has a part in where it is.
-    fn is_shaped_by_shader(self) -> bool {
+    pub fn is_shaped_by_shader(self) -> bool {
         self.uses(Uses::VERTEX) || (self.uses(Uses::SURFACE) && self.cuts_out())
+    }
+
+    /// Whether where it is may depend on the camera.
+    pub fn is_shaped_by_camera(self) -> bool {
+        self.uses(Uses::SCREEN_FROM_WORLD) || (self.uses(Uses::CAMERA) && self.cuts_out())
     }
 
     /// Whether a pass draws it with the entry points of `shaders/passes/general.wgsl`.
@@ -237,12 +242,12 @@ impl SurfaceKey {
                 ..self.unshaded(true)
             },
             MeshPass::Ids => {
-                let outline = self.outline();
+                let coverage = self.coverage_only();
                 // What is drawn over all else is also picked through it.
-                Self { depth: DepthKey { tests: self.depth.tests, ..outline.depth }, ..outline }
+                Self { depth: DepthKey { tests: self.depth.tests, ..coverage.depth }, ..coverage }
             }
             MeshPass::Shadow => {
-                Self { is_double_sided: true, is_mirrored: false, depth: DepthKey::OPAQUE, ..self.outline() }
+                Self { is_double_sided: true, is_mirrored: false, depth: DepthKey::OPAQUE, ..self.coverage_only() }
             }
         };
         let least = if surface.is_general(pass) { Detail::Colored } else { Detail::Plain };
@@ -266,22 +271,22 @@ impl SurfaceKey {
     }
 
     /// With only what decides which pixels it covers.
-    fn outline(self) -> Self {
+    fn coverage_only(self) -> Self {
         let surface = self.unshaded(self.is_shaped_by_shader());
         let blending = if self.blending == Blending::Masked { Blending::Masked } else { Blending::Opaque };
         // The detail also says which bind group its material has.
         Self {
             blending,
-            detail: if self.binds_material_for_outline() { self.detail } else { Detail::Plain },
+            detail: if self.binds_material_for_coverage() { self.detail } else { Detail::Plain },
             ..surface
         }
     }
 
-    fn binds_material_for_outline(self) -> bool {
+    fn binds_material_for_coverage(self) -> bool {
         self.blending == Blending::Masked || self.is_stroke || self.particles.is_some() || self.is_shaped_by_shader()
     }
 
     pub fn reads_material(self, pass: MeshPass) -> bool {
-        !matches!(pass, MeshPass::Shadow | MeshPass::Ids) || self.binds_material_for_outline()
+        !matches!(pass, MeshPass::Shadow | MeshPass::Ids) || self.binds_material_for_coverage()
     }
 }

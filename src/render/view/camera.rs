@@ -1,5 +1,5 @@
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{DVec3, Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     asset::{Projection, Transform},
@@ -41,6 +41,17 @@ impl FogUniform {
     }
 }
 
+/// Twin of `Camera` in `shaders/common/view.wgsl`.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct CameraUniform {
+    clip_from_relative: Mat4,
+    position: Vec3,
+    perspective: f32,
+    forward: Vec3,
+    is_this_pass: f32,
+}
+
 /// Twin of `View` in `shaders/common/view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -63,6 +74,7 @@ pub struct ViewUniform {
     is_background_clear: f32,
     pub origin: Origin,
     pub fog: FogUniform,
+    pub camera: CameraUniform,
     sun_direction: Vec3,
     time: f32,
     sun_illuminance: Vec3,
@@ -169,6 +181,18 @@ impl Camera {
         }
     }
 
+    /// For users' shaders in a pass that has another lens, whose eye is here.
+    pub fn seen_from(&self, origin: Origin, eye: Vec3A) -> CameraUniform {
+        let between_origins = DVec3::from(self.origin()) - DVec3::from(origin);
+        CameraUniform {
+            clip_from_relative: self.cull.clip_from_relative,
+            position: between_origins.as_vec3() + Vec3::from(self.eye() - eye),
+            perspective: self.cull.has_perspective.into(),
+            forward: self.cull.forward.into(),
+            is_this_pass: 0.0,
+        }
+    }
+
     pub fn uniform(&self, view: &View, environment_scale: f32) -> ViewUniform {
         let sun = view.environment.as_ref().and_then(|environment| environment.sun());
         ViewUniform {
@@ -191,6 +215,7 @@ impl Camera {
             is_background_clear: (view.background == Background::Transparent).into(),
             origin: self.origin(),
             fog: FogUniform::zeroed(),
+            camera: CameraUniform { is_this_pass: 1.0, ..self.seen_from(self.origin(), self.eye()) },
             sun_direction: sun.map_or(Vec3::Y, |sun| sun.direction),
             time: view.time.unwrap_or(0.0),
             sun_illuminance: sun.map_or(Vec3::ZERO, |sun| sun.illuminance),

@@ -16,6 +16,7 @@ use crate::render::{
 pub struct ShadowInputs {
     pub shaders: bool,
     pub time: bool,
+    pub camera: bool,
     /// Billboards turn with the camera.
     pub particles: bool,
 }

@@ -247,6 +247,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             shadow_inputs.update(|mut inputs| {
                 inputs.shaders |= new.surface.shader.is_some();
                 inputs.time |= new.surface.uses(Uses::TIME);
+                inputs.camera |= new.surface.is_shaped_by_camera();
                 inputs.particles |= new.surface.particles.is_some();
                 inputs
             });

@@ -14,7 +14,7 @@ mod settings;
 mod shared_bindings;
 mod state;
 
-pub(super) use camera::{Camera, ViewUniform, backdrop, orthographic, perspective};
+pub(super) use camera::{Camera, CameraUniform, ViewUniform, backdrop, orthographic, perspective};
 pub(super) use context::RenderContext;
 pub(super) use frame_resources::Resource;
 pub(super) use lighting_bindings::{LightingBindings, ViewGroups};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proscenium::{
-    asset::{ColorSpace, Texture},
+    asset::{AlphaMode, ColorSpace, Light, Texture, Transform},
     command::{Background, PixelFormat, View},
     glam::Vec3,
     render::{Culling, RenderError},
@@ -11,7 +11,10 @@ use proscenium::{
 };
 
 use super::*;
-use crate::embedding::Host;
+use crate::{
+    embedding::Host,
+    shading::{light, matte},
+};
 
 /// Shows a screen that is blue until it is given a source.
 fn add_screen(rig: &mut Rig) -> Arc<Texture> {
@@ -83,4 +86,24 @@ fn a_screen_follows_the_hosts_texture() {
     assert_eq!(rig.middle(), GREEN);
     rig.renderer.set_host_texture(&screen, None).unwrap();
     assert_eq!(rig.middle(), BLUE);
+}
+
+#[test]
+fn the_shadow_of_a_masked_screen_follows_its_picture() {
+    let mut rig = Rig::new();
+    rig.view.shadows = true;
+    rig.show(&square(8.0), matte(), Transform::from_xyz(0.0, 0.0, -3.0));
+    let sun = Light::directional(Vec3::ONE, 3.0).with_shadow(Default::default());
+    light(&mut rig, sun, Transform::IDENTITY.looking_along(Vec3::new(1.0, 0.0, -1.0)));
+    let (texture, mut screen) = (Texture::new(1, 1, vec![255; 4], ColorSpace::Srgb).unwrap(), unlit(WHITE));
+    (screen.base_color_texture, screen.alpha_mode) = (Some(texture.clone().into()), AlphaMode::Mask(0.5));
+    rig.show(&square(2.0), screen, at(-2.0, 0.0));
+    let (viewport, mut camera) = (rig.writer().create_viewport(PixelFormat::Rgba8Unorm), rig.view.clone());
+    camera.scene = rig.writer().create_scene();
+    rig.writer().set_texture_source(&texture, Some(&viewport)).unwrap();
+    for (background, is_shadowed) in [(Background::Color(Vec3::ONE), true), (Background::Transparent, false)] {
+        camera.background = background;
+        rig.writer().draw_to(&viewport, &camera).unwrap();
+        assert_eq!(rig.colors([(1.0, 0.0)])[0] == BLACK, is_shadowed);
+    }
 }

@@ -276,3 +276,35 @@ fn a_lighting_function_is_called_for_each_light_with_its_direction_colour_and_sh
     assert_eq!([lit, shadowed, beside_lamp], [RED, [encoded(0.25), 0, 0], RED]);
     assert_near(under_lamp, [255, encoded(0.5), 0], 3);
 }
+
+#[test]
+fn a_lighting_function_is_not_called_beyond_a_lights_range_and_occlusion_holds_at_any_quality() {
+    let source = "fn lighting(s: Surface, light: Light) -> vec3f { return vec3f(1.0, 0.0, 0.0); }".to_owned();
+    let (mut rig, mut lamp) = (Rig::new(), Light::point(Vec3::ONE, 1.0));
+    (lamp.range, rig.view.environment) = (1.0, Some(proscenium::asset::Environment::studio()));
+    rig.show(&square(8.0), matte().with_shader(shader(&(source + &surface("(*s).occlusion = 0.0;")))), at(0.0, 0.0));
+    light(&mut rig, lamp, Transform::from_xyz(0.0, 0.0, 0.1));
+    for accumulation in [None, Some(proscenium::command::Accumulation::new(0, square(8.0).bounds()))] {
+        rig.view.accumulation = accumulation;
+        assert_eq!(rig.colors([(0.5, 0.0), (0.85, 0.85), (-0.85, -0.85)]), [RED, BLACK, BLACK]);
+    }
+}
+
+// SHADER-1
+#[test]
+fn a_cut_that_depends_on_the_camera_is_the_same_to_shadows_and_picks() {
+    let mut rig = Rig::new();
+    (rig.view.shadows, rig.view.local_shadows) = (true, true);
+    let wall = rig.show(&square(8.0), matte(), Transform::from_xyz(0.0, 0.0, -3.0));
+    light(&mut rig, Light::point(Vec3::ONE, 300.0).with_shadow(Shadow::default()), Transform::from_xyz(0.0, 0.0, 3.0));
+    let cut = surface("if (*s).screen_uv.x < 0.5 || (*s).depth < 9.0 { discard; }");
+    let sheet = rig.show(&square(3.0), shaded(&cut), at(0.0, 0.0));
+    let shadowed = |rig: &mut Rig| rig.colors([(-2.5, 0.0), (2.5, 0.0)]).map(|rgb| rgb == BLACK);
+    assert_eq!(shadowed(&mut rig), [false, true]);
+    for (x, proxy) in [(26, wall), (38, sheet)] {
+        let request = rig.renderer.writer().pick(&rig.view, UVec2::new(x, 32), false).unwrap();
+        assert_eq!(rig.renderer.wait_for(request).unwrap().map(|hit| hit.proxy), Some(proxy));
+    }
+    rig.view.world_from_view.translation.z = 8.0;
+    assert_eq!(shadowed(&mut rig), [false; 2]);
+}

@@ -217,3 +217,17 @@ fn a_million_particles_take_the_packets_uploads_and_draws_of_ten() {
     });
     assert_eq!(costs[0], costs[1]);
 }
+
+#[test]
+fn only_particles_that_cast_shadows_have_them_redrawn() {
+    for (material, maps) in [(unlit(WHITE).blended(0.5), 0), (unlit(WHITE), 1)] {
+        let mut rig = with_own_clock(Rig::new());
+        (rig.view.shadows, rig.view.local_shadows) = (true, true);
+        rig.show(&square(8.0), matte(), Transform::from_xyz(0.0, 0.0, -3.0));
+        let spot = Light::spot(Vec3::ONE, 50.0, 0.5, 0.8).with_shadow(Default::default());
+        light(&mut rig, spot, Transform::from_xyz(0.0, 0.0, 3.0));
+        emit(&mut rig, &fountain(), material, at(0.0, 0.0));
+        rig.renderer.writer().set_time(rig.scene, 0.5).unwrap();
+        assert_eq!(rig.frame().shadow_maps_drawn, maps);
+    }
+}

@@ -61,3 +61,16 @@ fn an_effect_that_changes_nothing_leaves_the_picture_over_any_background() {
         assert_eq!(share_differing(&plain.rgba, &rig.picture().rgba, 2), 0.0);
     }
 }
+
+#[test]
+fn only_a_transparent_background_takes_an_effects_alpha() {
+    let mut rig = Rig::new();
+    rig.show(&square(2.0), unlit(WHITE), at(0.0, 0.0));
+    rig.view.effects = vec![shader("fn effect(p: Pixel) -> vec4f { return p.color * 0.5; }")];
+    for (background, alpha) in [(Background::Environment, 255), (Background::Transparent, 128)] {
+        rig.view.background = background;
+        let [r, g, b, a] = pixel(&rig.picture(), 32, 32);
+        assert_near([r, g, b], grey(0.5), 1);
+        assert!(a.abs_diff(alpha) <= 1, "{a}");
+    }
+}

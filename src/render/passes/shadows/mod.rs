@@ -1,11 +1,13 @@
 //! Shadow maps, as tiles of one atlas. A tile is drawn anew only when its view, or something in it, has changed.
 
+mod inputs;
 mod views;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3};
 use views::{local_map_count, split_depth};
 
+use self::inputs::InputValues;
 use crate::{
     asset::Shadow,
     command::{SceneError, SceneId, View},
@@ -20,7 +22,7 @@ use crate::{
         pipelines::{DepthState, PipelineDesc, Program, RenderState},
         scene::{Lights, LocalCaster, Scene},
         shading::{MeshPass, depth_test},
-        view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ShadowInputs, ViewSettings},
+        view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
     },
 };
 
@@ -77,24 +79,6 @@ struct Tile {
     size: u32,
 }
 
-/// What the users' shaders in a tile were drawn with. A part is `None` if none of them depends on it.
-#[derive(Clone, Copy, PartialEq)]
-struct ShaderState {
-    revision: Option<u64>,
-    time: Option<f32>,
-}
-
-impl ShaderState {
-    fn now(context: &PassContext<'_>, has_shaders: bool, reads_time: bool) -> Self {
-        let revision = context.resources.materials.shader_revision + context.gpu.pipelines.user_shaders.refusals;
-        Self { revision: has_shaders.then_some(revision), time: context.view.time.filter(|_| reads_time) }
-    }
-
-    fn is_current(self, context: &PassContext<'_>) -> bool {
-        self == Self::now(context, self.revision.is_some(), self.time.is_some())
-    }
-}
-
 pub struct Shadows {
     uniform: wgpu::Buffer,
     /// History, so it is not pooled.
@@ -104,8 +88,8 @@ pub struct Shadows {
     casters: Vec<LocalCaster>,
     requests: Vec<MapRequest>,
     /// The tiles that are valid after this frame, and after the last.
-    tiles: Vec<(Tile, ShaderState)>,
-    cached_tiles: Vec<(Tile, ShaderState)>,
+    tiles: Vec<(Tile, InputValues)>,
+    cached_tiles: Vec<(Tile, InputValues)>,
     /// How many of each page's shadow invalidations the cached tiles have seen.
     seen: Vec<u64>,
 }
@@ -234,7 +218,7 @@ impl Shadows {
         self.casters.clear();
         self.casters.extend(
             lights
-                .local_casters(view.exposure)
+                .local_casters(view.greatest_exposure())
                 .filter(|light| light.reach.radius() > 0.0 && camera.cull.frustum.intersects(light.reach)),
         );
         self.casters.sort_unstable_by_key(|light| (light.reach.center().distance(camera.eye()).to_bits(), light.slot));
@@ -303,7 +287,7 @@ impl Shadows {
     /// Draws a tile, unless the cached one is still valid.
     fn update_tile(&mut self, context: &mut PassContext<'_>, tile: Tile) {
         if let Some(&cached) =
-            self.cached_tiles.iter().find(|(cached, shaders)| *cached == tile && shaders.is_current(context))
+            self.cached_tiles.iter().find(|(cached, inputs)| *cached == tile && inputs.are_current(context))
             && !self.is_invalidated(context.meshes.scene, &tile.view)
         {
             return self.tiles.push(cached);
@@ -311,6 +295,7 @@ impl Shadows {
         let mut uniform = context.view_uniform();
         (uniform.clip_from_relative, uniform.eye) = (tile.view.clip_from_relative, tile.view.frustum.eye.into());
         uniform.origin = tile.view.origin.unwrap_or_default();
+        uniform.camera = context.camera.seen_from(uniform.origin, tile.view.frustum.eye);
         context.set_camera(uniform);
         let PassContext { gpu, meshes, shared, feedback, .. } = context;
         let incomplete_draws = meshes.incomplete_draws.get();
@@ -322,10 +307,10 @@ impl Shadows {
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view).draw_opaque();
         feedback.stats.shadow_maps_drawn += 1;
         drop(pass);
-        let ShadowInputs { shaders, time, particles } = meshes.shadow_inputs.get();
+        let used = meshes.shadow_inputs.get();
         // A tile that lacks a caster must not be cached.
-        if meshes.incomplete_draws.get() == incomplete_draws && !particles {
-            self.tiles.push((tile, ShaderState::now(context, shaders, time)));
+        if meshes.incomplete_draws.get() == incomplete_draws && !used.particles {
+            self.tiles.push((tile, InputValues::now(context, used)));
         }
     }
 }
