@@ -300,7 +300,8 @@ bool proscenium_set_shader_texture(ProsceniumRenderer renderer,
                                    bool is_srgb);
 
 // Gives a model's material a shader, in all objects of that model, or with 0 takes it away. `material` is its name, or
-// its index as text. If the shader moves vertices, set the material's "max_displacement" too.
+// its index as text. If the shader moves vertices, set the material's "max_displacement" too. A material that the model's
+// clips animate does not follow.
 bool proscenium_use_shader(ProsceniumRenderer renderer,
                            ProsceniumModel model,
                            const char *material,

@@ -213,6 +213,7 @@ impl Object {
         let (place, is_new) = (Affine3A::from(self.transform) * piece.place(animator), piece.proxy.is_none());
         let is_restyled = std::mem::take(&mut piece.is_restyled);
         let is_retuned = std::mem::take(&mut piece.is_retuned) && !is_new;
+        let burst = std::mem::take(&mut piece.burst);
         let proxy = match (&piece.content, piece.proxy) {
             _ if !is_shown => return Ok(()),
             (Content::Camera(_), _) => return Ok(()),
@@ -249,8 +250,8 @@ impl Object {
             Content::Emitter(_, emitter) if is_retuned => writer.set_emitter(proxy, emitter)?,
             _ => {}
         }
-        if piece.burst > 0 {
-            writer.burst(proxy, std::mem::take(&mut piece.burst))?;
+        if burst > 0 {
+            writer.burst(proxy, burst)?;
         }
         if self.origin != if is_new { DVec3::ZERO } else { self.sent_origin } {
             writer.set_origin(proxy, self.origin)?;

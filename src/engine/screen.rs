@@ -158,9 +158,9 @@ impl Screen {
         let mut whole = View::new(scene, size, Transform::IDENTITY);
         (whole.layers, whole.background) = (0, Background::Color(Vec3::splat(0.004)));
         for (index, (&player, &share)) in players.iter().zip(&shares).enumerate() {
-            let (camera, [min, max]) =
-                (player.controller(world).and_then(|controller| controller.camera(world)), corners(share));
-            let Some(mut view) = camera.and_then(|camera| world.view(camera, max.saturating_sub(min)).ok()) else {
+            let [min, max] = corners(share);
+            let Some(mut view) = player.controller(world).and_then(|own| own.view(world, max.saturating_sub(min)))
+            else {
                 continue;
             };
             world

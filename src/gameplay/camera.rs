@@ -1,10 +1,11 @@
 //! A local player's camera.
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 
-use super::{CharacterMesh, ControllerId};
+use super::{CharacterMesh, ControllerId, PawnId};
 use crate::{
     asset::{Projection, Transform},
+    command::View,
     world::{Camera, Channels, Component, Query, Shape, Spawn, World},
 };
 
@@ -75,4 +76,17 @@ pub(super) fn calc_camera(world: &mut World, controller: ControllerId, seconds: 
     let length = (length + (arm.length - length) * share).min(wall.map_or(arm.length, |wall| wall.distance));
     world.part_mut::<SpringArm>(pawn.0).into_iter().for_each(|arm| arm.last = Some((pivot, length)));
     Transform::from_translation(pivot + back * length).with_rotation(rotation)
+}
+
+impl ControllerId {
+    /// The view of its camera. The [`PostProcess`](crate::world::PostProcess) of a pawn is for that pawn's player alone.
+    pub(crate) fn view(self, world: &World, size: UVec2) -> Option<View> {
+        let (camera, pawn) = (self.camera(world)?, self.pawn(world).or(self.spectator_pawn(world)));
+        let mut view = world.bare_view(camera.into(), size).ok()?;
+        world.apply_view_components_with(&mut view, |actor| {
+            let is_for_all = PawnId(actor).get(world).is_none() && !world.has_camera(actor);
+            is_for_all || actor == camera || pawn == Some(PawnId(actor))
+        });
+        Some(view)
+    }
 }

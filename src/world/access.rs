@@ -106,6 +106,7 @@ impl World {
             Some(RenderState::StaticMesh(mesh)) => Ok(mesh),
             Some(RenderState::InstancedMesh(mesh)) => Ok(mesh),
             Some(RenderState::SkeletalMesh(mesh)) => Ok(mesh),
+            Some(RenderState::Particles(particles)) => Ok(particles),
             _ => Err(WorldError::WrongComponent("mesh")),
         }
     }
@@ -114,10 +115,17 @@ impl World {
     /// [`View::new`]'s other settings.
     pub fn view(&self, camera: impl Into<Object>, size: impl Into<UVec2>) -> Result<View, WorldError> {
         let camera = camera.into();
+        let (mut view, own) =
+            (self.bare_view(camera, size)?, self.actor_id(self.components[self.placed(camera)?].actor));
+        self.apply_view_components_with(&mut view, |actor| actor == own || !self.has_camera(actor));
+        Ok(view)
+    }
+
+    /// The same without the world's fog, sky and effects.
+    pub(crate) fn bare_view(&self, camera: Object, size: impl Into<UVec2>) -> Result<View, WorldError> {
         let mut view = View::new(self.scene()?, size, self.compose(self.placed(camera)?));
         view.origin = self.origin(camera)?;
         view.projection = self.component::<Camera>(camera)?.projection;
-        self.apply_view_components_for(&mut view, Some(self.components[self.placed(camera)?].actor));
         Ok(view)
     }
 

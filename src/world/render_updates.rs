@@ -68,7 +68,7 @@ impl World {
                 sent = sent.and(self.send_origin(writer, component, kind.map(|_| proxy)));
             }
             if !link.view_components.is_empty() {
-                sent = sent.and(self.aim_sun(writer, component));
+                sent = sent.and(self.send_view_component(writer, component));
             }
             if let Err(error) = sent {
                 let id = self.component_id(component);
@@ -103,12 +103,23 @@ impl World {
         Ok(())
     }
 
-    /// Sets what a user's shader reads as `instance_data` on a static or skeletal mesh. It starts as zero.
-    pub fn set_instance_data(&mut self, component: impl Into<Object>, data: Vec4) -> Result<(), WorldError> {
-        let component = self.live_component(component.into())?;
-        **self.links_mut(component).instance_data.get_or_insert_default() = data;
-        self.mark(component, Flags::TOUCHED);
-        Ok(())
+    /// Sets what a user's shader reads as `instance_data` on a static or skeletal mesh, or on all of those that an actor
+    /// has. It starts as zero.
+    pub fn set_instance_data(&mut self, object: impl Into<Object>, data: Vec4) -> Result<(), WorldError> {
+        let mut outcome = Err(WorldError::WrongComponent("static or skeletal mesh"));
+        let mut set = |world: &mut Self, component: u32| {
+            let state = world.classes.render_state(world.components[component].value);
+            if let Some(RenderState::StaticMesh(_) | RenderState::SkeletalMesh(_)) = state {
+                **world.links_mut(component).instance_data.get_or_insert_default() = data;
+                world.mark(component, Flags::TOUCHED);
+                outcome = Ok(());
+            }
+        };
+        match object.into() {
+            Object::Actor(actor) => self.live_actor(actor).map(|actor| self.for_each_component(actor, &mut set))?,
+            component => self.live_component(component).map(|component| set(self, component))?,
+        }
+        outcome
     }
 
     #[inline]
@@ -184,7 +195,10 @@ impl World {
         let is_led = self.components[component].links != NONE && self.take_leaders_pose(link, component);
         let slot = &mut self.components[component];
         let is_hidden = slot.flags.has(Flags::HIDDEN) || self.actors[slot.actor].flags.has(Flags::HIDDEN);
-        let mut state = self.classes.render_state(slot.value).filter(|_| !is_hidden);
+        let mut state = self.classes.render_state(slot.value);
+        if let Some(RenderState::Particles(particles)) = state.take_if(|_| is_hidden) {
+            particles.take_burst();
+        }
         let (kind, changes) = state.as_mut().map_or((None, Changes::NONE), RenderState::take_changes);
         let led_pose = is_led.then(|| Pose { joints: &link.joints, morph_weights: &link.morph_weights });
 

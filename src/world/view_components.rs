@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::{
-    Camera, Component, ComponentId, PostProcess, RenderState, ThisComponent, Tick, World, WorldWarning,
+    ActorId, Camera, Component, ComponentId, PostProcess, RenderState, ThisComponent, Tick, World, WorldWarning,
     scene_link::SkyCache, slots::Flags,
 };
 use crate::{
@@ -20,6 +20,9 @@ macro_rules! view_components {
             fn on_register(this: &mut ThisComponent<'_, Self>) {
                 let id = this.id();
                 this.world.scene.iter_mut().for_each(|link| link.view_components.push(id));
+                // With links, its changes are never sent as a plain move, and so pass through `send_view_component`.
+                this.world.links_mut(id.0.index);
+                this.world.mark(id.0.index, Flags::TOUCHED);
                 this.world.refresh_sky();
             }
 
@@ -46,19 +49,22 @@ view_components! {
 }
 
 impl World {
-    /// Gives a view the world's [`Fog`], [`Sky`] and [`PostProcess`] components, but for hidden ones.
+    /// Gives a view the world's [`Fog`], [`Sky`] and [`PostProcess`] components, but for hidden and invalid ones.
     /// [`view`](Self::view) does this by itself. A changed sky counts from the next `send_render_updates`.
     pub fn apply_view_components(&self, view: &mut View) {
-        self.apply_view_components_for(view, None);
+        self.apply_view_components_with(view, |actor| !self.has_camera(actor));
     }
 
-    /// `camera_actor` is the actor whose camera the view is from.
-    pub(super) fn apply_view_components_for(&self, view: &mut View, camera_actor: Option<u32>) {
-        for id in self.shown_view_components() {
+    pub(crate) fn has_camera(&self, actor: ActorId) -> bool {
+        self.find_component::<Camera>(actor).is_some()
+    }
+
+    /// `counts` says whether an actor's [`PostProcess`] is for this view.
+    pub(crate) fn apply_view_components_with(&self, view: &mut View, counts: impl Fn(ActorId) -> bool) {
+        for id in self.shown_view_components().filter(|id| self.view_component_mistake(id.0.index).is_none()) {
             view.fog = self.component::<Fog>(id).ok().copied().or(view.fog);
-            let actor = self.components[id.0.index].actor;
             if let Ok(post_process) = self.component::<PostProcess>(id)
-                && (camera_actor == Some(actor) || self.find_component::<Camera>(self.actor_id(actor)).is_none())
+                && counts(self.actor_id(self.components[id.0.index].actor))
             {
                 post_process.apply(view);
             }
@@ -92,8 +98,21 @@ impl World {
         }
     }
 
-    /// Turns a sky's light to its sun's direction, whatever was sent of the component's own rotation.
-    pub(super) fn aim_sun(&self, writer: &mut Writer, component: u32) -> Result<(), CommandError> {
+    /// What a view would be refused for, if it had this component.
+    fn view_component_mistake(&self, component: u32) -> Option<CommandError> {
+        let value = self.components[component].value;
+        let (fog, post) = (self.classes.get::<Fog>(value), self.classes.get::<PostProcess>(value));
+        if post.is_some_and(|post| !post.effects.iter().all(|effect| effect.shader().is_effect())) {
+            return Some(CommandError::NotAnEffect);
+        }
+        let (exposure, lens) = post.map(|post| (post.auto_exposure, post.depth_of_field)).unwrap_or_default();
+        View::effects_mistake(fog.copied(), exposure, lens).map(CommandError::BadNumber)
+    }
+
+    /// Checks a component that has changed. Turns a sky's light to its sun's direction, whatever was sent of the
+    /// component's own rotation.
+    pub(super) fn send_view_component(&self, writer: &mut Writer, component: u32) -> Result<(), CommandError> {
+        self.view_component_mistake(component).map_or(Ok(()), Err)?;
         let slot = &self.components[component];
         let Some(sky) = self.classes.get::<Sky>(slot.value).filter(|_| slot.proxy_kind.is_some()) else {
             return Ok(());

@@ -102,8 +102,9 @@ const STALE_MODEL: &str = "the model handle is null, was unloaded, or belongs to
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_unload(renderer: ProsceniumRenderer, model: ProsceniumModel) -> bool {
     with(renderer, |context| {
+        context.models.remove(unpacked(model)).ok_or(STALE_MODEL)?;
         context.materials.free_unused();
-        Ok(context.models.remove(unpacked(model)).map(drop).ok_or(STALE_MODEL)?)
+        Ok(())
     })
 }
 
@@ -337,8 +338,9 @@ pub extern "C" fn proscenium_set_camera_origin(renderer: ProsceniumRenderer, x: 
 /// window if there is one. An object with a number that is not finite is skipped, and is the error.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_frame(renderer: ProsceniumRenderer, seconds: f32) -> bool {
-    with(renderer, |Context { renderer, scene, view, has_window, .. }| {
+    with(renderer, |Context { renderer, scene, view, has_window, materials, .. }| {
         let updated = scene.update(renderer.writer(), seconds);
+        materials.free_unused();
         if *has_window {
             renderer.writer().draw(view)?;
         }

@@ -110,7 +110,8 @@ pub unsafe extern "C" fn proscenium_set_shader_texture(
 }
 
 /// Gives a model's material a shader, in all objects of that model, or with 0 takes it away. `material` is its name, or
-/// its index as text. If the shader moves vertices, set the material's "max_displacement" too.
+/// its index as text. If the shader moves vertices, set the material's "max_displacement" too. A material that the model's
+/// clips animate does not follow.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_use_shader(
     renderer: ProsceniumRenderer,

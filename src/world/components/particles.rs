@@ -40,13 +40,17 @@ impl Particles {
         &mut self.emitter
     }
 
-    /// Makes this many particles at once, in this frame.
+    /// Makes this many particles at once, in this frame, unless it is hidden.
     pub fn burst(&mut self, count: u32) {
         self.burst = self.burst.saturating_add(count).min(MAX_PARTICLES);
     }
 
+    pub(in crate::world) fn take_burst(&mut self) -> u32 {
+        std::mem::take(&mut self.burst)
+    }
+
     pub(in crate::world) fn send_burst(&mut self, writer: &mut Writer, proxy: ProxyId) -> Result<(), CommandError> {
-        match std::mem::take(&mut self.burst) {
+        match self.take_burst() {
             0 => Ok(()),
             count => writer.burst(proxy, count),
         }

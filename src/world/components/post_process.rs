@@ -7,8 +7,8 @@ use crate::{
 
 /// Effects for the world's views. Each field is as [`View`]'s of that name.
 ///
-/// On an actor that has a camera, it is for that camera's views alone. Of several, the effects add up, and otherwise the
-/// one that was registered last wins.
+/// On an actor that has a camera, it is for that camera's views alone, and on a pawn for its player's. Of several, the
+/// effects add up, and otherwise the one that was registered last wins.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "they are the view's")]

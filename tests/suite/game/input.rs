@@ -195,3 +195,20 @@ fn sounds_are_handed_over_once_and_loops_follow_their_components() {
     game.run(1);
     assert!(game.engine.audio().started.is_empty() && game.engine.audio().looping.is_empty());
 }
+
+#[test]
+fn the_post_process_of_a_pawn_is_for_its_own_player() {
+    let painting = |color: &str| {
+        let source = format!("fn effect(p: Pixel) -> vec4f {{ return vec4f({color}, 1.0); }}");
+        let mut post_process = PostProcess::default();
+        post_process.effects.push(ShaderInstance::new(&Shader::new("paint", &source).unwrap()));
+        post_process
+    };
+    let mut game = drawn(plain(), "#S0");
+    let (own, other) = (game.pawn().actor(), game.make("Character"));
+    game.add_component(own, Camera::new(Projection::default()), Transform::IDENTITY).unwrap();
+    game.add_component(own, painting("0.0, 1.0, 0.0"), Transform::IDENTITY).unwrap();
+    game.add_component(other, painting("1.0, 0.0, 0.0"), Transform::IDENTITY).unwrap();
+    let [r, g, ..] = crate::support::pixel(&screenshot(&mut game), 100, 150);
+    assert!(g > 200 && r < 100, "{r} {g}");
+}

@@ -62,6 +62,14 @@ fn the_world_has_a_component_for_each() {
 
     [emitter, decal].into_iter().for_each(|actor| rig.world.set_visible(actor, false).unwrap());
     assert_eq!(rig.colors(PLACES)[2..], [BLACK, WHITE]);
+    rig.world.component_mut::<Particles>(emitter).unwrap().burst(5);
+    rig.frame();
+    rig.world.set_visible(emitter, true).unwrap();
+    assert_eq!(rig.frame().particles, 0, "a hidden emitter saves up no burst");
+
+    let tile = rig.world.spawn(Spawn::component(StaticMesh::new(&square(1.0), &material))).unwrap();
+    rig.world.set_instance_data(tile, Vec4::X).unwrap();
+    assert!(rig.world.set_instance_data(decal, Vec4::X).is_err() && rig.middle() == [255, 0, 255]);
 
     let mut post_process = PostProcess::default();
     post_process.effects.push(shader(&effect("p.color.gbr")));

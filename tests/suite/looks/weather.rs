@@ -73,3 +73,31 @@ fn the_sky_is_blue_at_noon_and_red_at_sunset_and_its_sun_casts_shadows() {
     assert!(r > b + 40, "{r} {b}");
     assert!(seen(&mut rig, Vec3::new(4.0, 2.0, 3.0), Vec3::X * 4.0)[0] < lit[0] / 2);
 }
+
+#[test]
+fn what_lies_behind_clear_glass_or_water_is_fogged_once() {
+    let mut rig = Rig::new();
+    rig.view.fog = Some(Fog::new(Vec3::X * 0.5, 0.07));
+    rig.show(&square(8.0), unlit(GREEN), Transform::from_xyz(0.0, 0.0, -2.0));
+    let mut glass = Material::new(Vec3::ONE).with_roughness(0.0);
+    (glass.metallic, glass.transmission.strength, glass.ior) = (0.0, 1.0, 1.0);
+    rig.show(&square(2.0), glass, at(-2.0, 0.0));
+    rig.show(&square(2.0), shaded(&painted("pixel_at((*s).screen_uv).color.rgb")), at(2.0, 0.0));
+    let [bare, through @ ..] = rig.colors([(0.0, 0.0), (-2.0, 0.0), (2.0, 0.0)]);
+    through.into_iter().for_each(|found| assert_near(found, bare, 3));
+}
+
+#[test]
+fn a_world_warns_of_invalid_fog_and_draws_on_and_a_moved_sky_keeps_its_sun() {
+    let mut rig = Rig::new();
+    rig.show(&square(2.0), matte(), at(0.0, 0.0));
+    let sky = rig.world.spawn(Spawn::component(Sky::new(Vec3::new(1.0, 1.0, 0.2)))).unwrap();
+    let lit = rig.middle();
+    rig.world.set_translation(sky, Vec3::X).unwrap();
+    assert!(lit[0] > 50 && rig.middle() == lit);
+
+    rig.world.destroy(sky);
+    rig.world.spawn(Spawn::component(Fog::new(Vec3::ONE, -1e-4))).unwrap();
+    rig.world.apply_view_components(&mut rig.view);
+    assert_eq!((rig.middle(), rig.world.take_warnings().len()), (BLACK, 1));
+}
