@@ -145,7 +145,12 @@ impl Look {
         }
         (view.background, view.fog, view.depth_of_field) =
             (self.background, self.fog.or(view.fog), self.depth_of_field);
-        view.auto_exposure = self.exposes_itself.then(AutoExposure::default);
+        view.auto_exposure = self.exposes_itself.then(|| {
+            // A still scene is drawn only once, so there is no time to adapt in.
+            let mut exposure = AutoExposure::default();
+            exposure.adaptation_time = 0.0;
+            exposure
+        });
         view.color_grading = self.grading.as_ref().map(|grading| grading.0.clone());
         view.effects.extend(self.shaders.effects());
         (view.exposure, view.tone_mapping, view.bloom) = (self.exposure, self.tone_mapping, self.bloom);

@@ -121,6 +121,9 @@ impl State {
     /// Shows what has arrived, and returns whether that was models. After a failure the old scene stays.
     pub fn finish_opening(&mut self, writer: &mut Writer) -> Result<bool> {
         match self.opening_sky.take_if(|sky| sky.is_done()).map(OpeningSky::finish) {
+            Some(Ok(_)) if self.show.look.physical_sky.is_some() => {
+                self.messages.fail(&anyhow::anyhow!("an environment map cannot be shown together with --sky"))
+            }
             Some(Ok((sky, watch))) => (self.show.look.sky, self.sky_watch) = (sky, watch),
             Some(Err(error)) => self.messages.fail(&error),
             None => {}
@@ -133,7 +136,11 @@ impl State {
         match shown {
             Err(error) if opening.purpose == Purpose::Start => return Err(error),
             Err(error) => self.messages.fail(&error),
-            Ok(()) => (self.watch, self.messages) = (opening.watch, Messages::default()),
+            Ok(()) => {
+                (self.watch, self.messages) = (opening.watch, Messages::default());
+                let mistake = self.show.look.shaders.files.iter().find_map(|file| file.clone().reload().err());
+                mistake.into_iter().for_each(|error| self.messages.fail(&error));
+            }
         }
         Ok(true)
     }
