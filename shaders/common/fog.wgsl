@@ -1,7 +1,5 @@
 // Exponential height fog, integrated along a ray in closed form.
 
-override FOG: bool = false;
-
 // Henyey-Greenstein's asymmetry: how closely the glow gathers around the sun.
 const FOG_ASYMMETRY: f32 = 0.7;
 
@@ -26,8 +24,5 @@ var<private> fog_in_front: vec4<f32>;
 
 // A texel of the scene behind that surface, as the surface sees it. The fog in front is added again with the surface.
 fn without_fog_in_front(seen: vec4<f32>) -> vec4<f32> {
-    if FOG {
-        return max(seen - fog_in_front, vec4(0.0)) / max(1.0 - fog_in_front.a, 1e-3);
-    }
-    return seen;
+    return max(seen - fog_in_front, vec4(0.0)) / max(1.0 - fog_in_front.a, 1e-3);
 }

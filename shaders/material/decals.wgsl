@@ -1,7 +1,5 @@
 // Projects the decals of a surface's cluster onto it, from the lowest to the topmost.
 
-override DECALS: bool = false;
-
 // Twin of `GpuDecal` in `scene/decals.rs`.
 struct Decal {
     // Dotted with a point, each gives one of its coordinates in the box, from -0.5 to 0.5.

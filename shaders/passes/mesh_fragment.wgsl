@@ -27,10 +27,6 @@ fn cut_out(alpha: f32) {
     }
 }
 
-fn fog_before(surface: Surface) -> vec4<f32> {
-    return fog_along(-surface.to_eye, dot(surface.position, -surface.to_eye), surface.position);
-}
-
 // The value that the pipeline's blend state takes.
 fn blend_source(light: vec3<f32>, coverage: f32, alpha: f32, fog: vec4<f32>) -> vec4<f32> {
     if BLEND_MODE == 1u {
@@ -42,24 +38,14 @@ fn blend_source(light: vec3<f32>, coverage: f32, alpha: f32, fog: vec4<f32>) -> 
         let factor = mix(vec3(1.0), light, alpha * (1.0 - fog.a));
         return vec4(factor, saturate(1.0 - dot(factor, vec3(1.0 / 3.0))));
     }
-    if FOG {
-        return (vec4(light, coverage) * (1.0 - fog.a) + fog) * alpha;
-    }
-    return vec4(light, coverage) * alpha;
+    return (vec4(light, coverage) * (1.0 - fog.a) + fog) * alpha;
 }
 
 fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
-    var fog = vec4(0.0);
-    if FOG {
-        fog = fog_before(base);
-        fog_in_front = fog;
-    }
+    fog_in_front = fog_along(-base.to_eye, dot(base.position, -base.to_eye), base.position);
     // Derivatives are undefined once a user's shader may have discarded.
     let steps = mat2x3(dpdx(base.position), dpdy(base.position));
-    var surface = apply_surface_hook(base, clip.xy);
-    if DECALS {
-        surface = apply_decals(surface, clip.xy, steps);
-    }
+    let surface = apply_decals(apply_surface_hook(base, clip.xy), clip.xy, steps);
     var light = unlit_color(surface);
     var coverage = 1.0;
     if DEBUG != 0u {
@@ -78,7 +64,7 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
         let gap = load_normal_and_depth(occlusion_map, clip.xy / view.size).w - dot(surface.position, view.forward);
         alpha *= smoothstep(0.0, material.depth_fade, gap);
     }
-    return blend_source(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage, alpha, fog);
+    return blend_source(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage, alpha, fog_in_front);
 }
 
 fn record(base: Surface, clip: vec4<f32>) -> vec4<u32> {

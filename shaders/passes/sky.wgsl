@@ -1,6 +1,7 @@
 // The environment and the fog as a backdrop, wherever nothing opaque was drawn.
 
 override SUN: bool = false;
+override FOG: bool = false;
 
 @group(0) @binding(1) var picture: texture_2d<f32>;
 @group(0) @binding(2) var picture_sampler: sampler;

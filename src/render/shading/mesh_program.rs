@@ -28,14 +28,12 @@ static MESH: Shader = shader!(
     "common/instance",
     "common/brdf",
     "common/depth_normals",
-    "common/fog",
     "mesh/deform",
     "mesh/vertex",
     "material/material",
     "material/layers",
     "material/thin_film",
     "material/lobes",
-    "material/decals",
     "lighting/shadow",
     "lighting/occlusion",
     "lighting/indirect",
@@ -50,6 +48,10 @@ static MESH: Shader = shader!(
 static INDEXED: Shader = shader!("mesh/instance_indexed", "mesh/no_origins");
 static INDEXED_WITH_ORIGINS: Shader = shader!("mesh/instance_indexed", "mesh/origins");
 static STREAMED: Shader = shader!("mesh/instance_streamed");
+
+// A driver compiles even the code that an override switches off, which would slow every program's start.
+static FOG: [Shader; 2] = [shader!("common/no_fog"), shader!("common/fog")];
+static DECALS: [Shader; 2] = [shader!("material/no_decals"), shader!("material/decals")];
 
 static NO_HOOKS: Shader = shader!("user/no_hooks");
 static HOOKS: Shader = shader!("user/contract", "user/projection", "user/material_hooks", "user/no_pixel_behind");
@@ -89,12 +91,10 @@ pub fn mesh_program(
         ("BLENDED", surface.blending == Blending::Blended),
         ("MAPPED", surface.is_mapped),
         ("DEPTH_FADE", surface.depth.fades),
-        ("DECALS", surface.takes_decals),
         ("USER_LIGHTING", surface.uses(Uses::LIGHTING)),
         ("SHADOWS", shading.shadows),
         ("LOCAL_SHADOWS", shading.local_shadows),
         ("ENVIRONMENT", shading.environment),
-        ("FOG", shading.fog),
     ];
     let layers = (0..).zip(Layers::NAMES).map(|(bit, name)| (name, surface.layers.switches >> bit & 1));
     // The prepass takes the binding of the occlusion.
@@ -127,7 +127,9 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
         MeshPass::Forward(_) if surface.uses(Uses::PIXEL_AT) => &HOOKS_WITH_SCENE,
         _ => &HOOKS,
     };
-    let mut source = Source { parts: smallvec![fetch, hooks], user };
+    let has_fog = matches!(pass, MeshPass::Forward(Shading { fog: true, .. }));
+    let (fog, decals) = (&FOG[usize::from(has_fog)], &DECALS[usize::from(surface.takes_decals)]);
+    let mut source = Source { parts: smallvec![fetch, hooks, fog, decals], user };
     if surface.is_general(pass) {
         source.parts.push(match surface.detail {
             Detail::Plain | Detail::Colored => &GENERAL_UNTEXTURED,

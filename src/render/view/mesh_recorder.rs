@@ -26,10 +26,9 @@ const LOD_COLORS: [[f64; 3]; 8] = [
     [1.0, 0.02, 1.0],
 ];
 
-/// The state that a draw command needs bound.
+/// What a draw command needs bound, besides its surface's pipeline.
 #[derive(Clone, Copy, PartialEq)]
 struct State {
-    surface: SurfaceKey,
     material: Option<u32>,
     vertex_page: u16,
     index_page: u16,
@@ -44,7 +43,6 @@ impl State {
         kind: MeshPass,
     ) -> Self {
         Self {
-            surface: surface.in_pass(kind),
             material: surface.reads_material(kind).then_some(material),
             vertex_page,
             index_page,
@@ -56,7 +54,9 @@ impl State {
     #[inline]
     fn is_shared(a: &DrawCommand, b: &DrawCommand, kind: MeshPass) -> bool {
         // Most neighbours differ in their material, which is quick to see.
-        (a.material == b.material || !a.surface.reads_material(kind)) && Self::of(a, kind) == Self::of(b, kind)
+        (a.material == b.material || !a.surface.reads_material(kind))
+            && Self::of(a, kind) == Self::of(b, kind)
+            && (a.surface == b.surface || a.surface.in_pass(kind) == b.surface.in_pass(kind))
     }
 }
 
@@ -69,6 +69,10 @@ pub struct MeshRecorder<'a, 'encoder> {
     kind: MeshPass,
     view_groups: ViewGroups<'a>,
     bound_view: &'a wgpu::BindGroup,
+    /// The last command's surface, and its variant for this pass, whose pipeline is set.
+    surface: Option<(SurfaceKey, SurfaceKey)>,
+    /// How many that pipeline reads.
+    vertex_streams: usize,
     /// With the page.
     bound: Option<(usize, State)>,
 }
@@ -83,7 +87,18 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     ) -> Self {
         let (view_groups, kind) = (view_groups.into(), pipelines.pass());
         pass.set_bind_group(0, view_groups.usual, &[]);
-        Self { pass, registry, kind, pipelines, meshes, view_groups, bound_view: view_groups.usual, bound: None }
+        Self {
+            pass,
+            registry,
+            kind,
+            pipelines,
+            meshes,
+            view_groups,
+            bound_view: view_groups.usual,
+            surface: None,
+            vertex_streams: 1,
+            bound: None,
+        }
     }
 
     /// Draws the opaque and masked sections, whichever processor listed them.
@@ -202,18 +217,23 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     /// Returns whether the command has a pipeline to be drawn with.
     fn set_state(&mut self, page: usize, command: &DrawCommand) -> bool {
         let MeshDrawer { resources, incomplete_draws, .. } = self.meshes;
-        let (new, material) = (State::of(command, self.kind), || &resources.materials.held[command.material]);
-        if self.bound.map(|(_, old)| old.surface) != Some(new.surface) {
-            match self.pipelines.get(self.registry, self.meshes, new.surface) {
-                Poll::Ready(Some(pipeline)) => self.pass.set_pipeline(pipeline.render()),
-                Poll::Ready(None) => return false,
-                Poll::Pending => {
-                    incomplete_draws.update(|count| count + 1);
-                    return self.set_stand_in(page, command, material());
+        let material = || &resources.materials.held[command.material];
+        if self.surface.as_ref().is_none_or(|(last, _)| *last != command.surface) {
+            let variant = command.surface.in_pass(self.kind);
+            if self.surface.is_none_or(|(_, last)| last != variant) {
+                match self.pipelines.get(self.registry, self.meshes, variant) {
+                    Poll::Ready(Some(pipeline)) => self.pass.set_pipeline(pipeline.render()),
+                    Poll::Ready(None) => return false,
+                    Poll::Pending => {
+                        incomplete_draws.update(|count| count + 1);
+                        return self.set_stand_in(page, command, material());
+                    }
                 }
+                self.bind_for_variant(variant, command.vertex_page);
             }
+            self.surface = Some((command.surface, variant));
         }
-        self.bind(page, new, material);
+        self.bind(page, State::of(command, self.kind), material);
         true
     }
 
@@ -221,37 +241,48 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     #[cold]
     fn set_stand_in(&mut self, page: usize, command: &DrawCommand, material: &'a GpuMaterial) -> bool {
         let found = self.pipelines.stand_in(self.registry, self.meshes, command.surface, material);
-        let Some((pipeline, surface, material)) = found else { return false };
+        let Some((pipeline, variant, material)) = found else { return false };
         self.pass.set_pipeline(pipeline.render());
         // The material's key stands for two states now, so nothing that is bound can be trusted before or after.
         self.bound = None;
-        self.bind(page, State { surface, material: Some(command.material), ..State::of(command, self.kind) }, || {
-            material
-        });
-        self.bound = None;
+        self.bind_for_variant(variant, command.vertex_page);
+        self.bind(page, State { material: Some(command.material), ..State::of(command, self.kind) }, || material);
+        (self.surface, self.bound) = (None, None);
         true
     }
 
-    /// Binds what differs from the last draw's state, but for the pipeline.
+    /// Follows a change of pipeline.
+    fn bind_for_variant(&mut self, variant: SurfaceKey, vertex_page: u16) {
+        let view = self.view_groups.of(variant);
+        if std::mem::replace(&mut self.bound_view, view) != view {
+            self.pass.set_bind_group(0, view, &[]);
+        }
+        self.meshes.shadow_inputs.update(|mut inputs| {
+            inputs.shaders |= variant.shader.is_some();
+            inputs.time |= variant.uses(Uses::TIME);
+            inputs.camera |= variant.is_shaped_by_camera();
+            inputs.particles |= variant.particles.is_some();
+            inputs
+        });
+        // Bind groups outlive a change of pipeline, but the second vertex stream may not have been set.
+        self.vertex_streams = if variant.detail == Detail::Plain { 1 } else { 2 };
+        if self.bound.is_some_and(|(_, old)| old.vertex_page == vertex_page) {
+            self.bind_vertices(vertex_page);
+        }
+    }
+
+    fn bind_vertices(&mut self, vertex_page: u16) {
+        let buffers = &self.meshes.resources.meshes.vertices.page(vertex_page).buffers;
+        for (slot, buffer) in (1..).zip(&buffers[..self.vertex_streams]) {
+            self.pass.set_vertex_buffer(slot, buffer.slice(..));
+        }
+    }
+
+    /// Binds what differs from the last draw's state.
     #[inline]
     fn bind(&mut self, page: usize, new: State, material: impl FnOnce() -> &'a GpuMaterial) {
-        let MeshDrawer { scene, resources, incomplete_draws, shadow_inputs, .. } = self.meshes;
+        let MeshDrawer { scene, resources, incomplete_draws, .. } = self.meshes;
         let (old_page, old) = self.bound.replace((page, new)).unzip();
-        // Bind groups outlive a change of pipeline, but the second vertex stream may not have been set.
-        let is_new_surface = old.map(|old| old.surface) != Some(new.surface);
-        if is_new_surface {
-            let view = self.view_groups.of(new.surface);
-            if std::mem::replace(&mut self.bound_view, view) != view {
-                self.pass.set_bind_group(0, view, &[]);
-            }
-            shadow_inputs.update(|mut inputs| {
-                inputs.shaders |= new.surface.shader.is_some();
-                inputs.time |= new.surface.uses(Uses::TIME);
-                inputs.camera |= new.surface.is_shaped_by_camera();
-                inputs.particles |= new.surface.particles.is_some();
-                inputs
-            });
-        }
         if let Some([r, g, b]) = new.tinted_lod.map(|lod| LOD_COLORS[usize::from(lod)]) {
             self.pass.set_blend_constant(wgpu::Color { r, g, b, a: 1.0 });
         }
@@ -266,11 +297,8 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         if old.map(|old| old.deformation_page) != Some(new.deformation_page) {
             self.pass.set_bind_group(3, resources.meshes.deformation_bindings(new.deformation_page), &[]);
         }
-        if is_new_surface || old.map(|old| old.vertex_page) != Some(new.vertex_page) {
-            let streams = if new.surface.detail == Detail::Plain { 1 } else { 2 };
-            for (slot, buffer) in (1..).zip(&resources.meshes.vertices.page(new.vertex_page).buffers[..streams]) {
-                self.pass.set_vertex_buffer(slot, buffer.slice(..));
-            }
+        if old.map(|old| old.vertex_page) != Some(new.vertex_page) {
+            self.bind_vertices(new.vertex_page);
         }
         if old.map(|old| old.index_page) != Some(new.index_page) {
             self.pass.set_index_buffer(
