@@ -16,6 +16,9 @@
 @group(0) @binding(13) var shared_sampler_4: sampler;
 @group(0) @binding(14) var<uniform> effect_params: HookParams;
 
+// About the relative precision of a half float.
+const SAME_COLOR: f32 = 1e-3;
+
 var<private> hook_params: HookParams;
 
 // A user sees the texel over the background colour, or with straight alpha if there is none.
@@ -40,7 +43,10 @@ fn fullscreen_fragment(in: FullscreenVaryings) -> @location(0) vec4<f32> {
         return vec4(light, 1.0) * saturate(result.a);
     }
     // The tone mapper leaves the background colour as it is. So it counts as covered only as far as it was changed.
-    let change = max_element(abs(light - pixel.color.rgb)) / max(max_element(view.backdrop.rgb), 1e-3);
-    let alpha = mix(texel.a, 1.0, saturate(change));
+    let scale = max(max_element(view.backdrop.rgb), 1e-3);
+    let change = max_element(abs(light - pixel.color.rgb)) / scale;
+    // An effect that moves pixels may bring the background colour itself here.
+    let is_uncovered = change > SAME_COLOR && max_element(abs(light - view.backdrop.rgb)) < SAME_COLOR * scale;
+    let alpha = select(mix(texel.a, 1.0, saturate(change)), 0.0, is_uncovered && view.backdrop.a > 0.0);
     return vec4(light - view.backdrop.rgb * (1.0 - alpha), alpha);
 }

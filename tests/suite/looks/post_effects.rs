@@ -74,3 +74,13 @@ fn only_a_transparent_background_takes_an_effects_alpha() {
         assert!(a.abs_diff(alpha) <= 1, "{a}");
     }
 }
+
+#[test]
+fn an_effect_that_moves_a_surface_leaves_the_exact_background_colour_in_its_place() {
+    let mut rig = Rig::new();
+    (rig.view.background, rig.view.tone_mapping) = (Background::Color(Vec3::ONE), ToneMapping::default());
+    rig.show(&square(2.0), Material::unlit(Vec3::splat(0.8)), at(0.0, 0.0));
+    rig.view.effects = vec![shader(&effect("pixel_at(p.uv + vec2f(0.25, 0.0)).color.rgb"))];
+    let [left, moved] = rig.colors([(0.0, 0.0), (-2.0, 0.0)]);
+    assert!(left == WHITE && moved != WHITE, "{left:?} {moved:?}");
+}
