@@ -12,7 +12,7 @@ use naga::{
 use super::{
     contract::{Declarations, HOOKS, PROVIDED, TYPES},
     param::{Param, ParamType, Scalar},
-    tokens::rename,
+    tokens::{Token, rename, tokenize},
 };
 
 pub(crate) const MAX_TEXTURES: usize = 5;
@@ -31,6 +31,7 @@ pub(super) struct Inputs {
 }
 
 pub(super) fn check(source: &str, declarations: &Declarations<'_>) -> Result<Inputs, Mistake> {
+    check_hook_names(source, declarations)?;
     // A syntax error is looked for first: at the end of the text, it would otherwise be found in what follows.
     if let Err(error) = naga::front::wgsl::parse_str(source)
         && !error.message().starts_with("no definition in scope")
@@ -51,12 +52,34 @@ pub(super) fn check(source: &str, declarations: &Declarations<'_>) -> Result<Inp
         validate(source, &text).map_err(|Mistake(_, why)| match why.contains("stage") {
             true => Mistake(
                 at,
-                format!("{} cannot use derivatives, discard or textureSample: use textureSampleLevel", hook.name),
+                format!(
+                    "{} cannot use derivatives, discard, pixel_at or textureSample; it can use textureSampleLevel",
+                    hook.name
+                ),
             ),
             false => Mistake(at, format!("the function must be `{}`", hook.signature)),
         })?;
     }
     Ok(inputs)
+}
+
+/// Refuses a function that takes a missing hook's argument, and that nothing calls: it is that hook, misspelt.
+fn check_hook_names(source: &str, declarations: &Declarations<'_>) -> Result<(), Mistake> {
+    let tokens = tokenize(source);
+    for (hook, argument) in [("vertex", "Vertex"), ("surface", "Surface")] {
+        if declarations.find(hook).is_some() {
+            continue;
+        }
+        let is_misspelt = |header: &&[Token<'_>]| {
+            let words: [_; 12] = std::array::from_fn(|index| header[index].text);
+            matches!(words, ["fn", name, "(", _, ":", "ptr", "<", "function", ",", taken, ">", ")"]
+                if taken == argument && tokens.windows(2).filter(|pair| [pair[0].text, pair[1].text] == [name, "("]).count() == 1)
+        };
+        if let Some(header) = tokens.windows(12).find(is_misspelt) {
+            return Err(Mistake(header[1].at, format!("nothing calls {}: should it be named {hook}?", header[1].text)));
+        }
+    }
+    Ok(())
 }
 
 /// The engine's text under the names that the user knows, but for those that the user has taken.
@@ -69,7 +92,9 @@ fn with_users_names(text: &str, declarations: &Declarations<'_>) -> String {
 
 /// Declarations of all that the shader may use.
 fn provided(source: &str, declarations: &Declarations<'_>) -> String {
-    let mut text = format!("{TYPES} fn hook_pixel_at(uv: vec2<f32>) -> HookPixel {{ return HookPixel(); }}\n");
+    // Its derivative keeps it out of the vertex stage.
+    let mut text =
+        format!("{TYPES} fn hook_pixel_at(uv: vec2<f32>) -> HookPixel {{ _ = dpdx(uv); return HookPixel(); }}\n");
     text += "fn hook_screen_from_world(position: vec3<f32>) -> vec3<f32> { return position; }\n";
     if declarations.has("struct", "Params") {
         text += "var<uniform> hook_params: Params;\n";

@@ -3,6 +3,7 @@ use std::{fmt, sync::Arc};
 use super::{
     check::{Mistake, check},
     contract::Declarations,
+    hints::explain,
     link::link,
     param::Param,
     tokens::{Token, declarations, first_deeper_than, tokenize},
@@ -89,7 +90,7 @@ impl Shader {
     /// Checks the source, on this thread and with no GPU. Errors start with `name`, which is usually the file's.
     pub fn new(name: &str, source: &str) -> Result<Arc<Self>, AssetError> {
         let source = source.trim_start_matches('\u{feff}');
-        let mistake = |Mistake(at, message)| AssetError::in_text(name, source, at, message);
+        let mistake = |Mistake(at, message)| AssetError::in_text(name, source, at, explain(message));
         if source.len() > MAX_SOURCE_BYTES {
             return Err(mistake(Mistake(
                 0,

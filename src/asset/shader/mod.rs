@@ -3,6 +3,7 @@
 mod check;
 mod compiled;
 mod contract;
+mod hints;
 mod instance;
 mod link;
 mod param;

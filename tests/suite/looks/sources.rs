@@ -14,10 +14,16 @@ fn a_mistake_is_given_with_the_users_own_file_line_and_column() {
         ("fn surface(s: ptr<function, Surface>) {\n    (*s).metalic = 1.0;\n}", "2:10", "metalic"),
         ("// é\nfn surface(s: ptr<function, Surface>) {\n  let é = 1.0 +;\n}", "3:16", "expected expression"),
         ("fn surface(s: ptr<function, Surface>) {\r\n  (*s).roughness = wobble;\r\n}", "2:20", "wobble"),
-        ("fn surface(s: ptr<function, Surface>) {\n", "2:1", "expected"),
+        ("fn surface(s: ptr<function, Surface>) {\n", "2:1", "closing brace"),
         ("\nfn surface(s: Surface) {}", "2:4", "fn surface(s: ptr<function, Surface>)"),
         ("fn effect(p: Pixel) -> vec3f { return p.normal; }", "1:4", "fn effect(p: Pixel) -> vec4f"),
         ("fn vertex(v: ptr<function, Vertex>) { (*v).uv = dpdx((*v).uv); }", "1:4", "derivatives"),
+        ("fn vertex(v: ptr<function, Vertex>) { v.uv = pixel_at(v.uv).uv; }", "1:4", "pixel_at"),
+        ("fn surface(s: ptr<function, Surface>) { s.base_color = vec3f(); }", "1:56", "another type"),
+        ("fn effect(p: Pixel) -> vec4f { return p.normal; }", "1:39", "its declared type"),
+        ("fn surface(s: ptr<function, Surface>) { s.metallic = time; }", "1:54", "a member of Vertex, Surface"),
+        ("fn Surface(s: ptr<function, Surface>) {}", "1:4", "should it be named surface?"),
+        ("struct Params { on: bool }", "1:1", "a member of Params must be"),
         ("fn helper() {}", "1:1", "none of the functions"),
         ("@group(0) @binding(0) var map: texture_2d<f32>;", "1:27", "leave out @group"),
         ("var map: texture_3d<f32>;", "1:5", "texture_2d<f32>"),
@@ -122,4 +128,24 @@ fn a_users_names_do_not_clash_with_the_engines() {
     let mut rig = Rig::new();
     rig.show(&square(2.0), shaded(source), at(0.0, 0.0));
     assert_eq!((rig.middle(), rig.renderer.take_errors()), (GREEN, vec![]));
+}
+
+#[test]
+fn half_typed_shaders_give_errors_and_never_panic() {
+    let (mut random, mut refused) = (fastrand::Rng::with_seed(1), 0);
+    let examples =
+        [include_str!("../../../examples/shaders/toon.wgsl"), include_str!("../../../examples/shaders/edges.wgsl")];
+    let scraps =
+        ["", "{", "}", "(", ";", "é", "/*", "@", "<", "var ", "struct ", "fn ", "Params", "params", "\"", "\u{2028}"];
+    for example in examples.repeat(150) {
+        let start = random.usize(..example.len());
+        let end = (start + random.usize(..30)).min(example.len());
+        let source = [&example[..start], scraps[random.usize(..scraps.len())], &example[end..]].concat();
+        if let Err(error) = Shader::new("a.wgsl", &source) {
+            let AssetError::Syntax { line, .. } = error else { panic!("{error}") };
+            assert!(line <= source.lines().count() + 1, "{error}");
+            refused += 1;
+        }
+    }
+    assert!(refused > 100);
 }
