@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use proscenium::{
+    asset::AlphaMode,
     command::{Background, DebugView, ToneMapping},
     glam::{DVec3, UVec2, Vec3},
     render::{Backend, Culling, RendererOptions, Threading},
@@ -89,12 +90,23 @@ pub struct LookArgs {
     pub effects: EffectArgs,
 }
 
+const ALPHA_MODES: &[(&str, AlphaMode)] = &[
+    ("opaque", AlphaMode::Opaque),
+    ("mask", AlphaMode::Mask(0.5)),
+    ("blend", AlphaMode::Blend),
+    ("add", AlphaMode::Add),
+    ("multiply", AlphaMode::Multiply),
+];
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Shaders and effects")]
 pub struct EffectArgs {
     /// A shader for every material of the model
     #[arg(long, value_name = "FILE.wgsl")]
     pub material: Option<PathBuf>,
+    /// How those materials use their alpha [default: as the file says]
+    #[arg(long, value_name = "MODE", value_parser = choice(ALPHA_MODES), requires = "material")]
+    pub alpha_mode: Option<AlphaMode>,
     /// A post effect. It may repeat, and they apply in order
     #[arg(long, value_name = "FILE.wgsl")]
     pub effect: Vec<PathBuf>,
@@ -107,7 +119,7 @@ pub struct EffectArgs {
     /// Lights the scene with a physical sky and a sun, in degrees up from the horizon and around from +Z
     #[arg(long, value_name = "ELEVATION[,AZIMUTH]", value_parser = |text: &str| one_or_two(text, -360.0), allow_hyphen_values = true, conflicts_with = "env")]
     pub sky: Option<(f32, Option<f32>)>,
-    /// Fog that takes this much light a metre, and thins by e over this many metres up
+    /// Fog that takes this much light a metre, and thins by e over this many metres up [default: it is even, and hides the sky]
     #[arg(long, value_name = "DENSITY[,THICKNESS]", value_parser = |text: &str| one_or_two(text, 0.0))]
     pub fog: Option<(f32, Option<f32>)>,
     /// Depth of field, in metres [default aperture: a 30th of the distance]

@@ -72,7 +72,7 @@ pub fn named_numbers(text: &str) -> Result<(String, Vec<f64>), &'static str> {
     let parsed = text.split_once('=').and_then(|(name, numbers)| {
         Some((name.trim().into(), numbers.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?))
     });
-    parsed.ok_or("expected a name and numbers, such as glow=1,0.5,0")
+    parsed.ok_or("expected a name and numbers, such as glow=1,0.5,0; a picture is set with --texture")
 }
 
 pub fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use proscenium::{
-    asset::{AssetError, ColorSpace, Material, Shader, ShaderInstance},
+    asset::{AlphaMode, AssetError, ColorSpace, Material, Shader, ShaderInstance},
     import::{load_shader, load_texture},
     world::{Appearance, InstancedMesh, SkeletalMesh, StaticMesh, World},
 };
@@ -52,6 +52,7 @@ impl ShaderFile {
 pub struct Shaders {
     /// The material's, then the effects in order.
     pub files: Vec<ShaderFile>,
+    alpha_mode: Option<AlphaMode>,
     /// Raise it after any change to those.
     pub revision: u64,
 }
@@ -72,7 +73,8 @@ impl Shaders {
                 instance: ShaderInstance::new(&shader),
             })
         };
-        let mut shaders = Self { files: paths.map(load).collect::<Result<_>>()?, revision: 0 };
+        let mut shaders =
+            Self { files: paths.map(load).collect::<Result<_>>()?, alpha_mode: args.alpha_mode, revision: 0 };
         for (name, numbers) in &args.param {
             shaders.set_in_each("--param", |instance| instance.set_numbers(name, numbers))?;
         }
@@ -126,6 +128,7 @@ impl Shaders {
         for material in materials.cloned().collect::<Vec<_>>() {
             let mut values = Material::clone(&material).with_shader(file.instance.clone());
             values.max_displacement = ANY_DISPLACEMENT;
+            values.alpha_mode = self.alpha_mode.unwrap_or(values.alpha_mode);
             world.update_material(&material, values)?;
         }
         Ok(())

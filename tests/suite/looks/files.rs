@@ -51,6 +51,7 @@ fn render_takes_shaders_their_inputs_and_the_built_in_effects() {
         ("--material paint.wgsl --param color=1,1,1 --time 1 --texture map=blue.png".into(), BLUE),
         (format!("{red} --effect turn.wgsl --effect dim.wgsl --param green=0.5"), [0, encoded(0.5), 0]),
         (format!("{red} --effect dim.wgsl --effect turn.wgsl --param green=0.5"), GREEN),
+        (format!("{red} --alpha-mode add --background 0000ff"), [255, 0, 255]),
         (format!("{red} --lut look.cube"), GREEN),
         ("--auto-exposure --orbit 0,90,1".into(), grey(0.18)),
     ];
