@@ -187,7 +187,7 @@ fn a_capture_that_is_cut_short_or_damaged_plays_its_whole_frames_and_says_so() {
 }
 
 /// The kind and the commands of each chunk, as `docs/captures.md` describes them.
-fn unpack(file: &[u8]) -> Vec<(u64, Vec<u8>)> {
+pub fn unpack(file: &[u8]) -> Vec<(u64, Vec<u8>)> {
     let (mut chunks, mut rest) = (Vec::new(), &file[16..]);
     while let Some((head, body)) = rest.split_first_chunk::<24>() {
         let [kind, length, packed] = std::array::from_fn(|field| u64::from_le_bytes(head.as_chunks().0[field]));
@@ -250,13 +250,13 @@ fn every_view_and_read_of_a_frame_is_played() {
 fn commands_that_are_wrong_under_a_right_checksum_are_an_error_and_never_a_panic() {
     let disk = Disk::new();
     perform(&mut Rig::noop(), &disk, 0);
-    damage_commands(1, &unpack(FIXTURE));
-    damage_commands(2, &unpack(&disk.bytes()));
+    damage_commands(1, &unpack(FIXTURE), 1500);
+    damage_commands(2, &unpack(&disk.bytes()), 1500);
 }
 
-fn damage_commands(version: u32, chunks: &[(u64, Vec<u8>)]) {
+pub fn damage_commands(version: u32, chunks: &[(u64, Vec<u8>)], rounds: usize) {
     let (mut random, mut renderer, mut refused) = (fastrand::Rng::with_seed(8), Rig::noop().renderer, 0);
-    for _ in 0..1500 {
+    for _ in 0..rounds {
         let mut chunks = chunks.to_vec();
         let victim = random.usize(..chunks.len() - 1);
         let at = random.usize(..chunks[victim].1.len());
@@ -270,7 +270,7 @@ fn damage_commands(version: u32, chunks: &[(u64, Vec<u8>)]) {
         }
         replay.rewind(renderer.writer()).unwrap();
     }
-    assert!((150..1350).contains(&refused), "{refused}");
+    assert!((rounds / 10..rounds * 9 / 10).contains(&refused), "{refused}");
 }
 
 #[test]

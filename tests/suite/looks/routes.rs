@@ -13,7 +13,7 @@ use proscenium::{
 
 use super::{lens::ROTATING_CUBE, particles::fountain, *};
 use crate::{
-    captures::{Disk, play},
+    captures::{Disk, damage_commands, play, unpack},
     objects::{stage, update},
     shading::halves,
 };
@@ -196,6 +196,20 @@ fn a_capture_keeps_each_from_whichever_frame_it_began() {
             replay.rewind(player.writer()).unwrap();
         }
     }
+}
+
+#[test]
+fn a_damaged_capture_of_each_is_an_error_and_never_a_panic() {
+    let (mut rig, disk) = (Rig::new(), Disk::new());
+    perform(&mut rig, |rig, frame| {
+        if frame == 1 {
+            rig.renderer.record(disk.clone()).unwrap();
+        }
+        // Nearly all the damage would otherwise fall on the sky's texels.
+        rig.view.environment = None;
+    });
+    rig.renderer.stop_recording().unwrap();
+    damage_commands(2, &unpack(&disk.bytes()), 150);
 }
 
 // SHADER-7
