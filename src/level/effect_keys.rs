@@ -40,6 +40,9 @@ fn words_for(field: &str) -> &'static [&'static str] {
     }
 }
 
+/// The addresses of a mesh's own materials, and the keys that change them.
+type Recipe = (Vec<usize>, String);
+
 /// Reads those keys, and the files that they name.
 pub(super) struct EffectReader<'a> {
     /// The map's folder, if it has one.
@@ -47,8 +50,8 @@ pub(super) struct EffectReader<'a> {
     /// Nodes that name one file share what it holds.
     shaders: FxHashMap<PathBuf, Arc<Shader>>,
     textures: FxHashMap<PathBuf, Arc<Texture>>,
-    /// By the address of the materials that they are made from, and the keys. Equal nodes thus share a batch.
-    materials: FxHashMap<(Vec<usize>, String), Arc<[Arc<Material>]>>,
+    /// Equal nodes share their materials, and so a batch.
+    materials: FxHashMap<Recipe, Arc<[Arc<Material>]>>,
     /// What an empty emits.
     white_quad: MeshPart,
 }

@@ -66,6 +66,8 @@ pub(super) fn check(source: &str, declarations: &Declarations<'_>) -> Result<Inp
 /// Refuses a function that takes a missing hook's argument, and that nothing calls: it is that hook, misspelt.
 fn check_hook_names(source: &str, declarations: &Declarations<'_>) -> Result<(), Mistake> {
     let tokens = tokenize(source);
+    let is_called =
+        |name: &str| tokens.windows(2).filter(|pair| [pair[0].text, pair[1].text] == [name, "("]).count() > 1;
     for (hook, argument) in [("vertex", "Vertex"), ("surface", "Surface")] {
         if declarations.find(hook).is_some() {
             continue;
@@ -73,7 +75,7 @@ fn check_hook_names(source: &str, declarations: &Declarations<'_>) -> Result<(),
         let is_misspelt = |header: &&[Token<'_>]| {
             let words: [_; 12] = std::array::from_fn(|index| header[index].text);
             matches!(words, ["fn", name, "(", _, ":", "ptr", "<", "function", ",", taken, ">", ")"]
-                if taken == argument && tokens.windows(2).filter(|pair| [pair[0].text, pair[1].text] == [name, "("]).count() == 1)
+                if taken == argument && !is_called(name))
         };
         if let Some(header) = tokens.windows(12).find(is_misspelt) {
             return Err(Mistake(header[1].at, format!("nothing calls {}: should it be named {hook}?", header[1].text)));
