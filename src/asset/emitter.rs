@@ -1,6 +1,10 @@
 //! What a particle emitter does.
 
-use glam::{Vec3, Vec4};
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{Mesh, shapes};
 
 /// The most particles that one emitter has alive.
 pub(crate) const MAX_PARTICLES: u32 = 1 << 24;
@@ -143,6 +147,11 @@ impl EmitterShape {
 }
 
 impl Emitter {
+    /// A particle's mesh, unless it is given another.
+    pub(crate) fn unit_quad() -> Arc<Mesh> {
+        Mesh::new(shapes::quad(Vec2::ONE)).expect("the shape is valid")
+    }
+
     pub(crate) fn longest_life(&self) -> f32 {
         self.lifetime[0].max(self.lifetime[1])
     }

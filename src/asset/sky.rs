@@ -7,7 +7,7 @@ use std::{f32::consts::PI, sync::Arc};
 
 use glam::Vec3;
 
-use super::{AssetError, Environment, Light, Shadow, environment::SunDisc};
+use super::{AssetError, Environment, Light, Shadow, Transform, environment::SunDisc};
 
 const EARTH_RADIUS: f32 = 6360.0;
 const ATMOSPHERE_RADIUS: f32 = 6460.0;
@@ -71,7 +71,12 @@ impl Sky {
         bytemuck::cast([self.sun_direction.extend(self.illuminance), self.ground_color.extend(self.haze)])
     }
 
-    pub(crate) fn to_sun(self) -> Vec3 {
+    /// Aims [`sun`](Self::sun).
+    pub(crate) fn sun_transform(self) -> Transform {
+        Transform::IDENTITY.looking_along(-self.to_sun())
+    }
+
+    fn to_sun(self) -> Vec3 {
         self.sun_direction.normalize_or(Vec3::Y)
     }
 

@@ -3,7 +3,7 @@
 use glam::{Affine3, Vec4};
 
 use super::{CommandError, Instance, Pose};
-use crate::asset::{Decal, Emitter, Light};
+use crate::asset::{Decal, Emitter, Light, ShaderInstance};
 
 /// A matrix's entries stay below this, which is far past any scene, so that the squares in bounds stay finite.
 const GREATEST_ENTRY: f32 = 1e15;
@@ -47,6 +47,10 @@ pub(crate) fn check_emitter(emitter: &Emitter) -> Result<(), CommandError> {
 
 pub(crate) fn check_decal(decal: &Decal) -> Result<(), CommandError> {
     if decal.is_valid() { Ok(()) } else { Err(CommandError::BadNumber("decal")) }
+}
+
+pub(crate) fn check_effects(effects: &[ShaderInstance]) -> Result<(), CommandError> {
+    if effects.iter().all(|effect| effect.shader().is_effect()) { Ok(()) } else { Err(CommandError::NotAnEffect) }
 }
 
 /// For the instances from `first` on, of `count`.

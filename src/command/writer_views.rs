@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::{
     Answer, CommandError, Hit, IdImage, Image, PixelFormat, Read, Region, Reply, Request, View, Viewport, ViewportId,
-    Writer,
+    Writer, checks::check_effects,
 };
 use crate::asset::Texture;
 
@@ -98,9 +98,7 @@ impl Writer {
     fn checked(&self, view: &View) -> Result<View, CommandError> {
         let scene = self.scenes.get(view.scene.0).ok_or(CommandError::StaleHandle("scene"))?;
         view.mistake().map_or(Ok(()), |what| Err(CommandError::BadNumber(what)))?;
-        if !view.effects.iter().all(|effect| effect.shader().is_effect()) {
-            return Err(CommandError::NotAnEffect);
-        }
+        check_effects(&view.effects)?;
         Ok(View { time: view.time.or(Some(scene.time as f32)), ..view.clone() })
     }
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::Vec4;
 
 use super::{
     ObjectError, ObjectId, Scene,
     object::{Object, Piece},
 };
 use crate::{
-    asset::{AssetError, Content, Decal, Emitter, MAX_PARTICLES, Material, Mesh, MeshPart, Sky, Transform, shapes},
+    asset::{AssetError, Content, Decal, Emitter, MAX_PARTICLES, Material, MeshPart, Sky, Transform},
     command::checks::{check_decal, check_emitter, check_instance_data},
 };
 
@@ -22,8 +22,7 @@ impl Scene {
         material: impl Into<Arc<Material>>,
         transform: Transform,
     ) -> ObjectId {
-        let quad = Mesh::new(shapes::quad(Vec2::ONE)).expect("the shape is valid");
-        let content = Content::Emitter(MeshPart::new(quad, [material.into()]), emitter.into());
+        let content = Content::Emitter(MeshPart::new(Emitter::unit_quad(), [material.into()]), emitter.into());
         self.insert(Object::new(vec![Piece::new(content, None, None)], transform))
     }
 
@@ -78,7 +77,7 @@ impl Scene {
         let environment = sky.as_ref().map(Sky::environment).transpose()?;
         // The host cannot know the sun's handle, so it is still there.
         self.sky.take().into_iter().for_each(|(_, sun)| _ = self.remove(sun));
-        let sun = sky.map(|sky| self.add_light(sky.sun(), Transform::IDENTITY.looking_along(-sky.to_sun())));
+        let sun = sky.map(|sky| self.add_light(sky.sun(), sky.sun_transform()));
         self.sky = environment.zip(sun);
         Ok(())
     }

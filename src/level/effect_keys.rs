@@ -6,15 +6,18 @@ use std::{
     sync::Arc,
 };
 
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::Map as Keys;
 
-use super::{Map, MapError, map::Piece};
+use super::{
+    Map, MapError,
+    map::{Piece, beside_map},
+};
 use crate::{
     asset::{
-        Aabb, ColorSpace, Content, Decal, Emitter, Material, Mesh, MeshPart, ParticleForm, Shader, ShaderInstance, Sky,
-        Texture, shapes,
+        Aabb, ColorSpace, Content, Decal, Emitter, Material, MeshPart, ParticleForm, Shader, ShaderInstance, Sky,
+        Texture,
     },
     class::Value,
     command::{
@@ -106,8 +109,7 @@ fn read_group(
 
 impl<'a> EffectReader<'a> {
     pub fn new(folder: Option<(&'a Path, &'a ImportOptions)>) -> Self {
-        let quad = Mesh::new(shapes::quad(Vec2::ONE)).expect("the shape is valid");
-        let white_quad = MeshPart::new(quad, [Material::unlit(Vec3::ONE).blended(1.0).into()]);
+        let white_quad = MeshPart::new(Emitter::unit_quad(), [Material::unlit(Vec3::ONE).blended(1.0).into()]);
         Self {
             folder,
             shaders: Default::default(),
@@ -131,7 +133,6 @@ impl<'a> EffectReader<'a> {
         read_group(map, place, (keys, "depth_of_field"), &mut post.depth_of_field)?;
         if let Some(what) = View::effects_mistake(fog, post.auto_exposure, post.depth_of_field) {
             map.mistake(place, format_args!("the {what} has a value out of range"))?;
-            (fog, post) = Default::default();
         }
         post.effects = self.read_shaders(map, place, (keys, "effect"), Shader::is_effect)?;
         if let Some(file) = keys.shift_remove("color_grading.file") {
@@ -270,10 +271,7 @@ impl<'a> EffectReader<'a> {
     }
 
     fn locate(&self, name: &str) -> Result<(PathBuf, &'a ImportOptions), String> {
-        let folder = self.folder.filter(|_| !name.is_empty() && !name.contains(['/', '\\', ':']));
-        folder
-            .map(|(folder, options)| (folder.join(name), options))
-            .ok_or_else(|| format!("{name:?} must be a file beside the map"))
+        beside_map(self.folder.filter(|_| !name.is_empty()), name)
     }
 }
 

@@ -5,7 +5,11 @@ use std::{path::Path, sync::Arc};
 use glam::{Affine3A, Vec3};
 use serde_json::Map as Keys;
 
-use super::{Map, MapError, Placement, Sublevel, effect_keys::EffectReader, map::Piece};
+use super::{
+    Map, MapError, Placement, Sublevel,
+    effect_keys::EffectReader,
+    map::{Piece, beside_map},
+};
 use crate::{
     asset::{Aabb, Clip, Light, LightShape, Model, Part, PartKind, Shadow, Transform},
     class::{Unknown, Value, convert},
@@ -173,16 +177,15 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(name) = self.take::<String>(keys, "environment", PLACE)? {
-            match folder
-                .filter(|_| !name.contains(['/', '\\', ':']))
-                .map(|(folder, options)| load_environment_with_warnings(folder.join(&name), options))
-            {
-                Some(Ok((environment, warnings))) => {
+            let loaded = beside_map(folder, &name).and_then(|(file, options)| {
+                load_environment_with_warnings(file, options).map_err(|error| error.to_string())
+            });
+            match loaded {
+                Ok((environment, warnings)) => {
                     self.map.environment = Some(environment);
                     self.map.warnings.extend(warnings.iter().map(|warning| format!("{name}: {warning}")));
                 }
-                Some(Err(error)) => self.map.mistake(PLACE, format_args!("environment: {error}"))?,
-                None => self.map.mistake(PLACE, format_args!("environment: {name:?} must be a file beside the map"))?,
+                Err(why) => self.map.mistake(PLACE, format_args!("environment: {why}"))?,
             }
         }
         let collision = self.take_collision(keys, PLACE)?;

@@ -1,4 +1,7 @@
-use std::sync::Arc;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use glam::Vec3;
 
@@ -6,7 +9,7 @@ use crate::{
     asset::{Content, Decal, Emitter, Environment, Light, Material, Mesh, MeshPart, Model, Sky, Transform, shapes},
     class::Value,
     command::Fog,
-    import::ImportError,
+    import::{ImportError, ImportOptions},
     world::{Collider, PostProcess, Shape},
 };
 
@@ -160,7 +163,7 @@ pub struct Map {
     pub(super) file: String,
     /// Whether its mistakes are only warnings, as in a file that was not made to be a map.
     pub(super) is_lenient: bool,
-    /// Whether it is from a file of a version before those.
+    /// Whether it is from a file before version 2, whose keys with a dot set no effect.
     pub(super) lacks_effect_keys: bool,
     pub(super) settings: Vec<(String, Value)>,
     /// What goes on the actor of the settings.
@@ -199,4 +202,14 @@ impl Map {
         }
         Err(error)
     }
+}
+
+/// The path of a file that a map names, with the options to load it by. It may lie only in the map's own folder.
+pub(super) fn beside_map<'a>(
+    folder: Option<(&Path, &'a ImportOptions)>,
+    name: &str,
+) -> Result<(PathBuf, &'a ImportOptions), String> {
+    let found =
+        folder.filter(|_| !name.contains(['/', '\\', ':'])).map(|(folder, options)| (folder.join(name), options));
+    found.ok_or_else(|| format!("{name:?} must be a file beside the map"))
 }

@@ -1,14 +1,12 @@
 //! The components that change the world's views: [`Fog`], [`Sky`] and [`PostProcess`].
 
-use glam::Affine3A;
-
 use super::{
     ActorId, Camera, Component, ComponentId, PostProcess, RenderState, ThisComponent, Tick, World, WorldWarning,
     scene_link::SkyCache, slots::Flags,
 };
 use crate::{
-    asset::{Sky, Transform},
-    command::{Background, CommandError, Fog, View, Writer},
+    asset::Sky,
+    command::{Background, CommandError, Fog, View, Writer, checks::check_effects},
 };
 
 macro_rules! view_components {
@@ -102,8 +100,8 @@ impl World {
     fn view_component_mistake(&self, component: u32) -> Option<CommandError> {
         let value = self.components[component].value;
         let (fog, post) = (self.classes.get::<Fog>(value), self.classes.get::<PostProcess>(value));
-        if post.is_some_and(|post| !post.effects.iter().all(|effect| effect.shader().is_effect())) {
-            return Some(CommandError::NotAnEffect);
+        if let Some(Err(error)) = post.map(|post| check_effects(&post.effects)) {
+            return Some(error);
         }
         let (exposure, lens) = post.map(|post| (post.auto_exposure, post.depth_of_field)).unwrap_or_default();
         View::effects_mistake(fog.copied(), exposure, lens).map(CommandError::BadNumber)
@@ -117,6 +115,6 @@ impl World {
         let Some(sky) = self.classes.get::<Sky>(slot.value).filter(|_| slot.proxy_kind.is_some()) else {
             return Ok(());
         };
-        writer.set_transform(slot.proxy, Affine3A::from(Transform::IDENTITY.looking_along(-sky.to_sun())))
+        writer.set_transform(slot.proxy, sky.sun_transform())
     }
 }

@@ -12,7 +12,7 @@ use naga::{
 use super::{
     contract::{Declarations, HOOKS, PROVIDED, TYPES},
     param::{Param, ParamType, Scalar},
-    tokens::{Token, rename, tokenize},
+    tokens::{Token, rename},
 };
 
 pub(crate) const MAX_TEXTURES: usize = 5;
@@ -30,8 +30,8 @@ pub(super) struct Inputs {
     pub samplers: Vec<String>,
 }
 
-pub(super) fn check(source: &str, declarations: &Declarations<'_>) -> Result<Inputs, Mistake> {
-    check_hook_names(source, declarations)?;
+pub(super) fn check(source: &str, tokens: &[Token<'_>], declarations: &Declarations<'_>) -> Result<Inputs, Mistake> {
+    check_hook_names(tokens, declarations)?;
     // A syntax error is looked for first: at the end of the text, it would otherwise be found in what follows.
     if let Err(error) = naga::front::wgsl::parse_str(source)
         && !error.message().starts_with("no definition in scope")
@@ -64,8 +64,7 @@ pub(super) fn check(source: &str, declarations: &Declarations<'_>) -> Result<Inp
 }
 
 /// Refuses a function that takes a missing hook's argument, and that nothing calls: it is that hook, misspelt.
-fn check_hook_names(source: &str, declarations: &Declarations<'_>) -> Result<(), Mistake> {
-    let tokens = tokenize(source);
+fn check_hook_names(tokens: &[Token<'_>], declarations: &Declarations<'_>) -> Result<(), Mistake> {
     let is_called =
         |name: &str| tokens.windows(2).filter(|pair| [pair[0].text, pair[1].text] == [name, "("]).count() > 1;
     for (hook, argument) in [("vertex", "Vertex"), ("surface", "Surface")] {

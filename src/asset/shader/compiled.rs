@@ -105,7 +105,7 @@ impl Shader {
         if let Some(extra) = declarations.0.get(MAX_DECLARATIONS) {
             return Err(mistake(Mistake(extra.name.at, format!("the limit is {MAX_DECLARATIONS} declarations"))));
         }
-        let inputs = check(source, &declarations).map_err(mistake)?;
+        let inputs = check(source, &tokens, &declarations).map_err(mistake)?;
         Ok(Arc::new(Self {
             name: name.into(),
             source: source.into(),

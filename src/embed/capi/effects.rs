@@ -1,7 +1,7 @@
 //! The header's functions for particles, decals and the settings that go by name.
 #![allow(clippy::missing_safety_doc, reason = "the header's first lines say what every pointer must be")]
 
-use std::ffi::c_char;
+use std::{ffi::c_char, sync::Arc};
 
 use super::{
     assets::{find_material, mesh_parts},
@@ -9,7 +9,7 @@ use super::{
     types::*,
 };
 use crate::{
-    asset::{Content, Decal, Emitter, MeshPart},
+    asset::{Content, Decal, Emitter, Material, Mesh},
     command::{
         SetByName,
         checks::{check_decal, check_emitter},
@@ -18,8 +18,9 @@ use crate::{
     import::{ImportOptions, load_color_lut},
 };
 
-fn first_mesh(context: &Context, model: ProsceniumModel) -> Outcome<MeshPart> {
-    Ok(mesh_parts(context, model)?.next().ok_or("the model has no mesh")?.clone())
+fn first_mesh_and_material(context: &Context, model: ProsceniumModel) -> Outcome<(Arc<Mesh>, Arc<Material>)> {
+    let part = mesh_parts(context, model)?.next().ok_or("the model has no mesh")?;
+    Ok((part.mesh.clone(), part.materials.first().ok_or("the model has no material")?.clone()))
 }
 
 /// # Safety
@@ -43,11 +44,10 @@ pub extern "C" fn proscenium_add_emitter(
     out: Option<&mut ProsceniumObject>,
 ) -> bool {
     with(renderer, |context| {
-        let (out, part, transform) = (given(out, "out")?, first_mesh(context, model)?, placed(transform)?);
-        let material = part.materials.first().ok_or("the model has no material")?;
-        let object = context.scene.add_emitter(Emitter::default(), material.clone(), transform);
+        let (out, (mesh, material)) = (given(out, "out")?, first_mesh_and_material(context, model)?);
+        let object = context.scene.add_emitter(Emitter::default(), material.clone(), placed(transform)?);
         *out = packed(object.0);
-        Ok(context.scene.set_mesh(object, &part.mesh, material.clone())?)
+        Ok(context.scene.set_mesh(object, &mesh, material)?)
     })
 }
 
@@ -66,8 +66,8 @@ pub extern "C" fn proscenium_add_decal(
     out: Option<&mut ProsceniumObject>,
 ) -> bool {
     with(renderer, |context| {
-        let (out, part) = (given(out, "out")?, first_mesh(context, model)?);
-        let material = context.materials.values(part.materials.first().ok_or("the model has no material")?);
+        let (out, (_, material)) = (given(out, "out")?, first_mesh_and_material(context, model)?);
+        let material = context.materials.values(&material);
         *out = packed(context.scene.add_decal(Decal::from(&material), placed(transform)?).0);
         Ok(())
     })

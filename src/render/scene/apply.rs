@@ -198,14 +198,10 @@ impl Scenes {
             let Some(style) = self.styles[template as usize] else { continue };
             self.update(id, |proxy, scene| {
                 let origin = proxy.origin(scene);
-                let data: Vec<_> = (0..)
-                    .zip(proxy.slots())
-                    .filter_map(|(index, &slot)| Some((index, scene.instance_data(slot)?)))
-                    .collect();
+                let data: Vec<_> = scene.instance_data(proxy.slots()).collect();
                 errors.extend(proxy.restyle(gpu, resources, scene, style).err());
                 proxy.set_origin(scene, origin);
-                data.into_iter()
-                    .for_each(|(index, data): (usize, _)| scene.set_instance_data(proxy.slots()[index], data));
+                data.into_iter().for_each(|(index, data)| scene.set_instance_data(proxy.slots()[index as usize], data));
             });
         }
         self.move_proxies(packet);

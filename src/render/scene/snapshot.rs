@@ -20,10 +20,8 @@ impl Scenes {
         for (id, (scene, proxy)) in proxies {
             let origin = proxy.origin(&self.scenes[scene]);
             packet.origins.extend((!origin.is_zero()).then(|| (id, origin.into())));
-            let data = (0..)
-                .zip(proxy.slots())
-                .filter_map(|(index, &slot)| Some(((id, index), self.scenes[scene].instance_data(slot)?)));
-            packet.instance_data.extend(data);
+            let data = self.scenes[scene].instance_data(proxy.slots());
+            packet.instance_data.extend(data.map(|(index, data)| ((id, index), data)));
             proxy.snapshot(Snapshot {
                 packet: &mut packet,
                 id,

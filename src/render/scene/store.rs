@@ -128,9 +128,12 @@ impl Scene {
         self.instance(Slot(slot)).1.pose().map_or(0, |block| particle_count(&self.poses.cells[block as usize..]))
     }
 
-    /// `None` for zero.
-    pub(super) fn instance_data(&self, slot: Slot) -> Option<Vec4> {
-        self.pages[slot.split().0].data.get(slot.split().1).copied().filter(|&data| data != Vec4::ZERO)
+    /// The data of a proxy's instances where it is not zero, each with its index among these slots.
+    pub(super) fn instance_data(&self, slots: &[Slot]) -> impl Iterator<Item = (u32, Vec4)> {
+        (0..).zip(slots).filter_map(|(index, slot)| {
+            let (page, place) = slot.split();
+            self.pages[page].data.get(place).filter(|&&data| data != Vec4::ZERO).map(|&data| (index, data))
+        })
     }
 
     pub(super) fn set_instance_data(&mut self, slot: Slot, value: Vec4) {

@@ -1,10 +1,8 @@
 use std::sync::Arc;
 
-use glam::Vec2;
-
 use super::{Appearance, Changes, Materials};
 use crate::{
-    asset::{Emitter, MAX_PARTICLES, Mesh, shapes},
+    asset::{Emitter, MAX_PARTICLES, Mesh},
     command::{CommandError, ProxyId, Writer},
 };
 
@@ -21,7 +19,7 @@ pub struct Particles {
 impl Particles {
     /// Each particle is a unit quad of this material.
     pub fn new(emitter: Emitter, material: impl Into<Materials>) -> Self {
-        Self::of_mesh(emitter, &Mesh::new(shapes::quad(Vec2::ONE)).expect("the shape is valid"), material)
+        Self::of_mesh(emitter, &Emitter::unit_quad(), material)
     }
 
     /// Each particle is this mesh, with one material or one for each section.
