@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
-use super::{Clip, Control, Light, Material, Mesh, Projection, Skeleton, Skin};
+use super::{Clip, Control, Light, Material, Mesh, Projection, Robot, Skeleton, Skin};
 
 /// A mesh as a model uses it.
 #[derive(Clone, Debug)]
@@ -78,7 +78,7 @@ pub struct ModelScene {
     pub parts: Vec<Part>,
 }
 
-/// Nodes, what stands at them, and the clips that move them: the contents of a glTF file.
+/// Nodes, what stands at them, and the clips that move them: the contents of a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Model {
@@ -94,6 +94,10 @@ pub struct Model {
     pub cameras: Vec<(String, Projection)>,
     /// The names of its other sets of materials.
     pub variants: Vec<String>,
+    /// Which way is up in its coordinates: +Y for glTF, and +Z for most CAD parts, scans and robots.
+    pub up: Vec3,
+    /// Its joints, if it is a robot.
+    pub robot: Option<Arc<Robot>>,
     pub(crate) controls: Vec<Control>,
 }
 
@@ -108,6 +112,8 @@ impl Model {
             clips: Vec::new(),
             cameras: Vec::new(),
             variants: Vec::new(),
+            up: Vec3::Y,
+            robot: None,
             controls: Vec::new(),
         }
     }

@@ -34,7 +34,7 @@ pub(crate) fn folded(name: &str) -> String {
     name.to_lowercase().nfc().collect()
 }
 
-fn real(path: &Path) -> PathBuf {
+pub(super) fn real(path: &Path) -> PathBuf {
     Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
@@ -62,6 +62,15 @@ impl Files {
             most_bytes: options.limits.file_bytes,
             named: Mutex::default(),
         }
+    }
+
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// For URIs that are relative to another folder, with another root.
+    pub fn moved(&self, folder: &Path, root: Option<&Path>) -> Self {
+        Self { folder: real(folder), root: root.map(real), most_bytes: self.most_bytes, named: Mutex::default() }
     }
 
     pub fn named(&self) -> Vec<PathBuf> {

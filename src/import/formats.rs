@@ -46,6 +46,12 @@ const FORMATS: &[Format] = {
     ]
 };
 
+/// Whether a file is no model at all, whatever its name says.
+pub(super) fn is_stand_in(bytes: &[u8]) -> bool {
+    let starts: [&[u8]; 5] = [b"version https://git-lfs", b"PK\x03\x04", b"\x1f\x8b\x08", b"<!DOCTYPE html", b"<html"];
+    bytes.is_empty() || starts.iter().any(|start| bytes.trim_ascii_start().starts_with(start))
+}
+
 /// Containers, which say less than the name of a file does.
 const WRAPPERS: [(&[u8], &str); 3] = [
     (b"PK\x03\x04", "it is a ZIP archive: unpack it first"),

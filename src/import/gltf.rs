@@ -89,7 +89,7 @@ pub struct Import {
 
 /// What a map is made from, beside the model.
 #[cfg(feature = "gameplay")]
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Extras {
     pub of_scene: serde_json::Value,
     pub of_nodes: Vec<serde_json::Value>,
@@ -101,13 +101,9 @@ pub(crate) struct Extras {
 
 /// Loads a glTF 2.0 file, as text or binary, whatever its name ends in.
 pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
-    load_counting(path.as_ref(), options, &Progress::default())
-}
-
-pub(super) fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
-    let _span = tracing::info_span!("load_gltf").entered();
+    let path = path.as_ref();
     files::read_whole(path, options.limits.file_bytes)
-        .and_then(|bytes| import(&bytes, path, &files::Files::beside(path, options), options, progress))
+        .and_then(|bytes| import(&bytes, path, &files::Files::beside(path, options), options, &Progress::default()))
         .map_err(|fault| fault.in_file(path))
 }
 
@@ -118,13 +114,14 @@ pub fn load_gltf_bytes(name: &str, bytes: &[u8], options: &ImportOptions) -> Res
         .map_err(|fault| fault.in_file(name.as_ref()))
 }
 
-fn import(
+pub(super) fn import(
     bytes: &[u8],
     name: &Path,
     files: &files::Files,
     options: &ImportOptions,
     progress: &Progress,
 ) -> Result<Import> {
+    let _span = tracing::info_span!("load_gltf").entered();
     let limits = &options.limits;
     limits::check("bytes", bytes.len() as u64, limits.file_bytes)?;
     let Parsed { json, binary, mut warnings } = container::parse(bytes, name, limits)?;

@@ -2,9 +2,9 @@
 
 use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 
-use super::{Import, ImportError, ImportOptions, gltf::load_counting, progress::Progress};
+use super::{Import, ImportError, ImportOptions, model::load_counting, progress::Progress};
 
-/// A glTF file that is loading on a thread of its own. Dropping it lets the load run out unseen.
+/// A model that is loading on a thread of its own. Dropping it lets the load run out unseen.
 #[derive(Debug)]
 pub struct Loading {
     progress: Arc<Progress>,
@@ -12,7 +12,7 @@ pub struct Loading {
 }
 
 impl Loading {
-    /// Starts [`load_gltf`](super::load_gltf), and returns at once.
+    /// Starts [`load_model`](super::load_model), and returns at once.
     pub fn start(path: impl Into<PathBuf>, options: &ImportOptions) -> Self {
         let (file, options, progress) = (path.into(), options.clone(), Arc::<Progress>::default());
         let (path, counted) = (file.clone(), progress.clone());

@@ -1,4 +1,4 @@
-//! glTF and Radiance files into assets. Loading needs no GPU, and can run on any thread.
+//! Models and pictures into assets. Loading needs no GPU, and can run on any thread.
 
 mod accessor;
 mod animation;
@@ -13,6 +13,7 @@ mod formats;
 mod geometry;
 mod gltf;
 mod images;
+mod interchange;
 mod json;
 mod lenient;
 mod limits;
@@ -25,6 +26,7 @@ mod mend;
 mod mesh;
 mod meshopt;
 mod metadata;
+mod model;
 mod near_json;
 mod options;
 mod origin;
@@ -42,4 +44,5 @@ pub use gltf::{Contents, Import, load_gltf, load_gltf_bytes};
 pub use limits::ImportLimits;
 pub use loading::Loading;
 pub use look_files::{load_color_lut, load_shader, load_texture};
+pub use model::load_model;
 pub use options::ImportOptions;

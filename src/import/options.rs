@@ -18,10 +18,22 @@ pub struct ImportOptions {
     /// Whether a model whose nodes stand more than 10 km out is moved to the origin, in double precision, unless
     /// it also has a mesh there. [`Import::origin`](super::Import::origin) then says where it was.
     pub recenters: bool,
+    /// The folder of each package that a robot names in `package://` paths. They may be read wherever they are.
+    pub packages: Vec<(String, PathBuf)>,
+    /// Whether a robot may also read the folder above its own, and the packages that are found in the folders above it, even
+    /// if they are outside the root. Leave it off for files from strangers.
+    pub finds_packages: bool,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { root: None, lods: true, limits: ImportLimits::default(), recenters: false }
+        Self {
+            root: None,
+            lods: true,
+            limits: ImportLimits::default(),
+            recenters: false,
+            packages: Vec::new(),
+            finds_packages: false,
+        }
     }
 }

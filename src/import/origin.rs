@@ -6,7 +6,7 @@ use super::json;
 use crate::asset::{MeshPart, Skeleton};
 
 /// From this many metres on, single precision steps by a millimetre or more.
-const FAR: f64 = 1e4;
+pub(super) const FAR: f64 = 1e4;
 
 pub(super) struct Site {
     /// The middle of the model's meshes, in whole metres.

@@ -110,11 +110,14 @@ fn light_field(path: &str) -> Option<fn(&mut Light) -> &mut [f32]> {
 }
 
 fn lens_field(path: &str) -> Option<fn(&mut Projection) -> &mut [f32]> {
-    use Projection::{Orthographic, Perspective};
+    use Projection::{Orthographic, Perspective, Pinhole};
     Some(match path.rsplit('/').next()? {
-        "yfov" | "ymag" => |(Perspective { vertical_fov: size, .. } | Orthographic { height: size, .. })| numbers(size),
-        "znear" => |(Perspective { near, .. } | Orthographic { near, .. })| numbers(near),
-        "zfar" => |(Perspective { far, .. } | Orthographic { far, .. })| numbers(far),
+        "yfov" | "ymag" => |lens| match lens {
+            Perspective { vertical_fov: size, .. } | Orthographic { height: size, .. } => numbers(size),
+            Pinhole { .. } => &mut [],
+        },
+        "znear" => |(Perspective { near, .. } | Orthographic { near, .. } | Pinhole { near, .. })| numbers(near),
+        "zfar" => |(Perspective { far, .. } | Orthographic { far, .. } | Pinhole { far, .. })| numbers(far),
         // A lens's width follows from the view.
         "xmag" | "aspectRatio" => |_| &mut [],
         _ => return None,

@@ -1,4 +1,4 @@
-//! Public glTF files. These tests need `PROSCENIUM_CORPUS` to name a folder that has them under `models/`, so they are
+//! Public files. These tests need `PROSCENIUM_CORPUS` to name a folder that has `models/` and `formats/`, so they are
 //! ignored unless they are asked for. `scripts/test` asks for them when it is set.
 
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use proscenium::{
     asset::{Environment, Projection, Transform},
     command::Background,
     embed::Orbit,
+    glam::DVec3,
     import::{ImportError, ImportOptions, load_gltf},
 };
 
@@ -60,6 +61,26 @@ fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
         drawn += 1;
     }
     assert!(drawn > 0 && drawn + 2 >= files.len(), "{drawn} of {}", files.len());
+}
+
+#[test]
+#[ignore = "needs PROSCENIUM_CORPUS"]
+fn parts_scans_and_robots_have_their_known_bounds_and_triangles() {
+    let folder = models().with_file_name("formats");
+    let facts: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("facts.json")).unwrap()).unwrap();
+    let is_supported = |name: &str| !(name.ends_with(".las") || name.ends_with(".laz"));
+    let files: Vec<_> = facts.as_object().unwrap().iter().filter(|(name, _)| is_supported(name)).collect();
+    assert!(!files.is_empty());
+    for (name, facts) in files {
+        let said = succeeded(program(&folder).args(["inspect", name, "--json"]).output().unwrap());
+        let report: serde_json::Value = serde_json::from_str(&said).unwrap();
+        let corner = |of: &serde_json::Value| DVec3::from_array([0, 1, 2].map(|axis| of[axis].as_f64().unwrap()));
+        let tolerance = corner(&facts["min"]).distance(corner(&facts["max"])) * 1e-4;
+        for end in ["min", "max"] {
+            assert!(corner(&report["bounds"][end]).abs_diff_eq(corner(&facts[end]), tolerance), "{name}: {said}");
+        }
+        assert!(facts.get("triangles").is_none_or(|count| *count == report["triangles"]), "{name}: {said}");
+    }
 }
 
 #[cfg(target_os = "linux")]

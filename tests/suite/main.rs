@@ -21,6 +21,7 @@ mod embedding;
 mod examples;
 mod extensions;
 mod faults;
+mod formats;
 mod frames;
 mod game;
 mod gltf_file;

@@ -1,0 +1,22 @@
+//! The formats of CAD parts, scans and robots: STL, OBJ, PLY, COLLADA and URDF.
+
+mod collada;
+mod collada_materials;
+mod collada_meshes;
+mod faces;
+mod format;
+mod mtl;
+mod obj;
+mod packages;
+mod ply;
+mod ply_table;
+mod reader;
+mod shapes;
+mod stl;
+mod urdf;
+mod urdf_joints;
+mod whole;
+mod xml;
+
+pub(super) use format::Format;
+pub(super) use whole::import;

@@ -1,0 +1,26 @@
+//! Loading a model of any format.
+
+use std::path::Path;
+
+use super::{
+    Import, ImportError, ImportOptions,
+    files::{Files, read_whole},
+    gltf,
+    interchange::{self, Format},
+    progress::Progress,
+};
+
+/// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file. Coordinates stay as the file has them: see
+/// [`Model::up`](crate::asset::Model::up).
+pub fn load_model(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
+    load_counting(path.as_ref(), options, &Progress::default())
+}
+
+pub(super) fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
+    let files = Files::beside(path, options);
+    let import = read_whole(path, options.limits.file_bytes).and_then(|bytes| match Format::of(path, &bytes)? {
+        Some(format) => interchange::import(format, &bytes, path, &files, options),
+        None => gltf::import(&bytes, path, &files, options, progress),
+    });
+    import.map_err(|fault| fault.in_file(path))
+}
