@@ -8,8 +8,10 @@ const FOG_ASYMMETRY: f32 = 0.7;
 fn fog_along(direction: vec3<f32>, distance: f32, end: vec3<f32>) -> vec4<f32> {
     let fog = view.fog;
     let span = max(distance - fog.start, 0.0);
+    let rise = in_environment(direction).y * span;
+    let height = in_environment(end).y;
     // The logarithms of the density at both ends. `mean` is the mean of their exponential along the ray.
-    let logs = min(fog.log_density - fog.falloff * vec2(end.y - direction.y * span, end.y), vec2(30.0));
+    let logs = min(fog.log_density - fog.falloff * vec2(height - rise, height), vec2(30.0));
     let gap = logs.x - logs.y;
     let mean = select((exp(logs.x) - exp(logs.y)) / gap, exp(logs.x), abs(gap) < 1e-3);
     let opacity = 1.0 - exp(-min(mean * span, 50.0));

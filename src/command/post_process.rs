@@ -12,7 +12,7 @@ pub struct Fog {
     pub density: f32,
     /// The distance from the camera at which it begins, in metres.
     pub start: f32,
-    /// The Y at which it has that density.
+    /// The height at which it has that density. Up is +Y, turned by the view's `environment_rotation`.
     pub height: f32,
     /// It thins by a factor of e over this many metres up. With infinity it is even.
     pub thickness: f32,
