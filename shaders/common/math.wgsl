@@ -37,3 +37,7 @@ fn equirect_uv(direction: vec3<f32>) -> vec2<f32> {
 fn linear_from_srgb(color: vec3<f32>) -> vec3<f32> {
     return select(pow((max(color, vec3(0.0)) + 0.055) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
 }
+
+fn srgb_from_linear(color: vec3<f32>) -> vec3<f32> {
+    return select(1.055 * pow(max(color, vec3(1e-10)), vec3(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3(0.0031308));
+}

@@ -35,7 +35,7 @@ struct View {
     forward: vec3<f32>,
     // 1 for a perspective lens, 0 for an orthographic one.
     perspective: f32,
-    // With `forward`, these two reach the corners of the view.
+    // With `center`, these two reach the corners of the view.
     right: vec3<f32>,
     environment_scale: f32,
     up: vec3<f32>,
@@ -46,7 +46,7 @@ struct View {
     backdrop: vec4<f32>,
     // A quaternion.
     environment_from_world: vec4<f32>,
-    // Of the target, in its own pixels, and how many of those make one of the picture's.
+    // Of the target or its tile, in its own pixels, and how many of those make one of the picture's.
     size: vec2<f32>,
     supersampling: f32,
     // 1 if the background is transparent.
@@ -59,6 +59,18 @@ struct View {
     sun_direction: vec3<f32>,
     time: f32,
     sun_illuminance: vec3<f32>,
+    // The row of the target that the picture starts at. Sensors share a target, each with a tile below the last.
+    top: f32,
+    // The ray through the middle of the picture, to a depth of 1. It is `forward`, unless the lens is off centre.
+    center: vec3<f32>,
+    // For flow: what the sensor's last read was drawn with.
+    seconds_since_last_read: f32,
+    previous_clip_from_relative: mat4x4<f32>,
+    // The way to a sensor's sun and its illuminance, if it has no other light.
+    to_only_light: vec3<f32>,
+    // A lidar sees through what is nearer.
+    least_range: f32,
+    only_light: vec3<f32>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

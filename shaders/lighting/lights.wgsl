@@ -3,6 +3,8 @@
 override SHADOWS: bool = false;
 override LOCAL_SHADOWS: bool = false;
 override USER_LIGHTING: bool = false;
+// Whether the view's `only_light` takes the place of the lists.
+override ONLY_SUN: bool = false;
 
 // Twin of `GpuLight` in `scene/lights.rs`.
 struct Light {
@@ -105,9 +107,20 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
     return sum;
 }
 
+fn punctual_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
+    if !ONLY_SUN {
+        return directional_light(surface, lobes) + local_light(surface, lobes, pixel);
+    }
+    var shadow = 1.0;
+    if SHADOWS {
+        shadow = directional_shadow(0u, surface.position, surface.geometric_normal, view.to_only_light);
+    }
+    return lit_by(surface, lobes, view.to_only_light, view.only_light, shadow);
+}
+
 fn radiance(surface: Surface, pixel: vec2<f32>) -> Leaving {
     let lobes = lobes_of(surface);
-    let punctual = directional_light(surface, lobes) + local_light(surface, lobes, pixel);
+    let punctual = punctual_light(surface, lobes, pixel);
     let emitted = surface.emissive * (1.0 - lobes.clearcoat_albedo);
     let indirect = indirect_light(surface, lobes, pixel);
     return Leaving(punctual + indirect.light + emitted, indirect.background);

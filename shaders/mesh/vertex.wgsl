@@ -49,6 +49,8 @@ struct Attributes {
 }
 
 var<private> attributes: Attributes;
+// How far back from the view's time a user's shader is to place the vertex.
+var<private> seconds_ago: f32;
 
 // The vertex, posed and in relative space.
 fn place(instance: Instance, in: ShapeInput, tangent: vec4<f32>) -> Vertex {

@@ -27,15 +27,8 @@ struct GeneralVaryings {
     @location(7) @interpolate(flat) id: u32,
 }
 
-@vertex
-fn general_vertex(
-    drawn: InstanceInput,
-    in: ShapeInput,
-    detail: DetailInput,
-    @builtin(instance_index) instance_index: u32,
-) -> GeneralVaryings {
-    var instance = instance_of(drawn);
-    let slot = slot_of(drawn);
+fn general_varyings(drawn: Instance, slot: u32, in: ShapeInput, detail: DetailInput, instance_index: u32) -> GeneralVaryings {
+    var instance = drawn;
     let expanded = expand_instance(instance, slot, in, instance_index);
     instance.world_from_mesh = expanded.world_from_mesh;
     var tint = instance.tint;
@@ -51,6 +44,16 @@ fn general_vertex(
     let position = vec4(vertex.position, mean_scale(instance.world_from_mesh));
     return GeneralVaryings(clip, position, vertex.normal, attributes.color, vertex.tangent, vec4(attributes.uv, detail.uvs.zw),
         attributes.custom, expanded.data, instance.tint.x);
+}
+
+@vertex
+fn general_vertex(
+    drawn: InstanceInput,
+    in: ShapeInput,
+    detail: DetailInput,
+    @builtin(instance_index) instance_index: u32,
+) -> GeneralVaryings {
+    return general_varyings(instance_of(drawn), slot_of(drawn), in, detail, instance_index);
 }
 
 fn general_surface(in: GeneralVaryings, is_front: bool) -> Surface {

@@ -14,7 +14,7 @@ fn load(pixel: vec2<f32>) -> vec4<f32> {
 
 fn position_at(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
     let at = (floor(pixel) + 0.5) / vec2<f32>(textureDimensions(source)) * 2.0 - 1.0;
-    return view.forward * depth + (view.right * at.x - view.up * at.y) * select(1.0, depth, view.perspective > 0.0);
+    return view.center * depth + (view.right * at.x - view.up * at.y) * select(1.0, depth, view.perspective > 0.0);
 }
 
 // The cosine, from the eye's direction, of the highest thing along one way from a pixel.

@@ -22,7 +22,7 @@ struct Varyings {
 fn fullscreen_vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let corner = fullscreen_corner(index);
     let across = view.right * corner.x + view.up * corner.y;
-    return Varyings(vec4(corner, 0.0, 1.0), view.forward + across * view.perspective, across * (1.0 - view.perspective));
+    return Varyings(vec4(corner, 0.0, 1.0), view.center + across * view.perspective, across * (1.0 - view.perspective));
 }
 
 // The disc is at least a pixel wide, and keeps its illuminance.

@@ -27,17 +27,17 @@ fn lifted_depth(position: vec3<f32>, w: f32) -> f32 {
 }
 
 fn pixel_of(clip: vec4<f32>) -> vec2<f32> {
-    return (clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * view.size;
+    return (clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * view.size + vec2(0.0, view.top);
 }
 
-@vertex
-fn stroke_vertex(drawn: InstanceInput, in: ShapeInput) -> StrokeVaryings {
-    let instance = instance_of(drawn);
+fn stroke_varyings(instance: Instance, in: ShapeInput) -> StrokeVaryings {
     let start = instance.world_from_mesh[3] - view.eye;
     let along = instance.world_from_mesh[0];
-    // An end that is nearer than the near plane moves along the line to a little past it.
+    // An end that is nearer than the near plane moves along the line to a little past it. Without perspective, that
+    // little would be a hundredth of the whole range.
     let whole = mat2x4(project(start), project(start + along));
-    let room = vec2(whole[0].w - whole[0].z * 1.01, whole[1].w - whole[1].z * 1.01);
+    let margin = select(1.0, 1.01, view.perspective > 0.0);
+    let room = vec2(whole[0].w - whole[0].z * margin, whole[1].w - whole[1].z * margin);
     let shares = select(vec2(0.0, 1.0), vec2(room.x / (room.x - room.y)), room < vec2(0.0));
     let ends = vec4(pixel_of(project(start + along * shares.x)), pixel_of(project(start + along * shares.y)));
 
@@ -51,6 +51,11 @@ fn stroke_vertex(drawn: InstanceInput, in: ShapeInput) -> StrokeVaryings {
     return StrokeVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), ends, instance.tint, dot(own, view.forward));
 }
 
+@vertex
+fn stroke_vertex(drawn: InstanceInput, in: ShapeInput) -> StrokeVaryings {
+    return stroke_varyings(instance_of(drawn), in);
+}
+
 fn is_outside_stroke(in: StrokeVaryings) -> bool {
     let span = in.ends.zw - in.ends.xy;
     let offset = in.clip.xy - in.ends.xy;
@@ -59,14 +64,18 @@ fn is_outside_stroke(in: StrokeVaryings) -> bool {
     return (along <= 0.0 || along >= 1.0) && length(offset - span * saturate(along)) > stroke_radius();
 }
 
-@fragment
-fn stroke_fragment(in: StrokeVaryings) -> @location(0) vec4<f32> {
+fn stroke_color(in: StrokeVaryings) -> vec4<f32> {
     if is_outside_stroke(in) {
         discard;
     }
     let color = material.base_color * unpack_tint(in.tint);
     let alpha = select(1.0, saturate(color.a), BLENDED);
     return blend_source(color.rgb, 1.0, alpha, vec4(0.0));
+}
+
+@fragment
+fn stroke_fragment(in: StrokeVaryings) -> @location(0) vec4<f32> {
+    return stroke_color(in);
 }
 
 // Its vertices are dropped in those passes, but the pipeline must still fit their target.

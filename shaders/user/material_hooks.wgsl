@@ -10,7 +10,7 @@ fn apply_vertex_hook(vertex: Vertex, world_from_mesh: mat4x3<f32>) -> Vertex {
     hook_params = material.params;
     let m = world_from_mesh;
     let world_from_model = mat4x4(vec4(m[0], 0.0), vec4(m[1], 0.0), vec4(m[2], 0.0), vec4(m[3] + view_origin(), 1.0));
-    var v = HookVertex(vertex.position, vertex.normal, attributes.uv, attributes.color, vec4(0.0), view.time,
+    var v = HookVertex(vertex.position, vertex.normal, attributes.uv, attributes.color, vec4(0.0), view.time - seconds_ago,
         attributes.instance_data, world_from_model);
     hook_vertex(&v);
     attributes = Attributes(v.uv, v.color, v.custom, attributes.instance_data);
@@ -21,7 +21,7 @@ fn apply_surface_hook(base: Surface, pixel: vec2<f32>) -> Surface {
     hook_params = material.params;
     unhooked_occlusion = base.occlusion;
     let seen = seen_by_camera(base.position);
-    let screen_uv = select(seen.xy, pixel / view.size, view.camera.is_this_pass > 0.0);
+    let screen_uv = select(seen.xy, (pixel - vec2(0.0, view.top)) / view.size, view.camera.is_this_pass > 0.0);
     var s = HookSurface(base.color, base.metallic, base.roughness, base.normal, base.emissive, base.occlusion,
         base.position + view.eye + view_origin(), to_camera(base.position), attributes.uv, attributes.color,
         attributes.custom, view.time, attributes.instance_data, base.is_front, screen_uv, seen.z);

@@ -62,6 +62,7 @@ pub use mesh::Mesh;
 pub(crate) use mesh_bounds::MeshBounds;
 pub use mesh_data::{Influences, Lod, MeshData, MorphTarget, Section, Topology};
 pub use model::{MeshPart, Model, ModelScene, Part, PartKind};
+pub(crate) use projection::ImagePlane;
 pub use projection::Projection;
 pub use robot::{Mimic, Robot, RobotJoint};
 pub(crate) use shader::{MAX_PARAM_BYTES, MAX_SHADER_TEXTURES, Uses};

@@ -79,4 +79,10 @@ pub(super) enum Command {
         proxy: ProxyId,
         count: u32,
     },
+    Partition {
+        proxy: ProxyId,
+        partition: u32,
+    },
+    Label(ProxyId, Label),
+    ReadSensors(View, Arc<SensorRead>),
 }

@@ -26,7 +26,7 @@ pub(super) struct Playback {
     due: Vec<(ViewportId, View)>,
     /// The current packet's window view and reads, besides its picture.
     window: Option<View>,
-    reads: Vec<(View, Option<Region>)>,
+    reads: Vec<(View, Subject)>,
 }
 
 fn own<Id: Copy + Eq + Hash>(ids: &FxHashMap<Id, Id>, recorded: Id) -> Result<Id> {
@@ -46,11 +46,17 @@ impl Playback {
             self.viewports.get(&id).map_or(Ok(()), |own| writer.draw_to(own, &view))?;
         }
         self.window.take().map_or(Ok(()), |view| writer.draw(&view))?;
-        for (view, ids) in self.reads.drain(..) {
-            match ids {
-                None => writer.read_pixels(&view).map(drop),
-                Some(region) if region.size == view.size => writer.read_ids(&view, region.has_see_through).map(drop),
-                Some(region) => writer.pick(&view, region.origin, region.has_see_through).map(drop),
+        for (view, subject) in self.reads.drain(..) {
+            match subject {
+                Subject::Pixels => writer.read_pixels(&view).map(drop),
+                Subject::Ids(region) if region.size == view.size => {
+                    writer.read_ids(&view, region.has_see_through).map(drop)
+                }
+                Subject::Ids(region) => writer.pick(&view, region.origin, region.has_see_through).map(drop),
+                Subject::Sensors(read) => match &read.lidar {
+                    Some(lidar) => writer.scan(&view, lidar, &read.sensors, read.outputs).map(drop),
+                    None => writer.read_cameras(&view, &read.sensors, read.outputs).map(drop),
+                },
             }?;
         }
         Ok(())
@@ -97,6 +103,10 @@ impl Playback {
             Command::Move(proxy, to) => self.update(proxy, |own| writer.set_transform(own, to))?,
             Command::Origin(proxy, origin) => self.update(proxy, |own| writer.set_origin(own, origin))?,
             Command::Layers(proxy, layers) => self.update(proxy, |own| writer.set_layers(own, layers))?,
+            Command::Partition { proxy, partition } => {
+                self.update(proxy, |own| writer.set_partition(own, partition))?
+            }
+            Command::Label(proxy, label) => self.update(proxy, |own| writer.set_label(own, label))?,
             Command::Tint(proxy, tint) => self.update(proxy, |own| writer.set_tint(own, tint.into()))?,
             Command::Light(proxy, light) => self.update(proxy, |own| writer.set_light(own, &light))?,
             Command::Pose { proxy, joints, morph_weights } => {
@@ -131,7 +141,10 @@ impl Playback {
                 self.due.push((id, self.own_view(view)?));
             }
             Command::Draw(view) => self.window = Some(self.own_view(view)?),
-            Command::Read(view, ids) => self.reads.push((self.own_view(view)?, ids)),
+            Command::Read(view, ids) => {
+                self.reads.push((self.own_view(view)?, ids.map_or(Subject::Pixels, Subject::Ids)))
+            }
+            Command::ReadSensors(view, read) => self.reads.push((self.own_view(view)?, Subject::Sensors(read))),
             Command::Show(_) => {}
             Command::ReleaseMesh(id) => self.meshes.remove(&id).map_or(Ok(()), |own| writer.release_mesh(own))?,
             Command::ReleaseMaterial(id) => {

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     asset::Material,
-    command::{AssetUpdate, FramePacket, Template},
+    command::{AssetUpdate, FramePacket, Read, Subject, Template, View},
 };
 
 /// A disk that falls this many packets behind holds the frames back.
@@ -64,6 +64,13 @@ fn put<Row>(out: &mut Encoder, rows: impl IntoIterator<Item = Row>, command: imp
     rows.into_iter().for_each(|row| write_command(&command(row), out));
 }
 
+fn first_camera(Read { view, subject, .. }: &Read) -> Option<View> {
+    let Subject::Sensors(read) = subject else { return None };
+    let sensor = read.sensors.first().filter(|_| read.lidar.is_none())?;
+    let (origin, world_from_view) = (sensor.position, glam::Affine3A::from_quat(sensor.rotation));
+    Some(View { origin, world_from_view, projection: sensor.projection, partition: sensor.partition, ..view.clone() })
+}
+
 fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     // Every field is named, so a new column does not compile until it is recorded.
     let FramePacket {
@@ -79,6 +86,8 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         transforms,
         origins,
         layers,
+        partitions,
+        labels,
         tints,
         lights,
         poses,
@@ -140,6 +149,8 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     put(out, transforms, |&(proxy, transform)| Command::Move(proxy, transform));
     put(out, origins, |&(proxy, origin)| Command::Origin(proxy, origin));
     put(out, layers, |&(proxy, layers)| Command::Layers(proxy, layers));
+    put(out, partitions, |&(proxy, partition)| Command::Partition { proxy, partition });
+    put(out, labels, |&(proxy, label)| Command::Label(proxy, label));
     put(out, tints, |&(proxy, tint)| Command::Tint(proxy, tint));
     put(out, lights, |&(proxy, light)| Command::Light(proxy, light));
     put(out, poses, |(proxy, update)| {
@@ -161,13 +172,19 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     put(out, texture_sources, |(texture, viewport)| Command::TextureSource(texture.clone(), *viewport));
     put(out, closed_viewports, |&viewport| Command::CloseViewport(viewport));
     put(out, draws, |(viewport, view)| Command::DrawTo(*viewport, view.clone()));
-    // A frame's picture is the last one that was read, or else the window's, or else the last viewport's.
-    let shown_read = reads.iter().rfind(|read| read.ids.is_none());
+    // A frame's picture is the last one that was read, or else the window's, or else the last viewport's, or else a
+    // sensor's.
+    let shown_read = reads.iter().rfind(|read| matches!(read.subject, Subject::Pixels));
     put(out, view.iter().filter(|_| shown_read.is_some()), |view| Command::Draw(view.clone()));
     let other_reads = reads.iter().filter(|&read| shown_read.is_none_or(|shown| !std::ptr::eq(shown, read)));
-    put(out, other_reads, |read| Command::Read(read.view.clone(), read.ids));
+    put(out, other_reads, |Read { view, subject, .. }| match subject {
+        Subject::Pixels => Command::Read(view.clone(), None),
+        Subject::Ids(region) => Command::Read(view.clone(), Some(*region)),
+        Subject::Sensors(read) => Command::ReadSensors(view.clone(), read.clone()),
+    });
     let shown = shown_read.map(|read| &read.view).or(view.as_ref()).or(draws.last().map(|(_, view)| view));
-    let shown = shown.filter(|view| view.size.min_element() > 0);
+    let first_camera = reads.iter().rev().find_map(first_camera);
+    let shown = shown.or(first_camera.as_ref()).filter(|view| view.size.min_element() > 0);
     put(out, shown, |view| Command::Show(view.clone()));
 
     put(out, released_meshes, |&mesh| Command::ReleaseMesh(mesh));

@@ -1,8 +1,10 @@
-//! Setting fields by name, from plain numbers: what maps and the C API have in common. `docs/effects.md` lists the names.
+//! Setting fields by name, from plain numbers: what maps and other languages have in common.
 
-use glam::{Vec3, Vec4};
+use std::ops::Range;
 
-use super::{AutoExposure, DepthOfField, Fog};
+use glam::{Quat, Vec3, Vec4};
+
+use super::{AutoExposure, Background, CommandError, DepthOfField, Fog, ToneMapping, View};
 use crate::asset::{AlphaMode, Decal, Emitter, EmitterShape, Material, ParticleForm, Sky};
 
 trait FromNumbers: Sized {
@@ -39,6 +41,7 @@ from_numbers! {
     bool, "0 or 1": &[number] => whole::<u8>(number).filter(|&bit| bit < 2).map(|bit| bit == 1);
     Option<bool>, "0 or 1": numbers => bool::from_numbers(numbers).map(Some);
     i8, "a whole number from -128 to 127": &[number] => whole(number);
+    u8, "a whole number from 0 to 255": &[number] => whole(number);
     i32, "a whole number": &[number] => whole(number);
     u32, "a whole number from 0 on": &[number] => whole(number);
     [u32; 2], "two whole numbers": &[first, second] => Some([whole(first)?, whole(second)?]);
@@ -46,6 +49,15 @@ from_numbers! {
     // Editors store a colour with its alpha.
     Vec3, "three numbers": numbers @ ([_, _, _] | [_, _, _, _]) => Some(Vec3::from_slice(&floats(numbers)));
     Vec4, "four numbers": numbers @ [_, _, _, _] => Some(Vec4::from_slice(&floats(numbers)));
+    Quat, "a quaternion's X, Y, Z and W": numbers => Vec4::from_numbers(numbers)?.try_normalize().map(Quat::from_vec4);
+    Option<Range<f32>>, "two numbers, or none": numbers @ ([] | [_, _]) =>
+        Some(<[f32; 2]>::from_numbers(numbers).map(|[start, end]| start..end));
+    ToneMapping, "neutral (0), aces (1), agx (2) or none (3)": &[number] =>
+        [Self::Neutral, Self::Aces, Self::Agx, Self::None].get(whole::<usize>(number)?).copied();
+    Background, "a colour, transparent (0) or environment (1)": numbers => match *numbers {
+        [choice] => [Self::Transparent, Self::Environment].get(whole::<usize>(choice)?).copied(),
+        _ => Vec3::from_numbers(numbers).filter(|color| color.is_finite()).map(Self::Color),
+    };
     Vec<f32>, "a list of numbers": numbers => Some(floats(numbers));
     Vec<Vec4>, "four numbers for each colour": numbers =>
         numbers.len().is_multiple_of(4).then(|| floats(numbers).chunks(4).map(Vec4::from_slice).collect());
@@ -55,23 +67,34 @@ from_numbers! {
         [Self::Opaque, Self::Mask(0.5), Self::Blend, Self::Add, Self::Multiply].get(whole::<usize>(number)?).copied();
 }
 
-fn parse<T: FromNumbers>(numbers: &[f64]) -> Result<T, String> {
-    T::from_numbers(numbers).ok_or_else(|| format!("it takes {}, and not {numbers:?}", T::EXPECTED))
+/// Why a setting was refused. It does not repeat the setting's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingError(String);
+
+fn parse<T: FromNumbers>(numbers: &[f64]) -> Result<T, SettingError> {
+    let value = T::from_numbers(numbers).filter(|_| !numbers.iter().any(|number| number.is_nan()));
+    value.ok_or_else(|| SettingError(format!("it takes {}, and not {numbers:?}", T::EXPECTED)))
 }
 
-pub(crate) trait SetByName {
-    /// The error does not repeat the name. The value's range is left to the usual checks.
-    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), String>;
+/// Settings that can be changed by name, for a file format or another language. `docs/effects.md` lists the names.
+pub trait SetByName {
+    /// A view refuses a value that is out of range here. For the others, the writer does.
+    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), SettingError>;
+}
+
+fn unknown(known: &[&str]) -> SettingError {
+    SettingError(format!("there is no such setting; there are {}", known.join(", ")))
 }
 
 /// Each entry is a name, then the field that it sets if that has another, and a constructor for the field's value.
 macro_rules! set_by_name {
     ($($type:ty { $($name:ident $(=> $($field:ident).+ $(as $wrap:path)?)?),* $(,)? })*) => {$(
         impl SetByName for $type {
-            fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), String> {
+            fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), SettingError> {
                 match name {
                     $(stringify!($name) => set_by_name!(@set self, numbers, $name $(=> $($field).+ $(as $wrap)?)?),)*
-                    _ => return Err(format!("there is no such setting; there are {}", [$(stringify!($name)),*].join(", "))),
+                    _ => return Err(unknown(&[$(stringify!($name)),*])),
                 }
                 Ok(())
             }
@@ -92,7 +115,10 @@ set_by_name! {
     Decal { color, color_strength, roughness, metallic, emissive, max_angle, order }
     Material {
         alpha_mode, unlit, double_sided, takes_decals, max_displacement, depth_test => depth.test,
-        depth_write => depth.write, depth_bias => depth.bias, depth_fade => depth.fade,
+        depth_write => depth.write, depth_bias => depth.bias, depth_fade => depth.fade, base_color, metallic, roughness,
+        emissive, alpha_cutoff => alpha_mode as AlphaMode::Mask, normal_scale, ior, specular => specular.strength,
+        transmission => transmission.strength, thickness => transmission.thickness, clearcoat => clearcoat.strength,
+        clearcoat_roughness => clearcoat.roughness, sheen_color => sheen.color, sheen_roughness => sheen.roughness,
     }
     Fog { color, density, start, height, thickness, sun_glow }
     Sky { sun_direction, illuminance, haze, ground_color }
@@ -102,11 +128,34 @@ set_by_name! {
 
 /// Any setting turns it on, from its defaults. `on` does only that, or turns it off.
 impl<T: SetByName + Default> SetByName for Option<T> {
-    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), String> {
+    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), SettingError> {
         if name != "on" {
             return self.get_or_insert_default().set_by_name(name, numbers);
         }
         *self = parse::<bool>(numbers)?.then(|| self.take().unwrap_or_default());
+        Ok(())
+    }
+}
+
+impl SetByName for View {
+    fn set_by_name(&mut self, name: &str, numbers: &[f64]) -> Result<(), SettingError> {
+        let mut view = self.clone();
+        macro_rules! set {
+            ($($field:ident),*; $($group:ident),*) => {
+                match name.split_once('.').unwrap_or((name, "")) {
+                    $((stringify!($field), "") => view.$field = parse(numbers)?,)*
+                    $((stringify!($group), field) => view.$group.set_by_name(field, numbers)?,)*
+                    _ => return Err(unknown(&[$(stringify!($field),)* $(concat!(stringify!($group), ".*")),*])),
+                }
+            };
+        }
+        set!(
+            exposure, tone_mapping, background, ambient, environment_rotation, layers, partition, msaa, supersampling,
+            shadows, shadow_range, shadow_detail, ambient_occlusion, bloom, refraction_layers, lod_scale;
+            fog, auto_exposure, depth_of_field
+        );
+        view.mistake().map_or(Ok(()), |what| Err(SettingError(CommandError::BadNumber(what).to_string())))?;
+        *self = view;
         Ok(())
     }
 }

@@ -27,6 +27,8 @@ pub enum CommandError {
     NoSuchInstance { index: usize, count: usize },
     #[error("one of the view's effects is a shader with no `effect` function")]
     NotAnEffect,
+    #[error("{0}")]
+    BadSensor(&'static str),
 }
 
 /// Something that the render thread had to skip or reduce. The scene stays usable.
@@ -73,4 +75,6 @@ pub enum SceneError {
     ShaderRefused { shader: String, why: String },
     #[error("decals have {textures} different textures, and only {limit} fit: the rest are drawn without")]
     TooManyDecalTextures { textures: usize, limit: usize },
+    #[error("the device has no compute shaders: there are no boxes")]
+    NoBoxes,
 }

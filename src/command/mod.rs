@@ -5,19 +5,21 @@
 //! Nothing else crosses.
 
 mod asset_update;
-#[cfg(any(feature = "capi", feature = "gameplay"))]
 mod by_name;
 pub(crate) mod checks;
+mod distortion;
 mod error;
 mod feedback;
 mod handle;
 mod hit;
+mod lidar;
 mod overlay;
 mod overlay_lines;
 mod packet;
 mod post_process;
 mod proxy;
 mod request;
+mod sensor;
 mod spawn_history;
 mod view;
 mod viewport;
@@ -25,11 +27,12 @@ mod writer;
 mod writer_assets;
 mod writer_effects;
 mod writer_proxies;
+mod writer_sensors;
 mod writer_views;
 
 pub(crate) use asset_update::{AssetUpdate, Overwritten, TextureRegion, VertexUpdate};
-#[cfg(any(feature = "capi", feature = "gameplay"))]
-pub(crate) use by_name::SetByName;
+pub use by_name::{SetByName, SettingError};
+pub use distortion::Distortion;
 pub use error::{CommandError, SceneError};
 pub(crate) use feedback::Feedback;
 pub use feedback::{Fence, FrameStats, GpuStats, Image};
@@ -37,6 +40,7 @@ pub(crate) use handle::{Handle, HandleTable, ViewportId};
 pub use handle::{MaterialId, MeshId, ProxyId, SceneId};
 pub(crate) use hit::Region;
 pub use hit::{Hit, IdImage};
+pub use lidar::Lidar;
 pub(crate) use overlay::Picture;
 #[cfg(feature = "capture")]
 pub(crate) use overlay::Sheet;
@@ -44,9 +48,11 @@ pub use overlay::{Overlay, OverlayVertex};
 pub(crate) use packet::{DecalAdd, FramePacket, LightAdd, PrimitiveAdd, Template};
 pub use post_process::{AutoExposure, DepthOfField, Fog};
 pub(crate) use proxy::is_valid_origin;
-pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind};
+pub use proxy::{DrawOptions, Instance, Label, Pose, Primitive, ProxyKind};
 pub use request::Request;
-pub(crate) use request::{Answer, Read, Reply};
+pub(crate) use request::{Answer, Read, Reply, Subject};
+pub(crate) use sensor::SensorRead;
+pub use sensor::{ObjectBox, Outputs, Sensor, SensorImages};
 pub(crate) use spawn_history::{Place, Run, SpawnHistory};
 pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, View};
 pub use viewport::{PixelFormat, Viewport};

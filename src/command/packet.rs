@@ -4,8 +4,8 @@ use glam::{Affine3, DVec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    AssetUpdate, DrawOptions, Feedback, Instance, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind, Read,
-    SceneId, SpawnHistory, View, ViewportId,
+    AssetUpdate, DrawOptions, Feedback, Instance, Label, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind,
+    Read, SceneId, SpawnHistory, Subject, View, ViewportId,
 };
 use crate::asset::{Decal, Emitter, Light, MAX_PARTICLES, Material, Mesh, Texture};
 
@@ -111,6 +111,8 @@ packet! {
     transforms: (ProxyId, Affine3),
     origins: (ProxyId, DVec3),
     layers: (ProxyId, u8),
+    partitions: (ProxyId, u32),
+    labels: (ProxyId, Label),
     tints: (ProxyId, [f32; 4]),
     lights: (ProxyId, Light),
     poses: (ProxyId, PoseUpdate),
@@ -148,7 +150,7 @@ impl FramePacket {
     pub fn must_be_complete(&self) -> bool {
         let mut views = self.view.iter().chain(self.draws.iter().map(|(_, view)| view));
         self.waits_for_device
-            || self.reads.iter().any(|read| read.ids.is_none())
+            || self.reads.iter().any(|read| !matches!(read.subject, Subject::Ids(_)))
             || views.any(|view| view.accumulation.is_some())
     }
 
@@ -220,6 +222,8 @@ impl FramePacket {
             transforms: _,
             origins: _,
             layers: _,
+            partitions: _,
+            labels: _,
             tints: _,
             lights: _,
             poses: _,
@@ -261,6 +265,8 @@ impl FramePacket {
         keep_latest(&mut self.tints, is_alive);
         keep_latest(&mut self.restyles, is_alive);
         keep_latest(&mut self.layers, is_alive);
+        keep_latest(&mut self.partitions, is_alive);
+        keep_latest(&mut self.labels, is_alive);
         keep_latest(&mut self.lights, is_alive);
         keep_latest(&mut self.poses, is_alive);
         keep_latest(&mut self.instances, |(proxy, _)| is_alive(proxy));

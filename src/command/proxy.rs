@@ -77,6 +77,16 @@ impl Default for DrawOptions {
     }
 }
 
+/// What a [sensor](super::Sensor) reports of a proxy. Both numbers are yours to choose, and are 0 at first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Label {
+    /// Proxies with the same id are one object.
+    pub id: u32,
+    /// The kind of object.
+    pub class: u32,
+}
+
 /// A mesh, its materials and how it is drawn: what a proxy is made from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Primitive {

@@ -176,6 +176,8 @@ pub struct View {
     pub effects: Vec<ShaderInstance>,
     /// Applied after tone mapping, to the background too.
     pub color_grading: Option<Arc<ColorLut>>,
+    /// The [partition](super::Writer::set_partition) that it shows besides 0.
+    pub partition: u32,
 }
 
 impl View {
@@ -216,6 +218,7 @@ impl View {
             depth_of_field: None,
             effects: Vec::new(),
             color_grading: None,
+            partition: 0,
         }
     }
 
@@ -224,24 +227,28 @@ impl View {
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
         let camera = Transform::from(self.world_from_view);
         let seen = camera.rotation.inverse() * (point - camera.translation);
-        let pixel = Vec2::new(seen.x, -seen.y) / self.pixel_size(-seen.z) + self.size.as_vec2() / 2.0;
+        let (pixel_size, axis) = self.pixel_grid(-seen.z);
+        let pixel = Vec2::new(seen.x, -seen.y) / pixel_size + axis;
         (-seen.z >= self.projection.near_and_far().0).then_some(pixel)
     }
 
     /// The point of the world that is seen at a place in the picture, at this distance along the camera's axis.
     pub fn unproject(&self, pixel: Vec2, depth: f32) -> Vec3 {
-        let (camera, across) =
-            (Transform::from(self.world_from_view), (pixel - self.size.as_vec2() / 2.0) * self.pixel_size(depth));
+        let (camera, (pixel_size, axis)) = (Transform::from(self.world_from_view), self.pixel_grid(depth));
+        let across = (pixel - axis) * pixel_size;
         camera.translation + camera.rotation * Vec3::new(across.x, -across.y, -depth)
     }
 
-    /// In metres.
-    fn pixel_size(&self, depth: f32) -> f32 {
+    /// A pixel's size in metres at this depth, and where the camera's axis is in the picture.
+    fn pixel_grid(&self, depth: f32) -> (Vec2, Vec2) {
         let height = match self.projection {
             Projection::Perspective { vertical_fov, .. } => 2.0 * (vertical_fov / 2.0).tan() * depth,
             Projection::Orthographic { height, .. } => height,
+            Projection::Pinhole { focal_length, principal_point, .. } => {
+                return (depth / focal_length, principal_point + 0.5);
+            }
         };
-        height / self.size.y as f32
+        (Vec2::splat(height / self.size.y as f32), self.size.as_vec2() / 2.0)
     }
 
     /// The most that it may multiply light by, which decides how far a light without a range counts.

@@ -3,7 +3,8 @@
 use glam::{Affine3, Affine3A, DVec3, Vec4};
 
 use super::{
-    CommandError, Instance, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template, Writer,
+    CommandError, Instance, Label, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template,
+    Writer,
     checks::{check_instances, check_light, check_pose, check_tint, check_transform},
     is_valid_origin,
     writer::ProxyFacts,
@@ -120,6 +121,21 @@ impl Writer {
         every(moves.iter().map(|&(proxy, transform)| self.set_transform(proxy, transform)))
     }
 
+    /// The same for matrices that are packed already, as they are made: the quickest way to move many.
+    #[inline]
+    pub fn set_packed_transforms(
+        &mut self,
+        moves: impl IntoIterator<Item = (ProxyId, Affine3)>,
+    ) -> Result<(), CommandError> {
+        let mut outcome = Ok(());
+        for (proxy, transform) in moves {
+            if let Err(error) = self.facts(proxy).map(drop).and_then(|()| self.move_live_proxy(proxy, transform)) {
+                outcome = outcome.and(Err(error));
+            }
+        }
+        outcome
+    }
+
     /// Sets the point of the world, in double precision, that a proxy's transform is measured from. The default is zero.
     ///
     /// With a [view's origin](super::View::origin) nearby, the proxy is drawn as exactly as at the world's zero. Each
@@ -143,6 +159,22 @@ impl Writer {
     pub fn set_layers(&mut self, proxy: ProxyId, layers: u8) -> Result<(), CommandError> {
         self.mesh_facts(proxy)?;
         self.packet.layers.push((proxy, layers));
+        Ok(())
+    }
+
+    /// Moves a proxy of any kind to a partition of its scene. The default is 0, which every view shows. Any other is shown
+    /// only by [its own views](super::View::partition), and costs the others nothing: so one scene can hold thousands of
+    /// copies of a robot's world, all in the same place. Its meshes are culled one by one, on the CPU.
+    pub fn set_partition(&mut self, proxy: ProxyId, partition: u32) -> Result<(), CommandError> {
+        self.facts(proxy)?;
+        self.packet.partitions.push((proxy, partition));
+        Ok(())
+    }
+
+    /// Sets what sensors report of a mesh proxy, and of all its instances.
+    pub fn set_label(&mut self, proxy: ProxyId, label: Label) -> Result<(), CommandError> {
+        self.mesh_facts(proxy)?;
+        self.packet.labels.push((proxy, label));
         Ok(())
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::{
-    Answer, CommandError, Hit, IdImage, Image, PixelFormat, Read, Region, Reply, Request, View, Viewport, ViewportId,
-    Writer, checks::check_effects,
+    Answer, CommandError, Hit, IdImage, Image, PixelFormat, Read, Region, Reply, Request, Subject, View, Viewport,
+    ViewportId, Writer, checks::check_effects,
 };
 use crate::asset::Texture;
 
@@ -55,13 +55,17 @@ impl Writer {
 
     /// Asks for a view's picture as it is in this frame.
     pub fn read_pixels(&mut self, view: &View) -> Result<Request<Image>, CommandError> {
-        self.read(view, None, Reply::Pixels)
+        self.read(view, Subject::Pixels, Reply::Pixels)
     }
 
     /// Asks what each pixel of a view shows in this frame, and at what depth. With `see_through`, blended and
     /// transmissive things count; without, what is behind them does.
     pub fn read_ids(&mut self, view: &View, see_through: bool) -> Result<Request<IdImage>, CommandError> {
-        self.read(view, Some(Region { origin: UVec2::ZERO, size: view.size, has_see_through: see_through }), Reply::Ids)
+        self.read(
+            view,
+            Subject::Ids(Region { origin: UVec2::ZERO, size: view.size, has_see_through: see_through }),
+            Reply::Ids,
+        )
     }
 
     /// The same for one pixel, counted from the top left. Only what lies along its ray is drawn.
@@ -73,25 +77,25 @@ impl Writer {
     ) -> Result<Request<Option<Hit>>, CommandError> {
         self.read(
             view,
-            Some(Region { origin: pixel.into(), size: UVec2::ONE, has_see_through: see_through }),
+            Subject::Ids(Region { origin: pixel.into(), size: UVec2::ONE, has_see_through: see_through }),
             Reply::Pick,
         )
     }
 
-    fn read<T>(
+    pub(super) fn read<T>(
         &mut self,
         view: &View,
-        ids: Option<Region>,
+        subject: Subject,
         reply: fn(Request<T>) -> Reply,
     ) -> Result<Request<T>, CommandError> {
         let ((width, height), limit) = (view.size.into(), self.texture_size);
         if view.size.min_element() == 0 || view.size.max_element() > limit {
             return Err(CommandError::ReadSize { width, height, limit });
         }
-        let (view, [theirs, ours]) = (self.checked(view)?, Request::pair());
+        let (view, [theirs, ours]) = (self.checked(view)?, Request::pair(self.frame()));
         self.reads += 1;
         self.replies.insert(self.reads, reply(ours));
-        self.packet.reads.push(Read { number: self.reads, view, ids });
+        self.packet.reads.push(Read { number: self.reads, view, subject });
         Ok(theirs)
     }
 

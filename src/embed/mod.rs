@@ -11,6 +11,7 @@ mod object;
 mod orbit;
 #[cfg(feature = "egui")]
 mod panel;
+mod posing;
 #[cfg(feature = "import")]
 mod save;
 mod scene;

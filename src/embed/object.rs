@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::ObjectId;
 use crate::{
     animation::{Animator, Change, Controls},
-    asset::{Aabb, Content, MeshPart, Model, Transform},
-    command::{CommandError, Instance, Pose, Primitive, ProxyId, SceneId, Writer},
+    asset::{Aabb, Content, MeshPart, Model, Robot, Transform},
+    command::{CommandError, Instance, Label, Pose, Primitive, ProxyId, SceneId, Writer},
 };
 
 /// A mesh, light, camera, emitter or decal of an object. It has at most one proxy.
@@ -37,11 +37,16 @@ pub(super) struct Object {
     pub origin: DVec3,
     pub tint: Vec4,
     pub layers: u8,
+    pub label: Label,
+    pub partition: u32,
     pub pieces: Vec<Piece>,
     /// For its first instances, and those of them that have not been sent.
     pub data: Vec<Vec4>,
     pub edited_data: Range<usize>,
     pub animator: Option<Animator>,
+    pub robot: Option<Arc<Robot>>,
+    /// Whether its animator has worked out a pose that has not been sent.
+    pub is_posed: bool,
     controls: Option<Controls>,
     /// Of a trail: its last point, and the index of its next segment.
     pub trail: Option<(Vec3, usize)>,
@@ -49,6 +54,8 @@ pub(super) struct Object {
     /// The transform, tint and layers that its proxies have.
     sent: Option<(Transform, Vec4, u8)>,
     sent_origin: DVec3,
+    sent_label: Label,
+    sent_partition: u32,
 }
 
 /// What an object's changes are written with.
@@ -104,15 +111,21 @@ impl Object {
             origin: DVec3::ZERO,
             tint: Vec4::ONE,
             layers: 1,
+            label: Label::default(),
+            partition: 0,
             pieces,
             data: Vec::new(),
             edited_data: 0..0,
             animator: None,
+            robot: None,
+            is_posed: false,
             controls: None,
             trail: None,
             is_listed: false,
             sent: None,
             sent_origin: DVec3::ZERO,
+            sent_label: Label::default(),
+            sent_partition: 0,
         }
     }
 
@@ -127,6 +140,7 @@ impl Object {
         });
         Self {
             animator: Some(Animator::new(&model.skeleton)),
+            robot: model.robot.clone(),
             controls: Controls::of(model),
             ..Self::new(pieces.collect(), transform)
         }
@@ -162,7 +176,7 @@ impl Object {
 
     /// Sends all that has changed. A piece that is refused is skipped, and the first refusal returned.
     pub fn send(&mut self, id: ObjectId, context: &mut SendContext<'_>) -> Result<(), CommandError> {
-        let is_posed = self.animator.as_mut().is_some_and(Animator::update);
+        let is_posed = self.animator.as_mut().is_some_and(Animator::update) | std::mem::take(&mut self.is_posed);
         if let (Some(controls), Some(animator)) = (&mut self.controls, &self.animator) {
             // No clip animates the width of a stroke, so the writer refuses none.
             let update_material = |material: &_, values| _ = context.writer.update_material(material, values);
@@ -193,6 +207,7 @@ impl Object {
             sent = sent.and(self.send_piece(index, id, context, changes));
         }
         (self.sent_origin, self.edited_data) = (self.origin, 0..0);
+        (self.sent_label, self.sent_partition) = (self.label, self.partition);
         sent
     }
 
@@ -256,9 +271,15 @@ impl Object {
         if self.origin != if is_new { DVec3::ZERO } else { self.sent_origin } {
             writer.set_origin(proxy, self.origin)?;
         }
+        if self.partition != if is_new { 0 } else { self.sent_partition } {
+            writer.set_partition(proxy, self.partition)?;
+        }
         // A place can still be refused, as the product of its parts. That must not cost the changes after it.
         let moved = if is_moved && !is_new { writer.set_transform(proxy, place) } else { Ok(()) };
         let Some(part) = piece.content.mesh() else { return moved };
+        if self.label != if is_new { Label::default() } else { self.sent_label } {
+            writer.set_label(proxy, self.label)?;
+        }
         if is_tinted && !is_new {
             writer.set_tint(proxy, self.tint)?;
         }

@@ -51,6 +51,9 @@ impl Orbit {
                 near: -100.0 * reach,
                 far: 100.0 * reach,
             },
+            Projection::Pinhole { focal_length, principal_point, .. } => {
+                Projection::Pinhole { focal_length, principal_point, near: reach / 100.0, far: f32::INFINITY }
+            }
         };
     }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{Affine3, Affine3A, DVec3, UVec2, Vec4};
+use glam::{Affine3, DVec3, UVec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -11,7 +11,7 @@ use crate::{
     animation::Animator,
     asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
     command::{
-        AssetUpdate, Background, CommandError, HandleTable, Instance, Outline, ProxyId, SceneId, View, Writer,
+        AssetUpdate, Background, CommandError, HandleTable, Instance, Label, Outline, ProxyId, SceneId, View, Writer,
         checks::{check_instances, check_light, check_tint, check_transform},
         is_valid_origin,
     },
@@ -30,6 +30,8 @@ pub enum ObjectError {
     UnknownNode { name: String, known: Vec<String> },
     #[error("the origin is not finite, or is more than 1e9 m out")]
     BadOrigin,
+    #[error("{given} values were given, and the robot has {joints} free joints")]
+    JointCount { given: usize, joints: usize },
 }
 
 /// Objects that are placed, posed and tinted, for a host that has no use for actors.
@@ -53,7 +55,7 @@ pub enum ObjectError {
 #[derive(Debug)]
 pub struct Scene {
     id: SceneId,
-    objects: HandleTable<Object>,
+    pub(super) objects: HandleTable<Object>,
     /// Changed, or playing.
     listed: Vec<ObjectId>,
     removed: Vec<ProxyId>,
@@ -165,6 +167,16 @@ impl Scene {
         self.edit(object).map(|object| object.layers = layers)
     }
 
+    /// Sets what [sensors](Writer::read_cameras) report of all an object's meshes.
+    pub fn set_label(&mut self, object: ObjectId, label: Label) -> Result<(), ObjectError> {
+        self.edit(object).map(|object| object.label = label)
+    }
+
+    /// Moves an object of any kind to a [partition](Writer::set_partition).
+    pub fn set_partition(&mut self, object: ObjectId, partition: u32) -> Result<(), ObjectError> {
+        self.edit(object).map(|object| object.partition = partition)
+    }
+
     /// Replaces the mesh and material of what [`add_mesh`](Self::add_mesh), [`add_instances`](Self::add_instances) or
     /// [`add_emitter`](Self::add_emitter) added. Only assets that the renderer does not hold yet are uploaded.
     pub fn set_mesh(
@@ -197,38 +209,6 @@ impl Scene {
             object.edited_data.end = object.edited_data.end.min(object.data.len());
             (piece.edited, piece.instances, object.trail) = (0..instances.len(), Some(instances), None);
         })
-    }
-
-    /// A model's animator, to play its clips.
-    pub fn animator(&mut self, object: ObjectId) -> Result<&mut Animator, ObjectError> {
-        self.edit(object)?.animator.as_mut().ok_or(ObjectError::WrongKind("a model"))
-    }
-
-    /// A model's first node of this name.
-    pub fn joint(&self, object: ObjectId, name: &str) -> Result<Joint, ObjectError> {
-        let animator = self.objects.get(object.0).ok_or(ObjectError::Gone)?.animator.as_ref();
-        let skeleton = animator.ok_or(ObjectError::WrongKind("a model"))?.skeleton();
-        let known =
-            || skeleton.nodes().iter().map(|node| node.name.clone()).filter(|name| !name.is_empty()).take(64).collect();
-        let node = skeleton.find(name).ok_or_else(|| ObjectError::UnknownNode { name: name.into(), known: known() })?;
-        Ok(Joint { object, node, rest: skeleton.nodes()[node].rest })
-    }
-
-    /// Holds a joint at this place in its parent, whatever the clips say.
-    pub fn pose(&mut self, joint: Joint, transform: Transform) -> Result<(), ObjectError> {
-        self.animator(joint.object)?;
-        if !self.accepts(check_place(transform).map_err(|_| CommandError::BadNumber("pose"))) {
-            return Ok(());
-        }
-        self.animator(joint.object)?.pose_node(joint.node, Some(transform)).map_err(|_| ObjectError::Gone)
-    }
-
-    /// Where a joint is in the world, as of the last update.
-    pub fn world_from_joint(&self, joint: Joint) -> Result<Affine3A, ObjectError> {
-        let place = |object: &Object| {
-            Some(object.place_from(DVec3::ZERO) * object.animator.as_ref()?.model_from_node(joint.node)?)
-        };
-        self.objects.get(joint.object.0).and_then(place).ok_or(ObjectError::Gone)
     }
 
     /// A way to move and pose objects from other threads.
@@ -334,7 +314,7 @@ impl Scene {
     }
 
     /// Returns whether a value has passed its check. If not, the next update reports that.
-    fn accepts(&mut self, check: Result<(), CommandError>) -> bool {
+    pub(super) fn accepts(&mut self, check: Result<(), CommandError>) -> bool {
         self.refusal = self.refusal.and(check);
         check.is_ok()
     }
@@ -361,7 +341,7 @@ impl Scene {
     }
 }
 
-fn check_place(transform: Transform) -> Result<(), CommandError> {
+pub(super) fn check_place(transform: Transform) -> Result<(), CommandError> {
     check_transform(&transform.to_packed_affine())
 }
 

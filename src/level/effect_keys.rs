@@ -100,7 +100,8 @@ fn read_group(
     // The others would turn it on again.
     fields.sort_by_key(|(field, _)| field == "on");
     for (field, value) in fields {
-        if let Err(why) = numbers_of(&field, &value).and_then(|numbers| settings.set_by_name(&field, &numbers)) {
+        let set = |numbers: Vec<f64>| settings.set_by_name(&field, &numbers).map_err(|why| why.to_string());
+        if let Err(why) = numbers_of(&field, &value).and_then(set) {
             map.mistake(place, format_args!("{group}.{field}: {why}"))?;
         }
     }

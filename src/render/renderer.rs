@@ -214,19 +214,38 @@ impl Renderer {
 
     /// Ends the frame, and waits for a request's answer. It must be this renderer's, and not taken yet.
     pub fn wait_for<T>(&mut self, request: Request<T>) -> Result<T, RenderError> {
-        let frame = self.writer.frame();
         self.flush()?;
         loop {
             // Whichever thread polled the device last may still be calling back.
             match request.take() {
                 Some(answer) => return Ok(answer),
                 None if self.recovery.awaits_device => return Err(RenderError::DeviceLost),
-                None if self.recovery.refused_in >= frame => return Err(RenderError::OutOfMemory),
+                None if self.readings.is_empty() && self.recovery.refused_in >= request.frame() => {
+                    return Err(RenderError::OutOfMemory);
+                }
                 None if self.readings.is_empty() => return Err(CommandError::StaleHandle("request").into()),
                 None if is_lost(self.device()) => self.note_fault(Fault::Lost),
                 None => {}
             }
             self.poll()?;
+        }
+    }
+
+    /// Waits for the answer to a request of a frame that has ended, and for no later frame. So a frame can be drawn while the
+    /// one before is collected. For any other request, it is [`wait_for`](Self::wait_for).
+    pub fn collect<T>(&mut self, request: Request<T>) -> Result<T, RenderError> {
+        loop {
+            self.poll()?;
+            if let Some(answer) = request.take() {
+                return Ok(answer);
+            }
+            if !self.readings.is_empty() && !is_lost(self.device()) {
+                poll(self.device(), wgpu::PollType::wait_indefinitely()).unwrap_or_else(|fault| self.note_fault(fault));
+            } else if self.stats.frame < self.sent() {
+                self.receive_through(self.stats.frame + 1, None)?;
+            } else {
+                return self.wait_for(request);
+            }
         }
     }
 

@@ -157,6 +157,9 @@ fn running_out_of_device_memory_is_an_error_that_leaves_the_scene_usable() {
     huge.size = (8192, 8192).into();
     assert!(matches!(rig.renderer.read_pixels(&huge), Err(RenderError::OutOfMemory)));
     assert!(rig.renderer.take_errors().contains(&SceneError::OutOfMemory("a frame")));
+    let request = rig.writer().read_pixels(&huge).unwrap();
+    rig.renderer.end_frame().unwrap();
+    assert!(matches!(rig.renderer.collect(request), Err(RenderError::OutOfMemory)));
     assert!(rig.picture() == before);
     rig.writer().remove(proxy).unwrap();
     assert!(rig.picture() != before);

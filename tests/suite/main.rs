@@ -43,6 +43,7 @@ mod picking;
 mod proxies;
 mod random_scenes;
 mod rules;
+mod sensors;
 mod shading;
 mod shadows;
 mod stored_files;

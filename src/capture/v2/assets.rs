@@ -81,7 +81,10 @@ struct TextureData {
 
 enums! {
     LightShape { 0 Point, 1 Spot { inner_angle, outer_angle }, 2 Directional }
-    Projection { 0 Perspective { vertical_fov, near, far }, 1 Orthographic { height, near, far } }
+    Projection {
+        0 Perspective { vertical_fov, near, far }, 1 Orthographic { height, near, far },
+        2 Pinhole { focal_length, principal_point, near, far },
+    }
     Topology { 0 Triangles, 1 Lines, 2 Points }
     Filter { 0 Nearest, 1 Linear }
     Wrap { 0 Repeat, 1 Mirror, 2 Clamp }

@@ -13,6 +13,7 @@ use crate::{
 records! {
     Handle { index, generation }
     Instance { transform, tint }
+    Label { id, class }
 }
 
 structs! {
@@ -72,5 +73,8 @@ enums! {
         34 Emitter(proxy, emitter),
         35 SpawnHistory(proxy, history),
         36 Burst { proxy, count },
+        37 Partition { proxy, partition },
+        38 Label(proxy, label),
+        39 ReadSensors(view, read),
     }
 }

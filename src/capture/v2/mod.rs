@@ -8,6 +8,7 @@ mod codec;
 mod assets;
 mod commands;
 mod effects;
+mod sensors;
 mod views;
 
 pub(super) use codec::Encoder;

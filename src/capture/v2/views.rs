@@ -31,7 +31,7 @@ structs! {
         20 refraction_layers = 1, 21 accumulation = None, 22 shadow_range = None, 23 shadow_detail = 1.0,
         24 lod_scale = 1.0, 25 occlusion_culling = false, 26 debug = None, 27 culled_from = None,
         28 origin = DVec3::ZERO, 29 time = Some(0.0), 30 fog = None, 31 auto_exposure = None, 32 depth_of_field = None,
-        33 effects = vec![], 34 color_grading = None,
+        33 effects = vec![], 34 color_grading = None, 35 partition = 0,
     }
 }
 

@@ -8,17 +8,19 @@ use crate::{
     render::{
         Culling,
         gpu::{Gpu, GpuBuffer},
-        scene::{Batches, CHUNK, DrawCommand, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
-        shading::{DepthKey, StreamedInstance, SurfaceKey},
+        scene::{Batches, CHUNK, DrawCommand, InstanceInfo, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
+        shading::{DepthKey, SensedInstance, StreamedInstance, SurfaceKey},
     },
 };
 
-/// Streamed, this many take 64 MiB, of the 256 that every device allows a buffer.
-const BUFFER_INSTANCES: usize = 1 << 20;
+/// For a sensor, this many take 128 MiB, of the 256 that every device allows a buffer.
+pub(super) const BUFFER_INSTANCES: usize = 1 << 20;
 
 /// A command with its instances, which are a range of the culler's buffers.
 #[derive(Clone)]
 pub struct DirectDraw {
+    /// Which of the pass's cameras it is for.
+    pub tile: u32,
     pub page: usize,
     pub command: DrawCommand,
     pub instances: Range<u32>,
@@ -65,6 +67,15 @@ struct Blended {
     command: DrawCommand,
 }
 
+/// What [`CpuCuller::cull_triangles`] has kept.
+#[derive(Default)]
+pub struct CulledTriangles {
+    /// Spare, for splitting the solid ones.
+    pub(super) draws: Vec<DirectDraw>,
+    pub(super) indices: Vec<u32>,
+    pub buffer: Option<GpuBuffer>,
+}
+
 /// Culls whatever the GPU does not. Its lists keep their memory from pass to pass.
 #[derive(Default)]
 pub struct CpuCuller {
@@ -79,8 +90,14 @@ pub struct CpuCuller {
     /// Each with its page in the upper bits.
     pub slots: Vec<u32>,
     streamed: Vec<StreamedInstance>,
+    /// For a sensor: one for each of `slots`, and where each tile's end.
+    pub sensed: Vec<SensedInstance>,
+    pub(super) tile_ends: Vec<usize>,
+    /// Of each that passed: its list, its distance and its slot.
+    pub(super) sort_keys: Vec<u128>,
+    pub triangles: CulledTriangles,
     /// The lists and slots that passed in the layer at hand.
-    passed: Vec<(u32, u32)>,
+    pub(super) passed: Vec<(u32, u32)>,
     /// Each list's range of `slots`; all empty between layers.
     lists: Vec<Range<u32>>,
     filled_lists: Vec<u32>,
@@ -94,18 +111,20 @@ impl CpuCuller {
         self.slots.clear();
         (self.considered, self.drawn) = (0, 0);
         for (page_index, page) in scene.pages.iter().enumerate() {
-            let [solid, blended] = &page.layers;
-            if gpu.caps.culling != Culling::Gpu {
-                self.test(page, solid, &scene.batches, view);
-                self.gather_solid(page_index, page, solid);
+            for (layer, is_blended) in page.layers.iter().zip([false, true]) {
+                self.passed.clear();
+                if is_blended || gpu.caps.culling != Culling::Gpu {
+                    self.test_cells(page, layer, &scene.batches, view);
+                }
+                self.test_partition(page, &scene.batches, view, |info| info.is_blended() == is_blended);
+                self.drawn += self.passed.len() as u64;
+                self.gather_solid(page_index, page, layer);
             }
-            self.test(page, blended, &scene.batches, view);
-            self.gather_solid(page_index, page, blended);
             if !view.is_shadow {
                 self.gather_blended(page_index, page, &scene.batches, view);
             }
         }
-        self.sort_blended();
+        self.sort_blended(0);
         self.upload(gpu, scene, view, false);
     }
 
@@ -126,11 +145,11 @@ impl CpuCuller {
             match only {
                 Some(slots) => {
                     let own = slots.iter().filter(|&&slot| slot as usize / PAGE_SLOTS == index);
-                    own.for_each(|&slot| {
-                        pass(&mut self.passed, page, &scene.batches, view, slot % PAGE_SLOTS as u32, false)
-                    });
+                    own.map(|slot| slot % PAGE_SLOTS as u32)
+                        .filter(|&slot| view.shows_partition_of(page, slot as usize))
+                        .for_each(|slot| pass(&mut self.passed, page, &scene.batches, view, slot, false));
                 }
-                None => page.layers.iter().for_each(|layer| self.test_more(page, layer, &scene.batches, view)),
+                None => self.test_page(page, &scene.batches, view),
             }
             self.passed.sort_unstable();
             for run in self.passed.chunk_by(|a, b| a.0 == b.0) {
@@ -141,6 +160,7 @@ impl CpuCuller {
                     .commands(lod, bucket & 1 == 1)
                     .filter(|command| has_see_through || !command.surface.is_see_through());
                 self.solid.extend(commands.map(|command| DirectDraw {
+                    tile: 0,
                     page: index,
                     command,
                     instances: first..self.slots.len() as u32,
@@ -156,11 +176,8 @@ impl CpuCuller {
 
     fn upload(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView, has_ids: bool) {
         for (buffer, slots) in self.slots.chunks(BUFFER_INSTANCES).enumerate() {
-            if buffer == self.visible.len() {
-                self.visible.push(GpuBuffer::with_usage(gpu, "visible instances", wgpu::BufferUsages::VERTEX));
-            }
             if !gpu.caps.streams_instances && !has_ids {
-                self.visible[buffer].upload(gpu, slots);
+                upload_visible(&mut self.visible, gpu, buffer, slots);
                 continue;
             }
             self.streamed.clear();
@@ -173,17 +190,31 @@ impl CpuCuller {
                 // `shaders/passes/ids.wgsl` reads the id in place of the tint's red and green.
                 self.streamed.iter_mut().zip(ids).for_each(|(instance, id)| instance.info[0] = id);
             }
-            self.visible[buffer].upload(gpu, &self.streamed);
+            upload_visible(&mut self.visible, gpu, buffer, &self.streamed);
         }
     }
 
-    fn test(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
-        self.passed.clear();
-        self.test_more(page, layer, batches, view);
-        self.drawn += self.passed.len() as u64;
+    pub(super) fn test_page(&mut self, page: &Page, batches: &Batches, view: &CullView) {
+        page.layers.iter().for_each(|layer| self.test_cells(page, layer, batches, view));
+        self.test_partition(page, batches, view, |_| true);
     }
 
-    fn test_more(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
+    fn test_partition(
+        &mut self,
+        page: &Page,
+        batches: &Batches,
+        view: &CullView,
+        is_wanted: impl Fn(&InstanceInfo) -> bool,
+    ) {
+        for &slot in
+            page.partitions.members(view.partition).iter().filter(|&&slot| is_wanted(&page.infos[slot as usize]))
+        {
+            self.considered += 1;
+            pass(&mut self.passed, page, batches, view, slot, false);
+        }
+    }
+
+    fn test_cells(&mut self, page: &Page, layer: &Layer, batches: &Batches, view: &CullView) {
         layer.cells.visit(&view.world_frustum(), &mut |chunks, count, is_inside| {
             self.considered += count as u64;
             let members = chunks.iter().flat_map(|&chunk| &layer.cells.members[chunk as usize * CHUNK..][..CHUNK]);
@@ -218,11 +249,16 @@ impl CpuCuller {
         }
         let draws = layer.draws.iter().map(|draw| (draw.command, self.lists[draw.list as usize].clone()));
         let filled = draws.filter(|(_, instances)| !instances.is_empty());
-        self.solid.extend(filled.map(|(command, instances)| DirectDraw { page: page_index, command, instances }));
+        self.solid.extend(filled.map(|(command, instances)| DirectDraw {
+            tile: 0,
+            page: page_index,
+            command,
+            instances,
+        }));
         self.filled_lists.drain(..).for_each(|list| self.lists[list as usize] = 0..0);
     }
 
-    fn gather_blended(&mut self, page_index: usize, page: &Page, batches: &Batches, view: &CullView) {
+    pub(super) fn gather_blended(&mut self, page_index: usize, page: &Page, batches: &Batches, view: &CullView) {
         for &(list, slot) in &self.passed {
             let info = &page.infos[slot as usize];
             let (batch, transform) = (&batches[info.batch()], Affine3A::from(view.transform_of(page, slot as usize)));
@@ -246,7 +282,7 @@ impl CpuCuller {
     }
 
     /// Neighbours in depth that share a command become one draw: instances are drawn in order.
-    fn sort_blended(&mut self) {
+    pub(super) fn sort_blended(&mut self, tile: u32) {
         let tie_break = |one: &Blended| (one.page, one.slot, one.command.first_index);
         self.unsorted.sort_unstable_by(|a, b| {
             a.stage.cmp(&b.stage).then(b.depth.total_cmp(&a.depth)).then_with(|| tie_break(a).cmp(&tie_break(b)))
@@ -254,12 +290,24 @@ impl CpuCuller {
         for Blended { page, slot, command, .. } in self.unsorted.drain(..) {
             let at = self.slots.len() as u32;
             self.slots.push((page * PAGE_SLOTS) as u32 + slot);
-            match self.blended.last_mut().filter(|last| (last.page, last.command) == (page, command)) {
+            match self.blended.last_mut().filter(|last| (last.tile, last.page, last.command) == (tile, page, command)) {
                 Some(last) => last.instances.end += 1,
-                None => self.blended.push(DirectDraw { page, command, instances: at..at + 1 }),
+                None => self.blended.push(DirectDraw { tile, page, command, instances: at..at + 1 }),
             }
         }
     }
+}
+
+pub(super) fn upload_visible<T: bytemuck::Pod>(
+    buffers: &mut Vec<GpuBuffer>,
+    gpu: &mut Gpu,
+    index: usize,
+    values: &[T],
+) {
+    if index == buffers.len() {
+        buffers.push(GpuBuffer::with_usage(gpu, "visible instances", wgpu::BufferUsages::VERTEX));
+    }
+    buffers[index].upload(gpu, values);
 }
 
 /// Adds an instance, with its list, if the view draws it.

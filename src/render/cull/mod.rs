@@ -6,6 +6,8 @@
 mod cpu;
 mod gpu;
 mod pyramid;
+mod tiles;
+mod triangles;
 mod view;
 
 pub(super) use cpu::{CpuCuller, DirectDraw};
@@ -13,4 +15,5 @@ pub(super) use gpu::{CULL_KERNELS, GpuCuller, OcclusionHistory, Phase};
 #[cfg(test)]
 pub(super) use pyramid::DEPTH_PYRAMID;
 pub(super) use pyramid::DepthPyramid;
+pub(super) use triangles::CULLED_INDICES;
 pub(super) use view::CullView;

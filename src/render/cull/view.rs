@@ -4,7 +4,7 @@ use crate::{
     asset::Sphere,
     render::{
         geometry::{Frustum, Origin},
-        scene::{Batch, InstanceInfo, Page},
+        scene::{Batch, InstanceInfo, Page, is_shown_in},
     },
 };
 
@@ -22,6 +22,7 @@ pub struct CullView {
     pub lod_scale: f32,
     pub has_perspective: bool,
     pub layers: u8,
+    pub partition: u32,
     /// How many pixels a stroke may reach past its bounds.
     pub margin: f32,
     pub is_shadow: bool,
@@ -68,7 +69,13 @@ impl CullView {
     /// Whether this pass draws an instance of a page.
     pub fn sees(&self, page: &Page, index: usize) -> bool {
         let sphere = self.sphere_of(page, index);
-        self.frustum.intersects(sphere) && self.admits(&page.infos[index], sphere)
+        self.frustum.intersects(sphere)
+            && self.admits(&page.infos[index], sphere)
+            && self.shows_partition_of(page, index)
+    }
+
+    pub fn shows_partition_of(&self, page: &Page, index: usize) -> bool {
+        is_shown_in(self.partition, page.partitions.of(index))
     }
 
     /// Whether an instance in the frustum is drawn.

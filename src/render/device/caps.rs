@@ -50,6 +50,8 @@ pub struct Caps {
     /// Whether compressed textures can be uploaded. wgpu pads their rows, and OpenGL reads them as if it had not.
     #[cfg(feature = "basis")]
     pub uploads_blocks: bool,
+    /// Whether a pass's targets can differ in blending and write mask, which older OpenGL does not allow.
+    pub has_independent_blend: bool,
     pub has_msaa: bool,
     pub has_line_mode: bool,
     pub anisotropy: u16,
@@ -58,6 +60,8 @@ pub struct Caps {
     /// Whether each pass copies its visible instances into a vertex buffer. A software rasteriser reads a storage
     /// buffer one number and one lane at a time, and an instance's attributes once for all its vertices.
     pub streams_instances: bool,
+    /// Whether the CPU drops a sensor's unseen triangles.
+    pub culls_triangles: bool,
     pub avoids_hitches: bool,
     pub measures: bool,
     pub timestamp_period: Option<f32>,
@@ -106,11 +110,13 @@ impl Caps {
             reads_depth: !is_gl,
             #[cfg(feature = "basis")]
             uploads_blocks: !is_gl,
+            has_independent_blend: !is_gl,
             has_msaa: [Rgba16Float, Depth32Float].into_iter().all(|format| can_draw_to(device, format, 4)),
             has_line_mode: features.contains(Features::POLYGON_MODE_LINE),
             anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
             culling,
             streams_instances: is_software && culling != Culling::Gpu,
+            culls_triangles: is_software && culling == Culling::Cpu,
             avoids_hitches: options.avoids_hitches == Some(true),
             measures,
             timestamp_period: (measures && features.contains(Features::TIMESTAMP_QUERY))

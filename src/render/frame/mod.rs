@@ -6,6 +6,7 @@ mod reading;
 #[cfg(feature = "capture")]
 mod recording;
 mod runner;
+mod sensors;
 mod surface_source;
 mod swapchain;
 #[cfg(test)]

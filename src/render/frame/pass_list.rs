@@ -5,7 +5,7 @@ use crate::render::{
     gpu::SCATTER,
     passes::{
         accumulation, auto_exposure, bloom, debug_lines, depth_normals, depth_of_field, effects, forward, gtao, ids,
-        light_clusters, outline, overlay, reflective_shadow_maps, shadows, tone_map,
+        light_clusters, outline, overlay, reflective_shadow_maps, sensors, shadows, tone_map,
     },
     pipelines::PipelineDesc,
     resources::decal_copy_pipeline,
@@ -18,6 +18,7 @@ pub static PASSES: &[PassKind] = &[
     PassKind::of::<depth_normals::DepthNormalPrepass>(),
     PassKind::of::<gtao::Gtao>(),
     PassKind::of::<reflective_shadow_maps::ReflectiveShadowMaps>(),
+    PassKind::of::<sensors::channels::Channels>(),
     PassKind::of::<forward::Forward>(),
     PassKind::of::<accumulation::Accumulation>(),
     PassKind::of::<auto_exposure::AutoExposure>(),
@@ -30,6 +31,9 @@ pub static PASSES: &[PassKind] = &[
     PassKind::of::<outline::Outline>(),
     PassKind::of::<debug_lines::DebugLines>(),
     PassKind::of::<overlay::Overlay>(),
+    PassKind::of::<sensors::coverage::Coverage>(),
+    PassKind::of::<sensors::resample::Resample>(),
+    PassKind::of::<sensors::boxes::Boxes>(),
 ];
 
 /// The pipelines that a first light, shadow, decal, pane of glass or scattered upload would need.

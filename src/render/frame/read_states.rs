@@ -23,7 +23,7 @@ const IDLE_FRAMES: u64 = 256;
 #[derive(Clone, Copy, PartialEq)]
 struct CameraKey {
     target: (SceneId, UVec2),
-    pose: (DVec3, Affine3A, Projection, u8),
+    pose: (DVec3, Affine3A, Projection, u8, u32),
 }
 
 struct Entry {
@@ -46,7 +46,7 @@ impl ReadStates {
     pub fn state_for(&mut self, view: &View, frame: u64) -> &mut ViewState {
         let camera = CameraKey {
             target: (view.scene, view.size),
-            pose: (view.origin, view.world_from_view, view.projection, view.layers),
+            pose: (view.origin, view.world_from_view, view.projection, view.layers, view.partition),
         };
         let entry = match self.entries.iter().position(|entry| entry.camera == camera) {
             Some(index) => {

@@ -1,10 +1,11 @@
 //! A read, from its recording on the render thread to its answer on the game thread.
 
+use super::sensors::sensor_images;
 use crate::{
-    command::{Answer, Feedback, IdImage, Image, ProxyId, Read},
+    command::{Answer, Feedback, IdImage, Image, ProxyId, Read, Subject},
     render::{
         gpu::Readback,
-        view::{Output, RenderContext, ViewState},
+        view::{Output, RenderContext, Resource, ViewState},
     },
 };
 
@@ -16,27 +17,42 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// `None` if its scene is unknown.
+    pub(super) fn of_sensors(read: &Read, readback: Readback) -> Self {
+        Self { read: read.clone(), readback, owners: Vec::new() }
+    }
+
+    /// Of a picture or of ids. `None` if its scene is unknown.
     pub(super) fn record(
         context: &mut RenderContext,
         state: &mut ViewState,
         read: &Read,
         feedback: &mut Feedback,
     ) -> Option<Self> {
-        let output = state.draw(context, &read.view, read.ids.map_or(Output::PooledPicture, Output::Ids), feedback)?;
-        let owners = read.ids.map(|_| context.scenes.owners(read.view.scene, state.id_slots())).unwrap_or_default();
-        Some(Self { read: read.clone(), readback: Readback::record(&mut context.gpu, output.texture()), owners })
+        let (output, resource) = match read.subject {
+            Subject::Ids(region) => (Output::Ids(region), Resource::Ids),
+            _ => (Output::PooledPicture, Resource::Picture),
+        };
+        let frame = state.draw(context, &read.view, output, feedback)?;
+        let owners = if resource == Resource::Ids {
+            context.scenes.owners(read.view.scene, &frame.id_slots)
+        } else {
+            Vec::new()
+        };
+        let (view, mut readback) = (frame.texture(resource), Readback::new(&context.gpu, 0));
+        readback.copy_texture(&mut context.gpu, 0, view.texture(), view.texture().height());
+        Some(Self { read: read.clone(), readback: readback.finish(&context.gpu), owners })
     }
 
     /// On failure, the read comes back.
     pub fn into_answer(self) -> Result<Answer, (Box<Read>, wgpu::MapRangeError)> {
         let Self { read, readback, owners } = self;
         let (width, height) = read.view.size.into();
-        let answer = match read.ids {
-            Some(region) => (readback.texels())
+        let answer = match &read.subject {
+            Subject::Pixels => readback.stream(0).map(|rgba| Answer::Pixels(Image { width, height, rgba })),
+            &Subject::Ids(region) => (readback.stream(0))
                 .map(|pixels| Answer::Ids(Box::new(IdImage { view: read.view.clone(), region, pixels, owners }))),
-            None => readback.texels().map(|rgba| Answer::Pixels(Image { width, height, rgba })),
+            Subject::Sensors(sensors) => sensor_images(sensors, &readback).map(Answer::Sensors),
         };
-        answer.map_err(|error| (Box::new(read), error))
+        answer.inspect(|_| readback.recycle()).map_err(|error| (Box::new(read), error))
     }
 }

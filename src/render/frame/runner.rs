@@ -6,10 +6,11 @@ use super::{
     Presenter, Reading,
     pass_list::{PASSES, pipelines_to_prewarm},
     read_states::ReadStates,
+    sensors::SensorRecorder,
     viewport::Viewport,
 };
 use crate::{
-    command::{Feedback, FramePacket, FrameStats, Read, SceneError, View, ViewportId},
+    command::{Feedback, FramePacket, FrameStats, Read, SceneError, Subject, View, ViewportId},
     render::{
         device::{Commands, Connection, Fault, Submitter, with_error_scopes},
         gpu::{Gpu, default_view},
@@ -27,6 +28,7 @@ pub struct FrameRunner {
     viewports: FxHashMap<ViewportId, Viewport>,
     reads: ReadStates,
     id_reads: ViewState,
+    sensors: SensorRecorder,
     /// Held from the second frame that draws, so that they stay built.
     prewarmed: Vec<Pipeline>,
     pub presenter: Option<Presenter>,
@@ -69,6 +71,7 @@ impl FrameRunner {
             viewports: FxHashMap::default(),
             reads: ReadStates::default(),
             id_reads: ViewState::default(),
+            sensors: SensorRecorder::default(),
             prewarmed: Vec::new(),
             presenter,
             context: context.expect("setting up never waits for the device"),
@@ -133,6 +136,7 @@ impl FrameRunner {
         packet.clear();
         self.context.free_unused();
         self.reads.free_idle(packet.frame);
+        self.sensors.free_idle(packet.frame);
         self.count(&mut feedback.stats);
         feedback.stats.render_time = started.elapsed().saturating_sub(std::mem::take(&mut self.waited));
         feedback.stats.render_span = Some([started, Instant::now()]);
@@ -182,16 +186,25 @@ impl FrameRunner {
         let is_presented = packet.view.as_ref().is_some_and(|view| self.draw_window(view, packet.frame, feedback));
         self.context.gpu.pipelines.may_defer = false;
         for read in &packet.reads {
-            let state = match read.ids {
-                Some(_) => &mut self.id_reads,
-                None => offscreen_state(&mut self.window, &mut self.reads, &read.view, packet.frame),
-            };
-            recorded.readings.extend(Reading::record(&mut self.context, state, read, feedback));
+            recorded.readings.extend(self.record_read(read, packet.frame, feedback));
         }
+        self.context.scenes.restart_motion(packet);
         if feedback.stats.views_drawn > 0 && self.context.gpu.pipelines.deferred == 0 {
             self.context.resources.materials.finish_swaps();
         }
         is_presented
+    }
+
+    fn record_read(&mut self, read: &Read, frame: u64, feedback: &mut Feedback) -> Option<Reading> {
+        let state = match &read.subject {
+            Subject::Pixels => offscreen_state(&mut self.window, &mut self.reads, &read.view, frame),
+            Subject::Ids(_) => &mut self.id_reads,
+            Subject::Sensors(sensors) => {
+                let readback = self.sensors.record(&mut self.context, &read.view, sensors, feedback)?;
+                return Some(Reading::of_sensors(read, readback));
+            }
+        };
+        Reading::record(&mut self.context, state, read, feedback)
     }
 
     fn keep_views(&mut self, packet: &mut FramePacket) {

@@ -84,7 +84,7 @@ fn a_pass_can_write_several_targets_and_one_that_nothing_reads_is_never_made() {
     (view.bloom, view.tone_mapping) = (0.5, crate::command::ToneMapping::None);
     context.apply(&mut writer.swap_packet(Box::default()), &mut feedback);
 
-    let read = Read { number: 1, view, ids: None };
+    let read = Read { number: 1, view, subject: crate::command::Subject::Pixels };
     let reading = Reading::record(&mut context, &mut ViewState::default(), &read, &mut feedback).unwrap();
     let mut submitter = Submitter::new(&connection);
     submitter.submit(1, context.gpu.finish_frame()).and_then(|()| submitter.wait()).unwrap();

@@ -15,8 +15,8 @@ use crate::{
         pipelines::{Program, Shader, Source, UserShaders},
         resources,
         shading::{
-            BlendMode, Blending, DepthKey, Detail, InstanceFetch, Layers, MeshPass, Occlusion, ShaderKey, Shading,
-            SurfaceKey, mesh_program,
+            BlendMode, Blending, Channel, Channels, DepthKey, Detail, InstanceFetch, Layers, MeshPass, Occlusion,
+            ShaderKey, Shading, SurfaceKey, mesh_program,
         },
         view,
     },
@@ -42,10 +42,12 @@ fn shaders_besides_meshes() -> Vec<&'static Shader> {
         &gpu::RESAMPLE,
         &passes::auto_exposure::SHADER,
         &passes::depth_of_field::SHADER,
-        &passes::forward::SKY,
+        &passes::forward::sky::SKY,
         &passes::gtao::SHADER,
         &passes::light_clusters::SHADER,
         &passes::outline::SHADER,
+        &passes::sensors::boxes::SHADER,
+        &passes::sensors::resample::SHADER,
         &passes::tone_map::GRADED,
         &resources::MIPMAP,
         &resources::PREFILTER,
@@ -107,6 +109,7 @@ fn mesh_programs() -> Vec<Program> {
                 let debug = [BaseColor, Normals, Uvs, Wireframe, LightClusters, ShadowCascades]
                     .get(random.usize(..18))
                     .copied();
+                let channels = Channels::default().with(Channel::Depth, true).with(Channel::Flow, random.bool());
                 let forward = MeshPass::Forward(Shading {
                     msaa: true,
                     shadows,
@@ -116,6 +119,9 @@ fn mesh_programs() -> Vec<Program> {
                     decals,
                     occlusion,
                     debug,
+                    has_only_sun: random.bool(),
+                    tone_mapping: (random.u8(..8) == 0).then(Default::default),
+                    channels: if random.u8(..4) == 0 { channels } else { Channels::default() },
                 });
                 let edges = MeshPass::Edges { msaa: true };
                 for pass in [
@@ -126,7 +132,9 @@ fn mesh_programs() -> Vec<Program> {
                     forward,
                     MeshPass::SolidDepth { msaa: true },
                     edges,
+                    [MeshPass::Channels { channels, is_lidar: random.bool() }, MeshPass::Coverage][random.usize(..2)],
                 ] {
+                    let fetch = if pass.is_sensed() { InstanceFetch::Sensed } else { fetch };
                     let variant = surface.in_pass(pass);
                     let program =
                         mesh_program(variant, pass, fetch, variant.shader.and(user).map(|user| user.0.clone()));

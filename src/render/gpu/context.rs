@@ -3,7 +3,10 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use glam::UVec2;
 
-use super::{FrameEncoder, Target, TextureDesc, queries::Queries, staging::Staging, target_pool::TargetPool};
+use super::{
+    FrameEncoder, Target, TextureDesc, queries::Queries, readback_pool::ReadbackPool, staging::Staging,
+    target_pool::TargetPool,
+};
 use crate::{
     command::GpuStats,
     render::{
@@ -24,6 +27,7 @@ pub struct Gpu {
     /// The number of the frame that is being recorded.
     pub frame: u64,
     staging: Staging,
+    pub(super) readback_pool: ReadbackPool,
 }
 
 impl Gpu {
@@ -35,6 +39,7 @@ impl Gpu {
             targets: TargetPool::default(),
             frame: 0,
             staging: Staging::new(&device),
+            readback_pool: ReadbackPool::new(),
             device,
             caps,
         }
@@ -123,6 +128,7 @@ impl Gpu {
     pub fn begin_frame(&mut self, frame: u64) {
         (self.pipelines.awaited, self.pipelines.deferred) = (0, 0);
         self.frame = frame;
+        self.readback_pool.begin_frame(frame);
         self.queries.begin(&mut self.encoder, frame);
     }
 

@@ -14,6 +14,7 @@ mod encoder;
 mod fullscreen;
 mod queries;
 mod readback;
+mod readback_pool;
 mod staging;
 mod target_pool;
 mod texture;
@@ -32,5 +33,5 @@ pub(super) use fullscreen::{FullscreenDraw, fullscreen_program};
 pub(super) use readback::Readback;
 pub(super) use target_pool::Target;
 pub(super) use texture::{
-    DEPTH_FORMAT, HDR_FORMAT, TextureDesc, default_view, level_view, size_of_view, texture_bytes,
+    DEPTH_FORMAT, HDR_FORMAT, PICTURE_FORMAT, TextureDesc, default_view, level_view, size_of_view, texture_bytes,
 };

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec2, Vec3};
 
 use crate::{
-    asset::{Aabb, Projection},
+    asset::Aabb,
     command::{DebugView, Overlay, View},
     render::{
         gpu::Gpu,
@@ -69,7 +69,7 @@ fn add_bounds(PassContext { gpu, view, meshes, resources, .. }: &PassContext<'_>
 fn frustum(view: &View, world_from_view: Affine3A) -> [Vec3; 8] {
     let (near, far) = view.projection.near_and_far();
     let reach = world_from_view.translation.distance(view.world_from_view.translation) * 2.0;
-    let far = if matches!(view.projection, Projection::Perspective { .. }) { far.min(near + reach) } else { far };
+    let far = if view.projection.has_perspective() { far.min(near + reach) } else { far };
     let frozen = View { world_from_view, ..view.clone() };
     let corners = Aabb { min: Vec2::ZERO.extend(near), max: view.size.as_vec2().extend(far) }.corners();
     corners.map(|corner| frozen.unproject(corner.truncate(), corner.z))

@@ -95,7 +95,7 @@ impl Stage {
             return held.clone_from(effect);
         }
         let program = effect_program(gpu.pipelines.user_shaders.register(effect.shader()).clone());
-        let bind_groups = Some(vec![Some(resources.layouts.effect.clone())]);
+        let bind_groups = Some(smallvec::smallvec![Some(resources.layouts.effect.clone())]);
         let state = RenderState { bind_groups, ..RenderState::with_targets([HDR_FORMAT]) };
         let pipeline = gpu.pipelines.acquire(PipelineDesc::render(program, state));
         match gpu.pipelines.poll(&pipeline).map(|built| built.is_some()) {
@@ -120,7 +120,7 @@ impl Stage {
         let Some((effect, pipeline)) = &self.last_good else { return };
         gpu.write(params, 0, effect.param_bytes());
         let mut bindings: SmallVec<[_; 5 + 2 * MAX_SHADER_TEXTURES]> = smallvec![
-            (0, Binding::Buffer(&shared.view_uniform)),
+            (0, shared.view()),
             (1, Binding::Texture(source)),
             (2, Binding::Sampler(&shared.sampler)),
             (3, frame.binding(Resource::DepthNormals).unwrap_or(Binding::Texture(&shared.fallback_data))),

@@ -36,12 +36,7 @@ impl Pass for Gtao {
             let target = frame.create_target(gpu, TextureDesc::drawn(entry_point, camera.cull.size, FORMAT));
             let pipeline =
                 PipelineDesc::render(fullscreen_program(&SHADER, entry_point), RenderState::with_targets([FORMAT]));
-            draw.draw(
-                gpu,
-                pipeline,
-                &[(0, Binding::Buffer(&shared.view_uniform)), (1, Binding::Texture(&source))],
-                &target.view,
-            );
+            draw.draw(gpu, pipeline, &[(0, shared.view()), (1, Binding::Texture(&source))], &target.view);
             source = target.view.clone();
         }
         frame.set_texture(Resource::AmbientOcclusion, &source);

@@ -6,6 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, UVec4, Vec2, Vec4};
+use smallvec::SmallVec;
 
 use crate::render::{
     Culling,
@@ -171,11 +172,15 @@ impl Pass for LightClusters {
 
     fn record(
         &mut self,
-        PassContext { gpu, view, camera, frame, meshes, resources, feedback, .. }: &mut PassContext<'_>,
+        PassContext { gpu, view, camera, cameras, frame, meshes, resources, feedback, .. }: &mut PassContext<'_>,
     ) {
         gpu.mark("lights");
         self.find_decals(gpu, meshes.scene, camera, &resources.decal_atlas, &mut feedback.errors);
-        feedback.stats.lights_in_view = self.build(gpu, &meshes.scene.lights, camera, view.greatest_exposure()) as u64;
+        feedback.stats.lights_in_view = if cameras.len() > 1 {
+            self.build_for_all(gpu, &meshes.scene.lights, camera)
+        } else {
+            self.build(gpu, &meshes.scene.lights, camera, view.greatest_exposure())
+        } as u64;
         self.decal_buffer.iter().for_each(|buffer| frame.set_buffer(Resource::Decals, buffer.raw()));
         frame.set_buffer(Resource::LightGrid, &self.grid);
         frame.set_buffer(Resource::LightRanges, self.ranges.raw());
@@ -196,7 +201,7 @@ impl LightClusters {
         let (origin, limit) = (camera.origin(), gpu.caps.binding_bytes);
         self.decals.clear();
         self.decal_bounds.clear();
-        for decal in scene.decals.stacked() {
+        for decal in scene.decals.stacked(camera.cull.partition) {
             let bounds = decal.bounds(&origin);
             if bounds.radius() > 0.0 && camera.cull.frustum.intersects(bounds) {
                 self.decals.push(decal.for_gpu(&origin, camera.eye(), atlas));
@@ -221,7 +226,7 @@ impl LightClusters {
         let _span = tracing::info_span!("cluster lights").entered();
         let depths = self.find_in_view(lights, camera, exposure);
         let count: usize = self.in_view.iter().map(|four| four.lanes.count_ones() as usize).sum();
-        let directional = lights.directional();
+        let directional = &lights.directional(camera.cull.partition).collect::<SmallVec<[_; 16]>>();
         // A few lights need few clusters. For many wide lights, the grid is coarsened until the lists fit.
         let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
         let mut tiles = (count * count).clamp(1, MAX_TILES as usize) as u32;
@@ -242,6 +247,17 @@ impl LightClusters {
         }
         let local = self.in_view.iter().filter(|four| !four.is_decal).map(|four| four.lanes.count_ones() as usize);
         local.sum::<usize>() + directional.len()
+    }
+
+    /// One cluster with every light, which serves any camera. Returns how many lights that is.
+    fn build_for_all(&mut self, gpu: &mut Gpu, lights: &Lights, camera: &Camera) -> usize {
+        let directional = &lights.directional(0).collect::<SmallVec<[_; 16]>>();
+        let grid = Grid::new(camera, (1.0, 1.0), 1, 1, directional.len() as u32);
+        gpu.write(&self.grid, 0, &[grid]);
+        self.boxes.clear();
+        self.boxes.extend(lights.local_slots().map(|light| LightBox { light, ranges: [[0; 2]; 3] }));
+        self.list_on_cpu(gpu, grid.size, directional, self.boxes.len());
+        self.boxes.len() + directional.len()
     }
 
     /// Returns the depths that they span.
@@ -266,7 +282,10 @@ impl LightClusters {
                 });
             }
         };
-        lights.local(exposure).zip((0..).step_by(4)).for_each(|(reaches, first_slot)| test(reaches, first_slot, false));
+        lights
+            .local(exposure, camera.cull.partition)
+            .zip((0..).step_by(4))
+            .for_each(|(reaches, first_slot)| test(reaches, first_slot, false));
         let decals = self.decal_bounds.as_chunks().0.iter().zip((0..).step_by(4));
         decals.for_each(|(&bounds, first_slot)| test(FourSpheres::new(bounds), first_slot, true));
         let farthest = farthest.max_element();
@@ -277,6 +296,7 @@ impl LightClusters {
     fn find_boxes(&mut self, grid: &Grid, camera: &Camera) -> usize {
         let middle = camera.cull.size.as_vec2() / (2 << grid.tile_shift) as f32;
         let (scale, near_plane) = (middle / camera.half_extent * Vec2::new(1.0, -1.0), Vec4::splat(camera.near));
+        let axis = middle - camera.center * scale;
         let mut entries = 0;
         self.boxes.clear();
         for &InView { reaches: FourSpheres { x, y, z, radius }, first_slot, lanes, is_decal } in &self.in_view {
@@ -287,8 +307,8 @@ impl LightClusters {
                 let depth = Vec4::select((edge * outward).cmpgt(Vec4::ZERO), near, far);
                 if camera.cull.has_perspective { edge / depth } else { edge }
             };
-            let column = |outward| tiles_at(side(x, outward) * scale.x + middle.x, grid.size.x);
-            let row = |outward| tiles_at(side(y, outward) * scale.y + middle.y, grid.size.y);
+            let column = |outward| tiles_at(side(x, outward) * scale.x + axis.x, grid.size.x);
+            let row = |outward| tiles_at(side(y, outward) * scale.y + axis.y, grid.size.y);
             let (left, top) = (column(-1.0), row(1.0));
             let slice = |depths| grid.slices_at(depths) + if is_decal { grid.size.z } else { 0 };
             let ranges = [(left, column(1.0).max(left)), (top, row(-1.0).max(top)), (slice(near), slice(far))];

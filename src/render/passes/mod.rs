@@ -14,5 +14,6 @@ pub mod light_clusters;
 pub mod outline;
 pub mod overlay;
 pub mod reflective_shadow_maps;
+pub mod sensors;
 pub mod shadows;
 pub mod tone_map;

@@ -3,18 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
-use crate::{
-    command::ToneMapping,
-    render::{
-        gpu::{Binding, FullscreenDraw, Gpu, fullscreen_program},
-        pipelines::{PipelineDesc, RenderState, Shader, shader},
-        shading::Blending,
-        view::{Access, Pass, PassContext, Resource, ViewSettings, backdrop},
-    },
+use crate::render::{
+    gpu::{Binding, FullscreenDraw, Gpu, fullscreen_program},
+    pipelines::{PipelineDesc, RenderState, Shader, shader},
+    shading::{Blending, curve_number},
+    view::{Access, Pass, PassContext, Resource, ViewSettings, backdrop},
 };
 
-pub static SHADER: Shader = shader!("common/math", "common/fullscreen", "passes/tone_map");
-pub static GRADED: Shader = shader!("common/math", "common/fullscreen", "passes/tone_map", "passes/color_grading");
+pub static SHADER: Shader = shader!("common/math", "common/fullscreen", "common/tone_curves", "passes/tone_map");
+pub static GRADED: Shader =
+    shader!("common/math", "common/fullscreen", "common/tone_curves", "passes/tone_map", "passes/color_grading");
 
 /// Twin of `ToneMap` in `shaders/passes/tone_map.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -34,8 +32,9 @@ pub struct ToneMap {
 }
 
 impl Pass for ToneMap {
-    fn declare(_: &ViewSettings<'_>) -> Option<Access> {
-        Some(Access { reads: &[Resource::HdrColor, Resource::Bloom], writes: &[Resource::Picture] })
+    fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
+        let access = Access { reads: &[Resource::HdrColor, Resource::Bloom], writes: &[Resource::Picture] };
+        settings.shading.tone_mapping.is_none().then_some(access)
     }
 
     fn new(gpu: &Gpu) -> Self {
@@ -55,17 +54,11 @@ impl Pass for ToneMap {
         gpu.write(&self.uniform, 0, &[ToneMapUniform { backdrop, bloom: view.bloom, samples, padding: [0.0; 2] }]);
         let (color, target) = (frame.texture(Resource::HdrColor), frame.texture(Resource::Picture));
         let (bloom, format) = (frame.binding(Resource::Bloom), target.texture().format());
-        let curve: u32 = match view.tone_mapping {
-            ToneMapping::None => 0,
-            ToneMapping::Neutral => 1,
-            ToneMapping::Aces => 2,
-            ToneMapping::Agx => 3,
-        };
         let lut = view.color_grading.as_ref().and_then(|lut| resources.view_assets.lut(lut));
         let (shader, fragment) =
             if lut.is_some() { (&GRADED, "graded_fragment") } else { (&SHADER, "fullscreen_fragment") };
         let program = fullscreen_program(shader, fragment)
-            .with_constant("CURVE", curve)
+            .with_constant("CURVE", curve_number(view.tone_mapping))
             .with_constant("ENCODES", !format.is_srgb())
             .with_constant("BLOOMS", bloom.is_some())
             .with_constant("SUPERSAMPLING", camera.supersampling);

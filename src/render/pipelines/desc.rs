@@ -38,11 +38,11 @@ pub struct DepthState {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RenderState {
     /// `None` derives the layout of a single bind group from the shader.
-    pub bind_groups: Option<Vec<Option<wgpu::BindGroupLayout>>>,
+    pub bind_groups: Option<SmallVec<[Option<wgpu::BindGroupLayout>; 4]>>,
     pub vertex_buffers: SmallVec<[Option<wgpu::VertexBufferLayout<'static>>; 3]>,
     pub primitive: wgpu::PrimitiveState,
     /// One for each colour attachment.
-    pub targets: SmallVec<[Option<wgpu::ColorTargetState>; 4]>,
+    pub targets: SmallVec<[Option<wgpu::ColorTargetState>; 7]>,
     pub depth: Option<DepthState>,
     pub multisample: wgpu::MultisampleState,
 }

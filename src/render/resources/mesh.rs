@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::{
     cache::Cache,
     edits::Edits,
@@ -64,6 +66,12 @@ impl Meshes {
 
     pub fn deformation_bindings(&self, page: Option<u16>) -> &wgpu::BindGroup {
         page.and_then(|page| self.deformations.page(page).bindings.as_ref()).unwrap_or(&self.no_deformations)
+    }
+
+    /// A held mesh's, as last updated.
+    pub fn positions(&self, key: u32) -> &[Vec3] {
+        let mesh = self.held.asset(key);
+        Attributes::of(mesh.data(), self.edits.get(mesh).map_or(&[], Vec::as_slice)).positions
     }
 
     pub(super) fn bytes(&self) -> u64 {

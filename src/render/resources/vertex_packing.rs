@@ -15,7 +15,7 @@ use crate::{
 
 /// A mesh's current attributes: its own, or those of the latest update that has them.
 pub(super) struct Attributes<'a> {
-    positions: &'a [Vec3],
+    pub positions: &'a [Vec3],
     normals: &'a [Vec3],
     tangents: &'a [Vec4],
     uvs: [&'a [Vec2]; 2],

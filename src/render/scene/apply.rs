@@ -25,6 +25,7 @@ impl Scenes {
         resources.update(gpu, packet, &mut self.changed_assets, feedback);
         let Feedback { stats, errors, .. } = feedback;
         resources.add(gpu, packet, errors);
+        self.remember_motion(gpu, packet);
         self.remove_proxies(packet, stats);
         self.apply_decals(gpu, resources, packet, stats, errors);
         resources.upload(gpu, packet, errors);
@@ -43,6 +44,8 @@ impl Scenes {
             + packet.origins.len()
             + packet.tints.len()
             + packet.layers.len()
+            + packet.partitions.len()
+            + packet.labels.len()
             + packet.restyles.len()
             + packet.lights.len()
             + packet.poses.len()
@@ -62,6 +65,7 @@ impl Scenes {
     pub fn destroy_scenes(&mut self, packet: &FramePacket) {
         for key in packet.destroyed_scenes.iter().filter_map(|id| self.keys.remove(id)) {
             self.scenes.remove(key as usize);
+            self.motions.remove(&(key as usize));
         }
     }
 
@@ -197,10 +201,11 @@ impl Scenes {
         for &(id, template) in &packet.restyles {
             let Some(style) = self.styles[template as usize] else { continue };
             self.update(id, |proxy, scene| {
-                let origin = proxy.origin(scene);
+                let (origin, partition) = (proxy.origin(scene), proxy.partition(scene));
                 let data: Vec<_> = scene.instance_data(proxy.slots()).collect();
                 errors.extend(proxy.restyle(gpu, resources, scene, style).err());
                 proxy.set_origin(scene, origin);
+                proxy.set_partition(scene, partition);
                 data.into_iter().for_each(|(index, data)| scene.set_instance_data(proxy.slots()[index as usize], data));
             });
         }
@@ -213,6 +218,12 @@ impl Scenes {
         }
         for &(id, layers) in &packet.layers {
             self.update(id, |proxy, scene| proxy.set_layers(scene, layers));
+        }
+        for &(id, partition) in &packet.partitions {
+            self.update(id, |proxy, scene| proxy.set_partition(scene, partition));
+        }
+        for &(id, label) in &packet.labels {
+            self.proxies.set_label(id, label);
         }
         for &(id, light) in &packet.lights {
             if let Some((scene, AnyProxy::Light(proxy))) = self.proxies.get(id) {

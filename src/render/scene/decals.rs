@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use slab::Slab;
 
+use super::is_shown_in;
 use crate::{
     asset::{Decal, Sphere},
     render::{geometry::Origin, resources::DecalAtlas},
@@ -31,6 +32,7 @@ pub struct PlacedDecal {
     pub(super) decal: Decal,
     pub(super) transform: Affine3A,
     pub(super) origin: Origin,
+    pub(super) partition: u32,
     /// How many decals the scene had been given before it.
     pub(super) serial: u64,
     textures: DecalTextures,
@@ -81,15 +83,16 @@ impl Decals {
         self.added > 0
     }
 
-    /// From the lowest to the topmost.
-    pub fn stacked(&self) -> impl Iterator<Item = &PlacedDecal> {
-        self.stack.iter().map(|&key| &self.placed[key as usize])
+    /// Those that a view of this partition shows, from the lowest to the topmost.
+    pub fn stacked(&self, partition: u32) -> impl Iterator<Item = &PlacedDecal> {
+        let all = self.stack.iter().map(|&key| &self.placed[key as usize]);
+        all.filter(move |decal| is_shown_in(partition, decal.partition))
     }
 
     pub(super) fn insert(&mut self, decal: Decal, textures: DecalTextures, transform: Affine3A) -> u32 {
         (self.added, self.is_stack_stale) = (self.added + 1, true);
-        self.placed.insert(PlacedDecal { decal, transform, origin: Origin::default(), serial: self.added, textures })
-            as u32
+        let (origin, serial) = (Origin::default(), self.added);
+        self.placed.insert(PlacedDecal { decal, transform, origin, partition: 0, serial, textures }) as u32
     }
 
     pub(super) fn replace(&mut self, key: u32, decal: Decal, textures: DecalTextures) {

@@ -3,7 +3,7 @@ use std::{collections::BTreeSet, f32::consts::FRAC_PI_2};
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 
-use super::slots::SlotSet;
+use super::{is_shown_in, slots::SlotSet};
 use crate::{
     asset::{Light, LightShape, Shadow, Sphere},
     command::SceneError,
@@ -60,6 +60,8 @@ pub struct Lights {
     directional: Vec<u32>,
     /// The point and spot lights that cast shadows.
     local_casters: BTreeSet<u32>,
+    /// Of each slot. It ends after the last light that has had one.
+    partitions: Vec<u32>,
     slots: SlotSet,
     /// What `gpu_lights` and `spheres` are measured from: the origin of the last view.
     base: Origin,
@@ -73,6 +75,7 @@ impl Lights {
             proxies: Vec::new(),
             directional: Vec::new(),
             local_casters: BTreeSet::new(),
+            partitions: Vec::new(),
             slots: SlotSet::default(),
             base: Origin::default(),
         }
@@ -83,23 +86,43 @@ impl Lights {
         self.proxies[slot as usize].as_ref().map(|proxy| (proxy.light, proxy.position, proxy.back))
     }
 
-    pub fn directional(&self) -> &[u32] {
-        &self.directional
+    /// Those that shine in a view of this partition, with shadow casters first.
+    pub fn directional(&self, partition: u32) -> impl Iterator<Item = u32> + Clone {
+        self.directional.iter().copied().filter(move |&slot| is_shown_in(partition, self.partition(slot)))
     }
 
     /// The direction against which the first directional light shines, and its illuminance.
-    pub fn sun(&self) -> Option<(Vec3, Vec3)> {
-        self.directional.first().map(|&slot| self.gpu_lights[slot as usize]).map(|light| (light.back, light.intensity))
+    pub fn sun(&self, partition: u32) -> Option<(Vec3, Vec3)> {
+        self.directional(partition)
+            .next()
+            .map(|slot| self.gpu_lights[slot as usize])
+            .map(|light| (light.back, light.intensity))
     }
 
     /// The shadow settings of the first directional lights, and the direction against which each shines.
-    pub fn shadow_casters(&self) -> impl Iterator<Item = (Shadow, Vec3)> + Clone {
-        let proxies = self.directional.iter().filter_map(|&slot| self.proxies[slot as usize].as_ref());
+    pub fn shadow_casters(&self, partition: u32) -> impl Iterator<Item = (Shadow, Vec3)> + Clone {
+        let proxies = self.directional(partition).filter_map(|slot| self.proxies[slot as usize].as_ref());
         proxies.map_while(|proxy| Some((proxy.light.shadow?, proxy.back)))
     }
 
-    pub fn local_casters(&self, exposure: f32) -> impl Iterator<Item = LocalCaster> {
-        self.local_casters.iter().filter_map(move |&slot| {
+    /// The point and spot lights, in whichever partition.
+    pub fn local_slots(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.spheres).filter(|(_, sphere)| sphere.radius() != 0.0).map(|(slot, _)| slot)
+    }
+
+    pub fn has_partitions(&self) -> bool {
+        self.partitions.iter().any(|&partition| partition != 0)
+    }
+
+    /// Whether any light casts shadows, in whichever partition.
+    pub fn has_casters(&self) -> bool {
+        let first_sun = self.directional.first().and_then(|&slot| self.get(slot));
+        !self.local_casters.is_empty() || first_sun.is_some_and(|(light, ..)| light.shadow.is_some())
+    }
+
+    pub fn local_casters(&self, exposure: f32, partition: u32) -> impl Iterator<Item = LocalCaster> {
+        let shown = self.local_casters.iter().filter(move |&&slot| is_shown_in(partition, self.partition(slot)));
+        shown.filter_map(move |&slot| {
             let PlacedLight { light, origin, position, back } = self.proxies[slot as usize].as_ref()?;
             let cone =
                 if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
@@ -127,10 +150,15 @@ impl Lights {
     }
 
     /// The sphere that each slot lights at this exposure, four slots at a time. The radius is 0 where there is no point
-    /// or spot light.
-    pub fn local(&self, exposure: f32) -> impl Iterator<Item = FourSpheres> {
+    /// or spot light that shines in this partition.
+    pub fn local(&self, exposure: f32, partition: u32) -> impl Iterator<Item = FourSpheres> {
         let sqrt_exposure = exposure.sqrt();
-        self.spheres.as_chunks().0.iter().map(move |&spheres| {
+        self.spheres.as_chunks().0.iter().zip((0..).step_by(4)).map(move |(&(mut spheres), first)| {
+            for (sphere, &own) in spheres.iter_mut().zip(self.partitions.get(first..).unwrap_or_default()) {
+                if !is_shown_in(partition, own) {
+                    *sphere = Sphere::default();
+                }
+            }
             let spheres = FourSpheres::new(spheres);
             FourSpheres { radius: effective_radii(spheres.radius, sqrt_exposure), ..spheres }
         })
@@ -158,6 +186,7 @@ impl Lights {
         self.proxies[slot as usize] = None;
         self.spheres[slot as usize] = Sphere::default();
         self.slots.give_back(slot as usize);
+        self.set_partition(slot, 0);
         self.relist(slot);
     }
 
@@ -174,6 +203,17 @@ impl Lights {
 
     pub(super) fn set_origin(&mut self, slot: u32, origin: Origin) {
         self.edit(slot, |proxy| proxy.origin = origin);
+    }
+
+    pub(super) fn partition(&self, slot: u32) -> u32 {
+        self.partitions.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    pub(super) fn set_partition(&mut self, slot: u32, partition: u32) {
+        if partition != self.partition(slot) {
+            self.partitions.resize(self.partitions.len().max(slot as usize + 1), 0);
+            self.partitions[slot as usize] = partition;
+        }
     }
 
     /// Measures all lights from a view's origin. Shaders then need no origin for each light.

@@ -1,8 +1,8 @@
 use glam::{Affine3, Vec4};
 
 use super::{
-    Batch, Batches, DrawCommand, InstanceInfo, cells::CellTree, shadow_invalidations::ShadowInvalidations,
-    slots::SlotSet,
+    Batch, Batches, DrawCommand, InstanceInfo, cells::CellTree, partitions::Partitions,
+    shadow_invalidations::ShadowInvalidations, slots::SlotSet,
 };
 use crate::{
     asset::{MAX_LODS, Sphere, unpack_affine},
@@ -68,6 +68,7 @@ pub struct Page {
     pub owners: Vec<Owner>,
     /// The instances of solid batches, then those of batches with a blended section.
     pub layers: [Layer; 2],
+    pub partitions: Partitions,
     /// How many instances each bucket has here.
     pub bucket_counts: Vec<u32>,
     /// Advances when the layers' draws are listed anew.
@@ -94,6 +95,7 @@ impl Page {
             data: GpuArray::new(gpu, "instance data"),
             owners: Vec::new(),
             layers: std::array::from_fn(|_| Layer { cells: CellTree::new(gpu), draws: Vec::new() }),
+            partitions: Partitions::default(),
             bucket_counts: Vec::new(),
             draws_version: 0,
             bounds_version: 0,
@@ -192,6 +194,24 @@ impl Page {
         self.remove_from_bucket(info.bucket());
         self.layers[usize::from(info.is_blended())].cells.remove(index);
         self.slots.give_back(index);
+        if self.partitions.of(index) != 0 {
+            self.partitions.remove(index);
+        }
+    }
+
+    pub(super) fn set_partition(&mut self, index: usize, partition: u32) {
+        let (info, old) = (self.infos[index], self.partitions.of(index));
+        if partition == old {
+            return;
+        }
+        self.shadow_invalidations.note(&info, || [self.spheres[index]; 2]);
+        let cells = &mut self.layers[usize::from(info.is_blended())].cells;
+        if old == 0 {
+            cells.remove(index)
+        } else {
+            self.partitions.remove(index)
+        }
+        if partition == 0 { cells.insert(index) } else { self.partitions.insert(index, partition) }
     }
 
     /// `is_inside_out` says that the pose itself mirrors the mesh.
@@ -257,9 +277,12 @@ impl Page {
     pub(super) fn set_blended(&mut self, index: usize, is_blended: bool) {
         let info = self.infos[index];
         if info.is_blended() != is_blended {
+            let partition = self.partitions.of(index);
+            self.set_partition(index, 0);
             self.layers[usize::from(!is_blended)].cells.remove(index);
             self.layers[usize::from(is_blended)].cells.insert(index);
             self.infos.set(index, info.with_blended(is_blended));
+            self.set_partition(index, partition);
         }
     }
 

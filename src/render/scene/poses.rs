@@ -56,6 +56,14 @@ impl Poses {
         self.free.free_range(block - 1..block + self.cells[block as usize - 1][0]);
     }
 
+    /// A copy of a block; `None` if there is no room for one.
+    pub(super) fn duplicate(&mut self, gpu: &Gpu, block: u32) -> Option<u32> {
+        let (block, length) = (block as usize, self.cells[block as usize - 1][0] as usize);
+        let copy = self.allocate(gpu, length).ok()? as usize;
+        (0..=length).for_each(|cell| self.cells.set(copy - 1 + cell, self.cells[block - 1 + cell]));
+        Some(copy as u32)
+    }
+
     /// Writes a pose into a mesh's block, or into a new one that has room for any pose of it. Returns the block.
     pub(super) fn write(
         &mut self,

@@ -3,12 +3,16 @@ use slab::Slab;
 
 use super::{
     Scene,
+    motion::{Motion, SensedFacts},
     poses::Cell,
     proxies::{Proxies, Style},
 };
 use crate::{
     command::{ProxyId, SceneId},
-    render::resources::ChangedAssets,
+    render::{
+        resources::ChangedAssets,
+        shading::{Channel, Channels},
+    },
 };
 
 /// Every scene of a renderer, and every proxy in them.
@@ -18,6 +22,8 @@ pub struct Scenes {
     pub(super) keys: FxHashMap<SceneId, u32>,
     pub(super) proxies: Proxies,
     pub(super) watched: FxHashSet<ProxyId>,
+    /// By the scene's key.
+    pub(super) motions: FxHashMap<usize, Motion>,
     /// For each template of the packet that is being applied; `None` if the device could not hold its mesh.
     pub(super) styles: Vec<Option<Style>>,
     pub(super) changed_assets: ChangedAssets,
@@ -30,7 +36,22 @@ impl Scenes {
         self.keys.iter().map(|(&id, &key)| (id, &self.scenes[key as usize]))
     }
 
-    pub fn get_mut(&mut self, id: SceneId) -> Option<&mut Scene> {
+    pub fn get(&self, id: SceneId) -> Option<&Scene> {
+        self.scenes.get(*self.keys.get(&id)? as usize)
+    }
+
+    pub(super) fn get_mut(&mut self, id: SceneId) -> Option<&mut Scene> {
         self.scenes.get_mut(*self.keys.get(&id)? as usize)
+    }
+
+    pub fn motion(&self, id: SceneId) -> Option<&Motion> {
+        self.motions.get(&(*self.keys.get(&id)? as usize))
+    }
+
+    pub fn for_drawing(&mut self, id: SceneId, channels: Channels) -> Option<(&mut Scene, SensedFacts<'_>)> {
+        let key = *self.keys.get(&id)? as usize;
+        let proxies = (channels.has(Channel::Id) || channels.has(Channel::Class)).then_some(&self.proxies);
+        let motion = self.motions.get(&key).filter(|_| channels.has(Channel::Flow));
+        Some((self.scenes.get_mut(key)?, SensedFacts { proxies, motion }))
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Scenes, proxies::Snapshot};
 use crate::{
-    command::{FramePacket, MaterialId, MeshId},
+    command::{FramePacket, Label, MaterialId, MeshId},
     render::resources::Resources,
 };
 
@@ -20,6 +20,9 @@ impl Scenes {
         for (id, (scene, proxy)) in proxies {
             let origin = proxy.origin(&self.scenes[scene]);
             packet.origins.extend((!origin.is_zero()).then(|| (id, origin.into())));
+            let (partition, label) = (proxy.partition(&self.scenes[scene]), self.proxies.label(id));
+            packet.partitions.extend((partition != 0).then_some((id, partition)));
+            packet.labels.extend((label != Label::default()).then_some((id, label)));
             let data = self.scenes[scene].instance_data(proxy.slots());
             packet.instance_data.extend(data.map(|(index, data)| ((id, index), data)));
             proxy.snapshot(Snapshot {
@@ -44,6 +47,8 @@ impl Scenes {
             primitive_adds: _,
             light_adds: _,
             origins: _,
+            partitions: _,
+            labels: _,
             poses: _,
             joints: _,
             morph_weights: _,

@@ -152,6 +152,14 @@ impl Scene {
         self.pages[slot.split().0].set_origin(slot.split().1, origin);
     }
 
+    pub(super) fn partition(&self, slot: Slot) -> u32 {
+        self.pages[slot.split().0].partitions.of(slot.split().1)
+    }
+
+    pub(super) fn set_partition(&mut self, slot: Slot, partition: u32) {
+        self.pages[slot.split().0].set_partition(slot.split().1, partition);
+    }
+
     pub(super) fn instance(&self, slot: Slot) -> (Owner, InstanceInfo, Affine3) {
         let (page, index) = slot.split();
         let page = &self.pages[page];
@@ -161,7 +169,8 @@ impl Scene {
     /// Each instance's page, and its index there.
     pub fn instances(&self) -> impl Iterator<Item = (&Page, usize)> {
         self.pages.iter().flat_map(|page| {
-            let members = page.layers.iter().flat_map(|layer| layer.cells.members.iter());
+            let members =
+                page.layers.iter().flat_map(|layer| layer.cells.members.iter()).chain(page.partitions.all_members());
             members.filter(|&&slot| slot != NO_MEMBER).map(move |&slot| (page, slot as usize))
         })
     }

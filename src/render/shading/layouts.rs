@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use wgpu::{BindingType, ShaderStages};
 
 /// The bind groups of mesh pipelines, from the one that changes least often. Other pipelines take their layouts from
@@ -7,6 +9,10 @@ pub struct Layouts {
     pub lit_view: wgpu::BindGroupLayout,
     /// Group 0 when drawing depth alone: `common/view.wgsl`.
     pub depth_view: wgpu::BindGroupLayout,
+    /// Group 0 of `sensors/coverage.wgsl`. It is made when first used, since not every device can make it.
+    coverage_view: OnceLock<wgpu::BindGroupLayout>,
+    /// The one group of `passes/sky.wgsl`.
+    pub sky: wgpu::BindGroupLayout,
     /// Group 1: `mesh/instance_indexed.wgsl` and `mesh/deform.wgsl`.
     pub page: wgpu::BindGroupLayout,
     /// The same with `mesh/origins.wgsl`.
@@ -19,6 +25,7 @@ pub struct Layouts {
     pub effect: wgpu::BindGroupLayout,
     /// Whether group 1 has `mesh/instance_data.wgsl`. A device with few storage buffers has no room for it.
     pub has_instance_data: bool,
+    device: wgpu::Device,
 }
 
 const fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
@@ -33,6 +40,7 @@ const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
 const DYNAMIC_UNIFORM: BindingType =
     BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
 const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
+const WRITABLE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: false });
 const FLAT: BindingType = texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
 const BITS: BindingType = texture(wgpu::TextureSampleType::Uint, wgpu::TextureViewDimension::D2);
 const CUBE: BindingType =
@@ -41,29 +49,40 @@ const DEPTH: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::Texture
 const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 const COMPARER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
 
+fn numbered(
+    device: &wgpu::Device,
+    label: &str,
+    bindings: impl Iterator<Item = (u32, (ShaderStages, BindingType))>,
+) -> wgpu::BindGroupLayout {
+    let entry = |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = bindings.map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+}
+
 impl Layouts {
     pub fn material(&self, detail: super::Detail) -> &wgpu::BindGroupLayout {
         &self.materials[detail.bound_textures() / 5]
     }
 
+    pub fn coverage_view(&self) -> &wgpu::BindGroupLayout {
+        self.coverage_view.get_or_init(|| {
+            let counting = (16..).zip([WRITABLE, BITS, WRITABLE].map(|ty| (ShaderStages::FRAGMENT, ty)));
+            numbered(&self.device, "coverage", counting.chain([(0, (ShaderStages::VERTEX_FRAGMENT, DYNAMIC_UNIFORM))]))
+        })
+    }
+
     pub fn new(device: &wgpu::Device) -> Self {
-        let numbered = |label, bindings: &mut dyn Iterator<Item = (u32, (ShaderStages, BindingType))>| {
-            let entries: Vec<_> = bindings
-                .map(|(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
-                .collect();
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
-        };
         // Bindings are numbered in the order given.
         let layout = |label, groups: &[(ShaderStages, &[BindingType])]| {
             let bindings = groups.iter().flat_map(|&(stages, types)| types.iter().map(move |&ty| (stages, ty)));
-            numbered(label, &mut (0..).zip(bindings))
+            numbered(device, label, (0..).zip(bindings))
         };
         let has_instance_data = device.limits().max_storage_buffers_per_shader_stage >= 6;
         let page = |label, count| {
             let bindings = (0..count).chain(has_instance_data.then_some(4));
-            numbered(label, &mut bindings.map(|binding| (binding, (ShaderStages::VERTEX, STORAGE))))
+            numbered(device, label, bindings.map(|binding| (binding, (ShaderStages::VERTEX, STORAGE))))
         };
-        let view = (ShaderStages::VERTEX_FRAGMENT, &[UNIFORM][..]);
+        let view = (ShaderStages::VERTEX_FRAGMENT, &[DYNAMIC_UNIFORM][..]);
         let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
         let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
         let surroundings = (ShaderStages::FRAGMENT, &[BITS, UNIFORM, FLAT, STORAGE][..]);
@@ -71,6 +90,8 @@ impl Layouts {
         Self {
             lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
             depth_view: layout("depth view", &[view]),
+            coverage_view: OnceLock::new(),
+            sky: layout("sky", &[view, (ShaderStages::FRAGMENT, &[FLAT, SAMPLER])]),
             page: page("page", 3),
             page_with_origins: page("page with origins", 4),
             materials: [0, 5, 10].map(|count| {
@@ -94,6 +115,7 @@ impl Layouts {
                 ],
             ),
             has_instance_data,
+            device: device.clone(),
         }
     }
 }

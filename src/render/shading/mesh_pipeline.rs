@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{
     BlendMode, Blending, Detail, InstanceFetch, Layouts, MeshPass, Shading, SurfaceKey,
     mesh_program::mesh_program,
-    vertex::{STREAMED_INSTANCES, STREAMS},
+    vertex::{SENSED_INSTANCES, STREAMED_INSTANCES, STREAMS},
 };
 use crate::{
     asset::Topology,
     command::DebugView,
     render::{
-        gpu::{DEPTH_FORMAT, HDR_FORMAT},
+        gpu::{DEPTH_FORMAT, HDR_FORMAT, PICTURE_FORMAT},
         pipelines::{DepthState, PipelineDesc, RenderState, UserShader},
     },
 };
@@ -42,7 +44,11 @@ pub fn mesh_pipeline(
 ) -> PipelineDesc {
     let is_blended = surface.blending == Blending::Blended;
     let bind_groups = [
-        Some(if matches!(pass, MeshPass::Shadow | MeshPass::Ids) { &layouts.depth_view } else { &layouts.lit_view }),
+        Some(match pass {
+            MeshPass::Shadow | MeshPass::Ids | MeshPass::Channels { .. } => &layouts.depth_view,
+            MeshPass::Coverage => layouts.coverage_view(),
+            _ => &layouts.lit_view,
+        }),
         Some(if fetch == InstanceFetch::IndexedWithOrigins { &layouts.page_with_origins } else { &layouts.page }),
         surface.reads_material(pass).then(|| layouts.material(surface.detail)),
         Some(&layouts.deformations),
@@ -65,7 +71,9 @@ pub fn mesh_pipeline(
         blend.get_or_insert(wgpu::BlendState::REPLACE).color.src_factor = wgpu::BlendFactor::Constant;
     }
     let mut streams = STREAMS;
-    if fetch == InstanceFetch::Streamed || pass == MeshPass::Ids {
+    if fetch == InstanceFetch::Sensed {
+        streams[0] = SENSED_INSTANCES;
+    } else if fetch == InstanceFetch::Streamed || pass == MeshPass::Ids {
         streams[0] = STREAMED_INSTANCES;
     }
     if let Some(instances) = streams[0].as_mut().filter(|_| surface.particles.is_some()) {
@@ -73,15 +81,22 @@ pub fn mesh_pipeline(
         instances.array_stride = 0;
     }
     let target = match pass {
-        MeshPass::Shadow => None,
+        MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage => None,
         MeshPass::Ids => Some(ID_FORMAT.into()),
         MeshPass::DepthNormals | MeshPass::ReflectiveShadow => Some(DATA_FORMAT.into()),
+        MeshPass::Forward(Shading { tone_mapping: Some(_), .. }) => Some(PICTURE_FORMAT.into()),
         MeshPass::Forward(_) | MeshPass::Edges { .. } => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
         MeshPass::SolidDepth { .. } => {
             Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..HDR_FORMAT.into() })
         }
     };
+    let mut targets: SmallVec<_> =
+        [target].into_iter().chain(pass.channels().targets(wgpu::ColorWrites::ALL)).collect();
+    if targets[..] == [None] {
+        targets.clear();
+    }
     let state = RenderState {
+        targets,
         bind_groups: Some(bind_groups.map(|layout| layout.cloned()).into()),
         vertex_buffers: streams[..if surface.detail == Detail::Plain { 2 } else { 3 }].into(),
         primitive,
@@ -92,7 +107,6 @@ pub fn mesh_pipeline(
                 | MeshPass::Edges { msaa: true }
                 | MeshPass::SolidDepth { msaa: true }
         )),
-        ..RenderState::with_targets(target)
     };
     PipelineDesc::render(mesh_program(surface, pass, fetch, user), state)
 }

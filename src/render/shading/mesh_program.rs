@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Blending, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
+use super::{Blending, Channel, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
 use crate::{
     asset::Uses,
+    command::ToneMapping,
     render::pipelines::{Program, Shader, Source, UserShader, shader},
 };
 
@@ -19,6 +20,8 @@ pub enum InstanceFetch {
     IndexedWithOrigins,
     /// From a vertex buffer that the CPU fills, with origins already subtracted.
     Streamed,
+    /// The same, with its label and where it was before.
+    Sensed,
 }
 
 static MESH: Shader = shader!(
@@ -66,6 +69,12 @@ static PARTICLES: Shader = shader!("mesh/particles");
 static INSTANCE_DATA: Shader = shader!("mesh/instance_data");
 static NO_PARTICLES: Shader = shader!("mesh/no_particles");
 
+static SENSED: Shader = shader!("common/tone_curves", "sensors/channels", "sensors/sensed");
+static SENSED_GENERAL: Shader = shader!("sensors/sensed_general");
+static SENSED_WITH_COLOR: Shader = shader!("sensors/shaded", "sensors/no_coverage");
+static SENSED_ALONE: Shader = shader!("sensors/unshaded", "sensors/no_coverage");
+static COVERAGE: Shader = shader!("sensors/unshaded", "sensors/objects", "sensors/coverage");
+
 /// `user` is the surface's shader, if it has one.
 pub fn mesh_program(
     surface: SurfaceKey,
@@ -76,12 +85,10 @@ pub fn mesh_program(
     let (entry_point, fragment) = entry_points(surface, pass);
     let mut program = Program::new(source(surface, pass, fetch, user), entry_point, fragment);
     let (record, shading) = match pass {
-        MeshPass::Shadow | MeshPass::Ids | MeshPass::Edges { .. } | MeshPass::SolidDepth { .. } => {
-            (0, Shading::default())
-        }
         MeshPass::DepthNormals => (1, Shading::default()),
         MeshPass::ReflectiveShadow => (2, Shading { environment: true, ..Shading::default() }),
         MeshPass::Forward(shading) => (0, shading),
+        _ => (0, Shading::default()),
     };
     let switches = [
         ("DEFORMED", surface.is_deformed),
@@ -95,6 +102,7 @@ pub fn mesh_program(
         ("SHADOWS", shading.shadows),
         ("LOCAL_SHADOWS", shading.local_shadows),
         ("ENVIRONMENT", shading.environment),
+        ("ONLY_SUN", shading.has_only_sun),
     ];
     let layers = (0..).zip(Layers::NAMES).map(|(bit, name)| (name, surface.layers.switches >> bit & 1));
     // The prepass takes the binding of the occlusion.
@@ -109,16 +117,23 @@ pub fn mesh_program(
     let constants = switches.map(|(name, on)| (name, on.into())).into_iter().chain(layers).chain(numbers);
     let of_general = surface.is_general(pass).then_some(("IDS", (pass == MeshPass::Ids).into()));
     let of_particles = surface.particles.map(|form| ("PARTICLE_FORM", form as u8));
-    program
-        .constants
-        .extend(constants.chain(of_general).chain(of_particles).map(|(name, value)| (name, u32::from(value))));
+    let is_lidar = matches!(pass, MeshPass::Channels { is_lidar: true, .. });
+    let of_sensors = [
+        ("FLOW", pass.channels().has(Channel::Flow).into()),
+        ("LIDAR", is_lidar.into()),
+        ("TONE_MAPS", shading.tone_mapping.is_some().into()),
+        ("CURVE", shading.tone_mapping.map_or(0, curve_number)),
+    ];
+    let optional =
+        of_general.into_iter().chain(of_particles).chain(of_sensors.into_iter().filter(|_| pass.is_sensed()));
+    program.constants.extend(constants.chain(optional).map(|(name, value)| (name, u32::from(value))));
     program
 }
 
 fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Option<Arc<UserShader>>) -> Source {
     let fetch = match fetch {
         _ if pass == MeshPass::Ids => &STREAMED,
-        InstanceFetch::Streamed => &STREAMED,
+        InstanceFetch::Streamed | InstanceFetch::Sensed => &STREAMED,
         InstanceFetch::Indexed => &INDEXED,
         InstanceFetch::IndexedWithOrigins => &INDEXED_WITH_ORIGINS,
     };
@@ -142,19 +157,33 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
             None => &NO_PARTICLES,
         });
     }
+    if pass.is_sensed() {
+        let purpose = match pass {
+            MeshPass::Forward(_) => &SENSED_WITH_COLOR,
+            MeshPass::Coverage => &COVERAGE,
+            _ => &SENSED_ALONE,
+        };
+        source.parts.extend([&SENSED, purpose].into_iter().chain(surface.is_general(pass).then_some(&SENSED_GENERAL)));
+    }
     source.parts.push(&MESH);
     source
 }
 
 /// Of the vertex stage and of the fragment stage.
 fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'static str>) {
+    match pass.is_sensed() {
+        true if surface.is_general(pass) => return ("sensed_general_vertex", Some("sensed_general_fragment")),
+        true if surface.is_stroke => return ("sensed_stroke_vertex", Some("sensed_stroke_fragment")),
+        true => return ("sensed_vertex", Some("sensed_fragment")),
+        false => {}
+    }
     if surface.is_general(pass) {
         let fragment = match pass {
             MeshPass::Shadow => surface.cuts_out().then_some("general_depth_fragment"),
             MeshPass::Ids => Some("general_id_fragment"),
             MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),
             MeshPass::DepthNormals | MeshPass::ReflectiveShadow => Some("general_record"),
-            MeshPass::Forward(_) | MeshPass::Edges { .. } => Some("general_fragment"),
+            _ => Some("general_fragment"),
         };
         return ("general_vertex", fragment);
     }
@@ -180,6 +209,16 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         (_, Detail::Textured) if surface.is_mapped => ("detailed_vertex", Some("mapped_fragment")),
         (_, Detail::Textured) => ("colored_vertex", Some("textured_fragment")),
         (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
+    }
+}
+
+/// Twin of `CURVE` in `shaders/common/tone_curves.wgsl`.
+pub fn curve_number(tone_mapping: ToneMapping) -> u8 {
+    match tone_mapping {
+        ToneMapping::None => 0,
+        ToneMapping::Neutral => 1,
+        ToneMapping::Aces => 2,
+        ToneMapping::Agx => 3,
     }
 }
 

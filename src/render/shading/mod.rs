@@ -1,17 +1,19 @@
 //! Mesh pipelines: their variants, bind group layouts and vertex formats.
 
+mod channels;
 mod layouts;
 mod mesh_pipeline;
 mod mesh_program;
 mod surface;
 mod vertex;
 
+pub(super) use channels::{Channel, Channels};
 pub(super) use layouts::Layouts;
 pub(super) use mesh_pipeline::{DATA_FORMAT, ID_FORMAT, depth_test, mesh_pipeline, multisample};
-pub(super) use mesh_program::InstanceFetch;
 #[cfg(test)]
 pub(super) use mesh_program::mesh_program;
+pub(super) use mesh_program::{InstanceFetch, curve_number};
 pub(super) use surface::{
     BlendMode, Blending, DepthKey, Detail, Layers, MeshPass, Occlusion, ShaderKey, Shading, SurfaceKey,
 };
-pub(super) use vertex::{DetailVertex, ShapeVertex, StreamedInstance};
+pub(super) use vertex::{DetailVertex, SensedInstance, ShapeVertex, StreamedInstance};

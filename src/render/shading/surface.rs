@@ -2,9 +2,10 @@
 
 use std::num::NonZeroU32;
 
+use super::{Channel, Channels};
 use crate::{
     asset::{Material, ParticleForm, Topology, Uses},
-    command::DebugView,
+    command::{DebugView, ToneMapping},
 };
 
 /// In the order of drawing: opaque surfaces first, so that the depth test saves shading the others.
@@ -134,7 +135,8 @@ pub enum Occlusion {
     ReflectiveShadowMaps,
 }
 
-/// The settings of a view that change how it shades. No light changes them.
+/// The settings of a view that change how it shades. No light changes them, but in a sensor's, which can wait for a
+/// pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shading {
     pub msaa: bool,
@@ -146,6 +148,12 @@ pub struct Shading {
     pub decals: bool,
     pub occlusion: Occlusion,
     pub debug: Option<DebugView>,
+    /// A sensor's, if they are written beside the colour.
+    pub channels: Channels,
+    /// Whether a sensor has no light but one sun at most, which is then read from its view.
+    pub has_only_sun: bool,
+    /// For a sensor whose finished picture is written at once.
+    pub tone_mapping: Option<ToneMapping>,
 }
 
 /// The kind of pass that draws a mesh.
@@ -167,9 +175,29 @@ pub enum MeshPass {
     Edges {
         msaa: bool,
     },
+    /// A sensor's channels, with no colour.
+    Channels {
+        channels: Channels,
+        is_lidar: bool,
+    },
+    /// The pixels that each object would cover if nothing hid it.
+    Coverage,
 }
 
 impl MeshPass {
+    pub fn channels(self) -> Channels {
+        match self {
+            Self::Forward(Shading { channels, .. }) | Self::Channels { channels, .. } => channels,
+            _ => Channels::default(),
+        }
+    }
+
+    /// Whether it has the entry points of `shaders/sensors/`.
+    pub fn is_sensed(self) -> bool {
+        matches!(self, Self::Coverage | Self::Forward(Shading { tone_mapping: Some(_), .. }))
+            || !self.channels().is_empty()
+    }
+
     /// Each level of detail is tinted by the pass's blend constant, since no shader knows which it draws.
     pub fn tints_lods(self) -> bool {
         matches!(self, Self::Forward(Shading { debug: Some(DebugView::Lod), .. }))
@@ -198,6 +226,11 @@ impl SurfaceKey {
         self.blending == Blending::Blended || self.reads_scene_color() || !(self.depth.tests && self.depth.writes)
     }
 
+    /// Whether a sensor's channels show it. Smoke and glows are not things.
+    pub fn is_sensed(self) -> bool {
+        self.blend_mode == BlendMode::Over && !(self.particles.is_some() && self.is_see_through())
+    }
+
     /// Whether it may drop fragments.
     pub fn cuts_out(self) -> bool {
         self.blending == Blending::Masked || self.uses(Uses::DISCARD)
@@ -221,7 +254,18 @@ impl SurfaceKey {
             MeshPass::SolidDepth { .. } => true,
             _ => false,
         };
-        self.particles.is_some() || self.uses(Uses::ATTRIBUTES) || (needs_alpha && self.uses(Uses::SURFACE))
+        // A sensor has only these and the plain ones.
+        let needs_detail = match pass {
+            _ if self.is_stroke => false,
+            _ if pass.channels().has(Channel::Flow) => true,
+            _ if self.detail == Detail::Plain => false,
+            MeshPass::Forward(_) => pass.is_sensed(),
+            _ => pass.is_sensed() && (self.blending != Blending::Opaque || self.cuts_out()),
+        };
+        self.particles.is_some()
+            || needs_detail
+            || self.uses(Uses::ATTRIBUTES)
+            || (needs_alpha && self.uses(Uses::SURFACE))
     }
 
     /// Drops what makes no difference to a pass, so that more surfaces share a pipeline.
@@ -245,6 +289,12 @@ impl SurfaceKey {
                 let coverage = self.coverage_only();
                 // What is drawn over all else is also picked through it.
                 Self { depth: DepthKey { tests: self.depth.tests, ..coverage.depth }, ..coverage }
+            }
+            MeshPass::Channels { .. } | MeshPass::Coverage => {
+                let surface = self.unshaded(self.is_shaped_by_shader() || self.blending != Blending::Opaque);
+                let is_coverage = pass == MeshPass::Coverage;
+                let depth = DepthKey { tests: self.depth.tests && !is_coverage, writes: !is_coverage, ..surface.depth };
+                Self { depth, ..surface }
             }
             MeshPass::Shadow => {
                 Self { is_double_sided: true, is_mirrored: false, depth: DepthKey::OPAQUE, ..self.coverage_only() }

@@ -4,6 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3};
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
+use crate::command::Label;
+
 /// The stream that every pass reads. Twin of `ShapeInput` in `shaders/mesh/vertex.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -30,6 +32,17 @@ pub struct StreamedInstance {
     pub info: [u32; 4],
 }
 
+/// A streamed instance with what sensors need of it. Twin of `SensedInput` in `shaders/sensors/sensed.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct SensedInstance {
+    pub instance: StreamedInstance,
+    pub previous_transform: Affine3,
+    pub label: Label,
+    pub previous_pose: u32,
+    pub padding: u32,
+}
+
 const fn stream<T>(step_mode: VertexStepMode, attributes: &[wgpu::VertexAttribute]) -> Option<VertexBufferLayout<'_>> {
     Some(VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
 }
@@ -45,4 +58,12 @@ pub(super) const STREAMS: [Option<VertexBufferLayout<'static>>; 3] = [
 pub(super) const STREAMED_INSTANCES: Option<VertexBufferLayout<'static>> = stream::<StreamedInstance>(
     VertexStepMode::Instance,
     &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4],
+);
+
+pub(super) const SENSED_INSTANCES: Option<VertexBufferLayout<'static>> = stream::<SensedInstance>(
+    VertexStepMode::Instance,
+    &vertex_attr_array![
+        6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Uint32x4,
+        10 => Float32x4, 11 => Float32x4, 12 => Float32x4, 13 => Uint32x4,
+    ],
 );

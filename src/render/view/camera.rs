@@ -2,7 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
-    asset::{Projection, Transform},
+    asset::{ImagePlane, Projection, Transform},
     command::{Background, Fog, View},
     render::{
         Culling,
@@ -26,9 +26,10 @@ pub struct FogUniform {
 
 impl FogUniform {
     /// `sun` is the direction towards it, and its illuminance.
-    pub fn new(fog: &Fog, view: &View, sun: Option<(Vec3, Vec3)>) -> Self {
+    pub fn new(fog: &Fog, camera: &Camera, up: Vec3, sun: Option<(Vec3, Vec3)>) -> Self {
         let (to_sun, lux) = sun.unwrap_or_default();
-        let eye_height = view.origin.y + f64::from(view.world_from_view.translation.y) - f64::from(fog.height);
+        let eye_height =
+            (DVec3::from(camera.origin()) + camera.eye().as_dvec3()).dot(up.into()) - f64::from(fog.height);
         let log_density = fog.density.max(1e-30).ln() - eye_height as f32 / fog.thickness;
         Self {
             color: fog.color,
@@ -70,7 +71,7 @@ pub struct ViewUniform {
     pub backdrop: Vec4,
     environment_from_world: Quat,
     size: Vec2,
-    supersampling: f32,
+    pub supersampling: f32,
     is_background_clear: f32,
     pub origin: Origin,
     pub fog: FogUniform,
@@ -78,7 +79,57 @@ pub struct ViewUniform {
     sun_direction: Vec3,
     time: f32,
     sun_illuminance: Vec3,
+    pub top: f32,
+    center: Vec3,
+    pub seconds_since_last_read: f32,
+    pub previous_clip_from_relative: Mat4,
+    pub to_only_light: Vec3,
+    pub least_range: f32,
+    pub only_light: Vec3,
     padding: f32,
+}
+
+// Each tile's is bound at a dynamic offset, which every device allows at multiples of 256.
+const _: () = assert!(size_of::<ViewUniform>() == 512);
+
+/// Where a camera is, its lens, and the partition that it sees.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Viewpoint {
+    pub origin: DVec3,
+    /// Measured from the origin.
+    pub eye: Vec3A,
+    pub rotation: Quat,
+    pub projection: Projection,
+    pub partition: u32,
+}
+
+impl Viewpoint {
+    fn of(view: &View) -> Self {
+        let (eye, rotation) = (view.world_from_view.translation, Transform::from(view.world_from_view).rotation);
+        Self { origin: view.origin, eye, rotation, projection: view.projection, partition: view.partition }
+    }
+
+    /// Makes it a view's own.
+    pub fn aim(&self, view: &mut View) {
+        view.world_from_view = glam::Affine3A::from_rotation_translation(self.rotation, self.eye.into());
+        (view.origin, view.projection, view.partition) = (self.origin, self.projection, self.partition);
+    }
+
+    /// `jitter` shifts the picture, in clip space.
+    fn clip_from_relative(&self, size: UVec2, jitter: Vec2) -> Mat4 {
+        let (ImagePlane { center, half_extent }, (near, far)) =
+            (self.projection.image_plane(size), self.projection.near_and_far());
+        let lens = if self.projection.has_perspective() { perspective } else { orthographic };
+        Mat4::from_translation((jitter - center / half_extent).extend(0.0))
+            * lens(half_extent, near, far)
+            * Mat4::from_mat3a(Mat3A::from_quat(self.rotation).transpose())
+    }
+
+    /// Its projection of points in another viewpoint's relative space.
+    pub fn clip_from_relative_to(&self, other: &Self, size: UVec2) -> Mat4 {
+        let between_eyes = (other.origin - self.origin + (other.eye - self.eye).as_dvec3()).as_vec3();
+        self.clip_from_relative(size, Vec2::ZERO) * Mat4::from_translation(between_eyes)
+    }
 }
 
 /// A view's camera matrices and frustum. "Relative" space is the world moved so that the eye is at its origin.
@@ -87,6 +138,8 @@ pub struct Camera {
     pub relative_from_view: Mat3A,
     /// Half the width and height seen, at a depth of 1 if the lens has perspective.
     pub half_extent: Vec2,
+    /// The middle of what is seen, measured from the axis in the same way.
+    pub center: Vec2,
     pub near: f32,
     pub far: f32,
     pub supersampling: u32,
@@ -96,33 +149,32 @@ pub struct Camera {
 impl Camera {
     /// `stroke_width` is that of the scene's widest.
     pub fn new(view: &View, caps: &Caps, stroke_width: f32) -> Self {
+        Self::at(&Viewpoint::of(view), view, caps, stroke_width)
+    }
+
+    /// With this in place of the view's own.
+    pub fn at(viewpoint: &Viewpoint, view: &View, caps: &Caps, stroke_width: f32) -> Self {
         // Past 4 the picture hardly improves, and memory grows with the square.
         let supersampling = view.supersampling.min(caps.texture_size / view.size.max_element()).clamp(1, 4);
         let size: UVec2 = view.size * supersampling;
-        let relative_from_view = Mat3A::from_quat(Transform::from(view.world_from_view).rotation);
-        let (near, far) = view.projection.near_and_far();
-        let (half_height, has_perspective) = match view.projection {
-            Projection::Perspective { vertical_fov, .. } => ((vertical_fov / 2.0).tan(), true),
-            Projection::Orthographic { height, .. } => (height / 2.0, false),
-        };
-        let half_extent = Vec2::new(size.x as f32 / size.y as f32, 1.0) * half_height;
-        let clip_from_view =
-            if has_perspective { perspective(half_extent, near, far) } else { orthographic(half_extent, near, far) };
+        let relative_from_view = Mat3A::from_quat(viewpoint.rotation);
+        let (near, far) = viewpoint.projection.near_and_far();
+        let (ImagePlane { center, half_extent }, has_perspective) =
+            (viewpoint.projection.image_plane(view.size), viewpoint.projection.has_perspective());
         // Roberts 2018, "The Unreasonable Effectiveness of Quasirandom Sequences": any number of them spread evenly.
         let sample = view.accumulation.map_or(0, |accumulation| accumulation.sample % 4096);
         let jitter = ((Vec2::new(0.754_877_7, 0.569_840_3) * sample as f32 + 0.5).fract() - 0.5) * 2.0 / size.as_vec2();
-        let clip_from_relative = Mat4::from_translation(jitter.extend(0.0))
-            * clip_from_view
-            * Mat4::from_mat3a(relative_from_view.transpose());
+        let clip_from_relative = viewpoint.clip_from_relative(view.size, jitter);
         let cull = CullView {
-            origin: Some(Origin::from(view.origin)).filter(|origin| !origin.is_zero()),
-            frustum: Frustum::everything(view.world_from_view.translation),
+            origin: Some(Origin::from(viewpoint.origin)).filter(|origin| !origin.is_zero()),
+            frustum: Frustum::everything(viewpoint.eye),
             clip_from_relative,
             size,
             forward: -relative_from_view.z_axis,
             lod_scale: (view.lod_scale / half_extent.max_element()).min(1e20),
             has_perspective,
             layers: view.layers,
+            partition: viewpoint.partition,
             margin: stroke_width / 2.0 * supersampling as f32,
             is_shadow: false,
             is_tallied: true,
@@ -131,6 +183,7 @@ impl Camera {
             cull,
             relative_from_view,
             half_extent,
+            center,
             near,
             far,
             supersampling,
@@ -219,6 +272,13 @@ impl Camera {
             sun_direction: sun.map_or(Vec3::Y, |sun| sun.direction),
             time: view.time.unwrap_or(0.0),
             sun_illuminance: sun.map_or(Vec3::ZERO, |sun| sun.illuminance),
+            top: 0.0,
+            center: (self.relative_from_view * self.center.extend(-1.0).to_vec3a()).into(),
+            seconds_since_last_read: 0.0,
+            previous_clip_from_relative: self.cull.clip_from_relative,
+            to_only_light: Vec3::Y,
+            least_range: 0.0,
+            only_light: Vec3::ZERO,
             padding: 0.0,
         }
     }

@@ -2,7 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::render::gpu::{Binding, Gpu, Target, TextureDesc};
+use glam::UVec2;
+
+use super::ChannelTargets;
+use crate::render::{
+    gpu::{Binding, Gpu, Target, TextureDesc},
+    shading::Channels,
+};
 
 /// Something that one pass writes and another reads. It exists only in a frame in which it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +36,10 @@ pub enum Resource {
     Ids,
     /// An output: the finished sRGB picture.
     Picture,
+    /// An output: what sensors measure besides colour.
+    Channels,
+    /// An output: a table of [`SeenObject`](super::SeenObject)s.
+    SeenObjects,
 }
 
 enum Value {
@@ -48,11 +58,16 @@ pub struct FrameResources {
     writes: &'static [Resource],
     /// The slot of each id in [`Resource::Ids`], from 1 on.
     pub id_slots: Vec<u32>,
+    /// The value of [`Resource::Channels`].
+    pub channels: ChannelTargets,
+    /// How many rows [`Resource::SeenObjects`] has.
+    pub seen_objects: u32,
 }
 
 impl FrameResources {
     pub(super) fn begin_frame(&mut self) {
         self.values.clear();
+        (self.channels, self.seen_objects) = Default::default();
         std::mem::swap(&mut self.targets, &mut self.previous_targets);
     }
 
@@ -60,11 +75,16 @@ impl FrameResources {
         (self.reads, self.writes) = (reads, writes);
     }
 
-    /// Lets go of the targets that this frame did not use, and returns an output.
-    pub(super) fn end_frame(&mut self, output: Resource) -> Option<wgpu::TextureView> {
+    /// Lets go of the targets that this frame did not use, and opens the outputs to the view's owner.
+    pub(super) fn end_frame(&mut self) {
         self.previous_targets.clear();
-        let Value::Texture(texture) = self.find(output)? else { return None };
-        Some(texture.clone())
+        self.begin_pass(&[Resource::Picture, Resource::Ids, Resource::SeenObjects], &[]);
+    }
+
+    /// Pooled textures, which are the channels from now on.
+    pub fn create_channels(&mut self, gpu: &mut Gpu, channels: Channels, size: UVec2) -> ChannelTargets {
+        self.channels = ChannelTargets::new(channels, size, |desc| self.create_target(gpu, desc).view.clone());
+        self.channels.clone()
     }
 
     /// A pooled texture for the rest of this view's frame. Its contents are undefined.

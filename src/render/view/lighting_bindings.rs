@@ -25,7 +25,7 @@ impl LightingBindings {
         let buffer = |resource| frame.binding(resource).unwrap_or(Binding::Buffer(&shared.fallback_buffer));
         let texture = |resource, fallback| frame.binding(resource).unwrap_or(Binding::Texture(fallback));
         let bindings = [
-            (0, Binding::Buffer(&shared.view_uniform)),
+            (0, shared.view()),
             (1, buffer(Resource::LightGrid)),
             (2, meshes.scene.lights.gpu_lights.bound()),
             (3, buffer(Resource::LightRanges)),

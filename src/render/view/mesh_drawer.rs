@@ -2,12 +2,13 @@ use std::cell::Cell;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Camera;
 use crate::render::{
     cull::{CpuCuller, CullView, GpuCuller, Phase},
     device::Caps,
     gpu::Gpu,
     resources::Resources,
-    scene::Scene,
+    scene::{Scene, SensedFacts},
     shading::InstanceFetch,
 };
 
@@ -24,13 +25,16 @@ pub struct ShadowInputs {
 /// Culls a view's scene for its mesh passes. A [`MeshRecorder`](super::MeshRecorder) draws the latest result.
 pub struct MeshDrawer<'a> {
     pub scene: &'a mut Scene,
+    pub(super) facts: SensedFacts<'a>,
     pub cpu_culler: &'a mut CpuCuller,
     /// One for each page, or none if the CPU culls.
     pub gpu_cullers: &'a mut [GpuCuller],
     pub(super) resources: &'a Resources,
     pub(super) caps: Caps,
     pub(super) fetch: InstanceFetch,
-    /// Of the forward pass's target, and how many of its pixels make one of the picture's on each side.
+    /// How many tiles the targets have, one below the other.
+    pub(super) tile_rows: u32,
+    /// Of one tile of the forward pass's target, and how many of its pixels make one of the picture's on each side.
     pub(super) target_size: glam::UVec2,
     pub(super) supersampling: u32,
     /// How many draws the view has recorded so far.
@@ -44,11 +48,28 @@ pub struct MeshDrawer<'a> {
 impl MeshDrawer<'_> {
     pub fn cull(&mut self, gpu: &mut Gpu, view: &CullView, mut phase: Phase<'_>) {
         let _span = tracing::info_span!("cull").entered();
-        if !matches!(phase, Phase::Late(..)) {
+        if self.has_tiles() {
+            self.cpu_culler.list_tiles(self.scene, self.facts, std::iter::once(view));
+            self.cpu_culler.upload_sensed(gpu);
+        } else if !matches!(phase, Phase::Late(..)) {
             self.cpu_culler.cull(gpu, self.scene, view);
         }
         for (page, culler) in self.gpu_cullers.iter_mut().enumerate() {
             culler.cull(gpu, self.scene, page, view, &mut phase);
+        }
+        self.bind_pages(gpu);
+    }
+
+    pub fn has_tiles(&self) -> bool {
+        self.fetch == InstanceFetch::Sensed
+    }
+
+    /// Lists what each of a sensor's cameras sees. The culler's `sensed` are still to be uploaded.
+    pub fn list_tiles(&mut self, gpu: &mut Gpu, cameras: &[Camera], samples_only_centers: bool) {
+        let _span = tracing::info_span!("cull").entered();
+        self.cpu_culler.list_tiles(self.scene, self.facts, cameras.iter().map(|camera| &camera.cull));
+        if samples_only_centers && self.caps.culls_triangles {
+            self.cpu_culler.cull_triangles(gpu, self.scene, self.resources, |tile| &cameras[tile as usize].cull);
         }
         self.bind_pages(gpu);
     }

@@ -4,14 +4,14 @@ use std::{ops::Range, task::Poll};
 
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::{MeshPipelines, ViewGroups, mesh_drawer::MeshDrawer};
+use super::{MeshPipelines, ViewGroups, ViewUniform, mesh_drawer::MeshDrawer};
 use crate::asset::{ParticleForm, Topology, Uses};
 use crate::render::{
-    cull::DirectDraw,
+    cull::{CULLED_INDICES, DirectDraw},
     pipelines::Pipelines,
     resources::GpuMaterial,
     scene::DrawCommand,
-    shading::{Blending, Detail, InstanceFetch, MeshPass, StreamedInstance, SurfaceKey},
+    shading::{Blending, Detail, InstanceFetch, MeshPass, SensedInstance, StreamedInstance, SurfaceKey},
 };
 
 /// Linear RGB, for each level of detail.
@@ -60,6 +60,15 @@ impl State {
     }
 }
 
+/// Binds group 0 for one of the view's cameras, and keeps the draws within its tile.
+pub fn bind_tile(pass: &mut wgpu::RenderPass<'_>, group: &wgpu::BindGroup, meshes: &MeshDrawer<'_>, tile: u32) {
+    pass.set_bind_group(0, group, &[tile * size_of::<ViewUniform>() as u32]);
+    if meshes.tile_rows > 1 {
+        let size = meshes.target_size.as_vec2();
+        pass.set_viewport(0.0, size.y * tile as f32, size.x, size.y, 0.0, 1.0);
+    }
+}
+
 /// Draws what was culled last into a render pass, and remembers what is bound.
 pub struct MeshRecorder<'a, 'encoder> {
     pass: &'a mut wgpu::RenderPass<'encoder>,
@@ -69,6 +78,7 @@ pub struct MeshRecorder<'a, 'encoder> {
     kind: MeshPass,
     view_groups: ViewGroups<'a>,
     bound_view: &'a wgpu::BindGroup,
+    tile: u32,
     /// The last command's surface, and its variant for this pass, whose pipeline is set.
     surface: Option<(SurfaceKey, SurfaceKey)>,
     /// How many that pipeline reads.
@@ -86,7 +96,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         view_groups: impl Into<ViewGroups<'a>>,
     ) -> Self {
         let (view_groups, kind) = (view_groups.into(), pipelines.pass());
-        pass.set_bind_group(0, view_groups.usual, &[]);
+        bind_tile(pass, view_groups.usual, meshes, 0);
         Self {
             pass,
             registry,
@@ -95,6 +105,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             meshes,
             view_groups,
             bound_view: view_groups.usual,
+            tile: 0,
             surface: None,
             vertex_streams: 1,
             bound: None,
@@ -110,6 +121,13 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     /// Draws a range of the blended and transmissive sections, which are listed from back to front.
     pub fn draw_transparent(&mut self, range: Range<usize>) {
         self.draw_direct(&self.meshes.cpu_culler.blended[range]);
+    }
+
+    /// Draws all that a sensor's channels show.
+    pub fn draw_sensed(&mut self) {
+        let culler = &*self.meshes.cpu_culler;
+        self.draw_direct(&culler.solid);
+        culler.blended.split(|draw| !draw.command.surface.is_sensed()).for_each(|run| self.draw_direct(run));
     }
 
     /// Draws the blended triangles whose alpha may be 1.
@@ -157,7 +175,10 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     /// Draws sections that the CPU listed.
     pub fn draw_direct(&mut self, draws: &[DirectDraw]) {
         let mut bound = None;
-        for draw @ DirectDraw { page, command, .. } in draws {
+        for draw @ DirectDraw { tile, page, command, .. } in draws {
+            if std::mem::replace(&mut self.tile, *tile) != *tile {
+                bind_tile(self.pass, self.bound_view, self.meshes, *tile);
+            }
             if !self.set_state(*page, command) {
                 continue;
             }
@@ -180,8 +201,11 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     /// Each of the draw's instances is an emitter, and is drawn once for each of its particles.
     fn draw_particles(&mut self, draw: &DirectDraw, form: ParticleForm) {
         let MeshDrawer { scene, cpu_culler, fetch, .. } = self.meshes;
-        let is_streamed = *fetch == InstanceFetch::Streamed || self.kind == MeshPass::Ids;
-        let stride = if is_streamed { size_of::<StreamedInstance>() } else { size_of::<u32>() } as u64;
+        let stride = match fetch {
+            InstanceFetch::Sensed => size_of::<SensedInstance>(),
+            _ if *fetch == InstanceFetch::Streamed || self.kind == MeshPass::Ids => size_of::<StreamedInstance>(),
+            _ => size_of::<u32>(),
+        } as u64;
         let places = draw.pieces().flat_map(|(buffer, instances)| instances.map(move |instance| (buffer, instance)));
         let indices = draw.command.first_index..draw.command.first_index + draw.command.index_count;
         for ((buffer, place), listed) in places.zip(draw.instances.clone()) {
@@ -255,7 +279,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     fn bind_for_variant(&mut self, variant: SurfaceKey, vertex_page: u16) {
         let view = self.view_groups.of(variant);
         if std::mem::replace(&mut self.bound_view, view) != view {
-            self.pass.set_bind_group(0, view, &[]);
+            bind_tile(self.pass, view, self.meshes, self.tile);
         }
         self.meshes.shadow_inputs.update(|mut inputs| {
             inputs.shaders |= variant.shader.is_some();
@@ -301,10 +325,11 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             self.bind_vertices(new.vertex_page);
         }
         if old.map(|old| old.index_page) != Some(new.index_page) {
-            self.pass.set_index_buffer(
-                resources.meshes.indices.page(new.index_page).buffers[0].slice(..),
-                wgpu::IndexFormat::Uint32,
-            );
+            let buffer = match &self.meshes.cpu_culler.triangles.buffer {
+                Some(culled) if new.index_page == CULLED_INDICES => culled.raw(),
+                _ => &resources.meshes.indices.page(new.index_page).buffers[0],
+            };
+            self.pass.set_index_buffer(buffer.slice(..), wgpu::IndexFormat::Uint32);
         }
     }
 }

@@ -2,6 +2,7 @@
 //! the state that a view keeps between frames.
 
 mod camera;
+mod channel_targets;
 mod context;
 mod frame_resources;
 mod lighting_bindings;
@@ -10,19 +11,22 @@ mod mesh_pipelines;
 mod mesh_recorder;
 mod overlay_renderer;
 mod pass;
+mod sensing;
 mod settings;
 mod shared_bindings;
 mod state;
 
-pub(super) use camera::{Camera, CameraUniform, ViewUniform, backdrop, orthographic, perspective};
+pub(super) use camera::{Camera, CameraUniform, ViewUniform, Viewpoint, backdrop, orthographic, perspective};
+pub(super) use channel_targets::ChannelTargets;
 pub(super) use context::RenderContext;
-pub(super) use frame_resources::Resource;
+pub(super) use frame_resources::{FrameResources, Resource};
 pub(super) use lighting_bindings::{LightingBindings, ViewGroups};
 pub(super) use mesh_drawer::ShadowInputs;
 pub(super) use mesh_pipelines::MeshPipelines;
-pub(super) use mesh_recorder::MeshRecorder;
+pub(super) use mesh_recorder::{MeshRecorder, bind_tile};
 #[cfg(test)]
 pub(super) use overlay_renderer::OVERLAY;
 pub(super) use pass::{Access, Pass, PassContext, PassKind};
+pub(super) use sensing::{MAX_TILES, Resampling, SeenObject, Sensing, Tile};
 pub(super) use settings::ViewSettings;
 pub(super) use state::{Output, ViewState};

@@ -1,9 +1,10 @@
 //! The interface of a pass, and the choice of the passes that a frame needs.
 
+use glam::UVec2;
 use smallvec::SmallVec;
 
 use super::{
-    Camera, Resource, ViewSettings, ViewUniform, camera::FogUniform, frame_resources::FrameResources,
+    Camera, Resource, Tile, ViewSettings, ViewUniform, camera::FogUniform, frame_resources::FrameResources,
     mesh_drawer::MeshDrawer, overlay_renderer::OverlayRenderer, shared_bindings::SharedBindings,
 };
 use crate::{
@@ -61,13 +62,13 @@ impl PassKind {
     }
 }
 
-/// For each entry of a pass list, its access if it has a part in making the output.
+/// For each entry of a pass list, its access if it has a part in making the outputs.
 pub(super) fn plan(
     passes: &[PassKind],
     settings: &ViewSettings<'_>,
-    output: Resource,
+    outputs: &[Resource],
 ) -> SmallVec<[Option<Access>; 32]> {
-    let mut needed = SmallVec::<[Resource; 32]>::from_slice(&[output]);
+    let mut needed = SmallVec::<[Resource; 32]>::from_slice(outputs);
     let from_the_last = passes.iter().rev().map(|pass| {
         let access = (pass.declare)(settings).filter(|access| access.writes.iter().any(|one| needed.contains(one)))?;
         needed.retain(|one| !access.writes.contains(one));
@@ -84,7 +85,10 @@ pub struct PassContext<'a> {
     pub gpu: &'a mut Gpu,
     pub settings: &'a ViewSettings<'a>,
     pub view: &'a View,
+    /// The first of `cameras`.
     pub camera: &'a Camera,
+    /// One for each tile. Only sensors have more than one.
+    pub cameras: &'a [Camera],
     pub frame: &'a mut FrameResources,
     pub meshes: MeshDrawer<'a>,
     pub resources: &'a Resources,
@@ -99,15 +103,45 @@ pub struct PassContext<'a> {
 impl PassContext<'_> {
     /// The uniform of the view's own camera.
     pub fn view_uniform(&self) -> ViewUniform {
-        let mut uniform = self.camera.uniform(self.view, self.environment.scale);
-        if let Some(fog) = &self.view.fog {
-            uniform.fog = FogUniform::new(fog, self.view, self.meshes.scene.lights.sun());
-        }
-        uniform
+        self.uniform_of(0)
     }
 
     /// Sets the camera of the draws that follow.
     pub fn set_camera(&mut self, uniform: ViewUniform) {
         self.gpu.write(&self.shared.view_uniform, 0, &[uniform]);
+    }
+
+    /// Sets the view's own cameras, one for each tile.
+    pub fn set_cameras(&mut self, edit: impl Fn(ViewUniform) -> ViewUniform) {
+        let uniforms: SmallVec<[_; 1]> = (0..self.cameras.len()).map(|tile| edit(self.uniform_of(tile))).collect();
+        self.gpu.write(&self.shared.view_uniform, 0, &uniforms);
+    }
+
+    /// Of a target that all tiles are drawn to.
+    pub fn target_size(&self) -> UVec2 {
+        self.camera.cull.size * UVec2::new(1, self.meshes.tile_rows)
+    }
+
+    fn uniform_of(&self, tile: usize) -> ViewUniform {
+        let camera = &self.cameras[tile];
+        let mut uniform = camera.uniform(self.view, self.environment.scale);
+        if let Some(fog) = &self.view.fog {
+            let up = self.view.environment_rotation * glam::Vec3::Y;
+            uniform.fog = FogUniform::new(fog, camera, up, self.meshes.scene.lights.sun(camera.cull.partition));
+        }
+        if let Some(sensing) = self.settings.sensing {
+            let Tile { viewpoint, previous } = &sensing.tiles[tile];
+            if let Some(previous) = previous {
+                uniform.previous_clip_from_relative = previous.clip_from_relative_to(viewpoint, self.view.size);
+            }
+            if let Some(sun) = self.meshes.scene.lights.sun(viewpoint.partition).filter(|_| sensing.has_only_sun) {
+                (uniform.to_only_light, uniform.only_light) = sun;
+            }
+            uniform.top = (tile as u32 * camera.cull.size.y) as f32;
+            uniform.supersampling *= sensing.oversampling(self.view.size);
+            uniform.seconds_since_last_read = sensing.seconds_since_last_read;
+            uniform.least_range = sensing.lidar().map_or(0.0, |lidar| lidar.range.start);
+        }
+        uniform
     }
 }

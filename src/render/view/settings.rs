@@ -2,6 +2,7 @@ use std::borrow::Cow;
 
 use glam::Vec3;
 
+use super::Sensing;
 use crate::{
     command::{Background, DebugView, Region, ToneMapping, View},
     render::{
@@ -19,13 +20,27 @@ pub struct ViewSettings<'a> {
     pub reads_scene_depth: bool,
     /// The pixels whose ids are read, if that is what the view is drawn for.
     pub id_region: Option<Region>,
+    pub sensing: Option<&'a Sensing<'a>>,
 }
 
 impl<'a> ViewSettings<'a> {
-    pub(super) fn new(view: &'a View, scene: &Scene, caps: &Caps, id_region: Option<Region>) -> Self {
+    pub(super) fn new(
+        view: &'a View,
+        scene: &Scene,
+        caps: &Caps,
+        id_region: Option<Region>,
+        sensing: Option<&'a Sensing<'a>>,
+    ) -> Self {
         let view = without_effects_in_debug_views(view);
         let reads_scene_depth = scene.batches.surfaces().iter().any(|surface| surface.reads_scene_depth());
-        Self { shading: shading_of(&view, scene, caps), view, reads_scene_depth, id_region }
+        let mut shading = shading_of(&view, scene, caps);
+        if let Some(sensing) = sensing {
+            (shading.channels, shading.has_only_sun) = (sensing.channels, sensing.has_only_sun);
+            shading.tone_mapping = sensing.skips_hdr.then_some(view.tone_mapping);
+            shading.shadows &= scene.lights.has_casters();
+            shading.local_shadows &= shading.shadows;
+        }
+        Self { shading, view, reads_scene_depth, id_region, sensing }
     }
 }
 
@@ -64,5 +79,6 @@ fn shading_of(view: &View, scene: &Scene, caps: &Caps) -> Shading {
             None if view.ambient_occlusion > 0.0 => Occlusion::Gtao,
             None => Occlusion::None,
         },
+        ..Shading::default()
     }
 }

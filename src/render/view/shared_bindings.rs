@@ -1,6 +1,6 @@
 use glam::UVec2;
 
-use super::ViewUniform;
+use super::{MAX_TILES, ViewUniform};
 use crate::render::{
     gpu::{Binding, DEPTH_FORMAT, Gpu, HDR_FORMAT, TextureDesc, bind_group, default_view},
     shading::{DATA_FORMAT, Layouts},
@@ -11,7 +11,8 @@ const FALLBACK_BYTES: u64 = 16 << 10;
 
 /// What all views bind. Uploads are ordered with the passes, so one view uniform serves every camera.
 pub struct SharedBindings {
-    pub view_uniform: wgpu::Buffer,
+    /// With room for each tile of a batch.
+    pub(super) view_uniform: wgpu::Buffer,
     /// Group 0 of the passes that do not shade.
     pub depth_view: wgpu::BindGroup,
     /// Trilinear, and clamped.
@@ -24,9 +25,18 @@ pub struct SharedBindings {
     pub(super) fallback_buffer: wgpu::Buffer,
 }
 
+fn one_view(uniforms: &wgpu::Buffer) -> Binding<'_> {
+    Binding::Dynamic(uniforms, size_of::<ViewUniform>() as u64)
+}
+
 impl SharedBindings {
+    /// The first camera's uniform, unless it is bound at an offset.
+    pub fn view(&self) -> Binding<'_> {
+        one_view(&self.view_uniform)
+    }
+
     pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let view_uniform = gpu.uniform::<ViewUniform>("view");
+        let view_uniform = gpu.uniform::<[ViewUniform; MAX_TILES]>("view");
         let bilinear = wgpu::SamplerDescriptor {
             label: Some("lighting"),
             mag_filter: wgpu::FilterMode::Linear,
@@ -37,7 +47,7 @@ impl SharedBindings {
         let comparing = wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::GreaterEqual), ..bilinear };
         let fallback = |format| default_view(&gpu.texture(TextureDesc::drawn("fallback", UVec2::ONE, format)));
         Self {
-            depth_view: bind_group(&gpu.device, &layouts.depth_view, &[(0, Binding::Buffer(&view_uniform))]),
+            depth_view: bind_group(&gpu.device, &layouts.depth_view, &[(0, one_view(&view_uniform))]),
             view_uniform,
             sampler: gpu.device.create_sampler(&trilinear),
             shadow_sampler: gpu.device.create_sampler(&comparing),

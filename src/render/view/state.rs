@@ -1,12 +1,20 @@
 //! Drawing one view: the passes that its output needs, in the order of the pass list.
 
+use glam::UVec2;
+use smallvec::{SmallVec, smallvec};
+
 use super::{
-    Camera, Pass, PassContext, RenderContext, Resource, ViewSettings, frame_resources::FrameResources,
+    Camera, Pass, PassContext, RenderContext, Resource, Sensing, ViewSettings, frame_resources::FrameResources,
     mesh_drawer::MeshDrawer, pass::plan,
 };
 use crate::{
     command::{Feedback, Region, View},
-    render::{gpu::TextureDesc, scene::Page, shading::InstanceFetch},
+    render::{
+        device::Caps,
+        gpu::{PICTURE_FORMAT, TextureDesc},
+        scene::{Page, Scene},
+        shading::InstanceFetch,
+    },
 };
 
 /// What a view is drawn for.
@@ -18,6 +26,8 @@ pub enum Output<'a> {
     PooledPicture,
     /// The ids and depths of these pixels, in a pooled texture.
     Ids(Region),
+    /// What a batch of sensors measures, in pooled textures.
+    Sensors(&'a Sensing<'a>),
 }
 
 /// What a view keeps from frame to frame: its passes, with their history and caches.
@@ -26,28 +36,42 @@ pub struct ViewState {
     /// For each entry of the pass list, the pass if it ran in the last frame.
     passes: Vec<Option<Box<dyn Pass>>>,
     frame: FrameResources,
+    cameras: Vec<Camera>,
     selection: Vec<u32>,
     /// Whether its last picture lacked a surface, or a texture's detail.
     pub is_incomplete: bool,
 }
 
+impl Output<'_> {
+    fn resources(self) -> SmallVec<[Resource; 3]> {
+        match self {
+            Self::Picture(_) | Self::PooledPicture => smallvec![Resource::Picture],
+            Self::Ids(_) => smallvec![Resource::Ids],
+            Self::Sensors(sensing) => {
+                let wanted = [sensing.has_color, !sensing.channels.is_empty(), sensing.finds_boxes];
+                let all = [Resource::Picture, Resource::Channels, Resource::SeenObjects].into_iter().zip(wanted);
+                all.filter_map(|(resource, is_wanted)| is_wanted.then_some(resource)).collect()
+            }
+        }
+    }
+}
+
 impl ViewState {
-    /// Returns the texture that holds the output; `None` if the view's scene is unknown.
+    /// Returns the resources that hold the output; `None` if the view's scene is unknown.
     pub fn draw(
         &mut self,
         context: &mut RenderContext,
         view: &View,
         output: Output<'_>,
         feedback: &mut Feedback,
-    ) -> Option<wgpu::TextureView> {
+    ) -> Option<&FrameResources> {
         let _span = tracing::info_span!("draw").entered();
         let RenderContext { scenes, resources, overlays, passes, shared, cpu_culler, gpu_cullers, gpu } = context;
-        let (wanted, id_region) = match output {
-            Output::Ids(region) => (Resource::Ids, Some(region)),
-            _ => (Resource::Picture, None),
-        };
-        let settings = ViewSettings::new(view, scenes.get_mut(view.scene)?, &gpu.caps, id_region);
-        let (view, plan) = (&*settings.view, plan(passes, &settings, wanted));
+        let id_region = if let Output::Ids(region) = output { Some(region) } else { None };
+        let sensing = if let Output::Sensors(sensing) = output { Some(sensing) } else { None };
+        let (settings, wanted) =
+            (ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, id_region, sensing), output.resources());
+        let (view, plan) = (&*settings.view, plan(passes, &settings, &wanted));
         let is_written = |resource| plan.iter().flatten().any(|access| access.writes.contains(&resource));
         let shades = is_written(Resource::HdrColor);
         if let Some(environment) = view.environment.as_ref().filter(|_| shades) {
@@ -60,39 +84,44 @@ impl ViewState {
         if let Some(outline) = view.outline.as_ref().filter(|_| is_written(Resource::SelectionIds)) {
             scenes.list_slots(view.scene, &outline.proxies, &mut self.selection);
         }
-        let scene = scenes.get_mut(view.scene)?;
+        let (scene, facts) = scenes.for_drawing(view.scene, settings.shading.channels)?;
 
+        let tile_rows = sensing.map_or(1, Sensing::rows);
         self.frame.begin_frame();
         self.frame.begin_pass(&[], &[Resource::Picture]);
-        match output {
-            Output::Picture(texture) => self.frame.set_texture(Resource::Picture, texture),
-            Output::PooledPicture => {
-                let desc = TextureDesc::drawn("picture", view.size, wgpu::TextureFormat::Rgba8Unorm).readable();
-                let target = self.frame.create_target(gpu, desc);
-                self.frame.set_texture(Resource::Picture, &target.view);
-            }
-            Output::Ids(_) => {}
+        if let Output::Picture(texture) = output {
+            self.frame.set_texture(Resource::Picture, texture);
+        } else if wanted.contains(&Resource::Picture) {
+            let size = view.size * UVec2::new(1, tile_rows);
+            let target = self.frame.create_target(gpu, TextureDesc::drawn("picture", size, PICTURE_FORMAT).readable());
+            self.frame.set_texture(Resource::Picture, &target.view);
         }
-        feedback.stats.views_drawn += u64::from(wanted == Resource::Picture);
 
-        let camera = Camera::new(view, &gpu.caps, scene.batches.stroke_width);
-        if shades {
-            scene.lights.rebase(gpu, view.origin.into());
+        let stroke_width = scene.batches.stroke_width * sensing.map_or(1.0, |sensing| sensing.oversampling(view.size));
+        self.cameras.clear();
+        match sensing {
+            Some(Sensing { tiles, .. }) => {
+                self.cameras
+                    .extend(tiles.iter().map(|tile| Camera::at(&tile.viewpoint, view, &gpu.caps, stroke_width)));
+            }
+            None => self.cameras.push(Camera::new(view, &gpu.caps, stroke_width)),
         }
-        // A light's origin is that of its shadow maps' views.
-        let has_origins = camera.cull.origin.is_some()
-            || scene.pages.iter().any(Page::has_origins)
-            || scene.lights.has_caster_with_origin();
-        let fetch = match has_origins {
-            _ if gpu.caps.streams_instances => InstanceFetch::Streamed,
-            true => InstanceFetch::IndexedWithOrigins,
-            false => InstanceFetch::Indexed,
-        };
+        let camera = &self.cameras[0];
+        if wanted.contains(&Resource::Picture) {
+            feedback.stats.views_drawn += self.cameras.len() as u64;
+        }
+        if shades {
+            scene.lights.rebase(gpu, camera.origin());
+        }
+        let fetch = instance_fetch(scene, camera, sensing, &gpu.caps);
+        let gpu_cullers = gpu_cullers.get_mut(&view.scene).filter(|_| fetch != InstanceFetch::Sensed);
         let mut context = PassContext {
             meshes: MeshDrawer {
                 scene,
                 cpu_culler,
-                gpu_cullers: gpu_cullers.get_mut(&view.scene).map_or(&mut [], Vec::as_mut_slice),
+                facts,
+                tile_rows,
+                gpu_cullers: gpu_cullers.map_or(&mut [], Vec::as_mut_slice),
                 resources,
                 caps: gpu.caps,
                 fetch,
@@ -105,7 +134,8 @@ impl ViewState {
             gpu,
             settings: &settings,
             view,
-            camera: &camera,
+            camera,
+            cameras: &self.cameras,
             frame: &mut self.frame,
             resources,
             environment: resources.environments.get(view.environment.as_ref()),
@@ -127,11 +157,22 @@ impl ViewState {
         if shades {
             scenes.list_seen(view.scene, |page, index| camera.cull.sees(page, index), &mut feedback.seen);
         }
-        self.frame.end_frame(wanted)
+        self.frame.end_frame();
+        Some(&self.frame)
     }
+}
 
-    /// The slot of each id in the last output of ids, from 1 on.
-    pub fn id_slots(&self) -> &[u32] {
-        &self.frame.id_slots
+fn instance_fetch(scene: &Scene, camera: &Camera, sensing: Option<&Sensing<'_>>, caps: &Caps) -> InstanceFetch {
+    // A light's origin is that of its shadow maps' views.
+    let has_origins = camera.cull.origin.is_some()
+        || scene.pages.iter().any(Page::has_origins)
+        || scene.lights.has_caster_with_origin();
+    match has_origins {
+        _ if sensing.is_some_and(|sensing| sensing.rows() > 1 || sensing.skips_hdr || !sensing.channels.is_empty()) => {
+            InstanceFetch::Sensed
+        }
+        _ if caps.streams_instances => InstanceFetch::Streamed,
+        true => InstanceFetch::IndexedWithOrigins,
+        false => InstanceFetch::Indexed,
     }
 }

@@ -101,14 +101,14 @@ fn new_atlas(gpu: &Gpu, size: u32) -> wgpu::TextureView {
 /// Clears depth within the viewport, which a render pass's own clear cannot.
 fn clear_tile_pipeline() -> PipelineDesc {
     let depth = DepthState { compare: wgpu::CompareFunction::Always, ..depth_test(true) };
-    let state = RenderState { bind_groups: Some(Vec::new()), depth: Some(depth), ..RenderState::default() };
+    let state = RenderState { bind_groups: Some(Default::default()), depth: Some(depth), ..RenderState::default() };
     PipelineDesc::render(Program::new(&RESAMPLE, "fullscreen_vertex", None), state)
 }
 
 impl Pass for Shadows {
     fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
         settings
-            .view
+            .shading
             .shadows
             .then_some(Access { reads: &[], writes: &[Resource::ShadowAtlas, Resource::ShadowUniform] })
     }
@@ -138,7 +138,7 @@ impl Pass for Shadows {
         gpu.mark("shadows");
         self.pipelines.prepare(MeshPass::Shadow, meshes);
         let lights = &meshes.scene.lights;
-        if lights.shadow_casters().next().is_some() || lights.local_casters(1.0).next().is_some() {
+        if lights.has_casters() {
             self.pipelines.prewarm(gpu, meshes);
         }
         let mut uniform = ShadowUniform::zeroed();
@@ -185,12 +185,12 @@ impl Shadows {
         camera: &Camera,
         errors: &mut Vec<SceneError>,
     ) {
-        let suns = lights.shadow_casters().count();
+        let suns = lights.shadow_casters(view.partition).count();
         if suns > MAX_SUNS {
             errors.push(SceneError::TooManyShadows { lights: suns, limit: MAX_SUNS });
         }
         uniform.light_count = suns.min(MAX_SUNS) as u32;
-        for (sun, (shadow, back)) in lights.shadow_casters().take(MAX_SUNS).enumerate() {
+        for (sun, (shadow, back)) in lights.shadow_casters(view.partition).take(MAX_SUNS).enumerate() {
             let range = view.shadow_range.clone().unwrap_or(0.0..shadow.distance);
             let near = range.start.max(camera.near);
             let far = range.end.min(camera.far).max(near + near.abs() * 1e-3 + 1e-9);
@@ -218,7 +218,7 @@ impl Shadows {
         self.casters.clear();
         self.casters.extend(
             lights
-                .local_casters(view.greatest_exposure())
+                .local_casters(view.greatest_exposure(), view.partition)
                 .filter(|light| light.reach.radius() > 0.0 && camera.cull.frustum.intersects(light.reach)),
         );
         self.casters.sort_unstable_by_key(|light| (light.reach.center().distance(camera.eye()).to_bits(), light.slot));

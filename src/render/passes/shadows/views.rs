@@ -69,7 +69,7 @@ pub(super) fn split_depth(camera: &Camera, near: f32, far: f32, fraction: f32) -
 /// It fits the slice's bounding sphere, whose size does not change as the camera turns, and moves by whole texels, so
 /// the edges of shadows hold still. Valient 2008, "Stable Rendering of Cascaded Shadow Maps".
 pub(super) fn cascade(camera: &Camera, back: Vec3, near: f32, far: f32, resolution: u32) -> (CullView, f32) {
-    let corner_squared = camera.half_extent.length_squared();
+    let corner_squared = (camera.half_extent + camera.center.abs()).length_squared();
     let (depth, radius) = if camera.cull.has_perspective {
         let depth = ((near + far) / 2.0 * (1.0 + corner_squared)).min(far);
         (depth, ((far - depth).powi(2) + far * far * corner_squared).sqrt())

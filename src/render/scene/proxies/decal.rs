@@ -45,6 +45,14 @@ impl Proxy for DecalProxy {
         scene.decals.placed[self.0 as usize].origin = origin;
     }
 
+    fn partition(&self, scene: &Scene) -> u32 {
+        scene.decals.placed[self.0 as usize].partition
+    }
+
+    fn set_partition(&mut self, scene: &mut Scene, partition: u32) {
+        scene.decals.placed[self.0 as usize].partition = partition;
+    }
+
     fn restyle(&mut self, _: &Gpu, _: &Resources, _: &mut Scene, _: Style) -> Result<(), SceneError> {
         unreachable!("the writer gives a decal no mesh")
     }

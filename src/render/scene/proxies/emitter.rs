@@ -108,6 +108,7 @@ impl EmitterProxy {
         let ((owner, ..), origin) = (scene.instance(self.slot), scene.origin(self.slot));
         let slot = scene.add_instance(gpu, owner, info, &position_of(&self.transform));
         scene.set_origin(slot, origin);
+        scene.set_partition(slot, scene.partition(self.slot));
         scene.remove_instance(std::mem::replace(&mut self.slot, slot));
     }
 }

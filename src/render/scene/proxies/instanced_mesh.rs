@@ -20,6 +20,7 @@ pub struct InstancedMesh {
     tint: Vec4,
     world_from_proxy: Affine3A,
     origin: Origin,
+    partition: u32,
     /// Kept, so that they can be placed again when the proxy moves.
     instances: Vec<Instance>,
     slots: Vec<Slot>,
@@ -38,6 +39,7 @@ impl InstancedMesh {
             tint,
             world_from_proxy,
             origin: Origin::default(),
+            partition: 0,
             instances: Vec::new(),
             slots: Vec::new(),
             final_count: 0,
@@ -57,6 +59,7 @@ impl InstancedMesh {
                 &transform,
             ));
             scene.set_origin(self.slots[self.slots.len() - 1], self.origin);
+            scene.set_partition(self.slots[self.slots.len() - 1], self.partition);
             self.instances.push(instance);
             return;
         };
@@ -97,6 +100,15 @@ impl Proxy for InstancedMesh {
     fn set_origin(&mut self, scene: &mut Scene, origin: Origin) {
         self.origin = origin;
         self.slots.iter().for_each(|&slot| scene.set_origin(slot, origin));
+    }
+
+    fn partition(&self, _: &Scene) -> u32 {
+        self.partition
+    }
+
+    fn set_partition(&mut self, scene: &mut Scene, partition: u32) {
+        self.partition = partition;
+        self.slots.iter().for_each(|&slot| scene.set_partition(slot, partition));
     }
 
     fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {

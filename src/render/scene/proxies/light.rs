@@ -56,6 +56,14 @@ impl Proxy for LightProxy {
         scene.lights.set_origin(self.0, origin);
     }
 
+    fn partition(&self, scene: &Scene) -> u32 {
+        scene.lights.partition(self.0)
+    }
+
+    fn set_partition(&mut self, scene: &mut Scene, partition: u32) {
+        scene.lights.set_partition(self.0, partition);
+    }
+
     fn restyle(&mut self, _: &Gpu, _: &Resources, _: &mut Scene, _: Style) -> Result<(), SceneError> {
         unreachable!("the writer gives a light no mesh")
     }

@@ -51,6 +51,14 @@ pub trait Proxy {
         self.slots().iter().for_each(|&slot| scene.set_origin(slot, origin));
     }
 
+    fn partition(&self, scene: &Scene) -> u32 {
+        self.slots().first().map_or(0, |&slot| scene.partition(slot))
+    }
+
+    fn set_partition(&mut self, scene: &mut Scene, partition: u32) {
+        self.slots().iter().for_each(|&slot| scene.set_partition(slot, partition));
+    }
+
     fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
         self.slots().iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_tint(tint.into())));
     }
@@ -59,7 +67,7 @@ pub trait Proxy {
         self.slots().iter().for_each(|&slot| scene.edit_instance(slot, |info| info.with_layers(layers)));
     }
 
-    /// Gives it another mesh, materials and options. It may lose its origin and data. After an error it is as it was.
+    /// Gives it another mesh, materials and options. It may lose its origin, partition and data. After an error it is as it was.
     fn restyle(&mut self, gpu: &Gpu, resources: &Resources, scene: &mut Scene, style: Style) -> Result<(), SceneError>;
 
     fn remove(&mut self, scene: &mut Scene) {

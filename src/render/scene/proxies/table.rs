@@ -3,7 +3,7 @@
 use slab::Slab;
 
 use super::{DecalProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, static_mesh::StaticMesh};
-use crate::command::{Handle, ProxyId};
+use crate::command::{Handle, Label, ProxyId};
 
 /// A proxy of any kind. It is kept small, since there may be millions.
 #[derive(Clone, Copy)]
@@ -31,6 +31,8 @@ const _: () = assert!(size_of::<Option<Entry>>() == 16);
 pub struct Proxies {
     /// By the handle's index.
     table: Vec<Option<Entry>>,
+    /// By the same index, with the generation that each was given to. It ends after the last proxy that has had one.
+    labels: Vec<(u32, Label)>,
     pub instanced: Slab<InstancedMesh>,
     pub emitters: Slab<EmitterProxy>,
     /// How many there are of each kind, in the order of [`AnyProxy`].
@@ -83,6 +85,18 @@ impl Proxies {
     pub fn at(&self, index: u32) -> (ProxyId, AnyProxy) {
         let entry = self.table[index as usize].expect("an instance's owner is alive");
         (ProxyId(Handle { index, generation: entry.generation }), entry.data)
+    }
+
+    pub fn label(&self, id: ProxyId) -> Label {
+        let own = self.labels.get(id.0.slot()).filter(|(generation, _)| *generation == id.0.generation);
+        own.map_or_else(Label::default, |(_, label)| *label)
+    }
+
+    pub fn set_label(&mut self, id: ProxyId, label: Label) {
+        if self.get(id).is_some() {
+            self.labels.resize(self.labels.len().max(id.0.slot() + 1), Default::default());
+            self.labels[id.0.slot()] = (id.0.generation, label);
+        }
     }
 
     /// A proxy's index in a page of a scene, if it is a static mesh there.

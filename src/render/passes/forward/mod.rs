@@ -1,30 +1,32 @@
 //! The forward pass: opaque surfaces, the sky, then transparent surfaces from back to front.
 
+pub mod sky;
+
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use smallvec::SmallVec;
 
+use self::sky::remove_backdrop_pipeline;
 use crate::{
-    command::{Background, DebugView, SceneError, View},
+    asset::color::srgb_from_linear,
+    command::{DebugView, SceneError},
     render::{
         Culling,
         cull::{CULL_KERNELS, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
         device::Caps,
         gpu::{
-            Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target,
-            TextureDesc, begin_pass, depth_attachment, fullscreen_program, operations,
+            BindGroupCache, Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample,
+            Target, TextureDesc, begin_pass, depth_attachment, operations,
         },
-        pipelines::{PipelineDesc, RenderState, Shader, shader},
-        shading::{BlendMode, MeshPass, Shading, depth_test, multisample},
+        pipelines::{PipelineDesc, PipelineSlot},
+        shading::{BlendMode, MeshPass, multisample},
         view::{
-            Access, Camera, LightingBindings, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewGroups,
-            ViewSettings,
+            Access, Camera, ChannelTargets, LightingBindings, MeshPipelines, MeshRecorder, Pass, PassContext, Resource,
+            ViewGroups, ViewSettings, backdrop, bind_tile,
         },
     },
 };
-
-pub static SKY: Shader = shader!("common/math", "common/origin", "common/view", "common/fog", "passes/sky");
 
 #[derive(Default)]
 pub struct Forward {
@@ -33,7 +35,8 @@ pub struct Forward {
     wireframe_pipelines: Option<MeshPipelines>,
     /// For each of [`ViewGroups`].
     lighting: [LightingBindings; 3],
-    sky: FullscreenDraw,
+    sky: PipelineSlot,
+    sky_bindings: BindGroupCache,
     remove_backdrop: FullscreenDraw,
     occlusion_culling: Option<(OcclusionHistory, DepthPyramid)>,
     /// Copies the colour target for the surfaces that show what is behind them.
@@ -54,7 +57,13 @@ impl Pass for Forward {
             AmbientOcclusion,
             ReflectiveShadowUniform,
         ];
-        Some(Access { reads: if settings.reads_scene_depth { reads } else { &reads[1..] }, writes: &[HdrColor] })
+        let writes: &[_] = match settings.sensing {
+            Some(sensing) if sensing.skips_hdr => &[HdrColor, Picture, Channels],
+            Some(sensing) if sensing.has_color => &[HdrColor, Channels],
+            // Sensors that want no colour have a pass of their own.
+            _ => &[HdrColor],
+        };
+        Some(Access { reads: if settings.reads_scene_depth { reads } else { &reads[1..] }, writes })
     }
 
     fn new(_: &Gpu) -> Self {
@@ -74,12 +83,12 @@ impl Pass for Forward {
         // The tone mapper adds the background colour. But a multiplying surface needs it in the target, so for that it is
         // put there first, and what is left of it is taken out again at the end.
         let multiplies = surfaces.iter().any(|surface| surface.blend_mode == BlendMode::Multiply);
-        let (mut uniform, mut early_backdrop) = (context.view_uniform(), Vec3::ZERO);
-        if multiplies {
-            early_backdrop = uniform.backdrop.truncate();
-            uniform.backdrop *= Vec4::W;
-        }
-        context.set_camera(uniform);
+        let early_backdrop = if multiplies { backdrop(view).truncate() } else { Vec3::ZERO };
+        let late_backdrop = backdrop(view) - early_backdrop.extend(0.0);
+        context.set_cameras(|mut uniform| {
+            uniform.backdrop = late_backdrop;
+            uniform
+        });
         self.pipelines.prepare(MeshPass::Forward(shading), &context.meshes);
         self.pipelines.prewarm(context.gpu, &context.meshes);
         let culls_occluded = view.occlusion_culling && caps.culling == Culling::Gpu && caps.reads_depth;
@@ -87,13 +96,18 @@ impl Pass for Forward {
         let targets = Targets::new(context, culls_occluded, refracts, early_backdrop);
         let lighting =
             view_groups(&mut self.lighting, context, targets.refraction_source.as_ref().map(|chain| &chain.view));
-        let PassContext { gpu, camera, frame, meshes, resources, environment, shared, feedback, .. } = context;
+        let PassContext { gpu, camera, cameras, frame, meshes, resources, environment, shared, feedback, .. } = context;
 
         gpu.mark("cull");
         let mut occlusion_culling = kept_if(culls_occluded, &mut self.occlusion_culling);
         let frozen = Camera::frozen(view, &caps, meshes.scene.batches.stroke_width);
         let phase = occlusion_culling.as_mut().map_or(Phase::All, |(history, _)| Phase::Early(history));
-        meshes.cull(gpu, &frozen.as_ref().unwrap_or(camera).cull, phase);
+        if meshes.has_tiles() {
+            meshes.list_tiles(gpu, cameras, !shading.msaa && !shows_wireframe);
+            meshes.cpu_culler.upload_sensed(gpu);
+        } else {
+            meshes.cull(gpu, &frozen.as_ref().unwrap_or(camera).cull, phase);
+        }
         let copies = refraction_copies(&meshes.cpu_culler.blended, view.refraction_layers);
 
         let _span = tracing::info_span!("forward").entered();
@@ -110,14 +124,17 @@ impl Pass for Forward {
             MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting).draw_indirect();
         }
 
-        if let Some(pipeline) = sky_pipeline(view, shading) {
-            let bindings = [
-                (0, Binding::Buffer(&shared.view_uniform)),
-                (1, Binding::Texture(&environment.picture)),
-                (2, Binding::Sampler(&resources.environments.sampler)),
-            ];
-            let bindings = &bindings[..if view.background == Background::Environment { 3 } else { 1 }];
-            self.sky.record(&mut pass, &gpu.device, &mut gpu.pipelines, pipeline, bindings);
+        if let Some(desc) = sky::pipeline(view, shading, &resources.layouts) {
+            let picture = [Binding::Texture(&environment.picture), Binding::Sampler(&resources.environments.sampler)];
+            let bindings = [(0, shared.view()), (1, picture[0]), (2, picture[1])];
+            let group = self.sky_bindings.get(&gpu.device, &resources.layouts.sky, &bindings);
+            if let Some(pipeline) = self.sky.get(&mut gpu.pipelines, desc) {
+                pass.set_pipeline(pipeline.render());
+                for tile in 0..cameras.len() as u32 {
+                    bind_tile(&mut pass, group, meshes, tile);
+                    pass.draw(0..3, 0..1);
+                }
+            }
         }
 
         self.solid_pipelines.prepare(MeshPass::SolidDepth { msaa: shading.msaa }, meshes);
@@ -131,7 +148,7 @@ impl Pass for Forward {
                 .draw_transparent(drawn..copy);
             drop(pass);
             if let (Some(chain), Some(source)) = (&mut refraction, &targets.refraction_source) {
-                chain.downsample(gpu, &targets.color.view, &shared.sampler, source);
+                chain.downsample(gpu, &targets.color, &shared.sampler, source);
             }
             pass = targets.begin_pass(&mut gpu.encoder, false, copies.last() == Some(&copy), true);
             drawn = copy;
@@ -149,11 +166,11 @@ impl Pass for Forward {
         }
         drop(pass);
         feedback.errors.extend((meshes.scene.batches.misused_strokes > 0).then_some(SceneError::NotAStroke));
-        frame.set_texture(Resource::HdrColor, &targets.color.view);
+        frame.set_texture(Resource::HdrColor, &targets.color);
         if early_backdrop != Vec3::ZERO {
             context.set_camera(context.view_uniform());
-            let bindings = [(0, Binding::Buffer(&context.shared.view_uniform))];
-            self.remove_backdrop.blend(context.gpu, remove_backdrop_pipeline(), &bindings, &targets.color.view, 0.0);
+            let bindings = [(0, context.shared.view())];
+            self.remove_backdrop.blend(context.gpu, remove_backdrop_pipeline(), &bindings, &targets.color, 0.0);
         }
         count_instances(context);
     }
@@ -195,35 +212,6 @@ fn view_groups<'a>(
     groups
 }
 
-/// Draws the environment, or the fog over a background colour. `None` if there is neither.
-fn sky_pipeline(view: &View, shading: Shading) -> Option<PipelineDesc> {
-    let (fragment, blend) = match view.background {
-        Background::Environment => ("fullscreen_fragment", None),
-        Background::Color(_) if shading.fog => ("fog_fragment", Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
-        _ => return None,
-    };
-    let has_sun = view.environment.as_ref().is_some_and(|environment| environment.sun().is_some());
-    let program = fullscreen_program(&SKY, fragment).with_constant("FOG", shading.fog).with_constant("SUN", has_sun);
-    let state = RenderState {
-        depth: Some(depth_test(false)),
-        multisample: multisample(shading.msaa),
-        ..RenderState::with_targets([wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }])
-    };
-    Some(PipelineDesc::render(program, state))
-}
-
-/// Subtracts the background colour as far as nothing covers it.
-fn remove_backdrop_pipeline() -> PipelineDesc {
-    let color = wgpu::BlendComponent {
-        src_factor: wgpu::BlendFactor::OneMinusDstAlpha,
-        dst_factor: wgpu::BlendFactor::One,
-        operation: wgpu::BlendOperation::ReverseSubtract,
-    };
-    let blend = Some(wgpu::BlendState { color, alpha: wgpu::BlendComponent::REPLACE });
-    let target = wgpu::ColorTargetState { format: HDR_FORMAT, blend, write_mask: wgpu::ColorWrites::COLOR };
-    PipelineDesc::render(fullscreen_program(&SKY, "backdrop_fragment"), RenderState::with_targets([target]))
-}
-
 /// The indices of the transparent draws before which the colour target is copied: the first that reads it, and then
 /// at even steps.
 fn refraction_copies(draws: &[DirectDraw], layers: u32) -> SmallVec<[usize; 8]> {
@@ -233,18 +221,23 @@ fn refraction_copies(draws: &[DirectDraw], layers: u32) -> SmallVec<[usize; 8]> 
 }
 
 struct Targets {
-    color: Arc<Target>,
+    color: wgpu::TextureView,
     multisampled_color: Option<Arc<Target>>,
     depth: Arc<Target>,
+    /// With any, there is one render pass: nothing is see-through, or culled by occlusion.
+    channels: ChannelTargets,
     depth_pyramid: Option<Arc<Target>>,
     refraction_source: Option<Arc<Target>>,
     clear_color: wgpu::Color,
 }
 
 impl Targets {
-    fn new(context: &mut PassContext<'_>, culls_occluded: bool, refracts: bool, backdrop: Vec3) -> Self {
-        let [r, g, b] = backdrop.as_dvec3().into();
-        let (size, msaa) = (context.camera.cull.size, context.settings.shading.msaa);
+    fn new(context: &mut PassContext<'_>, culls_occluded: bool, refracts: bool, early_backdrop: Vec3) -> Self {
+        let picture = context.settings.shading.tone_mapping.map(|_| context.frame.texture(Resource::Picture));
+        let finished = backdrop(context.view).saturate().map(srgb_from_linear).with_w(backdrop(context.view).w);
+        let [r, g, b, a] = if picture.is_some() { finished } else { early_backdrop.extend(0.0) }.as_dvec4().into();
+        let (size, msaa) = (context.target_size(), context.settings.shading.msaa);
+        let channels = context.frame.create_channels(context.gpu, context.settings.shading.channels, size);
         let attachment = |label, format, is_sampled| {
             let desc = TextureDesc::drawn(label, size, format);
             let usage = if is_sampled { desc.usage } else { wgpu::TextureUsages::RENDER_ATTACHMENT };
@@ -252,12 +245,13 @@ impl Targets {
         };
         let mut create = |desc| context.frame.create_target(context.gpu, desc);
         Self {
-            color: create(TextureDesc::drawn("HDR", size, HDR_FORMAT)),
+            color: picture.unwrap_or_else(|| create(TextureDesc::drawn("HDR", size, HDR_FORMAT)).view.clone()),
             multisampled_color: msaa.then(|| create(attachment("HDR samples", HDR_FORMAT, false))),
             depth: create(attachment("depth", DEPTH_FORMAT, culls_occluded)),
+            channels,
             depth_pyramid: culls_occluded.then(|| create(DepthPyramid::texture_desc(size))),
             refraction_source: refracts.then(|| create(BlurChain::texture_desc("refraction", size, u32::MAX))),
-            clear_color: wgpu::Color { r, g, b, a: 0.0 },
+            clear_color: wgpu::Color { r, g, b, a },
         }
     }
 
@@ -271,11 +265,16 @@ impl Targets {
     ) -> wgpu::RenderPass<'encoder> {
         let resolves = (is_last || resolves) && self.multisampled_color.is_some();
         let color = wgpu::RenderPassColorAttachment {
-            view: &self.multisampled_color.as_ref().unwrap_or(&self.color).view,
+            view: self.multisampled_color.as_ref().map_or(&self.color, |samples| &samples.view),
             depth_slice: None,
-            resolve_target: resolves.then_some(&self.color.view),
+            resolve_target: resolves.then_some(&self.color),
             ops: operations(self.clear_color, is_first, !(resolves && is_last)),
         };
-        begin_pass(encoder, "forward", &[Some(color)], depth_attachment(&self.depth.view, is_first, !is_last))
+        begin_pass(
+            encoder,
+            "forward",
+            &self.channels.attachments(Some(color)),
+            depth_attachment(&self.depth.view, is_first, !is_last),
+        )
     }
 }
