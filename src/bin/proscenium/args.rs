@@ -83,11 +83,24 @@ pub struct LookArgs {
     /// Shows something else than the lit picture
     #[arg(long, value_name = "VIEW", value_parser = choice(DEBUG_VIEWS))]
     pub debug: Option<Debug>,
-    /// The folder whose files the model may read [default: the one above the model's]
-    #[arg(long, value_name = "FOLDER")]
-    pub root: Option<PathBuf>,
+    /// The world's up, for the camera and the sky [default: z for STL, PLY and URDF, else as the file says, or y]
+    #[arg(long, value_name = "AXIS", value_parser = choice(&[("x", Vec3::X), ("y", Vec3::Y), ("z", Vec3::Z)]))]
+    pub up: Option<Vec3>,
+    #[command(flatten)]
+    pub folders: FolderArgs,
     #[command(flatten)]
     pub effects: EffectArgs,
+}
+
+/// Where a model's other files are.
+#[derive(Clone, Default, clap::Args)]
+pub struct FolderArgs {
+    /// The folder whose files the model may read [default: the one above the model's, and a robot's packages]
+    #[arg(long, value_name = "FOLDER")]
+    pub root: Option<PathBuf>,
+    /// The folder that a robot's package://NAME stands for. It may repeat [default: looked for above the robot]
+    #[arg(long, value_name = "NAME=FOLDER", value_parser = named_file)]
+    pub package: Vec<(String, PathBuf)>,
 }
 
 const ALPHA_MODES: &[(&str, AlphaMode)] = &[

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::{
-    args::{GpuArgs, WindowArgs},
+    args::{FolderArgs, GpuArgs, WindowArgs},
     bench::plan::BenchArgs,
     capture::ReplayArgs,
     play::{GameArgs, PlayArgs, TokenArgs},
@@ -41,7 +41,7 @@ Tab hides the panels, H lists the keys, and Escape quits.";
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Opens glTF files in a window
+    /// Opens models in a window: glTF, STL, OBJ, PLY, COLLADA or URDF
     #[command(after_help = CONTROLS)]
     View {
         /// Shown together, and an .hdr as their light; with none, the demo
@@ -49,18 +49,17 @@ pub enum Command {
         #[command(flatten)]
         window: WindowArgs,
     },
-    /// Renders a glTF file, or the demo, to a PNG file
+    /// Renders a model, or the demo, to a PNG file
     Render(RenderArgs),
-    /// Reports what is in a glTF file, without a GPU
+    /// Reports what is in a model, without a GPU
     Inspect {
-        /// A .gltf or .glb file
+        /// A glTF, STL, OBJ, PLY, COLLADA or URDF file
         file: PathBuf,
         /// Prints one JSON object
         #[arg(long)]
         json: bool,
-        /// The folder whose files the model may read [default: the one above the model's]
-        #[arg(long, value_name = "FOLDER")]
-        root: Option<PathBuf>,
+        #[command(flatten)]
+        folders: FolderArgs,
     },
     /// Measures proxy throughput
     Bench(BenchArgs),

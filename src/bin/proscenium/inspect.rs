@@ -5,10 +5,10 @@ use proscenium::animation::{Animator, posed_bounds};
 use proscenium::glam::{DVec3, Vec3};
 use serde_json::json;
 
-use crate::{loaded, output};
+use crate::{args::FolderArgs, loaded, output};
 
-pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
-    let import = loaded::import(file, root, false)?;
+pub fn print(file: &Path, folders: &FolderArgs, as_json: bool) -> Result<()> {
+    let import = loaded::import(file, folders, false)?;
     let (model, contents) = (&import.model, import.contents);
     let bounds = posed_bounds(model, &Animator::new(&model.skeleton));
     // In the file's own coordinates, which need more digits only if the model was moved.
@@ -31,11 +31,14 @@ pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
         ("lights", contents.lights),
         ("cameras", model.cameras.len()),
     ];
+    let joints = model.robot.iter().flat_map(|robot| robot.joints());
     if as_json {
         let clips: Vec<_> =
             model.clips.iter().map(|clip| json!({ "name": clip.name(), "seconds": clip.duration() })).collect();
         let mut report: serde_json::Value = counts.into_iter().collect();
         report["bounds"] = json!({ "min": min.0, "max": max.0 });
+        report["up"] = model.up.to_array().into();
+        report["joints"] = joints.map(|joint| joint.name.clone()).collect();
         report["variants"] = model.variants.clone().into();
         report["clips"] = clips.into();
         report["extensions"] = import.extensions.into();
@@ -52,6 +55,10 @@ pub fn print(file: &Path, root: Option<&Path>, as_json: bool) -> Result<()> {
             .enumerate()
             .map(|(index, clip)| ("clip", format!("{index}: {:?}, {:.2} s", clip.name(), clip.duration()))),
     );
+    lines.extend(joints.map(|joint| {
+        let ([least, most], unit) = (joint.limits, if joint.is_prismatic { "m" } else { "rad" });
+        ("joint", format!("{:?}, {least} to {most} {unit}", joint.name))
+    }));
     lines.extend(model.variants.iter().map(|name| ("variant", format!("{name:?}"))));
     lines.extend(import.extensions.iter().map(|name| ("extension", name.clone())));
     lines.extend(import.metadata.iter().map(|(key, value)| ("metadata", format!("{key}: {value}"))));

@@ -1,4 +1,4 @@
-//! A glTF file that has been loaded, and one that has been spawned.
+//! A model that has been loaded, and one that has been spawned.
 
 use std::path::{Path, PathBuf};
 
@@ -11,18 +11,22 @@ use proscenium::{
     world::{ActorId, ComponentId, World},
 };
 
-use crate::{args::LookArgs, lamps, output};
+use crate::{
+    args::{FolderArgs, LookArgs},
+    lamps, output,
+};
 
-pub fn start_import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Loading {
+pub fn start_import(file: &Path, folders: &FolderArgs, makes_lods: bool) -> Loading {
     let mut options = ImportOptions::default();
     // Exporters write `../textures/a.png`.
-    options.root = Some(root.map_or_else(|| file.with_file_name(".."), Into::into));
+    options.root = Some(folders.root.clone().unwrap_or_else(|| file.with_file_name("..")));
+    (options.packages, options.finds_packages) = (folders.package.clone(), folders.root.is_none());
     (options.lods, options.recenters) = (makes_lods, true);
     Loading::start(file, &options)
 }
 
-pub fn import(file: &Path, root: Option<&Path>, makes_lods: bool) -> Result<Import> {
-    let (loading, progress) = (start_import(file, root, makes_lods), output::Progress::new("Loading"));
+pub fn import(file: &Path, folders: &FolderArgs, makes_lods: bool) -> Result<Import> {
+    let (loading, progress) = (start_import(file, folders, makes_lods), output::Progress::new("Loading"));
     while loading.progress() < 1.0 && progress.is_seen() {
         progress.show(loading.progress());
         std::thread::sleep(std::time::Duration::from_millis(5));

@@ -50,6 +50,19 @@ impl PartialEq for Sky {
     }
 }
 
+/// With +Y up. The world's own sky component cannot be turned to another up.
+#[derive(Clone)]
+pub struct PhysicalSky {
+    pub sky: asset::Sky,
+    environment: Arc<Environment>,
+}
+
+impl PartialEq for PhysicalSky {
+    fn eq(&self, other: &Self) -> bool {
+        self.sky == other.sky
+    }
+}
+
 /// A colour table, which equals only itself.
 #[derive(Clone)]
 pub struct Grading(Arc<ColorLut>);
@@ -63,7 +76,7 @@ impl PartialEq for Grading {
 #[derive(Clone, PartialEq)]
 pub struct Look {
     pub sky: Sky,
-    /// Around +Y, in degrees.
+    /// Around the world's up, in degrees.
     pub sky_turn: f32,
     pub background: Background,
     pub exposure: f32,
@@ -75,7 +88,7 @@ pub struct Look {
     pub occludes: bool,
     pub debug: Option<Debug>,
     /// It takes the place of `sky`.
-    pub physical_sky: Option<asset::Sky>,
+    pub physical_sky: Option<PhysicalSky>,
     pub fog: Option<Fog>,
     pub depth_of_field: Option<DepthOfField>,
     pub exposes_itself: bool,
@@ -102,8 +115,10 @@ impl Look {
         let physical_sky = effects.sky.map(|(elevation, azimuth)| {
             let turn = Quat::from_rotation_y(azimuth.unwrap_or(-20.0).to_radians())
                 * Quat::from_rotation_x(-elevation.to_radians());
-            asset::Sky::new(turn * Vec3::Z)
+            let sky = asset::Sky::new(turn * Vec3::Z);
+            sky.environment().map(|environment| PhysicalSky { sky, environment })
         });
+        let physical_sky = physical_sky.transpose()?;
         let fog = effects.fog.map(|(density, thickness)| {
             let mut fog = Fog::default();
             (fog.density, fog.thickness) = (density, thickness.map_or(fog.thickness, |thickness| thickness.max(1e-6)));
@@ -137,12 +152,12 @@ impl Look {
         })
     }
 
-    /// `occlusion_radius` suits the size of the scene.
-    pub fn apply(&self, view: &mut View, occlusion_radius: f32) {
-        if self.physical_sky.is_none() {
-            view.environment = self.sky.light.clone();
-            view.environment_rotation = Quat::from_rotation_y(self.sky_turn.to_radians());
-        }
+    /// `upright` turns +Y to the world's up. `occlusion_radius` suits the size of the scene.
+    pub fn apply(&self, view: &mut View, upright: Quat, occlusion_radius: f32) {
+        (view.environment, view.environment_rotation) = match &self.physical_sky {
+            Some(sky) => (Some(sky.environment.clone()), upright),
+            None => (self.sky.light.clone(), upright * Quat::from_rotation_y(self.sky_turn.to_radians())),
+        };
         (view.background, view.fog, view.depth_of_field) =
             (self.background, self.fog.or(view.fog), self.depth_of_field);
         view.auto_exposure = self.exposes_itself.then(|| {

@@ -61,7 +61,7 @@ fn run(args: Args, started: bench::Stamp) -> Result<()> {
         Some(Command::View { files, window }) => view(&files, &window),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Replay(args)) => replay::run(&args),
-        Some(Command::Inspect { file, json, root }) => inspect::print(&file, root.as_deref(), json),
+        Some(Command::Inspect { file, json, folders }) => inspect::print(&file, &folders, json),
         Some(Command::Bench(bench)) => bench::run(&bench, started),
         Some(Command::Play(args)) => play::play(&args),
         Some(Command::Serve { url, game }) => play::serve(&url, &game),

@@ -1,10 +1,11 @@
-//! glTF files as something to show.
+//! Models as something to show.
 
 use anyhow::{Context, Result};
 use proscenium::{
     animation::{Animator, Playback},
     asset::{Aabb, Model, PartKind},
     embed::Orbit,
+    glam::{Quat, Vec3},
     world::World,
 };
 
@@ -14,10 +15,12 @@ use crate::{
     set::Set,
 };
 
-/// Spawns the models where their files put them. `--camera` and `--animation` are looked for in the first.
+/// Spawns the models where their files put them. `--camera` and `--animation` are looked for in the first, which
+/// also says which way is up.
 pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: bool) -> Result<Set> {
     let (mut bounds, mut camera, mut players) = (Aabb::EMPTY, None, Vec::new());
     let origin = models.first().map(|first| first.origin).unwrap_or_default();
+    let up = args.up.or(models.first().map(|first| first.model.up)).unwrap_or(Vec3::Y);
     for (index, loaded) in models.into_iter().enumerate() {
         let name = loaded.file.display().to_string();
         let spawn = || -> Result<()> {
@@ -42,13 +45,9 @@ pub fn build(world: &mut World, models: Vec<Loaded>, args: &LookArgs, is_live: b
         };
         spawn().context(name)?;
     }
-    Ok(Set {
-        origin,
-        orbit: Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0),
-        bounds,
-        camera,
-        players,
-    })
+    let mut orbit = Orbit::new(bounds.center(), 30f32.to_radians(), 72f32.to_radians(), 1.0);
+    orbit.upright = Quat::from_rotation_arc(Vec3::Y, up);
+    Ok(Set { origin, orbit, bounds, camera, players })
 }
 
 /// Each camera of the shown scene: its part, its node, and its index among the model's.

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use proscenium::{
     animation::Animator,
-    asset::Projection,
+    asset::{Projection, Transform},
     command::{Accumulation, Image, Overlay, View, Writer},
     glam::{Affine3A, UVec2},
     render::Renderer,
@@ -16,7 +16,7 @@ use crate::{
     args::{Debug, LookArgs, Quality},
     demo, loaded,
     loaded::{Loaded, Player},
-    look::Look,
+    look::{Look, PhysicalSky},
     model_show, output,
     set::Set,
 };
@@ -47,7 +47,7 @@ impl Subject {
     pub fn load(files: &[PathBuf], args: &LookArgs) -> Result<Self> {
         let load = |file: &PathBuf| {
             let makes_lods = args.debug == Some(Debug::View(proscenium::command::DebugView::Lod));
-            Loaded::new(file, loaded::import(file, args.root.as_deref(), makes_lods)?, args)
+            Loaded::new(file, loaded::import(file, &args.folders, makes_lods)?, args)
         };
         Ok(if files.is_empty() { Self::Demo } else { Self::Models(files.iter().map(load).collect::<Result<_>>()?) })
     }
@@ -75,7 +75,10 @@ impl Subject {
             None if is_demo => {}
             None => set.orbit.fit(set.bounds, look.fov.to_radians(), aspect(size)),
         }
-        look.physical_sky.map(|sky| world.spawn(Spawn::component(sky))).transpose()?;
+        if let Some(PhysicalSky { sky, .. }) = &look.physical_sky {
+            let aim = Transform::IDENTITY.looking_along(set.orbit.upright * -sky.sun_direction);
+            world.spawn(Spawn::component(sky.sun()).at(aim))?;
+        }
         let time_offset = f64::from(args.time.unwrap_or(0.0)) - world.time();
         Ok(Show { world, set, look, is_demo, frozen: None, time_offset, shaded: None })
     }
@@ -106,7 +109,7 @@ impl Show {
         self.follow_freezing(size)?;
         let (mut view, bounds) = (self.camera(size)?, self.set.bounds);
         view.time = Some((self.world.time() + self.time_offset) as f32);
-        self.look.apply(&mut view, if self.is_demo { 1.0 } else { bounds.radius() / 4.0 });
+        self.look.apply(&mut view, self.set.orbit.upright, if self.is_demo { 1.0 } else { bounds.radius() / 4.0 });
         let has = |kind: fn(&Player) -> bool| self.set.players.iter().any(kind);
         view.local_shadows = has(|player| player.has_local_light);
         view.shadows =

@@ -287,7 +287,7 @@ fn hierarchy<A: Api>(plan: &Plan<'_>, api: &mut A, grid: Grid, mesh: impl Fn(usi
 /// Returns how many meshes one character has.
 fn characters<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer) -> Result<usize> {
     let (model, scale) = match &plan.args.model {
-        Some(file) => (loaded::import(file, None, false)?.model, 0.01),
+        Some(file) => (loaded::import(file, &Default::default(), false)?.model, 0.01),
         None => (robot::character()?, 1.0),
     };
     let clip = model.clip("Run").context("the model has no clip named Run")?;

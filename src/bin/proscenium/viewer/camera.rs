@@ -77,8 +77,8 @@ impl Camera {
         let held = WAYS.iter().filter(|(key, _)| self.keys.contains(&Key::Character(*key)));
         let Some(way) = held.map(|(_, way)| *way).sum::<Vec3>().try_normalize() else { return Ok(false) };
         let (orbit, haste) = (take_over(show)?, if self.keys.contains(&Key::Shift) { 2.0 } else { 0.5 });
-        orbit.target +=
-            (orbit.transform().rotation * way.with_y(0.0) + Vec3::Y * way.y) * orbit.radius * haste * seconds;
+        let way = orbit.transform().rotation * way.with_y(0.0) + orbit.upright * Vec3::Y * way.y;
+        orbit.target += way * orbit.radius * haste * seconds;
         Ok(true)
     }
 }
@@ -95,7 +95,10 @@ fn take_over(show: &mut Show) -> Result<&mut Orbit> {
         let own = show.camera(UVec2::ONE)?.world_from_view;
         let (eye, back) = (Vec3::from(own.translation), Vec3::from(own.z_axis).normalize_or(Vec3::Z));
         let radius = eye.distance(show.set.bounds.center()).max(show.set.bounds.radius() * 0.1);
-        show.set.orbit = Orbit::new(eye - back * radius, back.x.atan2(back.z), back.y.clamp(-1.0, 1.0).acos(), radius);
+        let orbit = &mut show.set.orbit;
+        let level = orbit.upright.inverse() * back;
+        (orbit.target, orbit.radius) = (eye - back * radius, radius);
+        (orbit.theta, orbit.phi) = (level.x.atan2(level.z), level.y.clamp(-1.0, 1.0).acos());
         show.set.camera = None;
     }
     Ok(&mut show.set.orbit)

@@ -6,6 +6,8 @@ use proscenium::egui::{self, RichText};
 
 use super::theme;
 
+const EXTENSIONS: [&str; 8] = ["glb", "gltf", "stl", "obj", "ply", "dae", "urdf", "hdr"];
+
 pub enum Outcome {
     Open,
     Closed,
@@ -21,7 +23,7 @@ pub struct Dialog {
 
 fn list(folder: &Path) -> std::io::Result<Vec<(PathBuf, bool)>> {
     let is_known = |file: &Path| {
-        file.extension().is_some_and(|own| ["glb", "gltf", "hdr"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+        file.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
     };
     let shown = folder.read_dir()?.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut entries: Vec<_> = shown.map(|entry| (entry.path(), entry.path().is_dir())).collect();
@@ -44,7 +46,7 @@ impl Dialog {
         let (mut chosen, room) = (None, context.content_rect().size());
         let modal = theme::modal(context, "open").show(context, |ui| {
             ui.set_width((room.x - 60.0).clamp(100.0, 520.0));
-            ui.heading("Open a glTF or .hdr file");
+            ui.heading("Open a model or an .hdr file");
             ui.horizontal(|ui| {
                 if ui.add_enabled(self.folder.parent().is_some(), egui::Button::new("Up")).clicked() {
                     chosen = self.folder.parent().map(Into::into);

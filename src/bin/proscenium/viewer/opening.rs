@@ -43,7 +43,7 @@ pub struct Opening {
 impl Opening {
     pub fn start(files: Vec<PathBuf>, args: LookArgs, purpose: Purpose) -> Self {
         let watch = Watch::new(files.clone());
-        let loads = files.iter().map(|file| start_import(file, args.root.as_deref(), true)).collect();
+        let loads = files.iter().map(|file| start_import(file, &args.folders, true)).collect();
         Self { purpose, args, files, watch, loads }
     }
 

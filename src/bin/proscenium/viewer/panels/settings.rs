@@ -199,5 +199,5 @@ pub fn show_swarm(ui: &mut Ui, swarm: &mut Swarm) {
     slider(ui, "That move", Slider::new(&mut swarm.wanted.moving_percent, 0..=100).suffix("%"));
     slider(ui, "Lights", counted(&mut swarm.wanted.fireflies, MOST_FIREFLIES));
     heading(ui, "Your own files");
-    theme::note(ui, "Drop a glTF or .hdr file on the window, or press O.");
+    theme::note(ui, "Drop a model or an .hdr file on the window, or press O.");
 }
