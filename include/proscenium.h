@@ -23,7 +23,7 @@
 // `display` is not used, and `window` is an `NSView*`.
 #define PROSCENIUM_APPKIT 4
 
-// A renderer with one scene and one camera.
+// A renderer with a scene and its camera. `proscenium_create_scene` makes more on the same device.
 typedef uint64_t ProsceniumRenderer;
 
 // A point, a direction or a linear colour.
@@ -67,6 +67,71 @@ typedef struct {
   int64_t instance;
   ProsceniumVec3 position;
 } ProsceniumHit;
+
+// Where a camera or a lidar is.
+typedef struct {
+  // In the world. The camera's origin does not count.
+  double position[3];
+  // A quaternion's X, Y, Z and W. A camera looks along its -Z, with +Y up.
+  float rotation[4];
+  // The partition that it sees besides 0.
+  uint32_t partition;
+} ProsceniumPose;
+
+// A calibrated camera. Its lens is OpenCV's: in pixels, with (0, 0) at the centre of the top left one.
+typedef struct {
+  ProsceniumPose pose;
+  float fx;
+  float fy;
+  float cx;
+  float cy;
+  // k1, k2, p1, p2, k3, k4, k5 and k6.
+  float distortion[8];
+  // In metres, and above 0.
+  float near_plane;
+  // It may be `INFINITY`.
+  float far_plane;
+} ProsceniumCamera;
+
+// Where a camera sees an object.
+typedef struct {
+  // Its index.
+  uint32_t camera;
+  uint32_t id;
+  uint32_t class_id;
+  // The top left pixel of the box around those that show the object.
+  uint32_t x;
+  uint32_t y;
+  uint32_t width;
+  uint32_t height;
+  // How many pixels show it.
+  uint32_t area;
+  // Those, as a share of the pixels that would if nothing hid it.
+  float visible_fraction;
+} ProsceniumBox;
+
+// Room for what sensors measure: each one's picture in turn, in rows from top to bottom. An output that is null is not
+// worked out. All but the colour are taken at the pixel's centre, and are zero where nothing is.
+typedef struct {
+  // How many pixels or rays each of the next six has room for.
+  size_t room;
+  // Four bytes each: sRGB with straight alpha.
+  uint8_t *color;
+  // In metres, along a camera's axis or a lidar's ray.
+  float *depth;
+  uint32_t *id;
+  uint32_t *class_id;
+  // In the world.
+  ProsceniumVec3 *normal;
+  // Two numbers each: the pixels moved right and down since the scene's cameras were last read.
+  float *flow;
+  // One for each id that a camera sees, ordered by camera and id.
+  ProsceniumBox *boxes;
+  // How many boxes there is room for. The rest are left out.
+  size_t box_room;
+  // Set to how many there are, which may be more.
+  size_t box_count;
+} ProsceniumImages;
 
 // A shader of yours, with values for its parameters.
 typedef uint64_t ProsceniumShader;
@@ -116,6 +181,44 @@ bool proscenium_update_mesh(ProsceniumRenderer renderer,
                             const ProsceniumVec3 *normals,
                             size_t count);
 
+// Adds a model at each of `count` places, as `proscenium_add` would, and writes their handles to `out`.
+bool proscenium_add_many(ProsceniumRenderer renderer,
+                         ProsceniumModel model,
+                         const ProsceniumTransform *transforms,
+                         size_t count,
+                         ProsceniumObject *out);
+
+// Moves each of `count` objects to its transform. If the call fails, none has moved.
+bool proscenium_move_many(ProsceniumRenderer renderer,
+                          const ProsceniumObject *objects,
+                          const ProsceniumTransform *transforms,
+                          size_t count);
+
+// Places the camera. `up` is +Y, or +Z for a Z-up world. `fov` is vertical and in radians; with 0, the lens is
+// orthographic, and shows what 45 degrees would at the target.
+//
+// It suits an orbit around a model: nothing nearer than a hundredth of the target's distance is drawn, and the
+// environment is turned to `up`. `proscenium_look_at` does neither.
+bool proscenium_camera(ProsceniumRenderer renderer,
+                       ProsceniumVec3 eye,
+                       ProsceniumVec3 target,
+                       ProsceniumVec3 up,
+                       float fov);
+
+// Places the camera, and changes nothing else. `up` is the picture's, and may be any direction across the line of sight.
+// `fov` is vertical and in radians. What is from `near_plane` to `far_plane` metres away is drawn; the far one may be
+// `INFINITY`.
+bool proscenium_look_at(ProsceniumRenderer renderer,
+                        ProsceniumVec3 eye,
+                        ProsceniumVec3 target,
+                        ProsceniumVec3 up,
+                        float fov,
+                        float near_plane,
+                        float far_plane);
+
+// Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
+bool proscenium_set_camera_origin(ProsceniumRenderer renderer, double x, double y, double z);
+
 // Adds a particle emitter. Each particle is a model's first mesh, with its first material; a billboard should be a unit
 // square that faces +Z. `proscenium_set` says what it does.
 bool proscenium_add_emitter(ProsceniumRenderer renderer,
@@ -147,9 +250,12 @@ bool proscenium_set_material(ProsceniumRenderer renderer,
                              const double *numbers,
                              size_t count);
 
-// The same for the camera: "fog.density" or "sky.sun_direction", for example. A setting turns its feature on, and
-// "fog.on" and the like turn it off with 0.
-bool proscenium_set_view(ProsceniumRenderer renderer, const char *name, const double *numbers, size_t count);
+// The same for the view: "exposure", "background", "fog.density" or "sky.sun_direction", for example. A setting turns its
+// feature on, and "fog.on" and the like turn it off with 0.
+bool proscenium_set_view(ProsceniumRenderer renderer,
+                         const char *name,
+                         const double *numbers,
+                         size_t count);
 
 // Grades the picture with a .cube file, or with null stops that.
 bool proscenium_set_color_grading(ProsceniumRenderer renderer, const char *path);
@@ -169,19 +275,24 @@ bool proscenium_create_for_window(uint32_t kind,
                                   uint32_t height,
                                   ProsceniumRenderer *out);
 
-// Frees a renderer, with its models and objects.
+// Makes one more scene and camera, which draw into memory. The new handle works as any renderer's does, and shares the
+// device, the models and the shaders of the one given. A window must outlive them all.
+bool proscenium_create_scene(ProsceniumRenderer renderer, uint32_t width, uint32_t height, ProsceniumRenderer *out);
+
+// Frees a renderer with its objects. The device, models and shaders go with the last one that shares them.
 bool proscenium_destroy(ProsceniumRenderer renderer);
 
 // Sets the picture's size in pixels.
 bool proscenium_resize(ProsceniumRenderer renderer, uint32_t width, uint32_t height);
 
-// Loads a glTF file.
+// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file. A robot may read meshes and pictures from the packages in any
+// folder above it.
 bool proscenium_load(ProsceniumRenderer renderer, const char *path, ProsceniumModel *out);
 
 // Gives up a model's handle. The objects made from it stay.
 bool proscenium_unload(ProsceniumRenderer renderer, ProsceniumModel model);
 
-// Adds a model to the scene.
+// Adds a model to the scene. Its id in pictures is `(uint32_t)*out`, until `proscenium_set_label` gives it another.
 bool proscenium_add(ProsceniumRenderer renderer,
                     ProsceniumModel model,
                     const ProsceniumTransform *transform,
@@ -239,6 +350,12 @@ bool proscenium_turn(ProsceniumRenderer renderer,
                      ProsceniumVec3 axis,
                      float angle);
 
+// Poses a robot, with a value in radians or metres for each joint that is neither fixed nor a mimic, in the file's order.
+bool proscenium_set_joints(ProsceniumRenderer renderer,
+                           ProsceniumObject robot,
+                           const float *joints,
+                           size_t count);
+
 // Loops one of a model's clips.
 bool proscenium_play(ProsceniumRenderer renderer, ProsceniumObject object, const char *clip);
 
@@ -248,20 +365,9 @@ bool proscenium_tint(ProsceniumRenderer renderer, ProsceniumObject object, Prosc
 // Removes an object of any kind.
 bool proscenium_remove(ProsceniumRenderer renderer, ProsceniumObject object);
 
-// Places the camera. `up` is +Y, or +Z for a Z-up world. `fov` is vertical and in radians; with 0, the lens is
-// orthographic, and shows what 45 degrees would at the target.
-bool proscenium_camera(ProsceniumRenderer renderer,
-                       ProsceniumVec3 eye,
-                       ProsceniumVec3 target,
-                       ProsceniumVec3 up,
-                       float fov);
-
 // Sets the point of the world, in double precision, that an object's transform is measured from. Each coordinate may be
 // up to 1e9.
 bool proscenium_set_origin(ProsceniumRenderer renderer, ProsceniumObject object, double x, double y, double z);
-
-// Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
-bool proscenium_set_camera_origin(ProsceniumRenderer renderer, double x, double y, double z);
 
 // Moves clips, particles and shaders on by this many seconds, sends all changes to the render thread, and draws the
 // window if there is one. An object with a number that is not finite is skipped, and is the error.
@@ -273,6 +379,34 @@ bool proscenium_pixels(ProsceniumRenderer renderer, uint8_t *rgba, size_t size);
 
 // Waits for what a pixel shows, counted from the top left. `see_through` says whether glass and blended things count.
 bool proscenium_pick(ProsceniumRenderer renderer, uint32_t x, uint32_t y, bool see_through, ProsceniumHit *out);
+
+// Sets the id and the class that sensors report of an object.
+bool proscenium_set_label(ProsceniumRenderer renderer, ProsceniumObject object, uint32_t id, uint32_t class_id);
+
+// Moves an object or a light to a partition. All cameras see partition 0, and only those that name it see another. So one
+// scene holds many copies of an environment in one place.
+bool proscenium_set_partition(ProsceniumRenderer renderer,
+                              ProsceniumObject object,
+                              uint32_t partition);
+
+// Draws the scene as it stands from `count` cameras, in one submission, and waits for their pictures. Each has the
+// renderer's size and its view's settings.
+bool proscenium_read_cameras(ProsceniumRenderer renderer,
+                             const ProsceniumCamera *cameras,
+                             size_t count,
+                             ProsceniumImages *images);
+
+// Measures `ray_count` rays from each of `count` poses, and waits for their ranges, ids and normals. The directions are
+// in the lidar's space. An edge is placed to within half the `resolution`, which is in radians.
+bool proscenium_scan(ProsceniumRenderer renderer,
+                     const ProsceniumVec3 *directions,
+                     size_t ray_count,
+                     float min_range,
+                     float max_range,
+                     float resolution,
+                     const ProsceniumPose *poses,
+                     size_t count,
+                     ProsceniumImages *images);
 
 // Checks WGSL, and makes a shader of it, with values of its own for its parameters. Errors start with `name`.
 bool proscenium_create_shader(ProsceniumRenderer renderer, const char *name, const char *source, ProsceniumShader *out);

@@ -177,6 +177,22 @@ fn the_c_program_uses_shaders_decals_particles_and_fog() {
 }
 
 #[test]
+fn the_c_program_reads_cameras_and_a_lidar_in_two_scenes() {
+    let folder = tempfile::tempdir().unwrap();
+    let expected = [
+        "added: grey 1 at 4.00 m; grey 2 at 3.00 m; 2 boxes, the first 8x8",
+        "moved: grey 1 at 2.00 m; grey 70 at 1.00 m; 2 boxes, the first 16x16",
+        "second scene: red 1 at 8.00 m; red 1 at 8.00 m; 2 boxes, the first 4x4",
+        "ranges: 2.010 0.000",
+        "proscenium_camera clips the plate",
+        "proscenium_look_at shows the plate",
+        "room is 2, and 1024 pixels or rays are measured",
+        "objects[0]: the object was removed, or belongs to another scene",
+    ];
+    assert_eq!(succeeded(c_program("sensors", folder.path()).output().unwrap()).lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
 fn the_c_program_draws_picks_and_is_told_its_mistakes() {
     let folder = tempfile::tempdir().unwrap();
     let mut robot = c_program("robot", folder.path());

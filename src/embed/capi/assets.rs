@@ -28,7 +28,10 @@ pub struct ProsceniumMaterial {
     emissive: ProsceniumVec3,
 }
 
-pub(super) fn mesh_parts(context: &Context, model: ProsceniumModel) -> Outcome<impl Iterator<Item = &MeshPart>> {
+pub(super) fn mesh_parts<'a>(
+    context: &'a Context,
+    model: ProsceniumModel,
+) -> Outcome<impl Iterator<Item = &'a MeshPart>> {
     let model = context.models.get(unpacked(model)).ok_or("the model was unloaded, or belongs to another renderer")?;
     Ok(model.parts().iter().filter_map(|part| if let PartKind::Mesh(mesh) = &part.kind { Some(mesh) } else { None }))
 }
@@ -127,7 +130,7 @@ pub unsafe extern "C" fn proscenium_update_material(
         };
         let values =
             Material { base_color, metallic, roughness, emissive, emissive_strength: 1.0, alpha_mode, ..current };
-        Ok(context.materials.update(&mut context.scene, &material, values)?)
+        Ok(context.materials.update(&mut context.stage.scene, &material, values)?)
     })
 }
 
@@ -157,7 +160,7 @@ pub unsafe extern "C" fn proscenium_update_texture(
         let fits = glam::uvec2(width, height).cmple(found.texture.size()).all();
         // SAFETY: the caller's promise.
         let rgba = unsafe { values(rgba, if fits { width as usize * height as usize * 4 } else { 0 }, "rgba") }?;
-        Ok(context.scene.update_texture(&found.texture, (x, y), (width, height), rgba.to_vec())?)
+        Ok(context.stage.scene.update_texture(&found.texture, (x, y), (width, height), rgba.to_vec())?)
     })
 }
 
@@ -177,6 +180,6 @@ pub unsafe extern "C" fn proscenium_update_mesh(
         let (name, vertices) =
             unsafe { (text(mesh, "mesh")?, Vertices::new(optional(positions, count), optional(normals, count))) };
         let mesh = find("mesh", name, mesh_parts(context, model)?.map(|part| (&*part.name, &part.mesh)))?;
-        Ok(context.scene.update_mesh(&mesh, vertices)?)
+        Ok(context.stage.scene.update_mesh(&mesh, vertices)?)
     })
 }

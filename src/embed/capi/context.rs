@@ -9,31 +9,57 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use rustc_hash::FxHashMap;
+
 use super::materials::Materials;
 use crate::{
-    asset::{Model, Sky},
-    command::{HandleTable, View},
+    asset::{Clip, Model, Sky},
+    command::{CommandError, Handle, HandleTable, View},
     embed::{ObjectId, Orbit, Scene},
     render::Renderer,
 };
 
 pub(super) type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
-pub(super) struct Context {
-    pub renderer: Renderer,
+/// What the handles of one device share.
+struct Shared {
+    renderer: Renderer,
+    models: HandleTable<Model>,
+    materials: Materials,
+    /// By their handle.
+    stages: BTreeMap<u64, Stage>,
+}
+
+/// What each handle has of its own.
+pub(super) struct Stage {
     pub scene: Scene,
     pub view: View,
-    pub models: HandleTable<Model>,
     /// Of each object that is a model.
-    pub clips: rustc_hash::FxHashMap<ObjectId, Vec<Arc<crate::asset::Clip>>>,
-    pub materials: Materials,
+    pub clips: FxHashMap<ObjectId, Vec<Arc<Clip>>>,
     /// The shaders of the view's effects.
-    pub effects: Vec<u64>,
+    pub effects: Vec<Handle>,
     pub sky: Option<Sky>,
     pub has_window: bool,
 }
 
-type Contexts = BTreeMap<u64, Arc<Mutex<Context>>>;
+/// What a call works on.
+pub(super) struct Context<'a> {
+    pub renderer: &'a mut Renderer,
+    pub models: &'a mut HandleTable<Model>,
+    pub materials: &'a mut Materials,
+    pub stage: &'a mut Stage,
+}
+
+impl Context<'_> {
+    /// Readies the scene and the view to be drawn.
+    pub fn update(&mut self, seconds: f32) -> Result<(), CommandError> {
+        let Stage { scene, view, effects, .. } = &mut self.stage;
+        view.effects = effects.iter().filter_map(|&effect| self.materials.shaders.get(effect)).cloned().collect();
+        scene.update(self.renderer.writer(), seconds)
+    }
+}
+
+type Contexts = BTreeMap<u64, Arc<Mutex<Shared>>>;
 
 /// The last handle given out, and the live ones.
 static CONTEXTS: Mutex<(u64, Contexts)> = Mutex::new((0, BTreeMap::new()));
@@ -48,29 +74,35 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 const STALE: &str = "the renderer handle is null, or was destroyed";
 
-pub(super) fn open(mut renderer: Renderer, size: (u32, u32), has_window: bool) -> u64 {
+fn find(handle: u64) -> Outcome<Arc<Mutex<Shared>>> {
+    Ok(locked(&CONTEXTS).1.get(&handle).cloned().ok_or(STALE)?)
+}
+
+fn add_stage(shared: Arc<Mutex<Shared>>, size: (u32, u32), has_window: bool) -> u64 {
+    let Shared { renderer, stages, .. } = &mut *locked(&shared);
     let scene = Scene::new(renderer.writer());
     let view = scene.view(size, &Orbit::default());
-    let context = Context {
-        renderer,
-        scene,
-        view,
-        models: HandleTable::default(),
-        clips: Default::default(),
-        materials: Materials::default(),
-        effects: Vec::new(),
-        sky: None,
-        has_window,
-    };
     let (last, contexts) = &mut *locked(&CONTEXTS);
     *last += 1;
-    contexts.insert(*last, Arc::new(Mutex::new(context)));
+    stages.insert(*last, Stage { scene, view, clips: Default::default(), effects: Vec::new(), sky: None, has_window });
+    contexts.insert(*last, shared.clone());
     *last
 }
 
+pub(super) fn open(renderer: Renderer, size: (u32, u32), has_window: bool) -> u64 {
+    let shared =
+        Shared { renderer, models: HandleTable::default(), materials: Materials::default(), stages: BTreeMap::new() };
+    add_stage(Arc::new(Mutex::new(shared)), size, has_window)
+}
+
+pub(super) fn open_beside(handle: u64, size: (u32, u32)) -> Outcome<u64> {
+    Ok(add_stage(find(handle)?, size, false))
+}
+
 pub(super) fn close(handle: u64) -> Outcome {
-    let context = locked(&CONTEXTS).1.remove(&handle);
-    context.map(drop).ok_or_else(|| STALE.into())
+    let shared = locked(&CONTEXTS).1.remove(&handle).ok_or(STALE)?;
+    let Shared { renderer, stages, .. } = &mut *locked(&shared);
+    Ok(stages.remove(&handle).ok_or(STALE)?.scene.destroy(renderer.writer())?)
 }
 
 /// Returns whether the work succeeded. If not, its error or panic is this thread's last error.
@@ -89,8 +121,13 @@ pub(super) fn guard(work: impl FnOnce() -> Outcome) -> bool {
 
 pub(super) fn with(handle: u64, work: impl FnOnce(&mut Context) -> Outcome) -> bool {
     guard(|| {
-        let context = locked(&CONTEXTS).1.get(&handle).cloned().ok_or(STALE)?;
-        work(&mut locked(&context))
+        let shared = find(handle)?;
+        let Shared { renderer, models, materials, stages } = &mut *locked(&shared);
+        let stage = stages.get_mut(&handle).ok_or(STALE)?;
+        let outcome = work(&mut Context { renderer, models, materials, stage });
+        // Any of the scenes may be the next to draw these assets.
+        renderer.writer().update_assets(stage.scene.asset_updates.drain(..));
+        outcome
     })
 }
 

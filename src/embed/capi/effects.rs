@@ -5,7 +5,7 @@ use std::{ffi::c_char, sync::Arc};
 
 use super::{
     assets::{find_material, mesh_parts},
-    context::{Context, Outcome, given, text, values, with},
+    context::{Context, Outcome, Stage, given, text, values, with},
     types::*,
 };
 use crate::{
@@ -45,16 +45,16 @@ pub extern "C" fn proscenium_add_emitter(
 ) -> bool {
     with(renderer, |context| {
         let (out, (mesh, material)) = (given(out, "out")?, first_mesh_and_material(context, model)?);
-        let object = context.scene.add_emitter(Emitter::default(), material.clone(), placed(transform)?);
+        let object = context.stage.scene.add_emitter(Emitter::default(), material.clone(), placed(transform)?);
         *out = packed(object.0);
-        Ok(context.scene.set_mesh(object, &mesh, material)?)
+        Ok(context.stage.scene.set_mesh(object, &mesh, material)?)
     })
 }
 
 /// Has an emitter make this many particles at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_burst(renderer: ProsceniumRenderer, emitter: ProsceniumObject, count: u32) -> bool {
-    with(renderer, |context| Ok(context.scene.burst(object_id(emitter), count)?))
+    with(renderer, |context| Ok(context.stage.scene.burst(object_id(emitter), count)?))
 }
 
 /// Adds a decal, which projects a model's first material along -Z through a unit cube that the transform places.
@@ -68,7 +68,7 @@ pub extern "C" fn proscenium_add_decal(
     with(renderer, |context| {
         let (out, (_, material)) = (given(out, "out")?, first_mesh_and_material(context, model)?);
         let material = context.materials.values(&material);
-        *out = packed(context.scene.add_decal(Decal::from(&material), placed(transform)?).0);
+        *out = packed(context.stage.scene.add_decal(Decal::from(&material), placed(transform)?).0);
         Ok(())
     })
 }
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn proscenium_set(
     numbers: *const f64,
     count: usize,
 ) -> bool {
-    with(renderer, |Context { scene, .. }| {
+    with(renderer, |Context { stage: Stage { scene, .. }, .. }| {
         // SAFETY: the caller's promise.
         let (object, (name, numbers)) = (object_id(object), unsafe { setting(name, numbers, count) }?);
         match scene.only_piece(object, "an emitter or a decal", |_| true)?.content.clone() {
@@ -117,12 +117,12 @@ pub unsafe extern "C" fn proscenium_set_material(
         let material = find_material(context, model, material)?;
         let mut values = context.materials.values(&material);
         set(&mut values, name, numbers)?;
-        Ok(context.materials.update(&mut context.scene, &material, values)?)
+        Ok(context.materials.update(&mut context.stage.scene, &material, values)?)
     })
 }
 
-/// The same for the camera: "fog.density" or "sky.sun_direction", for example. A setting turns its feature on, and
-/// "fog.on" and the like turn it off with 0.
+/// The same for the view: "exposure", "background", "fog.density" or "sky.sun_direction", for example. A setting turns its
+/// feature on, and "fog.on" and the like turn it off with 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_set_view(
     renderer: ProsceniumRenderer,
@@ -133,23 +133,15 @@ pub unsafe extern "C" fn proscenium_set_view(
     with(renderer, |context| {
         // SAFETY: the caller's promise.
         let (name, numbers) = unsafe { setting(name, numbers, count) }?;
-        let (mut view, mut sky) = (context.view.clone(), context.sky);
-        let (feature, field) = name.split_once('.').unwrap_or_default();
-        let outcome = match feature {
-            "fog" => view.fog.set_by_name(field, numbers),
-            "sky" => sky.set_by_name(field, numbers),
-            "auto_exposure" => view.auto_exposure.set_by_name(field, numbers),
-            "depth_of_field" => view.depth_of_field.set_by_name(field, numbers),
-            _ => Err("a name starts with fog., sky., auto_exposure. or depth_of_field.".into()),
-        };
-        outcome.map_err(|why| format!("{name}: {why}"))?;
-        view.mistake().map_or(Ok(()), |what| Err(crate::command::CommandError::BadNumber(what)))?;
-        if sky != context.sky {
-            context.scene.set_sky(sky)?;
-            let lit = context.scene.view(view.size, &Orbit::default());
-            (view.environment, view.background) = (lit.environment, lit.background);
+        let Some(field) = name.strip_prefix("sky.") else { return set(&mut context.stage.view, name, numbers) };
+        let mut sky = context.stage.sky;
+        sky.set_by_name(field, numbers).map_err(|why| format!("{name}: {why}"))?;
+        if sky != context.stage.sky {
+            context.stage.scene.set_sky(sky)?;
+            let lit = context.stage.scene.view(context.stage.view.size, &Orbit::default());
+            (context.stage.view.environment, context.stage.view.background, context.stage.sky) =
+                (lit.environment, lit.background, sky);
         }
-        (context.view, context.sky) = (view, sky);
         Ok(())
     })
 }
@@ -160,7 +152,8 @@ pub unsafe extern "C" fn proscenium_set_color_grading(renderer: ProsceniumRender
     with(renderer, |context| {
         // SAFETY: the caller's promise.
         let path = (!path.is_null()).then(|| unsafe { text(path, "path") }).transpose()?;
-        context.view.color_grading = path.map(|path| load_color_lut(path, &ImportOptions::default())).transpose()?;
+        context.stage.view.color_grading =
+            path.map(|path| load_color_lut(path, &ImportOptions::default())).transpose()?;
         Ok(())
     })
 }

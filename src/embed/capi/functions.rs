@@ -6,19 +6,19 @@ use std::{
     sync::Arc,
 };
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Quat};
 
 use super::{
-    context::{self, Context, LAST_ERROR, Outcome, given, guard, text, values, with},
+    context::{self, Context, LAST_ERROR, Outcome, Stage, given, guard, text, values, with},
     types::*,
     window::native_window,
 };
 use crate::{
     animation::Playback,
-    asset::{Light, Projection, Shadow, Transform},
-    command::is_valid_origin,
-    embed::{ObjectError, ObjectId, Orbit},
-    import::{ImportOptions, load_gltf},
+    asset::{Light, Shadow, Transform},
+    command::Label,
+    embed::ObjectId,
+    import::{ImportOptions, load_model},
     render::{Renderer, RendererOptions},
 };
 
@@ -66,7 +66,23 @@ pub unsafe extern "C" fn proscenium_create_for_window(
     })
 }
 
-/// Frees a renderer, with its models and objects.
+/// Makes one more scene and camera, which draw into memory. The new handle works as any renderer's does, and shares the
+/// device, the models and the shaders of the one given. A window must outlive them all.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_create_scene(
+    renderer: ProsceniumRenderer,
+    width: u32,
+    height: u32,
+    out: Option<&mut ProsceniumRenderer>,
+) -> bool {
+    guard(|| {
+        let out = given(out, "out")?;
+        *out = context::open_beside(renderer, (width, height))?;
+        Ok(())
+    })
+}
+
+/// Frees a renderer with its objects. The device, models and shaders go with the last one that shares them.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_destroy(renderer: ProsceniumRenderer) -> bool {
     guard(|| context::close(renderer))
@@ -76,12 +92,13 @@ pub extern "C" fn proscenium_destroy(renderer: ProsceniumRenderer) -> bool {
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_resize(renderer: ProsceniumRenderer, width: u32, height: u32) -> bool {
     with(renderer, |context| {
-        context.view.size = (width, height).into();
+        context.stage.view.size = (width, height).into();
         Ok(())
     })
 }
 
-/// Loads a glTF file.
+/// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file. A robot may read meshes and pictures from the packages in any
+/// folder above it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_load(
     renderer: ProsceniumRenderer,
@@ -91,7 +108,8 @@ pub unsafe extern "C" fn proscenium_load(
     with(renderer, |context| {
         // SAFETY: the caller's promise.
         let (out, path) = (given(out, "out")?, unsafe { text(path, "path") }?);
-        *out = packed(context.models.insert(load_gltf(path, &ImportOptions::default())?.model));
+        let options = ImportOptions { finds_packages: true, ..ImportOptions::default() };
+        *out = packed(context.models.insert(load_model(path, &options)?.model));
         Ok(())
     })
 }
@@ -108,7 +126,7 @@ pub extern "C" fn proscenium_unload(renderer: ProsceniumRenderer, model: Proscen
     })
 }
 
-/// Adds a model to the scene.
+/// Adds a model to the scene. Its id in pictures is `(uint32_t)*out`, until `proscenium_set_label` gives it another.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_add(
     renderer: ProsceniumRenderer,
@@ -116,12 +134,15 @@ pub extern "C" fn proscenium_add(
     transform: Option<&ProsceniumTransform>,
     out: Option<&mut ProsceniumObject>,
 ) -> bool {
-    add(renderer, out, |context| {
-        let model = context.models.get(unpacked(model)).ok_or(STALE_MODEL)?;
-        let object = context.scene.add_model(model, placed(transform)?);
-        context.clips.insert(object, model.clips.clone());
-        Ok(object)
-    })
+    add(renderer, out, |context| add_model(context, model, placed(transform)?))
+}
+
+pub(super) fn add_model(context: &mut Context, model: ProsceniumModel, place: Transform) -> Outcome<ObjectId> {
+    let model = context.models.get(unpacked(model)).ok_or(STALE_MODEL)?;
+    let object = context.stage.scene.add_model(model, place);
+    context.stage.scene.set_label(object, Label { id: packed(object.0) as u32, class: 0 })?;
+    context.stage.clips.insert(object, model.clips.clone());
+    Ok(object)
 }
 
 /// Adds a line through `count` points, `width` pixels wide.
@@ -136,7 +157,7 @@ pub unsafe extern "C" fn proscenium_add_line(
 ) -> bool {
     // SAFETY: the caller's promise.
     add(renderer, out, |context| {
-        Ok(context.scene.add_line(
+        Ok(context.stage.scene.add_line(
             bytemuck::cast_slice(unsafe { values(points, count, "points") }?),
             vector(color),
             width,
@@ -155,6 +176,7 @@ pub unsafe extern "C" fn proscenium_set_line(
     // SAFETY: the caller's promise.
     with(renderer, |context| {
         Ok(context
+            .stage
             .scene
             .set_line(object_id(line), bytemuck::cast_slice(unsafe { values(points, count, "points") }?))?)
     })
@@ -172,7 +194,7 @@ pub unsafe extern "C" fn proscenium_add_points(
 ) -> bool {
     // SAFETY: the caller's promise.
     add(renderer, out, |context| {
-        Ok(context.scene.add_points(
+        Ok(context.stage.scene.add_points(
             bytemuck::cast_slice(unsafe { values(points, count, "points") }?),
             vector(color),
             size,
@@ -190,7 +212,9 @@ pub extern "C" fn proscenium_add_sun(
     out: Option<&mut ProsceniumObject>,
 ) -> bool {
     let sun = Light::directional(vector(color), lux).with_shadow(Shadow::default());
-    add(renderer, out, |context| Ok(context.scene.add_light(sun, Transform::IDENTITY.looking_along(vector(direction)))))
+    add(renderer, out, |context| {
+        Ok(context.stage.scene.add_light(sun, Transform::IDENTITY.looking_along(vector(direction))))
+    })
 }
 
 /// Adds a light at a point.
@@ -203,7 +227,10 @@ pub extern "C" fn proscenium_add_lamp(
     out: Option<&mut ProsceniumObject>,
 ) -> bool {
     add(renderer, out, |context| {
-        Ok(context.scene.add_light(Light::point(vector(color), candela), Transform::from_translation(vector(position))))
+        Ok(context
+            .stage
+            .scene
+            .add_light(Light::point(vector(color), candela), Transform::from_translation(vector(position))))
     })
 }
 
@@ -214,7 +241,7 @@ pub extern "C" fn proscenium_move(
     object: ProsceniumObject,
     transform: Option<&ProsceniumTransform>,
 ) -> bool {
-    with(renderer, |context| Ok(context.scene.set_transform(object_id(object), placed(transform)?)?))
+    with(renderer, |context| Ok(context.stage.scene.set_transform(object_id(object), placed(transform)?)?))
 }
 
 /// Holds a model's node or joint at this place in its parent.
@@ -225,7 +252,7 @@ pub unsafe extern "C" fn proscenium_pose(
     node: *const c_char,
     transform: Option<&ProsceniumTransform>,
 ) -> bool {
-    with(renderer, |Context { scene, .. }| {
+    with(renderer, |Context { stage: Stage { scene, .. }, .. }| {
         // SAFETY: the caller's promise.
         let joint = scene.joint(object_id(object), unsafe { text(node, "node") }?)?;
         Ok(scene.pose(joint, placed(transform)?)?)
@@ -241,11 +268,25 @@ pub unsafe extern "C" fn proscenium_turn(
     axis: ProsceniumVec3,
     angle: f32,
 ) -> bool {
-    with(renderer, |Context { scene, .. }| {
+    with(renderer, |Context { stage: Stage { scene, .. }, .. }| {
         // SAFETY: the caller's promise.
         let joint = scene.joint(object_id(object), unsafe { text(node, "node") }?)?;
         let axis = vector(axis).try_normalize().ok_or("the axis is zero, or not finite")?;
         Ok(scene.pose(joint, joint.turned(Quat::from_axis_angle(axis, angle)))?)
+    })
+}
+
+/// Poses a robot, with a value in radians or metres for each joint that is neither fixed nor a mimic, in the file's order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proscenium_set_joints(
+    renderer: ProsceniumRenderer,
+    robot: ProsceniumObject,
+    joints: *const f32,
+    count: usize,
+) -> bool {
+    // SAFETY: the caller's promise.
+    with(renderer, |context| {
+        Ok(context.stage.scene.set_joints(object_id(robot), unsafe { values(joints, count, "joints") }?)?)
     })
 }
 
@@ -256,7 +297,7 @@ pub unsafe extern "C" fn proscenium_play(
     object: ProsceniumObject,
     clip: *const c_char,
 ) -> bool {
-    with(renderer, |Context { scene, clips, .. }| {
+    with(renderer, |Context { stage: Stage { scene, clips, .. }, .. }| {
         // SAFETY: the caller's promise.
         let (animator, name) = (scene.animator(object_id(object))?, unsafe { text(clip, "clip") }?);
         let clip = clips.get(&object_id(object)).into_iter().flatten().find(|clip| clip.name() == name);
@@ -271,43 +312,15 @@ pub extern "C" fn proscenium_tint(
     object: ProsceniumObject,
     color: ProsceniumVec3,
 ) -> bool {
-    with(renderer, |context| Ok(context.scene.set_tint(object_id(object), vector(color).extend(1.0))?))
+    with(renderer, |context| Ok(context.stage.scene.set_tint(object_id(object), vector(color).extend(1.0))?))
 }
 
 /// Removes an object of any kind.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_remove(renderer: ProsceniumRenderer, object: ProsceniumObject) -> bool {
     with(renderer, |context| {
-        context.clips.remove(&object_id(object));
-        Ok(context.scene.remove(object_id(object))?)
-    })
-}
-
-/// Places the camera. `up` is +Y, or +Z for a Z-up world. `fov` is vertical and in radians; with 0, the lens is
-/// orthographic, and shows what 45 degrees would at the target.
-#[unsafe(no_mangle)]
-pub extern "C" fn proscenium_camera(
-    renderer: ProsceniumRenderer,
-    eye: ProsceniumVec3,
-    target: ProsceniumVec3,
-    up: ProsceniumVec3,
-    fov: f32,
-) -> bool {
-    with(renderer, |context| {
-        let upright = Quat::from_rotation_arc(Vec3::Y, vector(up).try_normalize().ok_or("up is zero, or not finite")?);
-        let offset = upright.inverse() * (vector(eye) - vector(target));
-        let back = offset.try_normalize().ok_or("the eye is at the target, or not finite")?;
-        if !(0.0..std::f32::consts::PI).contains(&fov) {
-            return Err(format!("a field of view of {fov} radians is not from 0 to π").into());
-        }
-        context.view.projection = if fov > 0.0 {
-            Projection::perspective(fov, 1.0)
-        } else {
-            Projection::Orthographic { height: 1.0, near: 0.0, far: 1.0 }
-        };
-        let orbit = Orbit::new(vector(target), back.x.atan2(back.z), back.y.clamp(-1.0, 1.0).acos(), offset.length());
-        Orbit { upright, ..orbit }.aim(&mut context.view);
-        Ok(())
+        context.stage.clips.remove(&object_id(object));
+        Ok(context.stage.scene.remove(object_id(object))?)
     })
 }
 
@@ -321,30 +334,20 @@ pub extern "C" fn proscenium_set_origin(
     y: f64,
     z: f64,
 ) -> bool {
-    with(renderer, |context| Ok(context.scene.set_origin(object_id(object), DVec3::new(x, y, z))?))
-}
-
-/// Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
-#[unsafe(no_mangle)]
-pub extern "C" fn proscenium_set_camera_origin(renderer: ProsceniumRenderer, x: f64, y: f64, z: f64) -> bool {
-    with(renderer, |context| {
-        context.view.origin =
-            Some(DVec3::new(x, y, z)).filter(|&origin| is_valid_origin(origin)).ok_or(ObjectError::BadOrigin)?;
-        Ok(())
-    })
+    with(renderer, |context| Ok(context.stage.scene.set_origin(object_id(object), DVec3::new(x, y, z))?))
 }
 
 /// Moves clips, particles and shaders on by this many seconds, sends all changes to the render thread, and draws the
 /// window if there is one. An object with a number that is not finite is skipped, and is the error.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_frame(renderer: ProsceniumRenderer, seconds: f32) -> bool {
-    with(renderer, |Context { renderer, scene, view, has_window, materials, .. }| {
-        let updated = scene.update(renderer.writer(), seconds);
-        materials.free_unused();
-        if *has_window {
-            renderer.writer().draw(view)?;
+    with(renderer, |context| {
+        let updated = context.update(seconds);
+        context.materials.free_unused();
+        if context.stage.has_window {
+            context.renderer.writer().draw(&context.stage.view)?;
         }
-        renderer.end_frame()?;
+        context.renderer.end_frame()?;
         Ok(updated?)
     })
 }
@@ -353,13 +356,13 @@ pub extern "C" fn proscenium_frame(renderer: ProsceniumRenderer, seconds: f32) -
 /// in bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_pixels(renderer: ProsceniumRenderer, rgba: *mut u8, size: usize) -> bool {
-    with(renderer, |Context { renderer, scene, view, .. }| {
-        let needed = view.size.as_u64vec2().element_product().saturating_mul(4);
+    with(renderer, |context| {
+        let needed = context.stage.view.size.as_u64vec2().element_product().saturating_mul(4);
         if rgba.is_null() || (size as u64) < needed {
             return Err(format!("rgba is null, or has room for fewer than {needed} bytes").into());
         }
-        scene.update(renderer.writer(), 0.0)?;
-        let image = renderer.read_pixels(view)?;
+        context.update(0.0)?;
+        let image = context.renderer.read_pixels(&context.stage.view)?;
         // SAFETY: the caller promises `size` bytes, and the picture is no larger.
         unsafe { rgba.copy_from_nonoverlapping(image.rgba.as_ptr(), image.rgba.len()) };
         Ok(())
@@ -375,12 +378,12 @@ pub extern "C" fn proscenium_pick(
     see_through: bool,
     out: Option<&mut ProsceniumHit>,
 ) -> bool {
-    with(renderer, |Context { renderer, scene, view, .. }| {
+    with(renderer, |context| {
         let out = given(out, "out")?;
-        scene.update(renderer.writer(), 0.0)?;
-        let request = renderer.writer().pick(view, (x, y), see_through)?;
-        let hit = renderer.wait_for(request)?.and_then(|hit| {
-            let object = packed(scene.object_of(hit.proxy)?.0);
+        context.update(0.0)?;
+        let request = context.renderer.writer().pick(&context.stage.view, (x, y), see_through)?;
+        let hit = context.renderer.wait_for(request)?.and_then(|hit| {
+            let object = packed(context.stage.scene.object_of(hit.proxy)?.0);
             Some(ProsceniumHit {
                 object,
                 instance: hit.instance.map_or(-1, i64::from),

@@ -4,10 +4,13 @@
 #![allow(unsafe_code, reason = "C calls it")]
 
 mod assets;
+mod batches;
+mod camera;
 mod context;
 mod effects;
 mod functions;
 mod materials;
+mod sensors;
 mod shaders;
 mod types;
 mod window;

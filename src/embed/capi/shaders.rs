@@ -12,15 +12,13 @@ use crate::asset::{ColorSpace, Shader, ShaderInstance, Texture};
 
 const STALE_SHADER: &str = "the shader handle is null, was destroyed, or belongs to another renderer";
 
-fn instance(context: &Context, shader: ProsceniumShader) -> Outcome<&ShaderInstance> {
+fn instance<'a>(context: &'a Context, shader: ProsceniumShader) -> Outcome<&'a ShaderInstance> {
     Ok(context.materials.shaders.get(unpacked(shader)).ok_or(STALE_SHADER)?)
 }
 
-/// Passes a change of a shader on to the materials and effects that use it.
-fn follow(Context { materials, scene, view, effects, .. }: &mut Context, shader: ProsceniumShader) -> Outcome {
-    let instances = effects.iter().filter_map(|&effect| materials.shaders.get(unpacked(effect)));
-    view.effects = instances.cloned().collect();
-    Ok(materials.follow_shader(scene, unpacked(shader))?)
+/// Passes a change of a shader on to the materials that use it.
+fn follow(Context { materials, stage, .. }: &mut Context, shader: ProsceniumShader) -> Outcome {
+    Ok(materials.follow_shader(&mut stage.scene, unpacked(shader))?)
 }
 
 fn edit(renderer: u64, shader: ProsceniumShader, edit: impl FnOnce(&mut ShaderInstance) -> Outcome) -> bool {
@@ -125,7 +123,11 @@ pub unsafe extern "C" fn proscenium_use_shader(
         if shader != 0 && !instance(context, shader)?.shader().is_material() {
             return Err("the shader has no vertex, surface or lighting function".into());
         }
-        Ok(context.materials.set_shader(&mut context.scene, &material, (shader != 0).then(|| unpacked(shader)))?)
+        Ok(context.materials.set_shader(
+            &mut context.stage.scene,
+            &material,
+            (shader != 0).then(|| unpacked(shader)),
+        )?)
     })
 }
 
@@ -143,7 +145,7 @@ pub unsafe extern "C" fn proscenium_set_effects(
         if let Some(other) = effects.iter().find(|effect| !effect.shader().is_effect()) {
             return Err(format!("{} has no effect function", other.shader().name()).into());
         }
-        (context.effects, context.view.effects) = (shaders.into(), effects);
+        context.stage.effects = shaders.iter().copied().map(unpacked).collect();
         Ok(())
     })
 }
@@ -161,6 +163,6 @@ pub unsafe extern "C" fn proscenium_set_instance_data(
     with(renderer, |context| {
         // SAFETY: the caller's promise.
         let data = bytemuck::pod_collect_to_vec(unsafe { values(data.cast::<[f32; 4]>(), count, "data") }?);
-        Ok(context.scene.set_instance_data(object_id(object), first, &data)?)
+        Ok(context.stage.scene.set_instance_data(object_id(object), first, &data)?)
     })
 }

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, Vec4};
 use super::context::{Outcome, given};
 use crate::{asset::Transform, command::Handle, embed::ObjectId};
 
-/// A renderer with one scene and one camera.
+/// A renderer with a scene and its camera. `proscenium_create_scene` makes more on the same device.
 pub type ProsceniumRenderer = u64;
 
 /// A loaded file.
