@@ -85,7 +85,7 @@ def main() -> int:
             work += ["--model", args.model]
         sides = [[program, "bench", *work, "--json"], [peer, *work], [peer, *work, *case.tuned.split()]]
         rounds = [[measure(argv, case.key) for argv in sides] for _ in range(args.rounds)]
-        ours, stock, tuned = map(median, zip(*rounds))
+        ours, stock, tuned = map(median, zip(*rounds, strict=True))
         if ours <= 0:
             sys.exit(f"{name}: a result of {ours} is no measurement")
         ratio = min(stock, tuned) / ours

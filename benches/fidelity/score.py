@@ -67,7 +67,7 @@ def psnr(picture: Path, reference: Path) -> float:
 def score(scenario: Scenario, program: Path, peers: list[str], out: Path) -> list[float]:
     """Proscenium's score at each quality, then each peer's."""
     pictures = [out / f"{scenario.name}-{quality}.png" for quality in QUALITIES]
-    for quality, picture in zip(QUALITIES, pictures):
+    for quality, picture in zip(QUALITIES, pictures, strict=True):
         command = [str(program), "render", *scenario.arguments, f"--quality={quality}", "-o", str(picture)]
         run = subprocess.run(command, capture_output=True, text=True)
         if run.returncode != 0:
@@ -102,7 +102,7 @@ def main() -> None:
         for scenario in scenarios:
             rows.append(score(scenario, args.program.resolve(), args.peers, out))
             print_row(scenario.name, [f"{value:.2f}" for value in rows[-1]])
-    print_row(f"Mean of {len(rows)}", [f"{fmean(column):.2f}" for column in zip(*rows)])
+    print_row(f"Mean of {len(rows)}", [f"{fmean(column):.2f}" for column in zip(*rows, strict=True)])
 
 
 if __name__ == "__main__":
