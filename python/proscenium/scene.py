@@ -108,7 +108,7 @@ class Scene(Contents):
             settings: Any of these, and the rest of the view's in `docs/effects.md`:
 
                 - ``antialias``, ``shadows``, ``exposure``, ``ambient`` (RGB), ``ambient_occlusion`` and ``bloom``.
-                - ``shadow_range``: the distances from a camera that a sun's shadows cover. A tight range is sharper.
+                - ``shadow_range``: the distances from a camera that a sun's shadows cover. It is the whole scene by default.
                 - ``tone_mapping``: ``"neutral"``, ``"aces"``, ``"agx"`` or ``"none"``.
                 - ``fog``, ``auto_exposure`` and ``depth_of_field``: a dict of settings, or `None` for off.
                 - ``color_grading``: a .cube file, or `None`.
@@ -216,10 +216,7 @@ class Scene(Contents):
         self._time += step
 
     def bounds(self, env: int | None = None) -> _checks.Floats | None:
-        """``(2, 3)``: the least and the greatest corner of a box around all that is visible. `None` if nothing is.
-
-        A mesh counts as it was made, whatever `Mesh.update` has done since.
-        """
+        """``(2, 3)``: the least and the greatest corner of a box around all that is visible. `None` if nothing is."""
         return bounds_of(self._stage, env)
 
     def framing_camera(self, size: Sequence[int] = (640, 480), *, env: int | None = None) -> Camera:

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use proscenium::{
     animation::Playback,
-    asset::{Decal, Emitter, Light, Shadow, Transform, Vertices},
+    asset::{Decal, Emitter, Light, LightShape, Shadow, Transform, Vertices},
     command::Instance,
     embed::{self, ObjectError, ObjectId},
     glam::{DMat4, DVec3, Quat, Vec3, Vec4},
@@ -66,6 +66,13 @@ impl Scene {
         })
     }
 
+    fn noting_sun(&self, py: Python<'_>, light: Light) -> PyResult<Light> {
+        self.with(py, |stage| {
+            stage.has_sun_shadows |= light.shape == LightShape::Directional && light.shadow.is_some();
+            Ok(light)
+        })
+    }
+
     /// Moves clips on by the time that has passed.
     fn apply_time(&self, py: Python<'_>) -> PyResult<()> {
         let has_passed = self.with(py, |stage| Ok(stage.unsent_seconds != 0.0))?;
@@ -106,7 +113,8 @@ impl Scene {
     }
 
     fn add_light(&self, py: Python<'_>, light: LightValues) -> PyResult<u32> {
-        self.add_object(py, |scene| scene.add_light(light_of(light), Transform::IDENTITY))
+        let light = self.noting_sun(py, light_of(light))?;
+        self.add_object(py, |scene| scene.add_light(light, Transform::IDENTITY))
     }
 
     fn add_strokes(&self, py: Python<'_>, width: f32) -> PyResult<u32> {
@@ -189,7 +197,7 @@ impl Scene {
     }
 
     fn set_light(&self, py: Python<'_>, members: Selection, light: LightValues) -> PyResult<()> {
-        let light = light_of(light);
+        let light = self.noting_sun(py, light_of(light))?;
         self.edit_objects(py, members, |scene, object, _| scene.set_light(object, light))
     }
 
@@ -293,6 +301,12 @@ impl Scene {
         let [positions, normals, uvs, colors] = attributes;
         let mut vertices = Vertices::new(copied(positions)?, copied(normals)?);
         (vertices.uvs[0], vertices.colors) = (copied(uvs)?, copied(colors)?);
-        self.with(py, |stage| stage.scene.update_mesh(&mesh.0, vertices).map_err(value_error))
+        self.with(py, |stage| {
+            if !vertices.positions.is_empty() {
+                stage.mesh_bounds.update(&mesh.0, &vertices.positions);
+                stage.extents.clear();
+            }
+            stage.scene.update_mesh(&mesh.0, vertices).map_err(value_error)
+        })
     }
 }

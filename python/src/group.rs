@@ -10,7 +10,10 @@ use proscenium::{
 };
 use pyo3::PyResult;
 
-use crate::errors::value_error;
+use crate::{
+    errors::value_error,
+    extents::{Corners, MeshBounds},
+};
 
 /// Within this many metres of its origin, a position is good to 8 µm in single precision.
 const REACH: f64 = 256.0;
@@ -144,12 +147,12 @@ impl Group {
         Ok(())
     }
 
-    /// The least and the greatest corner of each visible member's box, with its partition. Call it after both of the above.
-    pub fn boxes(&self, scene: &embed::Scene) -> impl Iterator<Item = (u32, [DVec3; 2])> {
+    /// Each visible member's partition and box. Call it after both of the above.
+    pub fn boxes(&self, scene: &embed::Scene, meshes: &MeshBounds) -> impl Iterator<Item = (u32, Corners)> {
         (0..self.looks.len()).filter(|&index| self.looks[index].is_visible).filter_map(move |index| {
             let (bounds, offset) = match &self.members {
                 Members::Meshes { mesh, .. } => (
-                    Aabb::around(mesh.bounds().corners().map(|corner| self.axes[index] * corner)),
+                    Aabb::around(meshes.of(mesh).corners().map(|corner| self.axes[index] * corner)),
                     self.positions[index],
                 ),
                 Members::Objects(objects, _) => (scene.bounds_of(objects[index]).ok()?, DVec3::ZERO),

@@ -7,6 +7,7 @@ mod arrays;
 mod assets;
 mod contents;
 mod errors;
+mod extents;
 mod group;
 mod model;
 mod readings;

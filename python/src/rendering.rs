@@ -2,21 +2,30 @@
 
 use std::sync::PoisonError;
 
-use proscenium::{asset::Transform, command::View};
+use proscenium::{
+    asset::Transform,
+    command::{Sensor, View},
+};
 use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyDict};
 
 use crate::{
     arrays::{Array, NewArray, new_array, rows},
     errors::{render_error, value_error},
+    extents::{shadow_range, union},
     readings::{Lidar, Pending, SensorRow, arrays_of, outputs_named},
     scene::Scene,
+    stage::Stage,
 };
 
-/// Shadow maps need little more detail than the picture has.
-fn view_of_size(view: &View, size: (u32, u32)) -> View {
-    let mut view = view.clone();
+/// The scene's look, with its shadows fitted to these cameras. Call it after the changes are sent.
+fn view_for(stage: &mut Stage, cameras: &[Sensor], size: (u32, u32)) -> View {
+    let mut view = stage.view.clone();
     view.size = size.into();
+    // Shadow maps need little more detail than the picture has.
     view.shadow_detail *= (view.size.max_element() as f32 / 1024.0).clamp(0.125, 1.0);
+    if view.shadows && stage.has_sun_shadows && view.shadow_range.is_none() {
+        view.shadow_range = stage.extent().map(|all| shadow_range(all, cameras.iter().map(|camera| camera.position)));
+    }
     view
 }
 
@@ -26,9 +35,9 @@ impl Scene {
     fn bounds(&self, py: Python<'_>, partition: u32) -> PyResult<Option<[[f64; 3]; 2]>> {
         self.without_gil(py, |stage| {
             stage.catch_up()?;
-            let boxes = stage.groups.values().flat_map(|group| group.boxes(&stage.scene));
+            let boxes = stage.groups.values().flat_map(|group| group.boxes(&stage.scene, &stage.mesh_bounds));
             let seen = boxes.filter(|(own, _)| [0, partition].contains(own)).map(|(_, corners)| corners);
-            Ok(seen.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).map(|corners| corners.map(Into::into)))
+            Ok(union(seen).map(|corners| corners.map(Into::into)))
         })
     }
 
@@ -45,7 +54,7 @@ impl Scene {
         let (sensors, outputs): (Vec<_>, _) = (rows(&table)?.iter().map(sensor).collect(), outputs_named(&outputs));
         self.without_gil(py, |stage| {
             stage.send()?;
-            let (view, writer) = (view_of_size(&stage.view, size), stage.renderer.writer());
+            let (view, writer) = (view_for(stage, &sensors, size), stage.renderer.writer());
             let request = match lidar {
                 Some(lidar) => writer.scan(&view, &lidar.0, &sensors, outputs),
                 None => writer.read_cameras(&view, &sensors, outputs),
@@ -71,7 +80,7 @@ impl Scene {
         let sensor = rows::<_, SensorRow>(&table)?[0].camera();
         let image = self.without_gil(py, |stage| {
             stage.send()?;
-            let mut view = view_of_size(&stage.view, size);
+            let mut view = view_for(stage, std::slice::from_ref(&sensor), size);
             (view.origin, view.world_from_view) =
                 (sensor.position, Transform::IDENTITY.with_rotation(sensor.rotation).into());
             (view.projection, view.partition) = (sensor.projection, sensor.partition);

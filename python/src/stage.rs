@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 
 use crate::{
     errors::{render_error, value_error},
+    extents::{Corners, MeshBounds, union},
     group::{Group, Members},
 };
 
@@ -24,6 +25,11 @@ pub struct Stage {
     pub groups: BTreeMap<u32, Group>,
     /// In order, so that the same calls give the same picture.
     changed: BTreeSet<u32>,
+    pub mesh_bounds: MeshBounds,
+    /// Around each group that has not changed since that was asked for.
+    pub extents: BTreeMap<u32, Option<Corners>>,
+    /// Whether it has had a sun that casts shadows.
+    pub has_sun_shadows: bool,
     next_id: u32,
     /// How far the clock is to move on with the next packet.
     pub unsent_seconds: f64,
@@ -40,6 +46,9 @@ impl Stage {
             view,
             groups: BTreeMap::new(),
             changed: BTreeSet::new(),
+            mesh_bounds: MeshBounds::default(),
+            extents: BTreeMap::new(),
+            has_sun_shadows: false,
             next_id: 1,
             unsent_seconds: 0.0,
         })
@@ -68,6 +77,7 @@ impl Stage {
 
     pub fn remove(&mut self, id: u32) -> PyResult<()> {
         self.changed.remove(&id);
+        self.extents.remove(&id);
         self.groups.remove(&id).ok_or_else(|| removed(id))?.remove(&mut self.scene, self.renderer.writer())
     }
 
@@ -75,15 +85,28 @@ impl Stage {
     pub fn send(&mut self) -> PyResult<()> {
         let (writer, mut outcome) = (self.renderer.writer(), Ok(()));
         while let Some(id) = self.changed.pop_first() {
+            self.extents.remove(&id);
             let group = self.groups.get_mut(&id).ok_or_else(|| removed(id))?;
             outcome =
                 outcome.and(group.settle(&mut self.scene)).and(group.send(&self.scene, writer).map_err(value_error));
+        }
+        if self.unsent_seconds != 0.0 {
+            // Clips move a model's parts.
+            self.extents.retain(|id, _| self.groups[id].objects().is_empty());
         }
         let updated = self.scene.update(writer, std::mem::take(&mut self.unsent_seconds) as f32);
         outcome.and(updated.map_err(value_error))
     }
 
-    /// The same where no picture follows. It ends the frame, or else a loop of such calls would fill the packet.
+    /// Around all that was sent, in whichever partition.
+    pub fn extent(&mut self) -> Option<Corners> {
+        union(self.groups.iter().filter_map(|(&id, group)| {
+            let boxes = group.boxes(&self.scene, &self.mesh_bounds).map(|(_, corners)| corners);
+            *self.extents.entry(id).or_insert_with(|| union(boxes))
+        }))
+    }
+
+    /// Sends the changes where no picture follows. It ends the frame, or else a loop of such calls would fill the packet.
     pub fn catch_up(&mut self) -> PyResult<()> {
         self.send().and(self.renderer.end_frame().map_err(render_error))
     }

@@ -76,6 +76,26 @@ def test_lights_and_shadows_stay_in_their_environment(shadows, count):
         assert (colors[:, 2] > 100).tolist() == [True, not shadows, True]
 
 
+@pytest.mark.parametrize("size", [0.01, 1, 1000])
+def test_a_suns_shadows_fit_a_scene_of_any_size(size):
+    with ps.Scene(environment=None) as scene:
+        scene.add(ps.Mesh.plane(20 * size))
+        scene.add_sun((1, 0, -1))
+        scene.add(ps.Mesh.box(size), position=(0, 0, size / 2))
+        eye, clip = (size, 0, 8 * size), {"near": size, "far": 100 * size}
+        camera = ps.Camera.look_at(eye, (size, 0, 0), up=(0, 1, 0), fov=45, size=(64, 64), **clip)
+        row = scene.render(camera).color[0, 32, :, 0]
+        assert row[32] < 10 and row[40] > 100
+
+
+def test_bounds_follow_an_updated_mesh(scene):
+    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0.0]])
+    mesh = ps.Mesh(corners, [[0, 1, 2]])
+    scene.add(mesh)
+    mesh.update(corners * 3)
+    assert scene.bounds().tolist() == [[0, 0, 0], [3, 3, 0]]
+
+
 def test_lights_are_changed_and_the_environment_lights_from_its_up(scene):
     scene.environment = None
     scene.add(ps.Mesh.plane(4), material=ps.Material(roughness=1))
