@@ -21,10 +21,15 @@ fn visibility_smith(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
 
 // The same two, with a roughness of their own along the tangent and the bitangent. Vectors are in that frame. Burley
 // 2012, "Physically Based Shading at Disney".
-fn anisotropic_microfacets(to_eye: vec3<f32>, to_light: vec3<f32>, halfway: vec3<f32>, alphas: vec2<f32>) -> f32 {
+fn distribution_anisotropic(halfway: vec3<f32>, alphas: vec2<f32>) -> f32 {
     let stretch = vec3(alphas, 1.0);
     let spread = dot(halfway / stretch, halfway / stretch);
-    let distribution = 1.0 / max(PI * alphas.x * alphas.y * spread * spread, 1e-12);
+    return 1.0 / max(PI * alphas.x * alphas.y * spread * spread, 1e-12);
+}
+
+fn anisotropic_microfacets(to_eye: vec3<f32>, to_light: vec3<f32>, halfway: vec3<f32>, alphas: vec2<f32>) -> f32 {
+    let stretch = vec3(alphas, 1.0);
+    let distribution = distribution_anisotropic(halfway, alphas);
     return distribution * 0.5 / max(to_light.z * length(to_eye * stretch) + to_eye.z * length(to_light * stretch), 1e-9);
 }
 

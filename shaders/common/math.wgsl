@@ -24,6 +24,10 @@ fn min_element(v: vec3<f32>) -> f32 {
     return min(v.x, min(v.y, v.z));
 }
 
+fn rotate(quaternion: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
+    return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
+}
+
 // A corner of the one triangle that covers the screen, in clip space.
 fn fullscreen_corner(vertex: u32) -> vec2<f32> {
     return vec2(f32(vertex & 1u), f32(vertex >> 1u)) * 4.0 - 1.0;

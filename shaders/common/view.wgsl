@@ -76,6 +76,5 @@ struct View {
 @group(0) @binding(0) var<uniform> view: View;
 
 fn in_environment(direction: vec3<f32>) -> vec3<f32> {
-    let q = view.environment_from_world;
-    return direction + 2.0 * cross(q.xyz, cross(q.xyz, direction) + q.w * direction);
+    return rotate(view.environment_from_world, direction);
 }

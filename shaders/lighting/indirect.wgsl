@@ -92,8 +92,7 @@ fn transmitted_light(surface: Surface, lobes: Lobes) -> Leaving {
     let ior = surface.layers.ior;
     var leaving = refracted_light(surface, lobes, ior);
     if DISPERSION {
-        // Dispersion is 20 over the Abbe number, which is (ior - 1) over the spread from red to blue.
-        let half_spread = (ior - 1.0) * surface.layers.dispersion / 40.0;
+        let half_spread = half_dispersion(surface.layers);
         leaving.light.r = refracted_light(surface, lobes, ior - half_spread).light.r;
         leaving.light.b = refracted_light(surface, lobes, ior + half_spread).light.b;
     }

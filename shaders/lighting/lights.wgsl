@@ -86,18 +86,13 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
             let light = lights[light_lists[cluster.x + i]];
             let offset = light.position - view.eye - surface.position;
             let distance_squared = max(dot(offset, offset), 1e-12);
-            let inverse_distance = inverseSqrt(distance_squared);
-            let to_light = offset * inverse_distance;
-            // The inverse square, eased to nothing at the range. Karis 2013, "Real Shading in Unreal Engine 4".
-            let reached = distance_squared * light.inverse_range_squared;
-            let window = saturate(1.0 - reached * reached);
-            let cone = saturate(dot(light.back, to_light) + light.cone_offset);
-            let falloff = window * cone * inverse_distance;
+            let to_light = offset * inverseSqrt(distance_squared);
+            let falloff = local_falloff(distance_squared, light.inverse_range_squared, dot(light.back, to_light) + light.cone_offset);
             var shadow = 1.0;
             if LOCAL_SHADOWS {
                 shadow = local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
             }
-            sum += lit_by(surface, lobes, to_light, light.intensity * (falloff * falloff), shadow);
+            sum += lit_by(surface, lobes, to_light, light.intensity * falloff, shadow);
             continuing {
                 i++;
                 break if i >= cluster.y;

@@ -7,7 +7,7 @@ struct Decal {
     color: vec4<f32>,
     emissive: vec3<f32>,
     color_strength: f32,
-    // Of its colour, normals and roughness, as `Tile::packed` in `resources/decal_atlas.rs` gives them.
+    // Of its colour, normals and roughness.
     tiles: vec3<u32>,
     // Negative if the surface keeps its own.
     roughness: f32,
@@ -25,8 +25,7 @@ fn sample_tile(tile: u32, uv: vec2<f32>, footprint: f32, absent: vec4<f32>) -> v
     let size = exp2(f32(tile >> 28u));
     let level = clamp(log2(max(footprint * size, 1.0)), 0.0, f32(tile >> 28u));
     // Half a texel from the edge, so that no neighbour bleeds in.
-    let margin = exp2(ceil(level)) / 2.0;
-    let texel = vec2<f32>(vec2(tile, tile >> 14u) & vec2(0x3fffu)) + clamp(uv * size, vec2(margin), vec2(size - margin));
+    let texel = tile_texel(tile, uv, exp2(ceil(level)) / 2.0);
     return textureSampleLevel(scene_or_decals, lighting_sampler, texel / vec2<f32>(textureDimensions(scene_or_decals)), level);
 }
 

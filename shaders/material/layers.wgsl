@@ -1,13 +1,6 @@
 // The textures of glTF's material extensions. A device need only bind 16 textures, so the layers share five,
 // of which a user's shader takes the first.
 
-// Twins of `Layers` in `shading/surface.rs`.
-override CLEARCOAT: bool = false;
-override SHEEN: bool = false;
-override ANISOTROPY: bool = false;
-override IRIDESCENCE: bool = false;
-override TRANSMISSION: bool = false;
-override DISPERSION: bool = false;
 override SHARED_TEXTURES: u32 = 0u;
 
 @group(2) @binding(11) var shared_texture_0: texture_2d<f32>;

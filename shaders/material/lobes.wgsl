@@ -102,6 +102,16 @@ fn refraction_blur(ior: f32) -> f32 {
     return saturate(2.0 * ior - 2.0);
 }
 
+fn thin_wall_alpha(surface: Surface, lobes: Lobes) -> f32 {
+    return max(lobes.alpha * refraction_blur(surface.layers.ior), MIN_ROUGHNESS * MIN_ROUGHNESS);
+}
+
+// From green's index of refraction to blue's, or from red's to green's. Dispersion is 20 over the Abbe number, which is
+// (ior - 1) over the spread from red to blue.
+fn half_dispersion(layers: Layers) -> f32 {
+    return (layers.ior - 1.0) * layers.dispersion / 40.0;
+}
+
 // The BSDF times the cosine: the radiance that leaves for each lux that comes from `to_light`.
 fn reflect_light(surface: Surface, lobes: Lobes, to_light: vec3<f32>) -> vec3<f32> {
     let normal = surface.normal;
@@ -128,9 +138,8 @@ fn reflect_light(surface: Surface, lobes: Lobes, to_light: vec3<f32>) -> vec3<f3
     if TRANSMISSION {
         // A light behind a thin wall is seen as its mirror image would be reflected.
         let mirrored = reflect(to_light, normal);
-        let alpha = max(lobes.alpha * refraction_blur(surface.layers.ior), MIN_ROUGHNESS * MIN_ROUGHNESS);
         let between = normalize_or_zero(surface.to_eye + mirrored);
-        sum += lobes.transmitted_albedo * microfacets(normal, lobes.n_dot_v, mirrored, between, alpha);
+        sum += lobes.transmitted_albedo * microfacets(normal, lobes.n_dot_v, mirrored, between, thin_wall_alpha(surface, lobes));
     }
     return sum;
 }

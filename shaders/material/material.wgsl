@@ -23,29 +23,6 @@ struct Material {
     @align(16) params: HookParams,
 }
 
-// What the extensions add. Twin of `LayersUniform` in `resources/material_uniform.rs`.
-struct Layers {
-    specular_color: vec3<f32>,
-    specular: f32,
-    sheen_color: vec3<f32>,
-    sheen_roughness: f32,
-    // For each metre.
-    absorption: vec3<f32>,
-    ior: f32,
-    // A direction as long as its strength.
-    anisotropy: vec2<f32>,
-    transmission: f32,
-    thickness: f32,
-    clearcoat: f32,
-    clearcoat_roughness: f32,
-    clearcoat_normal_scale: f32,
-    iridescence: f32,
-    // In nanometres: the least, and the greatest or, once textured, the actual.
-    film_thickness: vec2<f32>,
-    film_ior: f32,
-    dispersion: f32,
-}
-
 // Picks a UV set and transforms it in one step: each row is dotted with both sets.
 struct Placement {
     u: vec4<f32>,
@@ -64,25 +41,6 @@ struct Placement {
 @group(2) @binding(8) var occlusion_sampler: sampler;
 @group(2) @binding(9) var emissive_texture: texture_2d<f32>;
 @group(2) @binding(10) var emissive_sampler: sampler;
-
-struct Surface {
-    // In relative space.
-    position: vec3<f32>,
-    // The normal before the normal texture, on the side that is seen.
-    geometric_normal: vec3<f32>,
-    normal: vec3<f32>,
-    to_eye: vec3<f32>,
-    color: vec4<f32>,
-    metallic: f32,
-    roughness: f32,
-    occlusion: f32,
-    emissive: vec3<f32>,
-    layers: Layers,
-    clearcoat_normal: vec3<f32>,
-    // The way that anisotropy stretches highlights.
-    grain: vec3<f32>,
-    is_front: bool,
-}
 
 fn place_uv(placement: Placement, uvs: vec4<f32>) -> vec2<f32> {
     return vec2(dot(placement.u, uvs), dot(placement.v, uvs)) + placement.offset.xy;

@@ -8,7 +8,7 @@ use crate::render::{
         light_clusters, outline, overlay, reflective_shadow_maps, sensors, shadows, tone_map,
     },
     pipelines::PipelineDesc,
-    resources::decal_copy_pipeline,
+    resources::atlas_copy_pipeline,
     view::PassKind,
 };
 
@@ -42,5 +42,5 @@ pub fn pipelines_to_prewarm(caps: &Caps) -> impl Iterator<Item = PipelineDesc> {
         .iter()
         .flat_map(|pass| (pass.prewarm)(caps))
         .chain(caps.has_compute.then(|| SCATTER.into()))
-        .chain([decal_copy_pipeline()])
+        .chain([atlas_copy_pipeline()])
 }

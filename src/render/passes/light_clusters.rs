@@ -14,7 +14,7 @@ use crate::render::{
     geometry::FourSpheres,
     gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
     pipelines::{Kernel, PipelineDesc, Shader, shader},
-    resources::DecalAtlas,
+    resources::TextureAtlas,
     scene::{GpuDecal, Lights, Scene},
     view::{Access, Camera, Pass, PassContext, Resource, ViewSettings},
 };
@@ -195,7 +195,7 @@ impl LightClusters {
         gpu: &mut Gpu,
         scene: &Scene,
         camera: &Camera,
-        atlas: &DecalAtlas,
+        atlas: &TextureAtlas,
         errors: &mut Vec<SceneError>,
     ) {
         let (origin, limit) = (camera.origin(), gpu.caps.binding_bytes);

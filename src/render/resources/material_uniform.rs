@@ -147,7 +147,7 @@ struct TextureTransforms {
     shared_indices: [u32; 16],
 }
 
-/// Twin of `Layers` in `shaders/material/material.wgsl`.
+/// Twin of `Layers` in `shaders/material/surface.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct LayersUniform {

@@ -3,7 +3,6 @@
 //! Freeing only drops wgpu's handles, and wgpu keeps the memory until the submitted work that uses it has ended.
 
 mod cache;
-mod decal_atlas;
 mod edits;
 mod environment;
 mod equirect;
@@ -17,11 +16,11 @@ mod mipmaps;
 mod split_sum;
 mod texels;
 mod texture;
+mod texture_atlas;
 mod turnover;
 mod vertex_packing;
 mod view_assets;
 
-pub(super) use decal_atlas::{DecalAtlas, decal_copy_pipeline};
 #[cfg(test)]
 pub(super) use environment::PREFILTER;
 pub(super) use environment::{Environments, GpuEnvironment};
@@ -35,11 +34,14 @@ pub(super) use mesh::{GpuMesh, Meshes};
 #[cfg(test)]
 pub(super) use mipmaps::MIPMAP;
 use rustc_hash::FxHashMap;
+pub(super) use texture_atlas::{TextureAtlas, atlas_copy_pipeline};
 use view_assets::ViewAssets;
 
 use super::{gpu::Gpu, shading::Layouts};
 use crate::asset::Decal;
 use crate::command::{AssetUpdate, Feedback, FramePacket, FrameStats, MaterialId, MeshId, SceneError, TextureRegion};
+
+const LARGEST_DECAL_TILE: u32 = 2048;
 
 /// The keys of the meshes and materials whose update affects the batches that use them, sorted.
 #[derive(Default)]
@@ -54,7 +56,7 @@ pub struct Resources {
     pub meshes: Meshes,
     pub materials: Materials,
     pub environments: Environments,
-    pub decal_atlas: DecalAtlas,
+    pub decal_atlas: TextureAtlas,
     pub view_assets: ViewAssets,
     pub live: LiveTextures,
     pub split_sum: wgpu::TextureView,
@@ -70,7 +72,7 @@ impl Resources {
             meshes: Meshes::new(gpu, &layouts),
             materials: Materials::new(gpu),
             environments: Environments::new(gpu),
-            decal_atlas: DecalAtlas::default(),
+            decal_atlas: TextureAtlas::new(LARGEST_DECAL_TILE),
             view_assets: ViewAssets::default(),
             live: LiveTextures::default(),
             split_sum: split_sum::split_sum_table(gpu),
@@ -162,12 +164,22 @@ impl Resources {
     ) -> [Option<u32>; 3] {
         let textures = &mut self.materials.textures;
         let keys = decal.textures().map(|texture| textures.acquire(gpu, texture?, errors));
-        keys.into_iter().flatten().for_each(|key| self.decal_atlas.add(textures, key));
+        keys.into_iter().flatten().for_each(|key| self.decal_atlas.add(key));
         keys
     }
 
     pub fn release_decal_textures(&mut self, keys: [Option<u32>; 3]) {
-        keys.into_iter().flatten().for_each(|key| self.decal_atlas.remove(&mut self.materials.textures, key));
+        for key in keys.into_iter().flatten() {
+            self.decal_atlas.remove(key);
+            self.materials.textures.release(key);
+        }
+    }
+
+    /// Returns whether any decal's texture is still being uploaded.
+    pub fn update_decal_atlas(&mut self, gpu: &mut Gpu, sampler: &wgpu::Sampler, errors: &mut Vec<SceneError>) -> bool {
+        let overflow = self.decal_atlas.overflow(gpu);
+        errors.extend(overflow.map(|(textures, limit)| SceneError::TooManyDecalTextures { textures, limit }));
+        self.decal_atlas.update(gpu, &self.materials.textures, sampler)
     }
 
     /// Uploads the materials and textures that the packet has added or changed.

@@ -7,7 +7,7 @@ use slab::Slab;
 use super::is_shown_in;
 use crate::{
     asset::{Decal, Sphere},
-    render::{geometry::Origin, resources::DecalAtlas},
+    render::{geometry::Origin, resources::TextureAtlas},
 };
 
 /// Twin of `Decal` in `shaders/material/decals.wgsl`.
@@ -48,7 +48,7 @@ impl PlacedDecal {
     }
 
     /// For a view with this origin, and an eye that is measured from it.
-    pub fn for_gpu(&self, view: &Origin, eye: Vec3A, atlas: &DecalAtlas) -> GpuDecal {
+    pub fn for_gpu(&self, view: &Origin, eye: Vec3A, atlas: &TextureAtlas) -> GpuDecal {
         let Decal { color, emissive, color_strength, roughness, metallic, max_angle, .. } = self.decal;
         let translation = self.transform.translation + self.origin.minus(view) - eye;
         let box_from_relative = Mat4::from(Affine3A { translation, ..self.transform }.inverse());

@@ -30,9 +30,11 @@ static MESH: Shader = shader!(
     "common/view",
     "common/instance",
     "common/brdf",
+    "common/falloff",
     "common/depth_normals",
     "mesh/deform",
     "mesh/vertex",
+    "material/surface",
     "material/material",
     "material/layers",
     "material/thin_film",
@@ -54,7 +56,7 @@ static STREAMED: Shader = shader!("mesh/instance_streamed");
 
 // A driver compiles even the code that an override switches off, which would slow every program's start.
 static FOG: [Shader; 2] = [shader!("common/no_fog"), shader!("common/fog")];
-static DECALS: [Shader; 2] = [shader!("material/no_decals"), shader!("material/decals")];
+static DECALS: [Shader; 2] = [shader!("material/no_decals"), shader!("common/atlas", "material/decals")];
 
 static NO_HOOKS: Shader = shader!("user/no_hooks");
 static HOOKS: Shader = shader!("user/contract", "user/projection", "user/material_hooks", "user/no_pixel_behind");

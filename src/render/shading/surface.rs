@@ -68,7 +68,7 @@ impl Detail {
     }
 }
 
-/// The extensions that a material uses. Twins of the overrides in `shaders/material/layers.wgsl`.
+/// The extensions that a material uses. Twins of the overrides in `shaders/material/surface.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Layers {
     /// A bit for each of [`Self::NAMES`].

@@ -80,7 +80,7 @@ impl ViewState {
         resources.live.copy(gpu, &mut resources.materials, &resources.layouts, &mut feedback.errors);
         let lacks_decals = shades
             && settings.shading.decals
-            && resources.decal_atlas.update(gpu, &resources.materials.textures, &shared.sampler, &mut feedback.errors);
+            && resources.update_decal_atlas(gpu, &shared.sampler, &mut feedback.errors);
         if let Some(outline) = view.outline.as_ref().filter(|_| is_written(Resource::SelectionIds)) {
             scenes.list_slots(view.scene, &outline.proxies, &mut self.selection);
         }
