@@ -39,7 +39,6 @@ struct View {
     right: vec3<f32>,
     environment_scale: f32,
     up: vec3<f32>,
-    mip_bias: f32,
     ambient: vec3<f32>,
     occlusion_radius: f32,
     // The colour behind everything, if its alpha is 1.

@@ -6,7 +6,7 @@ override ENVIRONMENT: bool = false;
 @group(0) @binding(7) var diffuse_environment: texture_cube<f32>;
 // A mipmapped copy of the colour target for a surface that shows the scene behind it, and the decals' atlas for any other.
 // One binding serves both, since a layered material leaves none of the 16 that every device has.
-@group(0) @binding(14) var scene_or_decals: texture_2d<f32>;
+@group(0) @binding(13) var scene_or_decals: texture_2d<f32>;
 
 // Twin of the last index of `SAMPLES` in `resources/environment.rs`.
 const ROUGHEST_LEVEL: f32 = 5.0;
@@ -118,9 +118,4 @@ fn indirect_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> Leaving {
     }
     leaving.light += matte * visibility.diffuse + glossy * visibility.specular;
     return leaving;
-}
-
-// What a surface sends on to its neighbours, were nothing in the way of its own light.
-fn bounced_light(surface: Surface) -> vec3<f32> {
-    return diffuse_light(surface.normal) * surface.color.rgb + surface.emissive;
 }

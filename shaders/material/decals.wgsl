@@ -15,7 +15,7 @@ struct Decal {
     min_cosine: f32,
 }
 
-@group(0) @binding(15) var<storage> decals: array<Decal>;
+@group(0) @binding(14) var<storage> decals: array<Decal>;
 
 // `footprint` is the length of a pixel in UV. A decal without this texture gets `absent`.
 fn sample_tile(tile: u32, uv: vec2<f32>, footprint: f32, absent: vec4<f32>) -> vec4<f32> {

@@ -47,7 +47,7 @@ fn place_uv(placement: Placement, uvs: vec4<f32>) -> vec2<f32> {
 }
 
 fn sample_placed(picture: texture_2d<f32>, picture_sampler: sampler, placement: i32, uvs: vec4<f32>) -> vec4<f32> {
-    return textureSampleBias(picture, picture_sampler, place_uv(material.placements[placement], uvs), view.mip_bias);
+    return textureSample(picture, picture_sampler, place_uv(material.placements[placement], uvs));
 }
 
 fn sample_base_color(uvs: vec4<f32>) -> vec4<f32> {

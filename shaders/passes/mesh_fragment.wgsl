@@ -4,8 +4,8 @@ override UNLIT: bool = false;
 override MASKED: bool = false;
 // Whether the material has any texture but the base colour's.
 override MAPPED: bool = false;
-// What the `_record` entry points write: 1 the normal and depth, 2 a reflective shadow map.
-override RECORD: u32 = 0u;
+// Whether this is the depth-normal prepass.
+override PREPASS: bool = false;
 // Twin of `BlendMode` in `shading/surface.rs`: 0 is over, 1 adds and 2 multiplies.
 override BLEND_MODE: u32 = 0u;
 override DEPTH_FADE: bool = false;
@@ -67,14 +67,11 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
     return blend_source(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage, alpha, fog_in_front);
 }
 
+// What the depth-normal prepass writes.
 fn record(base: Surface, clip: vec4<f32>) -> vec4<u32> {
     let surface = apply_surface_hook(base, clip.xy);
     cut_out(surface.color.a);
-    if RECORD == 1u {
-        return bitcast<vec4<u32>>(vec4(surface.geometric_normal, dot(surface.position, view.forward)));
-    }
-    let light = select(bounced_light(surface), unlit_color(surface) / max(view.exposure, 1e-20), UNLIT);
-    return bitcast<vec4<u32>>(vec4(light, clip.z));
+    return bitcast<vec4<u32>>(vec4(surface.geometric_normal, dot(surface.position, view.forward)));
 }
 
 fn textured_surface(in: ColoredVaryings, is_front: bool) -> Surface {

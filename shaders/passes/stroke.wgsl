@@ -47,7 +47,7 @@ fn stroke_varyings(instance: Instance, in: ShapeInput) -> StrokeVaryings {
     let corner = (way * (in.position.x * 2.0 - 1.0) + vec2(-way.y, way.x) * in.normal.y) * stroke_radius();
     var clip = project(own);
     clip = vec4(clip.xy + corner / view.size * vec2(2.0, -2.0) * clip.w, lifted_depth(own, clip.w) * clip.w, clip.w);
-    let is_drawn = max(room.x, room.y) > 0.0 && RECORD == 0u;
+    let is_drawn = max(room.x, room.y) > 0.0 && !PREPASS;
     return StrokeVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), ends, instance.tint, dot(own, view.forward));
 }
 

@@ -3,7 +3,6 @@
 var<private> hook_params: HookParams;
 // The surface as `surface` left it, for `lighting`.
 var<private> hooked_surface: HookSurface;
-var<private> unhooked_occlusion: f32;
 
 // The vertex is in the mesh's space.
 fn apply_vertex_hook(vertex: Vertex, world_from_mesh: mat4x3<f32>) -> Vertex {
@@ -19,7 +18,6 @@ fn apply_vertex_hook(vertex: Vertex, world_from_mesh: mat4x3<f32>) -> Vertex {
 
 fn apply_surface_hook(base: Surface, pixel: vec2<f32>) -> Surface {
     hook_params = material.params;
-    unhooked_occlusion = base.occlusion;
     let seen = seen_by_camera(base.position);
     let screen_uv = select(seen.xy, (pixel - vec2(0.0, view.top)) / view.size, view.camera.is_this_pass > 0.0);
     var s = HookSurface(base.color, base.metallic, base.roughness, base.normal, base.emissive, base.occlusion,
@@ -45,9 +43,4 @@ fn apply_lighting_hook(surface: Surface, to_light: vec3<f32>, lux: vec3<f32>, sh
     s.roughness = surface.roughness;
     s.normal = surface.normal;
     return hook_lighting(s, HookLight(to_light, lux, shadow));
-}
-
-// The factor by which `surface` has changed the occlusion.
-fn occlusion_by_hook() -> f32 {
-    return (hooked_surface.occlusion + 1e-6) / (unhooked_occlusion + 1e-6);
 }

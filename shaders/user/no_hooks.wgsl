@@ -15,7 +15,3 @@ fn apply_surface_hook(base: Surface, pixel: vec2<f32>) -> Surface {
 fn apply_lighting_hook(surface: Surface, to_light: vec3<f32>, lux: vec3<f32>, shadow: f32) -> vec3<f32> {
     return vec3(0.0);
 }
-
-fn occlusion_by_hook() -> f32 {
-    return 1.0;
-}

@@ -77,4 +77,6 @@ pub enum SceneError {
     TooManyDecalTextures { textures: usize, limit: usize },
     #[error("the device has no compute shaders: there are no boxes")]
     NoBoxes,
+    #[error("the device has no compute shaders: the light is direct")]
+    NoRays,
 }

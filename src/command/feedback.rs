@@ -65,8 +65,8 @@ pub struct FrameStats {
 
     /// Views drawn.
     pub views_drawn: u64,
-    /// Whether the latest picture of the window, or of a viewport, lacks a surface or a texture's detail that was still on
-    /// its way. Whoever draws only on change is to draw again.
+    /// Whether the latest picture of the window, or of a viewport, lacks a surface, a texture's detail or traced samples
+    /// that are still on their way. Whoever draws only on change is to draw again.
     pub is_incomplete: bool,
     /// Meshes and instances in the cells that the view reaches.
     pub instances_considered: u64,
@@ -79,6 +79,8 @@ pub struct FrameStats {
 
     /// Shadow maps drawn anew. One in which nothing has changed is kept.
     pub shadow_maps_drawn: u64,
+    /// Paths traced. A picture in which nothing has changed is kept.
+    pub paths_traced: u64,
     /// Scenes held.
     pub scenes: u64,
     /// Viewports held.

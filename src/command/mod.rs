@@ -13,6 +13,7 @@ mod feedback;
 mod handle;
 mod hit;
 mod lidar;
+mod lighting;
 mod overlay;
 mod overlay_lines;
 mod packet;
@@ -41,6 +42,7 @@ pub use handle::{MaterialId, MeshId, ProxyId, SceneId};
 pub(crate) use hit::Region;
 pub use hit::{Hit, IdImage};
 pub use lidar::Lidar;
+pub use lighting::{Lighting, PathTracing};
 pub(crate) use overlay::Picture;
 #[cfg(feature = "capture")]
 pub(crate) use overlay::Sheet;

@@ -148,10 +148,7 @@ impl FramePacket {
 
     /// Whether its pictures are kept or waited for, and so can take no shortcut.
     pub fn must_be_complete(&self) -> bool {
-        let mut views = self.view.iter().chain(self.draws.iter().map(|(_, view)| view));
-        self.waits_for_device
-            || self.reads.iter().any(|read| !matches!(read.subject, Subject::Ids(_)))
-            || views.any(|view| view.accumulation.is_some())
+        self.waits_for_device || self.reads.iter().any(|read| !matches!(read.subject, Subject::Ids(_)))
     }
 
     pub fn materials(&self, template: &Template) -> &[MaterialId] {

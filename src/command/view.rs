@@ -2,7 +2,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{AutoExposure, DepthOfField, Fog, Overlay, ProxyId, SceneId, is_valid_origin};
+use super::{AutoExposure, DepthOfField, Fog, Lighting, Overlay, PathTracing, ProxyId, SceneId, is_valid_origin};
 use crate::asset::{Aabb, ColorLut, Environment, Projection, ShaderInstance, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
@@ -58,17 +58,14 @@ pub enum DebugView {
     ShadowCascades,
 }
 
-/// One of the frames that a still picture is the mean of.
-///
-/// Each is shifted by a part of a pixel, and finds what really stands between each surface and the environment, from 32
-/// more directions. Light that those things bounce or give off is added. Occlusion textures and
-/// [`View::ambient_occlusion`] are then not used. A frame costs about as much as 32 shadow maps; 8 make a clean still.
+/// One of the frames that build up a still picture. It is another way to ask for [`Lighting::Traced`]: each frame adds 8
+/// samples, and 8 frames make a clean still.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Accumulation {
-    /// How many frames are in the mean already. 0 starts anew.
+    /// How many frames came before this one.
     pub sample: u32,
-    /// Around all that occludes or is occluded. Shadows are as fine as a 500th of it.
+    /// Around the scene. It must be finite, and changes nothing.
     pub bounds: Aabb,
 }
 
@@ -144,7 +141,7 @@ pub struct View {
     /// How many transmissive surfaces can be seen through each other. Each costs a copy of the picture, if that many
     /// are in view. With 0, they show only the background.
     pub refraction_layers: u32,
-    /// Makes this frame one sample of a still, and draws the mean so far.
+    /// Makes this frame a step of a still, in place of `lighting` and the count of samples.
     pub accumulation: Option<Accumulation>,
     /// The distances from the camera that shadows cover, in place of each light's own. A tight range is sharper.
     pub shadow_range: Option<Range<f32>>,
@@ -178,6 +175,10 @@ pub struct View {
     pub color_grading: Option<Arc<ColorLut>>,
     /// The [partition](super::Writer::set_partition) that it shows besides 0.
     pub partition: u32,
+    /// Whether it is rasterised or path-traced.
+    pub lighting: Lighting,
+    /// Used if it is path-traced.
+    pub path_tracing: PathTracing,
 }
 
 impl View {
@@ -219,6 +220,8 @@ impl View {
             effects: Vec::new(),
             color_grading: None,
             partition: 0,
+            lighting: Lighting::Direct,
+            path_tracing: PathTracing::default(),
         }
     }
 
@@ -256,9 +259,20 @@ impl View {
         self.exposure * self.auto_exposure.map_or(1.0, |automatic| automatic.range[1].exp2())
     }
 
+    /// The settings that it is path-traced with, if it is.
+    pub(crate) fn tracing(&self) -> Option<PathTracing> {
+        let Some(Accumulation { sample, .. }) = self.accumulation else {
+            return (self.lighting == Lighting::Traced).then_some(self.path_tracing);
+        };
+        let samples = sample.saturating_add(1).saturating_mul(8).min(PathTracing::MOST_SAMPLES);
+        Some(PathTracing { samples, ..self.path_tracing })
+    }
+
     /// The first of its parts that is out of range, if any.
     pub(crate) fn mistake(&self) -> Option<&'static str> {
-        if self.is_valid() {
+        if !self.path_tracing.is_valid() {
+            Some("count of samples or bounces")
+        } else if self.is_valid() {
             Self::effects_mistake(self.fog, self.auto_exposure, self.depth_of_field)
         } else {
             Some("view")

@@ -2,6 +2,7 @@
 //!
 //! [`Renderer`] is the game thread's end. All else in here belongs to the render thread, and is reached only by packet.
 
+mod bvh;
 mod cull;
 mod device;
 mod error;
@@ -20,6 +21,7 @@ mod renderer;
 mod resources;
 mod scene;
 mod shading;
+mod tracer;
 mod view;
 
 pub use device::{wanted_features, wanted_limits};

@@ -230,7 +230,6 @@ fn every_view_and_read_of_a_frame_is_played() {
     let (mut rig, disk) = (Rig::new(), Disk::new());
     rig.show(&square(3.3), unlit(RED), at(0.0, 0.0).with_rotation(proscenium::glam::Quat::from_rotation_z(0.3)));
     rig.renderer.record(disk.clone()).unwrap();
-    // Each sample of a still adds to the mean, so the last picture needs all three.
     let samples = [0, 1, 2].map(|sample| {
         let mut view = rig.view.clone();
         view.accumulation = Some(Accumulation::new(sample, Aabb::around([Vec3::NEG_ONE, Vec3::ONE])));

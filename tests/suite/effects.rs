@@ -10,7 +10,7 @@ use proscenium::{
 
 use crate::{layers::with, shading::matte, support::*};
 
-fn chalk(color: Vec3) -> Material {
+pub fn chalk(color: Vec3) -> Material {
     with(matte(), |it| (it.base_color, it.specular.strength) = (color.extend(1.0), 0.0))
 }
 
@@ -91,7 +91,11 @@ fn roofed(wall: Material, roof: Material) -> Rig {
     rig.view.world_from_view = Transform::from_xyz(0.0, 0.0, 1.0).into();
     rig.show(&square(8.0), wall, at(0.0, 0.0));
     let disc = Mesh::new(shapes::lathe(&[Vec2::X * 1.5, Vec2::ZERO], 32)).unwrap();
-    rig.show(&disc, roof, Transform::from_xyz(0.0, 0.0, 1.5).with_rotation(Quat::from_rotation_x(FRAC_PI_2)));
+    rig.show(
+        &disc,
+        with(roof, |it| it.double_sided = true),
+        Transform::from_xyz(0.0, 0.0, 1.5).with_rotation(Quat::from_rotation_x(FRAC_PI_2)),
+    );
     rig
 }
 

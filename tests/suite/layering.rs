@@ -28,7 +28,7 @@ const LAYERS: [(&str, &[&str]); 16] = [
 ];
 
 /// The parts of `render`, from the bottom up. Each may use those in the rows above it here, and those in its own row.
-const RENDER_LAYERS: [&[&str]; 12] = [
+const RENDER_LAYERS: [&[&str]; 14] = [
     &["options", "error", "geometry"],
     &["device"],
     &["pipelines"],
@@ -36,8 +36,10 @@ const RENDER_LAYERS: [&[&str]; 12] = [
     &["shading"],
     &["resources"],
     &["scene"],
+    &["bvh"],
     &["cull"],
     &["view"],
+    &["tracer"],
     &["passes"],
     &["frame"],
     &["lent_textures", "link", "renderer", "recovery", "recording"],

@@ -52,6 +52,7 @@ mod support;
 mod text_fields;
 mod threads;
 mod ticking;
+mod traced;
 mod transparency;
 #[cfg(target_os = "linux")]
 mod viewer;

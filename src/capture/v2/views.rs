@@ -23,6 +23,7 @@ structs! {
     Fog { 1 color, 2 density, 3 start, 4 height, 5 thickness, 6 sun_glow }
     AutoExposure { 1 compensation, 2 range, 3 adaptation_time }
     DepthOfField { 1 focus_distance, 2 aperture }
+    PathTracing { 1 samples, 2 bounces, 3 denoise }
     View {
         1 scene, 2 size, 3 world_from_view, 4 projection, 5 exposure = 1.0, 6 tone_mapping = ToneMapping::Neutral,
         7 background = Background::Color(Vec3::ZERO), 8 environment = None, 9 environment_rotation = Quat::IDENTITY,
@@ -31,12 +32,14 @@ structs! {
         20 refraction_layers = 1, 21 accumulation = None, 22 shadow_range = None, 23 shadow_detail = 1.0,
         24 lod_scale = 1.0, 25 occlusion_culling = false, 26 debug = None, 27 culled_from = None,
         28 origin = DVec3::ZERO, 29 time = Some(0.0), 30 fog = None, 31 auto_exposure = None, 32 depth_of_field = None,
-        33 effects = vec![], 34 color_grading = None, 35 partition = 0,
+        33 effects = vec![], 34 color_grading = None, 35 partition = 0, 36 lighting = Lighting::Direct,
+        37 path_tracing = PathTracing { samples: 64, bounces: 32, denoise: true },
     }
 }
 
 enums! {
     ToneMapping { 0 Neutral, 1 Aces, 2 Agx, 3 None }
+    Lighting { 0 Direct, 1 Traced }
     Background { 0 Color(color), 1 Environment, 2 Transparent }
     PixelFormat { 0 Rgba8Unorm, 1 Rgba8UnormSrgb, 2 Bgra8Unorm, 3 Bgra8UnormSrgb }
     Picture { 0 White, 1 Texture(texture), 2 Viewport(viewport) }

@@ -103,7 +103,7 @@ impl CpuCuller {
             if let Some(mesh) =
                 is_rigid(&draw.command).then(|| scene.batches[page.infos[index_of(rest.start)].batch()].mesh())
             {
-                let (placed, positions) = (&resources.meshes.held[mesh], resources.meshes.positions(mesh));
+                let (placed, positions) = (&resources.meshes.held[mesh], resources.meshes.attributes(mesh).positions);
                 let first = (draw.command.first_index - placed.indices.range.start) as usize;
                 let indices =
                     &resources.meshes.held.asset(mesh).data().indices[first..][..draw.command.index_count as usize];

@@ -62,6 +62,8 @@ pub struct Caps {
     pub streams_instances: bool,
     /// Whether the CPU drops a sensor's unseen triangles.
     pub culls_triangles: bool,
+    /// Whether shaders run on the CPU.
+    pub is_software: bool,
     pub avoids_hitches: bool,
     pub measures: bool,
     pub timestamp_period: Option<f32>,
@@ -117,6 +119,7 @@ impl Caps {
             culling,
             streams_instances: is_software && culling != Culling::Gpu,
             culls_triangles: is_software && culling == Culling::Cpu,
+            is_software,
             avoids_hitches: options.avoids_hitches == Some(true),
             measures,
             timestamp_period: (measures && features.contains(Features::TIMESTAMP_QUERY))

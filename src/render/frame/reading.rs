@@ -30,7 +30,7 @@ impl Reading {
     ) -> Option<Self> {
         let (output, resource) = match read.subject {
             Subject::Ids(region) => (Output::Ids(region), Resource::Ids),
-            _ => (Output::PooledPicture, Resource::Picture),
+            _ => (Output::PooledPicture { is_read: true }, Resource::Picture),
         };
         let frame = state.draw(context, &read.view, output, feedback)?;
         let owners = if resource == Resource::Ids {

@@ -197,7 +197,7 @@ impl FrameRunner {
 
     fn record_read(&mut self, read: &Read, frame: u64, feedback: &mut Feedback) -> Option<Reading> {
         let state = match &read.subject {
-            Subject::Pixels => offscreen_state(&mut self.window, &mut self.reads, &read.view, frame),
+            Subject::Pixels => self.reads.state_for(&read.view, frame),
             Subject::Ids(_) => &mut self.id_reads,
             Subject::Sensors(sensors) => {
                 let readback = self.sensors.record(&mut self.context, &read.view, sensors, feedback)?;
@@ -252,8 +252,8 @@ impl FrameRunner {
             return false;
         }
         let Some(presenter) = &mut self.presenter else {
-            let state = offscreen_state(&mut self.window, &mut self.reads, view, frame);
-            state.draw(&mut self.context, view, Output::PooledPicture, feedback);
+            let state = self.reads.state_for(view, frame);
+            state.draw(&mut self.context, view, Output::PooledPicture { is_read: false }, feedback);
             self.is_window_incomplete = state.is_incomplete;
             return false;
         };
@@ -286,17 +286,6 @@ impl FrameRunner {
         }
         Ok(None)
     }
-}
-
-/// The state for a picture that is not presented. A still takes the window's, so that a screenshot continues the
-/// window's accumulation.
-fn offscreen_state<'a>(
-    window: &'a mut ViewState,
-    reads: &'a mut ReadStates,
-    view: &View,
-    frame: u64,
-) -> &'a mut ViewState {
-    if view.accumulation.is_some() { window } else { reads.state_for(view, frame) }
 }
 
 fn waiting<T>(waited: &mut Duration, wait: impl FnOnce() -> T) -> T {

@@ -15,10 +15,10 @@ use crate::{
         pipelines::{Program, Shader, Source, UserShaders},
         resources,
         shading::{
-            BlendMode, Blending, Channel, Channels, DepthKey, Detail, InstanceFetch, Layers, MeshPass, Occlusion,
-            ShaderKey, Shading, SurfaceKey, mesh_program,
+            BlendMode, Blending, Channel, Channels, DepthKey, Detail, InstanceFetch, Layers, MeshPass, ShaderKey,
+            Shading, SurfaceKey, mesh_program,
         },
-        view,
+        tracer, view,
     },
 };
 
@@ -43,14 +43,18 @@ fn shaders_besides_meshes() -> Vec<&'static Shader> {
         &passes::auto_exposure::SHADER,
         &passes::depth_of_field::SHADER,
         &passes::forward::sky::SKY,
+        &passes::forward::traced::SHADER,
         &passes::gtao::SHADER,
         &passes::light_clusters::SHADER,
         &passes::outline::SHADER,
+        &passes::path_trace::DEVELOP,
+        &passes::path_trace::SHADER,
         &passes::sensors::boxes::SHADER,
         &passes::sensors::resample::SHADER,
         &passes::tone_map::GRADED,
         &resources::MIPMAP,
         &resources::PREFILTER,
+        &tracer::KERNELS,
         &view::OVERLAY,
     ]
 }
@@ -83,7 +87,6 @@ fn mesh_programs() -> Vec<Program> {
                 let fetch = [InstanceFetch::Indexed, InstanceFetch::IndexedWithOrigins, InstanceFetch::Streamed]
                     [random.usize(..3)];
                 let layers = Layers { switches: random.u8(..64), shared_textures: random.u8(..=5) };
-                let occlusion = [Occlusion::None, Occlusion::Gtao, Occlusion::ReflectiveShadowMaps][random.usize(..3)];
                 let (user, is_stroke) = (users.get(random.usize(..9)), detail == Detail::Plain && random.bool());
                 // Only this layout has a user's textures.
                 let user = user.filter(|user| !is_stroke && (detail == Detail::Layered || user.0 != users[2].0));
@@ -117,7 +120,7 @@ fn mesh_programs() -> Vec<Program> {
                     environment,
                     fog,
                     decals,
-                    occlusion,
+                    gtao: random.bool(),
                     debug,
                     has_only_sun: random.bool(),
                     tone_mapping: (random.u8(..8) == 0).then(Default::default),
@@ -127,7 +130,7 @@ fn mesh_programs() -> Vec<Program> {
                 for pass in [
                     MeshPass::Shadow,
                     MeshPass::DepthNormals,
-                    MeshPass::ReflectiveShadow,
+                    MeshPass::Hits,
                     MeshPass::Ids,
                     forward,
                     MeshPass::SolidDepth { msaa: true },

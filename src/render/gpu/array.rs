@@ -111,7 +111,12 @@ impl<T: Pod> GpuArray<T> {
         self.dirty_words.drain(..).for_each(|word| self.dirty[word as usize] = 0);
     }
 
-    /// The changed stretches, in order.
+    /// The indices that the next flush would upload.
+    pub fn changed(&self) -> impl Iterator<Item = usize> {
+        self.runs().flatten()
+    }
+
+    /// The changed stretches, in the order of `dirty_words`.
     fn runs(&self) -> impl Iterator<Item = Range<usize>> {
         let pieces = self.dirty_words.iter().flat_map(|&word| {
             let mut bits = self.dirty[word as usize];

@@ -33,6 +33,12 @@ impl TextureDesc {
         Self { usage, ..Self::sampled(label, size, format) }
     }
 
+    /// A texture that a kernel writes, and that is then read.
+    pub fn stored(label: &'static str, size: UVec2, format: wgpu::TextureFormat) -> Self {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::STORAGE_BINDING;
+        Self { usage, ..Self::sampled(label, size, format) }
+    }
+
     /// Also allows copying from it.
     pub fn readable(self) -> Self {
         Self { usage: self.usage | wgpu::TextureUsages::COPY_SRC, ..self }

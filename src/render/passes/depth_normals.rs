@@ -3,7 +3,7 @@
 use crate::render::{
     cull::{CullView, Phase},
     gpu::{DEPTH_FORMAT, Gpu, TextureDesc, begin_pass, color_attachment, depth_attachment},
-    shading::{DATA_FORMAT, MeshPass, Occlusion},
+    shading::{DATA_FORMAT, MeshPass},
     view::{Access, LightingBindings, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
 };
 
@@ -29,7 +29,7 @@ impl Pass for DepthNormalPrepass {
         let PassContext { gpu, settings, camera, frame, meshes, .. } = context;
         self.pipelines.prepare(MeshPass::DepthNormals, meshes);
         // A new shader or soft surface may have turned the pass on. That is content, for which no frame waits.
-        self.pipelines.is_first_frame &= settings.shading.occlusion == Occlusion::Gtao;
+        self.pipelines.is_first_frame &= settings.shading.gtao;
         self.pipelines.prewarm(gpu, meshes);
         let [normals, depth] = [DATA_FORMAT, DEPTH_FORMAT]
             .map(|format| frame.create_target(gpu, TextureDesc::drawn("depth and normals", camera.cull.size, format)));

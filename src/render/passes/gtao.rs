@@ -3,7 +3,6 @@
 use crate::render::{
     gpu::{Binding, FullscreenDraw, Gpu, TextureDesc, fullscreen_program},
     pipelines::{PipelineDesc, RenderState, Shader, shader},
-    shading::Occlusion,
     view::{Access, Pass, PassContext, Resource, ViewSettings},
 };
 
@@ -20,7 +19,7 @@ pub struct Gtao {
 impl Pass for Gtao {
     fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
         let access = Access { reads: &[Resource::DepthNormals], writes: &[Resource::AmbientOcclusion] };
-        (settings.shading.occlusion == Occlusion::Gtao).then_some(access)
+        settings.shading.gtao.then_some(access)
     }
 
     fn new(_: &Gpu) -> Self {

@@ -1,6 +1,5 @@
 //! One file or folder for each pass. No pass uses another: they meet only in the resources that they declare.
 
-pub mod accumulation;
 pub mod auto_exposure;
 pub mod bloom;
 pub mod debug_lines;
@@ -13,7 +12,7 @@ pub mod ids;
 pub mod light_clusters;
 pub mod outline;
 pub mod overlay;
-pub mod reflective_shadow_maps;
+pub mod path_trace;
 pub mod sensors;
 pub mod shadows;
 pub mod tone_map;

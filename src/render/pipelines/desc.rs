@@ -66,6 +66,10 @@ impl PipelineDesc {
     pub fn render(program: Program, state: RenderState) -> Self {
         Self { program, state: Some(state) }
     }
+
+    pub fn compute(program: Program) -> Self {
+        Self { program, state: None }
+    }
 }
 
 /// A compute entry point that has no variants.
@@ -74,6 +78,6 @@ pub struct Kernel(pub &'static Shader, pub &'static str);
 
 impl From<Kernel> for PipelineDesc {
     fn from(Kernel(shader, entry_point): Kernel) -> Self {
-        Self { program: Program::new(shader, entry_point, None), state: None }
+        Self::compute(Program::new(shader, entry_point, None))
     }
 }

@@ -49,8 +49,8 @@ pub struct GpuEnvironment {
     pub diffuse: wgpu::TextureView,
     /// Multiplies the textures' values back into radiance.
     pub scale: f32,
-    /// Made when a still first needs it.
-    pub sampler: std::cell::OnceCell<super::LightSampler>,
+    /// Made when rays first need it.
+    pub importance_map: std::cell::OnceCell<wgpu::TextureView>,
 }
 
 pub struct Environments {
@@ -81,7 +81,7 @@ impl Environments {
                 specular: cube.clone(),
                 diffuse: cube,
                 scale: 0.0,
-                sampler: Default::default(),
+                importance_map: Default::default(),
             },
             sampler,
         }
@@ -168,7 +168,7 @@ fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) 
         specular: cube_view(&specular),
         diffuse: cube_view(&diffuse),
         scale,
-        sampler: Default::default(),
+        importance_map: Default::default(),
     }
 }
 

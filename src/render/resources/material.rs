@@ -24,6 +24,8 @@ pub struct GpuMaterial {
     pub has_placeholder: bool,
     /// What it was before its shader was replaced. That is drawn until the new one's pipelines are built.
     pub previous: Option<Box<Self>>,
+    /// That of [`Materials`] when its values or its textures last changed.
+    pub revision: u64,
     /// Held for the sake of its pipelines, which are freed with it.
     _shader: Option<Arc<Shader>>,
     uniform: UniformSlot,
@@ -34,6 +36,11 @@ impl GpuMaterial {
     /// The dynamic offset of its bind group.
     pub fn offset(&self) -> u32 {
         self.uniform.offset()
+    }
+
+    /// The key of the texture in one of core glTF's slots.
+    pub fn texture(&self, slot: usize) -> Option<u32> {
+        self.textures.get(slot)?.0
     }
 }
 
@@ -46,6 +53,8 @@ pub struct Materials {
     unbound: Vec<u32>,
     /// Those that have a previous state. A key may have been released since.
     swapping: Vec<u32>,
+    /// Advances when any material's values or textures change.
+    pub revision: u64,
     /// Advances when anything that a user's shader may read of a material changes.
     pub shader_revision: u64,
     /// Raised when a masked material's texture shows a new picture from a viewport or the host.
@@ -61,9 +70,16 @@ impl Materials {
             uniforms: MaterialUniforms::default(),
             unbound: Vec::new(),
             swapping: Vec::new(),
+            revision: 0,
             shader_revision: 0,
             live_mask_revision: 0,
         }
+    }
+
+    /// A held material's, as last updated.
+    pub fn values(&self, key: u32) -> &Material {
+        let material = self.held.asset(key);
+        self.edits.get(material).unwrap_or(material)
     }
 
     pub(super) fn acquire(
@@ -101,7 +117,9 @@ impl Materials {
         let textures = textures.collect();
         let uniform = self.uniforms.allocate(gpu, layouts, blocks_of(values, !slots.is_empty()));
         let _shader = values.shader.as_ref().map(|instance| instance.shader().clone());
-        GpuMaterial { variant, bindings: None, has_placeholder: true, previous: None, _shader, uniform, textures }
+        self.revision += 1;
+        let (bindings, previous, revision) = (None, None, self.revision);
+        GpuMaterial { variant, bindings, has_placeholder: true, previous, revision, _shader, uniform, textures }
     }
 
     /// Returns the material's key if the batches that use it must be refreshed: its variant or its mask has changed.
@@ -130,7 +148,8 @@ impl Materials {
         let has_same_textures = bound.eq(old.textures.iter().copied())
             && slots.iter().zip(&old.textures).all(|(slot, (key, _))| slot.is_some() == key.is_some());
         if has_same_textures && !is_swapped && old.uniform.block_count() == blocks_of(values, !slots.is_empty()) {
-            self.held[key].variant = variant;
+            self.revision += 1;
+            (self.held[key].variant, self.held[key].revision) = (variant, self.revision);
         } else {
             let new = self.create(gpu, layouts, values, variant, &slots, errors);
             let mut old = std::mem::replace(&mut self.held[key], new);
@@ -153,6 +172,8 @@ impl Materials {
         let users =
             self.held.iter_mut().filter(|(_, material)| material.textures.iter().any(|(key, _)| *key == Some(texture)));
         for (key, material) in users {
+            self.revision += 1;
+            material.revision = self.revision;
             self.shader_revision += u64::from(material.variant.surface.shader.is_some());
             if is_replaced {
                 (material.bindings, material.has_placeholder) = (None, true);
@@ -215,6 +236,8 @@ impl Materials {
             if material.textures.is_empty() {
                 material.bindings = Some(self.uniforms.untextured_bindings(&material.uniform).clone());
             } else if !material.has_placeholder || material.bindings.is_none() {
+                self.revision += 1;
+                material.revision = self.revision;
                 let samplers: Vec<_> =
                     material.textures.iter().map(|&(_, sampler)| self.textures.sampler(gpu, sampler)).collect();
                 let pairs = material.textures.iter().zip(&samplers);

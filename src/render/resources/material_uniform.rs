@@ -125,7 +125,7 @@ impl MaterialUniforms {
 /// Twin of the start of `Material` in `shaders/material/material.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Factors {
+pub struct Factors {
     base_color: Vec4,
     emissive: Vec3,
     alpha_cutoff: f32,
@@ -196,7 +196,7 @@ impl LayersUniform {
 }
 
 impl Factors {
-    fn new(material: &Material) -> Self {
+    pub fn new(material: &Material) -> Self {
         Self {
             base_color: material.base_color,
             emissive: if material.unlit { Vec3::ZERO } else { material.emissive * material.emissive_strength },
@@ -232,7 +232,8 @@ impl TextureTransforms {
     }
 }
 
-fn placement(slot: &TextureSlot) -> [Vec4; 3] {
+/// Twin of `Placement` in `shaders/material/material.wgsl`.
+pub fn placement(slot: &TextureSlot) -> [Vec4; 3] {
     let in_set = |row: Vec2| {
         if slot.uv_set == 0 { Vec4::new(row.x, row.y, 0.0, 0.0) } else { Vec4::new(0.0, 0.0, row.x, row.y) }
     };

@@ -1,7 +1,5 @@
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::{
     cache::Cache,
     edits::Edits,
@@ -24,6 +22,8 @@ pub struct GpuMesh {
     pub deformations: Option<Allocation>,
     /// Of its current positions.
     pub bounds: Arc<MeshBounds>,
+    /// That of [`Meshes`] when its vertices were last written.
+    pub revision: u64,
 }
 
 impl GpuMesh {
@@ -40,6 +40,8 @@ pub struct Meshes {
     pub held: Cache<Mesh, GpuMesh>,
     pub vertices: BufferPool,
     pub indices: BufferPool,
+    /// Advances when any mesh's vertices are written.
+    pub revision: u64,
     deformations: BufferPool,
     no_deformations: wgpu::BindGroup,
     /// Each updated mesh's updates that still count, from the oldest to the latest.
@@ -53,6 +55,7 @@ impl Meshes {
         Self {
             held: Cache::default(),
             edits: Edits::default(),
+            revision: 0,
             vertices: BufferPool::new("a mesh's vertices", &VERTEX_STRIDES, wgpu::BufferUsages::VERTEX),
             indices: BufferPool::new("a mesh's indices", &[4], wgpu::BufferUsages::INDEX),
             deformations: BufferPool::storage(
@@ -69,9 +72,9 @@ impl Meshes {
     }
 
     /// A held mesh's, as last updated.
-    pub fn positions(&self, key: u32) -> &[Vec3] {
+    pub fn attributes(&self, key: u32) -> Attributes<'_> {
         let mesh = self.held.asset(key);
-        Attributes::of(mesh.data(), self.edits.get(mesh).map_or(&[], Vec::as_slice)).positions
+        Attributes::of(mesh.data(), self.edits.get(mesh).map_or(&[], Vec::as_slice))
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -112,6 +115,8 @@ impl Meshes {
     /// Uploads either or both vertex streams from the mesh's current attributes.
     fn upload_vertices(&mut self, gpu: &mut Gpu, mesh: &Arc<Mesh>, key: u32, shapes: bool, details: bool) {
         let (updates, copy) = (self.edits.get(mesh).map_or(&[][..], Vec::as_slice), &mut self.held[key]);
+        self.revision += 1;
+        copy.revision = self.revision;
         if let Some(bounds) = updates.iter().rev().find_map(|update| update.bounds.clone()) {
             copy.bounds = bounds;
         }
@@ -138,7 +143,7 @@ impl Meshes {
                 self.vertices.free(vertices.clone());
                 self.indices.free(indices.clone());
             })?;
-        Ok(GpuMesh { vertices, indices, deformations, bounds: mesh.culling_bounds().clone() })
+        Ok(GpuMesh { vertices, indices, deformations, bounds: mesh.culling_bounds().clone(), revision: 0 })
     }
 
     pub fn release(&mut self, key: u32) {

@@ -6,7 +6,7 @@ mod cache;
 mod edits;
 mod environment;
 mod equirect;
-mod light_sampling;
+mod importance_map;
 mod live_textures;
 mod material;
 mod material_uniform;
@@ -25,16 +25,18 @@ mod view_assets;
 pub(super) use environment::PREFILTER;
 pub(super) use environment::{Environments, GpuEnvironment};
 use glam::UVec2;
-pub(super) use light_sampling::LightSampler;
+pub(super) use importance_map::importance_map;
 pub(super) use live_textures::HostTextures;
 use live_textures::LiveTextures;
 pub(super) use material::{GpuMaterial, Materials};
+pub(super) use material_uniform::{Factors, placement};
 pub(super) use material_variant::MaterialVariant;
 pub(super) use mesh::{GpuMesh, Meshes};
 #[cfg(test)]
 pub(super) use mipmaps::MIPMAP;
 use rustc_hash::FxHashMap;
 pub(super) use texture_atlas::{TextureAtlas, atlas_copy_pipeline};
+pub(super) use vertex_packing::{Attributes, pack_detail};
 use view_assets::ViewAssets;
 
 use super::{gpu::Gpu, shading::Layouts};

@@ -14,12 +14,13 @@ use crate::{
 };
 
 /// A mesh's current attributes: its own, or those of the latest update that has them.
-pub(super) struct Attributes<'a> {
+#[derive(Clone, Copy)]
+pub struct Attributes<'a> {
     pub positions: &'a [Vec3],
-    normals: &'a [Vec3],
-    tangents: &'a [Vec4],
-    uvs: [&'a [Vec2]; 2],
-    colors: &'a [Vec4],
+    pub normals: &'a [Vec3],
+    pub tangents: &'a [Vec4],
+    pub uvs: [&'a [Vec2]; 2],
+    pub colors: &'a [Vec4],
 }
 
 impl<'a> Attributes<'a> {
@@ -54,14 +55,17 @@ impl<'a> Attributes<'a> {
     }
 
     pub fn pack_details(&self, vertices: Range<usize>, out: WriteOnly<'_, [[u8; size_of::<DetailVertex>()]]>) {
-        out.write_iter(vertices.map(|vertex| {
-            let tangent = at(self.tangents, vertex);
-            bytemuck::cast(DetailVertex {
-                tangent: snorm(tangent.truncate().normalize_or_zero().extend(tangent.w.signum())).as_i16vec4().into(),
-                uvs: self.uvs.map(|uvs| at(uvs, vertex).into()),
-                color: unorm(self.colors.get(vertex).copied().unwrap_or(Vec4::ONE)),
-            })
-        }));
+        out.write_iter(vertices.map(|vertex| bytemuck::cast(pack_detail(self, vertex))));
+    }
+}
+
+#[inline]
+pub fn pack_detail(attributes: &Attributes<'_>, vertex: usize) -> DetailVertex {
+    let tangent = at(attributes.tangents, vertex);
+    DetailVertex {
+        tangent: snorm(tangent.truncate().normalize_or_zero().extend(tangent.w.signum())).as_i16vec4().into(),
+        uvs: attributes.uvs.map(|uvs| at(uvs, vertex).into()),
+        color: unorm(attributes.colors.get(vertex).copied().unwrap_or(Vec4::ONE)),
     }
 }
 

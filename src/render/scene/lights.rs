@@ -55,6 +55,8 @@ pub struct Lights {
     /// Each light's bounding sphere. The radius is 0 for a free slot or a directional light, and negative for a light without
     /// a range: see [`effective_radii`]. The length is a multiple of four.
     spheres: Vec<Sphere>,
+    /// Advances when any light is added, changed or removed.
+    pub revision: u64,
     proxies: Vec<Option<PlacedLight>>,
     /// The directional lights, with shadow casters first.
     directional: Vec<u32>,
@@ -72,6 +74,7 @@ impl Lights {
         Self {
             gpu_lights: GpuArray::new(gpu, "lights"),
             spheres: Vec::new(),
+            revision: 0,
             proxies: Vec::new(),
             directional: Vec::new(),
             local_casters: BTreeSet::new(),
@@ -84,6 +87,15 @@ impl Lights {
     /// A light, its position, and the direction against which it shines.
     pub(super) fn get(&self, slot: u32) -> Option<(Light, Vec3, Vec3)> {
         self.proxies[slot as usize].as_ref().map(|proxy| (proxy.light, proxy.position, proxy.back))
+    }
+
+    /// Each light, with what shaders read of it if it is measured from this origin, and its partition.
+    pub fn all(&self, from: Origin) -> impl Iterator<Item = (Light, GpuLight, u32)> {
+        self.proxies.iter().enumerate().filter_map(move |(slot, proxy)| {
+            let PlacedLight { light, origin, position, .. } = proxy.as_ref()?;
+            let position = position + Vec3::from(origin.minus(&from));
+            Some((*light, GpuLight { position, shadow_maps: 0, ..self.gpu_lights[slot] }, self.partition(slot as u32)))
+        })
     }
 
     /// Those that shine in a view of this partition, with shadow casters first.
@@ -183,6 +195,7 @@ impl Lights {
     }
 
     pub(super) fn remove(&mut self, slot: u32) {
+        self.revision += 1;
         self.proxies[slot as usize] = None;
         self.spheres[slot as usize] = Sphere::default();
         self.slots.give_back(slot as usize);
@@ -211,6 +224,7 @@ impl Lights {
 
     pub(super) fn set_partition(&mut self, slot: u32, partition: u32) {
         if partition != self.partition(slot) {
+            self.revision += 1;
             self.partitions.resize(self.partitions.len().max(slot as usize + 1), 0);
             self.partitions[slot as usize] = partition;
         }
@@ -219,7 +233,7 @@ impl Lights {
     /// Measures all lights from a view's origin. Shaders then need no origin for each light.
     pub fn rebase(&mut self, gpu: &mut Gpu, origin: Origin) {
         if std::mem::replace(&mut self.base, origin) != origin {
-            (0..self.proxies.len() as u32).for_each(|slot| self.edit(slot, |_| {}));
+            (0..self.proxies.len() as u32).for_each(|slot| self.pack(slot));
             self.gpu_lights.flush(gpu);
         }
     }
@@ -230,9 +244,16 @@ impl Lights {
     }
 
     fn edit(&mut self, slot: u32, edit: impl FnOnce(&mut PlacedLight)) {
-        let Some(proxy) = &mut self.proxies[slot as usize] else { return };
-        edit(proxy);
-        let PlacedLight { light, origin, position, back } = *proxy;
+        self.revision += 1;
+        if let Some(proxy) = &mut self.proxies[slot as usize] {
+            edit(proxy);
+        }
+        self.pack(slot);
+    }
+
+    /// Writes a light's bounds, and what shaders read of it.
+    fn pack(&mut self, slot: u32) {
+        let Some(PlacedLight { light, origin, position, back }) = self.proxies[slot as usize] else { return };
         let position = position + Vec3::from(origin.minus(&self.base));
         let intensity = (light.color * light.intensity).max(Vec3::ZERO);
         let radius =

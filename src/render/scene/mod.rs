@@ -29,7 +29,7 @@ pub(super) use batches::{Batch, Batches, DrawCommand};
 pub(super) use cells::{CHUNK, NO_MEMBER};
 pub(super) use decals::GpuDecal;
 pub(super) use instance::InstanceInfo;
-pub(super) use lights::{Lights, LocalCaster};
+pub(super) use lights::{GpuLight, Lights, LocalCaster};
 pub(super) use motion::SensedFacts;
 pub(super) use page::{Draw, Layer, PAGE_SLOTS, Page};
 use page::{Owner, Slot};

@@ -9,7 +9,7 @@ use crate::{
     render::{
         Culling,
         geometry::Origin,
-        gpu::{BindGroupCache, Gpu, GpuArray},
+        gpu::{BindGroupCache, Gpu, GpuArray, IndexSet},
     },
 };
 
@@ -79,6 +79,8 @@ pub struct Page {
     pub growth_version: u64,
     pub bindings: BindGroupCache,
     pub shadow_invalidations: ShadowInvalidations,
+    /// The slots that have changed since they were last taken, while a BVH follows the page.
+    pub(super) changes: Option<IndexSet>,
     slots: SlotSet,
     has_stale_draws: bool,
     has_grown: bool,
@@ -102,6 +104,7 @@ impl Page {
             growth_version: 0,
             bindings: BindGroupCache::default(),
             shadow_invalidations: ShadowInvalidations::default(),
+            changes: None,
             slots: SlotSet::default(),
             has_stale_draws: false,
             has_grown: false,
@@ -194,6 +197,7 @@ impl Page {
         self.remove_from_bucket(info.bucket());
         self.layers[usize::from(info.is_blended())].cells.remove(index);
         self.slots.give_back(index);
+        self.note_change(index);
         if self.partitions.of(index) != 0 {
             self.partitions.remove(index);
         }
@@ -205,6 +209,7 @@ impl Page {
             return;
         }
         self.shadow_invalidations.note(&info, || [self.spheres[index]; 2]);
+        self.note_change(index);
         let cells = &mut self.layers[usize::from(info.is_blended())].cells;
         if old == 0 {
             cells.remove(index)
@@ -264,6 +269,18 @@ impl Page {
         self.layers[usize::from(info.is_blended())].cells.update(index, sphere);
     }
 
+    /// For a change that is not uploaded. A flush notes those that are.
+    #[inline(always)]
+    pub(super) fn note_change(&mut self, index: usize) {
+        if let Some(changes) = &mut self.changes {
+            changes.insert(index);
+        }
+    }
+
+    pub fn is_used(&self, index: usize) -> bool {
+        self.slots.is_used(index)
+    }
+
     /// Whether a slot holds an instance of this batch.
     pub(super) fn is_of_batch(&self, index: usize, batch: u32) -> bool {
         self.slots.is_used(index) && self.infos[index].batch() == batch
@@ -309,6 +326,10 @@ impl Page {
     pub(super) fn flush(&mut self, gpu: &mut Gpu, batches: &Batches) {
         self.shadow_invalidations.end_frame();
         self.layers.iter_mut().for_each(|layer| layer.cells.apply_pending(&self.spheres));
+        if let Some(changes) = &mut self.changes {
+            let moved = self.transforms.changed().chain(self.origins.changed());
+            moved.chain(self.infos.changed()).chain(self.data.changed()).for_each(|index| changes.insert(index));
+        }
         self.transforms.flush(gpu);
         self.infos.flush(gpu);
         self.origins.flush(gpu);

@@ -37,12 +37,12 @@ impl Poses {
     }
 
     /// The posed mesh's bounds, and whether the pose turns it inside out.
-    pub(super) fn shape(&self, block: u32) -> (Sphere, bool) {
+    pub fn shape(&self, block: u32) -> (Sphere, bool) {
         (bytemuck::cast(self.cells[block as usize]), self.cells[block as usize - 1][1] != 0)
     }
 
     /// The joints and morph weights that were written.
-    pub(super) fn read(&self, block: u32, mesh: &Mesh) -> (&[glam::Affine3], Vec<f32>) {
+    pub fn read(&self, block: u32, mesh: &Mesh) -> (&[glam::Affine3], Vec<f32>) {
         let cells = &self.cells[block as usize..];
         let [.., influence_sets, morph_count] = cells[1];
         let (morph_cells, joint_cells) = cells[HEADER_CELLS..].split_at(morph_count as usize);

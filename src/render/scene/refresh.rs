@@ -61,6 +61,7 @@ impl Scene {
         let ((_, info, transform), (page, index)) = (self.instance(slot), slot.split());
         let (batch, page) = (&self.batches[info.batch()], &mut self.pages[page]);
         page.set_blended(index, batch.is_blended);
+        page.note_change(index);
         match info.pose() {
             // A mask or a variant may have changed what it casts.
             _ if !has_moved => page.shadow_invalidations.note(&info, || [page.spheres[index]; 2]),

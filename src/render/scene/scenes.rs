@@ -40,7 +40,7 @@ impl Scenes {
         self.scenes.get(*self.keys.get(&id)? as usize)
     }
 
-    pub(super) fn get_mut(&mut self, id: SceneId) -> Option<&mut Scene> {
+    pub fn get_mut(&mut self, id: SceneId) -> Option<&mut Scene> {
         self.scenes.get_mut(*self.keys.get(&id)? as usize)
     }
 

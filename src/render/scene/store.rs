@@ -175,6 +175,23 @@ impl Scene {
         })
     }
 
+    /// Appends the slots, each with its page in the upper bits, that have changed since the last call. The first call, and
+    /// the first after [`Self::stop_noting_changes`], has all that are in use.
+    pub fn take_changes(&mut self, slots: &mut Vec<u32>) {
+        for (number, page) in self.pages.iter_mut().enumerate() {
+            let slot = |index: usize| Slot::new(number, index).0;
+            match &mut page.changes {
+                Some(changes) => slots.extend(changes.drain().map(|index| slot(index as usize))),
+                None => slots.extend((0..page.infos.len()).filter(|&index| page.is_used(index)).map(slot)),
+            }
+            page.changes.get_or_insert_default();
+        }
+    }
+
+    pub fn stop_noting_changes(&mut self) {
+        self.pages.iter_mut().for_each(|page| page.changes = None);
+    }
+
     /// Lets go of emptied batches, and uploads what changed.
     pub(super) fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
         self.batches.free_unused(resources, |batch| _ = self.batch_instances.remove(&batch));

@@ -11,6 +11,8 @@ pub struct Layouts {
     pub depth_view: wgpu::BindGroupLayout,
     /// Group 0 of `sensors/coverage.wgsl`. It is made when first used, since not every device can make it.
     coverage_view: OnceLock<wgpu::BindGroupLayout>,
+    /// Group 0 of `rays/material_draw.wgsl`, which is made in the same way.
+    hits: OnceLock<wgpu::BindGroupLayout>,
     /// The one group of `passes/sky.wgsl`.
     pub sky: wgpu::BindGroupLayout,
     /// Group 1: `mesh/instance_indexed.wgsl` and `mesh/deform.wgsl`.
@@ -71,6 +73,13 @@ impl Layouts {
         })
     }
 
+    pub fn hits(&self) -> &wgpu::BindGroupLayout {
+        self.hits.get_or_init(|| {
+            let bindings = [(0, UNIFORM), (20, UNIFORM), (21, BITS), (27, BITS), (28, WRITABLE)];
+            numbered(&self.device, "hits", bindings.into_iter().map(|(at, ty)| (at, (ShaderStages::FRAGMENT, ty))))
+        })
+    }
+
     pub fn new(device: &wgpu::Device) -> Self {
         // Bindings are numbered in the order given.
         let layout = |label, groups: &[(ShaderStages, &[BindingType])]| {
@@ -85,12 +94,13 @@ impl Layouts {
         let view = (ShaderStages::VERTEX_FRAGMENT, &[DYNAMIC_UNIFORM][..]);
         let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
         let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
-        let surroundings = (ShaderStages::FRAGMENT, &[BITS, UNIFORM, FLAT, STORAGE][..]);
+        let surroundings = (ShaderStages::FRAGMENT, &[BITS, FLAT, STORAGE][..]);
         let textures = [[FLAT, SAMPLER]; 10];
         Self {
             lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
             depth_view: layout("depth view", &[view]),
             coverage_view: OnceLock::new(),
+            hits: OnceLock::new(),
             sky: layout("sky", &[view, (ShaderStages::FRAGMENT, &[FLAT, SAMPLER])]),
             page: page("page", 3),
             page_with_origins: page("page with origins", 4),

@@ -18,12 +18,15 @@ use crate::{
     },
 };
 
-/// A normal or a radiance, and a depth: the target of the depth-normal and reflective shadow passes. It holds
-/// the bits of floats, since not every OpenGL driver lets wgpu draw to 32-bit floats.
+/// A normal and a depth: the target of the depth-normal pass. It holds the bits of floats, since not every OpenGL driver
+/// lets wgpu draw to 32-bit floats.
 pub const DATA_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 
 /// An instance's id, and the bits of its depth.
 pub const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
+
+/// Of the target that the draws of hits need. They write nothing to it.
+pub const HIT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
 /// The test for reversed depth.
 pub fn depth_test(writes: bool) -> DepthState {
@@ -42,6 +45,13 @@ pub fn mesh_pipeline(
     fetch: InstanceFetch,
     user: Option<Arc<UserShader>>,
 ) -> PipelineDesc {
+    if pass == MeshPass::Hits {
+        let groups = [Some(layouts.hits()), None, Some(layouts.material(surface.detail))];
+        let bind_groups = Some(groups.into_iter().map(|layout| layout.cloned()).collect());
+        let target = wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..HIT_FORMAT.into() };
+        let state = RenderState { bind_groups, ..RenderState::with_targets([target]) };
+        return PipelineDesc::render(mesh_program(surface, pass, InstanceFetch::Streamed, user), state);
+    }
     let is_blended = surface.blending == Blending::Blended;
     let bind_groups = [
         Some(match pass {
@@ -81,9 +91,9 @@ pub fn mesh_pipeline(
         instances.array_stride = 0;
     }
     let target = match pass {
-        MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage => None,
+        MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage | MeshPass::Hits => None,
         MeshPass::Ids => Some(ID_FORMAT.into()),
-        MeshPass::DepthNormals | MeshPass::ReflectiveShadow => Some(DATA_FORMAT.into()),
+        MeshPass::DepthNormals => Some(DATA_FORMAT.into()),
         MeshPass::Forward(Shading { tone_mapping: Some(_), .. }) => Some(PICTURE_FORMAT.into()),
         MeshPass::Forward(_) | MeshPass::Edges { .. } => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
         MeshPass::SolidDepth { .. } => {

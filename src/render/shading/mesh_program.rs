@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Blending, Channel, Detail, Layers, MeshPass, Occlusion, Shading, SurfaceKey};
+use super::{Blending, Channel, Detail, MeshPass, Shading, SurfaceKey};
 use crate::{
     asset::Uses,
     command::ToneMapping,
@@ -77,6 +77,8 @@ static SENSED_WITH_COLOR: Shader = shader!("sensors/shaded", "sensors/no_coverag
 static SENSED_ALONE: Shader = shader!("sensors/unshaded", "sensors/no_coverage");
 static COVERAGE: Shader = shader!("sensors/unshaded", "sensors/objects", "sensors/coverage");
 
+static HITS: Shader = shader!("rays/scene", "rays/hit", "rays/bins", "rays/material_draw");
+
 /// `user` is the surface's shader, if it has one.
 pub fn mesh_program(
     surface: SurfaceKey,
@@ -86,12 +88,7 @@ pub fn mesh_program(
 ) -> Program {
     let (entry_point, fragment) = entry_points(surface, pass);
     let mut program = Program::new(source(surface, pass, fetch, user), entry_point, fragment);
-    let (record, shading) = match pass {
-        MeshPass::DepthNormals => (1, Shading::default()),
-        MeshPass::ReflectiveShadow => (2, Shading { environment: true, ..Shading::default() }),
-        MeshPass::Forward(shading) => (0, shading),
-        _ => (0, Shading::default()),
-    };
+    let shading = if let MeshPass::Forward(shading) = pass { shading } else { Shading::default() };
     let switches = [
         ("DEFORMED", surface.is_deformed),
         ("MORPHED", surface.is_morphed),
@@ -99,20 +96,19 @@ pub fn mesh_program(
         ("MASKED", surface.blending == Blending::Masked),
         ("BLENDED", surface.blending == Blending::Blended),
         ("MAPPED", surface.is_mapped),
+        ("PREPASS", pass == MeshPass::DepthNormals),
         ("DEPTH_FADE", surface.depth.fades),
         ("USER_LIGHTING", surface.uses(Uses::LIGHTING)),
         ("SHADOWS", shading.shadows),
         ("LOCAL_SHADOWS", shading.local_shadows),
         ("ENVIRONMENT", shading.environment),
         ("ONLY_SUN", shading.has_only_sun),
+        // The prepass takes the binding of the occlusion.
+        ("GTAO", shading.gtao && !surface.reads_scene_depth()),
     ];
-    let layers = (0..).zip(Layers::NAMES).map(|(bit, name)| (name, surface.layers.switches >> bit & 1));
-    // The prepass takes the binding of the occlusion.
-    let occlusion = if surface.reads_scene_depth() { Occlusion::None } else { shading.occlusion };
+    let layers = surface.layers.constants().map(|(name, on)| (name, on.into()));
     let numbers = [
-        ("RECORD", record),
         ("DEBUG", debug_number(pass)),
-        ("OCCLUSION", occlusion as u8),
         ("SHARED_TEXTURES", surface.layers.shared_textures),
         ("BLEND_MODE", surface.blend_mode as u8),
     ];
@@ -167,6 +163,7 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
         };
         source.parts.extend([&SENSED, purpose].into_iter().chain(surface.is_general(pass).then_some(&SENSED_GENERAL)));
     }
+    source.parts.extend((pass == MeshPass::Hits).then_some(&HITS));
     source.parts.push(&MESH);
     source
 }
@@ -177,6 +174,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         true if surface.is_general(pass) => return ("sensed_general_vertex", Some("sensed_general_fragment")),
         true if surface.is_stroke => return ("sensed_stroke_vertex", Some("sensed_stroke_fragment")),
         true => return ("sensed_vertex", Some("sensed_fragment")),
+        false if pass == MeshPass::Hits => return ("hit_vertex", Some("hit_fragment")),
         false => {}
     }
     if surface.is_general(pass) {
@@ -184,7 +182,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
             MeshPass::Shadow => surface.cuts_out().then_some("general_depth_fragment"),
             MeshPass::Ids => Some("general_id_fragment"),
             MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),
-            MeshPass::DepthNormals | MeshPass::ReflectiveShadow => Some("general_record"),
+            MeshPass::DepthNormals => Some("general_record"),
             _ => Some("general_fragment"),
         };
         return ("general_vertex", fragment);
@@ -198,7 +196,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         (MeshPass::SolidDepth { .. }, Detail::Plain) => ("plain_vertex", Some("plain_solid_fragment")),
         (MeshPass::SolidDepth { .. }, Detail::Colored) => ("colored_vertex", Some("colored_solid_fragment")),
         (MeshPass::SolidDepth { .. }, _) => ("colored_vertex", Some("textured_solid_fragment")),
-        (MeshPass::DepthNormals | MeshPass::ReflectiveShadow, detail) => match detail {
+        (MeshPass::DepthNormals, detail) => match detail {
             _ if surface.is_stroke => ("stroke_vertex", Some("stroke_record")),
             Detail::Plain => ("plain_vertex", Some("plain_record")),
             Detail::Colored => ("colored_vertex", Some("colored_record")),

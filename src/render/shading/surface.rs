@@ -77,8 +77,7 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub(super) const NAMES: [&str; 6] =
-        ["TRANSMISSION", "CLEARCOAT", "SHEEN", "ANISOTROPY", "IRIDESCENCE", "DISPERSION"];
+    const NAMES: [&str; 6] = ["TRANSMISSION", "CLEARCOAT", "SHEEN", "ANISOTROPY", "IRIDESCENCE", "DISPERSION"];
 
     pub fn of(material: &Material, shared_textures: usize) -> Self {
         let Material { transmission, clearcoat, sheen, anisotropy, iridescence, .. } = material;
@@ -93,6 +92,11 @@ impl Layers {
         let switches =
             (0..).zip(strengths).map(|(bit, strength)| u8::from(strength > 0.0 && !material.unlit) << bit).sum();
         Self { switches, shared_textures: shared_textures as u8 }
+    }
+
+    /// Each override's name and value.
+    pub fn constants(self) -> impl Iterator<Item = (&'static str, bool)> {
+        (0..).zip(Self::NAMES).map(move |(bit, name)| (name, self.switches >> bit & 1 != 0))
     }
 
     pub fn transmits(self) -> bool {
@@ -125,16 +129,6 @@ pub struct SurfaceKey {
     pub shader: Option<ShaderKey>,
 }
 
-/// The source of ambient visibility, besides the material's occlusion texture. Twin of `OCCLUSION` in
-/// `shaders/lighting/occlusion.wgsl`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Occlusion {
-    #[default]
-    None,
-    Gtao,
-    ReflectiveShadowMaps,
-}
-
 /// The settings of a view that change how it shades. No light changes them, but in a sensor's, which can wait for a
 /// pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -146,7 +140,7 @@ pub struct Shading {
     pub fog: bool,
     /// Whether the scene has had decals.
     pub decals: bool,
-    pub occlusion: Occlusion,
+    pub gtao: bool,
     pub debug: Option<DebugView>,
     /// A sensor's, if they are written beside the colour.
     pub channels: Channels,
@@ -162,8 +156,8 @@ pub enum MeshPass {
     Shadow,
     /// Normals and depth, for ambient occlusion, soft edges and post effects.
     DepthNormals,
-    /// Bounced light and depth.
-    ReflectiveShadow,
+    /// A material at the points where rays have met it. It draws no mesh.
+    Hits,
     /// Instance ids and view depth. Its instances are always streamed.
     Ids,
     Forward(Shading),
@@ -231,6 +225,19 @@ impl SurfaceKey {
         self.blend_mode == BlendMode::Over && !(self.particles.is_some() && self.is_see_through())
     }
 
+    /// Whether rays meet it: it is made of triangles that cover what is behind them.
+    pub fn stops_rays(self) -> bool {
+        let is_solid = self.topology == Topology::Triangles && !self.is_stroke && self.particles.is_none();
+        let is_effect =
+            self.blend_mode != BlendMode::Over || !self.depth.tests || self.depth.fades || self.uses(Uses::PIXEL_AT);
+        is_solid && !is_effect
+    }
+
+    /// Whether a traced picture shows it. Any other surface is rasterised over that picture.
+    pub fn is_traced(self) -> bool {
+        self.stops_rays() && !self.uses(Uses::VERTEX) && !self.uses(Uses::LIGHTING)
+    }
+
     /// Whether it may drop fragments.
     pub fn cuts_out(self) -> bool {
         self.blending == Blending::Masked || self.uses(Uses::DISCARD)
@@ -256,6 +263,7 @@ impl SurfaceKey {
         };
         // A sensor has only these and the plain ones.
         let needs_detail = match pass {
+            MeshPass::Hits => true,
             _ if self.is_stroke => false,
             _ if pass.channels().has(Channel::Flow) => true,
             _ if self.detail == Detail::Plain => false,
@@ -278,11 +286,17 @@ impl SurfaceKey {
             MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.unshaded(self.is_shaped_by_shader()) },
             MeshPass::DepthNormals => self.unshaded(self.is_shaped_by_shader()),
             MeshPass::SolidDepth { .. } => self.unshaded(true),
-            // Both sides cast, so that an open or thin mesh leaks no light.
-            MeshPass::ReflectiveShadow => Self {
+            MeshPass::Hits => Self {
+                blending: Blending::Opaque,
                 is_mapped: self.is_mapped,
-                is_unlit: self.is_unlit,
-                is_double_sided: true,
+                layers: self.layers,
+                topology: Topology::Triangles,
+                is_deformed: false,
+                is_morphed: false,
+                is_double_sided: false,
+                is_mirrored: false,
+                depth: DepthKey::OPAQUE,
+                particles: None,
                 ..self.unshaded(true)
             },
             MeshPass::Ids => {

@@ -65,7 +65,7 @@ pub struct ViewUniform {
     right: Vec3,
     environment_scale: f32,
     up: Vec3,
-    mip_bias: f32,
+    padding_after_up: f32,
     ambient: Vec3,
     occlusion_radius: f32,
     pub backdrop: Vec4,
@@ -77,7 +77,7 @@ pub struct ViewUniform {
     pub fog: FogUniform,
     pub camera: CameraUniform,
     sun_direction: Vec3,
-    time: f32,
+    pub time: f32,
     sun_illuminance: Vec3,
     pub top: f32,
     center: Vec3,
@@ -115,12 +115,11 @@ impl Viewpoint {
         (view.origin, view.projection, view.partition) = (self.origin, self.projection, self.partition);
     }
 
-    /// `jitter` shifts the picture, in clip space.
-    fn clip_from_relative(&self, size: UVec2, jitter: Vec2) -> Mat4 {
+    fn clip_from_relative(&self, size: UVec2) -> Mat4 {
         let (ImagePlane { center, half_extent }, (near, far)) =
             (self.projection.image_plane(size), self.projection.near_and_far());
         let lens = if self.projection.has_perspective() { perspective } else { orthographic };
-        Mat4::from_translation((jitter - center / half_extent).extend(0.0))
+        Mat4::from_translation((-center / half_extent).extend(0.0))
             * lens(half_extent, near, far)
             * Mat4::from_mat3a(Mat3A::from_quat(self.rotation).transpose())
     }
@@ -128,7 +127,7 @@ impl Viewpoint {
     /// Its projection of points in another viewpoint's relative space.
     pub fn clip_from_relative_to(&self, other: &Self, size: UVec2) -> Mat4 {
         let between_eyes = (other.origin - self.origin + (other.eye - self.eye).as_dvec3()).as_vec3();
-        self.clip_from_relative(size, Vec2::ZERO) * Mat4::from_translation(between_eyes)
+        self.clip_from_relative(size) * Mat4::from_translation(between_eyes)
     }
 }
 
@@ -161,10 +160,7 @@ impl Camera {
         let (near, far) = viewpoint.projection.near_and_far();
         let (ImagePlane { center, half_extent }, has_perspective) =
             (viewpoint.projection.image_plane(view.size), viewpoint.projection.has_perspective());
-        // Roberts 2018, "The Unreasonable Effectiveness of Quasirandom Sequences": any number of them spread evenly.
-        let sample = view.accumulation.map_or(0, |accumulation| accumulation.sample % 4096);
-        let jitter = ((Vec2::new(0.754_877_7, 0.569_840_3) * sample as f32 + 0.5).fract() - 0.5) * 2.0 / size.as_vec2();
-        let clip_from_relative = viewpoint.clip_from_relative(view.size, jitter);
+        let clip_from_relative = viewpoint.clip_from_relative(view.size);
         let cull = CullView {
             origin: Some(Origin::from(viewpoint.origin)).filter(|origin| !origin.is_zero()),
             frustum: Frustum::everything(viewpoint.eye),
@@ -257,8 +253,7 @@ impl Camera {
             right: (self.relative_from_view.x_axis * self.half_extent.x).into(),
             environment_scale,
             up: (self.relative_from_view.y_axis * self.half_extent.y).into(),
-            // Accumulation supersamples, so sharper mipmaps do not alias.
-            mip_bias: if view.accumulation.is_some() { -1.5 } else { 0.0 },
+            padding_after_up: 0.0,
             ambient: view.ambient,
             occlusion_radius: view.ambient_occlusion,
             backdrop: backdrop(view),

@@ -5,6 +5,7 @@ use crate::{
     command::{AssetUpdate, Feedback, FramePacket, FrameStats, SceneId},
     render::{
         Culling,
+        bvh::RayScene,
         cull::{CpuCuller, GpuCuller},
         gpu::Gpu,
         resources::Resources,
@@ -15,6 +16,8 @@ use crate::{
 /// All that the views of a renderer share.
 pub struct RenderContext {
     pub scenes: Scenes,
+    /// For the scenes whose views trace rays.
+    pub(super) ray_scenes: FxHashMap<SceneId, RayScene>,
     pub resources: Resources,
     pub overlays: OverlayRenderer,
     /// In the order of recording.
@@ -31,6 +34,7 @@ impl RenderContext {
         let resources = Resources::new(&mut gpu);
         Self {
             scenes: Scenes::default(),
+            ray_scenes: FxHashMap::default(),
             overlays: OverlayRenderer::default(),
             passes,
             shared: SharedBindings::new(&gpu, &resources.layouts),
@@ -64,19 +68,26 @@ impl RenderContext {
     /// Call it after the frame's reads, which may still name the scenes.
     pub fn destroy_scenes(&mut self, packet: &FramePacket) {
         self.scenes.destroy_scenes(packet);
-        packet.destroyed_scenes.iter().for_each(|id| _ = self.gpu_cullers.remove(id));
+        for id in &packet.destroyed_scenes {
+            self.gpu_cullers.remove(id);
+            self.ray_scenes.remove(id);
+        }
     }
 
     /// Frees the assets that only the renderer still holds.
     pub fn free_unused(&mut self) {
         self.resources.free_unused();
         self.overlays.free_unused();
+        for (id, _) in self.ray_scenes.extract_if(|_, rays| rays.is_unused(self.gpu.frame)) {
+            self.scenes.get_mut(id).into_iter().for_each(|scene| scene.stop_noting_changes());
+        }
     }
 
     pub fn count(&mut self, stats: &mut FrameStats) {
         self.scenes.count(stats);
         self.resources.count(stats);
         stats.scene_bytes += self.gpu_cullers.values().flatten().map(GpuCuller::gpu_bytes).sum::<u64>();
+        stats.scene_bytes += self.ray_scenes.values().map(RayScene::gpu_bytes).sum::<u64>();
         stats.target_bytes = self.gpu.targets.bytes();
         stats.pipelines = self.gpu.pipelines.count() as u64;
         stats.pipelines_built = self.gpu.pipelines.awaited;

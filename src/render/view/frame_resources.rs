@@ -24,9 +24,12 @@ pub enum Resource {
     ShadowUniform,
     /// Geometric normals, and view depth in alpha.
     DepthNormals,
-    /// GTAO's visibility and view depth, or an atlas of reflective shadow maps.
+    /// GTAO's visibility and view depth.
     AmbientOcclusion,
-    ReflectiveShadowUniform,
+    /// A path-traced picture, as [`Self::HdrColor`] is, but with no background. It is missing until each pixel has a sample.
+    TracedColor,
+    /// The bits of its depth, as the depth buffer holds it.
+    TracedDepth,
     /// Exposed, premultiplied radiance.
     HdrColor,
     Bloom,

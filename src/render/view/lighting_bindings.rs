@@ -38,9 +38,8 @@ impl LightingBindings {
             (10, texture(Resource::ShadowAtlas, &shared.fallback_depth)),
             (11, Binding::Sampler(&shared.shadow_sampler)),
             (12, texture(occlusion_or_prepass, &shared.fallback_data)),
-            (13, buffer(Resource::ReflectiveShadowUniform)),
-            (14, Binding::Texture(scene_or_decals.unwrap_or(&shared.fallback_color))),
-            (15, buffer(Resource::Decals)),
+            (13, Binding::Texture(scene_or_decals.unwrap_or(&shared.fallback_color))),
+            (14, buffer(Resource::Decals)),
         ];
         self.0.get(&gpu.device, &resources.layouts.lit_view, &bindings)
     }

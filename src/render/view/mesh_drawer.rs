@@ -32,6 +32,8 @@ pub struct MeshDrawer<'a> {
     pub(super) resources: &'a Resources,
     pub(super) caps: Caps,
     pub(super) fetch: InstanceFetch,
+    /// Whether the draws leave out the surfaces that a traced picture shows.
+    pub skips_traced: bool,
     /// How many tiles the targets have, one below the other.
     pub(super) tile_rows: u32,
     /// Of one tile of the forward pass's target, and how many of its pixels make one of the picture's on each side.

@@ -62,7 +62,7 @@ impl MeshPipelines {
 
     /// Pending while the pipeline is being built, and `None` if it failed. If the device has refused the surface's shader,
     /// it is the pipeline without that.
-    pub(super) fn get(
+    pub fn get(
         &mut self,
         registry: &mut Pipelines,
         meshes: &MeshDrawer<'_>,

@@ -240,7 +240,10 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
 
     /// Returns whether the command has a pipeline to be drawn with.
     fn set_state(&mut self, page: usize, command: &DrawCommand) -> bool {
-        let MeshDrawer { resources, incomplete_draws, .. } = self.meshes;
+        let MeshDrawer { resources, incomplete_draws, skips_traced, .. } = self.meshes;
+        if *skips_traced && command.surface.is_traced() {
+            return false;
+        }
         let material = || &resources.materials.held[command.material];
         if self.surface.as_ref().is_none_or(|(last, _)| *last != command.surface) {
             let variant = command.surface.in_pass(self.kind);

@@ -21,7 +21,7 @@ pub(super) use channel_targets::ChannelTargets;
 pub(super) use context::RenderContext;
 pub(super) use frame_resources::{FrameResources, Resource};
 pub(super) use lighting_bindings::{LightingBindings, ViewGroups};
-pub(super) use mesh_drawer::ShadowInputs;
+pub(super) use mesh_drawer::{MeshDrawer, ShadowInputs};
 pub(super) use mesh_pipelines::MeshPipelines;
 pub(super) use mesh_recorder::{MeshRecorder, bind_tile};
 #[cfg(test)]

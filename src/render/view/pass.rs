@@ -10,6 +10,7 @@ use super::{
 use crate::{
     command::{Feedback, View},
     render::{
+        bvh::RayScene,
         device::Caps,
         gpu::Gpu,
         pipelines::PipelineDesc,
@@ -91,6 +92,8 @@ pub struct PassContext<'a> {
     pub cameras: &'a [Camera],
     pub frame: &'a mut FrameResources,
     pub meshes: MeshDrawer<'a>,
+    /// If the view traces rays.
+    pub ray_scene: Option<&'a RayScene>,
     pub resources: &'a Resources,
     pub environment: &'a GpuEnvironment,
     pub shared: &'a SharedBindings,

@@ -4,12 +4,8 @@ use glam::Vec3;
 
 use super::Sensing;
 use crate::{
-    command::{Background, DebugView, Region, ToneMapping, View},
-    render::{
-        device::Caps,
-        scene::Scene,
-        shading::{Occlusion, Shading},
-    },
+    command::{Background, DebugView, Lighting, PathTracing, Region, ToneMapping, View},
+    render::{device::Caps, scene::Scene, shading::Shading},
 };
 
 /// A view's effective settings, from which each pass decides whether it is on.
@@ -18,6 +14,10 @@ pub struct ViewSettings<'a> {
     pub shading: Shading,
     /// Whether any surface of the scene needs the depth-normal prepass.
     pub reads_scene_depth: bool,
+    /// `None` if it is only rasterised.
+    pub tracing: Option<PathTracing>,
+    /// Whether its output is read back, and so cannot be finished in a later frame.
+    pub is_read: bool,
     /// The pixels whose ids are read, if that is what the view is drawn for.
     pub id_region: Option<Region>,
     pub sensing: Option<&'a Sensing<'a>>,
@@ -28,10 +28,16 @@ impl<'a> ViewSettings<'a> {
         view: &'a View,
         scene: &Scene,
         caps: &Caps,
+        is_read: bool,
         id_region: Option<Region>,
         sensing: Option<&'a Sensing<'a>>,
     ) -> Self {
-        let view = without_effects_in_debug_views(view);
+        let mut view = without_effects_in_debug_views(view);
+        let tracing = view.tracing().filter(|_| caps.has_compute);
+        if tracing.is_some() {
+            let own = view.to_mut();
+            (own.ambient_occlusion, own.occlusion_culling) = (0.0, false);
+        }
         let reads_scene_depth = scene.batches.surfaces().iter().any(|surface| surface.reads_scene_depth());
         let mut shading = shading_of(&view, scene, caps);
         if let Some(sensing) = sensing {
@@ -40,7 +46,11 @@ impl<'a> ViewSettings<'a> {
             shading.shadows &= scene.lights.has_casters();
             shading.local_shadows &= shading.shadows;
         }
-        Self { shading, view, reads_scene_depth, id_region, sensing }
+        if tracing.is_some() && is_read && scene.batches.surfaces().iter().all(|surface| surface.is_traced()) {
+            // Nothing will be rasterised, so nothing would read a shadow map.
+            (shading.shadows, shading.local_shadows) = (false, false);
+        }
+        Self { shading, view, reads_scene_depth, tracing, is_read, id_region, sensing }
     }
 }
 
@@ -60,7 +70,8 @@ fn without_effects_in_debug_views(view: &View) -> Cow<'_, View> {
     }
     if replaces_light || view.culled_from.is_some() {
         let own = view.to_mut();
-        (own.ambient_occlusion, own.accumulation, own.occlusion_culling) = (0.0, None, false);
+        (own.ambient_occlusion, own.occlusion_culling) = (0.0, false);
+        (own.lighting, own.accumulation) = (Lighting::Direct, None);
     }
     view
 }
@@ -74,11 +85,7 @@ fn shading_of(view: &View, scene: &Scene, caps: &Caps) -> Shading {
         fog: view.fog.is_some(),
         decals: scene.decals.are_used(),
         debug: view.debug.filter(|&debug| debug != DebugView::Bounds),
-        occlusion: match view.accumulation {
-            Some(_) => Occlusion::ReflectiveShadowMaps,
-            None if view.ambient_occlusion > 0.0 => Occlusion::Gtao,
-            None => Occlusion::None,
-        },
+        gtao: view.ambient_occlusion > 0.0,
         ..Shading::default()
     }
 }

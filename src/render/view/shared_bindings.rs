@@ -19,7 +19,7 @@ pub struct SharedBindings {
     pub sampler: wgpu::Sampler,
     pub(super) shadow_sampler: wgpu::Sampler,
     /// Bound in place of the resources of passes that are off.
-    pub(super) fallback_color: wgpu::TextureView,
+    pub fallback_color: wgpu::TextureView,
     pub fallback_data: wgpu::TextureView,
     pub(super) fallback_depth: wgpu::TextureView,
     pub(super) fallback_buffer: wgpu::Buffer,

@@ -8,8 +8,9 @@ use super::{
     mesh_drawer::MeshDrawer, pass::plan,
 };
 use crate::{
-    command::{Feedback, Region, View},
+    command::{Feedback, Region, SceneError, View},
     render::{
+        bvh::RayScene,
         device::Caps,
         gpu::{PICTURE_FORMAT, TextureDesc},
         scene::{Page, Scene},
@@ -23,7 +24,7 @@ pub enum Output<'a> {
     /// The picture, in this texture.
     Picture(&'a wgpu::TextureView),
     /// The picture, in a pooled texture.
-    PooledPicture,
+    PooledPicture { is_read: bool },
     /// The ids and depths of these pixels, in a pooled texture.
     Ids(Region),
     /// What a batch of sensors measures, in pooled textures.
@@ -38,14 +39,14 @@ pub struct ViewState {
     frame: FrameResources,
     cameras: Vec<Camera>,
     selection: Vec<u32>,
-    /// Whether its last picture lacked a surface, or a texture's detail.
+    /// Whether its last picture lacked a surface, a texture's detail or traced samples.
     pub is_incomplete: bool,
 }
 
 impl Output<'_> {
     fn resources(self) -> SmallVec<[Resource; 3]> {
         match self {
-            Self::Picture(_) | Self::PooledPicture => smallvec![Resource::Picture],
+            Self::Picture(_) | Self::PooledPicture { .. } => smallvec![Resource::Picture],
             Self::Ids(_) => smallvec![Resource::Ids],
             Self::Sensors(sensing) => {
                 let wanted = [sensing.has_color, !sensing.channels.is_empty(), sensing.finds_boxes];
@@ -66,11 +67,15 @@ impl ViewState {
         feedback: &mut Feedback,
     ) -> Option<&FrameResources> {
         let _span = tracing::info_span!("draw").entered();
-        let RenderContext { scenes, resources, overlays, passes, shared, cpu_culler, gpu_cullers, gpu } = context;
+        let RenderContext { scenes, ray_scenes, resources, overlays, passes, shared, cpu_culler, gpu_cullers, gpu } =
+            context;
         let id_region = if let Output::Ids(region) = output { Some(region) } else { None };
         let sensing = if let Output::Sensors(sensing) = output { Some(sensing) } else { None };
-        let (settings, wanted) =
-            (ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, id_region, sensing), output.resources());
+        let is_read = !matches!(output, Output::Picture(_) | Output::PooledPicture { is_read: false });
+        let (settings, wanted) = (
+            ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, is_read, id_region, sensing),
+            output.resources(),
+        );
         let (view, plan) = (&*settings.view, plan(passes, &settings, &wanted));
         let is_written = |resource| plan.iter().flatten().any(|access| access.writes.contains(&resource));
         let shades = is_written(Resource::HdrColor);
@@ -113,6 +118,14 @@ impl ViewState {
         if shades {
             scene.lights.rebase(gpu, camera.origin());
         }
+        let ray_scene = is_written(Resource::TracedColor).then(|| {
+            let rays = ray_scenes.entry(view.scene).or_insert_with(|| RayScene::new(gpu));
+            rays.update(gpu, scene, resources, &shared.sampler, camera.origin(), &mut feedback.errors);
+            &*rays
+        });
+        feedback
+            .errors
+            .extend((shades && view.tracing().is_some() && ray_scene.is_none()).then_some(SceneError::NoRays));
         let fetch = instance_fetch(scene, camera, sensing, &gpu.caps);
         let gpu_cullers = gpu_cullers.get_mut(&view.scene).filter(|_| fetch != InstanceFetch::Sensed);
         let mut context = PassContext {
@@ -125,6 +138,7 @@ impl ViewState {
                 resources,
                 caps: gpu.caps,
                 fetch,
+                skips_traced: false,
                 target_size: camera.cull.size,
                 supersampling: camera.supersampling,
                 draws: 0.into(),
@@ -137,6 +151,7 @@ impl ViewState {
             camera,
             cameras: &self.cameras,
             frame: &mut self.frame,
+            ray_scene,
             resources,
             environment: resources.environments.get(view.environment.as_ref()),
             shared,

@@ -24,7 +24,7 @@ fn with_own_clock(mut rig: Rig) -> Rig {
 }
 
 #[track_caller]
-fn shader(source: &str) -> ShaderInstance {
+pub fn shader(source: &str) -> ShaderInstance {
     ShaderInstance::new(&Shader::new("test.wgsl", source).unwrap_or_else(|error| panic!("{error}")))
 }
 
@@ -35,11 +35,11 @@ fn shaded(source: &str) -> Material {
 }
 
 /// The source of a `surface` function, in which `s` is the pointer.
-fn surface(body: &str) -> String {
+pub fn surface(body: &str) -> String {
     format!("fn surface(s: ptr<function, Surface>) {{ {body} }}\n")
 }
 
-fn vertex(body: &str) -> String {
+pub fn vertex(body: &str) -> String {
     format!("fn vertex(v: ptr<function, Vertex>) {{ {body} }}\n")
 }
 

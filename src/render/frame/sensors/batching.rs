@@ -38,6 +38,7 @@ impl Shortcuts {
             || view.auto_exposure.is_some()
             || view.depth_of_field.is_some()
             || view.debug.is_some()
+            || view.tracing().is_some()
             || !view.effects.is_empty();
         let reads_screen = view.ambient_occlusion > 0.0
             || scene.decals.are_used()
@@ -61,6 +62,7 @@ impl Shortcuts {
             writes_channels: is_one_layer
                 && view.supersampling <= 1
                 && view.debug.is_none()
+                && view.tracing().is_none()
                 && caps.has_independent_blend,
             skips_hdr: is_one_layer && has_plain_background && !has_post_effects && view.color_grading.is_none(),
             has_only_sun,

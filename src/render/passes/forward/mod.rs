@@ -1,13 +1,16 @@
 //! The forward pass: opaque surfaces, the sky, then transparent surfaces from back to front.
+//!
+//! With a traced picture, the sky and that picture come first, and only what it does not show is drawn over them.
 
 pub mod sky;
+pub mod traced;
 
 use std::sync::Arc;
 
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use self::sky::remove_backdrop_pipeline;
+use self::sky::{SkyDraw, remove_backdrop_pipeline};
 use crate::{
     asset::color::srgb_from_linear,
     command::{DebugView, SceneError},
@@ -16,14 +19,14 @@ use crate::{
         cull::{CULL_KERNELS, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
         device::Caps,
         gpu::{
-            BindGroupCache, Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample,
-            Target, TextureDesc, begin_pass, depth_attachment, operations,
+            BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target, TextureDesc,
+            begin_pass, depth_attachment, operations,
         },
-        pipelines::{PipelineDesc, PipelineSlot},
+        pipelines::PipelineDesc,
         shading::{BlendMode, MeshPass, multisample},
         view::{
             Access, Camera, ChannelTargets, LightingBindings, MeshPipelines, MeshRecorder, Pass, PassContext, Resource,
-            ViewGroups, ViewSettings, backdrop, bind_tile,
+            ViewGroups, ViewSettings, backdrop,
         },
     },
 };
@@ -35,8 +38,8 @@ pub struct Forward {
     wireframe_pipelines: Option<MeshPipelines>,
     /// For each of [`ViewGroups`].
     lighting: [LightingBindings; 3],
-    sky: PipelineSlot,
-    sky_bindings: BindGroupCache,
+    sky: SkyDraw,
+    traced: FullscreenDraw,
     remove_backdrop: FullscreenDraw,
     occlusion_culling: Option<(OcclusionHistory, DepthPyramid)>,
     /// Copies the colour target for the surfaces that show what is behind them.
@@ -55,7 +58,8 @@ impl Pass for Forward {
             ShadowAtlas,
             ShadowUniform,
             AmbientOcclusion,
-            ReflectiveShadowUniform,
+            TracedColor,
+            TracedDepth,
         ];
         let writes: &[_] = match settings.sensing {
             Some(sensing) if sensing.skips_hdr => &[HdrColor, Picture, Channels],
@@ -78,8 +82,10 @@ impl Pass for Forward {
 
     fn record(&mut self, context: &mut PassContext<'_>) {
         let (view, shading, caps) = (context.view, context.settings.shading, context.gpu.caps);
+        let is_traced = context.frame.binding(Resource::TracedColor).is_some();
         let surfaces = context.meshes.scene.batches.surfaces();
-        let refracts = view.refraction_layers > 0 && surfaces.iter().any(|surface| surface.reads_scene_color());
+        let refracts = view.refraction_layers > 0
+            && surfaces.iter().any(|surface| surface.reads_scene_color() && !(is_traced && surface.is_traced()));
         // The tone mapper adds the background colour. But a multiplying surface needs it in the target, so for that it is
         // put there first, and what is left of it is taken out again at the end.
         let multiplies = surfaces.iter().any(|surface| surface.blend_mode == BlendMode::Multiply);
@@ -90,13 +96,17 @@ impl Pass for Forward {
             uniform
         });
         self.pipelines.prepare(MeshPass::Forward(shading), &context.meshes);
-        self.pipelines.prewarm(context.gpu, &context.meshes);
+        if !is_traced {
+            self.pipelines.prewarm(context.gpu, &context.meshes);
+        }
+        self.sky.prepare(context);
         let culls_occluded = view.occlusion_culling && caps.culling == Culling::Gpu && caps.reads_depth;
         let shows_wireframe = shading.debug == Some(DebugView::Wireframe);
         let targets = Targets::new(context, culls_occluded, refracts, early_backdrop);
         let lighting =
             view_groups(&mut self.lighting, context, targets.refraction_source.as_ref().map(|chain| &chain.view));
-        let PassContext { gpu, camera, cameras, frame, meshes, resources, environment, shared, feedback, .. } = context;
+        let PassContext { gpu, camera, cameras, frame, meshes, shared, feedback, .. } = context;
+        meshes.skips_traced = is_traced;
 
         gpu.mark("cull");
         let mut occlusion_culling = kept_if(culls_occluded, &mut self.occlusion_culling);
@@ -108,12 +118,17 @@ impl Pass for Forward {
         } else {
             meshes.cull(gpu, &frozen.as_ref().unwrap_or(camera).cull, phase);
         }
-        let copies = refraction_copies(&meshes.cpu_culler.blended, view.refraction_layers);
+        let copies = refraction_copies(&meshes.cpu_culler.blended, if refracts { view.refraction_layers } else { 0 });
 
         let _span = tracing::info_span!("forward").entered();
         gpu.mark("forward");
         let mut pass =
             targets.begin_pass(&mut gpu.encoder, true, !culls_occluded && copies.is_empty(), !culls_occluded);
+        if let Some((color, depth)) = frame.binding(Resource::TracedColor).zip(frame.binding(Resource::TracedDepth)) {
+            self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
+            let desc = traced::pipeline(shading);
+            self.traced.record(&mut pass, &gpu.device, &mut gpu.pipelines, desc, &[(0, color), (1, depth)]);
+        }
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting).draw_opaque();
         if let Some(((history, builder), pyramid)) = occlusion_culling.zip(targets.depth_pyramid.as_ref()) {
             drop(pass);
@@ -124,17 +139,8 @@ impl Pass for Forward {
             MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting).draw_indirect();
         }
 
-        if let Some(desc) = sky::pipeline(view, shading, &resources.layouts) {
-            let picture = [Binding::Texture(&environment.picture), Binding::Sampler(&resources.environments.sampler)];
-            let bindings = [(0, shared.view()), (1, picture[0]), (2, picture[1])];
-            let group = self.sky_bindings.get(&gpu.device, &resources.layouts.sky, &bindings);
-            if let Some(pipeline) = self.sky.get(&mut gpu.pipelines, desc) {
-                pass.set_pipeline(pipeline.render());
-                for tile in 0..cameras.len() as u32 {
-                    bind_tile(&mut pass, group, meshes, tile);
-                    pass.draw(0..3, 0..1);
-                }
-            }
+        if !is_traced {
+            self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
         }
 
         self.solid_pipelines.prepare(MeshPass::SolidDepth { msaa: shading.msaa }, meshes);
@@ -165,6 +171,7 @@ impl Pass for Forward {
             feedback.errors.push(SceneError::NoWireframe);
         }
         drop(pass);
+        meshes.skips_traced = false;
         feedback.errors.extend((meshes.scene.batches.misused_strokes > 0).then_some(SceneError::NotAStroke));
         frame.set_texture(Resource::HdrColor, &targets.color);
         if early_backdrop != Vec3::ZERO {

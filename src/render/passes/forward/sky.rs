@@ -1,18 +1,60 @@
-//! The pipelines that draw what is behind everything.
+//! What is behind everything.
 
 use crate::{
     command::{Background, View},
     render::{
-        gpu::{HDR_FORMAT, fullscreen_program},
-        pipelines::{PipelineDesc, RenderState, Shader, shader},
+        gpu::{BindGroupCache, Binding, HDR_FORMAT, fullscreen_program},
+        pipelines::{PipelineDesc, PipelineSlot, Pipelines, RenderState, Shader, shader},
         shading::{Layouts, Shading, depth_test, multisample},
+        view::{MeshDrawer, PassContext, bind_tile},
     },
 };
 
 pub static SKY: Shader = shader!("common/math", "common/origin", "common/view", "common/fog", "passes/sky");
 
+#[derive(Default)]
+pub(super) struct SkyDraw {
+    /// `None` if this frame has no sky.
+    desc: Option<PipelineDesc>,
+    pipeline: PipelineSlot,
+    bindings: BindGroupCache,
+}
+
+impl SkyDraw {
+    pub fn prepare(
+        &mut self,
+        PassContext { gpu, settings, view, resources, environment, shared, .. }: &PassContext<'_>,
+    ) {
+        self.desc = pipeline(view, settings.shading, &resources.layouts);
+        if self.desc.is_some() {
+            let picture = [Binding::Texture(&environment.picture), Binding::Sampler(&resources.environments.sampler)];
+            self.bindings.get(
+                &gpu.device,
+                &resources.layouts.sky,
+                &[(0, shared.view()), (1, picture[0]), (2, picture[1])],
+            );
+        }
+    }
+
+    pub fn record(
+        &mut self,
+        pass: &mut wgpu::RenderPass<'_>,
+        registry: &mut Pipelines,
+        meshes: &MeshDrawer<'_>,
+        tiles: usize,
+    ) {
+        let pipeline = self.desc.take().and_then(|desc| self.pipeline.get(registry, desc));
+        let Some((pipeline, group)) = pipeline.zip(self.bindings.current()) else { return };
+        pass.set_pipeline(pipeline.render());
+        for tile in 0..tiles as u32 {
+            bind_tile(pass, group, meshes, tile);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}
+
 /// Draws the environment, or the fog over a background colour. `None` if there is neither.
-pub(super) fn pipeline(view: &View, shading: Shading, layouts: &Layouts) -> Option<PipelineDesc> {
+fn pipeline(view: &View, shading: Shading, layouts: &Layouts) -> Option<PipelineDesc> {
     let (fragment, blend) = match view.background {
         Background::Environment => ("fullscreen_fragment", None),
         Background::Color(_) if shading.fog => ("fog_fragment", Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),

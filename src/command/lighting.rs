@@ -1,0 +1,42 @@
+//! How a view finds the light that reaches each surface.
+
+/// How light gets from its sources to the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Lighting {
+    /// Rasterised: straight from the lights and the environment.
+    #[default]
+    Direct,
+    /// Path-traced, by the view's [`PathTracing`].
+    ///
+    /// A picture that is read has all its samples. A window or a viewport is [`Direct`](Self::Direct) in a frame in which
+    /// its view or its scene changes, and gains a slice of samples in each other frame. Until it has them all, it is
+    /// [incomplete](super::FrameStats::is_incomplete).
+    Traced,
+}
+
+/// The settings of [`Lighting::Traced`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PathTracing {
+    /// Paths for each pixel, from 1 to 65,536. If nothing else has changed, a higher count goes on from the last picture.
+    pub samples: u32,
+    /// How many times a path may be scattered, from 1 to 200. With 1 there is only direct light.
+    pub bounces: u32,
+    /// Whether the noise that is left is filtered out.
+    pub denoise: bool,
+}
+
+impl Default for PathTracing {
+    fn default() -> Self {
+        Self { samples: 64, bounces: 32, denoise: true }
+    }
+}
+
+impl PathTracing {
+    pub(crate) const MOST_SAMPLES: u32 = 1 << 16;
+
+    pub(super) fn is_valid(&self) -> bool {
+        (1..=Self::MOST_SAMPLES).contains(&self.samples) && (1..=200).contains(&self.bounces)
+    }
+}
