@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use proscenium::{
     asset::AlphaMode,
-    command::{Background, DebugView, ToneMapping},
+    command::{Background, DebugView, Lighting, ToneMapping},
     glam::{DVec3, UVec2, Vec3},
     render::{Backend, Culling, RendererOptions, Threading},
 };
@@ -80,6 +80,15 @@ pub struct LookArgs {
     /// [default: default; in a window on a software adapter, fast]
     #[arg(long)]
     pub quality: Option<Quality>,
+    /// Rasterised, or path-traced [default: direct; at the best quality, traced]
+    #[arg(long, value_parser = choice(LIGHTINGS))]
+    pub lighting: Option<Lighting>,
+    /// Paths a pixel, when it is traced
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=65_536))]
+    pub samples: u32,
+    /// Whether a traced picture's noise is filtered out
+    #[arg(long, default_value = "on", action = clap::ArgAction::Set, value_parser = choice(&[("on", true), ("off", false)]))]
+    pub denoise: bool,
     /// Shows something else than the lit picture
     #[arg(long, value_name = "VIEW", value_parser = choice(DEBUG_VIEWS))]
     pub debug: Option<Debug>,
@@ -211,7 +220,7 @@ pub enum Quality {
     /// Four samples a pixel, and ambient occlusion
     #[default]
     Default,
-    /// For stills: many samples a pixel, with real occlusion and bounced light
+    /// For stills: path-traced, or else supersampled with finer shadows
     Best,
 }
 
@@ -236,6 +245,8 @@ pub const DEBUG_VIEWS: &[(&str, Debug)] = &[
     ("cascades", Debug::View(DebugView::ShadowCascades)),
     ("frustum", Debug::Frustum),
 ];
+
+pub const LIGHTINGS: &[(&str, Lighting)] = &[("direct", Lighting::Direct), ("traced", Lighting::Traced)];
 
 pub const TONE_MAPPINGS: &[(&str, ToneMapping)] = &[
     ("neutral", ToneMapping::Neutral),

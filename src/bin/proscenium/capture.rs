@@ -40,7 +40,7 @@ pub fn flaw(replay: &Replay<File>) -> Option<String> {
     Some(format!("it is {what}, and plays up to frame {}", replay.frame_count()))
 }
 
-/// Writes all up to this frame, and returns its view. Of those before it, only a still's samples are drawn.
+/// Writes all up to this frame, and returns its view. None of those before it is drawn.
 pub fn seek(replay: &mut Replay<File>, renderer: &mut Renderer, frame: u64) -> Result<View> {
     if frame <= replay.frame() {
         replay.rewind(renderer.writer())?;
@@ -48,12 +48,8 @@ pub fn seek(replay: &mut Replay<File>, renderer: &mut Renderer, frame: u64) -> R
     let progress = output::Progress::new("Seeking");
     while replay.frame() + 1 < frame {
         progress.show(replay.frame() as f32 / frame as f32);
-        let view = replay.skip_frame(renderer.writer())?.context("it ends early")?;
-        if view.accumulation.is_some() {
-            renderer.read_pixels(&view)?;
-        } else {
-            renderer.end_frame()?;
-        }
+        replay.skip_frame(renderer.writer())?.context("it ends early")?;
+        renderer.end_frame()?;
     }
     replay.next_frame(renderer.writer())?.context("it ends early")
 }

@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::Result;
 use proscenium::{
     asset::{self, ColorLut, Environment, color},
-    command::{AutoExposure, Background, DepthOfField, Fog, ToneMapping, View},
+    command::{AutoExposure, Background, DepthOfField, Fog, Lighting, PathTracing, ToneMapping, View},
     glam::{Quat, Vec3},
     import::{load_color_lut, load_environment_with_warnings},
 };
@@ -85,6 +85,9 @@ pub struct Look {
     /// In degrees.
     pub fov: f32,
     pub quality: Quality,
+    /// With `None`, it is what the quality needs.
+    pub lighting: Option<Lighting>,
+    pub path_tracing: PathTracing,
     pub occludes: bool,
     pub debug: Option<Debug>,
     /// It takes the place of `sky`.
@@ -124,6 +127,8 @@ impl Look {
             (fog.density, fog.thickness) = (density, thickness.map_or(fog.thickness, |thickness| thickness.max(1e-6)));
             fog
         });
+        let mut path_tracing = PathTracing::default();
+        (path_tracing.samples, path_tracing.denoise) = (args.samples, args.denoise);
         let shows_sky = is_demo || physical_sky.is_some();
         Ok(Self {
             sky,
@@ -134,6 +139,8 @@ impl Look {
             bloom: args.bloom.unwrap_or(if is_demo { 0.16 } else { 0.0 }),
             fov: args.fov,
             quality: args.quality.unwrap_or_default(),
+            lighting: args.lighting,
+            path_tracing,
             occludes,
             debug: args.debug,
             physical_sky,
@@ -150,6 +157,10 @@ impl Look {
                 .map(Grading),
             shaders: Shaders::load(effects)?,
         })
+    }
+
+    pub fn lighting(&self) -> Lighting {
+        self.lighting.unwrap_or(if self.quality == Quality::Best { Lighting::Traced } else { Lighting::Direct })
     }
 
     /// `upright` turns +Y to the world's up. `occlusion_radius` suits the size of the scene.
@@ -169,8 +180,17 @@ impl Look {
         view.color_grading = self.grading.as_ref().map(|grading| grading.0.clone());
         view.effects.extend(self.shaders.effects());
         (view.exposure, view.tone_mapping, view.bloom) = (self.exposure, self.tone_mapping, self.bloom);
-        view.occlusion_culling = self.occludes;
+        (view.lighting, view.path_tracing, view.occlusion_culling) =
+            (self.lighting(), self.path_tracing, self.occludes);
         view.debug = if let Some(Debug::View(debug)) = self.debug { Some(debug) } else { None };
+        if self.quality == Quality::Best
+            && view.lighting == Lighting::Traced
+            && view.size.max_element() <= 1024
+            && self.path_tracing.samples >= 4
+        {
+            // Light that is far past white leaves an edge jagged, unless the samples are averaged after tone mapping.
+            (view.supersampling, view.path_tracing.samples) = (2, self.path_tracing.samples.div_ceil(4));
+        }
         match self.quality {
             Quality::Fast => (view.msaa, view.shadow_detail, view.lod_scale) = (false, 0.5, 0.5),
             Quality::Default | Quality::Best => {

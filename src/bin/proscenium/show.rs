@@ -6,7 +6,7 @@ use anyhow::Result;
 use proscenium::{
     animation::Animator,
     asset::{Projection, Transform},
-    command::{Accumulation, Image, Overlay, View, Writer},
+    command::{Image, Lighting, Overlay, View, Writer},
     glam::{Affine3A, UVec2},
     render::Renderer,
     world::{ActorId, EndPlayReason, Spawn, World},
@@ -21,8 +21,8 @@ use crate::{
     set::Set,
 };
 
-/// Of a still at the best quality.
-pub const SAMPLES: u32 = 8;
+/// A traced picture reports its progress after about this many paths on a software adapter.
+const PATHS_A_STEP: u32 = 1 << 19;
 
 pub enum Subject {
     Demo,
@@ -82,6 +82,13 @@ impl Subject {
         let time_offset = f64::from(args.time.unwrap_or(0.0)) - world.time();
         Ok(Show { world, set, look, is_demo, frozen: None, time_offset, shaded: None })
     }
+}
+
+/// Makes a rasterised view a still at the best quality.
+pub fn refine(view: &mut View) {
+    // As many times the size as keeps it near 2K.
+    view.supersampling = (2048 / view.size.max_element().max(1)).clamp(1, 3);
+    (view.shadow_detail, view.lod_scale, view.refraction_layers) = (2.0, f32::INFINITY, 8);
 }
 
 pub fn aspect(size: UVec2) -> f32 {
@@ -155,31 +162,30 @@ impl Show {
         Ok(())
     }
 
-    /// Makes a view one of the [`SAMPLES`] of a still.
-    pub fn refine(&self, view: &mut View, sample: u32) {
-        // As many times the size as keeps it near 2K.
-        view.supersampling = (2048 / view.size.max_element().max(1)).clamp(1, 3);
-        (view.shadow_detail, view.lod_scale, view.refraction_layers) = (2.0, f32::INFINITY, 8);
-        (view.msaa, view.accumulation) = (view.supersampling == 1, Some(Accumulation::new(sample, self.set.bounds)));
-    }
-
+    /// Whether a still is rasterised with more care than a frame in motion.
     pub fn is_refined(&self) -> bool {
-        self.look.quality == Quality::Best && self.look.debug.is_none()
+        self.look.quality == Quality::Best && self.look.lighting() == Lighting::Direct && self.look.debug.is_none()
     }
 
     /// The scene as it stands, with the time that the quality asks for. `progress` hears the share that is done.
     pub fn picture(&mut self, renderer: &mut Renderer, size: UVec2, progress: impl Fn(f32)) -> Result<Image> {
         let mut view = self.finish_frame(renderer.writer(), size)?;
-        if !self.is_refined() {
-            return Ok(renderer.read_pixels(&view)?);
+        if self.is_refined() {
+            refine(&mut view);
         }
-        let mut sample = |sample: u32| {
-            progress(sample as f32 / SAMPLES as f32);
-            self.refine(&mut view, sample);
-            renderer.read_pixels(&view)
-        };
-        (0..SAMPLES - 1).try_for_each(|early| sample(early).map(drop))?;
-        Ok(sample(SAMPLES - 1)?)
+        if view.lighting == Lighting::Traced && self.look.debug.is_none() {
+            let paths = if renderer.adapter().is_software { PATHS_A_STEP } else { PATHS_A_STEP * 32 };
+            let drawn = (size * view.supersampling).max(UVec2::ONE);
+            let (wanted, step) = (view.path_tracing.samples, (paths / drawn.x / drawn.y).max(1));
+            let mut early = view.clone();
+            // Each read goes on from the samples of the last.
+            for samples in (step..wanted).step_by(step as usize) {
+                (early.path_tracing.samples, early.path_tracing.denoise) = (samples, false);
+                renderer.read_pixels(&early)?;
+                progress(samples as f32 / wanted as f32);
+            }
+        }
+        Ok(renderer.read_pixels(&view)?)
     }
 
     /// Passes on what either thread had to skip.

@@ -35,7 +35,7 @@ use crate::{
     interrupt,
     look::Look,
     output,
-    show::SAMPLES,
+    show::refine,
 };
 
 /// After the last change, this many frames bring its statistics back and let the panels come to rest.
@@ -70,8 +70,8 @@ struct Viewer {
     /// The scene's top left in the window.
     corner: UVec2,
     drawn: Option<(Drawn, View)>,
-    /// Of the still that is building up at the best quality.
-    samples: u32,
+    /// Whether what is drawn is a refined still.
+    is_refined: bool,
     pick: Option<Request<Option<Hit>>>,
     quits: bool,
 }
@@ -137,7 +137,7 @@ impl Viewer {
             viewport: writer.create_viewport(PixelFormat::Rgba8Unorm),
             corner: UVec2::ZERO,
             drawn: None,
-            samples: 0,
+            is_refined: false,
             pick: None,
             quits: false,
         })
@@ -331,10 +331,10 @@ impl Viewer {
             && !is_incomplete
             && self.drawn.as_ref().is_some_and(|(old, _)| *old == now);
         if !is_still {
-            self.samples = 0;
-        } else if show.is_refined() && self.samples < SAMPLES {
-            show.refine(&mut view, self.samples);
-            self.samples += 1;
+            self.is_refined = false;
+        } else if show.is_refined() && !self.is_refined {
+            refine(&mut view);
+            self.is_refined = true;
         } else {
             return Ok(false);
         }

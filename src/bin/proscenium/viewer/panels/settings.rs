@@ -10,7 +10,7 @@ use proscenium::{
 };
 
 use crate::{
-    args::{DEBUG_VIEWS, Quality, TONE_MAPPINGS},
+    args::{DEBUG_VIEWS, LIGHTINGS, Quality, TONE_MAPPINGS},
     demo::swarm::{MOST_FIREFLIES, MOST_SPARKS, Swarm},
     look,
     look::{Look, Sky},
@@ -177,6 +177,8 @@ fn show_look(ui: &mut Ui, look: &mut Look) -> Result<()> {
     let qualities =
         Quality::value_variants().iter().filter_map(|&one| Some((one.to_possible_value()?.get_name().into(), one)));
     look.quality = choice(ui, "Quality", &look.quality, qualities).unwrap_or(look.quality);
+    let lightings = LIGHTINGS.iter().map(|&(name, lighting)| (name.into(), lighting));
+    look.lighting = choice(ui, "Lighting", &look.lighting(), lightings).or(look.lighting);
     let views =
         [("off".into(), None)].into_iter().chain(DEBUG_VIEWS.iter().map(|&(name, view)| (name.into(), Some(view))));
     look.debug = choice(ui, "Debug view", &look.debug, views).unwrap_or(look.debug);
