@@ -24,6 +24,7 @@ Lighting: TypeAlias = Environment | _checks.Path | bool | None
 Background: TypeAlias = ArrayLike | Literal["environment", "transparent"]
 
 _BACKENDS = ("auto", "vulkan", "metal", "dx12", "gl", "noop")
+_VIEW_NAMES = {"antialias": "msaa"} | {name: f"path_tracing.{name}" for name in ("samples", "bounces", "denoise")}
 _Y = np.array([0.0, 1.0, 0.0])
 
 
@@ -109,6 +110,7 @@ class Scene(Contents):
 
                 - ``antialias``, ``shadows``, ``exposure``, ``ambient`` (RGB), ``ambient_occlusion`` and ``bloom``.
                 - ``shadow_range``: the distances from a camera that a sun's shadows cover. It is the whole scene by default.
+                - ``lighting``: ``"direct"`` or ``"traced"``, with the path tracer's ``samples``, ``bounces`` and ``denoise``.
                 - ``tone_mapping``: ``"neutral"``, ``"aces"``, ``"agx"`` or ``"none"``.
                 - ``fog``, ``auto_exposure`` and ``depth_of_field``: a dict of settings, or `None` for off.
                 - ``color_grading``: a .cube file, or `None`.
@@ -119,7 +121,7 @@ class Scene(Contents):
                 flat[f"{name}.on"] = value is not None and value is not False
                 flat.update({f"{name}.{own}": value[own] for own in value} if isinstance(value, Mapping) else {})
             elif name != "color_grading":
-                flat["msaa" if name == "antialias" else name] = value
+                flat[_VIEW_NAMES.get(name, name)] = value
         self._stage.edit().configure(_checks.settings(flat))
         if "color_grading" in settings:
             self._stage.edit().set_color_grading(settings["color_grading"])

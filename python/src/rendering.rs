@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 
 use proscenium::{
     asset::Transform,
-    command::{Sensor, View},
+    command::{Lighting, Sensor, View},
 };
 use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyDict};
 
@@ -84,6 +84,8 @@ impl Scene {
             (view.origin, view.world_from_view) =
                 (sensor.position, Transform::IDENTITY.with_rotation(sensor.rotation).into());
             (view.projection, view.partition) = (sensor.projection, sensor.partition);
+            // A read waits for all its samples, which would stall the window.
+            view.lighting = Lighting::Direct;
             stage.renderer.read_pixels(&view).map_err(render_error)
         })?;
         Ok(new_array(py, image.rgba))

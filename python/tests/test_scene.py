@@ -88,6 +88,18 @@ def test_a_suns_shadows_fit_a_scene_of_any_size(size):
         assert row[32] < 10 and row[40] > 100
 
 
+def test_traced_light_comes_from_a_glowing_surface(scene):
+    scene.environment = None
+    scene.add(ps.Mesh.plane(4))
+    scene.add(ps.Mesh.box(0.5), position=(1, 0, 0.5), material=ps.Material(emissive=(20, 0, 0)))
+    assert middle(scene, "color")[0] == 0
+    scene.configure(lighting="traced", samples=4, bounces=2, denoise=False)
+    red, green, *_ = middle(scene, "color")
+    assert red > 60 and green == 0
+    with pytest.raises(ValueError, match="samples"):
+        scene.configure(samples=0)
+
+
 def test_bounds_follow_an_updated_mesh(scene):
     corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0.0]])
     mesh = ps.Mesh(corners, [[0, 1, 2]])
