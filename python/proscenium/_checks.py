@@ -24,7 +24,7 @@ CHOICES = {
     "alpha_mode": ("opaque", "mask", "blend", "add", "multiply"),
     "background": ("transparent", "environment"),
     "form": ("billboard", "streak", "ribbon", "mesh"),
-    "lighting": ("direct", "traced"),
+    "lighting": ("direct", "bounced", "traced"),
     "tone_mapping": ("neutral", "aces", "agx", "none"),
 }
 

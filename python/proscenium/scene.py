@@ -110,7 +110,7 @@ class Scene(Contents):
 
                 - ``antialias``, ``shadows``, ``exposure``, ``ambient`` (RGB), ``ambient_occlusion`` and ``bloom``.
                 - ``shadow_range``: the distances from a camera that a sun's shadows cover. It is the whole scene by default.
-                - ``lighting``: ``"direct"`` or ``"traced"``, with the path tracer's ``samples``, ``bounces`` and ``denoise``.
+                - ``lighting``: ``"direct"``, ``"bounced"``, or ``"traced"`` with ``samples``, ``bounces`` and ``denoise``.
                 - ``tone_mapping``: ``"neutral"``, ``"aces"``, ``"agx"`` or ``"none"``.
                 - ``fog``, ``auto_exposure`` and ``depth_of_field``: a dict of settings, or `None` for off.
                 - ``color_grading``: a .cube file, or `None`.

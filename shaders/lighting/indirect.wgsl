@@ -99,19 +99,35 @@ fn transmitted_light(surface: Surface, lobes: Lobes) -> Leaving {
     return leaving;
 }
 
+// The mean radiance that each lobe takes in.
+struct Arriving {
+    diffuse: vec3<f32>,
+    glossy: vec3<f32>,
+    clearcoat: vec3<f32>,
+}
+
+// With nothing in the way.
+fn environment_light(surface: Surface, lobes: Lobes) -> Arriving {
+    var arriving = Arriving(diffuse_light(surface.normal), vec3(0.0), vec3(0.0));
+    if ANISOTROPY {
+        arriving.glossy = stretched_light(surface, lobes);
+    } else {
+        arriving.glossy = reflected_light(surface.normal, surface.to_eye, lobes.alpha);
+    }
+    if CLEARCOAT {
+        arriving.clearcoat = reflected_light(surface.clearcoat_normal, surface.to_eye, lobes.clearcoat_alpha);
+    }
+    return arriving;
+}
+
 fn indirect_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> Leaving {
     let visibility = ambient_visibility(surface, lobes, pixel);
-    var glossy: vec3<f32>;
-    if ANISOTROPY {
-        glossy = stretched_light(surface, lobes);
-    } else {
-        glossy = reflected_light(surface.normal, surface.to_eye, lobes.alpha);
-    }
-    glossy *= lobes.specular_albedo;
+    let arriving = with_bounces(environment_light(surface, lobes), surface, pixel);
+    var glossy = arriving.glossy * lobes.specular_albedo;
     if CLEARCOAT {
-        glossy += reflected_light(surface.clearcoat_normal, surface.to_eye, lobes.clearcoat_alpha) * lobes.clearcoat_albedo;
+        glossy += arriving.clearcoat * lobes.clearcoat_albedo;
     }
-    let matte = diffuse_light(surface.normal) * (lobes.diffuse_albedo + lobes.sheen_color * lobes.sheen_albedo);
+    let matte = arriving.diffuse * (lobes.diffuse_albedo + lobes.sheen_color * lobes.sheen_albedo);
     var leaving = Leaving(vec3(0.0), 0.0);
     if TRANSMISSION {
         leaving = transmitted_light(surface, lobes);

@@ -2,8 +2,8 @@
 
 override GTAO: bool = false;
 
-// The bits of GTAO's visibility and view depth. A surface that reads the scene's depth has the depth-normal prepass here
-// instead.
+// The bits of GTAO's visibility and view depth, or of the gathered light. A surface that reads the scene's depth has the
+// depth-normal prepass here instead.
 @group(0) @binding(12) var occlusion_map: texture_2d<u32>;
 
 struct AmbientVisibility {

@@ -4,8 +4,9 @@ override UNLIT: bool = false;
 override MASKED: bool = false;
 // Whether the material has any texture but the base colour's.
 override MAPPED: bool = false;
-// Whether this is the depth-normal prepass.
+// Whether this is the depth-normal prepass, and whether it is for the cells of a final gather.
 override PREPASS: bool = false;
+override CELLS: bool = false;
 // Twin of `BlendMode` in `shading/surface.rs`: 0 is over, 1 adds and 2 multiplies.
 override BLEND_MODE: u32 = 0u;
 override DEPTH_FADE: bool = false;
@@ -71,7 +72,14 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
 fn record(base: Surface, clip: vec4<f32>) -> vec4<u32> {
     let surface = apply_surface_hook(base, clip.xy);
     cut_out(surface.color.a);
-    return bitcast<vec4<u32>>(vec4(surface.geometric_normal, dot(surface.position, view.forward)));
+    let depth = dot(surface.position, view.forward);
+    if CELLS {
+        // A surface that reflects nothing counts as rough, which saves it a path.
+        let reflects = !UNLIT && surface.metallic + surface.layers.specular > 0.0;
+        let roughness = select(1.0, clamp(surface.roughness, MIN_ROUGHNESS, 1.0), reflects);
+        return vec4(pack_direction(surface.geometric_normal), pack_direction(surface.normal), bitcast<vec2<u32>>(vec2(roughness, depth)));
+    }
+    return bitcast<vec4<u32>>(vec4(surface.geometric_normal, depth));
 }
 
 fn textured_surface(in: ColoredVaryings, is_front: bool) -> Surface {

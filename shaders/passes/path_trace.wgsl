@@ -30,11 +30,6 @@ fn start_paths(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-// One stray infinity or NaN would spoil its pixel for good.
-fn finite_or_zero(values: vec4<f32>) -> vec4<f32> {
-    return select(values, vec4(0.0), (bitcast<vec4<u32>>(values) & vec4(0x7fffffffu)) >= vec4(0x7f000000u));
-}
-
 fn load_sums(pixel: vec2<u32>, first: i32) -> vec4<f32> {
     let sums = vec4(textureLoad(film, pixel, first).x, textureLoad(film, pixel, first + 1).x,
         textureLoad(film, pixel, first + 2).x, textureLoad(film, pixel, first + 3).x);
@@ -59,7 +54,8 @@ fn add_to_film(@builtin(global_invocation_id) id: vec3<u32>) {
     var albedo = load_sums(pixel, FILM_ALBEDO);
     var normal = load_sums(pixel, FILM_NORMAL);
     albedo.w = select(albedo.w, -FAR, slice.first_sample == 0u);
-    for (var path = id.x * slice.sample_count; path < (id.x + 1u) * slice.sample_count; path++) {
+    let count = loop_count(slice.sample_count);
+    for (var path = id.x * count; path < (id.x + 1u) * count; path++) {
         let own = paths[path].light;
         let guides = paths[path].guides;
         let first_guides = unpack_halves(guides.xy);

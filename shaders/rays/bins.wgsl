@@ -39,15 +39,6 @@ fn sorted_texel(rank: u32) -> vec2<u32> {
     return vec2(rank % SORTED_ROW, rank / SORTED_ROW);
 }
 
-fn pack_halves(values: vec4<f32>) -> vec2<u32> {
-    let held = clamp(values, vec4(-HALF_MAX), vec4(HALF_MAX));
-    return vec2(pack2x16float(held.xy), pack2x16float(held.zw));
-}
-
-fn unpack_halves(packed: vec2<u32>) -> vec4<f32> {
-    return vec4(unpack2x16float(packed.x), unpack2x16float(packed.y));
-}
-
 fn pack_surface(surface: Surface) -> StoredSurface {
     let layers = surface.layers;
     let normal = select(surface.geometric_normal, surface.normal, dot(surface.normal, surface.normal) > 0.5);

@@ -8,7 +8,3 @@ const FILM_SHARP_LIGHT: i32 = 4;
 const FILM_ALBEDO: i32 = 8;
 // The denoiser's normal and distance.
 const FILM_NORMAL: i32 = 12;
-
-fn brightness(light: vec3<f32>) -> f32 {
-    return (light.r + light.g + light.b) / 3.0;
-}

@@ -27,7 +27,7 @@ fn punctual_light(light: u32, position: vec3<f32>) -> LightSample {
 // Chooses a light by what it would give with nothing in the way. Talbot, Cline and Egbert 2005, "Importance Resampling for
 // Global Illumination".
 fn sample_punctual(position: vec3<f32>, normal: vec3<f32>, random: vec2<f32>) -> LightSample {
-    let count = min(ray_scene.light_count, MOST_CANDIDATES);
+    let count = min(loop_count(ray_scene.light_count), MOST_CANDIDATES);
     let stride = f32(ray_scene.light_count) / f32(count);
     var chosen = LightSample();
     var chosen_weight = 1.0;
@@ -53,15 +53,16 @@ fn sample_punctual(position: vec3<f32>, normal: vec3<f32>, random: vec2<f32>) ->
     return chosen;
 }
 
-// With which `sample_emitter` finds a point that is this far away, and is seen at this cosine.
+// With which one of `sample_emitter`'s candidates is a point that is this far away, and is seen at this cosine.
 fn emitter_density(material: u32, distance: f32, cosine: f32) -> f32 {
-    return emitted_power(material) / ray_scene.emitter_power * distance * distance / max(abs(cosine), 1e-9);
+    let share = f32(ray_scene.emitter_candidates) * emitted_power(material) / ray_scene.emitter_power;
+    return share * distance * distance / max(abs(cosine), 1e-9);
 }
 
-// Twin of `Emitter` in `bvh/emitters.rs`.
-fn sample_emitter(position: vec3<f32>, random: vec2<f32>) -> LightSample {
+// A point of an emissive triangle, by its power. Twin of `Emitter` in `bvh/emitters.rs`.
+fn emitter_point(random: vec2<f32>) -> Hit {
     var first = 0u;
-    var count = ray_scene.emitter_count;
+    var count = loop_count(ray_scene.emitter_count);
     loop {
         let skipped = count / 2u;
         first += select(0u, skipped, load_floats(ray_scene.first_emitter, first + skipped).x <= random.x);
@@ -73,7 +74,33 @@ fn sample_emitter(position: vec3<f32>, random: vec2<f32>) -> LightSample {
     let emitter = load_words(ray_scene.first_emitter, first);
     let range = bitcast<vec2<f32>>(emitter.xy);
     let root = sqrt(saturate((random.x - range.x) / max(range.y - range.x, 1e-12)));
-    let hit = Hit(root * vec2(1.0 - random.y, random.y), emitter.z, emitter.w);
+    return Hit(root * vec2(1.0 - random.y, random.y), emitter.z, emitter.w);
+}
+
+// Resamples a few points by how they face and how near they are, so that a room's lamp is not lost among a town's.
+fn sample_emitter(position: vec3<f32>, random: vec2<f32>) -> LightSample {
+    let count = loop_count(ray_scene.emitter_candidates);
+    var hit = Hit();
+    var chosen_weight = 1.0;
+    var total = 0.0;
+    var number = min(f32(hash(bitcast<u32>(random.x) ^ hash(bitcast<u32>(random.y)))) / 4294967296.0, BELOW_ONE);
+    var i = 0u;
+    loop {
+        let candidate = emitter_point(vec2((f32(i) + random.x) / f32(count), random.y));
+        let point = hit_point(candidate);
+        let offset = position - point.position;
+        // It may be double-sided.
+        let weight = (saturate(dot(point.facet_normal, normalize_or_zero(offset))) + 0.1) / max(dot(offset, offset), 1e-12);
+        if choose(vec2(total, weight), &number) {
+            hit = candidate;
+            chosen_weight = weight;
+        }
+        total += weight;
+        continuing {
+            i++;
+            break if i >= count;
+        }
+    }
 
     let point = hit_point(hit);
     let material = material_of(hit);
@@ -87,5 +114,5 @@ fn sample_emitter(position: vec3<f32>, random: vec2<f32>) -> LightSample {
     }
     let shines = is_shown(load_words(hit.instance, 3u)) && (cosine > 0.0 || has(traits, IS_DOUBLE_SIDED));
     let density = max(emitter_density(material, distance, cosine), 1e-20);
-    return LightSample(direction, distance * 0.999, select(vec3(0.0), radiance / density, shines), density);
+    return LightSample(direction, distance * 0.999, select(vec3(0.0), radiance / density * (total / chosen_weight), shines), density);
 }

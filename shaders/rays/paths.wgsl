@@ -85,6 +85,12 @@ fn enqueue(queue: u32, path: u32) {
     queues.entries[queue * slice.capacity + atomicAdd(&queues.appended, 1u)] = path;
 }
 
+// A uniform count for a loop, in a form that lavapipe 22 does not recognise. It would compile the kernel anew for the value
+// at each bind.
+fn loop_count(count: u32) -> u32 {
+    return min(count, arrayLength(&paths) | 0x40000000u);
+}
+
 // Its pixel, and the number of its sample.
 fn path_id(path: u32) -> vec2<u32> {
     return vec2(slice.first_pixel + path / slice.sample_count, slice.first_sample + path % slice.sample_count);
@@ -111,4 +117,9 @@ fn add_light(path: u32, light: vec3<f32>, is_sharp: bool) {
 fn power_heuristic(own: f32, other: f32) -> f32 {
     let ratio = min(other / max(own, 1e-30), 1e15);
     return select(1.0, 1.0 / (1.0 + ratio * ratio), own > 0.0);
+}
+
+// One stray infinity or NaN would spoil its pixel for good.
+fn finite_or_zero(values: vec4<f32>) -> vec4<f32> {
+    return select(values, vec4(0.0), (bitcast<vec4<u32>>(values) & vec4(0x7fffffffu)) >= vec4(0x7f000000u));
 }

@@ -20,15 +20,24 @@ struct PathVertex {
     lift: vec3<f32>,
 }
 
-// A vertex has four pairs of numbers. The pixel's position took the first.
+// What a surface reflects of all but the direct light, if a probe can tell.
+struct CachedLight {
+    light: vec3<f32>,
+    is_found: bool,
+}
+
+// A vertex has six pairs of numbers. The pixel's position took the first.
 fn vertex_random(vertex: PathVertex, pair: u32) -> vec2<f32> {
-    return random_pair(vertex.id, 1u + (vertex.flags / ONE_SURFACE & 0xffu) * 4u + pair);
+    return random_pair(vertex.id, 1u + (vertex.flags / ONE_SURFACE & 0xffu) * 6u + pair);
 }
 
 // Next-event estimation. Each kind of light has a shadow ray of its own, so that a sun that is shut out takes no samples
-// from the sky.
-fn direct_light(vertex: PathVertex, bsdf: Bsdf) -> vec3<f32> {
+// from the sky. If the path ends here, no bounced ray shares the work.
+fn direct_light(vertex: PathVertex, bsdf: Bsdf, is_last: bool) -> vec3<f32> {
     const KINDS = 3;
+    if !(PUNCTUAL_LIGHTS || EMITTERS || ENVIRONMENT) {
+        return vec3(0.0);
+    }
     let random = vertex_random(vertex, 2u);
     var lights: array<LightSample, KINDS>;
     var count = 0;
@@ -48,7 +57,7 @@ fn direct_light(vertex: PathVertex, bsdf: Bsdf) -> vec3<f32> {
     var i = 0;
     loop {
         let light = lights[i];
-        let weight = power_heuristic(light.density, bsdf_density(bsdf, light.direction));
+        let weight = power_heuristic(light.density, select(bsdf_density(bsdf, light.direction), 0.0, is_last));
         let unshadowed = reflect_light(bsdf.surface, bsdf.lobes, light.direction) * light.lux * weight;
         if max_element(unshadowed) > 0.0 {
             let is_behind = TRANSMISSION && dot(bsdf.surface.normal, light.direction) < 0.0 && bsdf.chances.w > 0.0;
@@ -202,8 +211,13 @@ fn scatter(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 
     let is_inside = is_volume && !is_front;
-    if (PUNCTUAL_LIGHTS || EMITTERS || ENVIRONMENT) && !is_inside && bounces < slice.bounces {
-        add_light(path, exposed(vertex.throughput * direct_light(vertex, bsdf), bounces + 1u), false);
+    if !is_inside && bounces < slice.bounces {
+        let cached = cached_light(vertex, bsdf);
+        let light = direct_light(vertex, bsdf, cached.is_found) + cached.light;
+        add_light(path, exposed(vertex.throughput * light, bounces + 1u), false);
+        if cached.is_found {
+            return;
+        }
     }
     if passes {
         pass_straight(unfogged, bsdf.unlit_transmission / bsdf.chances.w);

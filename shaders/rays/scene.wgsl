@@ -15,6 +15,7 @@ struct RayScene {
     last_listed_instance: u32,
     layers: u32,
     shown_partition: u32,
+    emitter_candidates: u32,
 }
 
 @group(0) @binding(20) var<uniform> ray_scene: RayScene;
@@ -48,7 +49,6 @@ const IS_EMITTER: u32 = 0x20000u;
 const HAS_UNKNOWN_OPACITY: u32 = 0x40000u;
 
 const NO_BIN: u32 = 0xffffffffu;
-const NO_NORMAL: u32 = 0x80008000u;
 
 // Past any scene.
 const FAR: f32 = 1e30;
@@ -93,19 +93,4 @@ fn material_of(hit: Hit) -> u32 {
 // Its traits, its bin, and its two tiles of the atlas.
 fn material_header(first: u32) -> vec4<u32> {
     return load_words(first, 10u);
-}
-
-// Octahedral. Twin of `pack_direction` in `bvh/mesh_tree.rs`.
-fn pack_direction(direction: vec3<f32>) -> u32 {
-    let size = abs(direction.x) + abs(direction.y) + abs(direction.z);
-    let flat = direction.xy / max(size, 1e-20);
-    let folded = (1.0 - abs(flat.yx)) * select(vec2(-1.0), vec2(1.0), flat >= vec2(0.0));
-    return select(NO_NORMAL, pack2x16snorm(select(flat, folded, direction.z < 0.0)), size > 0.0);
-}
-
-fn unpack_direction(packed: u32) -> vec3<f32> {
-    let flat = unpack2x16snorm(packed);
-    let z = 1.0 - abs(flat.x) - abs(flat.y);
-    let unfolded = flat - select(vec2(-1.0), vec2(1.0), flat >= vec2(0.0)) * max(-z, 0.0);
-    return select(normalize(vec3(unfolded, z)), vec3(0.0), packed == NO_NORMAL);
 }

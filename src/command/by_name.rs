@@ -54,7 +54,7 @@ from_numbers! {
         Some(<[f32; 2]>::from_numbers(numbers).map(|[start, end]| start..end));
     ToneMapping, "neutral (0), aces (1), agx (2) or none (3)": &[number] =>
         [Self::Neutral, Self::Aces, Self::Agx, Self::None].get(whole::<usize>(number)?).copied();
-    Lighting, "direct (0) or traced (1)": &[number] => [Self::Direct, Self::Traced].get(whole::<usize>(number)?).copied();
+    Lighting, "direct (0), bounced (1) or traced (2)": &[number] => [Self::Direct, Self::Bounced, Self::Traced].get(whole::<usize>(number)?).copied();
     Background, "a colour, transparent (0) or environment (1)": numbers => match *numbers {
         [choice] => [Self::Transparent, Self::Environment].get(whole::<usize>(choice)?).copied(),
         _ => Vec3::from_numbers(numbers).filter(|color| color.is_finite()).map(Self::Color),
@@ -153,7 +153,8 @@ impl SetByName for View {
         }
         set!(
             exposure, tone_mapping, background, ambient, environment_rotation, layers, partition, msaa, supersampling,
-            shadows, shadow_range, shadow_detail, ambient_occlusion, bloom, refraction_layers, lod_scale, lighting;
+            shadows, shadow_range, shadow_detail, ambient_occlusion, bloom, refraction_layers, lod_scale, lighting,
+            probe_spacing;
             fog, auto_exposure, depth_of_field, path_tracing
         );
         view.mistake().map_or(Ok(()), |what| Err(SettingError(CommandError::BadNumber(what).to_string())))?;

@@ -7,6 +7,11 @@ pub enum Lighting {
     /// Rasterised: straight from the lights and the environment.
     #[default]
     Direct,
+    /// Rasterised, with light that has bounced, light from emissive surfaces, and reflections, in real time.
+    ///
+    /// A picture that is read has converged. A window or a viewport traces a fixed number of paths in each frame, and is
+    /// [incomplete](super::FrameStats::is_incomplete) until nothing has changed for 96 frames.
+    Bounced,
     /// Path-traced, by the view's [`PathTracing`].
     ///
     /// A picture that is read has all its samples. A window or a viewport is [`Direct`](Self::Direct) in a frame in which

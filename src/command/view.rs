@@ -175,10 +175,12 @@ pub struct View {
     pub color_grading: Option<Arc<ColorLut>>,
     /// The [partition](super::Writer::set_partition) that it shows besides 0.
     pub partition: u32,
-    /// Whether it is rasterised or path-traced.
+    /// How light gets from its sources to the picture.
     pub lighting: Lighting,
     /// Used if it is path-traced.
     pub path_tracing: PathTracing,
+    /// The metres between the nearest probes of bounced light. A third of a room's height suits it.
+    pub probe_spacing: f32,
 }
 
 impl View {
@@ -222,6 +224,7 @@ impl View {
             partition: 0,
             lighting: Lighting::Direct,
             path_tracing: PathTracing::default(),
+            probe_spacing: 1.0,
         }
     }
 
@@ -257,6 +260,10 @@ impl View {
     /// The most that it may multiply light by, which decides how far a light without a range counts.
     pub(crate) fn greatest_exposure(&self) -> f32 {
         self.exposure * self.auto_exposure.map_or(1.0, |automatic| automatic.range[1].exp2())
+    }
+
+    pub(crate) fn needs_rays(&self) -> bool {
+        self.lighting != Lighting::Direct || self.accumulation.is_some()
     }
 
     /// The settings that it is path-traced with, if it is.
@@ -304,6 +311,7 @@ impl View {
             && self.environment_rotation.is_normalized()
             && self.outline.as_ref().is_none_or(|outline| (outline.color * outline.width).is_finite())
             && self.lod_scale > 0.0
+            && (1e-9..1e9).contains(&self.probe_spacing)
             && (0.0..f32::INFINITY).contains(&self.ambient_occlusion)
             && (0.0..=1.0).contains(&self.bloom)
             && self.accumulation.is_none_or(|one| one.bounds.radius().is_finite())

@@ -80,7 +80,7 @@ pub struct LookArgs {
     /// [default: default; in a window on a software adapter, fast]
     #[arg(long)]
     pub quality: Option<Quality>,
-    /// Rasterised, or path-traced [default: direct; at the best quality, traced]
+    /// Rasterised; with bounced light in real time; or path-traced [default: direct; at the best quality, traced]
     #[arg(long, value_parser = choice(LIGHTINGS))]
     pub lighting: Option<Lighting>,
     /// Paths a pixel, when it is traced
@@ -246,7 +246,8 @@ pub const DEBUG_VIEWS: &[(&str, Debug)] = &[
     ("frustum", Debug::Frustum),
 ];
 
-pub const LIGHTINGS: &[(&str, Lighting)] = &[("direct", Lighting::Direct), ("traced", Lighting::Traced)];
+pub const LIGHTINGS: &[(&str, Lighting)] =
+    &[("direct", Lighting::Direct), ("bounced", Lighting::Bounced), ("traced", Lighting::Traced)];
 
 pub const TONE_MAPPINGS: &[(&str, ToneMapping)] = &[
     ("neutral", ToneMapping::Neutral),

@@ -163,8 +163,9 @@ impl Look {
         self.lighting.unwrap_or(if self.quality == Quality::Best { Lighting::Traced } else { Lighting::Direct })
     }
 
-    /// `upright` turns +Y to the world's up. `occlusion_radius` suits the size of the scene.
-    pub fn apply(&self, view: &mut View, upright: Quat, occlusion_radius: f32) {
+    /// `upright` turns +Y to the world's up. `detail_size` suits the scene: it is the radius of ambient
+    /// occlusion, and the spacing of probes.
+    pub fn apply(&self, view: &mut View, upright: Quat, detail_size: f32) {
         (view.environment, view.environment_rotation) = match &self.physical_sky {
             Some(sky) => (Some(sky.environment.clone()), upright),
             None => (self.sky.light.clone(), upright * Quat::from_rotation_y(self.sky_turn.to_radians())),
@@ -183,6 +184,7 @@ impl Look {
         (view.lighting, view.path_tracing, view.occlusion_culling) =
             (self.lighting(), self.path_tracing, self.occludes);
         view.debug = if let Some(Debug::View(debug)) = self.debug { Some(debug) } else { None };
+        view.probe_spacing = detail_size.clamp(1e-6, 1e6);
         if self.quality == Quality::Best
             && view.lighting == Lighting::Traced
             && view.size.max_element() <= 1024
@@ -193,9 +195,7 @@ impl Look {
         }
         match self.quality {
             Quality::Fast => (view.msaa, view.shadow_detail, view.lod_scale) = (false, 0.5, 0.5),
-            Quality::Default | Quality::Best => {
-                (view.ambient_occlusion, view.refraction_layers) = (occlusion_radius, 2)
-            }
+            Quality::Default | Quality::Best => (view.ambient_occlusion, view.refraction_layers) = (detail_size, 2),
         }
     }
 }

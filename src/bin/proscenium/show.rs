@@ -164,7 +164,7 @@ impl Show {
 
     /// Whether a still is rasterised with more care than a frame in motion.
     pub fn is_refined(&self) -> bool {
-        self.look.quality == Quality::Best && self.look.lighting() == Lighting::Direct && self.look.debug.is_none()
+        self.look.quality == Quality::Best && self.look.lighting() != Lighting::Traced && self.look.debug.is_none()
     }
 
     /// The scene as it stands, with the time that the quality asks for. `progress` hears the share that is done.

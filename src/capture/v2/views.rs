@@ -33,13 +33,13 @@ structs! {
         24 lod_scale = 1.0, 25 occlusion_culling = false, 26 debug = None, 27 culled_from = None,
         28 origin = DVec3::ZERO, 29 time = Some(0.0), 30 fog = None, 31 auto_exposure = None, 32 depth_of_field = None,
         33 effects = vec![], 34 color_grading = None, 35 partition = 0, 36 lighting = Lighting::Direct,
-        37 path_tracing = PathTracing { samples: 64, bounces: 32, denoise: true },
+        37 path_tracing = PathTracing { samples: 64, bounces: 32, denoise: true }, 38 probe_spacing = 1.0,
     }
 }
 
 enums! {
     ToneMapping { 0 Neutral, 1 Aces, 2 Agx, 3 None }
-    Lighting { 0 Direct, 1 Traced }
+    Lighting { 0 Direct, 1 Bounced, 2 Traced }
     Background { 0 Color(color), 1 Environment, 2 Transparent }
     PixelFormat { 0 Rgba8Unorm, 1 Rgba8UnormSrgb, 2 Bgra8Unorm, 3 Bgra8UnormSrgb }
     Picture { 0 White, 1 Texture(texture), 2 Viewport(viewport) }

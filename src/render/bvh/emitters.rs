@@ -15,6 +15,8 @@ use crate::{command::SceneError, render::resources::Materials};
 /// The list is made anew when any emissive thing changes, so it is kept short. Bounced rays find the rest by chance.
 const MAX_EMITTERS: usize = 1 << 18;
 
+const MAX_CANDIDATES: usize = 8;
+
 /// `sample_emitter` in `shaders/rays/lights.wgsl` reads it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -30,6 +32,8 @@ pub struct Emitters {
     pub records: Option<Range<u32>>,
     pub count: u32,
     pub power: f32,
+    /// How many triangles each sample chooses from: one for each instance, up to a limit.
+    pub candidates: u32,
     /// The record of the last instance whose triangles are listed.
     pub last_instance: u32,
 }
@@ -63,6 +67,7 @@ impl Emitters {
         emitters.iter_mut().zip(ends).for_each(|(emitter, ends)| emitter.share = ends.map(|end| (end / total) as f32));
         arena.replace(&mut self.records, &emitters)?;
         (self.count, self.power) = (emitters.len() as u32, total as f32);
+        self.candidates = instances.emissive.len().clamp(1, MAX_CANDIDATES) as u32;
         Ok(())
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// Twin of the one in `shaders/rays/scene.wgsl`.
+/// Twin of the one in `shaders/common/packing.wgsl`.
 const NO_NORMAL: u32 = 0x8000_8000;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -136,7 +136,7 @@ fn fitted(arena: &Arena, reference: Reference) -> Child {
     }
 }
 
-/// Octahedral. Twin of the one in `shaders/rays/scene.wgsl`.
+/// Octahedral. Twin of the one in `shaders/common/packing.wgsl`.
 fn pack_direction(direction: Vec3) -> u32 {
     let flat = direction.xy() / direction.abs().element_sum();
     let folded = if direction.z < 0.0 { (Vec2::ONE - flat.yx().abs()).copysign(flat) } else { flat };

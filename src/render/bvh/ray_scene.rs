@@ -36,6 +36,8 @@ pub struct SceneUniform {
     last_listed_instance: u32,
     layers: u32,
     partition: u32,
+    emitter_candidates: u32,
+    padding: [u32; 3],
 }
 
 /// All that rays know of one scene.
@@ -47,7 +49,7 @@ pub struct RayScene {
     used_in: u64,
     arena: Arena,
     /// The zero of its space.
-    anchor: Origin,
+    pub anchor: Origin,
     instances: Instances,
     emitters: Emitters,
     lights: Option<Range<u32>>,
@@ -168,6 +170,8 @@ impl RayScene {
             first_emitter: emitters.records.as_ref().map_or(0, |records| records.start),
             emitter_count: emitters.count,
             emitter_power: emitters.power,
+            emitter_candidates: emitters.candidates,
+            padding: [0; 3],
             last_listed_instance: emitters.last_instance,
             layers: view.layers.into(),
             partition: view.partition,

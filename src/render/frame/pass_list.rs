@@ -4,8 +4,8 @@ use crate::render::{
     device::Caps,
     gpu::SCATTER,
     passes::{
-        auto_exposure, bloom, debug_lines, depth_normals, depth_of_field, effects, forward, gtao, ids, light_clusters,
-        outline, overlay, path_trace, sensors, shadows, tone_map,
+        auto_exposure, bloom, bounced, debug_lines, depth_normals, depth_of_field, effects, forward, gtao, ids,
+        light_clusters, outline, overlay, path_trace, sensors, shadows, tone_map,
     },
     pipelines::PipelineDesc,
     resources::atlas_copy_pipeline,
@@ -17,6 +17,7 @@ pub static PASSES: &[PassKind] = &[
     PassKind::of::<shadows::Shadows>(),
     PassKind::of::<depth_normals::DepthNormalPrepass>(),
     PassKind::of::<gtao::Gtao>(),
+    PassKind::of::<bounced::Bounced>(),
     PassKind::of::<path_trace::PathTrace>(),
     PassKind::of::<sensors::channels::Channels>(),
     PassKind::of::<forward::Forward>(),

@@ -34,13 +34,18 @@ const USERS_SHADERS: [&str; 3] = [
     fn effect(p: Pixel) -> vec4f { return textureSample(picture, picture_sampler, pixel_at(p.uv).normal.xy); }",
 ];
 
-fn shaders_besides_meshes() -> Vec<&'static Shader> {
-    vec![
+fn shaders_besides_meshes() -> Vec<Source> {
+    let joined: [&[_]; 2] = [
+        &[&tracer::KERNELS, &tracer::NO_PROBES],
+        &[&tracer::KERNELS, &tracer::PROBES, &passes::bounced::UPDATE, &passes::bounced::GATHER],
+    ];
+    let whole: Vec<&'static Shader> = vec![
         cull::CULL_KERNELS[0].0,
         &cull::DEPTH_PYRAMID,
         gpu::SCATTER.0,
         &gpu::RESAMPLE,
         &passes::auto_exposure::SHADER,
+        &passes::bounced::PACK,
         &passes::depth_of_field::SHADER,
         &passes::forward::sky::SKY,
         &passes::forward::traced::SHADER,
@@ -54,9 +59,11 @@ fn shaders_besides_meshes() -> Vec<&'static Shader> {
         &passes::tone_map::GRADED,
         &resources::MIPMAP,
         &resources::PREFILTER,
-        &tracer::KERNELS,
+        &tracer::SCHEDULE,
+        &tracer::WAVELET,
         &view::OVERLAY,
-    ]
+    ];
+    whole.into_iter().map(Source::from).chain(joined.map(|parts| Source { parts: parts.into(), user: None })).collect()
 }
 
 /// A mesh shader's overrides are constants that only switch code off, so a seeded sample of their thousands of
@@ -121,6 +128,7 @@ fn mesh_programs() -> Vec<Program> {
                     fog,
                     decals,
                     gtao: random.bool(),
+                    is_bounced: random.bool(),
                     debug,
                     has_only_sun: random.bool(),
                     tone_mapping: (random.u8(..8) == 0).then(Default::default),
@@ -129,7 +137,7 @@ fn mesh_programs() -> Vec<Program> {
                 let edges = MeshPass::Edges { msaa: true };
                 for pass in [
                     MeshPass::Shadow,
-                    MeshPass::DepthNormals,
+                    [MeshPass::DepthNormals, MeshPass::Cells][usize::from(fog)],
                     MeshPass::Hits,
                     MeshPass::Ids,
                     forward,
@@ -193,7 +201,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
             .for_each(|name| translate(module, name, &program.constants));
     }
     for shader in shaders_besides_meshes() {
-        let module = &*parsed.entry(shader.into()).or_insert_with_key(parse);
+        let module = &*parsed.entry(shader).or_insert_with_key(parse);
         let overrides: Vec<_> =
             module.0.overrides.iter().filter_map(|(_, constant)| constant.name.as_deref()).collect();
         for entry in &module.0.entry_points {

@@ -2,6 +2,7 @@
 
 pub mod auto_exposure;
 pub mod bloom;
+pub mod bounced;
 pub mod debug_lines;
 pub mod depth_normals;
 pub mod depth_of_field;

@@ -93,7 +93,7 @@ pub fn mesh_pipeline(
     let target = match pass {
         MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage | MeshPass::Hits => None,
         MeshPass::Ids => Some(ID_FORMAT.into()),
-        MeshPass::DepthNormals => Some(DATA_FORMAT.into()),
+        MeshPass::DepthNormals | MeshPass::Cells => Some(DATA_FORMAT.into()),
         MeshPass::Forward(Shading { tone_mapping: Some(_), .. }) => Some(PICTURE_FORMAT.into()),
         MeshPass::Forward(_) | MeshPass::Edges { .. } => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
         MeshPass::SolidDepth { .. } => {

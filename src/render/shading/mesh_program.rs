@@ -29,6 +29,7 @@ static MESH: Shader = shader!(
     "common/origin",
     "common/view",
     "common/instance",
+    "common/packing",
     "common/brdf",
     "common/falloff",
     "common/depth_normals",
@@ -57,6 +58,7 @@ static STREAMED: Shader = shader!("mesh/instance_streamed");
 // A driver compiles even the code that an override switches off, which would slow every program's start.
 static FOG: [Shader; 2] = [shader!("common/no_fog"), shader!("common/fog")];
 static DECALS: [Shader; 2] = [shader!("material/no_decals"), shader!("common/atlas", "material/decals")];
+static BOUNCES: [Shader; 2] = [shader!("lighting/no_bounces"), shader!("common/gathered", "lighting/bounced")];
 
 static NO_HOOKS: Shader = shader!("user/no_hooks");
 static HOOKS: Shader = shader!("user/contract", "user/projection", "user/material_hooks", "user/no_pixel_behind");
@@ -96,7 +98,8 @@ pub fn mesh_program(
         ("MASKED", surface.blending == Blending::Masked),
         ("BLENDED", surface.blending == Blending::Blended),
         ("MAPPED", surface.is_mapped),
-        ("PREPASS", pass == MeshPass::DepthNormals),
+        ("PREPASS", matches!(pass, MeshPass::DepthNormals | MeshPass::Cells)),
+        ("CELLS", pass == MeshPass::Cells),
         ("DEPTH_FADE", surface.depth.fades),
         ("USER_LIGHTING", surface.uses(Uses::LIGHTING)),
         ("SHADOWS", shading.shadows),
@@ -142,7 +145,10 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
     };
     let has_fog = matches!(pass, MeshPass::Forward(Shading { fog: true, .. }));
     let (fog, decals) = (&FOG[usize::from(has_fog)], &DECALS[usize::from(surface.takes_decals)]);
-    let mut source = Source { parts: smallvec![fetch, hooks, fog, decals], user };
+    // The prepass takes the binding of the gathered light.
+    let is_bounced =
+        matches!(pass, MeshPass::Forward(Shading { is_bounced: true, .. })) && !surface.reads_scene_depth();
+    let mut source = Source { parts: smallvec![fetch, hooks, fog, decals, &BOUNCES[usize::from(is_bounced)]], user };
     if surface.is_general(pass) {
         source.parts.push(match surface.detail {
             Detail::Plain | Detail::Colored => &GENERAL_UNTEXTURED,
@@ -182,7 +188,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
             MeshPass::Shadow => surface.cuts_out().then_some("general_depth_fragment"),
             MeshPass::Ids => Some("general_id_fragment"),
             MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),
-            MeshPass::DepthNormals => Some("general_record"),
+            MeshPass::DepthNormals | MeshPass::Cells => Some("general_record"),
             _ => Some("general_fragment"),
         };
         return ("general_vertex", fragment);
@@ -196,7 +202,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         (MeshPass::SolidDepth { .. }, Detail::Plain) => ("plain_vertex", Some("plain_solid_fragment")),
         (MeshPass::SolidDepth { .. }, Detail::Colored) => ("colored_vertex", Some("colored_solid_fragment")),
         (MeshPass::SolidDepth { .. }, _) => ("colored_vertex", Some("textured_solid_fragment")),
-        (MeshPass::DepthNormals, detail) => match detail {
+        (MeshPass::DepthNormals | MeshPass::Cells, detail) => match detail {
             _ if surface.is_stroke => ("stroke_vertex", Some("stroke_record")),
             Detail::Plain => ("plain_vertex", Some("plain_record")),
             Detail::Colored => ("colored_vertex", Some("colored_record")),

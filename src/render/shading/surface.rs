@@ -141,6 +141,8 @@ pub struct Shading {
     /// Whether the scene has had decals.
     pub decals: bool,
     pub gtao: bool,
+    /// Whether gathered light takes the place of the environment's.
+    pub is_bounced: bool,
     pub debug: Option<DebugView>,
     /// A sensor's, if they are written beside the colour.
     pub channels: Channels,
@@ -156,6 +158,8 @@ pub enum MeshPass {
     Shadow,
     /// Normals and depth, for ambient occlusion, soft edges and post effects.
     DepthNormals,
+    /// Both normals, the roughness and the depth, for the cells of a final gather.
+    Cells,
     /// A material at the points where rays have met it. It draws no mesh.
     Hits,
     /// Instance ids and view depth. Its instances are always streamed.
@@ -286,6 +290,7 @@ impl SurfaceKey {
             MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.unshaded(self.is_shaped_by_shader()) },
             MeshPass::DepthNormals => self.unshaded(self.is_shaped_by_shader()),
             MeshPass::SolidDepth { .. } => self.unshaded(true),
+            MeshPass::Cells => Self { is_mapped: self.is_mapped, is_unlit: self.is_unlit, ..self.unshaded(true) },
             MeshPass::Hits => Self {
                 blending: Blending::Opaque,
                 is_mapped: self.is_mapped,

@@ -8,7 +8,7 @@ use std::task::Poll;
 use glam::UVec2;
 use wgpu::util::DrawIndirectArgs;
 
-use super::paths::{KERNELS, Paths, Slice};
+use super::paths::{Paths, SCHEDULE, Slice};
 use crate::render::{
     gpu::{
         BindGroupCache, Binding, Dispatch, Gpu, GpuBuffer, TextureDesc, Workgroups, begin_pass, color_attachment,
@@ -100,10 +100,10 @@ impl MaterialDraws {
         let records = (21, Binding::Texture(rays.records()));
         let (bins, sorted, surfaces) =
             ((26, self.bins.bound()), (27, Binding::Texture(sorted_hits)), (28, self.surfaces.bound()));
-        self.place_bins.run(gpu, Kernel(&KERNELS, "place_bins"), &[paths.slice(), bins, (30, self.draws.bound())], 1);
+        self.place_bins.run(gpu, Kernel(&SCHEDULE, "place_bins"), &[paths.slice(), bins, (30, self.draws.bound())], 1);
         let bindings = [records, paths.slice(), paths.states(), paths.queues(), bins, sorted, surfaces];
         let queued = Workgroups::Indirect(&paths.workgroups);
-        self.sort_hits.run_variant(gpu, Kernel(&KERNELS, "sort_hits").into(), &bindings, queued);
+        self.sort_hits.run_variant(gpu, Kernel(&SCHEDULE, "sort_hits").into(), &bindings, queued);
 
         let bindings = [(0, shared.view()), paths.scene(), records, sorted, surfaces];
         let mut pass = begin_pass(&mut gpu.encoder, "material draws", &[color_attachment(target, false)], None);

@@ -10,11 +10,17 @@
 //!    └───────────────────────────────────────────────────────────────────────────────┘
 //! ```
 
+mod denoiser;
 mod material_draws;
 mod paths;
+mod subject;
 mod wavefront;
 
+pub(super) use denoiser::Denoiser;
 #[cfg(test)]
-pub(super) use paths::KERNELS;
-pub(super) use paths::Slice;
+pub(super) use denoiser::WAVELET;
+pub(super) use paths::{KERNELS, PROBES, Paths, Slice, kernel};
+#[cfg(test)]
+pub(super) use paths::{NO_PROBES, SCHEDULE};
+pub(super) use subject::Subject;
 pub(super) use wavefront::Wavefront;

@@ -5,9 +5,10 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::render::{
-    bvh::SceneUniform,
+    bvh::{RayScene, SceneUniform},
     gpu::{Binding, Gpu, GpuBuffer},
-    pipelines::{Shader, shader},
+    pipelines::{PipelineDesc, Program, Shader, Source, shader},
+    resources::importance_map,
     view::PassContext,
 };
 
@@ -16,6 +17,7 @@ pub static KERNELS: Shader = shader!(
     "common/origin",
     "common/view",
     "common/instance",
+    "common/packing",
     "common/brdf",
     "common/falloff",
     "common/atlas",
@@ -33,10 +35,41 @@ pub static KERNELS: Shader = shader!(
     "rays/environment",
     "rays/lights",
     "rays/bsdf",
-    "rays/schedule",
     "rays/extend",
     "rays/scatter",
 );
+
+/// [`KERNELS`] needs one of these two beside it.
+pub static PROBES: Shader = shader!("rays/probes");
+pub static NO_PROBES: Shader = shader!("rays/no_probes");
+
+pub static SCHEDULE: Shader = shader!(
+    "common/math",
+    "common/origin",
+    "common/view",
+    "common/instance",
+    "common/packing",
+    "material/surface",
+    "rays/scene",
+    "rays/hit",
+    "rays/paths",
+    "rays/bins",
+    "rays/schedule"
+);
+
+/// An entry point of these parts, with the overrides that suit the view and its scene. `constants` take the place of those.
+pub fn kernel(
+    context: &PassContext<'_>,
+    parts: &[&'static Shader],
+    entry_point: &'static str,
+    constants: &[(&'static str, bool)],
+) -> PipelineDesc {
+    let of_view = [("ENVIRONMENT", context.view.environment.is_some()), ("FOG", context.view.fog.is_some())];
+    let usual = context.ray_scene.into_iter().flat_map(RayScene::constants).chain(of_view);
+    let all = usual.filter(|(name, _)| constants.iter().all(|(own, _)| own != name)).chain(constants.iter().copied());
+    let program = Program::new(Source { parts: parts.into(), user: None }, entry_point, None);
+    PipelineDesc::compute(all.fold(program, |program, (name, on)| program.with_constant(name, on)))
+}
 
 /// Of `Path` in `shaders/rays/paths.wgsl`.
 const PATH_BYTES: usize = 128;
@@ -98,8 +131,15 @@ impl Paths {
     }
 
     /// Makes room for a slice, and describes it to the kernels.
-    pub fn begin(&mut self, PassContext { gpu, view, camera, ray_scene, .. }: &mut PassContext<'_>, slice: &Slice) {
+    pub fn begin(
+        &mut self,
+        PassContext { gpu, view, camera, ray_scene, environment, .. }: &mut PassContext<'_>,
+        slice: &Slice,
+    ) {
         let Some(rays) = ray_scene else { return };
+        if let Some(asset) = &view.environment {
+            environment.importance_map.get_or_init(|| importance_map(gpu, asset));
+        }
         let count = slice.path_count();
         self.paths.reserve(gpu, count as usize * PATH_BYTES);
         self.queues.reserve(gpu, (2 + 2 * count as usize) * size_of::<u32>());
@@ -120,6 +160,28 @@ impl Paths {
         };
         gpu.write(&self.slice, 0, &[uniform]);
         gpu.write(&self.scene, 0, &[rays.uniform(view, camera.origin(), camera.eye())]);
+    }
+
+    /// What every kernel that traces rays and reads lights binds.
+    pub fn for_tracing<'a, 'frame: 'a>(
+        &'a self,
+        context: &PassContext<'frame>,
+        rays: &'a RayScene,
+    ) -> [(u32, Binding<'a>); 11] {
+        let PassContext { resources, environment, shared, .. } = *context;
+        [
+            (0, shared.view()),
+            (8, Binding::Sampler(&shared.sampler)),
+            self.scene(),
+            (21, Binding::Texture(rays.records())),
+            (22, Binding::Texture(rays.atlas().unwrap_or(&shared.fallback_color))),
+            self.slice(),
+            self.states(),
+            self.queues(),
+            (31, Binding::Texture(&environment.picture)),
+            (32, Binding::Sampler(&resources.environments.sampler)),
+            (33, Binding::Texture(environment.importance_map.get().unwrap_or(&shared.fallback_data))),
+        ]
     }
 
     pub fn scene(&self) -> (u32, Binding<'_>) {

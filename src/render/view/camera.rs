@@ -70,7 +70,7 @@ pub struct ViewUniform {
     occlusion_radius: f32,
     pub backdrop: Vec4,
     environment_from_world: Quat,
-    size: Vec2,
+    pub size: Vec2,
     pub supersampling: f32,
     is_background_clear: f32,
     pub origin: Origin,
@@ -104,7 +104,7 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
-    fn of(view: &View) -> Self {
+    pub fn of(view: &View) -> Self {
         let (eye, rotation) = (view.world_from_view.translation, Transform::from(view.world_from_view).rotation);
         Self { origin: view.origin, eye, rotation, projection: view.projection, partition: view.partition }
     }
@@ -126,8 +126,12 @@ impl Viewpoint {
 
     /// Its projection of points in another viewpoint's relative space.
     pub fn clip_from_relative_to(&self, other: &Self, size: UVec2) -> Mat4 {
-        let between_eyes = (other.origin - self.origin + (other.eye - self.eye).as_dvec3()).as_vec3();
-        self.clip_from_relative(size) * Mat4::from_translation(between_eyes)
+        self.clip_from_relative(size) * Mat4::from_translation(self.offset_to(other))
+    }
+
+    /// From its eye to another's.
+    pub fn offset_to(&self, other: &Self) -> Vec3 {
+        (other.origin - self.origin + (other.eye - self.eye).as_dvec3()).as_vec3()
     }
 }
 

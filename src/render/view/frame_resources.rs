@@ -26,6 +26,8 @@ pub enum Resource {
     DepthNormals,
     /// GTAO's visibility and view depth.
     AmbientOcclusion,
+    /// The light that rays have gathered for each cell of the picture.
+    GatheredLight,
     /// A path-traced picture, as [`Self::HdrColor`] is, but with no background. It is missing until each pixel has a sample.
     TracedColor,
     /// The bits of its depth, as the depth buffer holds it.

@@ -34,12 +34,13 @@ impl<'a> ViewSettings<'a> {
     ) -> Self {
         let mut view = without_effects_in_debug_views(view);
         let tracing = view.tracing().filter(|_| caps.has_compute);
-        if tracing.is_some() {
+        let is_bounced = view.lighting == Lighting::Bounced && tracing.is_none() && caps.has_compute;
+        if tracing.is_some() || is_bounced {
             let own = view.to_mut();
-            (own.ambient_occlusion, own.occlusion_culling) = (0.0, false);
+            (own.ambient_occlusion, own.occlusion_culling) = (0.0, own.occlusion_culling && is_bounced);
         }
         let reads_scene_depth = scene.batches.surfaces().iter().any(|surface| surface.reads_scene_depth());
-        let mut shading = shading_of(&view, scene, caps);
+        let mut shading = Shading { is_bounced, ..shading_of(&view, scene, caps) };
         if let Some(sensing) = sensing {
             (shading.channels, shading.has_only_sun) = (sensing.channels, sensing.has_only_sun);
             shading.tone_mapping = sensing.skips_hdr.then_some(view.tone_mapping);

@@ -118,14 +118,12 @@ impl ViewState {
         if shades {
             scene.lights.rebase(gpu, camera.origin());
         }
-        let ray_scene = is_written(Resource::TracedColor).then(|| {
+        let ray_scene = (is_written(Resource::TracedColor) || is_written(Resource::GatheredLight)).then(|| {
             let rays = ray_scenes.entry(view.scene).or_insert_with(|| RayScene::new(gpu));
             rays.update(gpu, scene, resources, &shared.sampler, camera.origin(), &mut feedback.errors);
             &*rays
         });
-        feedback
-            .errors
-            .extend((shades && view.tracing().is_some() && ray_scene.is_none()).then_some(SceneError::NoRays));
+        feedback.errors.extend((shades && view.needs_rays() && ray_scene.is_none()).then_some(SceneError::NoRays));
         let fetch = instance_fetch(scene, camera, sensing, &gpu.caps);
         let gpu_cullers = gpu_cullers.get_mut(&view.scene).filter(|_| fetch != InstanceFetch::Sensed);
         let mut context = PassContext {

@@ -74,7 +74,7 @@ fn sensors_get_traced_colours_beside_exact_depths() {
 #[test]
 fn settings_go_by_name_and_a_count_out_of_range_is_refused() {
     let mut rig = Rig::noop();
-    for (name, value) in [("lighting", 1.0), ("path_tracing.samples", 3.0), ("path_tracing.denoise", 0.0)] {
+    for (name, value) in [("lighting", 2.0), ("path_tracing.samples", 3.0), ("path_tracing.denoise", 0.0)] {
         rig.view.set_by_name(name, &[value]).unwrap();
     }
     assert!(

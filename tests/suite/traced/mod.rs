@@ -1,5 +1,6 @@
-//! The path tracer.
+//! Light that rays find: the path tracer, and bounced light.
 
+mod bounced;
 mod changes;
 mod film;
 mod materials;

@@ -38,7 +38,7 @@ impl Shortcuts {
             || view.auto_exposure.is_some()
             || view.depth_of_field.is_some()
             || view.debug.is_some()
-            || view.tracing().is_some()
+            || view.needs_rays()
             || !view.effects.is_empty();
         let reads_screen = view.ambient_occlusion > 0.0
             || scene.decals.are_used()

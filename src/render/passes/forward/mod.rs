@@ -58,6 +58,7 @@ impl Pass for Forward {
             ShadowAtlas,
             ShadowUniform,
             AmbientOcclusion,
+            GatheredLight,
             TracedColor,
             TracedDepth,
         ];
@@ -203,7 +204,8 @@ fn view_groups<'a>(
     context: &PassContext<'_>,
     scene_color: Option<&wgpu::TextureView>,
 ) -> ViewGroups<'a> {
-    let occlusion = Resource::AmbientOcclusion;
+    let occlusion =
+        if context.settings.shading.is_bounced { Resource::GatheredLight } else { Resource::AmbientOcclusion };
     let mut groups = ViewGroups::from(usual.bind_with(context, occlusion, context.resources.decal_atlas.view()));
     // With no layers of refraction there is no picture, and the atlas must not be taken for one.
     if scene_color.is_some() || context.resources.decal_atlas.view().is_some() {

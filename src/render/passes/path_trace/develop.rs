@@ -1,36 +1,32 @@
 //! From a film's sums to its picture and depth, through the denoiser.
 
-use bytemuck::{Pod, Zeroable};
-
 use crate::{
     command::PathTracing,
     render::{
         gpu::{Binding, FullscreenDraw, Gpu, HDR_FORMAT, TextureDesc, default_view, fullscreen_program, size_of_view},
         pipelines::{PipelineDesc, RenderState, Shader, shader},
         shading::DATA_FORMAT,
+        tracer::Denoiser,
         view::PassContext,
     },
 };
 
-pub static DEVELOP: Shader =
-    shader!("common/math", "common/origin", "common/view", "common/fullscreen", "rays/film", "passes/develop");
-
-/// Each level of the wavelet reaches twice as far as the last, and this many reach 62 pixels.
-const WAVELET_LEVELS: u32 = 5;
-
-/// Twin of `Develop` in `shaders/passes/develop.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct DevelopUniform {
-    samples: f32,
-    spacing: u32,
-    padding: [u32; 2],
-}
+pub static DEVELOP: Shader = shader!(
+    "common/math",
+    "common/origin",
+    "common/view",
+    "common/packing",
+    "common/fullscreen",
+    "rays/guides",
+    "rays/film",
+    "passes/develop"
+);
 
 pub struct Developer {
     /// The colour and the depth. They outlast the frame, so they are not pooled.
     pub picture: Option<[wgpu::TextureView; 2]>,
-    uniform: wgpu::Buffer,
+    samples: wgpu::Buffer,
+    denoiser: Denoiser,
 }
 
 /// A picture is developed too seldom for its bind groups to be worth keeping.
@@ -46,7 +42,9 @@ fn draw(gpu: &mut Gpu, entry_point: &'static str, bindings: &[(u32, Binding<'_>)
 
 impl Developer {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { picture: None, uniform: gpu.uniform::<DevelopUniform>("develop") }
+        // It reaches 62 pixels.
+        let denoiser = Denoiser::new(gpu, 5, 5);
+        Self { picture: None, samples: gpu.uniform::<[f32; 4]>("samples"), denoiser }
     }
 
     pub fn develop(&mut self, context: &mut PassContext<'_>, film: &wgpu::TextureView, tracing: PathTracing) {
@@ -57,28 +55,18 @@ impl Developer {
             [HDR_FORMAT, wgpu::TextureFormat::R32Uint]
                 .map(|format| default_view(&gpu.texture(TextureDesc::drawn("traced", size, format))))
         });
-        let uniform = |spacing| [DevelopUniform { samples: tracing.samples as f32, spacing, padding: [0; 2] }];
-        let (settings, film) = ((1, Binding::Buffer(&self.uniform)), (2, Binding::Texture(film)));
-        gpu.write(&self.uniform, 0, &uniform(0));
+        let (samples, film) = ((1, Binding::Buffer(&self.samples)), (2, Binding::Texture(film)));
+        gpu.write(&self.samples, 0, &[tracing.samples as f32]);
         draw(gpu, "farthest_depth", &[(0, shared.view()), film], depth);
         if !tracing.denoise {
-            return draw(gpu, "noisy_picture", &[settings, film], color);
+            return draw(gpu, "noisy_picture", &[samples, film], color);
         }
 
-        let [guides, mut signal, mut spare] = [DATA_FORMAT, HDR_FORMAT, HDR_FORMAT]
+        let [guides, signal, spare] = [DATA_FORMAT, HDR_FORMAT, HDR_FORMAT]
             .map(|format| frame.create_target(gpu, TextureDesc::drawn("denoiser", size, format)));
-        draw(gpu, "pack_guides", &[settings, film], &guides.view);
-        draw(gpu, "split_signal", &[settings, film], &signal.view);
-        for level in 0..WAVELET_LEVELS {
-            gpu.write(&self.uniform, 0, &uniform(1 << level));
-            draw(
-                gpu,
-                "wavelet",
-                &[settings, (3, Binding::Texture(&signal.view)), (4, Binding::Texture(&guides.view))],
-                &spare.view,
-            );
-            std::mem::swap(&mut signal, &mut spare);
-        }
-        draw(gpu, "denoised_picture", &[settings, film, (3, Binding::Texture(&signal.view))], color);
+        draw(gpu, "pack_guides", &[samples, film], &guides.view);
+        draw(gpu, "split_signal", &[samples, film], &signal.view);
+        let denoised = self.denoiser.run(gpu, [&signal.view, &spare.view], &guides.view);
+        draw(gpu, "denoised_picture", &[samples, film, (3, Binding::Texture(denoised))], color);
     }
 }

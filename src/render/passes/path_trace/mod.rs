@@ -2,23 +2,19 @@
 
 mod develop;
 
-use std::sync::{Arc, Weak};
-
 use glam::UVec2;
 
 #[cfg(test)]
 pub use self::develop::DEVELOP;
 use self::develop::Developer;
 use crate::{
-    asset::{Environment, Uses},
-    command::{PathTracing, SceneId},
+    command::PathTracing,
     render::{
-        bvh::{RayScene, SceneUniform},
         device::Caps,
         gpu::{Binding, Dispatch, Gpu, TextureDesc, WORKGROUP, default_view, size_of_view},
         pipelines::{Kernel, Shader, shader},
-        tracer::{Slice, Wavefront},
-        view::{Access, Pass, PassContext, Resource, ViewSettings, ViewUniform},
+        tracer::{Slice, Subject, Wavefront},
+        view::{Access, Pass, PassContext, Resource, ViewSettings},
     },
 };
 
@@ -26,44 +22,17 @@ pub static SHADER: Shader = shader!(
     "common/math",
     "common/origin",
     "common/view",
-    "material/surface",
+    "common/packing",
     "rays/scene",
     "rays/random",
     "rays/paths",
-    "rays/bins",
+    "rays/guides",
     "rays/film",
     "passes/path_trace"
 );
 
 /// Of `shaders/rays/film.wgsl`.
 const FILM_LAYERS: u32 = 16;
-
-/// All that a film's samples depend on.
-#[derive(PartialEq)]
-struct Subject {
-    scene: (SceneId, u64, SceneUniform),
-    view: [u8; size_of::<ViewUniform>()],
-    environment: Option<usize>,
-    bounces: u32,
-    switches: [bool; 3],
-}
-
-impl Subject {
-    fn of(context: &PassContext<'_>, rays: &RayScene, bounces: u32) -> Self {
-        let PassContext { view, camera, meshes, .. } = context;
-        let mut uniform = context.view_uniform();
-        if !meshes.scene.batches.surfaces().iter().any(|surface| surface.stops_rays() && surface.uses(Uses::TIME)) {
-            uniform.time = 0.0;
-        }
-        Self {
-            scene: (view.scene, rays.changed_in, rays.uniform(view, camera.origin(), camera.eye())),
-            view: bytemuck::cast(uniform),
-            environment: view.environment.as_ref().map(|environment| Arc::as_ptr(environment).addr()),
-            bounces,
-            switches: [view.shadows, view.local_shadows, view.auto_exposure.is_some()],
-        }
-    }
-}
 
 /// How far a film has got: all its pixels have `samples`, and those before `pixel` have one more.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -74,8 +43,6 @@ struct Progress {
 
 pub struct PathTrace {
     subject: Option<Subject>,
-    /// They keep the subject's BVH, and its environment's address, from being given up.
-    held: (Arc<()>, Option<Weak<Environment>>),
     film: Option<wgpu::TextureView>,
     progress: Progress,
     /// What the developer's picture was made with, if it is of this subject.
@@ -103,7 +70,6 @@ impl Pass for PathTrace {
     fn new(gpu: &Gpu) -> Self {
         Self {
             subject: None,
-            held: Default::default(),
             film: None,
             progress: Progress::default(),
             developed: None,
@@ -123,7 +89,6 @@ impl Pass for PathTrace {
         let is_new = self.subject.as_ref() != Some(&subject);
         if is_new || self.progress > goal {
             (self.subject, self.progress, self.developed) = (Some(subject), Progress::default(), None);
-            self.held = (rays.lease.clone(), context.view.environment.as_ref().map(Arc::downgrade));
         }
 
         if context.settings.is_read {
@@ -186,7 +151,7 @@ impl PathTrace {
             &bindings,
             slice.path_count().div_ceil(WORKGROUP),
         );
-        self.wavefront.trace(context, &slice);
+        self.wavefront.trace(context, &slice, None);
         let paths = &self.wavefront.paths;
         let bindings = [(0, context.shared.view()), paths.slice(), paths.states(), (34, Binding::Texture(film))];
         let workgroups = (slice.pixels.len() as u32).div_ceil(WORKGROUP);
