@@ -47,7 +47,7 @@ pub struct LookArgs {
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", default_value = "45", value_parser = |text: &str| number_in(text, 0.001, 179.0))]
     pub fov: f32,
-    /// Looks through one of the file's cameras
+    /// Looks through one of the file's cameras, or into the demo's `teahouse`
     #[arg(long, value_name = "NAME_OR_INDEX", conflicts_with_all = ["orbit", "target"])]
     pub camera: Option<String>,
     /// The image-based light [default: studio; for the demo, its sky]

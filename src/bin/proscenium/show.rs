@@ -56,7 +56,7 @@ impl Subject {
     pub fn stage(self, writer: &mut Writer, args: &LookArgs, look: Look, is_live: bool, size: UVec2) -> Result<Show> {
         let (mut world, is_demo) = (World::new(writer), matches!(self, Self::Demo));
         let built = match self {
-            Self::Demo => demo::build(&mut world, args.time),
+            Self::Demo => demo::build(&mut world, args.time, args.camera.as_deref()),
             Self::Models(models) => model_show::build(&mut world, models, args, is_live),
         };
         let mut set = match built {

@@ -15,6 +15,7 @@ mod rotunda;
 mod sky;
 #[cfg(feature = "window")]
 pub mod swarm;
+pub mod teahouse;
 
 use anyhow::Result;
 use proscenium::{
@@ -30,14 +31,20 @@ use crate::set::Set;
 /// The festival has been going on for this long when the curtain rises, so that the path and the air are full.
 const OPENING_SECONDS: f32 = 42.0;
 
-/// Fills a world, and runs it up to `time`.
-pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
+pub fn sun() -> (Light, Transform) {
     let mut shadow = Shadow::default();
     (shadow.cascades, shadow.distance) = (2, 60.0);
     let sun = Light::directional(Vec3::new(1.0, 0.6, 0.32), 4.2).with_shadow(shadow);
-    world.spawn(Spawn::component(sun).at(Transform::IDENTITY.looking_along(-sky::TO_SUN)))?;
+    (sun, Transform::IDENTITY.looking_along(-sky::TO_SUN))
+}
+
+/// Fills a world, and runs it up to `time`. The one `camera` that has a name is in the teahouse.
+pub fn build(world: &mut World, time: Option<f32>, camera: Option<&str>) -> Result<Set> {
+    let (sun, aim) = sun();
+    world.spawn(Spawn::component(sun).at(aim))?;
     meadow::spawn(world)?;
     rotunda::spawn(world)?;
+    teahouse::spawn(world)?;
     festival::spawn(world)?;
 
     const STEP: f32 = 0.125;
@@ -46,7 +53,10 @@ pub fn build(world: &mut World, time: Option<f32>) -> Result<Set> {
     world.tick(seconds % STEP);
     effects::spawn(world, seconds)?;
 
-    let orbit = Orbit::new(Vec3::new(0.0, 1.9, 0.0), 2f32.to_radians(), 88.6f32.to_radians(), 27.0);
+    let orbit = match camera {
+        Some("teahouse") => teahouse::orbit(),
+        _ => Orbit::new(Vec3::new(0.0, 1.9, 0.0), 2f32.to_radians(), 88.6f32.to_radians(), 27.0),
+    };
     Ok(Set {
         origin: Default::default(),
         orbit,
