@@ -246,6 +246,7 @@ pub fn report(
         "size": format!("{}x{}", plan.size.x, plan.size.y),
         "camera": name_of(plan.args.camera),
         "api": name_of(plan.args.api),
+        "lighting": parse::name_in(args::LIGHTINGS, &plan.args.lighting),
         "adapter": adapter.map(|adapter| &adapter.name),
         "backend": adapter.map(|adapter| parse::name_in(args::BACKENDS, &adapter.backend)),
         "culling": adapter.map(|adapter| parse::name_in(args::CULLINGS, &adapter.culling)),

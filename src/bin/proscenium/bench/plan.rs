@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use proscenium::glam::UVec2;
+use proscenium::{command::Lighting, glam::UVec2};
 
 use crate::{args, parse};
 
@@ -50,6 +50,8 @@ pub enum Workload {
     Decals,
     /// N cubes in 100 materials, each with a shader of its own, of which M are replaced in every tenth frame
     Shaders,
+    /// The demo's teahouse under its sun and sky, in which N cubes move
+    Room,
     /// N AI characters walk among steps, walls and each other
     Crowd,
     /// A server with N replicated actors, and its players over loopback
@@ -106,7 +108,7 @@ pub struct BenchArgs {
     /// How many clients the server has
     #[arg(long, value_name = "N", default_value = "64", value_parser = |text: &str| count(text).and_then(|count| if count <= 1000 { Ok(count) } else { Err("a server takes at most 1,000") }))]
     pub players: usize,
-    /// In pixels [default: 256x144; lights, decals and city 640x360]
+    /// In pixels [default: 256x144; lights, decals, city and room 640x360]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub size: Option<UVec2>,
     /// Where the camera looks
@@ -118,6 +120,9 @@ pub struct BenchArgs {
     /// A shader for the materials of the plain cubes
     #[arg(long, value_name = "FILE.wgsl")]
     pub material: Option<PathBuf>,
+    /// Rasterised, or with bounced light in real time
+    #[arg(long, default_value = "direct", value_parser = parse::choice(&args::LIGHTINGS[..2]))]
+    pub lighting: Lighting,
     /// How changes are made
     #[arg(long, default_value = "actors")]
     pub api: ApiKind,
@@ -146,7 +151,7 @@ impl<'a> Plan<'a> {
     pub fn new(args: &'a BenchArgs, workload: Workload) -> Self {
         use Workload::*;
         let n = args.n.unwrap_or(match workload {
-            Startup => 1,
+            Startup | Room => 1,
             Skinned => 500,
             Lights | Decals | Shaders => 10_000,
             Crowd => 1000,
@@ -161,11 +166,11 @@ impl<'a> Plan<'a> {
             Churn => args.churn.unwrap_or(n.min(5000)),
             Materials => args.moving.unwrap_or(n.min(1000)),
             Shaders => args.moving.unwrap_or(0),
-            Ticking | Hierarchy | Stream => n,
+            Ticking | Hierarchy | Stream | Room => n,
             _ => 0,
         };
         let frames = args.frames.unwrap_or(if matches!(workload, Add | Spawn) { 5 } else { 100 });
-        let size = args.size.unwrap_or(if matches!(workload, Lights | Decals | City) {
+        let size = args.size.unwrap_or(if matches!(workload, Lights | Decals | City | Room) {
             UVec2::new(640, 360)
         } else {
             UVec2::new(256, 144)
@@ -183,6 +188,7 @@ impl<'a> Plan<'a> {
                 | Workload::Hierarchy
                 | Workload::Particles
                 | Workload::Decals
+                | Workload::Room
                 | Workload::Crowd
                 | Workload::Server
         );

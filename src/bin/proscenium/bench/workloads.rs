@@ -26,7 +26,7 @@ use super::{
     stream::Stream,
 };
 use crate::{
-    demo::{noise::random, robot},
+    demo::{self, noise::random, robot, teahouse},
     loaded,
 };
 
@@ -62,7 +62,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     let mut materials: Vec<_> = (0..MATERIALS).map(|index| scenes::material(index, MATERIALS)).collect();
     materials.iter_mut().for_each(|material| Arc::make_mut(material).shader = shader.as_ref().map(ShaderInstance::new));
     materials.iter().for_each(|material| api.add_look(writer, &cube, material));
-    let (mut sun, sun_place) = scenes::sun();
+    let (mut sun, mut sun_place) = scenes::sun();
     let (mut eye, mut meshes, mut copy_time) = (grid.eye(), Some(n), None);
     let moved = (plan.changing, "cubes moved/s");
     let (step, work) = match plan.workload {
@@ -120,6 +120,10 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             (still(), (n, "decal frames/s"))
         }
         Workload::Shaders => (shaders(plan, api, writer, grid)?, (n, "cube frames/s")),
+        Workload::Room => {
+            ((sun, sun_place), meshes) = (demo::sun(), None);
+            (room(plan, api, writer, view)?, (1, "frames/s"))
+        }
         Workload::Crowd | Workload::Server => unreachable!("they run an engine of their own"),
         Workload::City => {
             meshes = None;
@@ -129,6 +133,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     if plan.workload != Workload::Lights {
         api.spawn_light(writer, sun, sun_place)?;
     }
+    view.lighting = plan.args.lighting;
     let is_away = plan.args.camera == Camera::Away;
     view.world_from_view = Transform::from_translation(eye).looking_along(if is_away { eye } else { -eye }).into();
     Ok(Running { step, meshes: if is_away { meshes.and(Some(0)) } else { meshes }, work, copy_time })
@@ -155,6 +160,20 @@ fn bobbing<A: Api>(
     Ok(Box::new(move |api, writer, _, frame| {
         let lift = lift(frame);
         movers.iter().try_for_each(|&(id, home)| api.set_transform(writer, id, cube_at(home + lift)))
+    }))
+}
+
+/// It has the picture settings that a game would have.
+fn room<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &mut View) -> Result<Step<A>> {
+    teahouse::spawn(api.world()?)?;
+    *view = View::new(view.scene, view.size, Transform::IDENTITY);
+    view.environment = Some(demo::sky()?);
+    let grid = Grid::holding(plan.n, 3);
+    let place = |i| teahouse::PLACE + Vec3::new(1.5, 1.0, 0.0) + grid.cell(i) / grid.width();
+    let mut bob = bobbing(plan, api, writer, |i| (i % MATERIALS, cube_at(place(i))))?;
+    Ok(Box::new(move |api, writer, view, frame| {
+        view.world_from_view = teahouse::orbit().transform().into();
+        bob(api, writer, view, frame)
     }))
 }
 
