@@ -334,6 +334,15 @@ bool proscenium_add_lamp(ProsceniumRenderer renderer,
                          float candela,
                          ProsceniumObject *out);
 
+// Adds a rectangular light, which shines along its -Z and casts shadows.
+bool proscenium_add_rect_light(ProsceniumRenderer renderer,
+                               const ProsceniumTransform *transform,
+                               float width,
+                               float height,
+                               ProsceniumVec3 color,
+                               float candela,
+                               ProsceniumObject *out);
+
 // Moves an object of any kind.
 bool proscenium_move(ProsceniumRenderer renderer, ProsceniumObject object, const ProsceniumTransform *transform);
 

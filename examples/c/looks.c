@@ -80,6 +80,19 @@ int main(void) {
     if (!proscenium_reload_shader(renderer, paint, "fn surface(")) puts(proscenium_last_error());
     if (!proscenium_set_param(renderer, paint, "colour", (double[]){1, 0, 0}, 3)) puts(proscenium_last_error());
     if (!proscenium_set(renderer, emitter, "gravity", (double[]){-9.8}, 1)) puts(proscenium_last_error());
+
+    ProsceniumObject panel;
+    must(proscenium_set_view(renderer, "fog.on", (double[]){0}, 1));
+    must(proscenium_remove(renderer, emitter));
+    must(proscenium_remove(renderer, decal));
+    must(proscenium_remove(renderer, wall));
+    must(proscenium_set_material(renderer, white, "0", "unlit", (double[]){0}, 1));
+    must(proscenium_set_material(renderer, white, "0", "base_color", (double[]){0.1, 0.1, 0.1, 1}, 4));
+    must(proscenium_add(renderer, white, &place, &wall));
+    place.translation.z = 2;
+    must(proscenium_add_rect_light(renderer, &place, 2, 1, (ProsceniumVec3){0, 0, 1}, 25, &panel));
+    report(renderer, "panel");
+
     must(proscenium_destroy(renderer));
     return 0;
 }

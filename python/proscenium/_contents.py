@@ -152,6 +152,24 @@ class Contents:
         values = LightValues("spot", np.array(color), intensity, shadows, range, (outer * 0.8, outer))
         return self._add_light(values, position=position, rotation=shining_along(direction), env=env)
 
+    def add_rect_light(
+        self,
+        position: ArrayLike,
+        direction: ArrayLike,
+        intensity: float = 10.0,
+        *,
+        width: float = 1.0,
+        height: float = 1.0,
+        color: ArrayLike = (1, 1, 1),
+        range: float = np.inf,
+        shadows: bool = False,
+        env: int | None = None,
+    ) -> Light:
+        """Adds such a lamp that is a panel, and shines from one side. Its width is along its own X."""
+        extent = _checks.positive("width", width), _checks.positive("height", height)
+        values = LightValues("rect", np.array(color), intensity, shadows, range, extent)
+        return self._add_light(values, position=position, rotation=shining_along(direction), env=env)
+
     def _add_strokes(
         self, points: ArrayLike, colors: ArrayLike | None, width: float, are_dots: bool, placement: dict[str, Any]
     ) -> Strokes:

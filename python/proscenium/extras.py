@@ -26,24 +26,24 @@ def shining_along(direction: ArrayLike) -> _checks.Floats:
 
 @dataclass(frozen=True)
 class LightValues:
-    kind: Literal["sun", "point", "spot"]
+    kind: Literal["sun", "point", "spot", "rect"]
     color: ArrayLike
     intensity: float
     shadows: bool
     range: float = np.inf
-    #: From the axis, in radians: where a spot light starts to fade, and where it ends.
-    cone: tuple[float, float] = (0, 0)
+    #: The radians from the axis at which a spot light starts to fade and ends, or a rectangle's width and height.
+    extent: tuple[float, float] = (0, 0)
 
     def native(self) -> tuple[str, list[float], float, float, tuple[float, float], bool]:
         intensity = _checks.number("intensity", self.intensity)
         if intensity < 0:
             raise ValueError("intensity is negative")
         rgb = _checks.colors("color", self.color, 1)[0, :3].tolist()
-        return self.kind, rgb, intensity, _checks.positive("range", self.range), self.cone, bool(self.shadows)
+        return self.kind, rgb, intensity, _checks.positive("range", self.range), self.extent, bool(self.shadows)
 
 
 class Light(Object):
-    """A sun, a point light or a spot light. It shines along its -Z."""
+    """A sun, or a point, spot or rectangular light. It shines along its -Z."""
 
     __slots__ = ("_values",)
 

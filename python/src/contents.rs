@@ -42,10 +42,11 @@ fn assign<Member, Value: Copy>(
     note(changed, range);
 }
 
-fn light_of((kind, color, intensity, range, [inner, outer], casts_shadow): LightValues) -> Light {
+fn light_of((kind, color, intensity, range, [first, second], casts_shadow): LightValues) -> Light {
     let light = match &*kind {
         "sun" => Light::directional(color.into(), intensity),
-        "spot" => Light::spot(color.into(), intensity, inner, outer).with_range(range),
+        "spot" => Light::spot(color.into(), intensity, first, second).with_range(range),
+        "rect" => Light::rect(color.into(), intensity, first, second).with_range(range),
         _ => Light::point(color.into(), intensity).with_range(range),
     };
     if casts_shadow { light.with_shadow(Shadow::default()) } else { light }

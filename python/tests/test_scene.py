@@ -108,6 +108,15 @@ def test_bounds_follow_an_updated_mesh(scene):
     assert scene.bounds().tolist() == [[0, 0, 0], [3, 3, 0]]
 
 
+def test_a_wide_panel_gives_a_surface_its_own_luminance(scene):
+    scene.environment = None
+    scene.add(ps.Mesh.plane(4), material=ps.Material(roughness=1))
+    panel = scene.add_rect_light((0, 0, 0.1), (0, 0, -1), intensity=0.216 * 200, width=20, height=10)
+    assert abs(middle(scene)[0] - 128) <= 2
+    panel.direction = (0, 0, 1)
+    assert middle(scene) == BLACK
+
+
 def test_lights_are_changed_and_the_environment_lights_from_its_up(scene):
     scene.environment = None
     scene.add(ps.Mesh.plane(4), material=ps.Material(roughness=1))

@@ -30,9 +30,13 @@ fn diffuse_light(normal: vec3<f32>) -> vec3<f32> {
 
 // A rough lobe leans from the mirror direction towards the normal. Lagarde and de Rousiers 2014, "Moving Frostbite to
 // Physically Based Rendering".
-fn reflected_light(normal: vec3<f32>, to_eye: vec3<f32>, alpha: f32) -> vec3<f32> {
+fn dominant_reflection(normal: vec3<f32>, to_eye: vec3<f32>, alpha: f32) -> vec3<f32> {
     let smoothness = 1.0 - alpha;
-    return glossy_light(mix(normal, reflect(-to_eye, normal), smoothness * (sqrt(smoothness) + alpha)), alpha);
+    return mix(normal, reflect(-to_eye, normal), smoothness * (sqrt(smoothness) + alpha));
+}
+
+fn reflected_light(normal: vec3<f32>, to_eye: vec3<f32>, alpha: f32) -> vec3<f32> {
+    return glossy_light(dominant_reflection(normal, to_eye, alpha), alpha);
 }
 
 // A stretched lobe as a row of round ones, on normals that tilt along the grain by equal shares of GGX's slopes.

@@ -16,6 +16,9 @@ struct Light {
     back: vec3<f32>,
     // See `local_shadow`.
     shadow_maps: u32,
+    // From a rectangle's middle to its side. Both are zero for any other light.
+    half_width: vec3<f32>,
+    half_height: f32,
 }
 
 // Twin of `Grid` in `passes/light_clusters.rs`.
@@ -92,7 +95,11 @@ fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
             if LOCAL_SHADOWS {
                 shadow = local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
             }
-            sum += lit_by(surface, lobes, to_light, light.intensity * falloff, shadow);
+            if is_rect(light) {
+                sum += lit_by_rect(surface, lobes, light, offset, shadow);
+            } else {
+                sum += lit_by(surface, lobes, to_light, light.intensity * falloff, shadow);
+            }
             continuing {
                 i++;
                 break if i >= cluster.y;

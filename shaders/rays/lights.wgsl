@@ -1,52 +1,124 @@
-// Samples of the scene's punctual lights and emissive triangles.
+// Samples of the scene's lights and emissive triangles.
 
 override PUNCTUAL_LIGHTS: bool = false;
+override RECT_LIGHTS: bool = false;
 override EMITTERS: bool = false;
 
 // With more lights than this, each sample weighs an even spread of them.
 const MOST_CANDIDATES: u32 = 32u;
 
-// Twin of `LightRecord` in `bvh/lights.rs`.
-fn punctual_light(light: u32, position: vec3<f32>) -> LightSample {
-    let place = load_floats(light, 0u);
-    let intensity = load_floats(light, 1u);
-    let back = load_floats(light, 2u).xyz;
-    let header = load_words(light, 3u);
+// Twin of `LightRecord` in `bvh/lights.rs`, as it is seen from one point.
+struct Light {
+    offset: vec3<f32>,
+    inverse_range_squared: f32,
+    // Zero if it is in another partition.
+    intensity: vec3<f32>,
+    cone_offset: f32,
+    back: vec3<f32>,
+    half_width: vec3<f32>,
+    half_height: f32,
+    is_directional: bool,
+    casts_shadow: bool,
+    near: f32,
+}
+
+fn load_light(index: u32, position: vec3<f32>) -> Light {
+    let first = ray_scene.first_light;
+    let place = load_floats(first, index * 5u);
+    let intensity = load_floats(first, index * 5u + 1u);
+    let back = load_floats(first, index * 5u + 2u).xyz;
+    var extent = vec4(0.0);
+    if RECT_LIGHTS {
+        extent = load_floats(first, index * 5u + 3u);
+    }
+    let header = load_words(first, index * 5u + 4u);
     let is_directional = header.x != 0u;
     let near = bitcast<f32>(header.z);
+    let casts_shadow = near >= 0.0 && has(slice.shadows, select(2u, 1u, is_directional));
+    return Light(place.xyz - position, place.w, intensity.rgb * f32(is_in_partition(header.y)), intensity.w, back, extent.xyz,
+        extent.w, is_directional, casts_shadow, near);
+}
 
-    let offset = place.xyz - position;
-    let direction = select(normalize_or_zero(offset), back, is_directional);
-    let falloff = local_falloff(max(dot(offset, offset), 1e-12), place.w, dot(back, direction) + intensity.w);
-    let casts = near >= 0.0 && has(slice.shadows, select(2u, 1u, is_directional));
-    let reach = select(max(length(offset) * 0.9999 - near, 0.0), FAR, is_directional);
-    let lux = intensity.rgb * select(falloff, 1.0, is_directional) * f32(is_in_partition(header.y));
-    return LightSample(direction, select(0.0, reach, casts), lux, 0.0);
+fn area_of(light: Light) -> f32 {
+    return 4.0 * length(light.half_width) * light.half_height;
+}
+
+fn shadow_reach(light: Light, distance: f32) -> f32 {
+    return select(0.0, select(max(distance * 0.9999 - light.near, 0.0), FAR, light.is_directional), light.casts_shadow);
+}
+
+// It is exact for a punctual light. For a rectangle it is only good enough to choose by.
+fn from_middle(light: Light) -> LightSample {
+    let direction = select(normalize_or_zero(light.offset), light.back, light.is_directional);
+    let distance_squared = max(dot(light.offset, light.offset), 1e-12);
+    let cone = dot(light.back, direction) + light.cone_offset;
+    var falloff = select(local_falloff(distance_squared, light.inverse_range_squared, cone), 1.0, light.is_directional);
+    if RECT_LIGHTS && light.half_height > 0.0 {
+        falloff *= distance_squared / (distance_squared + area_of(light) / PI) / max(cone, 1e-6);
+    }
+    return LightSample(direction, shadow_reach(light, length(light.offset)), light.intensity * falloff, 0.0);
+}
+
+// No bounced ray meets a rectangle. So that a mirror finds it, some samples take their direction from the BSDF: the more, the
+// narrower its lobe is beside the light. This is one-sample multiple importance sampling.
+fn sample_rect(light: Light, bsdf: Bsdf, random: vec3<f32>) -> LightSample {
+    let half_height = normalize(cross(light.back, light.half_width)) * light.half_height;
+    let distance_squared = dot(light.offset, light.offset);
+    let solid_angle = area_of(light) / (distance_squared + area_of(light) / PI);
+    let alpha = select(bsdf.lobes.alpha, min(bsdf.lobes.alpha, bsdf.lobes.clearcoat_alpha), CLEARCOAT && bsdf.chances.z > 0.0);
+    let chance = 0.5 * solid_angle / (solid_angle + 4.0 * PI * alpha * alpha);
+
+    let place = random.xy * 2.0 - 1.0;
+    var direction = normalize_or_zero(light.offset + light.half_width * place.x + half_height * place.y);
+    var is_met = true;
+    let height = dot(light.offset, light.back);
+    if random.z < chance {
+        let bounce = sample_bsdf(bsdf, false, vec3(random.xy, random.z / chance));
+        direction = bounce.direction;
+        let point = direction * (height / max(dot(direction, light.back), 1e-9)) - light.offset;
+        let is_within = abs(dot(point, light.half_width)) <= dot(light.half_width, light.half_width)
+            && abs(dot(point, half_height)) <= dot(half_height, half_height);
+        is_met = is_within && bounce.density > 0.0 && dot(direction, light.back) > 0.0;
+    }
+    let cosine = max(dot(direction, light.back), 1e-9);
+    let distance = height / cosine;
+    let density = mix(distance * distance / (area_of(light) * cosine), bsdf_density(bsdf, direction), chance);
+    let fade = range_fade(distance_squared, light.inverse_range_squared);
+    let lux = light.intensity * (fade * fade / max(area_of(light) * density, 1e-30));
+    return LightSample(direction, shadow_reach(light, distance), select(vec3(0.0), lux, is_met && height > 0.0), 0.0);
 }
 
 // Chooses a light by what it would give with nothing in the way. Talbot, Cline and Egbert 2005, "Importance Resampling for
 // Global Illumination".
-fn sample_punctual(position: vec3<f32>, normal: vec3<f32>, random: vec2<f32>) -> LightSample {
+fn sample_light(vertex: PathVertex, bsdf: Bsdf, random: vec2<f32>) -> LightSample {
     let count = min(loop_count(ray_scene.light_count), MOST_CANDIDATES);
     let stride = f32(ray_scene.light_count) / f32(count);
     var chosen = LightSample();
+    var chosen_index = 0u;
     var chosen_weight = 1.0;
     var total = 0.0;
     var number = random.x;
     var i = 0u;
     loop {
-        let index = select(u32((f32(i) + random.y) * stride), i, count == ray_scene.light_count);
-        let light = punctual_light(ray_scene.first_light + min(index, ray_scene.light_count - 1u), position);
+        let index = min(select(u32((f32(i) + random.y) * stride), i, count == ray_scene.light_count), ray_scene.light_count - 1u);
+        let candidate = from_middle(load_light(index, vertex.position));
         // A light behind the surface may still shine through it.
-        let weight = max_element(light.lux) * (saturate(dot(normal, light.direction)) + 0.02);
+        let weight = max_element(candidate.lux) * (saturate(dot(bsdf.surface.normal, candidate.direction)) + 0.02);
         if choose(vec2(total, weight), &number) && weight > 0.0 {
-            chosen = light;
+            chosen = candidate;
+            chosen_index = index;
             chosen_weight = weight;
         }
         total += weight;
         continuing {
             i++;
             break if i >= count;
+        }
+    }
+    if RECT_LIGHTS {
+        let light = load_light(chosen_index, vertex.position);
+        if light.half_height > 0.0 {
+            chosen = sample_rect(light, bsdf, vec3(vertex_random(vertex, 4u), vertex_random(vertex, 5u).x));
         }
     }
     chosen.lux *= total / chosen_weight * stride;

@@ -42,7 +42,7 @@ fn direct_light(vertex: PathVertex, bsdf: Bsdf, is_last: bool) -> vec3<f32> {
     var lights: array<LightSample, KINDS>;
     var count = 0;
     if PUNCTUAL_LIGHTS {
-        lights[count] = sample_punctual(vertex.position, bsdf.surface.normal, random);
+        lights[count] = sample_light(vertex, bsdf, random);
         count++;
     }
     if EMITTERS {

@@ -15,6 +15,13 @@ pub enum LightShape {
     },
     /// In parallel along -Z, as from the sun.
     Directional,
+    /// From the -Z side of a rectangle, which is equally bright from all directions. It shows only in reflections.
+    Rect {
+        /// Along X, in metres.
+        width: f32,
+        /// Along Y.
+        height: f32,
+    },
 }
 
 /// How a light's shadow maps are made.
@@ -40,7 +47,7 @@ impl Default for Shadow {
     }
 }
 
-/// A punctual light, in glTF's units. Scale does not change it.
+/// A light, in glTF's units. Scale does not change it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
@@ -48,9 +55,9 @@ pub struct Light {
     pub shape: LightShape,
     /// Linear RGB.
     pub color: Vec3,
-    /// Candela for point and spot lights, lux for directional ones.
+    /// Lux for a directional light. For the others it is candela, along the axis.
     pub intensity: f32,
-    /// The distance in metres by which a point or spot light has faded to nothing. Short ranges are cheap.
+    /// The distance in metres by which any but a directional light has faded to nothing. Short ranges are cheap.
     pub range: f32,
     /// Whether and how it casts shadows.
     pub shadow: Option<Shadow>,
@@ -72,6 +79,11 @@ impl Light {
         Self { shape: LightShape::Directional, ..Self::point(color, lux) }
     }
 
+    /// A rectangular area light of unlimited range. Its luminance is `candela` over its area.
+    pub fn rect(color: Vec3, candela: f32, width: f32, height: f32) -> Self {
+        Self { shape: LightShape::Rect { width, height }, ..Self::point(color, candela) }
+    }
+
     /// Sets [`Self::range`].
     #[must_use]
     pub fn with_range(self, range: f32) -> Self {
@@ -85,12 +97,13 @@ impl Light {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        let has_angles = match self.shape {
+        let has_shape = match self.shape {
             LightShape::Spot { inner_angle, outer_angle } => inner_angle.is_finite() && outer_angle.is_finite(),
+            LightShape::Rect { width, height } => [width, height].iter().all(|side| (1e-6..1e9).contains(side)),
             _ => true,
         };
         let has_reach =
             |shadow: Shadow| shadow.distance > 0.0 && (shadow.distance + shadow.normal_bias + shadow.near).is_finite();
-        has_angles && (self.color * self.intensity).is_finite() && self.range > 0.0 && self.shadow.is_none_or(has_reach)
+        has_shape && (self.color * self.intensity).is_finite() && self.range > 0.0 && self.shadow.is_none_or(has_reach)
     }
 }

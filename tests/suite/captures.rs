@@ -10,7 +10,7 @@ use proscenium::{
     capture::{Ending, Replay},
     command::*,
     glam::{Affine3, UVec2, Vec3, Vec4},
-    render::{Renderer, Threading},
+    render::{Backend, Renderer, Threading},
 };
 
 use crate::{

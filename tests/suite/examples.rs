@@ -170,6 +170,7 @@ fn the_c_program_uses_shaders_decals_particles_and_fog() {
         "paint:1:12: expected identifier",
         "paint has no parameter named \"colour\"; it has color: vec3f",
         "gravity: it takes three numbers",
+        "panel: --b",
     ];
     let said = succeeded(c_program("looks", folder.path()).output().unwrap());
     assert_eq!(said.lines().count(), expected.len(), "{said}");

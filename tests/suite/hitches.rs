@@ -38,7 +38,7 @@ pub fn frames_until_complete(rig: &mut Rig, viewport: &Viewport) -> Vec<FrameSta
 
 // SCENE-5
 #[test]
-fn no_frame_waits_for_the_pipeline_of_a_first_skin_pane_or_spot_light() {
+fn no_frame_waits_for_the_pipeline_of_a_first_skin_pane_spot_light_or_panel() {
     let host = Host::new(true);
     for culling in [Culling::Cpu, Culling::Gpu] {
         let (mut rig, viewport) = hurried(&host, culling);
@@ -49,7 +49,7 @@ fn no_frame_waits_for_the_pipeline_of_a_first_skin_pane_or_spot_light() {
         let first = frames_until_complete(&mut rig, &viewport);
         assert!(first.len() == 1 && first[0].pipelines_built > 0, "a first frame is whole");
 
-        let additions: [fn(&mut Rig); 3] = [
+        let additions: [fn(&mut Rig); 4] = [
             |rig| {
                 let (strip, pose) = (rig.primitive(&two_joint_strip(), unlit(GREEN)), [Affine3::IDENTITY; 2]);
                 rig.renderer.writer().add_skeletal(rig.scene, &strip, at(-1.5, 0.0), Pose::new(&pose, &[])).unwrap();
@@ -58,6 +58,10 @@ fn no_frame_waits_for_the_pipeline_of_a_first_skin_pane_or_spot_light() {
             |rig| {
                 let spot = Light::spot(Vec3::ONE, 60.0, 0.5, 0.8).with_shadow(Shadow::default());
                 rig.renderer.writer().add_light(rig.scene, &spot, Transform::from_xyz(-1.0, 1.0, 3.0)).unwrap();
+            },
+            |rig| {
+                let panel = Light::rect(Vec3::Y, 20.0, 3.0, 1.0);
+                rig.renderer.writer().add_light(rig.scene, &panel, Transform::from_xyz(1.0, 0.0, 2.0)).unwrap();
             },
         ];
         for add in additions {

@@ -80,7 +80,7 @@ struct TextureData {
 }
 
 enums! {
-    LightShape { 0 Point, 1 Spot { inner_angle, outer_angle }, 2 Directional }
+    LightShape { 0 Point, 1 Spot { inner_angle, outer_angle }, 2 Directional, 3 Rect { width, height } }
     Projection {
         0 Perspective { vertical_fov, near, far }, 1 Orthographic { height, near, far },
         2 Pinhole { focal_length, principal_point, near, far },

@@ -234,6 +234,23 @@ pub extern "C" fn proscenium_add_lamp(
     })
 }
 
+/// Adds a rectangular light, which shines along its -Z and casts shadows.
+#[unsafe(no_mangle)]
+pub extern "C" fn proscenium_add_rect_light(
+    renderer: ProsceniumRenderer,
+    transform: Option<&ProsceniumTransform>,
+    width: f32,
+    height: f32,
+    color: ProsceniumVec3,
+    candela: f32,
+    out: Option<&mut ProsceniumObject>,
+) -> bool {
+    add(renderer, out, |context| {
+        let light = Light::rect(vector(color), candela, width, height).with_shadow(Shadow::default());
+        Ok(context.stage.scene.add_light(light, placed(transform)?))
+    })
+}
+
 /// Moves an object of any kind.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_move(

@@ -1,4 +1,4 @@
-//! The scene's punctual lights, as the kernels read them.
+//! The scene's lights, as the kernels read them.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,7 +10,7 @@ use crate::{
     },
 };
 
-/// `punctual_light` in `shaders/rays/lights.wgsl` reads it.
+/// `load_light` in `shaders/rays/lights.wgsl` reads it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct LightRecord {

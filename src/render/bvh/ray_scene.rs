@@ -53,6 +53,8 @@ pub struct RayScene {
     instances: Instances,
     emitters: Emitters,
     lights: Option<Range<u32>>,
+    light_count: u32,
+    has_rect_lights: bool,
     /// That of the scene's lights, when they were written.
     light_revision: Option<u64>,
     changed_slots: Vec<u32>,
@@ -69,6 +71,8 @@ impl RayScene {
             instances: Instances::new(),
             emitters: Emitters::default(),
             lights: None,
+            light_count: 0,
+            has_rect_lights: false,
             light_revision: None,
             changed_slots: Vec::new(),
         }
@@ -106,7 +110,9 @@ impl RayScene {
             errors.extend(self.emitters.list(arena, instances, &resources.materials).err());
         }
         if self.light_revision.replace(scene.lights.revision) != Some(scene.lights.revision) {
-            errors.extend(arena.replace(&mut self.lights, &light_records(&scene.lights, self.anchor)).err());
+            let records = light_records(&scene.lights, self.anchor);
+            errors.extend(arena.replace(&mut self.lights, &records).err());
+            (self.light_count, self.has_rect_lights) = (records.len() as u32, scene.lights.has_had_rects);
         }
         arena.flush(gpu);
         self.used_in = gpu.frame;
@@ -154,6 +160,7 @@ impl RayScene {
             ("ATLAS", self.atlas().is_some()),
             ("BINS", self.bin_count() > 0),
             ("PUNCTUAL_LIGHTS", self.lights.is_some()),
+            ("RECT_LIGHTS", self.has_rect_lights),
             ("EMITTERS", self.emitters.count > 0),
         ];
         own.into_iter().chain(self.instances.materials.layers.constants())
@@ -166,7 +173,7 @@ impl RayScene {
             eye: (origin.minus(&self.anchor) + eye).into(),
             root: self.instances.tree.root(),
             first_light: lights.start,
-            light_count: lights.end - lights.start,
+            light_count: self.light_count,
             first_emitter: emitters.records.as_ref().map_or(0, |records| records.start),
             emitter_count: emitters.count,
             emitter_power: emitters.power,

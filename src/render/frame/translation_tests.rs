@@ -127,6 +127,7 @@ fn mesh_programs() -> Vec<Program> {
                     environment,
                     fog,
                     decals,
+                    rect_lights: random.bool(),
                     gtao: random.bool(),
                     is_bounced: random.bool(),
                     debug,

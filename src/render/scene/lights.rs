@@ -23,6 +23,8 @@ pub struct GpuLight {
     cone_offset: f32,
     back: Vec3,
     shadow_maps: u32,
+    half_width: Vec3,
+    half_height: f32,
 }
 
 /// A light without a range is cut off where its exposed illuminance falls below this. On a white surface that is half
@@ -35,6 +37,8 @@ struct PlacedLight {
     /// Measured from its origin.
     position: Vec3,
     back: Vec3,
+    /// Its transform's X axis, as it was given.
+    right: Vec3,
 }
 
 /// A point or spot light that casts shadows.
@@ -57,6 +61,8 @@ pub struct Lights {
     spheres: Vec<Sphere>,
     /// Advances when any light is added, changed or removed.
     pub revision: u64,
+    /// Whether it has ever had a rectangular light. Only then do shaders have the code for one.
+    pub has_had_rects: bool,
     proxies: Vec<Option<PlacedLight>>,
     /// The directional lights, with shadow casters first.
     directional: Vec<u32>,
@@ -75,6 +81,7 @@ impl Lights {
             gpu_lights: GpuArray::new(gpu, "lights"),
             spheres: Vec::new(),
             revision: 0,
+            has_had_rects: false,
             proxies: Vec::new(),
             directional: Vec::new(),
             local_casters: BTreeSet::new(),
@@ -84,9 +91,10 @@ impl Lights {
         }
     }
 
-    /// A light, its position, and the direction against which it shines.
-    pub(super) fn get(&self, slot: u32) -> Option<(Light, Vec3, Vec3)> {
-        self.proxies[slot as usize].as_ref().map(|proxy| (proxy.light, proxy.position, proxy.back))
+    /// A light, and a transform that would place it again.
+    pub(super) fn get(&self, slot: u32) -> Option<(Light, Affine3A)> {
+        let PlacedLight { light, position, back, right, .. } = *self.proxies[slot as usize].as_ref()?;
+        Some((light, Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), position.into())))
     }
 
     /// Each light, with what shaders read of it if it is measured from this origin, and its partition.
@@ -135,7 +143,7 @@ impl Lights {
     pub fn local_casters(&self, exposure: f32, partition: u32) -> impl Iterator<Item = LocalCaster> {
         let shown = self.local_casters.iter().filter(move |&&slot| is_shown_in(partition, self.partition(slot)));
         shown.filter_map(move |&slot| {
-            let PlacedLight { light, origin, position, back } = self.proxies[slot as usize].as_ref()?;
+            let PlacedLight { light, origin, position, back, .. } = self.proxies[slot as usize].as_ref()?;
             let cone =
                 if let LightShape::Spot { outer_angle, .. } = light.shape { Some((-*back, outer_angle)) } else { None };
             let reach = self.spheres[slot as usize];
@@ -188,7 +196,7 @@ impl Lights {
             self.gpu_lights.grow(slot + 1);
         }
         self.proxies[slot] =
-            Some(PlacedLight { light, origin: Origin::default(), position: Vec3::ZERO, back: Vec3::Z });
+            Some(PlacedLight { light, origin: Origin::default(), position: Vec3::ZERO, back: Vec3::Z, right: Vec3::X });
         self.set_transform(slot as u32, transform);
         self.relist(slot as u32);
         Ok(slot as u32)
@@ -207,6 +215,7 @@ impl Lights {
         self.edit(slot, |proxy| {
             proxy.position = transform.translation.into();
             proxy.back = transform.matrix3.z_axis.normalize_or(Vec3A::Z).into();
+            proxy.right = transform.matrix3.x_axis.into();
         });
     }
 
@@ -253,7 +262,7 @@ impl Lights {
 
     /// Writes a light's bounds, and what shaders read of it.
     fn pack(&mut self, slot: u32) {
-        let Some(PlacedLight { light, origin, position, back }) = self.proxies[slot as usize] else { return };
+        let Some(PlacedLight { light, origin, position, back, right }) = self.proxies[slot as usize] else { return };
         let position = position + Vec3::from(origin.minus(&self.base));
         let intensity = (light.color * light.intensity).max(Vec3::ZERO);
         let radius =
@@ -262,12 +271,18 @@ impl Lights {
         let (cone_scale, cone_offset, radius) = match light.shape {
             LightShape::Point => (0.0, 1.0, radius),
             LightShape::Directional => (1.0, 0.0, 0.0),
+            LightShape::Rect { .. } => (1.0, 0.0, radius),
             LightShape::Spot { inner_angle, outer_angle } => {
                 let outer = outer_angle.min(FRAC_PI_2).cos();
                 let scale = (inner_angle.cos() - outer).max(0.001).recip();
                 (scale, -outer * scale, radius)
             }
         };
+        let (mut half_width, mut half_height) = (Vec3::ZERO, 0.0);
+        if let LightShape::Rect { width, height } = light.shape {
+            let across = right.reject_from_normalized(back).normalize_or(back.any_orthonormal_vector());
+            (half_width, half_height, self.has_had_rects) = (across * width / 2.0, height / 2.0, true);
+        }
         self.spheres[slot as usize] = Sphere::new(position.into(), radius);
         let inverse_range_squared = light.range.powi(-2);
         self.gpu_lights.set(
@@ -279,6 +294,8 @@ impl Lights {
                 cone_offset,
                 back: back * cone_scale,
                 shadow_maps: 0,
+                half_width,
+                half_height,
             },
         );
     }

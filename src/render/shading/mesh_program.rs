@@ -58,6 +58,7 @@ static STREAMED: Shader = shader!("mesh/instance_streamed");
 // A driver compiles even the code that an override switches off, which would slow every program's start.
 static FOG: [Shader; 2] = [shader!("common/no_fog"), shader!("common/fog")];
 static DECALS: [Shader; 2] = [shader!("material/no_decals"), shader!("common/atlas", "material/decals")];
+static RECTS: [Shader; 2] = [shader!("lighting/no_rects"), shader!("lighting/rect")];
 static BOUNCES: [Shader; 2] = [shader!("lighting/no_bounces"), shader!("common/gathered", "lighting/bounced")];
 
 static NO_HOOKS: Shader = shader!("user/no_hooks");
@@ -148,7 +149,9 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
     // The prepass takes the binding of the gathered light.
     let is_bounced =
         matches!(pass, MeshPass::Forward(Shading { is_bounced: true, .. })) && !surface.reads_scene_depth();
-    let mut source = Source { parts: smallvec![fetch, hooks, fog, decals, &BOUNCES[usize::from(is_bounced)]], user };
+    let rects = &RECTS[usize::from(matches!(pass, MeshPass::Forward(Shading { rect_lights: true, .. })))];
+    let parts = smallvec![fetch, hooks, fog, decals, rects, &BOUNCES[usize::from(is_bounced)]];
+    let mut source = Source { parts, user };
     if surface.is_general(pass) {
         source.parts.push(match surface.detail {
             Detail::Plain | Detail::Colored => &GENERAL_UNTEXTURED,

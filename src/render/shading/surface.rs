@@ -129,8 +129,8 @@ pub struct SurfaceKey {
     pub shader: Option<ShaderKey>,
 }
 
-/// The settings of a view that change how it shades. No light changes them, but in a sensor's, which can wait for a
-/// pipeline.
+/// The settings of a view that change how it shades. No light changes them but the first rectangular one, and those of a
+/// sensor, which can wait for a pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shading {
     pub msaa: bool,
@@ -138,8 +138,9 @@ pub struct Shading {
     pub local_shadows: bool,
     pub environment: bool,
     pub fog: bool,
-    /// Whether the scene has had decals.
+    /// Whether the scene has had decals, and rectangular lights.
     pub decals: bool,
+    pub rect_lights: bool,
     pub gtao: bool,
     /// Whether gathered light takes the place of the environment's.
     pub is_bounced: bool,

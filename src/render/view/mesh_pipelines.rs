@@ -27,9 +27,8 @@ impl MeshPipelines {
     /// Starts a frame, and lets go of the pipelines of any other pass and of surfaces that have left the scene.
     pub fn prepare(&mut self, pass: MeshPass, meshes: &MeshDrawer<'_>) {
         let old = self.pass.replace((pass, meshes.fetch));
-        // A scene's first decal is content, and not a setting: the pipelines without decals stand in.
         self.is_first_frame =
-            old.is_none_or(|(old, fetch)| without_decals(old) != without_decals(pass) || fetch != meshes.fetch);
+            old.is_none_or(|(old, fetch)| with_less_content(old)[3] != with_less_content(pass)[3] || fetch != meshes.fetch);
         self.stand_ins.clear();
         if old != self.pass {
             self.variants.clear();
@@ -81,7 +80,7 @@ impl MeshPipelines {
         if waits { Poll::Ready(registry.wait(pipeline)) } else { registry.poll(pipeline) }
     }
 
-    /// What can be drawn at once while a surface's pipeline is being built: the same without decals, or its material as it
+    /// What can be drawn at once while a surface's pipeline is being built: the same with less content, or its material as it
     /// was before its shader was replaced. `surface` is not a variant of this pass yet, and the one returned is.
     pub(super) fn stand_in<'m>(
         &mut self,
@@ -97,7 +96,7 @@ impl MeshPipelines {
         });
         let candidates = std::iter::once((surface, material)).chain(previous);
         let mut variants = candidates
-            .flat_map(|(surface, material)| [pass, without_decals(pass)].map(|pass| (surface.in_pass(pass), material)));
+            .flat_map(|(surface, material)| with_less_content(pass).map(|pass| (surface.in_pass(pass), material)));
         let (variant, material) = variants.find(|&(variant, _)| {
             self.stand_ins
                 .entry(variant)
@@ -118,6 +117,11 @@ fn describe(registry: &Pipelines, meshes: &MeshDrawer<'_>, surface: SurfaceKey, 
     mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch, user)
 }
 
-fn without_decals(pass: MeshPass) -> MeshPass {
-    if let MeshPass::Forward(shading) = pass { MeshPass::Forward(Shading { decals: false, ..shading }) } else { pass }
+/// The pass, then without rectangular lights, without decals, and without both. A scene's first of either is content and not a
+/// setting, so no frame waits for it: the pipelines without it stand in.
+fn with_less_content(pass: MeshPass) -> [MeshPass; 4] {
+    let MeshPass::Forward(own) = pass else { return [pass; 4] };
+    [(true, true), (true, false), (false, true), (false, false)].map(|(decals, rects)| {
+        MeshPass::Forward(Shading { decals: own.decals && decals, rect_lights: own.rect_lights && rects, ..own })
+    })
 }

@@ -85,6 +85,7 @@ fn shading_of(view: &View, scene: &Scene, caps: &Caps) -> Shading {
         environment: view.environment.is_some(),
         fog: view.fog.is_some(),
         decals: scene.decals.are_used(),
+        rect_lights: scene.lights.has_had_rects,
         debug: view.debug.filter(|&debug| debug != DebugView::Bounds),
         gtao: view.ambient_occlusion > 0.0,
         ..Shading::default()

@@ -5,6 +5,7 @@ mod changes;
 mod film;
 mod materials;
 mod physics;
+mod rect_lights;
 
 use proscenium::{
     asset::{Light, Material, Shadow, Transform, color::linear_from_srgb},

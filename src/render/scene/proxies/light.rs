@@ -1,6 +1,6 @@
 //! A light. It has no instance: its state is in a slot of the scene's lights.
 
-use glam::{Affine3, Affine3A, Vec3A};
+use glam::{Affine3, Affine3A};
 
 use super::{Proxy, Snapshot, Style};
 use crate::{
@@ -33,10 +33,8 @@ impl Proxy for LightProxy {
     }
 
     fn snapshot(&self, Snapshot { packet, id, scene_id, scene, .. }: Snapshot<'_>) {
-        packet.light_adds.extend(scene.lights.get(self.0).map(|(light, position, back)| {
-            let transform = Affine3A::from_cols(Vec3A::X, Vec3A::Y, back.into(), position.into()).into();
-            LightAdd { proxy: id, scene: scene_id, light, transform }
-        }));
+        let add = |(light, transform): (Light, Affine3A)| LightAdd { proxy: id, scene: scene_id, light, transform: transform.into() };
+        packet.light_adds.extend(scene.lights.get(self.0).map(add));
     }
 
     /// Lights are summed in the order of their slots.

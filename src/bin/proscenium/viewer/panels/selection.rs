@@ -82,6 +82,7 @@ fn show_light(ui: &mut Ui, light: &Light) {
     let (kind, unit) = match light.shape {
         LightShape::Directional => ("directional", "lux"),
         LightShape::Spot { .. } => ("spot", "cd"),
+        LightShape::Rect { .. } => ("rectangular", "cd"),
         _ => ("point", "cd"),
     };
     fact(ui, "Light", format!("{kind}, {} {unit}", number(light.intensity)));
