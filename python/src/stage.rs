@@ -39,7 +39,8 @@ impl Stage {
     pub fn new(options: &RendererOptions) -> PyResult<Self> {
         let mut renderer = Renderer::new(options).map_err(render_error)?;
         let scene = embed::Scene::new(renderer.writer());
-        let view = View::new(scene.id(), (1, 1), Transform::IDENTITY);
+        let mut view = View::new(scene.id(), (1, 1), Transform::IDENTITY);
+        view.see_through_shadows = true;
         Ok(Self {
             renderer,
             scene,

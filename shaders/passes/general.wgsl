@@ -1,5 +1,5 @@
 // The general entry points of every mesh pass. They carry all attributes, which is slower, and so are used only for
-// particles and for users' shaders that need them.
+// particles, for see-through shadows, and for users' shaders that need them.
 
 // Whether this is the pass of ids.
 override IDS: bool = false;
@@ -78,6 +78,32 @@ fn general_record(in: GeneralVaryings, @builtin(front_facing) is_front: bool) ->
 @fragment
 fn general_depth_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) {
     cut_out(general_alpha(in, is_front));
+}
+
+// The share of light that one crossing of a surface stops.
+fn opacity_of(surface: Surface) -> f32 {
+    var passed = vec3(0.0);
+    if TRANSMISSION {
+        let layers = surface.layers;
+        // Light crosses a volume's surface twice.
+        let half_way = sqrt(saturate(surface.color.rgb)) * exp(-layers.absorption * layers.thickness / 2.0);
+        let tint = select(saturate(surface.color.rgb), half_way, layers.thickness > 0.0);
+        passed = tint * layers.transmission * (1.0 - saturate(surface.metallic));
+    }
+    return (1.0 - dot(passed, vec3(0.2126, 0.7152, 0.0722))) * select(1.0, saturate(surface.color.a), BLENDED);
+}
+
+// Covers up to four texels of each 2 × 2, which `filter_shadow` weighs equally wherever it is. A finer pattern would show.
+@fragment
+fn general_partial_depth_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) {
+    let surface = apply_surface_hook(general_surface(in, is_front), in.clip.xy);
+    cut_out(surface.color.a);
+    let texel = vec2<u32>(in.clip.xy) & vec2(1u);
+    // The back starts at another texel, so that the two sides of a solid stop more than one.
+    let rank = ((texel.x ^ texel.y) * 2u + texel.y + u32(!is_front)) & 3u;
+    if opacity_of(surface) * 4.0 < f32(rank) + 0.5 {
+        discard;
+    }
 }
 
 @fragment

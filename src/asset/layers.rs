@@ -103,7 +103,7 @@ impl Default for Iridescence {
     }
 }
 
-/// Light that passes through, as in glass. Such a surface casts no shadow.
+/// Light that passes through, as in glass. Its shadow needs `View::see_through_shadows`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Transmission {

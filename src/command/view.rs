@@ -181,6 +181,8 @@ pub struct View {
     pub path_tracing: PathTracing,
     /// The metres between the nearest probes of bounced light. A third of a room's height suits it.
     pub probe_spacing: f32,
+    /// Whether shadow maps take in blended and transmissive surfaces, by how much light each stops. Rays always do.
+    pub see_through_shadows: bool,
 }
 
 impl View {
@@ -225,6 +227,7 @@ impl View {
             lighting: Lighting::Direct,
             path_tracing: PathTracing::default(),
             probe_spacing: 1.0,
+            see_through_shadows: false,
         }
     }
 

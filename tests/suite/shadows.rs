@@ -1,6 +1,6 @@
 //! Shadows of every kind of light and caster, and when their maps are drawn anew.
 
-use std::f32::consts::PI;
+use std::{f32::consts::PI, sync::Arc};
 
 use proscenium::{
     asset::{AlphaMode, ColorSpace, Light, Material, Mesh, Shadow, Transform, shapes},
@@ -10,6 +10,8 @@ use proscenium::{
 
 use crate::{
     animation::two_joint_strip,
+    effects::chalk,
+    layers::with,
     shading::{halves, light, matte},
     support::*,
 };
@@ -156,4 +158,48 @@ fn a_near_crate_casts_its_shadow_however_far_the_shadows_reach() {
     let [lit, shaded] =
         [-1.0, 1.0].map(|x| rig.view.project(Vec3::X * x).unwrap().as_uvec2()).map(|at| pixel(&picture, at.x, at.y)[0]);
     assert!(lit > 200 && shaded < 20, "{lit} {shaded}");
+}
+
+/// A white wall, and a sun that has a pane behind the camera shade all of it.
+fn behind_pane(pane: &Arc<Material>) -> Rig {
+    let mut rig = Rig::new();
+    (rig.view.shadows, rig.view.shadow_detail, rig.view.see_through_shadows) = (true, 0.25, true);
+    rig.show(&square(8.0), chalk(Vec3::ONE), at(0.0, 0.0));
+    light(&mut rig, Light::directional(Vec3::ONE, PI).with_shadow(Shadow::default()), Transform::IDENTITY);
+    let pane = rig.primitive(&square(10.0), pane.clone());
+    rig.add(&pane, Transform::from_xyz(0.0, 0.0, 12.0));
+    rig
+}
+
+fn blended(alpha: f32) -> Material {
+    with(matte(), |it| (it.base_color.w, it.alpha_mode) = (alpha, AlphaMode::Blend))
+}
+
+#[track_caller]
+fn assert_even(rig: &mut Rig, linear: f32) {
+    let picture = rig.picture();
+    assert!(picture.rgba.chunks(4).all(|pixel| pixel[0].abs_diff(encoded(linear)) <= 1), "{:?}", rig.middle());
+}
+
+#[test]
+fn a_blended_pane_casts_an_even_shadow_that_follows_its_alpha_if_the_view_asks() {
+    let pane = Arc::new(blended(0.5));
+    let mut rig = behind_pane(&pane);
+    assert_even(&mut rig, 0.5);
+    assert_eq!(rig.frame().shadow_maps_drawn, 0);
+    for alpha in [0.0, 0.25, 0.75, 1.0] {
+        rig.writer().update_material(&pane, blended(alpha)).unwrap();
+        assert_even(&mut rig, 1.0 - alpha);
+    }
+    rig.view.see_through_shadows = false;
+    assert_even(&mut rig, 1.0);
+}
+
+#[test]
+fn glass_casts_a_shadow_as_dark_as_its_tint_and_a_glow_casts_none() {
+    let glass = |tint, strength| with(matte(), |it| (it.base_color, it.transmission.strength) = (Vec3::splat(tint).extend(1.0), strength));
+    let glow = with(matte(), |it| it.alpha_mode = AlphaMode::Add);
+    for (pane, passed) in [(glass(1.0, 1.0), 1.0), (glass(0.25, 1.0), 0.25), (glass(1.0, 0.5), 0.5), (glow, 1.0)] {
+        assert_even(&mut behind_pane(&pane.into()), passed);
+    }
 }

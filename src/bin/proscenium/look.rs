@@ -193,6 +193,7 @@ impl Look {
             // Light that is far past white leaves an edge jagged, unless the samples are averaged after tone mapping.
             (view.supersampling, view.path_tracing.samples) = (2, self.path_tracing.samples.div_ceil(4));
         }
+        view.see_through_shadows = self.quality != Quality::Fast;
         match self.quality {
             Quality::Fast => (view.msaa, view.shadow_detail, view.lod_scale) = (false, 0.5, 0.5),
             Quality::Default | Quality::Best => (view.ambient_occlusion, view.refraction_layers) = (detail_size, 2),

@@ -122,6 +122,8 @@ impl CpuCuller {
             }
             if !view.is_shadow {
                 self.gather_blended(page_index, page, &scene.batches, view);
+            } else if view.has_partial_casters {
+                self.gather_unsorted(page_index, &scene.batches, SurfaceKey::casts_partial_shadow);
             }
         }
         self.sort_blended(0);
@@ -151,21 +153,7 @@ impl CpuCuller {
                 }
                 None => self.test_page(page, &scene.batches, view),
             }
-            self.passed.sort_unstable();
-            for run in self.passed.chunk_by(|a, b| a.0 == b.0) {
-                let (bucket, lod, first) =
-                    (run[0].0 / MAX_LODS as u32, run[0].0 as usize % MAX_LODS, self.slots.len() as u32);
-                self.slots.extend(run.iter().map(|(_, slot)| (index * PAGE_SLOTS) as u32 + slot));
-                let commands = scene.batches[bucket >> 1]
-                    .commands(lod, bucket & 1 == 1)
-                    .filter(|command| has_see_through || !command.surface.is_see_through());
-                self.solid.extend(commands.map(|command| DirectDraw {
-                    tile: 0,
-                    page: index,
-                    command,
-                    instances: first..self.slots.len() as u32,
-                }));
-            }
+            self.gather_unsorted(index, &scene.batches, |surface| has_see_through || !surface.is_see_through());
         }
         if self.solid.iter().any(|draw| !draw.command.surface.depth.tests) {
             self.solid.sort_by_key(|draw| !draw.command.surface.depth.tests);
@@ -256,6 +244,18 @@ impl CpuCuller {
             instances,
         }));
         self.filled_lists.drain(..).for_each(|list| self.lists[list as usize] = 0..0);
+    }
+
+    /// Lists these sections of what passed as solid, in no order of depth.
+    fn gather_unsorted(&mut self, page: usize, batches: &Batches, is_wanted: impl Fn(SurfaceKey) -> bool) {
+        self.passed.sort_unstable();
+        for run in self.passed.chunk_by(|a, b| a.0 == b.0) {
+            let (bucket, lod, first) = (run[0].0 / MAX_LODS as u32, run[0].0 as usize % MAX_LODS, self.slots.len() as u32);
+            self.slots.extend(run.iter().map(|(_, slot)| (page * PAGE_SLOTS) as u32 + slot));
+            let instances = first..self.slots.len() as u32;
+            let commands = batches[bucket >> 1].commands(lod, bucket & 1 == 1).filter(|command| is_wanted(command.surface));
+            self.solid.extend(commands.map(|command| DirectDraw { tile: 0, page, command, instances: instances.clone() }));
+        }
     }
 
     pub(super) fn gather_blended(&mut self, page_index: usize, page: &Page, batches: &Batches, view: &CullView) {

@@ -26,6 +26,8 @@ pub struct CullView {
     /// How many pixels a stroke may reach past its bounds.
     pub margin: f32,
     pub is_shadow: bool,
+    /// Whether it is a shadow's, and lists the see-through surfaces that stop some light.
+    pub has_partial_casters: bool,
     /// Whether it is the pass whose instances the frame's statistics count.
     pub is_tallied: bool,
 }

@@ -188,6 +188,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
     }
     if surface.is_general(pass) {
         let fragment = match pass {
+            MeshPass::Shadow if surface.casts_partial_shadow() => Some("general_partial_depth_fragment"),
             MeshPass::Shadow => surface.cuts_out().then_some("general_depth_fragment"),
             MeshPass::Ids => Some("general_id_fragment"),
             MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),

@@ -220,7 +220,7 @@ impl SurfaceKey {
         self.depth.fades || (self.uses(Uses::PIXEL_AT) && self.uses(Uses::GEOMETRY))
     }
 
-    /// Whether what is behind it must be drawn first. It is then drawn in order of depth, and casts no shadow.
+    /// Whether what is behind it must be drawn first. It is then drawn in order of depth.
     pub fn is_see_through(self) -> bool {
         self.blending == Blending::Blended || self.reads_scene_color() || !(self.depth.tests && self.depth.writes)
     }
@@ -236,6 +236,16 @@ impl SurfaceKey {
         let is_effect =
             self.blend_mode != BlendMode::Over || !self.depth.tests || self.depth.fades || self.uses(Uses::PIXEL_AT);
         is_solid && !is_effect
+    }
+
+    /// Whether it stops a share of the light. No other see-through surface is in any shadow map.
+    pub fn casts_partial_shadow(self) -> bool {
+        (self.blending == Blending::Blended || self.layers.transmits()) && self.stops_rays()
+    }
+
+    /// Whether its material's values may change its shadow, in a way that no change of its instances tells of.
+    pub fn shadow_follows_material(self) -> bool {
+        self.shader.is_some() || self.casts_partial_shadow()
     }
 
     /// Whether a traced picture shows it. Any other surface is rasterised over that picture.
@@ -269,6 +279,7 @@ impl SurfaceKey {
         // A sensor has only these and the plain ones.
         let needs_detail = match pass {
             MeshPass::Hits => true,
+            MeshPass::Shadow if self.casts_partial_shadow() => true,
             _ if self.is_stroke => false,
             _ if pass.channels().has(Channel::Flow) => true,
             _ if self.detail == Detail::Plain => false,
@@ -316,6 +327,13 @@ impl SurfaceKey {
                 let depth = DepthKey { tests: self.depth.tests && !is_coverage, writes: !is_coverage, ..surface.depth };
                 Self { depth, ..surface }
             }
+            MeshPass::Shadow if self.casts_partial_shadow() => Self {
+                is_mapped: self.is_mapped,
+                layers: self.layers,
+                is_double_sided: true,
+                depth: DepthKey::OPAQUE,
+                ..self.unshaded(true)
+            },
             MeshPass::Shadow => {
                 Self { is_double_sided: true, is_mirrored: false, depth: DepthKey::OPAQUE, ..self.coverage_only() }
             }
@@ -357,6 +375,10 @@ impl SurfaceKey {
     }
 
     pub fn reads_material(self, pass: MeshPass) -> bool {
-        !matches!(pass, MeshPass::Shadow | MeshPass::Ids) || self.binds_material_for_coverage()
+        match pass {
+            MeshPass::Shadow => self.binds_material_for_coverage() || self.casts_partial_shadow(),
+            MeshPass::Ids => self.binds_material_for_coverage(),
+            _ => true,
+        }
     }
 }

@@ -177,6 +177,7 @@ impl Camera {
             partition: viewpoint.partition,
             margin: stroke_width / 2.0 * supersampling as f32,
             is_shadow: false,
+            has_partial_casters: false,
             is_tallied: true,
         };
         let mut camera = Self {

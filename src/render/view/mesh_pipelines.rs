@@ -46,11 +46,13 @@ impl MeshPipelines {
 
     /// Builds the pipelines of all surfaces that the pass draws, in view or not, so that turning the camera builds none.
     pub fn prewarm(&mut self, gpu: &mut Gpu, meshes: &MeshDrawer<'_>) {
+        let is_forward = matches!(self.pass(), MeshPass::Forward(_));
+        self.prewarm_where(gpu, meshes, |surface| is_forward || !(surface.is_see_through() || surface.is_stroke));
+    }
+
+    pub fn prewarm_where(&mut self, gpu: &mut Gpu, meshes: &MeshDrawer<'_>, is_drawn: impl Fn(SurfaceKey) -> bool) {
         let pass = self.pass();
-        let is_drawn = |surface: &&SurfaceKey| {
-            matches!(pass, MeshPass::Forward(_)) || !(surface.is_see_through() || surface.is_stroke)
-        };
-        for surface in meshes.scene.batches.surfaces().iter().filter(is_drawn) {
+        for surface in meshes.scene.batches.surfaces().iter().filter(|&&surface| is_drawn(surface)) {
             _ = self.get(&mut gpu.pipelines, meshes, surface.in_pass(pass));
         }
     }

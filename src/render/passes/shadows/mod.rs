@@ -21,7 +21,7 @@ use crate::{
         },
         pipelines::{DepthState, PipelineDesc, Program, RenderState},
         scene::{Lights, LocalCaster, Scene},
-        shading::{MeshPass, depth_test},
+        shading::{MeshPass, SurfaceKey, depth_test},
         view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
     },
 };
@@ -140,6 +140,9 @@ impl Pass for Shadows {
         let lights = &meshes.scene.lights;
         if lights.has_casters() {
             self.pipelines.prewarm(gpu, meshes);
+            if view.see_through_shadows {
+                self.pipelines.prewarm_where(gpu, meshes, SurfaceKey::casts_partial_shadow);
+            }
         }
         let mut uniform = ShadowUniform::zeroed();
         self.requests.clear();
@@ -166,6 +169,7 @@ impl Pass for Shadows {
             let atlas_from_relative = atlas_from_clip * cull.clip_from_relative * own_from_relative;
             uniform.maps[index] =
                 MapUniform { atlas_from_relative, normal_offset: texel * shadow.normal_bias, padding: [0.0; 3] };
+            let cull = CullView { has_partial_casters: view.see_through_shadows, ..cull };
             self.update_tile(context, Tile { scene: view.scene, view: cull, corner, size });
         }
         self.seen.clear();
