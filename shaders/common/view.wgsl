@@ -62,7 +62,7 @@ struct View {
     top: f32,
     // The ray through the middle of the picture, to a depth of 1. It is `forward`, unless the lens is off centre.
     center: vec3<f32>,
-    // For flow: what the sensor's last read was drawn with.
+    // For flow: what the sensor's last read, or the view's last frame, was drawn with.
     seconds_since_last_read: f32,
     previous_clip_from_relative: mat4x4<f32>,
     // The way to a sensor's sun and its illuminance, if it has no other light.

@@ -154,7 +154,7 @@ impl SetByName for View {
         set!(
             exposure, tone_mapping, background, ambient, environment_rotation, layers, partition, msaa, supersampling,
             shadows, shadow_range, shadow_detail, ambient_occlusion, bloom, refraction_layers, lod_scale, lighting,
-            probe_spacing, see_through_shadows;
+            probe_spacing, see_through_shadows, temporal_antialiasing;
             fog, auto_exposure, depth_of_field, path_tracing
         );
         view.mistake().map_or(Ok(()), |what| Err(SettingError(CommandError::BadNumber(what).to_string())))?;

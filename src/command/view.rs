@@ -183,6 +183,9 @@ pub struct View {
     pub probe_spacing: f32,
     /// Whether shadow maps take in blended and transmissive surfaces, by how much light each stops. Rays always do.
     pub see_through_shadows: bool,
+    /// Whether each frame is sampled at another place in the pixel, and blended with the view's earlier frames. It smooths
+    /// highlights and cut-outs too, and costs a second pass over what is in view. Sensors and traced pictures ignore it.
+    pub temporal_antialiasing: bool,
 }
 
 impl View {
@@ -228,6 +231,7 @@ impl View {
             path_tracing: PathTracing::default(),
             probe_spacing: 1.0,
             see_through_shadows: false,
+            temporal_antialiasing: false,
         }
     }
 

@@ -3,6 +3,7 @@
 mod actors;
 mod allocations;
 mod animation;
+mod antialiasing;
 mod api;
 mod api_growth;
 mod asset_updates;

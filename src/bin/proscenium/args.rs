@@ -89,6 +89,9 @@ pub struct LookArgs {
     /// Whether a traced picture's noise is filtered out
     #[arg(long, default_value = "on", action = clap::ArgAction::Set, value_parser = choice(&[("on", true), ("off", false)]))]
     pub denoise: bool,
+    /// How edges are smoothed [default: msaa, or none at --quality fast]
+    #[arg(long, value_name = "KIND", value_parser = choice(ANTIALIASINGS))]
+    pub antialiasing: Option<Antialiasing>,
     /// Shows something else than the lit picture
     #[arg(long, value_name = "VIEW", value_parser = choice(DEBUG_VIEWS))]
     pub debug: Option<Debug>,
@@ -245,6 +248,16 @@ pub const DEBUG_VIEWS: &[(&str, Debug)] = &[
     ("cascades", Debug::View(DebugView::ShadowCascades)),
     ("frustum", Debug::Frustum),
 ];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Antialiasing {
+    None,
+    Msaa,
+    Temporal,
+}
+
+pub const ANTIALIASINGS: &[(&str, Antialiasing)] =
+    &[("none", Antialiasing::None), ("msaa", Antialiasing::Msaa), ("temporal", Antialiasing::Temporal)];
 
 pub const LIGHTINGS: &[(&str, Lighting)] =
     &[("direct", Lighting::Direct), ("bounced", Lighting::Bounced), ("traced", Lighting::Traced)];

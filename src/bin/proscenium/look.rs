@@ -11,7 +11,7 @@ use proscenium::{
 };
 
 use crate::{
-    args::{Debug, LookArgs, Quality},
+    args::{Antialiasing, Debug, LookArgs, Quality},
     demo,
     shaders::Shaders,
 };
@@ -85,8 +85,9 @@ pub struct Look {
     /// In degrees.
     pub fov: f32,
     pub quality: Quality,
-    /// With `None`, it is what the quality needs.
+    /// With `None`, these two are what the quality needs.
     pub lighting: Option<Lighting>,
+    pub antialiasing: Option<Antialiasing>,
     pub path_tracing: PathTracing,
     pub occludes: bool,
     pub debug: Option<Debug>,
@@ -140,6 +141,7 @@ impl Look {
             fov: args.fov,
             quality: args.quality.unwrap_or_default(),
             lighting: args.lighting,
+            antialiasing: args.antialiasing,
             path_tracing,
             occludes,
             debug: args.debug,
@@ -161,6 +163,10 @@ impl Look {
 
     pub fn lighting(&self) -> Lighting {
         self.lighting.unwrap_or(if self.quality == Quality::Best { Lighting::Traced } else { Lighting::Direct })
+    }
+
+    pub fn antialiasing(&self) -> Antialiasing {
+        self.antialiasing.unwrap_or(if self.quality == Quality::Fast { Antialiasing::None } else { Antialiasing::Msaa })
     }
 
     /// `upright` turns +Y to the world's up. `detail_size` suits the scene: it is the radius of ambient
@@ -193,9 +199,11 @@ impl Look {
             // Light that is far past white leaves an edge jagged, unless the samples are averaged after tone mapping.
             (view.supersampling, view.path_tracing.samples) = (2, self.path_tracing.samples.div_ceil(4));
         }
+        view.msaa = self.antialiasing() == Antialiasing::Msaa;
+        view.temporal_antialiasing = self.antialiasing() == Antialiasing::Temporal;
         view.see_through_shadows = self.quality != Quality::Fast;
         match self.quality {
-            Quality::Fast => (view.msaa, view.shadow_detail, view.lod_scale) = (false, 0.5, 0.5),
+            Quality::Fast => (view.shadow_detail, view.lod_scale) = (0.5, 0.5),
             Quality::Default | Quality::Best => (view.ambient_occlusion, view.refraction_layers) = (detail_size, 2),
         }
     }

@@ -24,6 +24,9 @@ use crate::{
 /// A traced picture reports its progress after about this many paths on a software adapter.
 const PATHS_A_STEP: u32 = 1 << 19;
 
+/// A still with temporal antialiasing has one for each of its places in the pixel.
+const TEMPORAL_FRAMES: u32 = 9;
+
 pub enum Subject {
     Demo,
     Models(Vec<Loaded>),
@@ -183,6 +186,11 @@ impl Show {
                 (early.path_tracing.samples, early.path_tracing.denoise) = (samples, false);
                 renderer.read_pixels(&early)?;
                 progress(samples as f32 / wanted as f32);
+            }
+        } else if view.temporal_antialiasing {
+            for frame in 1..TEMPORAL_FRAMES {
+                renderer.read_pixels(&view)?;
+                progress(frame as f32 / TEMPORAL_FRAMES as f32);
             }
         }
         Ok(renderer.read_pixels(&view)?)

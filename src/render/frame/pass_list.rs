@@ -5,7 +5,7 @@ use crate::render::{
     gpu::SCATTER,
     passes::{
         auto_exposure, bloom, bounced, debug_lines, depth_normals, depth_of_field, effects, forward, gtao, ids,
-        light_clusters, outline, overlay, path_trace, sensors, shadows, tone_map,
+        light_clusters, outline, overlay, path_trace, sensors, shadows, taa, tone_map,
     },
     pipelines::PipelineDesc,
     resources::atlas_copy_pipeline,
@@ -21,6 +21,7 @@ pub static PASSES: &[PassKind] = &[
     PassKind::of::<path_trace::PathTrace>(),
     PassKind::of::<sensors::channels::Channels>(),
     PassKind::of::<forward::Forward>(),
+    PassKind::of::<taa::Taa>(),
     PassKind::of::<auto_exposure::AutoExposure>(),
     PassKind::of::<depth_of_field::DepthOfField>(),
     PassKind::of::<effects::Effects>(),

@@ -56,6 +56,7 @@ fn shaders_besides_meshes() -> Vec<Source> {
         &passes::path_trace::SHADER,
         &passes::sensors::boxes::SHADER,
         &passes::sensors::resample::SHADER,
+        &passes::taa::SHADER,
         &passes::tone_map::GRADED,
         &resources::MIPMAP,
         &resources::PREFILTER,

@@ -16,4 +16,5 @@ pub mod overlay;
 pub mod path_trace;
 pub mod sensors;
 pub mod shadows;
+pub mod taa;
 pub mod tone_map;

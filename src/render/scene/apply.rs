@@ -65,7 +65,7 @@ impl Scenes {
     pub fn destroy_scenes(&mut self, packet: &FramePacket) {
         for key in packet.destroyed_scenes.iter().filter_map(|id| self.keys.remove(id)) {
             self.scenes.remove(key as usize);
-            self.motions.remove(&(key as usize));
+            self.motions.retain(|&(own, _), _| own != key as usize);
         }
     }
 

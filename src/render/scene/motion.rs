@@ -1,4 +1,4 @@
-//! Where things were when a scene's cameras were last read, for flow.
+//! Where things were before: for a sensor's flow, and for the motion vectors of temporal antialiasing.
 
 use std::sync::Arc;
 
@@ -21,13 +21,24 @@ pub struct Previous {
     pub pose: Option<u32>,
 }
 
-/// Of a scene whose cameras have been read.
+/// What motion is measured from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Since {
+    /// The last read of a scene's cameras.
+    Read,
+    /// The last frame that drew the scene with temporal antialiasing.
+    Frame,
+}
+
+/// What has moved in one scene.
 #[derive(Default)]
 pub struct Motion {
     /// Those of the last frame that had any, with their sizes.
     pub(super) reads: Vec<(UVec2, Arc<SensorRead>)>,
     pub time: f32,
     pub(super) is_tracked: bool,
+    /// For how many packets no view has used it.
+    pub(super) idle_frames: u32,
     /// Each instance of the proxies that have changed, by the index of the handle.
     pub(super) moved: FxHashMap<u32, SmallVec<[Previous; 1]>>,
 }
@@ -37,6 +48,11 @@ impl Motion {
     pub fn cameras_before(&self, size: UVec2, count: usize) -> Option<&[Sensor]> {
         let is_like = |(own, read): &&(UVec2, Arc<SensorRead>)| *own == size && read.sensors.len() == count;
         self.reads.iter().find(is_like).map(|(_, read)| &read.sensors[..])
+    }
+
+    pub(super) fn forget_all(&mut self, scene: &mut Scene) {
+        let poses = self.moved.drain().flat_map(|(_, kept)| kept).filter_map(|previous| previous.pose);
+        poses.for_each(|block| scene.poses.free(block));
     }
 
     pub(super) fn forget(&mut self, scene: &mut Scene, proxy: u32) {

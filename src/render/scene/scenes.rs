@@ -3,7 +3,7 @@ use slab::Slab;
 
 use super::{
     Scene,
-    motion::{Motion, SensedFacts},
+    motion::{Motion, SensedFacts, Since},
     poses::Cell,
     proxies::{Proxies, Style},
 };
@@ -23,7 +23,7 @@ pub struct Scenes {
     pub(super) proxies: Proxies,
     pub(super) watched: FxHashSet<ProxyId>,
     /// By the scene's key.
-    pub(super) motions: FxHashMap<usize, Motion>,
+    pub(super) motions: FxHashMap<(usize, Since), Motion>,
     /// For each template of the packet that is being applied; `None` if the device could not hold its mesh.
     pub(super) styles: Vec<Option<Style>>,
     pub(super) changed_assets: ChangedAssets,
@@ -45,13 +45,15 @@ impl Scenes {
     }
 
     pub fn motion(&self, id: SceneId) -> Option<&Motion> {
-        self.motions.get(&(*self.keys.get(&id)? as usize))
+        self.motions.get(&(*self.keys.get(&id)? as usize, Since::Read))
     }
 
+    /// `channels` are those of a sensor. Any other view gets the motion since the last frame.
     pub fn for_drawing(&mut self, id: SceneId, channels: Channels) -> Option<(&mut Scene, SensedFacts<'_>)> {
         let key = *self.keys.get(&id)? as usize;
         let proxies = (channels.has(Channel::Id) || channels.has(Channel::Class)).then_some(&self.proxies);
-        let motion = self.motions.get(&key).filter(|_| channels.has(Channel::Flow));
+        let since = if channels.has(Channel::Flow) { Since::Read } else { Since::Frame };
+        let motion = self.motions.get(&(key, since));
         Some((self.scenes.get_mut(key)?, SensedFacts { proxies, motion }))
     }
 }

@@ -89,6 +89,14 @@ pub struct ViewUniform {
     padding: f32,
 }
 
+impl ViewUniform {
+    /// Shifts what is drawn by this many pixels, right and down.
+    pub fn shift(&mut self, pixels: Vec2) {
+        let in_clip_space = pixels * Vec2::new(2.0, -2.0) / self.size;
+        self.clip_from_relative = Mat4::from_translation(in_clip_space.extend(0.0)) * self.clip_from_relative;
+    }
+}
+
 // Each tile's is bound at a dynamic offset, which every device allows at multiples of 256.
 const _: () = assert!(size_of::<ViewUniform>() == 512);
 
@@ -127,6 +135,12 @@ impl Viewpoint {
     /// Its projection of points in another viewpoint's relative space.
     pub fn clip_from_relative_to(&self, other: &Self, size: UVec2) -> Mat4 {
         self.clip_from_relative(size) * Mat4::from_translation(self.offset_to(other))
+    }
+
+    /// The plane that gives its view depth of points in that space.
+    pub fn depth_from_relative_to(&self, other: &Self) -> Vec4 {
+        let forward = self.rotation * Vec3::NEG_Z;
+        forward.extend(forward.dot(self.offset_to(other)))
     }
 
     /// From its eye to another's.

@@ -62,6 +62,13 @@ impl MeshDrawer<'_> {
         self.bind_pages(gpu);
     }
 
+    /// Within `draw`, instances are listed as for a sensor, with where they were before.
+    pub fn with_previous_instances(&mut self, draw: impl FnOnce(&mut Self)) {
+        let usual = std::mem::replace(&mut self.fetch, InstanceFetch::Sensed);
+        draw(self);
+        self.fetch = usual;
+    }
+
     pub fn has_tiles(&self) -> bool {
         self.fetch == InstanceFetch::Sensed
     }

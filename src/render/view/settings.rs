@@ -1,12 +1,16 @@
 use std::borrow::Cow;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::Sensing;
 use crate::{
     command::{Background, DebugView, Lighting, PathTracing, Region, ToneMapping, View},
     render::{device::Caps, scene::Scene, shading::Shading},
 };
+
+/// In ninths of a pixel. Each has a row and a column of its own, and each three in a row are far apart.
+const JITTERS: [[f32; 2]; 9] =
+    [[0.0, 0.0], [3.0, -4.0], [-3.0, 4.0], [-2.0, -2.0], [4.0, 2.0], [-1.0, 3.0], [1.0, -3.0], [-4.0, -1.0], [2.0, 1.0]];
 
 /// A view's effective settings, from which each pass decides whether it is on.
 pub struct ViewSettings<'a> {
@@ -16,6 +20,8 @@ pub struct ViewSettings<'a> {
     pub reads_scene_depth: bool,
     /// `None` if it is only rasterised.
     pub tracing: Option<PathTracing>,
+    /// With temporal antialiasing, how many pixels this frame's surfaces are shifted by.
+    pub jitter: Option<Vec2>,
     /// Whether its output is read back, and so cannot be finished in a later frame.
     pub is_read: bool,
     /// The pixels whose ids are read, if that is what the view is drawn for.
@@ -51,7 +57,15 @@ impl<'a> ViewSettings<'a> {
             // Nothing will be rasterised, so nothing would read a shadow map.
             (shading.shadows, shading.local_shadows) = (false, false);
         }
-        Self { shading, view, reads_scene_depth, tracing, is_read, id_region, sensing }
+        Self { shading, view, reads_scene_depth, tracing, jitter: None, is_read, id_region, sensing }
+    }
+
+    /// Takes the next of a view's places in the pixel, if it has temporal antialiasing. The first is the middle.
+    pub(super) fn jittered(self, frames: &mut usize) -> Self {
+        let is_on = self.view.temporal_antialiasing && self.tracing.is_none() && self.sensing.is_none();
+        let jitter = is_on.then(|| JITTERS[*frames % JITTERS.len()].into()).map(|ninths: Vec2| ninths / 9.0);
+        *frames = if is_on { frames.wrapping_add(1) } else { 0 };
+        Self { jitter, ..self }
     }
 }
 
@@ -72,7 +86,7 @@ fn without_effects_in_debug_views(view: &View) -> Cow<'_, View> {
     if replaces_light || view.culled_from.is_some() {
         let own = view.to_mut();
         (own.ambient_occlusion, own.occlusion_culling) = (0.0, false);
-        (own.lighting, own.accumulation) = (Lighting::Direct, None);
+        (own.lighting, own.accumulation, own.temporal_antialiasing) = (Lighting::Direct, None, false);
     }
     view
 }

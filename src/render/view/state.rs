@@ -39,7 +39,9 @@ pub struct ViewState {
     frame: FrameResources,
     cameras: Vec<Camera>,
     selection: Vec<u32>,
-    /// Whether its last picture lacked a surface, a texture's detail or traced samples.
+    /// How many frames in a row have had temporal antialiasing.
+    jittered_frames: usize,
+    /// Whether its last picture lacked a surface, a texture's detail or samples.
     pub is_incomplete: bool,
 }
 
@@ -73,7 +75,7 @@ impl ViewState {
         let sensing = if let Output::Sensors(sensing) = output { Some(sensing) } else { None };
         let is_read = !matches!(output, Output::Picture(_) | Output::PooledPicture { is_read: false });
         let (settings, wanted) = (
-            ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, is_read, id_region, sensing),
+            ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, is_read, id_region, sensing).jittered(&mut self.jittered_frames),
             output.resources(),
         );
         let (view, plan) = (&*settings.view, plan(passes, &settings, &wanted));

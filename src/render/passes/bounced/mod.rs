@@ -8,7 +8,7 @@ mod cells;
 mod probes;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec3, Vec4};
+use glam::{Mat4, UVec2, Vec4};
 
 use self::{cells::Cells, probes::Probes};
 #[cfg(test)]
@@ -175,10 +175,9 @@ impl Bounced {
         let (view, viewpoint) = (context.view, Viewpoint::of(context.view));
         let (previous, previous_exposure) =
             self.previous.replace((viewpoint, view.exposure)).unwrap_or((viewpoint, view.exposure));
-        let forward = previous.rotation * Vec3::NEG_Z;
         let uniform = BouncedUniform {
             previous_clip_from_relative: previous.clip_from_relative_to(&viewpoint, view.size),
-            previous_depth: forward.extend(forward.dot(previous.offset_to(&viewpoint))),
+            previous_depth: previous.depth_from_relative_to(&viewpoint),
             diffuse_history: lengths.diffuse,
             probe_history: lengths.probe,
             mirror_history: lengths.mirror,

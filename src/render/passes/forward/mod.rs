@@ -92,8 +92,10 @@ impl Pass for Forward {
         let multiplies = surfaces.iter().any(|surface| surface.blend_mode == BlendMode::Multiply);
         let early_backdrop = if multiplies { backdrop(view).truncate() } else { Vec3::ZERO };
         let late_backdrop = backdrop(view) - early_backdrop.extend(0.0);
+        let jitter = context.settings.jitter;
         context.set_cameras(|mut uniform| {
             uniform.backdrop = late_backdrop;
+            jitter.into_iter().for_each(|pixels| uniform.shift(pixels));
             uniform
         });
         self.pipelines.prepare(MeshPass::Forward(shading), &context.meshes);

@@ -10,7 +10,7 @@ use proscenium::{
 };
 
 use crate::{
-    args::{DEBUG_VIEWS, LIGHTINGS, Quality, TONE_MAPPINGS},
+    args::{ANTIALIASINGS, DEBUG_VIEWS, LIGHTINGS, Quality, TONE_MAPPINGS},
     demo::swarm::{MOST_FIREFLIES, MOST_SPARKS, Swarm},
     look,
     look::{Look, Sky},
@@ -179,6 +179,8 @@ fn show_look(ui: &mut Ui, look: &mut Look) -> Result<()> {
     look.quality = choice(ui, "Quality", &look.quality, qualities).unwrap_or(look.quality);
     let lightings = LIGHTINGS.iter().map(|&(name, lighting)| (name.into(), lighting));
     look.lighting = choice(ui, "Lighting", &look.lighting(), lightings).or(look.lighting);
+    let kinds = ANTIALIASINGS.iter().map(|&(name, kind)| (name.into(), kind));
+    look.antialiasing = choice(ui, "Antialiasing", &look.antialiasing(), kinds).or(look.antialiasing);
     let views =
         [("off".into(), None)].into_iter().chain(DEBUG_VIEWS.iter().map(|&(name, view)| (name.into(), Some(view))));
     look.debug = choice(ui, "Debug view", &look.debug, views).unwrap_or(look.debug);
