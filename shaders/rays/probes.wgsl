@@ -34,6 +34,8 @@ struct Bounced {
     // How many probes a step updates at most.
     probe_budget: u32,
     previous_exposure: f32,
+    // From this one on, paths may take their light from the screen.
+    first_screen_path: u32,
 }
 
 struct Probe {

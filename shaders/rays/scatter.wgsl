@@ -20,7 +20,7 @@ struct PathVertex {
     lift: vec3<f32>,
 }
 
-// What a surface reflects of all but the direct light, if a probe can tell.
+// What a surface reflects, if a probe or the screen can tell. A probe's lacks the direct light.
 struct CachedLight {
     light: vec3<f32>,
     is_found: bool,
@@ -212,6 +212,11 @@ fn scatter(@builtin(global_invocation_id) id: vec3<u32>) {
 
     let is_inside = is_volume && !is_front;
     if !is_inside && bounces < slice.bounces {
+        let shown = light_on_screen(vertex, bsdf);
+        if shown.is_found {
+            add_light(path, exposed(vertex.throughput * shown.light, bounces + 1u), false);
+            return;
+        }
         let cached = cached_light(vertex, bsdf);
         let light = direct_light(vertex, bsdf, cached.is_found) + cached.light;
         add_light(path, exposed(vertex.throughput * light, bounces + 1u), false);

@@ -40,7 +40,7 @@ pub static KERNELS: Shader = shader!(
 );
 
 /// [`KERNELS`] needs one of these two beside it.
-pub static PROBES: Shader = shader!("rays/probes");
+pub static PROBES: Shader = shader!("rays/guides", "rays/probes", "rays/screen");
 pub static NO_PROBES: Shader = shader!("rays/no_probes");
 
 pub static SCHEDULE: Shader = shader!(

@@ -30,9 +30,9 @@ impl Wavefront {
         Self { paths: Paths::new(gpu), materials: MaterialDraws::new(gpu), next_queue, extend, scatter }
     }
 
-    /// Follows the queued paths to their ends. The view's camera must be set. With the bindings of `shaders/rays/probes.wgsl`,
-    /// a path ends as soon as a probe can tell the rest of its light.
-    pub fn trace(&mut self, context: &mut PassContext<'_>, slice: &Slice, probes: Option<[(u32, Binding<'_>); 2]>) {
+    /// Follows the queued paths to their ends. The view's camera must be set. With the bindings of `probes.wgsl` and
+    /// `screen.wgsl` in `shaders/rays/`, a path ends as soon as either can tell the rest of its light.
+    pub fn trace(&mut self, context: &mut PassContext<'_>, slice: &Slice, probes: Option<[(u32, Binding<'_>); 4]>) {
         let PassContext { ray_scene: Some(rays), resources, .. } = *context else { return };
         self.materials.begin(context, slice);
         let extend = kernel(context, &[&NO_PROBES, &KERNELS], "extend", &[]);
@@ -57,6 +57,6 @@ impl Wavefront {
     }
 }
 
-fn joined<T: Copy>(first: &[T], second: &[T]) -> SmallVec<[T; 16]> {
+fn joined<T: Copy>(first: &[T], second: &[T]) -> SmallVec<[T; 20]> {
     first.iter().chain(second).copied().collect()
 }

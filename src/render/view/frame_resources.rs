@@ -28,6 +28,8 @@ pub enum Resource {
     AmbientOcclusion,
     /// The light that rays have gathered for each cell of the picture.
     GatheredLight,
+    /// Where the forward pass is to copy its opaque surfaces, for the next frame's reflections.
+    OpaqueColor,
     /// A path-traced picture, as [`Self::HdrColor`] is, but with no background. It is missing until each pixel has a sample.
     TracedColor,
     /// The bits of its depth, as the depth buffer holds it.

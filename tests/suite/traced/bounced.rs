@@ -1,7 +1,7 @@
 //! Bounced light in real time.
 
 use proscenium::{
-    asset::{ColorSpace, Environment, Light, Material, Shadow, Texture, Transform},
+    asset::{ColorSpace, Decal, Environment, Light, Material, Shadow, Texture, Transform},
     command::{FrameStats, PixelFormat, ProxyId, Viewport},
     glam::{Quat, Vec3},
 };
@@ -61,11 +61,15 @@ impl Screen {
     }
 
     fn mean_after(&self, rig: &mut Rig, frames: u32) -> Vec3 {
+        mean_of(&self.picture_after(rig, frames))
+    }
+
+    fn picture_after(&self, rig: &mut Rig, frames: u32) -> Image {
         for _ in 1..frames {
             self.draw(rig);
         }
         rig.renderer.writer().draw_to(&self.viewport, &rig.view).unwrap();
-        mean_of(&rig.renderer.read_pixels(&self.view).unwrap())
+        rig.renderer.read_pixels(&self.view).unwrap()
     }
 }
 
@@ -123,6 +127,23 @@ fn a_mirror_shows_what_is_behind_the_camera() {
     let [seen, beside] = rig.colors([(2.0, 0.0), (0.5, 0.0)]);
     assert_near(seen, RED, 3);
     assert_near(beside, BLACK, 3);
+}
+
+#[test]
+fn a_drawn_mirror_takes_what_the_screen_shows_and_the_rest_from_the_rays() {
+    let mut rig = bounced();
+    rig.view.ambient = Vec3::ONE;
+    // The mirror is on the right, and shows the wall on the left. Rays see no decal, so red comes from the screen.
+    let turned = |x, angle| at(x, 0.0).with_rotation(Quat::from_rotation_y(angle));
+    let quarter = std::f32::consts::FRAC_PI_4;
+    rig.show(&square(4.0), matte().with_metallic(1.0).with_roughness(0.0), turned(2.0, -quarter));
+    rig.show(&square(4.0), chalk(Vec3::ONE), turned(-2.0, quarter));
+    let paint = Decal::new(Vec3::X.extend(1.0));
+    rig.renderer.writer().add_decal(rig.scene, &paint, turned(-2.0, quarter).with_scale(Vec3::new(4.0, 4.0, 0.1))).unwrap();
+    rig.show(&square(1.0), chalk(Vec3::ONE), at_depth(-2.0, -1.0, 5.0).with_scale(Vec3::new(2.0, 1.5, 1.0)));
+    let picture = Screen::new(&mut rig).picture_after(&mut rig, 20);
+    let [shown, hidden] = [1.0, -1.0].map(|y| mean_around(&picture, (2.0, y), 0.25));
+    assert!(shown.x > 0.7 && shown.y < 0.05 && hidden.min_element() > 0.7, "{shown} {hidden}");
 }
 
 #[test]

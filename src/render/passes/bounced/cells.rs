@@ -15,7 +15,7 @@ use crate::render::{
     view::{LightingBindings, MeshPipelines, MeshRecorder, PassContext},
 };
 
-pub static GATHER: Shader = shader!("common/gathered", "rays/guides", "passes/gather");
+pub static GATHER: Shader = shader!("common/gathered", "passes/gather");
 pub static PACK: Shader = shader!(
     "common/math",
     "common/packing",
@@ -44,6 +44,8 @@ pub struct Cells {
     pub size: UVec2,
     /// What the forward pass reads.
     pub light: wgpu::TextureView,
+    /// What the forward pass leaves for the next frame's reflections.
+    pub screen: wgpu::TextureView,
     surfaces: wgpu::TextureView,
     /// The latest first.
     histories: [History; 2],
@@ -72,6 +74,7 @@ impl Cells {
         Self {
             size,
             light: create(drawn(DATA_FORMAT)),
+            screen: create(drawn(HDR_FORMAT)),
             surfaces: create(drawn(DATA_FORMAT)),
             histories: [(); 2].map(history),
             lobes: [5, 3].map(lobe),
@@ -83,6 +86,11 @@ impl Cells {
 
     pub fn path_count(&self) -> u32 {
         2 * self.size.element_product()
+    }
+
+    /// Those of `shaders/rays/screen.wgsl`.
+    pub fn screen_bindings(&self) -> [(u32, Binding<'_>); 2] {
+        [(45, Binding::Texture(&self.histories[0].guides)), (46, Binding::Texture(&self.screen))]
     }
 
     /// Rasterises the opaque surface at the middle of each cell.

@@ -53,7 +53,7 @@ struct BouncedUniform {
     step: u32,
     probe_budget: u32,
     previous_exposure: f32,
-    padding: u32,
+    first_screen_path: u32,
 }
 
 /// The most steps that each running mean may hold.
@@ -94,7 +94,7 @@ fn cell_grid(picture: UVec2, caps: &Caps, is_read: bool) -> UVec2 {
 
 impl Pass for Bounced {
     fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
-        settings.shading.is_bounced.then_some(Access { reads: &[], writes: &[Resource::GatheredLight] })
+        settings.shading.is_bounced.then_some(Access { reads: &[], writes: &[Resource::GatheredLight, Resource::OpaqueColor] })
     }
 
     fn new(gpu: &Gpu) -> Self {
@@ -149,6 +149,7 @@ impl Pass for Bounced {
         }
         context.meshes.incomplete_draws.update(|count| count + u64::from(self.still_steps < SETTLING_STEPS));
         context.frame.set_texture(Resource::GatheredLight, &cells.light);
+        context.frame.set_texture(Resource::OpaqueColor, &cells.screen);
         self.cells = Some(cells);
     }
 }
@@ -185,7 +186,8 @@ impl Bounced {
             step: self.steps,
             probe_budget: self.probes.budget,
             previous_exposure,
-            padding: 0,
+            // The glossy paths are the last. A picture that is read owes nothing to the frame before.
+            first_screen_path: if context.settings.is_read { u32::MAX } else { self.probes.path_count() + cells.path_count() / 2 },
         };
         context.gpu.write(&self.uniform, 0, &[uniform]);
         let step = (35, Binding::Buffer(&self.uniform));
@@ -199,7 +201,8 @@ impl Bounced {
         self.wavefront.paths.begin(context, &slice);
         self.probes.start_paths(context, &self.wavefront.paths, step);
         cells.start_paths(context, &self.wavefront.paths, step);
-        self.wavefront.trace(context, &slice, Some([step, self.probes.bound()]));
+        let [guides, light] = cells.screen_bindings();
+        self.wavefront.trace(context, &slice, Some([step, self.probes.bound(), guides, light]));
         self.probes.update(context, &self.wavefront.paths, step);
         cells.accumulate(context, &self.wavefront.paths, step);
         context.feedback.stats.paths_traced += u64::from(slice.path_count());

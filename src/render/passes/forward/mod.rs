@@ -19,7 +19,7 @@ use crate::{
         cull::{CULL_KERNELS, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
         device::Caps,
         gpu::{
-            BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target, TextureDesc,
+            Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target, TextureDesc,
             begin_pass, depth_attachment, operations,
         },
         pipelines::PipelineDesc,
@@ -41,6 +41,7 @@ pub struct Forward {
     sky: SkyDraw,
     traced: FullscreenDraw,
     remove_backdrop: FullscreenDraw,
+    copy_opaque: FullscreenDraw,
     occlusion_culling: Option<(OcclusionHistory, DepthPyramid)>,
     /// Copies the colour target for the surfaces that show what is behind them.
     refraction: Option<BlurChain>,
@@ -59,6 +60,7 @@ impl Pass for Forward {
             ShadowUniform,
             AmbientOcclusion,
             GatheredLight,
+            OpaqueColor,
             TracedColor,
             TracedDepth,
         ];
@@ -125,8 +127,9 @@ impl Pass for Forward {
 
         let _span = tracing::info_span!("forward").entered();
         gpu.mark("forward");
-        let mut pass =
-            targets.begin_pass(&mut gpu.encoder, true, !culls_occluded && copies.is_empty(), !culls_occluded);
+        let opaque_color = frame.binding(Resource::OpaqueColor).filter(|_| !meshes.has_tiles());
+        let is_copied = opaque_color.is_some() || !copies.is_empty();
+        let mut pass = targets.begin_pass(&mut gpu.encoder, true, !culls_occluded && !is_copied, !culls_occluded);
         if let Some((color, depth)) = frame.binding(Resource::TracedColor).zip(frame.binding(Resource::TracedDepth)) {
             self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
             let desc = traced::pipeline(shading);
@@ -138,10 +141,16 @@ impl Pass for Forward {
             gpu.mark("occlusion");
             builder.build(gpu, &targets.depth.view, pyramid);
             meshes.cull(gpu, &camera.cull, Phase::Late(history, &pyramid.view));
-            pass = targets.begin_pass(&mut gpu.encoder, false, copies.is_empty(), true);
+            pass = targets.begin_pass(&mut gpu.encoder, false, !is_copied, true);
             MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting).draw_indirect();
         }
 
+        if let Some(Binding::Texture(copy)) = opaque_color {
+            drop(pass);
+            let bindings = [(0, Binding::Texture(&targets.color)), (1, Binding::Sampler(&shared.sampler))];
+            self.copy_opaque.draw(gpu, Resample { blurs: false, blends: false }.pipeline(), &bindings, copy);
+            pass = targets.begin_pass(&mut gpu.encoder, false, copies.is_empty(), true);
+        }
         if !is_traced {
             self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
         }
