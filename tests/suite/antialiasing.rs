@@ -64,12 +64,17 @@ fn for_each_mover(test: impl Fn(&str, &mut Rig, &dyn Fn(&mut Rig, f32))) {
     test("static", &mut rig, &|rig, x| rig.writer().set_transform(proxy, tilted(x)).unwrap());
 
     let (primitive, mut rig) = white(square(2.0));
-    let proxy = rig.renderer.writer().add_instanced(rig.scene, &primitive, at(0.0, 0.0), &[Instance::new(tilted(0.0))]).unwrap();
+    let proxy = rig
+        .renderer
+        .writer()
+        .add_instanced(rig.scene, &primitive, at(0.0, 0.0), &[Instance::new(tilted(0.0))])
+        .unwrap();
     test("instanced", &mut rig, &|rig, x| rig.writer().set_instances(proxy, 0, &[Instance::new(tilted(x))]).unwrap());
 
     let (primitive, mut rig) = white(two_joint_strip());
     let joints = |x| [Affine3::from_rotation_translation(tilted(x).rotation, Vec3::X * x); 2];
-    let proxy = rig.renderer.writer().add_skeletal(rig.scene, &primitive, at(0.0, 0.0), Pose::new(&joints(0.0), &[])).unwrap();
+    let proxy =
+        rig.renderer.writer().add_skeletal(rig.scene, &primitive, at(0.0, 0.0), Pose::new(&joints(0.0), &[])).unwrap();
     test("skinned", &mut rig, &|rig, x| rig.writer().set_pose(proxy, Pose::new(&joints(x), &[])).unwrap());
 
     let mut rig = temporal(Rig::new());

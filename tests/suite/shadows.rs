@@ -197,7 +197,9 @@ fn a_blended_pane_casts_an_even_shadow_that_follows_its_alpha_if_the_view_asks()
 
 #[test]
 fn glass_casts_a_shadow_as_dark_as_its_tint_and_a_glow_casts_none() {
-    let glass = |tint, strength| with(matte(), |it| (it.base_color, it.transmission.strength) = (Vec3::splat(tint).extend(1.0), strength));
+    let glass = |tint, strength| {
+        with(matte(), |it| (it.base_color, it.transmission.strength) = (Vec3::splat(tint).extend(1.0), strength))
+    };
     let glow = with(matte(), |it| it.alpha_mode = AlphaMode::Add);
     for (pane, passed) in [(glass(1.0, 1.0), 1.0), (glass(0.25, 1.0), 0.25), (glass(1.0, 0.5), 0.5), (glow, 1.0)] {
         assert_even(&mut behind_pane(&pane.into()), passed);

@@ -250,11 +250,18 @@ impl CpuCuller {
     fn gather_unsorted(&mut self, page: usize, batches: &Batches, is_wanted: impl Fn(SurfaceKey) -> bool) {
         self.passed.sort_unstable();
         for run in self.passed.chunk_by(|a, b| a.0 == b.0) {
-            let (bucket, lod, first) = (run[0].0 / MAX_LODS as u32, run[0].0 as usize % MAX_LODS, self.slots.len() as u32);
+            let (bucket, lod, first) =
+                (run[0].0 / MAX_LODS as u32, run[0].0 as usize % MAX_LODS, self.slots.len() as u32);
             self.slots.extend(run.iter().map(|(_, slot)| (page * PAGE_SLOTS) as u32 + slot));
             let instances = first..self.slots.len() as u32;
-            let commands = batches[bucket >> 1].commands(lod, bucket & 1 == 1).filter(|command| is_wanted(command.surface));
-            self.solid.extend(commands.map(|command| DirectDraw { tile: 0, page, command, instances: instances.clone() }));
+            let commands =
+                batches[bucket >> 1].commands(lod, bucket & 1 == 1).filter(|command| is_wanted(command.surface));
+            self.solid.extend(commands.map(|command| DirectDraw {
+                tile: 0,
+                page,
+                command,
+                instances: instances.clone(),
+            }));
         }
     }
 

@@ -76,7 +76,8 @@ impl CpuCuller {
             let instances = first..self.slots.len() as u32;
             let commands = scene.batches[bucket >> 1].commands(lod, bucket & 1 == 1);
             let solid = commands.filter(|command| {
-                !command.surface.is_see_through() || (view.has_partial_casters && command.surface.casts_partial_shadow())
+                !command.surface.is_see_through()
+                    || (view.has_partial_casters && command.surface.casts_partial_shadow())
             });
             self.solid.extend(solid.map(|command| DirectDraw { tile, page, command, instances: instances.clone() }));
         }

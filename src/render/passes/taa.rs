@@ -116,7 +116,8 @@ impl Taa {
     fn draw_motion(&mut self, context: &mut PassContext<'_>) -> ChannelTargets {
         let PassContext { gpu, camera, cameras, frame, meshes, shared, .. } = context;
         gpu.mark("motion vectors");
-        let (channels, size) = (Channels::default().with(Channel::Depth, true).with(Channel::Flow, true), camera.cull.size);
+        let (channels, size) =
+            (Channels::default().with(Channel::Depth, true).with(Channel::Flow, true), camera.cull.size);
         let targets = ChannelTargets::new(channels, size, |desc| frame.create_target(gpu, desc).view.clone());
         let depth = frame.create_target(gpu, TextureDesc::drawn("motion vectors", size, DEPTH_FORMAT));
         meshes.with_previous_instances(|meshes| {
@@ -126,7 +127,8 @@ impl Taa {
             self.pipelines.prewarm(gpu, meshes);
             let depth = depth_attachment(&depth.view, true, false);
             let mut pass = begin_pass(&mut gpu.encoder, "motion vectors", &targets.attachments(None), depth);
-            MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view).draw_sensed();
+            MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view)
+                .draw_sensed();
         });
         targets
     }

@@ -5,7 +5,10 @@
 
 use std::sync::Arc;
 
-use super::{Scenes, motion::{Previous, Since}};
+use super::{
+    Scenes,
+    motion::{Previous, Since},
+};
 use crate::{
     command::{FramePacket, Read, SceneId, SensorRead, Subject},
     render::gpu::Gpu,
@@ -91,7 +94,9 @@ impl Scenes {
             motion.is_tracked = false;
         }
         for (Read { view, .. }, own) in cameras() {
-            let Some(motion) = self.keys.get(&view.scene).and_then(|&key| self.motions.get_mut(&(key as usize, Since::Read))) else {
+            let Some(motion) =
+                self.keys.get(&view.scene).and_then(|&key| self.motions.get_mut(&(key as usize, Since::Read)))
+            else {
                 continue;
             };
             motion.reads.push((view.size, own.clone()));

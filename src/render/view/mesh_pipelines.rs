@@ -27,8 +27,9 @@ impl MeshPipelines {
     /// Starts a frame, and lets go of the pipelines of any other pass and of surfaces that have left the scene.
     pub fn prepare(&mut self, pass: MeshPass, meshes: &MeshDrawer<'_>) {
         let old = self.pass.replace((pass, meshes.fetch));
-        self.is_first_frame =
-            old.is_none_or(|(old, fetch)| with_less_content(old)[3] != with_less_content(pass)[3] || fetch != meshes.fetch);
+        self.is_first_frame = old.is_none_or(|(old, fetch)| {
+            with_less_content(old)[3] != with_less_content(pass)[3] || fetch != meshes.fetch
+        });
         self.stand_ins.clear();
         if old != self.pass {
             self.variants.clear();

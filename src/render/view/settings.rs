@@ -9,8 +9,17 @@ use crate::{
 };
 
 /// In ninths of a pixel. Each has a row and a column of its own, and each three in a row are far apart.
-const JITTERS: [[f32; 2]; 9] =
-    [[0.0, 0.0], [3.0, -4.0], [-3.0, 4.0], [-2.0, -2.0], [4.0, 2.0], [-1.0, 3.0], [1.0, -3.0], [-4.0, -1.0], [2.0, 1.0]];
+const JITTERS: [[f32; 2]; 9] = [
+    [0.0, 0.0],
+    [3.0, -4.0],
+    [-3.0, 4.0],
+    [-2.0, -2.0],
+    [4.0, 2.0],
+    [-1.0, 3.0],
+    [1.0, -3.0],
+    [-4.0, -1.0],
+    [2.0, 1.0],
+];
 
 /// A view's effective settings, from which each pass decides whether it is on.
 pub struct ViewSettings<'a> {

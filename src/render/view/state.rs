@@ -75,7 +75,8 @@ impl ViewState {
         let sensing = if let Output::Sensors(sensing) = output { Some(sensing) } else { None };
         let is_read = !matches!(output, Output::Picture(_) | Output::PooledPicture { is_read: false });
         let (settings, wanted) = (
-            ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, is_read, id_region, sensing).jittered(&mut self.jittered_frames),
+            ViewSettings::new(view, scenes.get(view.scene)?, &gpu.caps, is_read, id_region, sensing)
+                .jittered(&mut self.jittered_frames),
             output.resources(),
         );
         let (view, plan) = (&*settings.view, plan(passes, &settings, &wanted));

@@ -139,7 +139,10 @@ fn a_drawn_mirror_takes_what_the_screen_shows_and_the_rest_from_the_rays() {
     rig.show(&square(4.0), matte().with_metallic(1.0).with_roughness(0.0), turned(2.0, -quarter));
     rig.show(&square(4.0), chalk(Vec3::ONE), turned(-2.0, quarter));
     let paint = Decal::new(Vec3::X.extend(1.0));
-    rig.renderer.writer().add_decal(rig.scene, &paint, turned(-2.0, quarter).with_scale(Vec3::new(4.0, 4.0, 0.1))).unwrap();
+    rig.renderer
+        .writer()
+        .add_decal(rig.scene, &paint, turned(-2.0, quarter).with_scale(Vec3::new(4.0, 4.0, 0.1)))
+        .unwrap();
     rig.show(&square(1.0), chalk(Vec3::ONE), at_depth(-2.0, -1.0, 5.0).with_scale(Vec3::new(2.0, 1.5, 1.0)));
     let picture = Screen::new(&mut rig).picture_after(&mut rig, 20);
     let [shown, hidden] = [1.0, -1.0].map(|y| mean_around(&picture, (2.0, y), 0.25));

@@ -24,7 +24,11 @@ fn a_panel_lights_a_wall_by_its_form_factor_and_only_from_its_front() {
     rig.show(&square(8.0), chalk(Vec3::ONE), at(0.0, 0.0));
     // Its luminance is 1, and its width is turned upright.
     let (panel, place) = (Light::rect(Vec3::ONE, 4.0, 4.0, 1.0), at_depth(0.0, 0.0, 1.0));
-    let lamp = rig.renderer.writer().add_light(rig.scene, &panel, place.with_rotation(Quat::from_rotation_z(PI / 2.0))).unwrap();
+    let lamp = rig
+        .renderer
+        .writer()
+        .add_light(rig.scene, &panel, place.with_rotation(Quat::from_rotation_z(PI / 2.0)))
+        .unwrap();
     for picture in both_pictures(&mut rig) {
         for (x, y) in [(0.0625, 0.0625), (0.0625, 1.5625), (1.5625, 0.0625)] {
             let corners = [(0.5 - x, 2.0 - y), (0.5 + x, 2.0 - y), (0.5 - x, 2.0 + y), (0.5 + x, 2.0 + y)];
@@ -67,7 +71,11 @@ fn a_panel_s_shadow_is_soft_only_if_it_is_traced() {
     rig.show(&square(8.0), chalk(Vec3::ONE), at(0.0, 0.0));
     // Behind the camera, with its edge half way to the panel's middle.
     rig.show(&square(20.0), double_sided(chalk(Vec3::ZERO)), at_depth(-10.0, 0.0, 12.0));
-    light(&mut rig, Light::rect(Vec3::ONE, 576.0 * PI, 4.0, 4.0).with_shadow(Shadow::default()), at_depth(0.0, 0.0, 24.0));
+    light(
+        &mut rig,
+        Light::rect(Vec3::ONE, 576.0 * PI, 4.0, 4.0).with_shadow(Shadow::default()),
+        at_depth(0.0, 0.0, 24.0),
+    );
     let [hard, soft] = both_pictures(&mut rig).map(|it| [-3.0, -1.0, 1.0].map(|x| mean_around(&it, (x, 0.0), 0.25).x));
     assert_close(hard.into(), Vec3::new(0.0, 0.0, 1.0), 0.03, "rasterised");
     assert_close(soft.into(), Vec3::new(0.0, 0.25, 0.75), 0.03, "traced");

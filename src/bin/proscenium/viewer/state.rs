@@ -153,7 +153,14 @@ impl State {
             (args.effects.material, args.effects.effect, args.effects.param, args.effects.texture) = Default::default();
             let usual = Look::new(&args, false, look.occludes)?;
             let sky = if self.sky_watch.first_file().is_some() { look.sky } else { usual.sky };
-            look = Look { sky, quality: look.quality, lighting: look.lighting, antialiasing: look.antialiasing, shaders: look.shaders, ..usual };
+            look = Look {
+                sky,
+                quality: look.quality,
+                lighting: look.lighting,
+                antialiasing: look.antialiasing,
+                shaders: look.shaders,
+                ..usual
+            };
         }
         let show = Subject::Models(models).stage(writer, args, look, true, self.size)?;
         std::mem::replace(&mut self.show, show).world.tear_down(EndPlayReason::LevelTransition, Some(writer));

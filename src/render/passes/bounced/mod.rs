@@ -94,7 +94,10 @@ fn cell_grid(picture: UVec2, caps: &Caps, is_read: bool) -> UVec2 {
 
 impl Pass for Bounced {
     fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
-        settings.shading.is_bounced.then_some(Access { reads: &[], writes: &[Resource::GatheredLight, Resource::OpaqueColor] })
+        settings
+            .shading
+            .is_bounced
+            .then_some(Access { reads: &[], writes: &[Resource::GatheredLight, Resource::OpaqueColor] })
     }
 
     fn new(gpu: &Gpu) -> Self {
@@ -187,7 +190,11 @@ impl Bounced {
             probe_budget: self.probes.budget,
             previous_exposure,
             // The glossy paths are the last. A picture that is read owes nothing to the frame before.
-            first_screen_path: if context.settings.is_read { u32::MAX } else { self.probes.path_count() + cells.path_count() / 2 },
+            first_screen_path: if context.settings.is_read {
+                u32::MAX
+            } else {
+                self.probes.path_count() + cells.path_count() / 2
+            },
         };
         context.gpu.write(&self.uniform, 0, &[uniform]);
         let step = (35, Binding::Buffer(&self.uniform));

@@ -19,8 +19,8 @@ use crate::{
         cull::{CULL_KERNELS, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
         device::Caps,
         gpu::{
-            Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target, TextureDesc,
-            begin_pass, depth_attachment, operations,
+            Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target,
+            TextureDesc, begin_pass, depth_attachment, operations,
         },
         pipelines::PipelineDesc,
         shading::{BlendMode, MeshPass, multisample},

@@ -33,7 +33,12 @@ impl Proxy for LightProxy {
     }
 
     fn snapshot(&self, Snapshot { packet, id, scene_id, scene, .. }: Snapshot<'_>) {
-        let add = |(light, transform): (Light, Affine3A)| LightAdd { proxy: id, scene: scene_id, light, transform: transform.into() };
+        let add = |(light, transform): (Light, Affine3A)| LightAdd {
+            proxy: id,
+            scene: scene_id,
+            light,
+            transform: transform.into(),
+        };
         packet.light_adds.extend(scene.lights.get(self.0).map(add));
     }
 
