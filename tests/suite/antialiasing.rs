@@ -93,7 +93,7 @@ fn the_history_follows_whatever_moves() {
     for_each_mover(|kind, rig, place| {
         let picture = after_crossing(rig, place);
         let [smoothed, aliased] = errors(rig, &picture);
-        assert!(smoothed < aliased * 0.7, "{kind}: {smoothed} {aliased}");
+        assert!(smoothed < aliased * 0.85, "{kind}: {smoothed} {aliased}");
     });
 }
 

@@ -358,3 +358,26 @@ fn cut_outs_dispersion_and_a_shadows_near_plane_are_kept() {
     let view = Replay::new(Cursor::new(disk.bytes())).unwrap().next_frame(rig.writer());
     assert!(rig.renderer.read_pixels(&view.unwrap().unwrap()).unwrap() == recorded);
 }
+
+#[test]
+fn area_lights_see_through_shadows_and_temporal_antialiasing_are_kept_and_play_on_opengl() {
+    let (mut rig, disk) = (Rig::new(), Disk::new());
+    rig.show(&square(8.0), Material::new(Vec3::ONE), Transform::from_xyz(0.0, 0.0, -1.0));
+    let pane = rig.show(&square(2.0), unlit(RED).blended(0.5), at(0.0, 0.0));
+    let panel = Light::rect(Vec3::ONE, 15.0, 6.0, 0.5).with_shadow(Shadow::default());
+    let turned = Transform::from_xyz(0.0, 0.0, 1.0).with_rotation(proscenium::glam::Quat::from_rotation_z(1.0));
+    rig.renderer.writer().add_light(rig.scene, &panel, turned).unwrap();
+    rig.frame();
+    // The recording starts from a snapshot, which must keep the panel's turn.
+    rig.renderer.record(disk.clone()).unwrap();
+    (rig.view.shadows, rig.view.see_through_shadows, rig.view.temporal_antialiasing) = (true, true, true);
+    let recorded = [0.0, 0.1, 0.2, 0.3].map(|x| (rig.writer().set_transform(pane, at(x, x)).unwrap(), rig.picture()).1);
+    rig.renderer.stop_recording().unwrap();
+
+    for (backend, tolerance) in [(Backend::Vulkan, 0), (Backend::Gl, 4)] {
+        let mut renderer = Rig::with(|options| options.backend = backend).renderer;
+        let played = play(&mut renderer, &mut Replay::new(Cursor::new(&disk.bytes()[..])).unwrap());
+        let differing = share_differing(&played.last().unwrap().rgba, &recorded[3].rgba, tolerance);
+        assert!(differing < 0.005 && renderer.take_errors().is_empty(), "{backend:?}: {differing}");
+    }
+}
