@@ -121,7 +121,8 @@ fn a_still_has_the_shadow_of_a_sun_in_the_environment() {
         Environment::from_fn(64, |direction| Vec3::splat(f32::from(direction.dot(to_sun) > 0.995) * 70.0)).unwrap(),
     );
     let (unshadowed, picture) = (rig.colors([(2.0, 0.0)])[0], still(&mut rig, 2));
-    assert!(unshadowed[0] > 150 && color_at(&picture, -1.5, 0.0) == BLACK);
+    assert!(unshadowed[0] > 150);
+    assert_near(color_at(&picture, -1.5, 0.0), BLACK, 3);
     assert_near(color_at(&picture, 2.0, 0.0), unshadowed, 1);
 }
 

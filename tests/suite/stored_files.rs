@@ -31,8 +31,10 @@ fn a_capture_of_every_command_and_asset_plays_with_its_pictures() {
     assert_eq!((replay.frame_count() as usize, replay.ending()), (expected.len(), Ending::Complete));
     for (frame, expected) in expected.enumerate() {
         let view = replay.next_frame(renderer.writer()).unwrap().unwrap();
-        let differing = share_differing(&renderer.read_pixels(&view).unwrap().rgba, expected, 6);
-        assert!(differing < 0.004, "{differing} of frame {frame} differs");
+        // The release estimated a still's bounced light and left its edges jagged. It is path-traced now.
+        let (tolerance, most) = if view.accumulation.is_some() { (24, 0.1) } else { (6, 0.004) };
+        let differing = share_differing(&renderer.read_pixels(&view).unwrap().rgba, expected, tolerance);
+        assert!(differing < most, "{differing} of frame {frame} differs");
     }
     assert_eq!(renderer.take_errors(), []);
 }

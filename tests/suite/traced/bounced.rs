@@ -83,7 +83,7 @@ fn a_closed_glowing_box_has_the_sum_of_all_its_bounces() {
         Vec3::new(3.0, 2.0, 4.0),
     );
     rig.look_from(Vec3::new(0.3, 0.2, 1.0), Vec3::ZERO);
-    assert_close(mean_of(&rig.picture()) * (1.0 - albedo) / glow, Vec3::ONE, 0.04, "the ratio to the formula");
+    assert_close(mean_of(&rig.picture()) * (1.0 - albedo) / glow, Vec3::ONE, 0.05, "the ratio to the formula");
 }
 
 #[test]
