@@ -51,8 +51,8 @@ fn lit_by_rect(surface: Surface, lobes: Lobes, light: Light, offset: vec3<f32>, 
     let diagonals = mat2x3(light.half_width + half_height, light.half_width - half_height);
     let corners = mat4x3(offset + diagonals[0], offset + diagonals[1], offset - diagonals[0], offset - diagonals[1]);
     let area = 4.0 * length(light.half_width) * light.half_height;
-    let fade = range_fade(dot(offset, offset), light.inverse_range_squared) * f32(dot(light.back, offset) > 0.0);
-    let luminance = light.intensity * (fade * fade / area);
+    let fade = rect_fade(offset, mat2x3(light.half_width, half_height), light.inverse_range_squared);
+    let luminance = light.intensity * (fade / area * f32(dot(light.back, offset) > 0.0));
 
     let to_light = normalize_or_zero(offset);
     let head_on = lobe_share(corners, to_light, light.half_width, vec2(1.0));

@@ -43,6 +43,10 @@ fn area_of(light: Light) -> f32 {
     return 4.0 * length(light.half_width) * light.half_height;
 }
 
+fn half_sides_of(light: Light) -> mat2x3<f32> {
+    return mat2x3(light.half_width, normalize(cross(light.back, light.half_width)) * light.half_height);
+}
+
 fn shadow_reach(light: Light, distance: f32) -> f32 {
     return select(0.0, select(max(distance * 0.9999 - light.near, 0.0), FAR, light.is_directional), light.casts_shadow);
 }
@@ -54,7 +58,8 @@ fn from_middle(light: Light) -> LightSample {
     let cone = dot(light.back, direction) + light.cone_offset;
     var falloff = select(local_falloff(distance_squared, light.inverse_range_squared, cone), 1.0, light.is_directional);
     if RECT_LIGHTS && light.half_height > 0.0 {
-        falloff *= distance_squared / (distance_squared + area_of(light) / PI) / max(cone, 1e-6);
+        let fade = rect_fade(light.offset, half_sides_of(light), light.inverse_range_squared);
+        falloff = fade * saturate(cone) / (distance_squared + area_of(light) / PI);
     }
     return LightSample(direction, shadow_reach(light, length(light.offset)), light.intensity * falloff, 0.0);
 }
@@ -62,29 +67,26 @@ fn from_middle(light: Light) -> LightSample {
 // No bounced ray meets a rectangle. So that a mirror finds it, some samples take their direction from the BSDF: the more, the
 // narrower its lobe is beside the light. This is one-sample multiple importance sampling.
 fn sample_rect(light: Light, bsdf: Bsdf, random: vec3<f32>) -> LightSample {
-    let half_height = normalize(cross(light.back, light.half_width)) * light.half_height;
-    let distance_squared = dot(light.offset, light.offset);
-    let solid_angle = area_of(light) / (distance_squared + area_of(light) / PI);
+    let half_sides = half_sides_of(light);
+    let solid_angle = area_of(light) / (dot(light.offset, light.offset) + area_of(light) / PI);
     let alpha = select(bsdf.lobes.alpha, min(bsdf.lobes.alpha, bsdf.lobes.clearcoat_alpha), CLEARCOAT && bsdf.chances.z > 0.0);
     let chance = 0.5 * solid_angle / (solid_angle + 4.0 * PI * alpha * alpha);
 
-    let place = random.xy * 2.0 - 1.0;
-    var direction = normalize_or_zero(light.offset + light.half_width * place.x + half_height * place.y);
+    var direction = normalize_or_zero(light.offset + half_sides * (random.xy * 2.0 - 1.0));
     var is_met = true;
     let height = dot(light.offset, light.back);
     if random.z < chance {
         let bounce = sample_bsdf(bsdf, false, vec3(random.xy, random.z / chance));
         direction = bounce.direction;
         let point = direction * (height / max(dot(direction, light.back), 1e-9)) - light.offset;
-        let is_within = abs(dot(point, light.half_width)) <= dot(light.half_width, light.half_width)
-            && abs(dot(point, half_height)) <= dot(half_height, half_height);
+        let is_within = all(abs(point * half_sides) <= (half_sides[0] + half_sides[1]) * half_sides);
         is_met = is_within && bounce.density > 0.0 && dot(direction, light.back) > 0.0;
     }
     let cosine = max(dot(direction, light.back), 1e-9);
     let distance = height / cosine;
     let density = mix(distance * distance / (area_of(light) * cosine), bsdf_density(bsdf, direction), chance);
-    let fade = range_fade(distance_squared, light.inverse_range_squared);
-    let lux = light.intensity * (fade * fade / max(area_of(light) * density, 1e-30));
+    let fade = rect_fade(light.offset, half_sides, light.inverse_range_squared);
+    let lux = light.intensity * (fade / max(area_of(light) * density, 1e-30));
     return LightSample(direction, shadow_reach(light, distance), select(vec3(0.0), lux, is_met && height > 0.0), 0.0);
 }
 

@@ -37,7 +37,7 @@ pub struct Shadow {
     pub distance: f32,
     /// How far a lit point is lifted off its surface, in texels. Less brings acne; more parts shadows from feet.
     pub normal_bias: f32,
-    /// What is nearer than this to a point or spot light, in metres, casts no shadow: its bulb, for one.
+    /// What is nearer than this to any but a directional light, in metres, casts no shadow: its bulb, for one.
     pub near: f32,
 }
 

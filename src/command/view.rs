@@ -52,7 +52,7 @@ pub enum DebugView {
     Bounds,
     /// Each mesh's level of detail: white for the finest, then blue, cyan, green, yellow, orange, red and magenta.
     Lod,
-    /// How many point and spot lights each cluster lists: grey for none, then from blue through green to red for 64.
+    /// How many point, spot and rectangular lights each cluster lists: grey for none, then from blue through green to red for 64.
     LightClusters,
     /// The first directional light's cascades: red, green, blue and yellow, with its shadows.
     ShadowCascades,
@@ -131,7 +131,7 @@ pub struct View {
     pub supersampling: u32,
     /// Whether lights cast shadows.
     pub shadows: bool,
-    /// Whether point and spot lights are among those. Without it, each of them shades a little faster.
+    /// Whether point, spot and rectangular lights are among those. Without it, each of them shades a little faster.
     pub local_shadows: bool,
     /// The distance in metres within which things on screen shade each other from the ambient and environment light.
     /// It costs a second pass over what is in view. 0 turns it off.

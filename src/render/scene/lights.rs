@@ -271,7 +271,7 @@ impl Lights {
         let (cone_scale, cone_offset, radius) = match light.shape {
             LightShape::Point => (0.0, 1.0, radius),
             LightShape::Directional => (1.0, 0.0, 0.0),
-            LightShape::Rect { .. } => (1.0, 0.0, radius),
+            LightShape::Rect { width, height } => (1.0, 0.0, radius + (width.hypot(height) / 2.0).copysign(radius)),
             LightShape::Spot { inner_angle, outer_angle } => {
                 let outer = outer_angle.min(FRAC_PI_2).cos();
                 let scale = (inner_angle.cos() - outer).max(0.001).recip();

@@ -82,6 +82,17 @@ fn a_panel_s_shadow_is_soft_only_if_it_is_traced() {
 }
 
 #[test]
+fn a_long_strip_with_a_short_range_lights_what_is_under_its_ends() {
+    let mut rig = traced(64);
+    rig.show(&square(8.0), chalk(Vec3::ONE), at(0.0, 0.0));
+    light(&mut rig, Light::rect(Vec3::ONE, 8.0, 20.0, 0.2).with_range(1.5), at_depth(0.0, 0.0, 0.5));
+    for picture in both_pictures(&mut rig) {
+        let [middle, end, beside] = [(0.0, 0.0), (3.0, 0.0), (0.0, 3.0)].map(|at| mean_around(&picture, at, 0.5).x);
+        assert!(middle > 0.2 && (end / middle - 1.0).abs() < 0.1 && beside == 0.0, "{middle} {end} {beside}");
+    }
+}
+
+#[test]
 fn a_panel_with_no_area_is_refused() {
     let mut rig = Rig::noop();
     for width in [0.0, -1.0, f32::NAN] {
