@@ -1,6 +1,7 @@
 /// How a material's surfaces meet the depth buffer.
 ///
-/// One that does not test or write depth is drawn with the blended ones, and casts no shadow.
+/// One that does not test or write depth is drawn with the blended ones. It casts no shadow, unless it tests depth and is
+/// blended or transmissive itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Depth {

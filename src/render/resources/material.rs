@@ -55,8 +55,10 @@ pub struct Materials {
     swapping: Vec<u32>,
     /// Advances when any material's values or textures change.
     pub revision: u64,
-    /// Advances when anything changes in a material whose shadow follows it.
-    pub caster_revision: u64,
+    /// Advances when anything that a user's shader may read of a material changes.
+    pub shader_revision: u64,
+    /// Advances when a material that casts a partial shadow changes.
+    pub partial_caster_revision: u64,
     /// Raised when a masked material's texture shows a new picture from a viewport or the host.
     pub live_mask_revision: u64,
 }
@@ -71,7 +73,8 @@ impl Materials {
             unbound: Vec::new(),
             swapping: Vec::new(),
             revision: 0,
-            caster_revision: 0,
+            shader_revision: 0,
+            partial_caster_revision: 0,
             live_mask_revision: 0,
         }
     }
@@ -140,7 +143,8 @@ impl Materials {
         // The shadows that a shader has a part in follow the revision instead, which costs nothing for each instance.
         let affects_batches =
             variant != old.variant || (surface.blending == Blending::Masked && !surface.is_shaped_by_shader());
-        self.caster_revision += u64::from(surface.shadow_follows_material());
+        self.shader_revision += u64::from(surface.shader.is_some());
+        self.partial_caster_revision += u64::from(surface.casts_partial_shadow());
         let bound = slots.iter().map(|slot| {
             slot.map_or((None, Sampler::default()), |slot| (self.textures.key_of(&slot.texture), slot.sampler))
         });
@@ -174,7 +178,8 @@ impl Materials {
         for (key, material) in users {
             self.revision += 1;
             material.revision = self.revision;
-            self.caster_revision += u64::from(material.variant.surface.shadow_follows_material());
+            self.shader_revision += u64::from(material.variant.surface.shader.is_some());
+            self.partial_caster_revision += u64::from(material.variant.surface.casts_partial_shadow());
             if is_replaced {
                 (material.bindings, material.has_placeholder) = (None, true);
                 self.unbound.push(key);

@@ -243,11 +243,6 @@ impl SurfaceKey {
         (self.blending == Blending::Blended || self.layers.transmits()) && self.stops_rays()
     }
 
-    /// Whether its material's values may change its shadow, in a way that no change of its instances tells of.
-    pub fn shadow_follows_material(self) -> bool {
-        self.shader.is_some() || self.casts_partial_shadow()
-    }
-
     /// Whether a traced picture shows it. Any other surface is rasterised over that picture.
     pub fn is_traced(self) -> bool {
         self.stops_rays() && !self.uses(Uses::VERTEX) && !self.uses(Uses::LIGHTING)
@@ -263,9 +258,10 @@ impl SurfaceKey {
         self.uses(Uses::VERTEX) || (self.uses(Uses::SURFACE) && self.cuts_out())
     }
 
-    /// Whether where it is may depend on the camera.
+    /// Whether its shadow may depend on the camera.
     pub fn is_shaped_by_camera(self) -> bool {
-        self.uses(Uses::SCREEN_FROM_WORLD) || (self.uses(Uses::CAMERA) && self.cuts_out())
+        self.uses(Uses::SCREEN_FROM_WORLD)
+            || (self.uses(Uses::CAMERA) && (self.cuts_out() || self.casts_partial_shadow()))
     }
 
     /// Whether a pass draws it with the entry points of `shaders/passes/general.wgsl`.

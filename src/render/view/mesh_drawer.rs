@@ -15,7 +15,8 @@ use crate::render::{
 /// What a pass's draws depend on besides their instances, so that a shadow map is kept only while that stays the same.
 #[derive(Clone, Copy, Default)]
 pub struct ShadowInputs {
-    pub materials: bool,
+    pub shaders: bool,
+    pub partial_casters: bool,
     pub time: bool,
     pub camera: bool,
     /// Billboards turn with the camera.

@@ -285,7 +285,8 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
             bind_tile(self.pass, view, self.meshes, self.tile);
         }
         self.meshes.shadow_inputs.update(|mut inputs| {
-            inputs.materials |= variant.shadow_follows_material();
+            inputs.shaders |= variant.shader.is_some();
+            inputs.partial_casters |= variant.casts_partial_shadow();
             inputs.time |= variant.uses(Uses::TIME);
             inputs.camera |= variant.is_shaped_by_camera();
             inputs.particles |= variant.particles.is_some();
