@@ -5,7 +5,8 @@ struct Taa {
     // The plane that gives a point's depth in the last frame.
     previous_depth: vec4<f32>,
     exposure_gain: f32,
-    has_history: f32,
+    // The most frames that a pixel's mean holds at rest. It is 1 if there is no history.
+    longest_history: f32,
 }
 
 @group(0) @binding(1) var<uniform> taa: Taa;
@@ -17,8 +18,7 @@ struct Taa {
 @group(0) @binding(6) var history_guides: texture_2d<u32>;
 @group(0) @binding(7) var history_sampler: sampler;
 
-// The most frames that a pixel's mean holds: at rest, and in motion, where each resampling blurs it.
-const LONGEST_HISTORY: f32 = 18.0;
+// The most frames that a pixel's mean holds in motion, where each resampling blurs it.
 const MOVING_HISTORY: f32 = 8.0;
 const SKY_DEPTH: f32 = 1e30;
 
@@ -65,16 +65,18 @@ fn motion_at(pixel: vec2<i32>) -> Motion {
 fn frames_held(place: vec2<f32>, motion: Motion) -> f32 {
     // A pixel at rest has the very same depth in each frame.
     let tolerance = mix(5e-4, 0.05, saturate(length(motion.flow) * 4.0));
+    // It may have stood still in the world, or have travelled with the camera.
+    let depth = min(motion.previous_depth, motion.depth);
     var frames = 0.0;
     for (var i = 0; i < 4; i++) {
         let at = vec2<i32>(floor(place - 0.5)) + vec2(i & 1, i >> 1u);
         let guide = bitcast<vec4<f32>>(textureLoad(history_guides, within_picture(at), 0));
-        let was_hidden = motion.previous_depth - guide.z > tolerance * abs(guide.z);
+        let was_hidden = depth - guide.z > tolerance * abs(guide.z);
         let is_like = saturate(2.0 - 2.0 * distance(guide.xy, motion.flow) / (1.0 + 0.25 * length(motion.flow)));
         let is_near = all(abs(vec2<f32>(at) + 0.5 - place) < vec2(0.9));
         frames = max(frames, guide.w * is_like * f32(is_near && !was_hidden));
     }
-    return frames * taa.has_history * f32(all(place >= vec2(0.0)) && all(place <= view.size));
+    return frames * f32(all(place >= vec2(0.0)) && all(place <= view.size));
 }
 
 // A Catmull-Rom filter from five bilinear taps, which keeps the history sharp. Jimenez 2016, "Filmic SMAA".
@@ -122,7 +124,8 @@ fn fullscreen_fragment(@builtin(position) position: vec4<f32>) -> Resolved {
     }
     let motion = motion_at(pixel);
     let place = clamp(position.xy - motion.flow, vec2(-2.0), view.size + 2.0);
-    let frames = min(frames_held(place, motion) + 1.0, mix(LONGEST_HISTORY, MOVING_HISTORY, saturate(length(motion.flow) * 4.0)));
+    let longest = min(mix(taa.longest_history, MOVING_HISTORY, saturate(length(motion.flow) * 4.0)), taa.longest_history);
+    let frames = min(frames_held(place, motion) + 1.0, longest);
     // What no pixel around shows any more has changed: a light, a shadow, or something without motion vectors.
     let old = clamp(history_at(place) * vec4(vec3(taa.exposure_gain), 1.0), least, most);
     let color = min(expand(mix(compress(old), compress(own), 1.0 / frames)), most);

@@ -46,7 +46,9 @@ fn a_still_edge_converges_on_its_coverage_and_then_asks_for_no_more_frames() {
     for culling in CULLINGS {
         let mut rig = temporal(Rig::with(|options| options.culling = culling));
         rig.show(&square(4.0), unlit(WHITE), tilted(0.0));
-        assert_eq!((0..100).take_while(|_| rig.frame().is_incomplete).count(), 18);
+        assert_eq!((0..100).take_while(|_| rig.frame().is_incomplete).count(), 36);
+        rig.view.ambient = Vec3::ONE;
+        assert_eq!((0..100).take_while(|_| rig.frame().is_incomplete).count(), 36);
         let picture = rig.picture();
         let [smoothed, aliased] = errors(&mut rig, &picture);
         assert!(smoothed < aliased / 3.0, "{smoothed} {aliased}");
@@ -104,6 +106,20 @@ fn the_history_follows_the_camera() {
     let picture = after_crossing(&mut rig, &|rig, x| rig.look_from(Vec3::new(x, 0.0, 9.0), Vec3::X * x / 2.0));
     let [smoothed, aliased] = errors(&mut rig, &picture);
     assert!(smoothed < aliased * 0.7, "{smoothed} {aliased}");
+}
+
+#[test]
+fn what_travels_with_the_camera_keeps_its_history() {
+    let mut rig = temporal(Rig::new());
+    let proxy = rig.show(&square(2.0), unlit(WHITE), tilted(0.0));
+    let picture = after_crossing(&mut rig, &|rig, step| {
+        rig.look_from(Vec3::Z * (4.0 - step), Vec3::Z * -10.0);
+        rig.writer()
+            .set_transform(proxy, Transform::from_xyz(0.0, 0.0, -step).with_rotation(tilted(0.0).rotation))
+            .unwrap();
+    });
+    let [smoothed, aliased] = errors(&mut rig, &picture);
+    assert!(smoothed < aliased / 2.0, "{smoothed} {aliased}");
 }
 
 /// Each pixel's neighbours are red, green, blue and black, so clamping to them would let a white ghost stay.

@@ -199,8 +199,9 @@ impl Look {
             // Light that is far past white leaves an edge jagged, unless the samples are averaged after tone mapping.
             (view.supersampling, view.path_tracing.samples) = (2, self.path_tracing.samples.div_ceil(4));
         }
-        view.msaa = self.antialiasing() == Antialiasing::Msaa;
-        view.temporal_antialiasing = self.antialiasing() == Antialiasing::Temporal;
+        let can_be_temporal = self.debug.is_none() && view.lighting != Lighting::Traced;
+        view.temporal_antialiasing = self.antialiasing() == Antialiasing::Temporal && can_be_temporal;
+        view.msaa = self.antialiasing() != Antialiasing::None && !view.temporal_antialiasing;
         view.see_through_shadows = self.quality != Quality::Fast;
         match self.quality {
             Quality::Fast => (view.shadow_detail, view.lod_scale) = (0.5, 0.5),

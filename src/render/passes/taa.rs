@@ -2,10 +2,13 @@
 //!
 //! The vectors are a sensor's flow, so they follow instances, poses and users' `vertex` functions. They are not jittered.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec4};
 
 use crate::{
+    asset::Uses,
     command::SceneId,
     render::{
         gpu::{
@@ -13,17 +16,22 @@ use crate::{
             default_view, depth_attachment, fullscreen_program, size_of_view,
         },
         pipelines::{PipelineDesc, RenderState, Shader, shader},
-        shading::{Channel, Channels, DATA_FORMAT, MeshPass},
+        shading::{Channel, Channels, DATA_FORMAT, MeshPass, Shading},
         view::{
-            Access, ChannelTargets, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings, Viewpoint,
+            Access, ChannelTargets, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings,
+            ViewUniform, Viewpoint,
         },
     },
 };
 
 pub static SHADER: Shader = shader!("common/math", "common/origin", "common/view", "common/fullscreen", "passes/taa");
 
-/// A window keeps drawing for this many frames after the last change: twice through the jitters.
-const SETTLING_FRAMES: u32 = 18;
+/// While things change, a pixel's mean holds one frame for each jitter.
+const SHORTEST_HISTORY: f32 = 9.0;
+
+/// A window keeps drawing for this many frames after the last change. The history grows by half of them, which leaves 3% of
+/// what came before.
+const SETTLING_FRAMES: u32 = 36;
 
 /// Twin of `Taa` in `shaders/passes/taa.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,7 +39,7 @@ const SETTLING_FRAMES: u32 = 18;
 struct TaaUniform {
     previous_depth: Vec4,
     exposure_gain: f32,
-    has_history: f32,
+    longest_history: f32,
     padding: [f32; 2],
 }
 
@@ -42,6 +50,15 @@ struct Shot {
     viewpoint: Viewpoint,
     exposure: f32,
     time: f32,
+}
+
+/// What the picture depends on, besides the scene.
+#[derive(PartialEq)]
+struct Look {
+    camera: [u8; size_of::<ViewUniform>()],
+    shading: Shading,
+    shown: (u8, u32, bool),
+    environment: Option<usize>,
 }
 
 /// One frame reads what the last wrote, and writes the other of the two.
@@ -57,6 +74,7 @@ pub struct Taa {
     pipelines: MeshPipelines,
     histories: Option<[History; 2]>,
     previous: Option<Shot>,
+    look: Option<Look>,
     still_frames: u32,
 }
 
@@ -71,6 +89,7 @@ impl Pass for Taa {
             pipelines: MeshPipelines::default(),
             histories: None,
             previous: None,
+            look: None,
             still_frames: 0,
         }
     }
@@ -85,7 +104,7 @@ impl Pass for Taa {
         };
         self.histories.take_if(|[history, _]| size_of_view(&history.color) != size);
         let previous = self.previous.replace(now).filter(|old| old.scene == now.scene && self.histories.is_some());
-        self.ask_for_frames(context, previous.is_some_and(|old| old.viewpoint == now.viewpoint));
+        self.ask_for_frames(context, previous.is_some());
 
         let before = previous.unwrap_or(now);
         let mut camera = context.view_uniform();
@@ -95,7 +114,7 @@ impl Pass for Taa {
         let uniform = TaaUniform {
             previous_depth: before.viewpoint.depth_from_relative_to(&now.viewpoint),
             exposure_gain: now.exposure / before.exposure.max(1e-20),
-            has_history: previous.is_some().into(),
+            longest_history: previous.map_or(1.0, |_| (self.still_frames as f32 / 2.0).max(SHORTEST_HISTORY)),
             padding: [0.0; 2],
         };
         context.gpu.write(&self.uniform, 0, &[uniform]);
@@ -106,10 +125,22 @@ impl Pass for Taa {
 
 impl Taa {
     /// Calls the picture incomplete until it has settled.
-    fn ask_for_frames(&mut self, context: &PassContext<'_>, is_camera_still: bool) {
-        let stats = &context.feedback.stats;
-        let is_still = is_camera_still && stats.added + stats.updated + stats.removed == 0;
-        self.still_frames = if is_still { self.still_frames.saturating_add(1) } else { 0 };
+    fn ask_for_frames(&mut self, context: &PassContext<'_>, has_history: bool) {
+        let PassContext { view, settings, meshes, feedback, .. } = context;
+        let mut camera = context.view_uniform();
+        if !meshes.scene.batches.surfaces().iter().any(|surface| surface.uses(Uses::TIME)) {
+            camera.time = 0.0;
+        }
+        let look = Look {
+            camera: bytemuck::cast(camera),
+            shading: settings.shading,
+            shown: (view.layers, view.partition, view.see_through_shadows),
+            environment: view.environment.as_ref().map(|environment| Arc::as_ptr(environment).addr()),
+        };
+        let changes = feedback.stats.added + feedback.stats.updated + feedback.stats.removed;
+        let is_still =
+            self.look.replace(look) == self.look && has_history && changes + meshes.incomplete_draws.get() == 0;
+        self.still_frames = if is_still { (self.still_frames + 1).min(SETTLING_FRAMES) } else { 0 };
         context.meshes.incomplete_draws.update(|count| count + u64::from(self.still_frames < SETTLING_FRAMES));
     }
 
