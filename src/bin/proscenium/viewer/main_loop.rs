@@ -328,15 +328,14 @@ impl Viewer {
         // Joints and cameras can move with no proxy moving.
         let is_still = writer.fence() == fence
             && !self.state.is_animated()
-            && !is_incomplete
             && self.drawn.as_ref().is_some_and(|(old, _)| *old == now);
-        if !is_still {
-            self.is_refined = false;
-        } else if show.is_refined() && !self.is_refined {
-            refine(&mut view);
-            self.is_refined = true;
-        } else {
+        // A refined picture may take several frames too.
+        let is_refined = is_still && show.is_refined() && (self.is_refined || !is_incomplete);
+        if std::mem::replace(&mut self.is_refined, is_refined) == is_refined && is_still && !is_incomplete {
             return Ok(false);
+        }
+        if is_refined {
+            refine(&mut view);
         }
         view.outline = self.state.outline();
         view.outline.iter_mut().for_each(|outline| outline.width *= self.interface.context().pixels_per_point());
