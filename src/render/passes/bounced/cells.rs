@@ -46,6 +46,7 @@ pub struct Cells {
     pub light: wgpu::TextureView,
     /// What the forward pass leaves for the next frame's reflections.
     pub screen: wgpu::TextureView,
+    pub has_screen: bool,
     surfaces: wgpu::TextureView,
     /// The latest first.
     histories: [History; 2],
@@ -75,6 +76,7 @@ impl Cells {
             size,
             light: create(drawn(DATA_FORMAT)),
             screen: create(drawn(HDR_FORMAT)),
+            has_screen: false,
             surfaces: create(drawn(DATA_FORMAT)),
             histories: [(); 2].map(history),
             lobes: [5, 3].map(lobe),

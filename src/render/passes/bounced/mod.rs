@@ -136,6 +136,9 @@ impl Pass for Bounced {
         self.subject = Some(subject);
 
         let mut cells = self.cells.take().unwrap_or_else(|| Cells::new(context.gpu, size));
+        // A picture that is read owes nothing to the frame before, and a path must not find the camera's fog.
+        let reflects_screen = !is_read && context.view.fog.is_none();
+        cells.has_screen &= reflects_screen;
         if self.still_steps < SETTLING_STEPS {
             let incomplete_draws = context.meshes.incomplete_draws.get();
             cells.draw_surfaces(context);
@@ -152,7 +155,10 @@ impl Pass for Bounced {
         }
         context.meshes.incomplete_draws.update(|count| count + u64::from(self.still_steps < SETTLING_STEPS));
         context.frame.set_texture(Resource::GatheredLight, &cells.light);
-        context.frame.set_texture(Resource::OpaqueColor, &cells.screen);
+        cells.has_screen = reflects_screen;
+        if reflects_screen {
+            context.frame.set_texture(Resource::OpaqueColor, &cells.screen);
+        }
         self.cells = Some(cells);
     }
 }
@@ -189,11 +195,11 @@ impl Bounced {
             step: self.steps,
             probe_budget: self.probes.budget,
             previous_exposure,
-            // The glossy paths are the last. A picture that is read owes nothing to the frame before.
-            first_screen_path: if context.settings.is_read {
-                u32::MAX
-            } else {
+            // The glossy paths are the last.
+            first_screen_path: if cells.has_screen {
                 self.probes.path_count() + cells.path_count() / 2
+            } else {
+                u32::MAX
             },
         };
         context.gpu.write(&self.uniform, 0, &[uniform]);

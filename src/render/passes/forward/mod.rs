@@ -127,7 +127,7 @@ impl Pass for Forward {
 
         let _span = tracing::info_span!("forward").entered();
         gpu.mark("forward");
-        let opaque_color = frame.binding(Resource::OpaqueColor).filter(|_| !meshes.has_tiles());
+        let opaque_color = frame.binding(Resource::OpaqueColor);
         let is_copied = opaque_color.is_some() || !copies.is_empty();
         let mut pass = targets.begin_pass(&mut gpu.encoder, true, !culls_occluded && !is_copied, !culls_occluded);
         if let Some((color, depth)) = frame.binding(Resource::TracedColor).zip(frame.binding(Resource::TracedDepth)) {
