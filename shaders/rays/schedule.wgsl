@@ -2,7 +2,7 @@
 
 @group(0) @binding(27) var sorted_hits: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(29) var<storage, read_write> workgroup_counts: array<u32, 3>;
-@group(0) @binding(30) var<storage, read_write> draws: array<vec4<u32>>;
+@group(0) @binding(30) var<storage, read_write> draws: array<array<u32, 5>>;
 
 // Hands what the last kernel has appended to the next.
 @compute @workgroup_size(1)
@@ -12,14 +12,14 @@ fn next_queue() {
     workgroup_counts = array((count + 63u) / 64u, 1u, 1u);
 }
 
-// Gives each bin its chunks, and a draw of six vertices for each of them.
+// Gives each bin its chunks, and a draw of six indices for each of them.
 @compute @workgroup_size(1)
 fn place_bins() {
     var first = 0u;
     for (var bin = 0u; bin < min(slice.bin_count, arrayLength(&bins)); bin++) {
         let chunks = (atomicExchange(&bins[bin].count, 0u) + CHUNK_HITS - 1u) / CHUNK_HITS;
         bins[bin].first = first * CHUNK_HITS;
-        draws[bin] = vec4(chunks * 6u, min(chunks, 1u), first * 6u, 0u);
+        draws[bin] = array(chunks * 6u, min(chunks, 1u), first * 6u, 0u, 0u);
         first += chunks;
     }
 }

@@ -6,7 +6,7 @@
 use std::task::Poll;
 
 use glam::UVec2;
-use wgpu::util::DrawIndirectArgs;
+use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::paths::{Paths, SCHEDULE, Slice};
 use crate::render::{
@@ -32,6 +32,8 @@ const SURFACE_BYTES: usize = 64;
 pub struct MaterialDraws {
     bins: GpuBuffer,
     draws: GpuBuffer,
+    /// They only count up. On Direct3D, a shader cannot tell an indirect draw's first vertex, but it can its first index.
+    indices: GpuBuffer,
     surfaces: GpuBuffer,
     /// These two are `None` while the scene has no bins.
     sorted_hits: Option<wgpu::TextureView>,
@@ -51,6 +53,7 @@ impl MaterialDraws {
                 "material draws",
                 wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT,
             ),
+            indices: GpuBuffer::with_usage(gpu, "chunk indices", wgpu::BufferUsages::INDEX),
             surfaces: GpuBuffer::new(gpu, "stored surfaces"),
             sorted_hits: None,
             target: None,
@@ -70,7 +73,7 @@ impl MaterialDraws {
     }
 
     /// Makes room for a slice.
-    pub fn begin(&mut self, PassContext { gpu, ray_scene, meshes, .. }: &PassContext<'_>, slice: &Slice) {
+    pub fn begin(&mut self, PassContext { gpu, ray_scene, meshes, .. }: &mut PassContext<'_>, slice: &Slice) {
         let bins = ray_scene.map_or(0, |rays| rays.bin_count());
         if bins == 0 {
             (self.sorted_hits, self.target) = (None, None);
@@ -78,14 +81,18 @@ impl MaterialDraws {
         }
         let ranks = slice.path_count() + bins * CHUNK_HITS;
         self.bins.reserve(gpu, bins as usize * BIN_BYTES);
-        self.draws.reserve(gpu, bins as usize * size_of::<DrawIndirectArgs>());
+        self.draws.reserve(gpu, bins as usize * size_of::<DrawIndexedIndirectArgs>());
         self.surfaces.reserve(gpu, ranks as usize * SURFACE_BYTES);
         let size = UVec2::new(SORTED_ROW, ranks.div_ceil(SORTED_ROW));
         let desc = TextureDesc::stored("sorted hits", size, wgpu::TextureFormat::Rgba32Uint);
         self.sorted_hits.take_if(|held| held.texture().height() < size.y);
         self.sorted_hits.get_or_insert_with(|| default_view(&gpu.texture(desc)));
         let desc = TextureDesc::drawn("material draws", UVec2::splat(TARGET_SIZE), HIT_FORMAT);
-        self.target.get_or_insert_with(|| default_view(&gpu.texture(desc)));
+        if self.target.is_none() {
+            self.target = Some(default_view(&gpu.texture(desc)));
+            // A hit has four pixels, and a chunk six indices.
+            self.indices.upload(gpu, &Vec::from_iter(0..TARGET_SIZE * TARGET_SIZE / 4 / CHUNK_HITS * 6));
+        }
         self.pipelines.prepare(MeshPass::Hits, meshes);
         // A sample that lacked a material would stay in the picture.
         self.pipelines.is_first_frame = true;
@@ -108,13 +115,14 @@ impl MaterialDraws {
         let bindings = [(0, shared.view()), paths.scene(), records, sorted, surfaces];
         let mut pass = begin_pass(&mut gpu.encoder, "material draws", &[color_attachment(target, false)], None);
         pass.set_bind_group(0, self.bindings.get(&gpu.device, resources.layouts.hits(), &bindings), &[]);
+        pass.set_index_buffer(self.indices.raw().slice(..), wgpu::IndexFormat::Uint32);
         for (bin, key) in rays.bins() {
             let material = &resources.materials.held[key];
             let surface = material.variant.surface.in_pass(MeshPass::Hits);
             if let Poll::Ready(Some(pipeline)) = self.pipelines.get(&mut gpu.pipelines, meshes, surface) {
                 pass.set_pipeline(pipeline.render());
                 pass.set_bind_group(2, material.bindings.as_ref(), &[material.offset()]);
-                pass.draw_indirect(self.draws.raw(), (bin * size_of::<DrawIndirectArgs>()) as u64);
+                pass.draw_indexed_indirect(self.draws.raw(), (bin * size_of::<DrawIndexedIndirectArgs>()) as u64);
             }
         }
     }
