@@ -106,7 +106,9 @@ fn trace(ray: Ray, kind: u32) -> Traced {
     var traced = Traced(Hit(), ray.end, vec3(1.0));
     var stack: array<u32, STACK_SIZE>;
     var depth = 0u;
-    var reference = ray_scene.root;
+    // A ray with a NaN would enter every box.
+    let is_finite = (bitcast<u32>(dot(ray.origin + ray.direction, vec3(1.0))) & 0x7fffffffu) < 0x7f800000u;
+    var reference = select(NO_REFERENCE, ray_scene.root, is_finite);
 
     // In the space of the instance that is being walked, if any, with the stack's depth on entering it.
     var origin = ray.origin;

@@ -143,6 +143,8 @@ impl Paths {
         let count = slice.path_count();
         self.paths.reserve(gpu, count as usize * PATH_BYTES);
         self.queues.reserve(gpu, (2 + 2 * count as usize) * size_of::<u32>());
+        // The last slice may have run out of waves with paths still queued.
+        gpu.write(self.queues.raw(), 0, &[0u32; 2]);
         let uniform = SliceUniform {
             first_pixel: slice.pixels.start,
             pixel_count: slice.pixels.len() as u32,

@@ -13,7 +13,7 @@ use crate::render::{
     view::PassContext,
 };
 
-/// Going straight through a surface takes a wave, but is no bounce. A path has up to this many waves to spare for that.
+/// Going straight through a surface takes a wave, but is no bounce. A path has this many waves to spare for that.
 const SPARE_WAVES: u32 = 8;
 
 pub struct Wavefront {
@@ -46,7 +46,7 @@ impl Wavefront {
         let queued = Workgroups::Indirect(&paths.workgroups);
 
         // The last wave finds only what its hits emit.
-        for _ in 0..=slice.bounces + if rays.has_see_through() { SPARE_WAVES.min(slice.bounces + 1) } else { 0 } {
+        for _ in 0..=slice.bounces + if rays.has_see_through() { SPARE_WAVES } else { 0 } {
             next_queue(context.gpu);
             self.extend.run_variant(context.gpu, extend.clone(), &joined(&common, &[self.materials.bins()]), queued);
             next_queue(context.gpu);
