@@ -79,4 +79,8 @@ pub enum SceneError {
     NoBoxes,
     #[error("the device has no compute shaders: the light is direct")]
     NoRays,
+    #[error(
+        "{wanted} samples are too many for one read of this size: the picture has {traced}, and another read goes on"
+    )]
+    TooManySamples { traced: u32, wanted: u32 },
 }

@@ -99,3 +99,15 @@ fn the_program_traces_with_its_flags_and_replays_the_same_picture() {
     assert!(run("replay capture") == noisy && render("--quality best --denoise off") == noisy);
     assert!(render("--lighting traced") != noisy && render("--quality best --lighting direct --denoise off") != noisy);
 }
+
+#[test]
+fn a_read_with_too_many_paths_stops_and_says_so_and_the_next_goes_on() {
+    let mut rig = tracing(Rig::noop(), 3000);
+    (rig.view.size, rig.view.path_tracing.bounces) = ((512, 512).into(), 1);
+    rig.show(&square(1.0), unlit(WHITE), at(0.0, 0.0));
+    rig.picture();
+    let error = proscenium::command::SceneError::TooManySamples { traced: 2048, wanted: 3000 };
+    assert_eq!(rig.renderer.take_errors(), [error]);
+    rig.picture();
+    assert_eq!((rig.renderer.take_errors(), rig.renderer.stats().paths_traced), (vec![], 952 * 512 * 512));
+}

@@ -8,7 +8,7 @@ use glam::UVec2;
 pub use self::develop::DEVELOP;
 use self::develop::Developer;
 use crate::{
-    command::PathTracing,
+    command::{PathTracing, SceneError},
     render::{
         device::Caps,
         gpu::{Binding, Dispatch, Gpu, TextureDesc, WORKGROUP, default_view, size_of_view},
@@ -33,6 +33,9 @@ pub static SHADER: Shader = shader!(
 
 /// Of `shaders/rays/film.wgsl`.
 const FILM_LAYERS: u32 = 16;
+
+/// All of a read's slices are recorded before any is submitted, and each is a few hundred passes.
+const MOST_SLICES_A_READ: u32 = 1024;
 
 /// How far a film has got: all its pixels have `samples`, and those before `pixel` have one more.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -92,9 +95,13 @@ impl Pass for PathTrace {
         }
 
         if context.settings.is_read {
-            while self.progress < goal {
+            let mut slices = 0;
+            while self.progress < goal && (slices < MOST_SLICES_A_READ || self.progress.pixel > 0) {
                 self.trace_slice(context, tracing);
+                slices += 1;
             }
+            let (traced, wanted) = (self.progress.samples, goal.samples);
+            context.feedback.errors.extend((traced < wanted).then_some(SceneError::TooManySamples { traced, wanted }));
         } else if self.progress < goal && !is_new {
             self.trace_slice(context, tracing);
         }
