@@ -93,7 +93,7 @@ fn emit(vertex: PathVertex, bsdf: Bsdf, hit: Hit, color: vec3<f32>) {
     if has(vertex.traits, IS_UNLIT) {
         radiance += color / max(view.exposure, 1e-20);
     }
-    if EMITTERS && has(vertex.traits, IS_EMITTER) && hit.instance <= ray_scene.last_listed_instance {
+    if EMITTERS && has(vertex.traits, IS_EMITTER) && !has(load_words(hit.instance, 3u).y, INSTANCE_IS_UNLISTED) {
         let cosine = dot(normalize_or_zero(vertex.lift), bsdf.surface.to_eye);
         radiance *= power_heuristic(paths[vertex.path].density, emitter_density(vertex.material, paths[vertex.path].distance, cosine));
     }

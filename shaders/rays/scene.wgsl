@@ -11,8 +11,6 @@ struct RayScene {
     emitter_count: u32,
     // The sum of each listed triangle's area times its material's `emitted_power`.
     emitter_power: f32,
-    // The emissive triangles of instances past this record are not listed.
-    last_listed_instance: u32,
     layers: u32,
     shown_partition: u32,
     emitter_candidates: u32,
@@ -34,6 +32,7 @@ const NO_REFERENCE: u32 = 0xffffffffu;
 const INSTANCE_CASTS_SHADOW: u32 = 0x100u;
 const INSTANCE_SINGLE_SIDED: u32 = 0x200u;
 const INSTANCE_NEEDS_MATERIAL: u32 = 0x400u;
+const INSTANCE_IS_UNLISTED: u32 = 0x800u;
 
 // Twins of `Traits` in `bvh/material_record.rs`, which explains them. The low byte has the textures' wrap modes.
 const IS_HIDDEN: u32 = 0x100u;

@@ -34,14 +34,12 @@ pub struct Emitters {
     pub power: f32,
     /// How many triangles each sample chooses from: one for each instance, up to a limit.
     pub candidates: u32,
-    /// The record of the last instance whose triangles are listed.
-    pub last_instance: u32,
 }
 
 impl Emitters {
     pub fn list(&mut self, arena: &mut Arena, instances: &Instances, materials: &Materials) -> Result<(), SceneError> {
         let (mut emitters, mut ends, mut total) = (Vec::new(), Vec::new(), 0.0);
-        (self.count, self.last_instance) = (0, 0);
+        self.count = 0;
         for (&instance, slot) in &instances.emissive {
             let placed = &instances.placed[slot];
             let axes = arena.get::<InstanceRecord>(instance).world_from_mesh.matrix3.as_dmat3();
@@ -54,15 +52,13 @@ impl Emitters {
                 (power > 0.0).then_some((record, power))
             });
             let own: Vec<_> = own.collect();
-            if emitters.len() + own.len() > MAX_EMITTERS {
-                break;
-            }
-            for (triangle, power) in own {
+            let is_listed = emitters.len() + own.len() <= MAX_EMITTERS;
+            arena.set(instance, arena.get::<InstanceRecord>(instance).with_listing(is_listed));
+            for (triangle, power) in own.into_iter().filter(|_| is_listed) {
                 emitters.push(Emitter { share: [0.0; 2], instance, triangle });
                 ends.push([total, total + power]);
                 total += power;
             }
-            self.last_instance = instance;
         }
         emitters.iter_mut().zip(ends).for_each(|(emitter, ends)| emitter.share = ends.map(|end| (end / total) as f32));
         arena.replace(&mut self.records, &emitters)?;

@@ -80,7 +80,7 @@ impl InstanceTree {
 
         let leaves: Vec<_> = self.leaves.iter().map(|(&leaf, &bounds)| Child::new(leaf, bounds)).collect();
         let mut records = Vec::with_capacity(leaves.len());
-        self.root = tree::build(arena, &leaves, || *records.push_mut(self.nodes.take()));
+        self.root = tree::build(arena, leaves, || *records.push_mut(self.nodes.take()));
         for record in records {
             self.parents.extend(arena.get::<Node>(record).map(|child| (child.reference, record)));
         }

@@ -29,6 +29,8 @@ const CASTS_SHADOW: u32 = 1 << 8;
 const SINGLE_SIDED: u32 = 1 << 9;
 /// Whether a ray stops at one of its triangles depends on that triangle's material.
 const NEEDS_MATERIAL: u32 = 1 << 10;
+/// The list of emitters has no room for its triangles.
+const IS_UNLISTED: u32 = 1 << 11;
 
 /// `shaders/rays/traversal.wgsl` reads the first record, and `shaders/rays/hit.wgsl` the rest.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -47,10 +49,17 @@ pub struct InstanceRecord {
     data: [f32; 4],
 }
 
+impl InstanceRecord {
+    pub fn with_listing(self, is_listed: bool) -> Self {
+        Self { flags: if is_listed { self.flags & !IS_UNLISTED } else { self.flags | IS_UNLISTED }, ..self }
+    }
+}
+
 pub struct Placed {
     pub record: u32,
     pub tree: TreeKey,
     pub materials: MaterialKeys,
+    mesh_revision: u64,
 }
 
 /// What instances are read from.
@@ -108,7 +117,8 @@ impl Instances {
         }
         let mut has_come_or_gone = false;
         for &slot in slots {
-            let (old, revision) = (self.placed.remove(&slot).map(|placed| placed.record), arena.revision);
+            let (old, old_mesh) = self.placed.remove(&slot).map(|placed| (placed.record, placed.mesh_revision)).unzip();
+            let revision = arena.revision;
             let was_emissive = old.is_some_and(|record| self.emissive.remove(&record).is_some());
             let new = self.place(arena, source, slot, old).unwrap_or_else(|error| {
                 errors.push(error);
@@ -116,7 +126,9 @@ impl Instances {
             });
             let is_emissive = new.as_ref().is_some_and(|placed| emits(placed, &source.resources.materials));
             has_come_or_gone |= old.is_some() != new.is_some();
-            self.has_new_emission |= is_emissive != was_emissive || (is_emissive && arena.revision != revision);
+            // Another instance may have brought their shared mesh up to date already.
+            let has_changed = arena.revision != revision || old_mesh != new.as_ref().map(|placed| placed.mesh_revision);
+            self.has_new_emission |= is_emissive != was_emissive || (is_emissive && has_changed);
             if let Some(placed) = new {
                 self.emissive.extend(is_emissive.then_some((placed.record, slot)));
                 self.placed.insert(slot, placed);
@@ -182,7 +194,7 @@ impl Instances {
         self.tree.set(Reference::instance(record), bounds_in_world(root.bounds(), &world_from_mesh));
         self.has_see_through |= flags & NEEDS_MATERIAL != 0;
         self.has_vertex_colors |= !resources.meshes.held.asset(batch.mesh()).data().colors.is_empty();
-        Ok(Some(Placed { record, tree, materials }))
+        Ok(Some(Placed { record, tree, materials, mesh_revision: resources.meshes.held[batch.mesh()].revision }))
     }
 }
 
@@ -211,11 +223,22 @@ fn flags_of(info: &InstanceInfo, batch: &Batch) -> Option<u32> {
 
 /// A ray needs the inverse of the axes, so a mesh that is scaled flat gets a little thickness.
 fn with_volume(axes: Mat3) -> Mat3 {
-    let [x, y, z] = [axes.x_axis, axes.y_axis, axes.z_axis];
-    let thickened = |own: Vec3, a: Vec3, b: Vec3| {
-        if own == Vec3::ZERO { a.cross(b).normalize_or_zero() * a.length().min(b.length()) * 1e-4 } else { own }
+    let normal_of = |Mat3 { x_axis: x, y_axis: y, z_axis: z }| {
+        [y.cross(z), z.cross(x), x.cross(y)]
+            .into_iter()
+            .max_by(|a, b| a.length().total_cmp(&b.length()))
+            .unwrap_or_default()
     };
-    Mat3::from_cols(thickened(x, y, z), thickened(y, z, x), thickened(z, x, y))
+    // Across the flat result, and along the direction of the mesh that is lost in it.
+    let (across, lost) = (normal_of(axes), normal_of(axes.transpose()).normalize_or_zero());
+    let thickness = across.length().sqrt() * 1e-4;
+    if axes.determinant().abs() > across.length() * thickness * 0.01 {
+        return axes;
+    }
+    let outer = Mat3::from_cols(across * lost.x, across * lost.y, across * lost.z) * (thickness / across.length());
+    // Either way across will do, but only one keeps the front in front.
+    let side = if axes.determinant() < 0.0 { -1.0 } else { 1.0 };
+    axes + outer * side * (axes + outer).determinant().signum()
 }
 
 /// Padded for the rounding of a ray's transform. `None` for a mesh with no triangle.

@@ -88,7 +88,7 @@ impl MeshTree {
         own.write_vertices(arena, shape);
         let leaves: Vec<_> = own.triangles.clone().map(|record| fitted(arena, Reference::triangle(record))).collect();
         let mut nodes = own.records.clone();
-        own.root = tree::build(arena, &leaves, || nodes.next().expect("there is room for each node"));
+        own.root = tree::build(arena, leaves, || nodes.next().expect("there is room for each node"));
         Ok(own)
     }
 

@@ -33,11 +33,9 @@ pub struct SceneUniform {
     first_emitter: u32,
     emitter_count: u32,
     emitter_power: f32,
-    last_listed_instance: u32,
     layers: u32,
     partition: u32,
     emitter_candidates: u32,
-    padding: [u32; 3],
 }
 
 /// All that rays know of one scene.
@@ -50,6 +48,8 @@ pub struct RayScene {
     arena: Arena,
     /// The zero of its space.
     pub anchor: Origin,
+    /// The first view of a frame keeps the anchor. Two that took it from each other would never see the scene at rest.
+    anchor_used_in: Option<u64>,
     instances: Instances,
     emitters: Emitters,
     lights: Option<Range<u32>>,
@@ -68,6 +68,7 @@ impl RayScene {
             used_in: gpu.frame,
             arena: Arena::new(gpu),
             anchor: Origin::default(),
+            anchor_used_in: None,
             instances: Instances::new(),
             emitters: Emitters::default(),
             lights: None,
@@ -90,9 +91,11 @@ impl RayScene {
     ) {
         let _span = tracing::info_span!("update BVH").entered();
         let Self { arena, instances, changed_slots, .. } = self;
-        let revision = arena.revision;
+        let (revision, light_count) = (arena.revision, self.light_count);
         changed_slots.clear();
-        if origin.minus(&self.anchor).abs().max_element() > MAX_DRIFT {
+        if origin.minus(&self.anchor).abs().max_element() <= MAX_DRIFT {
+            self.anchor_used_in = Some(gpu.frame);
+        } else if self.anchor_used_in.replace(gpu.frame) != Some(gpu.frame) {
             (self.anchor, self.light_revision) = (origin, None);
             changed_slots.extend(instances.placed.keys());
         }
@@ -116,7 +119,7 @@ impl RayScene {
         }
         arena.flush(gpu);
         self.used_in = gpu.frame;
-        if has_come_or_gone || materials.any || arena.revision != revision {
+        if has_come_or_gone || materials.any || arena.revision != revision || self.light_count != light_count {
             self.changed_in = gpu.frame;
         }
     }
@@ -178,8 +181,6 @@ impl RayScene {
             emitter_count: emitters.count,
             emitter_power: emitters.power,
             emitter_candidates: emitters.candidates,
-            padding: [0; 3],
-            last_listed_instance: emitters.last_instance,
             layers: view.layers.into(),
             partition: view.partition,
         }

@@ -68,32 +68,54 @@ impl Child {
     }
 }
 
+/// A node that has a record, but is not written yet.
+enum Unwritten<'a> {
+    /// The builder's, by the index of its left child.
+    Built(u32),
+    /// Over leaves that all have the same box.
+    Equal(&'a [Child]),
+}
+
 /// Writes a tree over these leaves, and returns its root. It asks for one record fewer than there are leaves, and for each
 /// node's before its children's.
-pub fn build(arena: &mut Arena, leaves: &[Child], mut next_record: impl FnMut() -> u32) -> Child {
+pub fn build(arena: &mut Arena, mut leaves: Vec<Child>, mut next_record: impl FnMut() -> u32) -> Child {
     // The builder compares areas, which must be finite.
     const REACH: Vec3 = Vec3::splat(1e15);
     if leaves.len() < 2 {
         return leaves.first().copied().unwrap_or(Child::NONE);
     }
+    // It would make a chain of equal boxes, in quadratic time. So it gets one of each, and the rest are halved evenly.
+    let bits = |leaf: &Child| bytemuck::cast::<_, [u32; 6]>([leaf.min, leaf.max]);
+    leaves.sort_unstable_by_key(|leaf| (bits(leaf), leaf.reference.0));
+    let groups: Vec<_> = leaves.chunk_by(|a, b| bits(a) == bits(b)).collect();
     let held = |corner: Vec3| corner.clamp(-REACH, REACH).into();
-    let boxes: Vec<_> = leaves.iter().map(|leaf| obvhs::aabb::Aabb::new(held(leaf.min), held(leaf.max))).collect();
+    let boxes: Vec<_> =
+        groups.iter().map(|group| obvhs::aabb::Aabb::new(held(group[0].min), held(group[0].max))).collect();
     let params = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
     let bvh = build_bvh2(&boxes, params, &mut Duration::default());
 
-    let mut unwritten = Vec::new();
-    let mut child_of = |index: u32, unwritten: &mut Vec<(u32, u32)>| {
+    let built = |index: u32| {
         let node = &bvh.nodes[index as usize];
-        if node.is_leaf() {
-            return leaves[bvh.primitive_indices[node.first_index as usize] as usize];
+        let bounds = Aabb { min: node.aabb().min.into(), max: node.aabb().max.into() };
+        match node.is_leaf() {
+            true => (Unwritten::Equal(groups[bvh.primitive_indices[node.first_index as usize] as usize]), bounds),
+            false => (Unwritten::Built(node.first_index), bounds),
         }
-        let (record, bounds) = (next_record(), node.aabb());
-        unwritten.push((record, node.first_index));
-        Child::new(Reference::node(record), Aabb { min: bounds.min.into(), max: bounds.max.into() })
     };
-    let root = child_of(0, &mut unwritten);
-    while let Some((record, left)) = unwritten.pop() {
-        arena.set::<Node>(record, [left, left + 1].map(|index| child_of(index, &mut unwritten)));
+    let mut unwritten = Vec::new();
+    let mut child_of = |(node, bounds), unwritten: &mut Vec<_>| match node {
+        Unwritten::Equal(&[leaf]) => leaf,
+        _ => Child::new(Reference::node(unwritten.push_mut((next_record(), node)).0), bounds),
+    };
+    let root = child_of(built(0), &mut unwritten);
+    while let Some((record, node)) = unwritten.pop() {
+        let children = match node {
+            Unwritten::Built(left) => [left, left + 1].map(built),
+            Unwritten::Equal(group) => {
+                <[_; 2]>::from(group.split_at(group.len() / 2)).map(|half| (Unwritten::Equal(half), half[0].bounds()))
+            }
+        };
+        arena.set::<Node>(record, children.map(|child| child_of(child, &mut unwritten)));
     }
     root
 }

@@ -169,6 +169,18 @@ fn a_drawn_view_follows_a_light_and_a_door_within_a_second_on_a_fixed_budget() {
 }
 
 #[test]
+fn the_bounces_of_a_removed_lamp_fade_from_a_settled_view() {
+    let mut rig = bounced();
+    rig.view.size = (16, 16).into();
+    add_two_rooms(&mut rig);
+    let lamp = rig.renderer.writer().add_light(rig.scene, &Light::point(Vec3::ONE, 3.0), at(2.0, 0.0)).unwrap();
+    let screen = Screen::new(&mut rig);
+    let lit = screen.mean_after(&mut rig, 100);
+    rig.writer().remove(lamp).unwrap();
+    assert_close(screen.mean_after(&mut rig, 60) / lit, Vec3::ZERO, 0.03, "the share that is left");
+}
+
+#[test]
 fn a_still_view_settles_and_a_read_picture_owes_nothing_to_earlier_frames() {
     let scene = || {
         let mut rig = bounced();

@@ -139,3 +139,19 @@ fn the_bvh_is_built_on_demand_follows_the_change_and_is_freed() {
     rig.view.lighting = Lighting::Direct;
     assert_eq!((0..70).map(|_| rig.frame().scene_bytes).min(), Some(before));
 }
+
+#[test]
+fn thousands_of_instances_in_one_place_and_one_that_is_sheared_flat_are_all_seen() {
+    let mut rig = traced(1);
+    let (tile, stack) =
+        (rig.primitive(&square(1.0), unlit(RED)), vec![proscenium::command::Instance::new(at(0.0, 0.0)); 5000]);
+    rig.renderer.writer().add_instanced(rig.scene, &tile, at(-2.0, 0.0), &stack).unwrap();
+    let flat = proscenium::glam::Affine3A::from_scale(Vec3::new(1.0, 1.0, 0.0))
+        * proscenium::glam::Affine3A::from_rotation_y(0.5);
+    let block = rig.primitive(&cube(), unlit(GREEN));
+    rig.renderer
+        .writer()
+        .add(rig.scene, &block, proscenium::glam::Affine3A::from_translation(Vec3::X * 2.0) * flat)
+        .unwrap();
+    assert_eq!(rig.colors([(-2.0, 0.0), (0.0, 0.0), (2.0, 0.0)]), [RED, BLACK, GREEN]);
+}
