@@ -137,8 +137,7 @@ fn accumulate_cells(@builtin(global_invocation_id) id: vec3<u32>) {
     textureStore(new_means, at, 0, diffuse);
     textureStore(new_means, at, 1, glossy);
     textureStore(diffuse_signal, at, vec4(diffuse.rgb, deviation_of_mean(diffuse, frames)));
-    // A mirror's reflection has detail that no guide knows of.
-    textureStore(glossy_signal, at, vec4(glossy.rgb, deviation_of_mean(glossy, glossy_frames) * saturate(0.4 + 2.0 * cell.roughness)));
+    textureStore(glossy_signal, at, vec4(glossy.rgb, deviation_of_mean(glossy, glossy_frames)));
 
     let ahead = vec2(load_cell_surface(at + vec2(1, 0)).depth, load_cell_surface(at + vec2(0, 1)).depth);
     let behind = vec2(load_cell_surface(at - vec2(1, 0)).depth, load_cell_surface(at - vec2(0, 1)).depth);

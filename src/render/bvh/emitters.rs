@@ -32,7 +32,7 @@ pub struct Emitters {
     pub records: Option<Range<u32>>,
     pub count: u32,
     pub power: f32,
-    /// How many triangles each sample chooses from: one for each instance, up to a limit.
+    /// How many triangles each sample chooses from: one for each instance, up to a limit, or more for a round lamp.
     pub candidates: u32,
 }
 
@@ -63,7 +63,9 @@ impl Emitters {
         emitters.iter_mut().zip(ends).for_each(|(emitter, ends)| emitter.share = ends.map(|end| (end / total) as f32));
         arena.replace(&mut self.records, &emitters)?;
         (self.count, self.power) = (emitters.len() as u32, total as f32);
-        self.candidates = instances.emissive.len().clamp(1, MAX_CANDIDATES) as u32;
+        // A lamp of many triangles is round, and half of it faces away.
+        let least = if emitters.len() > 32 { 4 } else { 1 };
+        self.candidates = instances.emissive.len().clamp(least, MAX_CANDIDATES) as u32;
         Ok(())
     }
 }
