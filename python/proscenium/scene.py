@@ -109,8 +109,9 @@ class Scene(Contents):
             settings: Any of these, and the rest of the view's in `docs/effects.md`:
 
                 - ``antialias``, ``shadows``, ``exposure``, ``ambient`` (RGB), ``ambient_occlusion`` and ``bloom``.
-                - ``shadow_range``: the distances from a camera that a sun's shadows cover. It is the whole scene by default.
-                - ``lighting``: ``"direct"``, ``"bounced"``, or ``"traced"`` with ``samples``, ``bounces`` and ``denoise``.
+                - ``shadow_range``: the distances from a camera that a sun's shadows cover: by default, the whole scene.
+                - ``lighting``: ``"direct"``, ``"bounced"`` or ``"traced"``.
+                - ``samples``, ``bounces`` and ``denoise``, for traced lighting.
                 - ``tone_mapping``: ``"neutral"``, ``"aces"``, ``"agx"`` or ``"none"``.
                 - ``fog``, ``auto_exposure`` and ``depth_of_field``: a dict of settings, or `None` for off.
                 - ``color_grading``: a .cube file, or `None`.
