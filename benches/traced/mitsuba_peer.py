@@ -111,7 +111,8 @@ def on_mitsuba(folder: Path, room: Json) -> Callable[[int], Array]:
 
     def render(samples: int) -> Array:
         light = np.array(mi.render(scene, spp=samples))[..., :3].clip(0, 1)
-        return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+        srgb: Array = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+        return srgb
 
     return render
 
@@ -131,7 +132,7 @@ def on_proscenium(program: Path, folder: Path, room: Json) -> Callable[[int], Ar
 
 
 def read_png(file: Path) -> Array:
-    return np.asarray(Image.open(file).convert("RGB")) / 255
+    return np.asarray(Image.open(file).convert("RGB"), dtype=np.float64) / 255
 
 
 def measure(render: Callable[[int], Array], reference: Array) -> tuple[float, float]:
@@ -156,7 +157,7 @@ def main() -> None:
         reference = read_png(args.folder / f"{room['name']}.png")
         ours = measure(on_proscenium(args.program.resolve(), args.folder, room), reference)
         theirs = measure(on_mitsuba(args.folder, room), reference)
-        figures = {
+        figures: Json = {
             "seconds": [ours[0], theirs[0]],
             "psnr": [-10 * np.log10(ours[1]), -10 * np.log10(theirs[1])],
             "speed_at_equal_error": theirs[0] * theirs[1] / (ours[0] * ours[1]),
