@@ -225,14 +225,15 @@ fn a_broken_or_oversized_file_gets_an_error_that_names_the_cause() {
     };
     let linked = |joints: String| format!(r#"<robot><link name="a"/><link name="b"/>{joints}</robot>"#).into_bytes();
     let huge = String::from_utf8(ply("ascii", b"0 0 0")).unwrap().replace("vertex 3", "vertex 4000000000");
-    let cases: [(&str, Vec<u8>, &str); 16] = [
+    let cases: [(&str, Vec<u8>, &str); 17] = [
         ("a.stl", vec![], "it is empty"),
         ("a.stl", b"version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS pointer"),
         ("a.stl", binary_stl("", 4_000_000_000), "counts 4000000000 triangles, and the file ends after 1"),
         ("a.stl", TEXT_STL.replace("2 0 0", "2 x 0").into(), "the STL text"),
         ("a.obj", "v 0 0 0\n\nv 1 x 0\n".into(), "line 3"),
         ("a.obj", OBJ.replace("f 1 2 3", "f 1 2 9").into(), "a face uses a vertex that is not there"),
-        ("a.obj", "Dear reader,\n".into(), "it has no triangles, lines or points"),
+        ("a.stl", "solid a\nendsolid a\n".into(), "read as STL, it has no triangles, lines or points"),
+        ("a.obj", "Dear reader,\n".into(), "read as OBJ, it has no triangles, lines or points"),
         ("a.ply", ply("ascii", b"0 0 0\n2 0 0\n0 1 3\n3 0 1"), "face 0 of 1: the file ends here"),
         ("a.ply", ply("ascii", b"0 0 0\n2 0 0\n0 1 3\n3 0 1 7"), "it uses vertex 7, and there are only 3"),
         ("a.ply", huge.into(), "it counts 4000000000 of \"vertex\""),

@@ -23,6 +23,16 @@ impl Format {
         }
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stl => "STL",
+            Self::Obj => "OBJ",
+            Self::Ply => "PLY",
+            Self::Collada => "COLLADA",
+            Self::Urdf => "URDF",
+        }
+    }
+
     /// By its first bytes where those tell, and else by its name.
     fn guess(path: &Path, bytes: &[u8]) -> Option<Self> {
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();

@@ -29,7 +29,7 @@ pub fn import(format: Format, bytes: &[u8], path: &Path, files: &Files, options:
         let (pieces, up) = shapes::read(&mut reader, format, bytes, files)?;
         limits::check("nodes", pieces.len() as u64, options.limits.nodes)?;
         if pieces.is_empty() {
-            return Err(Fault::Unsupported("it has no triangles, lines or points".into()));
+            return Err(Fault::Unsupported(format!("read as {}, it has no triangles, lines or points", format.name())));
         }
         Model { up, ..model_of(pieces, &plain) }
     };
