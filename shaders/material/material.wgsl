@@ -1,6 +1,8 @@
 // Group 2: a glTF metallic-roughness material, and the surface that it makes at a fragment.
 
 override BLENDED: bool = false;
+// Whether it is a ghost of an opaque material, whose own alpha means nothing.
+override IGNORES_ALPHA: bool = false;
 
 // Twin of `Factors` and `TextureTransforms` in `resources/material_uniform.rs`.
 struct Material {
@@ -51,7 +53,11 @@ fn sample_placed(picture: texture_2d<f32>, picture_sampler: sampler, placement: 
 }
 
 fn sample_base_color(uvs: vec4<f32>) -> vec4<f32> {
-    return sample_placed(base_color_texture, base_color_sampler, 0, uvs);
+    return with_own_alpha(sample_placed(base_color_texture, base_color_sampler, 0, uvs));
+}
+
+fn with_own_alpha(color: vec4<f32>) -> vec4<f32> {
+    return vec4(color.rgb, select(color.a, 1.0, IGNORES_ALPHA));
 }
 
 // The surface that the material's factors make. A zero normal asks for flat shading.
@@ -61,7 +67,8 @@ fn plain_surface(position: vec3<f32>, vertex_normal: vec3<f32>, color: vec4<f32>
     let flat_normal = select(-facet, facet, dot(facet, to_eye) > 0.0);
     let smooth_normal = select(-vertex_normal, vertex_normal, is_front);
     let normal = normalize_or_zero(select(flat_normal, smooth_normal, dot(vertex_normal, vertex_normal) > 0.0));
-    let base_color = material.base_color * color;
+    // The varying comes first: lavapipe 22 searches a stored value for uniforms to inline, and crashes on a material's.
+    let base_color = color * with_own_alpha(material.base_color);
     return Surface(position, normal, normal, to_eye, base_color, material.metallic, material.roughness, 1.0, material.emissive,
         material.layers, normal, vec3(0.0), is_front);
 }

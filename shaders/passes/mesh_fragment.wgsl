@@ -65,6 +65,7 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
         let gap = load_normal_and_depth(occlusion_map, clip.xy / view.size).w - dot(surface.position, view.forward);
         alpha *= smoothstep(0.0, material.depth_fade, gap);
     }
+    note_fragment(clip, alpha);
     return blend_source(clamp(light, vec3(0.0), vec3(HALF_MAX)), coverage, alpha, fog_in_front);
 }
 

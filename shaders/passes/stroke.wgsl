@@ -70,6 +70,7 @@ fn stroke_color(in: StrokeVaryings) -> vec4<f32> {
     }
     let color = material.base_color * unpack_tint(in.tint);
     let alpha = select(1.0, saturate(color.a), BLENDED);
+    note_fragment(in.clip, alpha);
     return blend_source(color.rgb, 1.0, alpha, vec4(0.0));
 }
 

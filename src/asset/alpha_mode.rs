@@ -7,7 +7,7 @@ pub enum AlphaMode {
     Opaque,
     /// The surface is cut away where alpha is below this value.
     Mask(f32),
-    /// The surface is blended over what is behind it, from back to front. Its shadow needs `View::see_through_shadows`.
+    /// The surface is blended over what is behind it. Its shadow needs `View::see_through_shadows`.
     Blend,
     /// The surface's light, times alpha, is added to what is behind it: fire and glows. It casts no shadow.
     Add,

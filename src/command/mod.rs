@@ -56,6 +56,6 @@ pub(crate) use request::{Answer, Read, Reply, Subject};
 pub(crate) use sensor::SensorRead;
 pub use sensor::{ObjectBox, Outputs, Sensor, SensorImages};
 pub(crate) use spawn_history::{Place, Run, SpawnHistory};
-pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, View};
+pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, Transparency, View};
 pub use viewport::{PixelFormat, Viewport};
 pub use writer::Writer;

@@ -35,7 +35,7 @@ impl ProxyKind {
     }
 }
 
-/// How one primitive is drawn. Primitives that differ only in these are still drawn together.
+/// How one primitive is drawn. Primitives that differ only in the first six are still drawn together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DrawOptions {
@@ -51,14 +51,16 @@ pub struct DrawOptions {
     pub min_lod: u8,
     /// A level of detail to draw at any size; the coarsest, if the mesh has fewer.
     pub forced_lod: Option<u8>,
+    /// Whether it is blended whatever its materials, with its tint's alpha as the opacity. A ghost casts no shadow.
+    pub is_ghost: bool,
 }
 
 impl DrawOptions {
     /// As `==`, with the tint compared at once.
     #[inline(always)]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let rest = |&Self { tint: _, draw_distance, casts_shadow, layers, min_lod, forced_lod }: &Self| {
-            (draw_distance, casts_shadow, layers, min_lod, forced_lod)
+        let rest = |&Self { tint: _, draw_distance, casts_shadow, layers, min_lod, forced_lod, is_ghost }: &Self| {
+            (draw_distance, casts_shadow, layers, min_lod, forced_lod, is_ghost)
         };
         Vec4::from(self.tint) == Vec4::from(other.tint) && rest(self) == rest(other)
     }
@@ -73,6 +75,7 @@ impl Default for DrawOptions {
             layers: 1,
             min_lod: 0,
             forced_lod: None,
+            is_ghost: false,
         }
     }
 }

@@ -32,6 +32,18 @@ pub enum Background {
     Transparent,
 }
 
+/// How [blended](crate::asset::AlphaMode::Blend) triangles are put in order. Transmissive surfaces, particles, lines and the
+/// other blend modes are always sorted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Transparency {
+    /// For each pixel. The nearest eight layers are exact, and those behind them are averaged. OpenGL sorts in its place.
+    #[default]
+    PerPixel,
+    /// By the middle of each object, on the CPU. Pixels cost less, but nested, crossing and concave things come out wrong.
+    Sorted,
+}
+
 /// Something to show in place of the lit picture. Numbers are shown as bytes, with no exposure or tone mapping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -186,6 +198,8 @@ pub struct View {
     /// Whether each frame is sampled at another place in the pixel, and blended with the view's earlier frames. It smooths
     /// highlights and cut-outs too, and costs a second pass over what is in view. Sensors and traced pictures ignore it.
     pub temporal_antialiasing: bool,
+    /// How blended surfaces are put in order.
+    pub transparency: Transparency,
 }
 
 impl View {
@@ -232,6 +246,7 @@ impl View {
             probe_spacing: 1.0,
             see_through_shadows: false,
             temporal_antialiasing: false,
+            transparency: Transparency::PerPixel,
         }
     }
 

@@ -31,6 +31,7 @@ mod import;
 mod import_errors;
 mod imports;
 #[cfg(target_os = "linux")]
+mod inspection;
 mod interruptions;
 mod irregular_files;
 mod layering;

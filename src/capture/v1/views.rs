@@ -41,7 +41,10 @@ structs! {
         refraction_layers: u32, accumulation: Option<Accumulation>, shadow_range: Option<Distances>,
         shadow_detail: f32, lod_scale: f32, occlusion_culling: Bool, debug: Option<DebugView>,
         culled_from: Option<Camera>,
-    } -> live::View = live::View::new(live::SceneId(bytemuck::Zeroable::zeroed()), (0, 0), glam::Affine3A::IDENTITY);
+    } -> live::View = live::View {
+        transparency: live::Transparency::Sorted,
+        ..live::View::new(live::SceneId(bytemuck::Zeroable::zeroed()), (0, 0), glam::Affine3A::IDENTITY)
+    };
 }
 
 enums! {

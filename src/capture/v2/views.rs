@@ -34,12 +34,13 @@ structs! {
         28 origin = DVec3::ZERO, 29 time = Some(0.0), 30 fog = None, 31 auto_exposure = None, 32 depth_of_field = None,
         33 effects = vec![], 34 color_grading = None, 35 partition = 0, 36 lighting = Lighting::Direct,
         37 path_tracing = PathTracing { samples: 64, bounces: 32, denoise: true }, 38 probe_spacing = 1.0,
-        39 see_through_shadows = false, 40 temporal_antialiasing = false,
+        39 see_through_shadows = false, 40 temporal_antialiasing = false, 41 transparency = Transparency::Sorted,
     }
 }
 
 enums! {
     ToneMapping { 0 Neutral, 1 Aces, 2 Agx, 3 None }
+    Transparency { 0 PerPixel, 1 Sorted }
     Lighting { 0 Direct, 1 Bounced, 2 Traced }
     Background { 0 Color(color), 1 Environment, 2 Transparent }
     PixelFormat { 0 Rgba8Unorm, 1 Rgba8UnormSrgb, 2 Bgra8Unorm, 3 Bgra8UnormSrgb }

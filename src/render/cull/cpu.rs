@@ -6,7 +6,6 @@ use super::CullView;
 use crate::{
     asset::{MAX_LODS, Uses},
     render::{
-        Culling,
         gpu::{Gpu, GpuBuffer},
         scene::{Batches, CHUNK, DrawCommand, InstanceInfo, Layer, NO_MEMBER, PAGE_SLOTS, Page, Scene},
         shading::{DepthKey, SensedInstance, StreamedInstance, SurfaceKey},
@@ -81,6 +80,8 @@ pub struct CulledTriangles {
 pub struct CpuCuller {
     /// In the order of drawing.
     pub solid: Vec<DirectDraw>,
+    /// The blended ones that are left in any order.
+    pub unordered: Vec<DirectDraw>,
     /// From back to front.
     pub blended: Vec<DirectDraw>,
     /// The visible instances' slots; on a device that streams them, the instances themselves.
@@ -105,25 +106,34 @@ pub struct CpuCuller {
 }
 
 impl CpuCuller {
-    pub fn cull(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView) {
-        self.solid.clear();
-        self.blended.clear();
-        self.slots.clear();
-        (self.considered, self.drawn) = (0, 0);
+    /// Without `lists_all`, the first layer's unsorted draws are left to the GPU.
+    pub fn cull(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView, lists_all: bool) {
+        self.clear();
+        let sorts_first_layer = view.sorts_all && scene.batches.has_order_independent();
         for (page_index, page) in scene.pages.iter().enumerate() {
             for (layer, is_blended) in page.layers.iter().zip([false, true]) {
                 self.passed.clear();
-                if is_blended || gpu.caps.culling != Culling::Gpu {
+                if is_blended || lists_all {
                     self.test_cells(page, layer, &scene.batches, view);
                 }
                 self.test_partition(page, &scene.batches, view, |info| info.is_blended() == is_blended);
                 self.drawn += self.passed.len() as u64;
-                self.gather_solid(page_index, page, layer);
+                self.gather_solid(page_index, page, layer, view);
+                if !is_blended && sorts_first_layer {
+                    if !lists_all {
+                        // The GPU's culler counts these.
+                        let considered = self.considered;
+                        self.test_cells(page, layer, &scene.batches, view);
+                        self.considered = considered;
+                    }
+                    self.gather_blended(page_index, page, &scene.batches, view);
+                }
             }
             if !view.is_shadow {
                 self.gather_blended(page_index, page, &scene.batches, view);
             } else if view.has_partial_casters {
-                self.gather_unsorted(page_index, &scene.batches, SurfaceKey::casts_partial_shadow);
+                let is_wanted = |surface: SurfaceKey| surface.casts_partial_shadow() && surface.is_always_sorted();
+                self.gather_unsorted(page_index, &scene.batches, is_wanted);
             }
         }
         self.sort_blended(0);
@@ -140,8 +150,7 @@ impl CpuCuller {
         only: Option<&[u32]>,
         has_see_through: bool,
     ) -> &[u32] {
-        self.solid.clear();
-        self.slots.clear();
+        self.clear();
         for (index, page) in scene.pages.iter().enumerate() {
             self.passed.clear();
             match only {
@@ -160,6 +169,12 @@ impl CpuCuller {
         }
         self.upload(gpu, scene, view, true);
         &self.slots
+    }
+
+    pub(super) fn clear(&mut self) {
+        [&mut self.solid, &mut self.unordered, &mut self.blended].into_iter().for_each(Vec::clear);
+        self.slots.clear();
+        (self.considered, self.drawn) = (0, 0);
     }
 
     fn upload(&mut self, gpu: &mut Gpu, scene: &Scene, view: &CullView, has_ids: bool) {
@@ -213,7 +228,7 @@ impl CpuCuller {
     }
 
     /// Sorts what passed into its lists by counting, which keeps each list's order from near to far.
-    fn gather_solid(&mut self, page_index: usize, page: &Page, layer: &Layer) {
+    fn gather_solid(&mut self, page_index: usize, page: &Page, layer: &Layer, view: &CullView) {
         if self.passed.is_empty() || layer.draws.is_empty() {
             return;
         }
@@ -235,14 +250,18 @@ impl CpuCuller {
             self.slots[range.end as usize] = (page_index * PAGE_SLOTS) as u32 + slot;
             range.end += 1;
         }
-        let draws = layer.draws.iter().map(|draw| (draw.command, self.lists[draw.list as usize].clone()));
-        let filled = draws.filter(|(_, instances)| !instances.is_empty());
-        self.solid.extend(filled.map(|(command, instances)| DirectDraw {
-            tile: 0,
-            page: page_index,
-            command,
-            instances,
-        }));
+        let (solid, unordered) = layer.split_draws();
+        let unordered = if view.sorts_all { &[] } else { unordered };
+        for (draws, listed) in [(solid, &mut self.solid), (unordered, &mut self.unordered)] {
+            let draws = draws.iter().map(|draw| (draw.command, self.lists[draw.list as usize].clone()));
+            let filled = draws.filter(|(_, instances)| !instances.is_empty());
+            listed.extend(filled.map(|(command, instances)| DirectDraw {
+                tile: 0,
+                page: page_index,
+                command,
+                instances,
+            }));
+        }
         self.filled_lists.drain(..).for_each(|list| self.lists[list as usize] = 0..0);
     }
 
@@ -270,7 +289,7 @@ impl CpuCuller {
             let info = &page.infos[slot as usize];
             let (batch, transform) = (&batches[info.batch()], Affine3A::from(view.transform_of(page, slot as usize)));
             let sections = batch.commands(list as usize % MAX_LODS, info.is_mirrored()).zip(&batch.section_centers);
-            for (command, &center) in sections.filter(|(command, _)| command.surface.is_see_through()) {
+            for (command, &center) in sections.filter(|(command, _)| view.sorts(command.surface)) {
                 // A pose can take a section anywhere, and only the whole mesh's bounds follow it.
                 let center = if info.pose().is_some() {
                     view.sphere_of(page, slot as usize).center()

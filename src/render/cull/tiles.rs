@@ -18,12 +18,10 @@ use crate::{
 impl CpuCuller {
     /// Fills the draws and [`Self::sensed`], one tile after another.
     pub fn list_tiles<'a>(&mut self, scene: &Scene, facts: SensedFacts<'_>, views: impl Iterator<Item = &'a CullView>) {
-        self.solid.clear();
-        self.blended.clear();
-        self.slots.clear();
+        self.clear();
         self.sensed.clear();
         self.tile_ends.clear();
-        (self.considered, self.drawn) = (0, 0);
+        let has_order_independent = scene.batches.has_order_independent();
         for (tile, view) in (0..).zip(views) {
             let (first_draw, first_slot) = (self.solid.len(), self.slots.len());
             for (index, page) in scene.pages.iter().enumerate() {
@@ -31,7 +29,9 @@ impl CpuCuller {
                 self.test_page(page, &scene.batches, view);
                 self.drawn += self.passed.len() as u64;
                 self.gather_runs(scene, index, tile, view);
-                self.passed.retain(|&(_, slot)| page.infos[slot as usize].is_blended() && !view.is_shadow);
+                let may_be_sorted =
+                    |slot: u32| page.infos[slot as usize].is_blended() || (view.sorts_all && has_order_independent);
+                self.passed.retain(|&(_, slot)| may_be_sorted(slot) && !view.is_shadow);
                 self.gather_blended(index, page, &scene.batches, view);
             }
             // Each draw binds a material anyway, so those of one pipeline go from near to far.
@@ -59,7 +59,7 @@ impl CpuCuller {
         }
     }
 
-    /// Lists the sections that are not see-through. It sorts what passed, and so visits no batch that is out of view.
+    /// Lists the sections that need no sorting. It sorts what passed, and so visits no batch that is out of view.
     fn gather_runs(&mut self, scene: &Scene, page: usize, tile: u32, view: &CullView) {
         let key = |&(list, slot): &(u32, u32)| {
             u128::from(list) << 64
@@ -74,12 +74,15 @@ impl CpuCuller {
             let (bucket, lod) = (list / MAX_LODS as u32, list as usize % MAX_LODS);
             self.slots.extend(run.iter().map(|&key| (page * PAGE_SLOTS) as u32 + key as u32));
             let instances = first..self.slots.len() as u32;
-            let commands = scene.batches[bucket >> 1].commands(lod, bucket & 1 == 1);
-            let solid = commands.filter(|command| {
-                !command.surface.is_see_through()
-                    || (view.has_partial_casters && command.surface.casts_partial_shadow())
-            });
-            self.solid.extend(solid.map(|command| DirectDraw { tile, page, command, instances: instances.clone() }));
+            for command in scene.batches[bucket >> 1].commands(lod, bucket & 1 == 1) {
+                let (surface, draw) =
+                    (command.surface, DirectDraw { tile, page, command, instances: instances.clone() });
+                if !surface.is_see_through() || (view.has_partial_casters && surface.casts_partial_shadow()) {
+                    self.solid.push(draw);
+                } else if !view.sorts(surface) && !view.is_shadow {
+                    self.unordered.push(draw);
+                }
+            }
         }
     }
 }

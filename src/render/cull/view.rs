@@ -5,6 +5,7 @@ use crate::{
     render::{
         geometry::{Frustum, Origin},
         scene::{Batch, InstanceInfo, Page, is_shown_in},
+        shading::SurfaceKey,
     },
 };
 
@@ -25,6 +26,8 @@ pub struct CullView {
     pub partition: u32,
     /// How many pixels a stroke may reach past its bounds.
     pub margin: f32,
+    /// Whether it sorts the order-independent surfaces with the other see-through ones.
+    pub sorts_all: bool,
     pub is_shadow: bool,
     /// Whether it is a shadow's, and lists the see-through surfaces that stop some light.
     pub has_partial_casters: bool,
@@ -37,6 +40,11 @@ impl CullView {
     #[inline]
     pub fn required_bits(&self) -> u32 {
         if self.is_shadow { InstanceInfo::CASTS_SHADOW } else { 0 }
+    }
+
+    #[inline]
+    pub fn sorts(&self, surface: SurfaceKey) -> bool {
+        if self.sorts_all { surface.is_see_through() } else { surface.is_always_sorted() }
     }
 
     /// The frustum for coarse tests against bounds that are measured from the world's zero.

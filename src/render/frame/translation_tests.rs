@@ -47,6 +47,7 @@ fn shaders_besides_meshes() -> Vec<Source> {
         &passes::auto_exposure::SHADER,
         &passes::bounced::PACK,
         &passes::depth_of_field::SHADER,
+        &passes::forward::oit::COMPOSITE,
         &passes::forward::sky::SKY,
         &passes::forward::traced::SHADER,
         &passes::gtao::SHADER,
@@ -116,12 +117,14 @@ fn mesh_programs() -> Vec<Program> {
                     is_stroke,
                     is_double_sided: false,
                     is_mirrored: false,
+                    ghost: Default::default(),
                 };
                 let debug = [BaseColor, Normals, Uvs, Wireframe, LightClusters, ShadowCascades]
                     .get(random.usize(..18))
                     .copied();
                 let channels = Channels::default().with(Channel::Depth, true).with(Channel::Flow, random.bool());
-                let forward = MeshPass::Forward(Shading {
+                let shading = Shading {
+                    is_oit: false,
                     msaa: true,
                     shadows,
                     local_shadows,
@@ -135,7 +138,9 @@ fn mesh_programs() -> Vec<Program> {
                     has_only_sun: random.bool(),
                     tone_mapping: (random.u8(..8) == 0).then(Default::default),
                     channels: if random.u8(..4) == 0 { channels } else { Channels::default() },
-                });
+                };
+                let oit = Shading { is_oit: true, tone_mapping: None, channels: Channels::default(), ..shading };
+                let forward = MeshPass::Forward(if !is_stroke && random.u8(..4) == 0 { oit } else { shading });
                 let edges = MeshPass::Edges { msaa: true };
                 for pass in [
                     MeshPass::Shadow,
@@ -144,7 +149,7 @@ fn mesh_programs() -> Vec<Program> {
                     MeshPass::Ids,
                     forward,
                     MeshPass::SolidDepth { msaa: true },
-                    edges,
+                    [edges, MeshPass::OitDepths][random.usize(..2)],
                     [MeshPass::Channels { channels, is_lidar: random.bool() }, MeshPass::Coverage][random.usize(..2)],
                 ] {
                     let fetch = if pass.is_sensed() { InstanceFetch::Sensed } else { fetch };

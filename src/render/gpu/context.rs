@@ -120,6 +120,15 @@ impl Gpu {
         self.targets.acquire(&self.device, desc, taken)
     }
 
+    /// A storage buffer of this size that all views share. Its contents last only until another view is drawn.
+    pub fn scratch_buffer(&mut self, label: &str, size: u64) -> Arc<wgpu::Buffer> {
+        self.targets.buffer(size).unwrap_or_else(|| {
+            let buffer = Arc::new(self.buffer(label, size, wgpu::BufferUsages::STORAGE));
+            self.targets.add_buffer(&buffer);
+            buffer
+        })
+    }
+
     /// Starts a GPU timing scope of this name, if the frame is being measured.
     pub fn mark(&mut self, name: &'static str) {
         self.queries.mark(&mut self.encoder, name);

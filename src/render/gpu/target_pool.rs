@@ -14,6 +14,7 @@ pub struct Target {
 #[derive(Default)]
 pub struct TargetPool {
     targets: Vec<(TextureDesc, Weak<Target>)>,
+    buffers: Vec<Weak<wgpu::Buffer>>,
 }
 
 impl TargetPool {
@@ -30,8 +31,18 @@ impl TargetPool {
         target
     }
 
+    pub(super) fn buffer(&self, size: u64) -> Option<Arc<wgpu::Buffer>> {
+        self.buffers.iter().filter_map(Weak::upgrade).find(|buffer| buffer.size() == size)
+    }
+
+    pub(super) fn add_buffer(&mut self, buffer: &Arc<wgpu::Buffer>) {
+        self.buffers.retain(|weak| weak.strong_count() > 0);
+        self.buffers.push(Arc::downgrade(buffer));
+    }
+
     pub fn bytes(&self) -> u64 {
         let live = self.targets.iter().filter_map(|(_, weak)| weak.upgrade());
-        live.map(|target| texture_bytes(target.view.texture())).sum()
+        let buffers = self.buffers.iter().filter_map(Weak::upgrade).map(|buffer| buffer.size());
+        live.map(|target| texture_bytes(target.view.texture())).chain(buffers).sum()
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     command::SceneError,
     render::{
         pipelines::UserShaders,
-        shading::{BlendMode, Blending, DepthKey, Detail, Layers, ShaderKey, SurfaceKey},
+        shading::{BlendMode, Blending, DepthKey, Detail, Ghost, Layers, ShaderKey, SurfaceKey},
     },
 };
 
@@ -29,7 +29,7 @@ impl MaterialVariant {
     /// A surface with this material, on the geometry of another.
     pub fn on_geometry_of(&self, other: SurfaceKey, has_colors: bool) -> SurfaceKey {
         let SurfaceKey { topology, is_deformed, is_morphed, is_mirrored, particles, is_stroke, .. } = other;
-        SurfaceKey {
+        let surface = SurfaceKey {
             detail: self.surface.detail.max(if has_colors && !is_stroke { Detail::Colored } else { Detail::Plain }),
             is_unlit: self.surface.is_unlit || (other.is_unlit && topology != Topology::Triangles),
             topology,
@@ -39,7 +39,8 @@ impl MaterialVariant {
             particles,
             is_stroke,
             ..self.surface
-        }
+        };
+        if other.ghost == Ghost::No { surface } else { surface.ghosted() }
     }
 }
 
@@ -103,6 +104,7 @@ pub(super) fn variant_of<'a>(
         is_morphed: false,
         is_mirrored: false,
         particles: None,
+        ghost: Ghost::No,
     };
     // The atlas takes the binding of the scene's colour, and only light that is blended over can be replaced.
     surface.takes_decals = material.takes_decals

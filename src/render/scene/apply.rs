@@ -169,6 +169,7 @@ impl Scenes {
                 ProxyKind::Emitter => Deformer::Particles(ParticleForm::default()),
                 _ => Deformer::None,
             },
+            is_ghost: template.options.is_ghost,
         };
         let batches = &mut self.scenes[scene as usize].batches;
         let batch = batches.find_or_build(key, resources, &mut stats.draw_commands_built);

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use crate::{
     asset::{MAX_LODS, Mesh, MeshData, ParticleForm, Sphere, Topology},
+    command::DrawOptions,
     render::{
         resources::{ChangedAssets, MaterialVariant, Resources},
-        shading::SurfaceKey,
+        shading::{Ghost, SurfaceKey},
     },
 };
 
@@ -27,6 +28,7 @@ pub(super) struct BatchKey {
     pub mesh: u32,
     pub materials: SmallVec<[u32; 4]>,
     pub deformer: Deformer,
+    pub is_ghost: bool,
 }
 
 /// How to draw one section of one level of detail. The fields are in the order that draws are sorted by, from the
@@ -51,7 +53,7 @@ pub struct Batch {
     /// The screen sizes below which each level after the first is drawn, then zeros.
     pub lod_sizes: [Vec4; 2],
     pub lod_count: u8,
-    /// Whether any section is see-through, and needs sorting, or is drawn for particles. The CPU then culls its instances.
+    /// Whether any section always needs sorting, or is drawn for particles. The CPU then culls its instances.
     pub is_blended: bool,
     /// That of its widest stroke, in pixels; 0 if it has none.
     pub stroke_width: f32,
@@ -76,7 +78,7 @@ impl Batch {
             stroke_width > 0.0 && (!is_stroke_shape(mesh) || matches!(key.deformer, Deformer::Particles(_)));
         let surface_of = |section| {
             let variant = variant_of(section);
-            surface_key(data, section, variant, key.deformer, variant.stroke_width > 0.0 && !misuses_stroke)
+            surface_key(data, section, variant, &key, variant.stroke_width > 0.0 && !misuses_stroke)
         };
         let displacements = (0..data.sections.len()).map(|section| variant_of(section).max_displacement);
         let max_displacement = displacements.fold(0.0, f32::max);
@@ -102,7 +104,7 @@ impl Batch {
             max_displacement,
             lod_sizes: bytemuck::cast(lod_sizes),
             lod_count: mesh.lod_count() as u8,
-            is_blended: surfaces.iter().any(|surface| surface.is_see_through() || surface.particles.is_some()),
+            is_blended: surfaces.iter().any(|surface| surface.is_always_sorted() || surface.particles.is_some()),
             stroke_width: if misuses_stroke { 0.0 } else { stroke_width },
             misuses_stroke,
             section_centers: placed.bounds.section_centers.clone(),
@@ -120,6 +122,11 @@ impl Batch {
 
     pub fn deformer(&self) -> Deformer {
         self.key.deformer
+    }
+
+    /// These options, with those that all its instances share.
+    pub fn with_shared_options(&self, options: DrawOptions) -> DrawOptions {
+        DrawOptions { is_ghost: self.key.is_ghost, ..options }
     }
 
     pub fn materials(&self) -> &[u32] {
@@ -144,7 +151,7 @@ fn surface_key(
     data: &MeshData,
     section: usize,
     material: MaterialVariant,
-    deformer: Deformer,
+    &BatchKey { deformer, is_ghost, .. }: &BatchKey,
     is_stroke: bool,
 ) -> SurfaceKey {
     let section = &data.sections[section];
@@ -158,6 +165,7 @@ fn surface_key(
         is_morphed: deformer == Deformer::Pose && !data.morph_targets.is_empty(),
         is_unlit: !has_normals,
         particles: if let Deformer::Particles(form) = deformer { Some(form) } else { None },
+        ghost: if is_ghost { Ghost::WithAlpha } else { Ghost::No },
         ..material.surface
     };
     material.on_geometry_of(geometry, !data.colors.is_empty())
@@ -182,6 +190,10 @@ pub struct Batches {
 impl Batches {
     pub fn surfaces(&self) -> &[SurfaceKey] {
         &self.surfaces
+    }
+
+    pub fn has_order_independent(&self) -> bool {
+        self.surfaces.iter().any(|surface| surface.is_order_independent())
     }
 
     /// Adds the number of commands that it had to build to `built`.

@@ -47,7 +47,7 @@ impl InstanceInfo {
             .with_layers(options.layers)
     }
 
-    /// The options that would recreate this info.
+    /// The options that would recreate this info, but for those that its batch has.
     pub(super) fn options(&self) -> DrawOptions {
         let (finest, coarsest) = self.lod_range();
         DrawOptions {
@@ -57,6 +57,7 @@ impl InstanceInfo {
             layers: self.layers(),
             min_lod: finest as u8,
             forced_lod: (finest == coarsest).then_some(finest as u8),
+            ..DrawOptions::default()
         }
     }
 

@@ -49,8 +49,15 @@ pub struct Owner {
 /// Instances that are culled together.
 pub struct Layer {
     pub cells: CellTree,
-    /// For all sections that are not blended, in the order of drawing. Kept until a bucket fills or empties.
+    /// For all sections that need no sorting, with the blended ones last. Kept until a bucket fills or empties.
     pub draws: Vec<Draw>,
+}
+
+impl Layer {
+    /// The solid draws, and the order-independent ones.
+    pub fn split_draws(&self) -> (&[Draw], &[Draw]) {
+        self.draws.split_at(self.draws.partition_point(|draw| !draw.command.surface.is_see_through()))
+    }
 }
 
 /// As many instances as one set of bindings can hold.
@@ -66,7 +73,7 @@ pub struct Page {
     /// What users' shaders read of each instance. It ends after the last instance that has had any.
     pub data: GpuArray<Vec4>,
     pub owners: Vec<Owner>,
-    /// The instances of solid batches, then those of batches with a blended section.
+    /// The instances of solid batches, then those of batches with a sorted section.
     pub layers: [Layer; 2],
     pub partitions: Partitions,
     /// How many instances each bucket has here.
@@ -349,7 +356,8 @@ impl Page {
         for (bucket, _) in self.bucket_counts.iter().enumerate().filter(|(_, count)| **count > 0) {
             let batch = &batches[bucket as u32 >> 1];
             for lod in 0..usize::from(batch.lod_count) {
-                let commands = batch.commands(lod, bucket & 1 == 1).filter(|command| !command.surface.is_see_through());
+                let commands =
+                    batch.commands(lod, bucket & 1 == 1).filter(|command| !command.surface.is_always_sorted());
                 let list = (bucket * MAX_LODS + lod) as u32;
                 self.layers[usize::from(batch.is_blended)].draws.extend(commands.map(|command| Draw { command, list }));
             }

@@ -13,6 +13,8 @@ pub struct Layouts {
     coverage_view: OnceLock<wgpu::BindGroupLayout>,
     /// Group 0 of `rays/material_draw.wgsl`, which is made in the same way.
     hits: OnceLock<wgpu::BindGroupLayout>,
+    /// The lit view with `oit/lists.wgsl`, which is made in the same way.
+    oit_view: OnceLock<wgpu::BindGroupLayout>,
     /// The one group of `passes/sky.wgsl`.
     pub sky: wgpu::BindGroupLayout,
     /// Group 1: `mesh/instance_indexed.wgsl` and `mesh/deform.wgsl`.
@@ -61,7 +63,21 @@ fn numbered(
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 
+const VIEW: (ShaderStages, &[BindingType]) = (ShaderStages::VERTEX_FRAGMENT, &[DYNAMIC_UNIFORM]);
+
+fn lit_view_bindings() -> impl Iterator<Item = (u32, (ShaderStages, BindingType))> {
+    let lighting = [UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER];
+    let (shadows, surroundings) = ([UNIFORM, DEPTH, COMPARER], [BITS, FLAT, STORAGE]);
+    let of_fragments = lighting.into_iter().chain(shadows).chain(surroundings).map(|ty| (ShaderStages::FRAGMENT, ty));
+    (0..).zip([(VIEW.0, DYNAMIC_UNIFORM)].into_iter().chain(of_fragments))
+}
+
 impl Layouts {
+    pub fn oit_view(&self) -> &wgpu::BindGroupLayout {
+        let lists = (16, (ShaderStages::FRAGMENT, WRITABLE));
+        self.oit_view.get_or_init(|| numbered(&self.device, "OIT view", lit_view_bindings().chain([lists])))
+    }
+
     pub fn material(&self, detail: super::Detail) -> &wgpu::BindGroupLayout {
         &self.materials[detail.bound_textures() / 5]
     }
@@ -91,17 +107,14 @@ impl Layouts {
             let bindings = (0..count).chain(has_instance_data.then_some(4));
             numbered(device, label, bindings.map(|binding| (binding, (ShaderStages::VERTEX, STORAGE))))
         };
-        let view = (ShaderStages::VERTEX_FRAGMENT, &[DYNAMIC_UNIFORM][..]);
-        let lighting = (ShaderStages::FRAGMENT, &[UNIFORM, STORAGE, STORAGE, STORAGE, FLAT, CUBE, CUBE, SAMPLER][..]);
-        let shadows = (ShaderStages::FRAGMENT, &[UNIFORM, DEPTH, COMPARER][..]);
-        let surroundings = (ShaderStages::FRAGMENT, &[BITS, FLAT, STORAGE][..]);
         let textures = [[FLAT, SAMPLER]; 10];
         Self {
-            lit_view: layout("lit view", &[view, lighting, shadows, surroundings]),
-            depth_view: layout("depth view", &[view]),
+            lit_view: numbered(device, "lit view", lit_view_bindings()),
+            depth_view: layout("depth view", &[VIEW]),
             coverage_view: OnceLock::new(),
             hits: OnceLock::new(),
-            sky: layout("sky", &[view, (ShaderStages::FRAGMENT, &[FLAT, SAMPLER])]),
+            oit_view: OnceLock::new(),
+            sky: layout("sky", &[VIEW, (ShaderStages::FRAGMENT, &[FLAT, SAMPLER])]),
             page: page("page", 3),
             page_with_origins: page("page with origins", 4),
             materials: [0, 5, 10].map(|count| {

@@ -28,6 +28,9 @@ pub const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 /// Of the target that the draws of hits need. They write nothing to it.
 pub const HIT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
+/// The weighted sum of a pixel's blended fragments, and how much of it they cover.
+pub const OIT_FORMATS: [wgpu::TextureFormat; 2] = [HDR_FORMAT, wgpu::TextureFormat::R16Float];
+
 /// The test for reversed depth.
 pub fn depth_test(writes: bool) -> DepthState {
     DepthState { format: DEPTH_FORMAT, compare: wgpu::CompareFunction::GreaterEqual, writes, bias: Default::default() }
@@ -57,6 +60,7 @@ pub fn mesh_pipeline(
         Some(match pass {
             MeshPass::Shadow | MeshPass::Ids | MeshPass::Channels { .. } => &layouts.depth_view,
             MeshPass::Coverage => layouts.coverage_view(),
+            _ if pass == MeshPass::OitDepths || pass.is_oit() => layouts.oit_view(),
             _ => &layouts.lit_view,
         }),
         Some(if fetch == InstanceFetch::IndexedWithOrigins { &layouts.page_with_origins } else { &layouts.page }),
@@ -91,7 +95,9 @@ pub fn mesh_pipeline(
         instances.array_stride = 0;
     }
     let target = match pass {
-        MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage | MeshPass::Hits => None,
+        MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage | MeshPass::Hits | MeshPass::OitDepths => {
+            None
+        }
         MeshPass::Ids => Some(ID_FORMAT.into()),
         MeshPass::DepthNormals | MeshPass::Cells => Some(DATA_FORMAT.into()),
         MeshPass::Forward(Shading { tone_mapping: Some(_), .. }) => Some(PICTURE_FORMAT.into()),
@@ -104,6 +110,9 @@ pub fn mesh_pipeline(
         [target].into_iter().chain(pass.channels().targets(wgpu::ColorWrites::ALL)).collect();
     if targets[..] == [None] {
         targets.clear();
+    }
+    if pass.is_oit() {
+        targets.extend(oit_targets().map(Some));
     }
     let state = RenderState {
         targets,
@@ -121,7 +130,14 @@ pub fn mesh_pipeline(
     PipelineDesc::render(mesh_program(surface, pass, fetch, user), state)
 }
 
-fn blend_state(mode: BlendMode) -> wgpu::BlendState {
+/// After the picture's. Twin of `OitTargets` in `shaders/oit/colors.wgsl`.
+fn oit_targets() -> [wgpu::ColorTargetState; 2] {
+    let sum = blend_state(BlendMode::Add).color;
+    let blends = [wgpu::BlendState { color: sum, alpha: sum }, blend_state(BlendMode::Over)];
+    [0, 1].map(|target| wgpu::ColorTargetState { blend: Some(blends[target]), ..OIT_FORMATS[target].into() })
+}
+
+pub fn blend_state(mode: BlendMode) -> wgpu::BlendState {
     use wgpu::BlendFactor::{Dst, One, OneMinusSrcAlpha, Zero};
     let (src_factor, dst_factor) = match mode {
         BlendMode::Over => (One, OneMinusSrcAlpha),

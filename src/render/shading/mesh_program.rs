@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Blending, Channel, Detail, MeshPass, Shading, SurfaceKey};
+use super::{Blending, Channel, Detail, Ghost, MeshPass, Shading, SurfaceKey};
 use crate::{
     asset::Uses,
     command::ToneMapping,
@@ -80,6 +80,10 @@ static SENSED_WITH_COLOR: Shader = shader!("sensors/shaded", "sensors/no_coverag
 static SENSED_ALONE: Shader = shader!("sensors/unshaded", "sensors/no_coverage");
 static COVERAGE: Shader = shader!("sensors/unshaded", "sensors/objects", "sensors/coverage");
 
+static NO_OIT_DEPTHS: Shader = shader!("oit/no_depths");
+static OIT_DEPTHS: Shader = shader!("oit/lists", "oit/depths");
+static OIT_COLORS: Shader = shader!("oit/lists", "oit/colors");
+static OIT_GENERAL_COLORS: Shader = shader!("oit/general_colors");
 static HITS: Shader = shader!("rays/scene", "rays/hit", "rays/bins", "rays/material_draw");
 
 /// `user` is the surface's shader, if it has one.
@@ -98,6 +102,7 @@ pub fn mesh_program(
         ("UNLIT", surface.is_unlit),
         ("MASKED", surface.blending == Blending::Masked),
         ("BLENDED", surface.blending == Blending::Blended),
+        ("IGNORES_ALPHA", surface.ghost == Ghost::OfOpaque),
         ("MAPPED", surface.is_mapped),
         ("PREPASS", matches!(pass, MeshPass::DepthNormals | MeshPass::Cells)),
         ("CELLS", pass == MeshPass::Cells),
@@ -119,6 +124,7 @@ pub fn mesh_program(
     let constants = switches.map(|(name, on)| (name, on.into())).into_iter().chain(layers).chain(numbers);
     let of_general = surface.is_general(pass).then_some(("IDS", (pass == MeshPass::Ids).into()));
     let of_particles = surface.particles.map(|form| ("PARTICLE_FORM", form as u8));
+    let of_oit = (pass == MeshPass::OitDepths).then_some(("DIVIDES", surface.depth.writes.into()));
     let is_lidar = matches!(pass, MeshPass::Channels { is_lidar: true, .. });
     let of_sensors = [
         ("FLOW", pass.channels().has(Channel::Flow).into()),
@@ -126,8 +132,11 @@ pub fn mesh_program(
         ("TONE_MAPS", shading.tone_mapping.is_some().into()),
         ("CURVE", shading.tone_mapping.map_or(0, curve_number)),
     ];
-    let optional =
-        of_general.into_iter().chain(of_particles).chain(of_sensors.into_iter().filter(|_| pass.is_sensed()));
+    let optional = of_general
+        .into_iter()
+        .chain(of_particles)
+        .chain(of_oit)
+        .chain(of_sensors.into_iter().filter(|_| pass.is_sensed()));
     program.constants.extend(constants.chain(optional).map(|(name, value)| (name, u32::from(value))));
     program
 }
@@ -172,6 +181,10 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
         };
         source.parts.extend([&SENSED, purpose].into_iter().chain(surface.is_general(pass).then_some(&SENSED_GENERAL)));
     }
+    source.parts.push(if pass == MeshPass::OitDepths { &OIT_DEPTHS } else { &NO_OIT_DEPTHS });
+    if pass.is_oit() {
+        source.parts.extend([&OIT_COLORS].into_iter().chain(surface.is_general(pass).then_some(&OIT_GENERAL_COLORS)));
+    }
     source.parts.extend((pass == MeshPass::Hits).then_some(&HITS));
     source.parts.push(&MESH);
     source
@@ -193,6 +206,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
             MeshPass::Ids => Some("general_id_fragment"),
             MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),
             MeshPass::DepthNormals | MeshPass::Cells => Some("general_record"),
+            _ if pass.is_oit() => Some("general_oit_fragment"),
             _ => Some("general_fragment"),
         };
         return ("general_vertex", fragment);
@@ -214,6 +228,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
             Detail::Textured | Detail::Layered => ("detailed_vertex", Some("mapped_record")),
         },
         _ if surface.is_stroke => ("stroke_vertex", Some("stroke_fragment")),
+        _ if pass.is_oit() => ("plain_vertex", Some("plain_oit_fragment")),
         (_, Detail::Plain) => ("plain_vertex", Some("plain_fragment")),
         (_, Detail::Colored) => ("colored_vertex", Some("colored_fragment")),
         (_, Detail::Textured) if surface.is_mapped => ("detailed_vertex", Some("mapped_fragment")),

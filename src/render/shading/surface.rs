@@ -38,6 +38,16 @@ impl DepthKey {
     pub const OPAQUE: Self = Self { tests: true, writes: true, fades: false, bias: 0 };
 }
 
+/// Whether a surface is blended only because its proxy is a ghost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Ghost {
+    #[default]
+    No,
+    OfOpaque,
+    /// Of a material whose alpha counts.
+    WithAlpha,
+}
+
 /// A user's shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ShaderKey {
@@ -99,6 +109,10 @@ impl Layers {
         (0..).zip(Self::NAMES).map(move |(bit, name)| (name, self.switches >> bit & 1 != 0))
     }
 
+    fn without_transmission(self) -> Self {
+        Self { switches: self.switches & 0b01_1110, ..self }
+    }
+
     pub fn transmits(self) -> bool {
         self.switches & 1 != 0
     }
@@ -127,6 +141,7 @@ pub struct SurfaceKey {
     /// If it is drawn for each of an emitter's particles.
     pub particles: Option<ParticleForm>,
     pub shader: Option<ShaderKey>,
+    pub ghost: Ghost,
 }
 
 /// The settings of a view that change how it shades. No light changes them but the first rectangular one, and those of a
@@ -145,6 +160,8 @@ pub struct Shading {
     /// Whether gathered light takes the place of the environment's.
     pub is_bounced: bool,
     pub debug: Option<DebugView>,
+    /// Whether it draws to the targets of order-independent transparency.
+    pub is_oit: bool,
     /// A sensor's, if they are written beside the colour.
     pub channels: Channels,
     /// Whether a sensor has no light but one sun at most, which is then read from its view.
@@ -170,6 +187,8 @@ pub enum MeshPass {
     SolidDepth {
         msaa: bool,
     },
+    /// The depths and alphas of blended surfaces, into the lists of order-independent transparency.
+    OitDepths,
     /// A wireframe's lines, over its forward pass.
     Edges {
         msaa: bool,
@@ -195,6 +214,10 @@ impl MeshPass {
     pub fn is_sensed(self) -> bool {
         matches!(self, Self::Coverage | Self::Forward(Shading { tone_mapping: Some(_), .. }))
             || !self.channels().is_empty()
+    }
+
+    pub fn is_oit(self) -> bool {
+        matches!(self, Self::Forward(Shading { is_oit: true, .. }))
     }
 
     /// Each level of detail is tinted by the pass's blend constant, since no shader knows which it draws.
@@ -225,13 +248,40 @@ impl SurfaceKey {
         self.blending == Blending::Blended || self.reads_scene_color() || !(self.depth.tests && self.depth.writes)
     }
 
+    /// Whether a view can blend it in the right order for each pixel. Any other see-through surface is sorted.
+    pub fn is_order_independent(self) -> bool {
+        self.blending == Blending::Blended
+            && self.covers_with_triangles()
+            && !self.depth.writes
+            && !self.layers.transmits()
+    }
+
+    pub fn is_always_sorted(self) -> bool {
+        self.is_see_through() && !self.is_order_independent()
+    }
+
+    /// The same surface, blended.
+    pub fn ghosted(self) -> Self {
+        Self {
+            ghost: if self.blending == Blending::Opaque { Ghost::OfOpaque } else { Ghost::WithAlpha },
+            blending: Blending::Blended,
+            layers: self.layers.without_transmission(),
+            depth: DepthKey { writes: false, ..self.depth },
+            ..self
+        }
+    }
+
     /// Whether a sensor's channels show it. Smoke and glows are not things.
     pub fn is_sensed(self) -> bool {
         self.blend_mode == BlendMode::Over && !(self.particles.is_some() && self.is_see_through())
     }
 
-    /// Whether rays meet it: it is made of triangles that cover what is behind them.
     pub fn stops_rays(self) -> bool {
+        self.covers_with_triangles() && self.ghost == Ghost::No
+    }
+
+    /// Whether it is made of triangles that cover what is behind them.
+    fn covers_with_triangles(self) -> bool {
         let is_solid = self.topology == Topology::Triangles && !self.is_stroke && self.particles.is_none();
         let is_effect =
             self.blend_mode != BlendMode::Over || !self.depth.tests || self.depth.fades || self.uses(Uses::PIXEL_AT);
@@ -279,7 +329,7 @@ impl SurfaceKey {
             _ if self.is_stroke => false,
             _ if pass.channels().has(Channel::Flow) => true,
             _ if self.detail == Detail::Plain => false,
-            MeshPass::Forward(_) => pass.is_sensed(),
+            MeshPass::Forward(shading) => pass.is_sensed() || shading.is_oit,
             _ => pass.is_sensed() && (self.blending != Blending::Opaque || self.cuts_out()),
         };
         self.particles.is_some()
@@ -298,6 +348,11 @@ impl SurfaceKey {
             MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.unshaded(self.is_shaped_by_shader()) },
             MeshPass::DepthNormals => self.unshaded(self.is_shaped_by_shader()),
             MeshPass::SolidDepth { .. } => self.unshaded(true),
+            MeshPass::OitDepths => {
+                // The dividers come last, and only the nearest of them counts.
+                let depth = DepthKey { writes: !self.is_order_independent(), ..self.unshaded(true).depth };
+                Self { depth, ..self.unshaded(true) }
+            }
             MeshPass::Cells => Self { is_mapped: self.is_mapped, is_unlit: self.is_unlit, ..self.unshaded(true) },
             MeshPass::Hits => Self {
                 blending: Blending::Opaque,

@@ -3,7 +3,7 @@ use glam::{DVec3, Mat3A, Mat4, Quat, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::{
     asset::{ImagePlane, Projection, Transform},
-    command::{Background, Fog, View},
+    command::{Background, DebugView, Fog, Transparency, View},
     render::{
         Culling,
         cull::CullView,
@@ -190,6 +190,7 @@ impl Camera {
             layers: view.layers,
             partition: viewpoint.partition,
             margin: stroke_width / 2.0 * supersampling as f32,
+            sorts_all: sorts_all(view, caps),
             is_shadow: false,
             has_partial_casters: false,
             is_tallied: true,
@@ -242,6 +243,7 @@ impl Camera {
         CullView {
             frustum: self.frustum(eye, &clip_from_relative),
             clip_from_relative,
+            sorts_all: false,
             is_shadow: true,
             margin: 0.0,
             is_tallied: false,
@@ -296,6 +298,12 @@ impl Camera {
             padding: 0.0,
         }
     }
+}
+
+/// Whether a view goes without order-independent transparency.
+fn sorts_all(view: &View, caps: &Caps) -> bool {
+    let is_debug_view = view.debug.is_some_and(|debug| debug != DebugView::Bounds);
+    view.transparency == Transparency::Sorted || is_debug_view || !(caps.has_independent_blend && caps.has_compute)
 }
 
 /// Linear and premultiplied.

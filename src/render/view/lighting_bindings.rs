@@ -9,17 +9,24 @@ use crate::render::{
 pub struct LightingBindings(BindGroupCache);
 
 impl LightingBindings {
-    /// Binds the lighting resources that the current pass declared, and fallbacks for the rest.
-    pub fn bind(&mut self, context: &PassContext<'_>) -> &wgpu::BindGroup {
-        self.bind_with(context, Resource::AmbientOcclusion, None)
+    /// The group that was bound last.
+    pub fn current(&self) -> Option<&wgpu::BindGroup> {
+        self.0.current()
     }
 
-    /// The same, with a choice for the two bindings that serve two purposes.
+    /// Binds the lighting resources that the current pass declared, and fallbacks for the rest.
+    pub fn bind(&mut self, context: &PassContext<'_>) -> &wgpu::BindGroup {
+        self.bind_with(context, Resource::AmbientOcclusion, None, None)
+    }
+
+    /// The same, with a choice for the two bindings that serve two purposes, and perhaps the lists of
+    /// order-independent transparency.
     pub fn bind_with(
         &mut self,
         context: &PassContext<'_>,
         occlusion_or_prepass: Resource,
         scene_or_decals: Option<&wgpu::TextureView>,
+        oit_lists: Option<&wgpu::Buffer>,
     ) -> &wgpu::BindGroup {
         let PassContext { gpu, frame, meshes, resources, environment, shared, .. } = context;
         let buffer = |resource| frame.binding(resource).unwrap_or(Binding::Buffer(&shared.fallback_buffer));
@@ -40,8 +47,12 @@ impl LightingBindings {
             (12, texture(occlusion_or_prepass, &shared.fallback_data)),
             (13, Binding::Texture(scene_or_decals.unwrap_or(&shared.fallback_color))),
             (14, buffer(Resource::Decals)),
+            (16, Binding::Buffer(oit_lists.unwrap_or(&shared.fallback_buffer))),
         ];
-        self.0.get(&gpu.device, &resources.layouts.lit_view, &bindings)
+        match oit_lists {
+            Some(_) => self.0.get(&gpu.device, resources.layouts.oit_view(), &bindings),
+            None => self.0.get(&gpu.device, &resources.layouts.lit_view, &bindings[..bindings.len() - 1]),
+        }
     }
 }
 

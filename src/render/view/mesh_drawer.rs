@@ -55,7 +55,7 @@ impl MeshDrawer<'_> {
             self.cpu_culler.list_tiles(self.scene, self.facts, std::iter::once(view));
             self.cpu_culler.upload_sensed(gpu);
         } else if !matches!(phase, Phase::Late(..)) {
-            self.cpu_culler.cull(gpu, self.scene, view);
+            self.cpu_culler.cull(gpu, self.scene, view, self.gpu_cullers.is_empty());
         }
         for (page, culler) in self.gpu_cullers.iter_mut().enumerate() {
             culler.cull(gpu, self.scene, page, view, &mut phase);
@@ -68,6 +68,12 @@ impl MeshDrawer<'_> {
         let usual = std::mem::replace(&mut self.fetch, InstanceFetch::Sensed);
         draw(self);
         self.fetch = usual;
+    }
+
+    /// Whether the last culling may have listed an order-independent surface.
+    pub fn has_unordered(&self) -> bool {
+        let mut on_gpu = self.gpu_cullers.iter().zip(&self.scene.pages).filter(|(culler, _)| culler.considered > 0);
+        !self.cpu_culler.unordered.is_empty() || on_gpu.any(|(_, page)| !page.layers[0].split_draws().1.is_empty())
     }
 
     pub fn has_tiles(&self) -> bool {

@@ -45,10 +45,9 @@ impl MeshPipelines {
         }
     }
 
-    /// Builds the pipelines of all surfaces that the pass draws, in view or not, so that turning the camera builds none.
+    /// Builds the pipelines of all solid surfaces, in view or not, so that turning the camera builds none.
     pub fn prewarm(&mut self, gpu: &mut Gpu, meshes: &MeshDrawer<'_>) {
-        let is_forward = matches!(self.pass(), MeshPass::Forward(_));
-        self.prewarm_where(gpu, meshes, |surface| is_forward || !(surface.is_see_through() || surface.is_stroke));
+        self.prewarm_where(gpu, meshes, |surface| !(surface.is_see_through() || surface.is_stroke));
     }
 
     pub fn prewarm_where(&mut self, gpu: &mut Gpu, meshes: &MeshDrawer<'_>, is_drawn: impl Fn(SurfaceKey) -> bool) {

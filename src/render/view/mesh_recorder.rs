@@ -11,7 +11,7 @@ use crate::render::{
     pipelines::Pipelines,
     resources::GpuMaterial,
     scene::DrawCommand,
-    shading::{Blending, Detail, InstanceFetch, MeshPass, SensedInstance, StreamedInstance, SurfaceKey},
+    shading::{Blending, Detail, Ghost, InstanceFetch, MeshPass, SensedInstance, StreamedInstance, SurfaceKey},
 };
 
 /// Linear RGB, for each level of detail.
@@ -114,11 +114,23 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
 
     /// Draws the opaque and masked sections, whichever processor listed them.
     pub fn draw_opaque(&mut self) {
-        self.draw_indirect();
+        self.draw_indirect(|surface| !surface.is_see_through());
         self.draw_direct(&self.meshes.cpu_culler.solid);
     }
 
-    /// Draws a range of the blended and transmissive sections, which are listed from back to front.
+    /// Draws some of the order-independent sections, whichever processor listed them.
+    pub fn draw_unordered(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool) {
+        if self.meshes.has_unordered() {
+            self.draw_indirect(|surface| surface.is_see_through() && is_wanted(surface));
+            self.draw_where(&self.meshes.cpu_culler.unordered, is_wanted);
+        }
+    }
+
+    pub fn draw_where(&mut self, draws: &[DirectDraw], is_wanted: impl Fn(SurfaceKey) -> bool) {
+        draws.split(|draw| !is_wanted(draw.command.surface)).for_each(|run| self.draw_direct(run));
+    }
+
+    /// Draws a range of the sorted sections, which are listed from back to front.
     pub fn draw_transparent(&mut self, range: Range<usize>) {
         self.draw_direct(&self.meshes.cpu_culler.blended[range]);
     }
@@ -127,10 +139,11 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     pub fn draw_sensed(&mut self) {
         let culler = &*self.meshes.cpu_culler;
         self.draw_direct(&culler.solid);
-        culler.blended.split(|draw| !draw.command.surface.is_sensed()).for_each(|run| self.draw_direct(run));
+        self.draw_direct(&culler.unordered);
+        self.draw_where(&culler.blended, SurfaceKey::is_sensed);
     }
 
-    /// Draws the blended triangles whose alpha may be 1.
+    /// Draws the sorted triangles whose alpha may be 1.
     pub fn draw_solid_blends(&mut self) {
         let meshes = self.meshes;
         let may_be_solid = |DirectDraw { command: DrawCommand { surface, material, .. }, .. }: &DirectDraw| {
@@ -138,37 +151,43 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
                 && !surface.is_stroke
                 && !surface.reads_scene_color()
                 && surface.particles.is_none();
-            is_plain_triangles && meshes.resources.materials.held[*material].variant.may_be_solid
+            is_plain_triangles
+                && surface.ghost == Ghost::No
+                && meshes.resources.materials.held[*material].variant.may_be_solid
         };
         meshes.cpu_culler.blended.split(|draw| !may_be_solid(draw)).for_each(|run| self.draw_direct(run));
     }
 
-    /// Draws the sections that the GPU listed.
-    pub fn draw_indirect(&mut self) {
+    /// Draws some of the sections that the GPU listed.
+    pub fn draw_indirect(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool) {
         const STRIDE: usize = size_of::<DrawIndexedIndirectArgs>();
         let (meshes, kind) = (self.meshes, self.kind);
         let has_first_instance = meshes.caps.has_first_instance;
         for (page, culler) in meshes.gpu_cullers.iter().enumerate().filter(|(_, culler)| culler.considered > 0) {
             let draws = &meshes.scene.pages[page].layers[0].draws;
-            let mut first = 0;
-            for run in draws.chunk_by(|a, b| has_first_instance && State::is_shared(&a.command, &b.command, kind)) {
+            let (mut end, mut drawn) = (0, 0);
+            let is_one_run = |a: &DrawCommand, b: &DrawCommand| {
+                has_first_instance && State::is_shared(a, b, kind) && is_wanted(a.surface) == is_wanted(b.surface)
+            };
+            for run in draws.chunk_by(|a, b| is_one_run(&a.command, &b.command)) {
+                let offset = (end * STRIDE) as u64;
+                end += run.len();
+                if !is_wanted(run[0].command.surface) {
+                    continue;
+                }
                 let is_ready = self.set_state(page, &run[0].command);
-                if first == 0 || !has_first_instance {
+                if drawn == 0 || !has_first_instance {
                     let start = if has_first_instance { 0 } else { culler.list_start(run[0].list) };
                     self.pass.set_vertex_buffer(0, culler.visible.raw().slice(u64::from(start) * 4..));
                 }
                 if is_ready {
                     self.at_full_width(run[0].command.surface, |pass| {
-                        pass.multi_draw_indexed_indirect(
-                            culler.indirect.raw(),
-                            (first * STRIDE) as u64,
-                            run.len() as u32,
-                        )
+                        pass.multi_draw_indexed_indirect(culler.indirect.raw(), offset, run.len() as u32)
                     });
                 }
-                first += run.len();
+                drawn += run.len();
             }
-            meshes.draws.update(|count| count + first as u64);
+            meshes.draws.update(|count| count + drawn as u64);
         }
     }
 

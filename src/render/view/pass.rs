@@ -120,6 +120,11 @@ impl PassContext<'_> {
         self.gpu.write(&self.shared.view_uniform, 0, &uniforms);
     }
 
+    /// What shading reads for the light that comes from the surroundings.
+    pub fn indirect_light(&self) -> Resource {
+        if self.settings.shading.is_bounced { Resource::GatheredLight } else { Resource::AmbientOcclusion }
+    }
+
     /// Of a target that all tiles are drawn to.
     pub fn target_size(&self) -> UVec2 {
         self.camera.cull.size * UVec2::new(1, self.meshes.tile_rows)

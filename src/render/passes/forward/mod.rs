@@ -1,31 +1,31 @@
-//! The forward pass: opaque surfaces, the sky, then transparent surfaces from back to front.
+//! The forward pass: opaque surfaces, the sky, then the see-through ones.
 //!
 //! With a traced picture, the sky and that picture come first, and only what it does not show is drawn over them.
 
+pub mod oit;
 pub mod sky;
+mod targets;
 pub mod traced;
-
-use std::sync::Arc;
 
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use self::sky::{SkyDraw, remove_backdrop_pipeline};
+use self::{
+    oit::{Oit, Side},
+    sky::{SkyDraw, remove_backdrop_pipeline},
+    targets::{Next, Targets},
+};
 use crate::{
-    asset::color::srgb_from_linear,
     command::{DebugView, SceneError},
     render::{
         Culling,
-        cull::{CULL_KERNELS, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
+        cull::{CULL_KERNELS, CullView, DepthPyramid, DirectDraw, OcclusionHistory, Phase},
         device::Caps,
-        gpu::{
-            Binding, BlurChain, DEPTH_FORMAT, FrameEncoder, FullscreenDraw, Gpu, HDR_FORMAT, Resample, Target,
-            TextureDesc, begin_pass, depth_attachment, operations,
-        },
-        pipelines::PipelineDesc,
-        shading::{BlendMode, MeshPass, multisample},
+        gpu::{Binding, BlurChain, FullscreenDraw, Gpu, Resample},
+        pipelines::{Pipeline, PipelineDesc},
+        shading::{BlendMode, MeshPass, SurfaceKey},
         view::{
-            Access, Camera, ChannelTargets, LightingBindings, MeshPipelines, MeshRecorder, Pass, PassContext, Resource,
+            Access, Camera, LightingBindings, MeshDrawer, MeshPipelines, MeshRecorder, Pass, PassContext, Resource,
             ViewGroups, ViewSettings, backdrop,
         },
     },
@@ -45,6 +45,19 @@ pub struct Forward {
     occlusion_culling: Option<(OcclusionHistory, DepthPyramid)>,
     /// Copies the colour target for the surfaces that show what is behind them.
     refraction: Option<BlurChain>,
+    oit: Option<Oit>,
+    /// Held from the start, so that a first blended surface does not wait for it.
+    oit_composite: Option<Pipeline>,
+}
+
+/// What is drawn after the opaque surfaces. Each step but the first kind starts a new render pass.
+#[derive(Clone)]
+enum Step {
+    /// A range of the sorted draws.
+    Sorted(std::ops::Range<usize>),
+    /// Of the colour, for the surfaces that show what is behind them.
+    Copy,
+    Unordered(Side),
 }
 
 impl Pass for Forward {
@@ -100,18 +113,21 @@ impl Pass for Forward {
             jitter.into_iter().for_each(|pixels| uniform.shift(pixels));
             uniform
         });
+        let sorts_all = context.camera.cull.sorts_all;
+        context.meshes.skips_traced = is_traced;
         self.pipelines.prepare(MeshPass::Forward(shading), &context.meshes);
         if !is_traced {
-            self.pipelines.prewarm(context.gpu, &context.meshes);
+            self.pipelines
+                .prewarm_where(context.gpu, &context.meshes, |surface| sorts_all || !surface.is_order_independent());
         }
         self.sky.prepare(context);
         let culls_occluded = view.occlusion_culling && caps.culling == Culling::Gpu && caps.reads_depth;
         let shows_wireframe = shading.debug == Some(DebugView::Wireframe);
         let targets = Targets::new(context, culls_occluded, refracts, early_backdrop);
+        self.prepare_oit(context, &targets);
         let lighting =
             view_groups(&mut self.lighting, context, targets.refraction_source.as_ref().map(|chain| &chain.view));
         let PassContext { gpu, camera, cameras, frame, meshes, shared, feedback, .. } = context;
-        meshes.skips_traced = is_traced;
 
         gpu.mark("cull");
         let mut occlusion_culling = kept_if(culls_occluded, &mut self.occlusion_culling);
@@ -123,13 +139,19 @@ impl Pass for Forward {
         } else {
             meshes.cull(gpu, &frozen.as_ref().unwrap_or(camera).cull, phase);
         }
-        let copies = refraction_copies(&meshes.cpu_culler.blended, if refracts { view.refraction_layers } else { 0 });
+        let steps = see_through_steps(meshes, self.oit.is_some(), if refracts { view.refraction_layers } else { 0 });
+        let after = |steps: &[Step]| match steps.iter().find(|step| !matches!(step, Step::Sorted(_))) {
+            Some(Step::Copy) => Next::Copy,
+            Some(_) => Next::MoreDraws,
+            None => Next::Nothing,
+        };
 
         let _span = tracing::info_span!("forward").entered();
         gpu.mark("forward");
         let opaque_color = frame.binding(Resource::OpaqueColor);
-        let is_copied = opaque_color.is_some() || !copies.is_empty();
-        let mut pass = targets.begin_pass(&mut gpu.encoder, true, !culls_occluded && !is_copied, !culls_occluded);
+        let after_opaque = if opaque_color.is_some() { Next::Copy } else { after(&steps) };
+        let mut pass =
+            targets.begin_pass(&mut gpu.encoder, if culls_occluded { Next::MoreDraws } else { after_opaque });
         if let Some((color, depth)) = frame.binding(Resource::TracedColor).zip(frame.binding(Resource::TracedDepth)) {
             self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
             let desc = traced::pipeline(shading);
@@ -141,15 +163,16 @@ impl Pass for Forward {
             gpu.mark("occlusion");
             builder.build(gpu, &targets.depth.view, pyramid);
             meshes.cull(gpu, &camera.cull, Phase::Late(history, &pyramid.view));
-            pass = targets.begin_pass(&mut gpu.encoder, false, !is_copied, true);
-            MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting).draw_indirect();
+            pass = targets.begin_pass(&mut gpu.encoder, after_opaque);
+            MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting)
+                .draw_indirect(|surface| !surface.is_see_through());
         }
 
         if let Some(Binding::Texture(copy)) = opaque_color {
             drop(pass);
             let bindings = [(0, Binding::Texture(&targets.color)), (1, Binding::Sampler(&shared.sampler))];
             self.copy_opaque.draw(gpu, Resample { blurs: false, blends: false }.pipeline(), &bindings, copy);
-            pass = targets.begin_pass(&mut gpu.encoder, false, copies.is_empty(), true);
+            pass = targets.begin_pass(&mut gpu.encoder, after(&steps));
         }
         if !is_traced {
             self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
@@ -160,25 +183,40 @@ impl Pass for Forward {
             .draw_solid_blends();
 
         let mut refraction = kept_if(targets.refraction_source.is_some(), &mut self.refraction);
-        let (mut drawn, transparent) = (0, meshes.cpu_culler.blended.len());
-        for &copy in &copies {
-            MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting)
-                .draw_transparent(drawn..copy);
-            drop(pass);
-            if let (Some(chain), Some(source)) = (&mut refraction, &targets.refraction_source) {
-                chain.downsample(gpu, &targets.color, &shared.sampler, source);
+        let mut has_lists = false;
+        for (index, step) in steps.iter().enumerate() {
+            match (step.clone(), &mut self.oit) {
+                (Step::Sorted(range), _) => {
+                    MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting)
+                        .draw_transparent(range)
+                }
+                (Step::Unordered(side), Some(oit)) => {
+                    drop(pass);
+                    if !std::mem::replace(&mut has_lists, true) {
+                        if culls_occluded {
+                            // Each of its two phases has listed only a part.
+                            meshes.cull(gpu, &CullView { is_tallied: false, ..camera.cull }, Phase::All);
+                        }
+                        oit.list_fragments(gpu, meshes);
+                    }
+                    oit.accumulate(gpu, meshes, &targets, side);
+                    pass = targets.begin_pass(&mut gpu.encoder, after(&steps[index + 1..]));
+                    oit.composite(&mut pass, &gpu.device, &mut gpu.pipelines, &targets);
+                }
+                _ => {
+                    drop(pass);
+                    if let (Some(chain), Some(source)) = (&mut refraction, &targets.refraction_source) {
+                        chain.downsample(gpu, &targets.color, &shared.sampler, source);
+                    }
+                    pass = targets.begin_pass(&mut gpu.encoder, after(&steps[index + 1..]));
+                }
             }
-            pass = targets.begin_pass(&mut gpu.encoder, false, copies.last() == Some(&copy), true);
-            drawn = copy;
         }
-        MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting)
-            .draw_transparent(drawn..transparent);
-
         if let Some(pipelines) = kept_if(shows_wireframe && caps.has_line_mode, &mut self.wireframe_pipelines) {
             pipelines.prepare(MeshPass::Edges { msaa: shading.msaa }, meshes);
             let mut edges = MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, lighting);
             edges.draw_opaque();
-            edges.draw_transparent(0..transparent);
+            edges.draw_transparent(0..meshes.cpu_culler.blended.len());
         } else if shows_wireframe {
             feedback.errors.push(SceneError::NoWireframe);
         }
@@ -193,6 +231,43 @@ impl Pass for Forward {
         }
         count_instances(context);
     }
+}
+
+impl Forward {
+    fn prepare_oit(&mut self, context: &mut PassContext<'_>, targets: &Targets) {
+        let (meshes, can_run) = (&context.meshes, !context.camera.cull.sorts_all);
+        let is_rasterised = |surface: &SurfaceKey| !(meshes.skips_traced && surface.is_traced());
+        let mut surfaces = meshes.scene.batches.surfaces().iter().copied().filter(is_rasterised);
+        let is_on = can_run && surfaces.any(SurfaceKey::is_order_independent);
+        if can_run && context.gpu.caps.avoids_hitches && (self.oit_composite.is_none() || self.pipelines.is_first_frame)
+        {
+            let registry = &mut context.gpu.pipelines;
+            let pipeline = registry.acquire(oit::composite_pipeline(targets));
+            registry.prewarm(self.oit_composite.insert(pipeline));
+        }
+        if let Some(oit) = kept_if(is_on, &mut self.oit) {
+            oit.prepare(context, targets, self.pipelines.is_first_frame);
+        }
+    }
+}
+
+fn see_through_steps(meshes: &MeshDrawer<'_>, has_oit: bool, refraction_layers: u32) -> SmallVec<[Step; 8]> {
+    let (sorted, has_unordered) = (&meshes.cpu_culler.blended, has_oit && meshes.has_unordered());
+    // Those that are drawn over all else come last.
+    let dividers = sorted.partition_point(|draw| oit::divides(draw.command.surface));
+    let behind = (has_unordered && dividers > 0).then_some((0, Step::Unordered(Side::Behind)));
+    let in_front = has_unordered.then_some((dividers, Step::Unordered(Side::InFront)));
+    let copies = refraction_copies(sorted, refraction_layers).map(|index| (index, Step::Copy));
+    let mut breaks: SmallVec<[_; 8]> = behind.into_iter().chain(in_front).chain(copies).collect();
+    breaks.sort_by_key(|(index, _)| *index);
+
+    let (mut steps, mut drawn) = (SmallVec::new(), 0);
+    for (index, step) in breaks {
+        steps.extend([Step::Sorted(drawn..index), step]);
+        drawn = index;
+    }
+    steps.push(Step::Sorted(drawn..sorted.len()));
+    steps
 }
 
 /// The state of an optional feature: made when the feature is first on, and dropped when it is off.
@@ -215,17 +290,16 @@ fn view_groups<'a>(
     context: &PassContext<'_>,
     scene_color: Option<&wgpu::TextureView>,
 ) -> ViewGroups<'a> {
-    let occlusion =
-        if context.settings.shading.is_bounced { Resource::GatheredLight } else { Resource::AmbientOcclusion };
-    let mut groups = ViewGroups::from(usual.bind_with(context, occlusion, context.resources.decal_atlas.view()));
+    let occlusion = context.indirect_light();
+    let mut groups = ViewGroups::from(usual.bind_with(context, occlusion, context.resources.decal_atlas.view(), None));
     // With no layers of refraction there is no picture, and the atlas must not be taken for one.
     if scene_color.is_some() || context.resources.decal_atlas.view().is_some() {
-        groups.with_scene_color = with_scene_color.bind_with(context, occlusion, scene_color);
+        groups.with_scene_color = with_scene_color.bind_with(context, occlusion, scene_color, None);
     } else {
         *with_scene_color = LightingBindings::default();
     }
     if context.settings.reads_scene_depth {
-        groups.with_scene_depth = with_scene_depth.bind_with(context, Resource::DepthNormals, scene_color);
+        groups.with_scene_depth = with_scene_depth.bind_with(context, Resource::DepthNormals, scene_color, None);
     } else {
         *with_scene_depth = LightingBindings::default();
     }
@@ -234,67 +308,8 @@ fn view_groups<'a>(
 
 /// The indices of the transparent draws before which the colour target is copied: the first that reads it, and then
 /// at even steps.
-fn refraction_copies(draws: &[DirectDraw], layers: u32) -> SmallVec<[usize; 8]> {
+fn refraction_copies(draws: &[DirectDraw], layers: u32) -> impl Iterator<Item = usize> {
     let transmissive = draws.iter().enumerate().filter(|(_, draw)| draw.command.surface.reads_scene_color());
     let step = transmissive.clone().count().div_ceil(layers.max(1) as usize).max(1);
-    transmissive.step_by(step).take(layers as usize).map(|(index, _)| index).collect()
-}
-
-struct Targets {
-    color: wgpu::TextureView,
-    multisampled_color: Option<Arc<Target>>,
-    depth: Arc<Target>,
-    /// With any, there is one render pass: nothing is see-through, or culled by occlusion.
-    channels: ChannelTargets,
-    depth_pyramid: Option<Arc<Target>>,
-    refraction_source: Option<Arc<Target>>,
-    clear_color: wgpu::Color,
-}
-
-impl Targets {
-    fn new(context: &mut PassContext<'_>, culls_occluded: bool, refracts: bool, early_backdrop: Vec3) -> Self {
-        let picture = context.settings.shading.tone_mapping.map(|_| context.frame.texture(Resource::Picture));
-        let finished = backdrop(context.view).saturate().map(srgb_from_linear).with_w(backdrop(context.view).w);
-        let [r, g, b, a] = if picture.is_some() { finished } else { early_backdrop.extend(0.0) }.as_dvec4().into();
-        let (size, msaa) = (context.target_size(), context.settings.shading.msaa);
-        let channels = context.frame.create_channels(context.gpu, context.settings.shading.channels, size);
-        let attachment = |label, format, is_sampled| {
-            let desc = TextureDesc::drawn(label, size, format);
-            let usage = if is_sampled { desc.usage } else { wgpu::TextureUsages::RENDER_ATTACHMENT };
-            TextureDesc { samples: multisample(msaa).count, usage, ..desc }
-        };
-        let mut create = |desc| context.frame.create_target(context.gpu, desc);
-        Self {
-            color: picture.unwrap_or_else(|| create(TextureDesc::drawn("HDR", size, HDR_FORMAT)).view.clone()),
-            multisampled_color: msaa.then(|| create(attachment("HDR samples", HDR_FORMAT, false))),
-            depth: create(attachment("depth", DEPTH_FORMAT, culls_occluded)),
-            channels,
-            depth_pyramid: culls_occluded.then(|| create(DepthPyramid::texture_desc(size))),
-            refraction_source: refracts.then(|| create(BlurChain::texture_desc("refraction", size, u32::MAX))),
-            clear_color: wgpu::Color { r, g, b, a },
-        }
-    }
-
-    /// With `resolves`, `color` is brought up to date even though more will be drawn.
-    fn begin_pass<'encoder>(
-        &self,
-        encoder: &'encoder mut FrameEncoder,
-        is_first: bool,
-        is_last: bool,
-        resolves: bool,
-    ) -> wgpu::RenderPass<'encoder> {
-        let resolves = (is_last || resolves) && self.multisampled_color.is_some();
-        let color = wgpu::RenderPassColorAttachment {
-            view: self.multisampled_color.as_ref().map_or(&self.color, |samples| &samples.view),
-            depth_slice: None,
-            resolve_target: resolves.then_some(&self.color),
-            ops: operations(self.clear_color, is_first, !(resolves && is_last)),
-        };
-        begin_pass(
-            encoder,
-            "forward",
-            &self.channels.attachments(Some(color)),
-            depth_attachment(&self.depth.view, is_first, !is_last),
-        )
-    }
+    transmissive.step_by(step).take(layers as usize).map(|(index, _)| index)
 }

@@ -308,7 +308,12 @@ impl Shadows {
         let mut pass = begin_pass(&mut gpu.encoder, "shadow map", &[], depth_attachment(&self.atlas, false, true));
         set_tile(&mut pass, tile.corner, tile.size);
         self.clear_tile.record(&mut pass, &gpu.device, &mut gpu.pipelines, clear_tile_pipeline(), &[]);
-        MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view).draw_opaque();
+        let mut casters =
+            MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, &shared.depth_view);
+        casters.draw_opaque();
+        if tile.view.has_partial_casters {
+            casters.draw_unordered(SurfaceKey::casts_partial_shadow);
+        }
         feedback.stats.shadow_maps_drawn += 1;
         drop(pass);
         let used = meshes.shadow_inputs.get();

@@ -96,7 +96,7 @@ impl Snapshot<'_> {
         let batch = &self.scene.batches[batch];
         let materials: SmallVec<[_; 4]> =
             batch.materials().iter().map(|&key| MaterialId(Self::temporary_handle(key))).collect();
-        let mesh = MeshId(Self::temporary_handle(batch.mesh()));
+        let (mesh, options) = (MeshId(Self::temporary_handle(batch.mesh())), batch.with_shared_options(options));
         let template = self
             .packet
             .push_template(Template { scene: self.scene_id, kind, mesh, materials: 0..0, options }, &materials);

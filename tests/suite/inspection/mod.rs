@@ -1,0 +1,3 @@
+//! What a CAD, survey or science tool needs of a view.
+
+mod order;
