@@ -27,6 +27,14 @@ struct Camera {
     is_this_pass: f32,
 }
 
+// Twin of `CutUniform` in `view/sections.rs`.
+struct Cut {
+    first_face: u32,
+    end_face: u32,
+    groups: u32,
+    flags: u32,
+}
+
 // Twin of `ViewUniform` in `view/camera.rs`.
 struct View {
     clip_from_relative: mat4x4<f32>,
@@ -70,6 +78,11 @@ struct View {
     // A lidar sees through what is nearer.
     least_range: f32,
     only_light: vec3<f32>,
+    // Only a view with cuts has these. Twin of `CutViewUniform` in `view/sections.rs`.
+    cut_count: vec4<u32>,
+    cuts: array<Cut, 8>,
+    // Planes in relative space.
+    cut_faces: array<vec4<f32>, 48>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

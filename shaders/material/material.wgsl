@@ -60,13 +60,22 @@ fn with_own_alpha(color: vec4<f32>) -> vec4<f32> {
     return vec4(color.rgb, select(color.a, 1.0, IGNORES_ALPHA));
 }
 
-// The surface that the material's factors make. A zero normal asks for flat shading.
-fn plain_surface(position: vec3<f32>, vertex_normal: vec3<f32>, color: vec4<f32>, is_front: bool) -> Surface {
-    let to_eye = select(-view.forward, normalize_or_zero(-position), view.perspective > 0.0);
+fn direction_to_eye(position: vec3<f32>) -> vec3<f32> {
+    return select(-view.forward, normalize_or_zero(-position), view.perspective > 0.0);
+}
+
+// On the side that is seen. A zero normal asks for flat shading.
+fn seen_normal(position: vec3<f32>, vertex_normal: vec3<f32>, is_front: bool) -> vec3<f32> {
     let facet = cross(normalize_or_zero(dpdx(position)), normalize_or_zero(dpdy(position)));
-    let flat_normal = select(-facet, facet, dot(facet, to_eye) > 0.0);
+    let flat_normal = select(-facet, facet, dot(facet, direction_to_eye(position)) > 0.0);
     let smooth_normal = select(-vertex_normal, vertex_normal, is_front);
-    let normal = normalize_or_zero(select(flat_normal, smooth_normal, dot(vertex_normal, vertex_normal) > 0.0));
+    return normalize_or_zero(select(flat_normal, smooth_normal, dot(vertex_normal, vertex_normal) > 0.0));
+}
+
+// The surface that the material's factors make.
+fn plain_surface(position: vec3<f32>, vertex_normal: vec3<f32>, color: vec4<f32>, is_front: bool) -> Surface {
+    let to_eye = direction_to_eye(position);
+    let normal = seen_normal(position, vertex_normal, is_front);
     // The varying comes first: lavapipe 22 searches a stored value for uniforms to inline, and crashes on a material's.
     let base_color = color * with_own_alpha(material.base_color);
     return Surface(position, normal, normal, to_eye, base_color, material.metallic, material.roughness, 1.0, material.emissive,

@@ -3,6 +3,8 @@
 
 // Whether this is the pass of ids.
 override IDS: bool = false;
+// Whether an instance's data is its vertices' second set of UVs.
+override INSTANCE_UVS: bool = false;
 
 // An instance, or one of an emitter's particles.
 struct Expanded {
@@ -42,7 +44,8 @@ fn general_varyings(drawn: Instance, slot: u32, in: ShapeInput, detail: DetailIn
     let vertex = place(instance, in, detail.tangent);
     let clip = select(vec4(0.0, 0.0, -1.0, 1.0), project(vertex.position), expanded.is_alive);
     let position = vec4(vertex.position, mean_scale(instance.world_from_mesh));
-    return GeneralVaryings(clip, position, vertex.normal, attributes.color, vertex.tangent, vec4(attributes.uv, detail.uvs.zw),
+    let second_uv = select(detail.uvs.zw, expanded.data.xy, INSTANCE_UVS);
+    return GeneralVaryings(clip, position, vertex.normal, attributes.color, vertex.tangent, vec4(attributes.uv, second_uv),
         attributes.custom, expanded.data, instance.tint.x);
 }
 
@@ -77,7 +80,7 @@ fn general_record(in: GeneralVaryings, @builtin(front_facing) is_front: bool) ->
 
 @fragment
 fn general_depth_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) {
-    cut_out(general_alpha(in, is_front));
+    cut_out(general_alpha(in, is_front), in.position.xyz);
 }
 
 // The share of light that one crossing of a surface stops.
@@ -97,7 +100,7 @@ fn opacity_of(surface: Surface) -> f32 {
 @fragment
 fn general_partial_depth_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) {
     let surface = apply_surface_hook(general_surface(in, is_front), in.clip.xy);
-    cut_out(surface.color.a);
+    cut_out(surface.color.a, surface.position);
     let texel = vec2<u32>(in.clip.xy) & vec2(1u);
     // The back starts at another texel, so that the two sides of a solid stop more than one.
     let rank = ((texel.x ^ texel.y) * 2u + texel.y + u32(!is_front)) & 3u;
@@ -111,10 +114,12 @@ fn general_solid_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: 
     if general_alpha(in, is_front) < SOLID_ALPHA {
         discard;
     }
+    cut_away(in.position.xyz);
 }
 
 @fragment
-fn general_id_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec2<u32> {
-    cut_out(general_alpha(in, is_front));
-    return vec2(in.id, bitcast<u32>(dot(in.position.xyz, view.forward)));
+fn general_id_fragment(in: GeneralVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<u32> {
+    let bits = id_bits(in.id, in.position.xyz, in.normal, is_front);
+    cut_out(general_alpha(in, is_front), in.position.xyz);
+    return bits;
 }

@@ -10,6 +10,8 @@ override CELLS: bool = false;
 // Twin of `BlendMode` in `shading/surface.rs`: 0 is over, 1 adds and 2 multiplies.
 override BLEND_MODE: u32 = 0u;
 override DEPTH_FADE: bool = false;
+// Whether this pass draws the mask of what skips tone mapping.
+override EXACT_MASK: bool = false;
 
 // From this alpha on, a blended surface counts as solid: lossy compression seldom leaves exactly 1. Twin of the constant
 // in `resources/material.rs`.
@@ -20,7 +22,9 @@ fn unlit_color(surface: Surface) -> vec3<f32> {
     return surface.color.rgb + surface.emissive * view.exposure;
 }
 
-fn cut_out(alpha: f32) {
+// Drops what a mask or a section removes.
+fn cut_out(alpha: f32, position: vec3<f32>) {
+    cut_away(position);
     if MASKED {
         if alpha < material.alpha_cutoff {
             discard;
@@ -30,6 +34,9 @@ fn cut_out(alpha: f32) {
 
 // The value that the pipeline's blend state takes.
 fn blend_source(light: vec3<f32>, coverage: f32, alpha: f32, fog: vec4<f32>) -> vec4<f32> {
+    if EXACT_MASK {
+        return vec4(alpha);
+    }
     if BLEND_MODE == 1u {
         // Over a transparent background, light needs as much alpha as it is bright.
         let added = light * (alpha * (1.0 - fog.a));
@@ -59,7 +66,7 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
             coverage = max(1.0 - leaving.background, saturate(max_element(light)));
         }
     }
-    cut_out(surface.color.a);
+    cut_out(surface.color.a, surface.position);
     var alpha = select(1.0, saturate(surface.color.a), BLENDED);
     if DEPTH_FADE {
         let gap = load_normal_and_depth(occlusion_map, clip.xy / view.size).w - dot(surface.position, view.forward);
@@ -72,7 +79,7 @@ fn shade(base: Surface, clip: vec4<f32>, uv: vec2<f32>) -> vec4<f32> {
 // What the depth-normal prepass writes.
 fn record(base: Surface, clip: vec4<f32>) -> vec4<u32> {
     let surface = apply_surface_hook(base, clip.xy);
-    cut_out(surface.color.a);
+    cut_out(surface.color.a, surface.position);
     let depth = dot(surface.position, view.forward);
     if CELLS {
         // A surface that reflects nothing counts as rough, which saves it a path.
@@ -142,10 +149,16 @@ fn mapped_record(in: DetailedVaryings, @builtin(front_facing) is_front: bool) ->
 
 @fragment
 fn masked_depth_fragment(in: ColoredVaryings) {
-    cut_out(material.base_color.a * in.color.a * sample_base_color(in.uvs).a);
+    cut_out(material.base_color.a * in.color.a * sample_base_color(in.uvs).a, in.position);
 }
 
-fn keep_solid(alpha: f32) {
+@fragment
+fn cut_depth_fragment(in: PlainVaryings) {
+    cut_away(in.position);
+}
+
+fn keep_solid(alpha: f32, position: vec3<f32>) {
+    cut_away(position);
     if material.base_color.a * alpha < SOLID_ALPHA {
         discard;
     }
@@ -153,15 +166,15 @@ fn keep_solid(alpha: f32) {
 
 @fragment
 fn plain_solid_fragment(in: PlainVaryings) {
-    keep_solid(unpack_tint(in.tint).a);
+    keep_solid(unpack_tint(in.tint).a, in.position);
 }
 
 @fragment
 fn colored_solid_fragment(in: ColoredVaryings) {
-    keep_solid(in.color.a);
+    keep_solid(in.color.a, in.position);
 }
 
 @fragment
 fn textured_solid_fragment(in: ColoredVaryings) {
-    keep_solid(in.color.a * sample_base_color(in.uvs).a);
+    keep_solid(in.color.a * sample_base_color(in.uvs).a, in.position);
 }

@@ -5,7 +5,7 @@ struct StrokeVaryings {
     // Both ends, in the target's pixels.
     @location(0) @interpolate(flat) ends: vec4<f32>,
     @location(1) @interpolate(flat) tint: vec2<u32>,
-    @location(2) depth: f32,
+    @location(2) position: vec3<f32>,
 }
 
 fn stroke_radius() -> f32 {
@@ -48,7 +48,7 @@ fn stroke_varyings(instance: Instance, in: ShapeInput) -> StrokeVaryings {
     var clip = project(own);
     clip = vec4(clip.xy + corner / view.size * vec2(2.0, -2.0) * clip.w, lifted_depth(own, clip.w) * clip.w, clip.w);
     let is_drawn = max(room.x, room.y) > 0.0 && !PREPASS;
-    return StrokeVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), ends, instance.tint, dot(own, view.forward));
+    return StrokeVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), ends, instance.tint, own);
 }
 
 @vertex
@@ -56,18 +56,20 @@ fn stroke_vertex(drawn: InstanceInput, in: ShapeInput) -> StrokeVaryings {
     return stroke_varyings(instance_of(drawn), in);
 }
 
-fn is_outside_stroke(in: StrokeVaryings) -> bool {
+// Rounds its ends, and applies the cuts.
+fn trim_stroke(in: StrokeVaryings) {
     let span = in.ends.zw - in.ends.xy;
     let offset = in.clip.xy - in.ends.xy;
     let along = dot(offset, span) / max(dot(span, span), 1e-6);
     // The long sides are the triangles' own edges, which MSAA smooths.
-    return (along <= 0.0 || along >= 1.0) && length(offset - span * saturate(along)) > stroke_radius();
+    if (along <= 0.0 || along >= 1.0) && length(offset - span * saturate(along)) > stroke_radius() {
+        discard;
+    }
+    cut_away(in.position);
 }
 
 fn stroke_color(in: StrokeVaryings) -> vec4<f32> {
-    if is_outside_stroke(in) {
-        discard;
-    }
+    trim_stroke(in);
     let color = material.base_color * unpack_tint(in.tint);
     let alpha = select(1.0, saturate(color.a), BLENDED);
     note_fragment(in.clip, alpha);

@@ -6,6 +6,8 @@ override SUPERSAMPLING: u32 = 1u;
 override BLOOMS: bool = false;
 // Whether alpha may be a blended surface's, and not only the coverage of an edge.
 override HAS_BLENDING: bool = false;
+// Whether anything skips the curve.
+override HAS_EXACT: bool = false;
 
 // Twin of `ToneMapUniform` in `passes/tone_map.rs`.
 struct ToneMap {
@@ -19,6 +21,7 @@ struct ToneMap {
 @group(0) @binding(2) var bloom_chain: texture_2d<f32>;
 @group(0) @binding(3) var bloom_sampler: sampler;
 @group(0) @binding(1) var hdr: texture_2d<f32>;
+@group(0) @binding(5) var exact_mask: texture_2d<f32>;
 
 fn tone_map(premultiplied: vec4<f32>) -> vec4<f32> {
     let color = tone_curve(min(premultiplied.rgb / max(premultiplied.a, 1e-6), vec3(HALF_MAX)));
@@ -48,8 +51,7 @@ fn composite(premultiplied: vec4<f32>, is_blended: bool) -> vec4<f32> {
     return saturate(mapped + (params.backdrop - tone_map(params.backdrop)) * uncovered);
 }
 
-fn finished(pixel: vec2<u32>) -> vec4<f32> {
-    let sharp = textureLoad(hdr, pixel, 0);
+fn mapped(sharp: vec4<f32>, pixel: vec2<u32>) -> vec4<f32> {
     let is_blended = HAS_BLENDING && !is_edge(pixel, sharp.a);
     if !BLOOMS {
         return composite(sharp, is_blended);
@@ -59,6 +61,16 @@ fn finished(pixel: vec2<u32>) -> vec4<f32> {
     // Where nothing is drawn, the glow covers as much of the backdrop as it is bright.
     let alpha = mix(sharp.a, 1.0, saturate(max_element(spread)));
     return composite(vec4(sharp.rgb * (1.0 - params.bloom) + spread, alpha), is_blended);
+}
+
+fn finished(pixel: vec2<u32>) -> vec4<f32> {
+    let sharp = textureLoad(hdr, pixel, 0);
+    let color = mapped(sharp, pixel);
+    if !HAS_EXACT {
+        return color;
+    }
+    let share = saturate(textureLoad(exact_mask, pixel, 0).r / max(sharp.a, 1e-6));
+    return mix(color, clamp(sharp, vec4(0.0), vec4(sharp.a)), share);
 }
 
 // Encoded as sRGB, with straight alpha.

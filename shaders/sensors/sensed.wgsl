@@ -27,7 +27,7 @@ struct SensedStrokeVaryings {
     @builtin(position) clip: vec4<f32>,
     @location(0) @interpolate(flat) ends: vec4<f32>,
     @location(1) @interpolate(flat) tint_and_label: vec4<u32>,
-    @location(2) depth: f32,
+    @location(2) position: vec3<f32>,
     @location(3) flow: vec2<f32>,
 }
 
@@ -98,13 +98,13 @@ fn sensed_stroke_vertex(drawn: InstanceInput, sensed: SensedInput, in: ShapeInpu
     let end = vec4(in.position.x, 0.0, 0.0, 1.0);
     let previous = previous_instance(instance, sensed).world_from_mesh * end - view.eye;
     let flow = flow_between(previous, instance.world_from_mesh * end - view.eye);
-    return SensedStrokeVaryings(stroke.clip, stroke.ends, vec4(stroke.tint, sensed.label.xy), stroke.depth, flow);
+    return SensedStrokeVaryings(stroke.clip, stroke.ends, vec4(stroke.tint, sensed.label.xy), stroke.position, flow);
 }
 
 @fragment
 fn sensed_stroke_fragment(in: SensedStrokeVaryings) -> Channels {
-    let color = for_color_target(stroke_color(StrokeVaryings(in.clip, in.ends, in.tint_and_label.xy, in.depth)));
+    let color = for_color_target(stroke_color(StrokeVaryings(in.clip, in.ends, in.tint_and_label.xy, in.position)));
     let label = in.tint_and_label.zw;
     note_coverage(in.clip.xy, label);
-    return Channels(color, bitcast<u32>(in.depth), label.x, label.y, encode_normal(-view.forward), bitcast<vec2<u32>>(in.flow), vec2(0u));
+    return Channels(color, bitcast<u32>(dot(in.position, view.forward)), label.x, label.y, encode_normal(-view.forward), bitcast<vec2<u32>>(in.flow), vec2(0u));
 }

@@ -68,6 +68,10 @@ pub struct Material {
     pub shader: Option<ShaderInstance>,
     /// How far that shader may move a vertex, in the mesh's units. Culling allows for it.
     pub max_displacement: f32,
+    /// Whether it skips tone mapping and bloom. If it is unlit too, the picture has its very colour.
+    pub is_exact: bool,
+    /// Whether X and Y of each instance's [data](crate::command::Writer::set_instance_data) are its second set of UVs.
+    pub has_instance_uvs: bool,
 }
 
 impl Material {
@@ -103,12 +107,19 @@ impl Material {
             takes_decals: true,
             shader: None,
             max_displacement: 0.0,
+            is_exact: false,
+            has_instance_uvs: false,
         }
     }
 
     /// A flat linear colour that ignores light.
     pub fn unlit(color: Vec3) -> Self {
         Self { unlit: true, ..Self::new(color) }
+    }
+
+    /// A flat linear colour that ignores light and tone mapping.
+    pub fn exact(color: Vec3) -> Self {
+        Self { is_exact: true, ..Self::unlit(color) }
     }
 
     /// For thick lines and round dots of this width in pixels: instances of [`shapes::stroke`](super::shapes::stroke),

@@ -1,4 +1,8 @@
-use std::{fmt, ops::Range, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use super::{Aabb, AssetError, MeshBounds, MeshData, Topology};
 
@@ -9,6 +13,7 @@ pub(crate) const MAX_LODS: usize = 8;
 pub struct Mesh {
     data: MeshData,
     bounds: Arc<MeshBounds>,
+    solids: OnceLock<Vec<Vec<usize>>>,
 }
 
 impl Mesh {
@@ -16,7 +21,7 @@ impl Mesh {
     pub fn new(data: MeshData) -> Result<Arc<Self>, AssetError> {
         check_vertices(&data)?;
         check_indices(&data)?;
-        Ok(Arc::new(Self { bounds: MeshBounds::of(&data).into(), data }))
+        Ok(Arc::new(Self { bounds: MeshBounds::of(&data).into(), data, solids: OnceLock::new() }))
     }
 
     /// What it was made from.
@@ -42,6 +47,11 @@ impl Mesh {
 
     pub(crate) fn culling_bounds(&self) -> &Arc<MeshBounds> {
         &self.bounds
+    }
+
+    /// The sections of each of its closed parts. They are found when they are first asked for.
+    pub(crate) fn solids(&self) -> &[Vec<usize>] {
+        self.solids.get_or_init(|| super::solids::find(&self.data, self.bounds()))
     }
 
     pub(crate) fn lod_count(&self) -> usize {

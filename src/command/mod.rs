@@ -7,6 +7,7 @@
 mod asset_update;
 mod by_name;
 pub(crate) mod checks;
+mod cut;
 mod distortion;
 mod error;
 mod feedback;
@@ -33,6 +34,7 @@ mod writer_views;
 
 pub(crate) use asset_update::{AssetUpdate, Overwritten, TextureRegion, VertexUpdate};
 pub use by_name::{SetByName, SettingError};
+pub use cut::{Cut, CutShape};
 pub use distortion::Distortion;
 pub use error::{CommandError, SceneError};
 pub(crate) use feedback::Feedback;
@@ -59,3 +61,4 @@ pub(crate) use spawn_history::{Place, Run, SpawnHistory};
 pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, Transparency, View};
 pub use viewport::{PixelFormat, Viewport};
 pub use writer::Writer;
+pub(crate) use writer_effects::instance_field;

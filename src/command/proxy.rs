@@ -53,14 +53,26 @@ pub struct DrawOptions {
     pub forced_lod: Option<u8>,
     /// Whether it is blended whatever its materials, with its tint's alpha as the opacity. A ghost casts no shadow.
     pub is_ghost: bool,
+    /// One bit for each group that it is in, by which a [cut](super::Cut::groups) chooses what it cuts. The default is 1, and
+    /// with 0 it is never cut.
+    pub cut_groups: u8,
 }
 
 impl DrawOptions {
     /// As `==`, with the tint compared at once.
     #[inline(always)]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let rest = |&Self { tint: _, draw_distance, casts_shadow, layers, min_lod, forced_lod, is_ghost }: &Self| {
-            (draw_distance, casts_shadow, layers, min_lod, forced_lod, is_ghost)
+        let rest = |&Self {
+                        tint: _,
+                        draw_distance,
+                        casts_shadow,
+                        layers,
+                        min_lod,
+                        forced_lod,
+                        is_ghost,
+                        cut_groups,
+                    }: &Self| {
+            (draw_distance, casts_shadow, layers, min_lod, forced_lod, is_ghost, cut_groups)
         };
         Vec4::from(self.tint) == Vec4::from(other.tint) && rest(self) == rest(other)
     }
@@ -76,6 +88,7 @@ impl Default for DrawOptions {
             min_lod: 0,
             forced_lod: None,
             is_ghost: false,
+            cut_groups: 1,
         }
     }
 }

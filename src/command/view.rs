@@ -2,7 +2,7 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{AutoExposure, DepthOfField, Fog, Lighting, Overlay, PathTracing, ProxyId, SceneId, is_valid_origin};
+use super::{AutoExposure, Cut, DepthOfField, Fog, Lighting, Overlay, PathTracing, ProxyId, SceneId, is_valid_origin};
 use crate::asset::{Aabb, ColorLut, Environment, Projection, ShaderInstance, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
@@ -200,6 +200,8 @@ pub struct View {
     pub temporal_antialiasing: bool,
     /// How blended surfaces are put in order.
     pub transparency: Transparency,
+    /// Section planes and boxes. Shadows, ids and outlines follow them. With any, the light is direct, and the CPU culls.
+    pub cuts: Vec<Cut>,
 }
 
 impl View {
@@ -247,6 +249,7 @@ impl View {
             see_through_shadows: false,
             temporal_antialiasing: false,
             transparency: Transparency::PerPixel,
+            cuts: Vec::new(),
         }
     }
 
@@ -301,6 +304,8 @@ impl View {
     pub(crate) fn mistake(&self) -> Option<&'static str> {
         if !self.path_tracing.is_valid() {
             Some("count of samples or bounces")
+        } else if self.cuts.len() > Cut::LIMIT || !self.cuts.iter().all(Cut::is_valid) {
+            Some("list of cuts (at most 8, each with a direction)")
         } else if self.is_valid() {
             Self::effects_mistake(self.fog, self.auto_exposure, self.depth_of_field)
         } else {

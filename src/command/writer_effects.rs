@@ -8,7 +8,7 @@ use super::{
     CommandError, DecalAdd, Primitive, ProxyId, ProxyKind, SceneId, Writer,
     checks::{check_decal, check_emitter, check_instance_data, check_transform},
 };
-use crate::asset::{Decal, Emitter, MAX_PARTICLES};
+use crate::asset::{Decal, Emitter, MAX_PARTICLES, field_uv};
 
 /// A clock stays within this many seconds of zero, which leaves it a precision of microseconds.
 const MAX_TIME: f64 = 1e10;
@@ -114,4 +114,14 @@ impl Writer {
         self.packet.instance_data.extend(data.iter().zip(first as u32..).map(|(data, index)| ((proxy, index), *data)));
         Ok(())
     }
+
+    /// Sets that data to a value for each instance, which a [scale's material](crate::asset::ColorScale::instance_material)
+    /// shows.
+    pub fn set_instance_field(&mut self, proxy: ProxyId, first: usize, values: &[f32]) -> Result<(), CommandError> {
+        self.set_instance_data(proxy, first, &instance_field(values))
+    }
+}
+
+pub(crate) fn instance_field(values: &[f32]) -> Vec<Vec4> {
+    values.iter().map(|&value| field_uv(value).extend(0.0).extend(0.0)).collect()
 }

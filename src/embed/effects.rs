@@ -71,6 +71,11 @@ impl Scene {
         })
     }
 
+    /// Sets that data to a value for each instance: see [`Writer::set_instance_field`](crate::command::Writer::set_instance_field).
+    pub fn set_instance_field(&mut self, object: ObjectId, first: usize, values: &[f32]) -> Result<(), ObjectError> {
+        self.set_instance_data(object, first, &crate::command::instance_field(values))
+    }
+
     /// Lights the scene with a sky and its sun, which the [views](Self::view) that are made from now on show. `None`
     /// returns to the studio.
     pub fn set_sky(&mut self, sky: Option<Sky>) -> Result<(), AssetError> {

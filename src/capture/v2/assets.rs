@@ -51,7 +51,7 @@ structs! {
         13 glossiness_texture = None, 14 ior = 1.5, 15 specular, 16 clearcoat, 17 sheen, 18 anisotropy, 19 iridescence,
         20 transmission, 21 alpha_mode = AlphaMode::Opaque, 22 double_sided = false, 23 unlit = false,
         24 stroke_width = 0.0, 25 depth = Depth { test: true, write: None, bias: 0, fade: 0.0 }, 26 takes_decals = true,
-        27 shader = None, 28 max_displacement = 0.0;
+        27 shader = None, 28 max_displacement = 0.0, 29 is_exact = false, 30 has_instance_uvs = false;
         unstored name
     }
     Vertices {

@@ -19,7 +19,7 @@ records! {
 structs! {
     DrawOptions {
         1 tint = [1.0; 4], 2 draw_distance = f32::INFINITY, 3 casts_shadow = true, 4 layers = 1, 5 min_lod = 0,
-        6 forced_lod = None, 7 is_ghost = false,
+        6 forced_lod = None, 7 is_ghost = false, 8 cut_groups = 1,
     }
     TextureRegion { 1 origin, 2 size, 3 rgba }
     AddTemplate { 1 scene, 2 kind, 3 mesh, 4 materials, 5 options }

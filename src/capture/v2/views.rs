@@ -23,6 +23,7 @@ structs! {
     Fog { 1 color, 2 density, 3 start, 4 height, 5 thickness, 6 sun_glow }
     AutoExposure { 1 compensation, 2 range, 3 adaptation_time }
     DepthOfField { 1 focus_distance, 2 aperture }
+    Cut { 1 shape, 2 position, 3 rotation, 4 groups, 5 is_capped }
     PathTracing { 1 samples, 2 bounces, 3 denoise }
     View {
         1 scene, 2 size, 3 world_from_view, 4 projection, 5 exposure = 1.0, 6 tone_mapping = ToneMapping::Neutral,
@@ -35,11 +36,13 @@ structs! {
         33 effects = vec![], 34 color_grading = None, 35 partition = 0, 36 lighting = Lighting::Direct,
         37 path_tracing = PathTracing { samples: 64, bounces: 32, denoise: true }, 38 probe_spacing = 1.0,
         39 see_through_shadows = false, 40 temporal_antialiasing = false, 41 transparency = Transparency::Sorted,
+        42 cuts = vec![],
     }
 }
 
 enums! {
     ToneMapping { 0 Neutral, 1 Aces, 2 Agx, 3 None }
+    CutShape { 0 Plane, 1 Box(size), 2 Hole(size) }
     Transparency { 0 PerPixel, 1 Sorted }
     Lighting { 0 Direct, 1 Bounced, 2 Traced }
     Background { 0 Color(color), 1 Environment, 2 Transparent }

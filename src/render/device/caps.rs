@@ -12,12 +12,13 @@ pub(super) const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features
 
 /// Those of an adapter's features that a renderer makes use of. It needs none of them.
 ///
-/// They let many indirect draws be issued at once, keep Basis textures compressed, time frames on the device, and
-/// draw wireframes.
+/// They let many indirect draws be issued at once, keep Basis textures compressed, time frames on the device, draw
+/// wireframes, and keep depth precise beside a stencil.
 pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
     let compression =
         Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ASTC | Features::TEXTURE_COMPRESSION_ETC2;
-    adapter.features() & (Features::INDIRECT_FIRST_INSTANCE | Features::POLYGON_MODE_LINE | compression | TIMESTAMPS)
+    let drawing = Features::INDIRECT_FIRST_INSTANCE | Features::POLYGON_MODE_LINE | Features::DEPTH32FLOAT_STENCIL8;
+    adapter.features() & (drawing | compression | TIMESTAMPS)
 }
 
 /// WebGPU's default limits, which are enough, with room for larger meshes and textures where the adapter has it.
@@ -53,6 +54,8 @@ pub struct Caps {
     /// Whether a pass's targets can differ in blending and write mask, which older OpenGL does not allow.
     pub has_independent_blend: bool,
     pub has_msaa: bool,
+    /// Its best format with both depth and stencil.
+    pub stencil_format: wgpu::TextureFormat,
     pub has_line_mode: bool,
     pub anisotropy: u16,
     /// Never [`Culling::Auto`].
@@ -114,6 +117,10 @@ impl Caps {
             uploads_blocks: !is_gl,
             has_independent_blend: !is_gl,
             has_msaa: [Rgba16Float, Depth32Float].into_iter().all(|format| can_draw_to(device, format, 4)),
+            stencil_format: match features.contains(Features::DEPTH32FLOAT_STENCIL8) {
+                true => wgpu::TextureFormat::Depth32FloatStencil8,
+                false => wgpu::TextureFormat::Depth24PlusStencil8,
+            },
             has_line_mode: features.contains(Features::POLYGON_MODE_LINE),
             anisotropy: options.anisotropy.unwrap_or(if is_software { 1 } else { 16 }).clamp(1, 16),
             culling,

@@ -118,6 +118,10 @@ fn mesh_programs() -> Vec<Program> {
                     is_double_sided: false,
                     is_mirrored: false,
                     ghost: Default::default(),
+                    cut_groups: random.u8(..2),
+                    cap: None,
+                    is_exact: false,
+                    has_instance_uvs: !is_stroke && random.u8(..8) == 0,
                 };
                 let debug = [BaseColor, Normals, Uvs, Wireframe, LightClusters, ShadowCascades]
                     .get(random.usize(..18))
@@ -146,14 +150,17 @@ fn mesh_programs() -> Vec<Program> {
                     MeshPass::Shadow,
                     [MeshPass::DepthNormals, MeshPass::Cells][usize::from(fog)],
                     MeshPass::Hits,
-                    MeshPass::Ids,
+                    MeshPass::Ids { has_normals: false },
                     forward,
                     MeshPass::SolidDepth { msaa: true },
-                    [edges, MeshPass::OitDepths][random.usize(..2)],
+                    [edges, MeshPass::OitDepths, MeshPass::Exact { msaa: true }][random.usize(..3)],
                     [MeshPass::Channels { channels, is_lidar: random.bool() }, MeshPass::Coverage][random.usize(..2)],
                 ] {
                     let fetch = if pass.is_sensed() { InstanceFetch::Sensed } else { fetch };
-                    let variant = surface.in_pass(pass);
+                    let step = crate::render::shading::CapStep { fills: random.bool(), is_on_holes: random.bool() };
+                    let can_be_cap = surface.cut_groups != 0 && !is_stroke && pass.has_view_depth() && !pass.is_oit();
+                    let variant =
+                        if can_be_cap && random.bool() { surface.as_cap(step) } else { surface }.in_pass(pass);
                     let program =
                         mesh_program(variant, pass, fetch, variant.shader.and(user).map(|user| user.0.clone()));
                     if !programs.contains(&program) {

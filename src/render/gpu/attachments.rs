@@ -39,7 +39,8 @@ pub fn depth_attachment(
     Some(wgpu::RenderPassDepthStencilAttachment {
         view,
         depth_ops: Some(operations(0.0, clears, stores)),
-        stencil_ops: None,
+        // Each cap leaves the stencil as it found it.
+        stencil_ops: view.texture().format().has_stencil_aspect().then(|| operations(0, true, false)),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::render::{
     cull::{CullView, Phase},
-    gpu::{DEPTH_FORMAT, Gpu, TextureDesc, begin_pass, color_attachment, depth_attachment},
+    gpu::{Gpu, TextureDesc, begin_pass, color_attachment, depth_attachment},
     shading::{DATA_FORMAT, MeshPass},
     view::{Access, LightingBindings, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
 };
@@ -31,7 +31,7 @@ impl Pass for DepthNormalPrepass {
         // A new shader or soft surface may have turned the pass on. That is content, for which no frame waits.
         self.pipelines.is_first_frame &= settings.shading.gtao;
         self.pipelines.prewarm(gpu, meshes);
-        let [normals, depth] = [DATA_FORMAT, DEPTH_FORMAT]
+        let [normals, depth] = [DATA_FORMAT, meshes.depth_format]
             .map(|format| frame.create_target(gpu, TextureDesc::drawn("depth and normals", camera.cull.size, format)));
         meshes.cull(gpu, &CullView { is_tallied: false, ..camera.cull }, Phase::All);
         let (color, depth) = (color_attachment(&normals.view, true), depth_attachment(&depth.view, true, false));

@@ -5,7 +5,7 @@ use glam::UVec2;
 use crate::{
     command::{Region, View},
     render::{
-        gpu::{DEPTH_FORMAT, Gpu, TextureDesc, begin_pass, color_attachment, depth_attachment},
+        gpu::{Gpu, TextureDesc, begin_pass, color_attachment, depth_attachment},
         shading::{ID_FORMAT, MeshPass},
         view::{Access, Camera, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
     },
@@ -72,16 +72,17 @@ fn draw_ids(
         slots.clone_into(&mut frame.id_slots);
     }
     meshes.bind_pages(gpu);
-    pipelines.prepare(MeshPass::Ids, meshes);
+    pipelines.prepare(MeshPass::Ids { has_normals: false }, meshes);
     let ids = frame.create_target(gpu, TextureDesc::drawn("ids", region.size, ID_FORMAT).readable());
-    let depth = frame.create_target(gpu, TextureDesc::drawn("ids", region.size, DEPTH_FORMAT));
+    let depth = frame.create_target(gpu, TextureDesc::drawn("ids", region.size, meshes.depth_format));
     let mut pass = begin_pass(
         &mut gpu.encoder,
         "ids",
         &[color_attachment(&ids.view, true)],
         depth_attachment(&depth.view, true, false),
     );
-    MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, &shared.depth_view)
-        .draw_direct(&meshes.cpu_culler.solid);
+    let mut recorder = MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, &shared.depth_view);
+    recorder.draw_direct(&meshes.cpu_culler.solid);
+    recorder.draw_caps(|surface| region.has_see_through || !surface.is_see_through());
     frame.set_texture(output, &ids.view);
 }

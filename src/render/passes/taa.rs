@@ -9,11 +9,11 @@ use glam::{UVec2, Vec4};
 
 use crate::{
     asset::Uses,
-    command::SceneId,
+    command::{Cut, SceneId},
     render::{
         gpu::{
-            Binding, DEPTH_FORMAT, FullscreenDraw, Gpu, HDR_FORMAT, TextureDesc, begin_pass, color_attachment,
-            default_view, depth_attachment, fullscreen_program, size_of_view,
+            Binding, FullscreenDraw, Gpu, HDR_FORMAT, TextureDesc, begin_pass, color_attachment, default_view,
+            depth_attachment, fullscreen_program, size_of_view,
         },
         pipelines::{PipelineDesc, RenderState, Shader, shader},
         shading::{Channel, Channels, DATA_FORMAT, MeshPass, Shading},
@@ -59,6 +59,7 @@ struct Look {
     shading: Shading,
     shown: (u8, u32, bool),
     environment: Option<usize>,
+    cuts: Vec<Cut>,
 }
 
 /// One frame reads what the last wrote, and writes the other of the two.
@@ -134,6 +135,7 @@ impl Taa {
         let look = Look {
             camera: bytemuck::cast(camera),
             shading: settings.shading,
+            cuts: view.cuts.clone(),
             shown: (view.layers, view.partition, view.see_through_shadows),
             environment: view.environment.as_ref().map(|environment| Arc::as_ptr(environment).addr()),
         };
@@ -150,7 +152,7 @@ impl Taa {
         let (channels, size) =
             (Channels::default().with(Channel::Depth, true).with(Channel::Flow, true), camera.cull.size);
         let targets = ChannelTargets::new(channels, size, |desc| frame.create_target(gpu, desc).view.clone());
-        let depth = frame.create_target(gpu, TextureDesc::drawn("motion vectors", size, DEPTH_FORMAT));
+        let depth = frame.create_target(gpu, TextureDesc::drawn("motion vectors", size, meshes.depth_format));
         meshes.with_previous_instances(|meshes| {
             meshes.list_tiles(gpu, cameras, true);
             meshes.cpu_culler.upload_sensed(gpu);

@@ -33,7 +33,8 @@ pub struct ToneMap {
 
 impl Pass for ToneMap {
     fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
-        let access = Access { reads: &[Resource::HdrColor, Resource::Bloom], writes: &[Resource::Picture] };
+        let access =
+            Access { reads: &[Resource::HdrColor, Resource::ExactMask, Resource::Bloom], writes: &[Resource::Picture] };
         settings.shading.tone_mapping.is_none().then_some(access)
     }
 
@@ -54,6 +55,7 @@ impl Pass for ToneMap {
         gpu.write(&self.uniform, 0, &[ToneMapUniform { backdrop, bloom: view.bloom, samples, padding: [0.0; 2] }]);
         let (color, target) = (frame.texture(Resource::HdrColor), frame.texture(Resource::Picture));
         let (bloom, format) = (frame.binding(Resource::Bloom), target.texture().format());
+        let exact_mask = frame.binding(Resource::ExactMask);
         let lut = view.color_grading.as_ref().and_then(|lut| resources.view_assets.lut(lut));
         let (shader, fragment) =
             if lut.is_some() { (&GRADED, "graded_fragment") } else { (&SHADER, "fullscreen_fragment") };
@@ -61,6 +63,7 @@ impl Pass for ToneMap {
             .with_constant("CURVE", curve_number(view.tone_mapping))
             .with_constant("ENCODES", !format.is_srgb())
             .with_constant("BLOOMS", bloom.is_some())
+            .with_constant("HAS_EXACT", exact_mask.is_some())
             .with_constant("SUPERSAMPLING", camera.supersampling);
         let desc = |has_blending: bool| {
             let program = program.clone().with_constant("HAS_BLENDING", has_blending);
@@ -81,8 +84,9 @@ impl Pass for ToneMap {
             (1, Binding::Texture(&color)),
             (2, bloom.unwrap_or(Binding::Texture(&color))),
             (3, Binding::Sampler(&shared.sampler)),
+            (5, exact_mask.unwrap_or(Binding::Texture(&color))),
             (4, Binding::Buffer(lut.unwrap_or(&self.uniform))),
         ];
-        self.draw.draw(gpu, desc(has_blending), &bindings[..4 + usize::from(lut.is_some())], &target);
+        self.draw.draw(gpu, desc(has_blending), &bindings[..5 + usize::from(lut.is_some())], &target);
     }
 }

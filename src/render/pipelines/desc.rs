@@ -32,6 +32,8 @@ pub struct DepthState {
     pub compare: wgpu::CompareFunction,
     pub writes: bool,
     pub bias: wgpu::DepthBiasState,
+    /// For front faces, and for back faces.
+    pub stencil: [wgpu::StencilFaceState; 2],
 }
 
 /// The fixed-function state of a render pipeline.

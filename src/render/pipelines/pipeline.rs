@@ -131,7 +131,12 @@ impl Entry {
                 format: depth.format,
                 depth_write_enabled: Some(depth.writes),
                 depth_compare: Some(depth.compare),
-                stencil: wgpu::StencilState::default(),
+                stencil: wgpu::StencilState {
+                    front: depth.stencil[0],
+                    back: depth.stencil[1],
+                    read_mask: 0xff,
+                    write_mask: 0xff,
+                },
                 bias: depth.bias,
             }),
             multisample: state.multisample,

@@ -28,7 +28,7 @@ pub struct MaterialVariant {
 impl MaterialVariant {
     /// A surface with this material, on the geometry of another.
     pub fn on_geometry_of(&self, other: SurfaceKey, has_colors: bool) -> SurfaceKey {
-        let SurfaceKey { topology, is_deformed, is_morphed, is_mirrored, particles, is_stroke, .. } = other;
+        let SurfaceKey { topology, is_deformed, is_morphed, is_mirrored, particles, is_stroke, cut_groups, .. } = other;
         let surface = SurfaceKey {
             detail: self.surface.detail.max(if has_colors && !is_stroke { Detail::Colored } else { Detail::Plain }),
             is_unlit: self.surface.is_unlit || (other.is_unlit && topology != Topology::Triangles),
@@ -38,6 +38,7 @@ impl MaterialVariant {
             is_mirrored,
             particles,
             is_stroke,
+            cut_groups,
             ..self.surface
         };
         if other.ghost == Ghost::No { surface } else { surface.ghosted() }
@@ -105,6 +106,10 @@ pub(super) fn variant_of<'a>(
         is_mirrored: false,
         particles: None,
         ghost: Ghost::No,
+        cut_groups: 0,
+        cap: None,
+        is_exact: material.is_exact,
+        has_instance_uvs: material.has_instance_uvs && !is_stroke,
     };
     // The atlas takes the binding of the scene's colour, and only light that is blended over can be replaced.
     surface.takes_decals = material.takes_decals

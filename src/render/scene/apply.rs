@@ -170,6 +170,7 @@ impl Scenes {
                 _ => Deformer::None,
             },
             is_ghost: template.options.is_ghost,
+            cut_groups: template.options.cut_groups,
         };
         let batches = &mut self.scenes[scene as usize].batches;
         let batch = batches.find_or_build(key, resources, &mut stats.draw_commands_built);

@@ -29,6 +29,7 @@ pub(super) struct BatchKey {
     pub materials: SmallVec<[u32; 4]>,
     pub deformer: Deformer,
     pub is_ghost: bool,
+    pub cut_groups: u8,
 }
 
 /// How to draw one section of one level of detail. The fields are in the order that draws are sorted by, from the
@@ -126,7 +127,7 @@ impl Batch {
 
     /// These options, with those that all its instances share.
     pub fn with_shared_options(&self, options: DrawOptions) -> DrawOptions {
-        DrawOptions { is_ghost: self.key.is_ghost, ..options }
+        DrawOptions { is_ghost: self.key.is_ghost, cut_groups: self.key.cut_groups, ..options }
     }
 
     pub fn materials(&self) -> &[u32] {
@@ -151,7 +152,7 @@ fn surface_key(
     data: &MeshData,
     section: usize,
     material: MaterialVariant,
-    &BatchKey { deformer, is_ghost, .. }: &BatchKey,
+    &BatchKey { deformer, is_ghost, cut_groups, .. }: &BatchKey,
     is_stroke: bool,
 ) -> SurfaceKey {
     let section = &data.sections[section];
@@ -166,6 +167,7 @@ fn surface_key(
         is_unlit: !has_normals,
         particles: if let Deformer::Particles(form) = deformer { Some(form) } else { None },
         ghost: if is_ghost { Ghost::WithAlpha } else { Ghost::No },
+        cut_groups,
         ..material.surface
     };
     material.on_geometry_of(geometry, !data.colors.is_empty())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{
-    BlendMode, Blending, Detail, InstanceFetch, Layouts, MeshPass, Shading, SurfaceKey,
+    BlendMode, Blending, CapStep, Detail, InstanceFetch, Layouts, MeshPass, Shading, SurfaceKey,
     mesh_program::mesh_program,
     vertex::{SENSED_INSTANCES, STREAMED_INSTANCES, STREAMS},
 };
@@ -28,12 +28,20 @@ pub const ID_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 /// Of the target that the draws of hits need. They write nothing to it.
 pub const HIT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
+/// A share of each pixel.
+pub const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 /// The weighted sum of a pixel's blended fragments, and how much of it they cover.
 pub const OIT_FORMATS: [wgpu::TextureFormat; 2] = [HDR_FORMAT, wgpu::TextureFormat::R16Float];
 
 /// The test for reversed depth.
 pub fn depth_test(writes: bool) -> DepthState {
-    DepthState { format: DEPTH_FORMAT, compare: wgpu::CompareFunction::GreaterEqual, writes, bias: Default::default() }
+    DepthState {
+        format: DEPTH_FORMAT,
+        compare: wgpu::CompareFunction::GreaterEqual,
+        writes,
+        bias: Default::default(),
+        stencil: Default::default(),
+    }
 }
 
 pub fn multisample(msaa: bool) -> wgpu::MultisampleState {
@@ -46,6 +54,7 @@ pub fn mesh_pipeline(
     surface: SurfaceKey,
     pass: MeshPass,
     fetch: InstanceFetch,
+    view_depth: wgpu::TextureFormat,
     user: Option<Arc<UserShader>>,
 ) -> PipelineDesc {
     if pass == MeshPass::Hits {
@@ -58,7 +67,7 @@ pub fn mesh_pipeline(
     let is_blended = surface.blending == Blending::Blended;
     let bind_groups = [
         Some(match pass {
-            MeshPass::Shadow | MeshPass::Ids | MeshPass::Channels { .. } => &layouts.depth_view,
+            MeshPass::Shadow | MeshPass::Ids { .. } | MeshPass::Channels { .. } => &layouts.depth_view,
             MeshPass::Coverage => layouts.coverage_view(),
             _ if pass == MeshPass::OitDepths || pass.is_oit() => layouts.oit_view(),
             _ => &layouts.lit_view,
@@ -87,7 +96,7 @@ pub fn mesh_pipeline(
     let mut streams = STREAMS;
     if fetch == InstanceFetch::Sensed {
         streams[0] = SENSED_INSTANCES;
-    } else if fetch == InstanceFetch::Streamed || pass == MeshPass::Ids {
+    } else if fetch == InstanceFetch::Streamed || pass.is_ids() {
         streams[0] = STREAMED_INSTANCES;
     }
     if let Some(instances) = streams[0].as_mut().filter(|_| surface.particles.is_some()) {
@@ -98,7 +107,8 @@ pub fn mesh_pipeline(
         MeshPass::Shadow | MeshPass::Channels { .. } | MeshPass::Coverage | MeshPass::Hits | MeshPass::OitDepths => {
             None
         }
-        MeshPass::Ids => Some(ID_FORMAT.into()),
+        MeshPass::Ids { has_normals } => Some(if has_normals { DATA_FORMAT } else { ID_FORMAT }.into()),
+        MeshPass::Exact { .. } => Some(wgpu::ColorTargetState { blend, ..MASK_FORMAT.into() }),
         MeshPass::DepthNormals | MeshPass::Cells => Some(DATA_FORMAT.into()),
         MeshPass::Forward(Shading { tone_mapping: Some(_), .. }) => Some(PICTURE_FORMAT.into()),
         MeshPass::Forward(_) | MeshPass::Edges { .. } => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
@@ -106,10 +116,16 @@ pub fn mesh_pipeline(
             Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..HDR_FORMAT.into() })
         }
     };
-    let mut targets: SmallVec<_> =
+    let mut targets: SmallVec<[_; 7]> =
         [target].into_iter().chain(pass.channels().targets(wgpu::ColorWrites::ALL)).collect();
     if targets[..] == [None] {
         targets.clear();
+    }
+    if surface.cap.is_some_and(|step| !step.fills) {
+        targets
+            .iter_mut()
+            .flatten()
+            .for_each(|target| (target.blend, target.write_mask) = (None, wgpu::ColorWrites::empty()));
     }
     if pass.is_oit() {
         targets.extend(oit_targets().map(Some));
@@ -119,11 +135,15 @@ pub fn mesh_pipeline(
         bind_groups: Some(bind_groups.map(|layout| layout.cloned()).into()),
         vertex_buffers: streams[..if surface.detail == Detail::Plain { 2 } else { 3 }].into(),
         primitive,
-        depth: Some(depth_state(surface, pass)),
+        depth: Some(DepthState {
+            format: if pass.has_view_depth() { view_depth } else { DEPTH_FORMAT },
+            ..depth_state(surface, pass)
+        }),
         multisample: multisample(matches!(
             pass,
             MeshPass::Forward(Shading { msaa: true, .. })
                 | MeshPass::Edges { msaa: true }
+                | MeshPass::Exact { msaa: true }
                 | MeshPass::SolidDepth { msaa: true }
         )),
     };
@@ -153,6 +173,9 @@ fn depth_state(surface: SurfaceKey, pass: MeshPass) -> DepthState {
     if !surface.depth.tests {
         depth.compare = wgpu::CompareFunction::Always;
     }
+    if let Some(CapStep { fills, .. }) = surface.cap {
+        return cap_depth_state(depth, fills);
+    }
     let mut push_back = |constant: i32, slope_scale: f32| {
         // wgpu allows no bias on lines and points.
         if surface.topology == Topology::Triangles {
@@ -167,7 +190,27 @@ fn depth_state(surface: SurfaceKey, pass: MeshPass) -> DepthState {
         MeshPass::Forward(Shading { debug: Some(DebugView::Wireframe), .. }) => push_back(16, 1.5),
         // A little, since another vertex shader may round the same surface's depth differently.
         MeshPass::SolidDepth { .. } => push_back(16, 0.05),
+        // The other way, for the same reason.
+        MeshPass::Exact { .. } => push_back(-16, 0.0),
         _ => {}
     }
     depth
+}
+
+/// The first step adds 1 for a front face and takes 1 for a back face. The second draws where that is not zero, and zeroes it.
+fn cap_depth_state(depth: DepthState, fills: bool) -> DepthState {
+    use wgpu::{
+        CompareFunction::{Always, NotEqual},
+        StencilOperation::{DecrementWrap, IncrementWrap, Keep, Zero},
+    };
+    let face = |compare, op| wgpu::StencilFaceState { compare, fail_op: Keep, depth_fail_op: op, pass_op: op };
+    if fills {
+        return DepthState { stencil: [face(NotEqual, Zero); 2], ..depth };
+    }
+    DepthState {
+        compare: Always,
+        writes: false,
+        stencil: [face(Always, IncrementWrap), face(Always, DecrementWrap)],
+        ..depth
+    }
 }

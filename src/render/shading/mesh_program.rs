@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::{Blending, Channel, Detail, Ghost, MeshPass, Shading, SurfaceKey};
 use crate::{
-    asset::Uses,
+    asset::{Topology, Uses},
     command::ToneMapping,
     render::pipelines::{Program, Shader, Source, UserShader, shader},
 };
@@ -84,6 +84,10 @@ static NO_OIT_DEPTHS: Shader = shader!("oit/no_depths");
 static OIT_DEPTHS: Shader = shader!("oit/lists", "oit/depths");
 static OIT_COLORS: Shader = shader!("oit/lists", "oit/colors");
 static OIT_GENERAL_COLORS: Shader = shader!("oit/general_colors");
+static CUTS: [Shader; 2] = [shader!("sections/no_cuts"), shader!("sections/cuts")];
+static CAPS: [Shader; 2] =
+    [shader!("sections/untextured_caps", "sections/caps"), shader!("sections/textured_caps", "sections/caps")];
+static SENSED_CAPS: Shader = shader!("sections/sensed_caps");
 static HITS: Shader = shader!("rays/scene", "rays/hit", "rays/bins", "rays/material_draw");
 
 /// `user` is the surface's shader, if it has one.
@@ -103,6 +107,8 @@ pub fn mesh_program(
         ("MASKED", surface.blending == Blending::Masked),
         ("BLENDED", surface.blending == Blending::Blended),
         ("IGNORES_ALPHA", surface.ghost == Ghost::OfOpaque),
+        ("HAS_FACES", !pass.is_ids() || surface.topology == Topology::Triangles),
+        ("EXACT_MASK", matches!(pass, MeshPass::Exact { .. })),
         ("MAPPED", surface.is_mapped),
         ("PREPASS", matches!(pass, MeshPass::DepthNormals | MeshPass::Cells)),
         ("CELLS", pass == MeshPass::Cells),
@@ -122,7 +128,11 @@ pub fn mesh_program(
         ("BLEND_MODE", surface.blend_mode as u8),
     ];
     let constants = switches.map(|(name, on)| (name, on.into())).into_iter().chain(layers).chain(numbers);
-    let of_general = surface.is_general(pass).then_some(("IDS", (pass == MeshPass::Ids).into()));
+    let of_general = [("IDS", pass.is_ids().into()), ("INSTANCE_UVS", surface.has_instance_uvs.into())];
+    let of_general = of_general.into_iter().filter(|_| surface.is_general(pass));
+    let of_cuts = [("CUT_GROUPS", surface.cut_groups), ("IS_CAP", surface.cap.is_some().into())];
+    let of_cap = surface.cap.map(|step| ("CAPS_HOLES", step.is_on_holes.into()));
+    let of_cuts = of_cuts.into_iter().filter(|_| surface.cut_groups != 0).chain(of_cap);
     let of_particles = surface.particles.map(|form| ("PARTICLE_FORM", form as u8));
     let of_oit = (pass == MeshPass::OitDepths).then_some(("DIVIDES", surface.depth.writes.into()));
     let is_lidar = matches!(pass, MeshPass::Channels { is_lidar: true, .. });
@@ -133,7 +143,7 @@ pub fn mesh_program(
         ("CURVE", shading.tone_mapping.map_or(0, curve_number)),
     ];
     let optional = of_general
-        .into_iter()
+        .chain(of_cuts)
         .chain(of_particles)
         .chain(of_oit)
         .chain(of_sensors.into_iter().filter(|_| pass.is_sensed()));
@@ -143,7 +153,7 @@ pub fn mesh_program(
 
 fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Option<Arc<UserShader>>) -> Source {
     let fetch = match fetch {
-        _ if pass == MeshPass::Ids => &STREAMED,
+        _ if pass.is_ids() => &STREAMED,
         InstanceFetch::Streamed | InstanceFetch::Sensed => &STREAMED,
         InstanceFetch::Indexed => &INDEXED,
         InstanceFetch::IndexedWithOrigins => &INDEXED_WITH_ORIGINS,
@@ -169,7 +179,7 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
         });
         source.parts.push(match surface.particles {
             Some(_) => &PARTICLES,
-            None if surface.uses(Uses::INSTANCE_DATA) => &INSTANCE_DATA,
+            None if surface.uses(Uses::INSTANCE_DATA) || surface.has_instance_uvs => &INSTANCE_DATA,
             None => &NO_PARTICLES,
         });
     }
@@ -185,6 +195,11 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
     if pass.is_oit() {
         source.parts.extend([&OIT_COLORS].into_iter().chain(surface.is_general(pass).then_some(&OIT_GENERAL_COLORS)));
     }
+    source.parts.push(&CUTS[usize::from(surface.cut_groups != 0)]);
+    if surface.cap.is_some() {
+        source.parts.push(&CAPS[usize::from(surface.detail >= Detail::Textured)]);
+        source.parts.extend(pass.is_sensed().then_some(&SENSED_CAPS));
+    }
     source.parts.extend((pass == MeshPass::Hits).then_some(&HITS));
     source.parts.push(&MESH);
     source
@@ -192,6 +207,9 @@ fn source(surface: SurfaceKey, pass: MeshPass, fetch: InstanceFetch, user: Optio
 
 /// Of the vertex stage and of the fragment stage.
 fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'static str>) {
+    if let Some(step) = surface.cap {
+        return cap_entry_points(step.fills, pass);
+    }
     match pass.is_sensed() {
         true if surface.is_general(pass) => return ("sensed_general_vertex", Some("sensed_general_fragment")),
         true if surface.is_stroke => return ("sensed_stroke_vertex", Some("sensed_stroke_fragment")),
@@ -202,8 +220,8 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
     if surface.is_general(pass) {
         let fragment = match pass {
             MeshPass::Shadow if surface.casts_partial_shadow() => Some("general_partial_depth_fragment"),
-            MeshPass::Shadow => surface.cuts_out().then_some("general_depth_fragment"),
-            MeshPass::Ids => Some("general_id_fragment"),
+            MeshPass::Shadow => (surface.cuts_out() || surface.cut_groups != 0).then_some("general_depth_fragment"),
+            MeshPass::Ids { .. } => Some("general_id_fragment"),
             MeshPass::SolidDepth { .. } => Some("general_solid_fragment"),
             MeshPass::DepthNormals | MeshPass::Cells => Some("general_record"),
             _ if pass.is_oit() => Some("general_oit_fragment"),
@@ -212,10 +230,11 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         return ("general_vertex", fragment);
     }
     match (pass, surface.detail) {
-        (MeshPass::Ids, _) if surface.is_stroke => ("stroke_vertex", Some("stroke_id_fragment")),
-        (MeshPass::Ids, _) if surface.cuts_out() => ("masked_id_vertex", Some("masked_id_fragment")),
-        (MeshPass::Ids, _) => ("plain_vertex", Some("id_fragment")),
+        (MeshPass::Ids { .. }, _) if surface.is_stroke => ("stroke_vertex", Some("stroke_id_fragment")),
+        (MeshPass::Ids { .. }, _) if surface.cuts_out() => ("masked_id_vertex", Some("masked_id_fragment")),
+        (MeshPass::Ids { .. }, _) => ("plain_vertex", Some("id_fragment")),
         (MeshPass::Shadow, _) if surface.cuts_out() => ("colored_vertex", Some("masked_depth_fragment")),
+        (MeshPass::Shadow, _) if surface.cut_groups != 0 => ("plain_vertex", Some("cut_depth_fragment")),
         (MeshPass::Shadow, _) => ("depth_vertex", None),
         (MeshPass::SolidDepth { .. }, Detail::Plain) => ("plain_vertex", Some("plain_solid_fragment")),
         (MeshPass::SolidDepth { .. }, Detail::Colored) => ("colored_vertex", Some("colored_solid_fragment")),
@@ -235,6 +254,18 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         (_, Detail::Textured) => ("colored_vertex", Some("textured_fragment")),
         (_, Detail::Layered) => ("detailed_vertex", Some("layered_fragment")),
     }
+}
+
+fn cap_entry_points(fills: bool, pass: MeshPass) -> (&'static str, Option<&'static str>) {
+    let fragment = match pass {
+        _ if pass.is_sensed() && fills => "sensed_cap_fragment",
+        _ if pass.is_sensed() => "sensed_cap_count_fragment",
+        _ if !fills => "cap_count_fragment",
+        MeshPass::Ids { .. } => "cap_id_fragment",
+        MeshPass::DepthNormals => "cap_record",
+        _ => "cap_fragment",
+    };
+    (if pass.is_sensed() { "sensed_general_vertex" } else { "general_vertex" }, Some(fragment))
 }
 
 /// Twin of `CURVE` in `shaders/common/tone_curves.wgsl`.

@@ -48,6 +48,14 @@ pub enum Ghost {
     WithAlpha,
 }
 
+/// One of the draws that make a solid's cut face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CapStep {
+    /// Whether it draws the cap. The step before that counts faces in the stencil buffer.
+    pub fills: bool,
+    pub is_on_holes: bool,
+}
+
 /// A user's shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ShaderKey {
@@ -142,6 +150,12 @@ pub struct SurfaceKey {
     pub particles: Option<ParticleForm>,
     pub shader: Option<ShaderKey>,
     pub ghost: Ghost,
+    /// Of its proxy. A pipeline has only those that some cut of the view applies to.
+    pub cut_groups: u8,
+    pub cap: Option<CapStep>,
+    /// Whether its colour skips tone mapping.
+    pub is_exact: bool,
+    pub has_instance_uvs: bool,
 }
 
 /// The settings of a view that change how it shades. No light changes them but the first rectangular one, and those of a
@@ -181,7 +195,9 @@ pub enum MeshPass {
     /// A material at the points where rays have met it. It draws no mesh.
     Hits,
     /// Instance ids and view depth. Its instances are always streamed.
-    Ids,
+    Ids {
+        has_normals: bool,
+    },
     Forward(Shading),
     /// The depth of blended triangles where their alpha is 1, so that a solid part hides what is behind it.
     SolidDepth {
@@ -189,6 +205,10 @@ pub enum MeshPass {
     },
     /// The depths and alphas of blended surfaces, into the lists of order-independent transparency.
     OitDepths,
+    /// How much of each pixel skips tone mapping. It is drawn over the forward pass's depth.
+    Exact {
+        msaa: bool,
+    },
     /// A wireframe's lines, over its forward pass.
     Edges {
         msaa: bool,
@@ -214,6 +234,15 @@ impl MeshPass {
     pub fn is_sensed(self) -> bool {
         matches!(self, Self::Coverage | Self::Forward(Shading { tone_mapping: Some(_), .. }))
             || !self.channels().is_empty()
+    }
+
+    pub fn is_ids(self) -> bool {
+        matches!(self, Self::Ids { .. })
+    }
+
+    /// Whether its depth buffer is the view's, which has a stencil if there are caps.
+    pub fn has_view_depth(self) -> bool {
+        !matches!(self, Self::Shadow | Self::Cells | Self::Hits | Self::OitDepths | Self::Coverage)
     }
 
     pub fn is_oit(self) -> bool {
@@ -271,6 +300,21 @@ impl SurfaceKey {
         }
     }
 
+    /// The cap of a solid that has this surface.
+    pub fn as_cap(self, step: CapStep) -> Self {
+        let is_blended = self.is_see_through();
+        Self {
+            cap: Some(step),
+            blending: if is_blended { Blending::Blended } else { Blending::Opaque },
+            depth: DepthKey { tests: self.depth.tests, writes: !is_blended, ..DepthKey::OPAQUE },
+            layers: Layers::default(),
+            is_double_sided: true,
+            takes_decals: false,
+            shader: self.shader.filter(|_| self.uses(Uses::VERTEX) && !self.uses(Uses::PIXEL_AT)),
+            ..self
+        }
+    }
+
     /// Whether a sensor's channels show it. Smoke and glows are not things.
     pub fn is_sensed(self) -> bool {
         self.blend_mode == BlendMode::Over && !(self.particles.is_some() && self.is_see_through())
@@ -295,7 +339,8 @@ impl SurfaceKey {
 
     /// Whether a traced picture shows it. Any other surface is rasterised over that picture.
     pub fn is_traced(self) -> bool {
-        self.stops_rays() && !self.uses(Uses::VERTEX) && !self.uses(Uses::LIGHTING)
+        self.stops_rays()
+            && !(self.uses(Uses::VERTEX) || self.uses(Uses::LIGHTING) || self.is_exact || self.has_instance_uvs)
     }
 
     /// Whether it may drop fragments.
@@ -318,7 +363,7 @@ impl SurfaceKey {
     pub fn is_general(self, pass: MeshPass) -> bool {
         // The usual entry points of these passes have too little of a surface to call a shader with.
         let needs_alpha = match pass {
-            MeshPass::Shadow | MeshPass::Ids => self.cuts_out(),
+            MeshPass::Shadow | MeshPass::Ids { .. } => self.cuts_out(),
             MeshPass::SolidDepth { .. } => true,
             _ => false,
         };
@@ -333,6 +378,8 @@ impl SurfaceKey {
             _ => pass.is_sensed() && (self.blending != Blending::Opaque || self.cuts_out()),
         };
         self.particles.is_some()
+            || self.cap.is_some()
+            || (self.has_instance_uvs && matches!(pass, MeshPass::Forward(_)))
             || needs_detail
             || self.uses(Uses::ATTRIBUTES)
             || (needs_alpha && self.uses(Uses::SURFACE))
@@ -341,6 +388,12 @@ impl SurfaceKey {
     /// Drops what makes no difference to a pass, so that more surfaces share a pipeline.
     pub fn in_pass(self, pass: MeshPass) -> Self {
         let surface = match pass {
+            MeshPass::Forward(_) if self.cap.is_some() => self,
+            MeshPass::Exact { .. } => {
+                let surface = self.unshaded(true);
+                Self { depth: DepthKey { tests: self.depth.tests, writes: false, ..surface.depth }, ..surface }
+            }
+            _ if self.cap.is_some() => Self { blending: Blending::Opaque, ..self.unshaded(true) },
             MeshPass::Forward(shading) => {
                 let least = if shading.debug == Some(DebugView::Uvs) { Detail::Colored } else { Detail::Plain };
                 Self { detail: self.detail.max(least), takes_decals: self.takes_decals && shading.decals, ..self }
@@ -367,7 +420,7 @@ impl SurfaceKey {
                 particles: None,
                 ..self.unshaded(true)
             },
-            MeshPass::Ids => {
+            MeshPass::Ids { .. } => {
                 let coverage = self.coverage_only();
                 // What is drawn over all else is also picked through it.
                 Self { depth: DepthKey { tests: self.depth.tests, ..coverage.depth }, ..coverage }
@@ -390,7 +443,7 @@ impl SurfaceKey {
             }
         };
         let least = if surface.is_general(pass) { Detail::Colored } else { Detail::Plain };
-        Self { detail: surface.detail.max(least), ..surface }
+        Self { detail: surface.detail.max(least), is_exact: false, ..surface }
     }
 
     /// Without what only lighting and blending need.
@@ -427,8 +480,9 @@ impl SurfaceKey {
 
     pub fn reads_material(self, pass: MeshPass) -> bool {
         match pass {
+            _ if self.cap.is_some() => true,
             MeshPass::Shadow => self.binds_material_for_coverage() || self.casts_partial_shadow(),
-            MeshPass::Ids => self.binds_material_for_coverage(),
+            MeshPass::Ids { .. } => self.binds_material_for_coverage(),
             _ => true,
         }
     }

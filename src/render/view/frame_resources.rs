@@ -36,6 +36,8 @@ pub enum Resource {
     TracedDepth,
     /// Exposed, premultiplied radiance.
     HdrColor,
+    /// The share of each of its pixels that skips tone mapping.
+    ExactMask,
     Bloom,
     /// The ids of the instances that the view outlines.
     SelectionIds,

@@ -3,6 +3,7 @@ use std::cell::Cell;
 use smallvec::{SmallVec, smallvec};
 
 use super::Camera;
+use crate::command::Cut;
 use crate::render::{
     cull::{CpuCuller, CullView, GpuCuller, Phase},
     device::Caps,
@@ -33,6 +34,9 @@ pub struct MeshDrawer<'a> {
     pub(super) resources: &'a Resources,
     pub(super) caps: Caps,
     pub(super) fetch: InstanceFetch,
+    pub(super) cuts: &'a [Cut],
+    /// Of the depth buffers that caps may be drawn into.
+    pub depth_format: wgpu::TextureFormat,
     /// Whether the draws leave out the surfaces that a traced picture shows.
     pub skips_traced: bool,
     /// How many tiles the targets have, one below the other.
@@ -74,6 +78,11 @@ impl MeshDrawer<'_> {
     pub fn has_unordered(&self) -> bool {
         let mut on_gpu = self.gpu_cullers.iter().zip(&self.scene.pages).filter(|(culler, _)| culler.considered > 0);
         !self.cpu_culler.unordered.is_empty() || on_gpu.any(|(_, page)| !page.layers[0].split_draws().1.is_empty())
+    }
+
+    /// Those that any of the view's cuts applies to.
+    pub fn cut_groups(&self) -> u8 {
+        self.cuts.iter().fold(0, |groups, cut| groups | cut.groups)
     }
 
     pub fn has_tiles(&self) -> bool {

@@ -14,6 +14,8 @@ use crate::render::{
 #[derive(Default)]
 pub struct MeshPipelines {
     pass: Option<(MeshPass, InstanceFetch)>,
+    /// The groups that the view cuts, and its depth format.
+    cutting: Option<(u8, wgpu::TextureFormat)>,
     variants: FxHashMap<SurfaceKey, Pipeline>,
     /// The pipelines that this frame has looked for to stand in for those that are being built.
     stand_ins: FxHashMap<SurfaceKey, Option<Pipeline>>,
@@ -31,7 +33,9 @@ impl MeshPipelines {
             with_less_content(old)[3] != with_less_content(pass)[3] || fetch != meshes.fetch
         });
         self.stand_ins.clear();
-        if old != self.pass {
+        let is_cut_anew = self.cutting.replace((meshes.cut_groups(), meshes.depth_format)) != self.cutting;
+        self.is_first_frame |= is_cut_anew;
+        if old != self.pass || is_cut_anew {
             self.variants.clear();
         }
         let surfaces = meshes.scene.batches.surfaces();
@@ -72,7 +76,8 @@ impl MeshPipelines {
         let pass = self.pass();
         let pipeline =
             self.variants.entry(surface).or_insert_with(|| registry.acquire(describe(registry, meshes, surface, pass)));
-        let waits = self.is_first_frame;
+        // A cap that had only one of its two steps would spoil the others.
+        let waits = self.is_first_frame || surface.cap.is_some();
         if pipeline.has_user_shader() && (waits || registry.poll(pipeline).is_ready()) {
             registry.wait(pipeline);
         }
@@ -116,7 +121,8 @@ fn describe(registry: &Pipelines, meshes: &MeshDrawer<'_>, surface: SurfaceKey, 
     } else {
         SurfaceKey { shader: None, ..surface }.in_pass(pass)
     };
-    mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch, user)
+    let surface = SurfaceKey { cut_groups: surface.cut_groups & meshes.cut_groups(), ..surface };
+    mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch, meshes.depth_format, user)
 }
 
 /// The pass, then without rectangular lights, without decals, and without both. A scene's first of either is content and not a

@@ -4,7 +4,11 @@ use std::{ops::Range, task::Poll};
 
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::{MeshPipelines, ViewGroups, ViewUniform, mesh_drawer::MeshDrawer};
+use super::{
+    MeshPipelines, ViewGroups, ViewUniform,
+    mesh_drawer::MeshDrawer,
+    sections::{CutViewUniform, cap_draws},
+};
 use crate::asset::{ParticleForm, Topology, Uses};
 use crate::render::{
     cull::{CULLED_INDICES, DirectDraw},
@@ -62,7 +66,8 @@ impl State {
 
 /// Binds group 0 for one of the view's cameras, and keeps the draws within its tile.
 pub fn bind_tile(pass: &mut wgpu::RenderPass<'_>, group: &wgpu::BindGroup, meshes: &MeshDrawer<'_>, tile: u32) {
-    pass.set_bind_group(0, group, &[tile * size_of::<ViewUniform>() as u32]);
+    let stride = if meshes.cuts.is_empty() { size_of::<ViewUniform>() } else { size_of::<CutViewUniform>() };
+    pass.set_bind_group(0, group, &[tile * stride as u32]);
     if meshes.tile_rows > 1 {
         let size = meshes.target_size.as_vec2();
         pass.set_viewport(0.0, size.y * tile as f32, size.x, size.y, 0.0, 1.0);
@@ -112,10 +117,11 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         }
     }
 
-    /// Draws the opaque and masked sections, whichever processor listed them.
+    /// Draws the opaque and masked sections, whichever processor listed them, and their caps.
     pub fn draw_opaque(&mut self) {
         self.draw_indirect(|surface| !surface.is_see_through());
         self.draw_direct(&self.meshes.cpu_culler.solid);
+        self.draw_caps(|surface| !surface.is_see_through());
     }
 
     /// Draws some of the order-independent sections, whichever processor listed them.
@@ -123,6 +129,23 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         if self.meshes.has_unordered() {
             self.draw_indirect(|surface| surface.is_see_through() && is_wanted(surface));
             self.draw_where(&self.meshes.cpu_culler.unordered, is_wanted);
+        }
+    }
+
+    /// Draws these sections from all the lists.
+    pub fn draw_all(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool + Copy) {
+        let culler = &*self.meshes.cpu_culler;
+        self.draw_indirect(is_wanted);
+        [&culler.solid, &culler.unordered, &culler.blended]
+            .into_iter()
+            .for_each(|draws| self.draw_where(draws, is_wanted));
+        self.draw_caps(is_wanted);
+    }
+
+    /// Draws the cut faces of the solids that have these surfaces.
+    pub fn draw_caps(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool) {
+        if self.meshes.depth_format.has_stencil_aspect() && self.kind.has_view_depth() {
+            self.draw_direct(&cap_draws(self.meshes, is_wanted));
         }
     }
 
@@ -141,6 +164,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         self.draw_direct(&culler.solid);
         self.draw_direct(&culler.unordered);
         self.draw_where(&culler.blended, SurfaceKey::is_sensed);
+        self.draw_caps(SurfaceKey::is_sensed);
     }
 
     /// Draws the sorted triangles whose alpha may be 1.
@@ -222,7 +246,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         let MeshDrawer { scene, cpu_culler, fetch, .. } = self.meshes;
         let stride = match fetch {
             InstanceFetch::Sensed => size_of::<SensedInstance>(),
-            _ if *fetch == InstanceFetch::Streamed || self.kind == MeshPass::Ids => size_of::<StreamedInstance>(),
+            _ if *fetch == InstanceFetch::Streamed || self.kind.is_ids() => size_of::<StreamedInstance>(),
             _ => size_of::<u32>(),
         } as u64;
         let places = draw.pieces().flat_map(|(buffer, instances)| instances.map(move |instance| (buffer, instance)));
@@ -244,7 +268,10 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
     #[inline]
     fn at_full_width(&mut self, surface: SurfaceKey, draw: impl Fn(&mut wgpu::RenderPass<'encoder>)) {
         let (side, size) = (self.meshes.supersampling, self.meshes.target_size.as_vec2());
-        if side == 1 || surface.topology == Topology::Triangles || !matches!(self.kind, MeshPass::Forward(_)) {
+        if side == 1
+            || surface.topology == Topology::Triangles
+            || !matches!(self.kind, MeshPass::Forward(_) | MeshPass::Exact { .. })
+        {
             return draw(self.pass);
         }
         // Copies of a line overlap along its length, which would show if it is blended.

@@ -11,6 +11,7 @@ mod mesh_pipelines;
 mod mesh_recorder;
 mod overlay_renderer;
 mod pass;
+mod sections;
 mod sensing;
 mod settings;
 mod shared_bindings;

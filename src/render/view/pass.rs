@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::{
     Camera, Resource, Tile, ViewSettings, ViewUniform, camera::FogUniform, frame_resources::FrameResources,
-    mesh_drawer::MeshDrawer, overlay_renderer::OverlayRenderer, shared_bindings::SharedBindings,
+    mesh_drawer::MeshDrawer, overlay_renderer::OverlayRenderer, sections::CutViewUniform,
+    shared_bindings::SharedBindings,
 };
 use crate::{
     command::{Feedback, View},
@@ -111,12 +112,20 @@ impl PassContext<'_> {
 
     /// Sets the camera of the draws that follow.
     pub fn set_camera(&mut self, uniform: ViewUniform) {
-        self.gpu.write(&self.shared.view_uniform, 0, &[uniform]);
+        self.write_cameras(&[uniform]);
     }
 
     /// Sets the view's own cameras, one for each tile.
     pub fn set_cameras(&mut self, edit: impl Fn(ViewUniform) -> ViewUniform) {
         let uniforms: SmallVec<[_; 1]> = (0..self.cameras.len()).map(|tile| edit(self.uniform_of(tile))).collect();
+        self.write_cameras(&uniforms);
+    }
+
+    fn write_cameras(&mut self, uniforms: &[ViewUniform]) {
+        if self.view.cuts.is_empty() {
+            return self.gpu.write(&self.shared.view_uniform, 0, uniforms);
+        }
+        let uniforms: Vec<_> = uniforms.iter().map(|&view| CutViewUniform::new(view, &self.view.cuts)).collect();
         self.gpu.write(&self.shared.view_uniform, 0, &uniforms);
     }
 

@@ -48,6 +48,10 @@ impl<'a> ViewSettings<'a> {
         sensing: Option<&'a Sensing<'a>>,
     ) -> Self {
         let mut view = without_effects_in_debug_views(view);
+        if !view.cuts.is_empty() {
+            let own = view.to_mut();
+            (own.lighting, own.accumulation, own.occlusion_culling) = (Lighting::Direct, None, false);
+        }
         let tracing = view.tracing().filter(|_| caps.has_compute);
         let is_bounced = view.lighting == Lighting::Bounced && tracing.is_none() && caps.has_compute;
         if tracing.is_some() || is_bounced {

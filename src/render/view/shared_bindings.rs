@@ -1,6 +1,6 @@
 use glam::UVec2;
 
-use super::{MAX_TILES, ViewUniform};
+use super::{MAX_TILES, sections::CutViewUniform};
 use crate::render::{
     gpu::{Binding, DEPTH_FORMAT, Gpu, HDR_FORMAT, TextureDesc, bind_group, default_view},
     shading::{DATA_FORMAT, Layouts},
@@ -11,7 +11,7 @@ const FALLBACK_BYTES: u64 = 16 << 10;
 
 /// What all views bind. Uploads are ordered with the passes, so one view uniform serves every camera.
 pub struct SharedBindings {
-    /// With room for each tile of a batch.
+    /// With room for each tile of a batch. Without cuts, a binding overlaps the next tiles, which its shaders never read.
     pub(super) view_uniform: wgpu::Buffer,
     /// Group 0 of the passes that do not shade.
     pub depth_view: wgpu::BindGroup,
@@ -26,7 +26,7 @@ pub struct SharedBindings {
 }
 
 fn one_view(uniforms: &wgpu::Buffer) -> Binding<'_> {
-    Binding::Dynamic(uniforms, size_of::<ViewUniform>() as u64)
+    Binding::Dynamic(uniforms, size_of::<CutViewUniform>() as u64)
 }
 
 impl SharedBindings {
@@ -36,7 +36,7 @@ impl SharedBindings {
     }
 
     pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let view_uniform = gpu.uniform::<[ViewUniform; MAX_TILES]>("view");
+        let view_uniform = gpu.uniform::<[CutViewUniform; MAX_TILES]>("view");
         let bilinear = wgpu::SamplerDescriptor {
             label: Some("lighting"),
             mag_filter: wgpu::FilterMode::Linear,

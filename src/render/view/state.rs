@@ -12,7 +12,7 @@ use crate::{
     render::{
         bvh::RayScene,
         device::Caps,
-        gpu::{PICTURE_FORMAT, TextureDesc},
+        gpu::{DEPTH_FORMAT, PICTURE_FORMAT, TextureDesc},
         scene::{Page, Scene},
         shading::InstanceFetch,
     },
@@ -128,7 +128,9 @@ impl ViewState {
         });
         feedback.errors.extend((shades && view.needs_rays() && ray_scene.is_none()).then_some(SceneError::NoRays));
         let fetch = instance_fetch(scene, camera, sensing, &gpu.caps);
-        let gpu_cullers = gpu_cullers.get_mut(&view.scene).filter(|_| fetch != InstanceFetch::Sensed);
+        let gpu_cullers =
+            gpu_cullers.get_mut(&view.scene).filter(|_| fetch != InstanceFetch::Sensed && view.cuts.is_empty());
+        let has_caps = view.cuts.iter().any(|cut| cut.is_capped);
         let mut context = PassContext {
             meshes: MeshDrawer {
                 scene,
@@ -139,6 +141,8 @@ impl ViewState {
                 resources,
                 caps: gpu.caps,
                 fetch,
+                cuts: &view.cuts,
+                depth_format: if has_caps { gpu.caps.stencil_format } else { DEPTH_FORMAT },
                 skips_traced: false,
                 target_size: camera.cull.size,
                 supersampling: camera.supersampling,

@@ -55,7 +55,9 @@ impl Shortcuts {
             !lights.has_partitions() && (local_lights == 0 || (local_lights <= MAX_SHARED_LIGHTS && shares_origin()));
         let has_shadows = view.shadows && lights.has_casters();
 
-        let is_one_layer = !view.msaa && !surfaces.iter().any(|surface| surface.is_see_through());
+        let is_one_layer = !view.msaa
+            && view.cuts.is_empty()
+            && !surfaces.iter().any(|surface| surface.is_see_through() || surface.is_exact);
         let has_plain_background = view.background != Background::Environment && view.fog.is_none();
         Self {
             shares_pass: (has_only_sun || shares_lists) && !(has_post_effects || reads_screen || has_shadows),

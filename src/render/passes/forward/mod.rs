@@ -36,6 +36,7 @@ pub struct Forward {
     pipelines: MeshPipelines,
     solid_pipelines: MeshPipelines,
     wireframe_pipelines: Option<MeshPipelines>,
+    exact_pipelines: Option<MeshPipelines>,
     /// For each of [`ViewGroups`].
     lighting: [LightingBindings; 3],
     sky: SkyDraw,
@@ -79,9 +80,9 @@ impl Pass for Forward {
         ];
         let writes: &[_] = match settings.sensing {
             Some(sensing) if sensing.skips_hdr => &[HdrColor, Picture, Channels],
-            Some(sensing) if sensing.has_color => &[HdrColor, Channels],
+            Some(sensing) if sensing.has_color => &[HdrColor, ExactMask, Channels],
             // Sensors that want no colour have a pass of their own.
-            _ => &[HdrColor],
+            _ => &[HdrColor, ExactMask],
         };
         Some(Access { reads: if settings.reads_scene_depth { reads } else { &reads[1..] }, writes })
     }
@@ -212,6 +213,8 @@ impl Pass for Forward {
                 }
             }
         }
+        MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting)
+            .draw_caps(SurfaceKey::is_see_through);
         if let Some(pipelines) = kept_if(shows_wireframe && caps.has_line_mode, &mut self.wireframe_pipelines) {
             pipelines.prepare(MeshPass::Edges { msaa: shading.msaa }, meshes);
             let mut edges = MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, lighting);
@@ -221,6 +224,18 @@ impl Pass for Forward {
             feedback.errors.push(SceneError::NoWireframe);
         }
         drop(pass);
+        if let Some((pipelines, mask)) =
+            kept_if(targets.exact_mask.is_some(), &mut self.exact_pipelines).zip(targets.exact_mask.as_ref())
+        {
+            if culls_occluded {
+                meshes.cull(gpu, &CullView { is_tallied: false, ..camera.cull }, Phase::All);
+            }
+            pipelines.prepare(MeshPass::Exact { msaa: shading.msaa }, meshes);
+            let mut pass = targets.begin_mask_pass(&mut gpu.encoder, mask);
+            MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, lighting)
+                .draw_all(|surface| surface.is_exact);
+            frame.set_texture(Resource::ExactMask, &mask.resolved.view);
+        }
         meshes.skips_traced = false;
         feedback.errors.extend((meshes.scene.batches.misused_strokes > 0).then_some(SceneError::NotAStroke));
         frame.set_texture(Resource::HdrColor, &targets.color);
@@ -246,7 +261,7 @@ impl Forward {
             registry.prewarm(self.oit_composite.insert(pipeline));
         }
         if let Some(oit) = kept_if(is_on, &mut self.oit) {
-            oit.prepare(context, targets, self.pipelines.is_first_frame);
+            oit.prepare(context, self.pipelines.is_first_frame);
         }
     }
 }

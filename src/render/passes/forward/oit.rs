@@ -16,11 +16,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use super::targets::Targets;
+use super::targets::{Resolved, Targets};
 use crate::render::{
     gpu::{
         Binding, DEPTH_FORMAT, FullscreenDraw, Gpu, Target, TextureDesc, begin_pass, depth_attachment,
-        fullscreen_program, operations,
+        fullscreen_program,
     },
     pipelines::{PipelineDesc, Pipelines, Shader, shader},
     shading::{BlendMode, MeshPass, OIT_FORMATS, Shading, SurfaceKey, blend_state},
@@ -51,19 +51,13 @@ pub(super) enum Side {
     InFront,
 }
 
-/// A target that is resolved if the view has MSAA.
-struct Sum {
-    resolved: Arc<Target>,
-    multisampled: Option<Arc<Target>>,
-}
-
 /// What a frame's steps share.
 struct Buffers {
     lists: Arc<wgpu::Buffer>,
     header: ListsHeader,
     /// No opaque surface is in it. What they hide is listed too, behind all that is seen.
     depth: Arc<Target>,
-    sums: [Sum; 2],
+    sums: [Resolved; 2],
 }
 
 #[derive(Default)]
@@ -86,18 +80,15 @@ pub(super) fn composite_pipeline(targets: &Targets) -> PipelineDesc {
 
 impl Oit {
     /// `waits` says whether this frame may wait for pipelines.
-    pub fn prepare(&mut self, context: &mut PassContext<'_>, targets: &Targets, waits: bool) {
+    pub fn prepare(&mut self, context: &mut PassContext<'_>, waits: bool) {
         let (size, caps) = (context.target_size(), context.gpu.caps);
         let bytes_at = |halvings| {
             size_of::<ListsHeader>() as u64 + grid_size(size, halvings).as_u64vec2().element_product() * PIXEL_WORDS * 4
         };
         let fits = |&halvings: &u32| bytes_at(halvings) <= MOST_LIST_BYTES.min(caps.binding_bytes);
         let halvings = (0..16).find(fits).expect("one pixel's list fits");
+        let sums = OIT_FORMATS.map(|format| Resolved::new(context, "OIT", format));
         let PassContext { gpu, frame, settings, meshes, .. } = context;
-        let sums = OIT_FORMATS.map(|format| Sum {
-            resolved: frame.create_target(gpu, TextureDesc::drawn("OIT", size, format)),
-            multisampled: targets.msaa.then(|| frame.create_target(gpu, targets.attachment("OIT samples", format))),
-        });
         let grid = grid_size(size, halvings);
         let depth = frame.create_target(gpu, TextureDesc::drawn("OIT", grid, DEPTH_FORMAT));
         let lists = gpu.scratch_buffer("OIT lists", bytes_at(halvings));
@@ -133,14 +124,7 @@ impl Oit {
     pub fn accumulate(&mut self, gpu: &mut Gpu, meshes: &MeshDrawer<'_>, targets: &Targets, side: Side) {
         let (Some(buffers), Some(lighting)) = (&self.buffers, self.lighting.current()) else { return };
         gpu.write(&buffers.lists, 0, &[ListsHeader { is_behind: (side == Side::Behind).into(), ..buffers.header }]);
-        let [sum, coverage] = buffers.sums.each_ref().map(|Sum { resolved, multisampled }| {
-            Some(wgpu::RenderPassColorAttachment {
-                view: &multisampled.as_ref().unwrap_or(resolved).view,
-                depth_slice: None,
-                resolve_target: multisampled.as_ref().map(|_| &resolved.view),
-                ops: operations(wgpu::Color::TRANSPARENT, true, multisampled.is_none()),
-            })
-        });
+        let [sum, coverage] = buffers.sums.each_ref().map(Resolved::attachment);
         let (color, depth) = (targets.kept_color(), depth_attachment(&targets.depth.view, false, true));
         let mut pass = begin_pass(&mut gpu.encoder, "OIT colours", &[color, sum, coverage], depth);
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.color_pipelines, meshes, lighting)

@@ -4,7 +4,7 @@ use crate::{
     command::{Background, View},
     render::{
         gpu::{BindGroupCache, Binding, HDR_FORMAT, fullscreen_program},
-        pipelines::{PipelineDesc, PipelineSlot, Pipelines, RenderState, Shader, shader},
+        pipelines::{DepthState, PipelineDesc, PipelineSlot, Pipelines, RenderState, Shader, shader},
         shading::{Layouts, Shading, depth_test, multisample},
         view::{MeshDrawer, PassContext, bind_tile},
     },
@@ -23,9 +23,9 @@ pub(super) struct SkyDraw {
 impl SkyDraw {
     pub fn prepare(
         &mut self,
-        PassContext { gpu, settings, view, resources, environment, shared, .. }: &PassContext<'_>,
+        PassContext { gpu, settings, view, resources, environment, shared, meshes, .. }: &PassContext<'_>,
     ) {
-        self.desc = pipeline(view, settings.shading, &resources.layouts);
+        self.desc = pipeline(view, settings.shading, &resources.layouts, meshes.depth_format);
         if self.desc.is_some() {
             let picture = [Binding::Texture(&environment.picture), Binding::Sampler(&resources.environments.sampler)];
             self.bindings.get(
@@ -54,7 +54,7 @@ impl SkyDraw {
 }
 
 /// Draws the environment, or the fog over a background colour. `None` if there is neither.
-fn pipeline(view: &View, shading: Shading, layouts: &Layouts) -> Option<PipelineDesc> {
+fn pipeline(view: &View, shading: Shading, layouts: &Layouts, format: wgpu::TextureFormat) -> Option<PipelineDesc> {
     let (fragment, blend) = match view.background {
         Background::Environment => ("fullscreen_fragment", None),
         Background::Color(_) if shading.fog => ("fog_fragment", Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
@@ -64,7 +64,7 @@ fn pipeline(view: &View, shading: Shading, layouts: &Layouts) -> Option<Pipeline
     let program = fullscreen_program(&SKY, fragment).with_constant("FOG", shading.fog).with_constant("SUN", has_sun);
     let mut state = RenderState {
         bind_groups: Some(smallvec::smallvec![Some(layouts.sky.clone())]),
-        depth: Some(depth_test(false)),
+        depth: Some(DepthState { format, ..depth_test(false) }),
         multisample: multisample(shading.msaa),
         ..RenderState::with_targets([wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }])
     };

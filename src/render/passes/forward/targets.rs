@@ -9,11 +9,11 @@ use crate::{
     render::{
         cull::DepthPyramid,
         gpu::{
-            BlurChain, DEPTH_FORMAT, FrameEncoder, HDR_FORMAT, Target, TextureDesc, begin_pass, color_attachment,
-            depth_attachment, operations,
+            BlurChain, FrameEncoder, HDR_FORMAT, Target, TextureDesc, begin_pass, color_attachment, depth_attachment,
+            operations,
         },
         pipelines::{DepthState, PipelineDesc, Program, RenderState},
-        shading::{depth_test, multisample},
+        shading::{MASK_FORMAT, depth_test, multisample},
         view::{ChannelTargets, PassContext, Resource, backdrop},
     },
 };
@@ -26,8 +26,9 @@ pub(super) struct Targets {
     channels: ChannelTargets,
     pub depth_pyramid: Option<Arc<Target>>,
     pub refraction_source: Option<Arc<Target>>,
-    pub msaa: bool,
-    size: UVec2,
+    /// If anything in the scene skips tone mapping.
+    pub exact_mask: Option<Resolved>,
+    msaa: bool,
     clear_color: wgpu::Color,
     has_begun: Cell<bool>,
 }
@@ -46,6 +47,30 @@ fn attachment(label: &'static str, size: UVec2, format: wgpu::TextureFormat, msa
     TextureDesc { samples, usage, ..TextureDesc::drawn(label, size, format) }
 }
 
+/// One more target with the size and samples of the picture, which one render pass fills.
+pub(super) struct Resolved {
+    pub resolved: Arc<Target>,
+    multisampled: Option<Arc<Target>>,
+}
+
+impl Resolved {
+    pub fn new(context: &mut PassContext<'_>, label: &'static str, format: wgpu::TextureFormat) -> Self {
+        let (size, msaa) = (context.target_size(), context.settings.shading.msaa);
+        let mut create = |desc| context.frame.create_target(context.gpu, desc);
+        let multisampled = msaa.then(|| create(attachment(label, size, format, msaa)));
+        Self { resolved: create(TextureDesc::drawn(label, size, format)), multisampled }
+    }
+
+    pub fn attachment(&self) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+        Some(wgpu::RenderPassColorAttachment {
+            view: &self.multisampled.as_ref().unwrap_or(&self.resolved).view,
+            depth_slice: None,
+            resolve_target: self.multisampled.as_ref().map(|_| &self.resolved.view),
+            ops: operations(wgpu::Color::TRANSPARENT, true, self.multisampled.is_none()),
+        })
+    }
+}
+
 impl Targets {
     pub fn new(context: &mut PassContext<'_>, culls_occluded: bool, refracts: bool, early_backdrop: Vec3) -> Self {
         let picture = context.settings.shading.tone_mapping.map(|_| context.frame.texture(Resource::Picture));
@@ -53,8 +78,10 @@ impl Targets {
         let [r, g, b, a] = if picture.is_some() { finished } else { early_backdrop.extend(0.0) }.as_dvec4().into();
         let (size, msaa) = (context.target_size(), context.settings.shading.msaa);
         let channels = context.frame.create_channels(context.gpu, context.settings.shading.channels, size);
-        let mut depth = attachment("depth", size, DEPTH_FORMAT, msaa);
+        let mut depth = attachment("depth", size, context.meshes.depth_format, msaa);
         depth.usage.set(wgpu::TextureUsages::TEXTURE_BINDING, culls_occluded);
+        let has_exact = context.meshes.scene.batches.surfaces().iter().any(|surface| surface.is_exact);
+        let exact_mask = has_exact.then(|| Resolved::new(context, "exact mask", MASK_FORMAT));
         let mut create = |desc| context.frame.create_target(context.gpu, desc);
         Self {
             color: picture.unwrap_or_else(|| create(TextureDesc::drawn("HDR", size, HDR_FORMAT)).view.clone()),
@@ -64,15 +91,18 @@ impl Targets {
             depth_pyramid: culls_occluded.then(|| create(DepthPyramid::texture_desc(size))),
             refraction_source: refracts.then(|| create(BlurChain::texture_desc("refraction", size, u32::MAX))),
             msaa,
-            size,
+            exact_mask,
             clear_color: wgpu::Color { r, g, b, a },
             has_begun: false.into(),
         }
     }
 
-    /// One more target, with the same size and samples.
-    pub fn attachment(&self, label: &'static str, format: wgpu::TextureFormat) -> TextureDesc {
-        attachment(label, self.size, format, self.msaa)
+    pub fn begin_mask_pass<'encoder>(
+        &self,
+        encoder: &'encoder mut FrameEncoder,
+        mask: &Resolved,
+    ) -> wgpu::RenderPass<'encoder> {
+        begin_pass(encoder, "exact mask", &[mask.attachment()], depth_attachment(&self.depth.view, false, false))
     }
 
     /// A pipeline for one of the render passes. With `writes_depth` it tests depth, and says whether it writes that too.
@@ -110,7 +140,7 @@ impl Targets {
             resolve_target: (self.msaa && next != Next::MoreDraws).then_some(&self.color),
             ops: operations(self.clear_color, is_first, !(self.msaa && is_last)),
         };
-        let depth = depth_attachment(&self.depth.view, is_first, !is_last);
+        let depth = depth_attachment(&self.depth.view, is_first, !is_last || self.exact_mask.is_some());
         begin_pass(encoder, "forward", &self.channels.attachments(Some(color)), depth)
     }
 }

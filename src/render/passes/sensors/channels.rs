@@ -1,7 +1,7 @@
 //! A sensor's channels, where the forward pass does not write them beside the colour.
 
 use crate::render::{
-    gpu::{DEPTH_FORMAT, Gpu, TextureDesc, begin_pass, depth_attachment},
+    gpu::{Gpu, TextureDesc, begin_pass, depth_attachment},
     shading::MeshPass,
     view::{Access, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
 };
@@ -26,7 +26,7 @@ impl Pass for Channels {
         meshes.cpu_culler.upload_sensed(gpu);
         self.0.prepare(MeshPass::Channels { channels: sensing.channels, is_lidar: sensing.lidar().is_some() }, meshes);
         let targets = frame.create_channels(gpu, sensing.channels, size);
-        let depth = frame.create_target(gpu, TextureDesc::drawn("channels", size, DEPTH_FORMAT));
+        let depth = frame.create_target(gpu, TextureDesc::drawn("channels", size, meshes.depth_format));
         let depth = depth_attachment(&depth.view, true, false);
         let mut pass = begin_pass(&mut gpu.encoder, "channels", &targets.attachments(None), depth);
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.0, meshes, &shared.depth_view).draw_sensed();

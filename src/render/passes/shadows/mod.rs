@@ -10,7 +10,7 @@ use views::{local_map_count, split_depth};
 use self::inputs::InputValues;
 use crate::{
     asset::Shadow,
-    command::{SceneError, SceneId, View},
+    command::{Cut, SceneError, SceneId, View},
     render::{
         cull::{CullView, Phase},
         device::Caps,
@@ -90,6 +90,8 @@ pub struct Shadows {
     /// The tiles that are valid after this frame, and after the last.
     tiles: Vec<(Tile, InputValues)>,
     cached_tiles: Vec<(Tile, InputValues)>,
+    /// Those that the cached tiles were drawn with.
+    cuts: Vec<Cut>,
     /// How many of each page's shadow invalidations the cached tiles have seen.
     seen: Vec<u64>,
 }
@@ -123,6 +125,7 @@ impl Pass for Shadows {
             requests: Vec::new(),
             tiles: Vec::new(),
             cached_tiles: Vec::new(),
+            cuts: Vec::new(),
             seen: Vec::new(),
         }
     }
@@ -152,6 +155,10 @@ impl Pass for Shadows {
         }
         std::mem::swap(&mut self.tiles, &mut self.cached_tiles);
         self.tiles.clear();
+        if self.cuts != view.cuts {
+            self.cuts.clone_from(&view.cuts);
+            self.cached_tiles.clear();
+        }
         uniform.atlas_size = self.fit_atlas(gpu, view) as f32;
 
         for place in 0..self.requests.len() {
