@@ -1,16 +1,5 @@
 // The entry points of `sections/caps.wgsl` for a sensor's channels.
 
-// `Channels` without the colour, and with the depth buffer's value.
-struct CapChannels {
-    @location(1) depth: u32,
-    @location(2) id: u32,
-    @location(3) class_id: u32,
-    @location(4) normal: u32,
-    @location(5) flow: vec2<u32>,
-    @location(6) slope: vec2<u32>,
-    @builtin(frag_depth) buffer_depth: f32,
-}
-
 @fragment
 fn sensed_cap_count_fragment(in: SensedGeneralVaryings) {
     count_if_behind(cap_at(in.clip.xy), in.position.xyz);
@@ -18,13 +7,13 @@ fn sensed_cap_count_fragment(in: SensedGeneralVaryings) {
 
 // A cap stays with its cut, so its flow is the camera's.
 @fragment
-fn sensed_cap_fragment(in: SensedGeneralVaryings) -> CapChannels {
+fn sensed_cap_fragment(in: SensedGeneralVaryings) -> ChannelsWithDepth {
     let cap = cap_at(in.clip.xy);
     drop_unless_capped(cap);
     let depth = dot(cap.position, view.forward);
     let steps = vec2(dot(cap.plane.xyz, view.right), -dot(cap.plane.xyz, view.up)) * 2.0 / view.size;
     let slope = steps * depth / -cap.plane.w * view.perspective;
     let flow = flow_between(cap.position, cap.position);
-    return CapChannels(bitcast<u32>(depth), in.label.x, in.label.y, encode_normal(cap.plane.xyz), bitcast<vec2<u32>>(flow),
+    return ChannelsWithDepth(bitcast<u32>(depth), in.label.x, in.label.y, encode_normal(cap.plane.xyz), bitcast<vec2<u32>>(flow),
         bitcast<vec2<u32>>(select(vec2(0.0), slope, view.perspective > 0.0)), cap.depth);
 }

@@ -13,6 +13,17 @@ struct Channels {
     @location(6) slope: vec2<u32>,
 }
 
+// `Channels` without the colour, and with the depth buffer's value.
+struct ChannelsWithDepth {
+    @location(1) depth: u32,
+    @location(2) id: u32,
+    @location(3) class_id: u32,
+    @location(4) normal: u32,
+    @location(5) flow: vec2<u32>,
+    @location(6) slope: vec2<u32>,
+    @builtin(frag_depth) buffer_depth: f32,
+}
+
 // Octahedral, in two numbers from 1 to 65,535, which leaves 0 for nothing. Twin of `decode_normal` in
 // `frame/sensors/images.rs`. Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
 fn encode_normal(normal: vec3<f32>) -> u32 {

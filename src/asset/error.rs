@@ -17,6 +17,8 @@ pub enum AssetError {
     TooManyLods { found: usize, limit: usize },
     #[error("the picture is damaged: {0}")]
     Damaged(String),
+    #[error("it is not a TrueType or OpenType font with outlines")]
+    NotAFont,
     #[error("node {0} is its own ancestor")]
     NodeCycle(usize),
     /// In a shader or a colour table. Lines and columns count from 1.

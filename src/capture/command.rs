@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3, DVec3, Vec4};
 
 use crate::{
-    asset::{Decal, Emitter, Light, Material, Mesh, Texture, Vertices},
+    asset::{Decal, Emitter, Light, Material, Mesh, PointStyle, Points, TextLabel, Texture, Vertices},
     command::*,
 };
 
@@ -85,4 +85,8 @@ pub(super) enum Command {
     },
     Label(ProxyId, Label),
     ReadSensors(View, Arc<SensorRead>),
+    AddUnbatched(ProxyId, SceneId, ProxyKind, Affine3),
+    PointStyle(ProxyId, PointStyle),
+    AppendPoints(ProxyId, Arc<Points>),
+    Text(ProxyId, Vec<TextLabel>),
 }

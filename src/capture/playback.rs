@@ -49,10 +49,10 @@ impl Playback {
         for (view, subject) in self.reads.drain(..) {
             match subject {
                 Subject::Pixels => writer.read_pixels(&view).map(drop),
-                Subject::Ids(region) if region.size == view.size => {
-                    writer.read_ids(&view, region.has_see_through).map(drop)
+                Subject::Ids(Region { origin, size, has_see_through }) => {
+                    let last = origin.saturating_add(size.saturating_sub(glam::UVec2::ONE));
+                    writer.read_ids_in(&view, [origin, last], has_see_through).map(drop)
                 }
-                Subject::Ids(region) => writer.pick(&view, region.origin, region.has_see_through).map(drop),
                 Subject::Sensors(read) => match &read.lidar {
                     Some(lidar) => writer.scan(&view, lidar, &read.sensors, read.outputs).map(drop),
                     None => writer.read_cameras(&view, &read.sensors, read.outputs).map(drop),
@@ -125,6 +125,16 @@ impl Playback {
                 _ = self.proxies.insert(proxy, writer.add_decal(own(&self.scenes, scene)?, &decal, at)?)
             }
             Command::Decal(proxy, decal) => self.update(proxy, |own| writer.set_decal(own, &decal))?,
+            Command::AddUnbatched(proxy, scene, kind, at) => {
+                let added = match (own(&self.scenes, scene)?, kind) {
+                    (scene, ProxyKind::Points) => writer.add_point_cloud(scene, &Default::default(), at),
+                    (scene, _) => writer.add_text(scene, [], at),
+                };
+                self.proxies.insert(proxy, added?);
+            }
+            Command::PointStyle(proxy, style) => self.update(proxy, |own| writer.set_point_style(own, &style))?,
+            Command::AppendPoints(proxy, points) => self.update(proxy, |own| writer.append_points(own, &points))?,
+            Command::Text(proxy, labels) => self.update(proxy, |own| writer.set_text(own, labels))?,
             Command::Time(scene, seconds) => writer.set_time(own(&self.scenes, scene)?, seconds)?,
             Command::Emitter(proxy, emitter) => self.update(proxy, |own| writer.set_emitter(own, &emitter))?,
             Command::SpawnHistory(proxy, history) => {

@@ -101,6 +101,10 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         emitters,
         spawn_histories,
         bursts,
+        unbatched_adds,
+        point_styles,
+        point_appends,
+        text_labels,
         new_viewports,
         closed_viewports,
         draws,
@@ -145,6 +149,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     put(out, light_adds, |add| Command::AddLight(add.proxy, add.scene, add.light, add.transform));
     put(out, decal_adds, |add| Command::AddDecal(add.proxy, add.scene, add.decal.clone(), add.transform));
 
+    put(out, unbatched_adds, |add| Command::AddUnbatched(add.proxy, add.scene, add.kind, add.transform));
     put(out, restyles, |&(proxy, template)| Command::Restyle(proxy, template));
     put(out, transforms, |&(proxy, transform)| Command::Move(proxy, transform));
     put(out, origins, |&(proxy, origin)| Command::Origin(proxy, origin));
@@ -168,6 +173,9 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     put(out, spawn_histories, |(proxy, history)| Command::SpawnHistory(*proxy, history.clone()));
     put(out, bursts, |&(proxy, count)| Command::Burst { proxy, count });
 
+    put(out, point_styles, |(proxy, style)| Command::PointStyle(*proxy, style.clone()));
+    put(out, point_appends, |(proxy, points)| Command::AppendPoints(*proxy, points.clone()));
+    put(out, text_labels, |(proxy, labels)| Command::Text(*proxy, labels.to_vec()));
     put(out, new_viewports, |&(viewport, format)| Command::CreateViewport(viewport, format));
     put(out, texture_sources, |(texture, viewport)| Command::TextureSource(texture.clone(), *viewport));
     put(out, closed_viewports, |&viewport| Command::CloseViewport(viewport));

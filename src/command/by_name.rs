@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{DVec3, Quat, Vec3, Vec4};
 
-use super::{AutoExposure, Background, CommandError, DepthOfField, Fog, Lighting, PathTracing, ToneMapping, View};
+use super::{
+    AutoExposure, Background, CommandError, DepthOfField, Edges, Fog, Grid, Lighting, PathTracing, ToneMapping,
+    Transparency, View,
+};
 use crate::asset::{AlphaMode, Decal, Emitter, EmitterShape, Material, ParticleForm, Sky};
 
 trait FromNumbers: Sized {
@@ -48,6 +51,9 @@ from_numbers! {
     [f32; 2], "one number or two": numbers @ ([_] | [_, _]) => Some([numbers[0] as f32, numbers[numbers.len() - 1] as f32]);
     // Editors store a colour with its alpha.
     Vec3, "three numbers": numbers @ ([_, _, _] | [_, _, _, _]) => Some(Vec3::from_slice(&floats(numbers)));
+    Option<Vec3>, "three numbers, or none": numbers => if numbers.is_empty() { Some(None) } else { Vec3::from_numbers(numbers).map(Some) };
+    DVec3, "three numbers": &[x, y, z] => Some(DVec3::new(x, y, z));
+    Transparency, "per pixel (0) or sorted (1)": &[number] => [Self::PerPixel, Self::Sorted].get(whole::<usize>(number)?).copied();
     Vec4, "four numbers": numbers @ [_, _, _, _] => Some(Vec4::from_slice(&floats(numbers)));
     Quat, "a quaternion's X, Y, Z and W": numbers => Vec4::from_numbers(numbers)?.try_normalize().map(Quat::from_vec4);
     Option<Range<f32>>, "two numbers, or none": numbers @ ([] | [_, _]) =>
@@ -120,11 +126,14 @@ set_by_name! {
         emissive, alpha_cutoff => alpha_mode as AlphaMode::Mask, normal_scale, ior, specular => specular.strength,
         transmission => transmission.strength, thickness => transmission.thickness, clearcoat => clearcoat.strength,
         clearcoat_roughness => clearcoat.roughness, sheen_color => sheen.color, sheen_roughness => sheen.roughness,
+        is_exact,
     }
     Fog { color, density, start, height, thickness, sun_glow }
     Sky { sun_direction, illuminance, haze, ground_color }
     AutoExposure { compensation, range, adaptation_time }
     DepthOfField { focus_distance, aperture }
+    Edges { color, width, crease_angle, paper }
+    Grid { position, rotation, color }
     PathTracing { samples, bounces, denoise }
 }
 
@@ -154,8 +163,8 @@ impl SetByName for View {
         set!(
             exposure, tone_mapping, background, ambient, environment_rotation, layers, partition, msaa, supersampling,
             shadows, shadow_range, shadow_detail, ambient_occlusion, bloom, refraction_layers, lod_scale, lighting,
-            probe_spacing, see_through_shadows, temporal_antialiasing;
-            fog, auto_exposure, depth_of_field, path_tracing
+            probe_spacing, see_through_shadows, temporal_antialiasing, transparency;
+            fog, auto_exposure, depth_of_field, path_tracing, edges, grid
         );
         view.mistake().map_or(Ok(()), |what| Err(SettingError(CommandError::BadNumber(what).to_string())))?;
         *self = view;

@@ -3,7 +3,7 @@
 use glam::{Affine3, Vec4};
 
 use super::{CommandError, Instance, Pose};
-use crate::asset::{Decal, Emitter, Light, ShaderInstance};
+use crate::asset::{Decal, Emitter, Light, PointStyle, ShaderInstance, TextLabel};
 
 /// A matrix's entries stay below this, which is far past any scene, so that the squares in bounds stay finite.
 const GREATEST_ENTRY: f32 = 1e15;
@@ -47,6 +47,14 @@ pub(crate) fn check_emitter(emitter: &Emitter) -> Result<(), CommandError> {
 
 pub(crate) fn check_decal(decal: &Decal) -> Result<(), CommandError> {
     if decal.is_valid() { Ok(()) } else { Err(CommandError::BadNumber("decal")) }
+}
+
+pub(crate) fn check_point_style(style: &PointStyle) -> Result<(), CommandError> {
+    if style.is_valid() { Ok(()) } else { Err(CommandError::BadNumber("style of points")) }
+}
+
+pub(crate) fn check_text_labels(labels: &[TextLabel]) -> Result<(), CommandError> {
+    if labels.iter().all(TextLabel::is_valid) { Ok(()) } else { Err(CommandError::BadNumber("text label")) }
 }
 
 pub(crate) fn check_effects(effects: &[ShaderInstance]) -> Result<(), CommandError> {

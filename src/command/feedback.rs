@@ -99,6 +99,12 @@ pub struct FrameStats {
     pub particles: u64,
     /// Decal proxies held.
     pub decals: u64,
+    /// Points in the clouds that are held.
+    pub points: u64,
+    /// Those that the views drew.
+    pub points_drawn: u64,
+    /// Text labels that the views drew, or left to the GPU to hide.
+    pub labels_drawn: u64,
     /// Slots in use in the instance buffers: one for each mesh proxy, instance or emitter.
     pub instance_slots: u64,
     /// Meshes held.

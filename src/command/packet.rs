@@ -7,7 +7,7 @@ use super::{
     AssetUpdate, DrawOptions, Feedback, Instance, Label, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind,
     Read, SceneId, SpawnHistory, Subject, View, ViewportId,
 };
-use crate::asset::{Decal, Emitter, Light, MAX_PARTICLES, Material, Mesh, Texture};
+use crate::asset::{Decal, Emitter, Light, MAX_PARTICLES, Material, Mesh, PointStyle, Points, TextLabel, Texture};
 
 /// What a group of adds has in common.
 #[derive(Clone, Debug)]
@@ -41,6 +41,15 @@ pub(crate) struct DecalAdd {
     pub proxy: ProxyId,
     pub scene: SceneId,
     pub decal: Decal,
+    pub transform: Affine3,
+}
+
+/// Of a point cloud or a set of labels, which starts empty.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UnbatchedAdd {
+    pub proxy: ProxyId,
+    pub scene: SceneId,
+    pub kind: ProxyKind,
     pub transform: Affine3,
 }
 
@@ -107,6 +116,7 @@ packet! {
     primitive_adds: PrimitiveAdd,
     light_adds: LightAdd,
     decal_adds: DecalAdd,
+    unbatched_adds: UnbatchedAdd,
     restyles: (ProxyId, u32),
     transforms: (ProxyId, Affine3),
     origins: (ProxyId, DVec3),
@@ -125,6 +135,9 @@ packet! {
     emitters: (ProxyId, Arc<Emitter>),
     spawn_histories: (ProxyId, Box<SpawnHistory>),
     bursts: (ProxyId, u32),
+    point_styles: (ProxyId, PointStyle),
+    point_appends: (ProxyId, Arc<Points>),
+    text_labels: (ProxyId, Arc<[TextLabel]>),
     watches: (ProxyId, bool),
     new_viewports: (ViewportId, PixelFormat),
     draws: (ViewportId, View),
@@ -197,6 +210,7 @@ impl FramePacket {
             self.primitive_adds.retain(|add| is_alive(add.proxy));
             self.light_adds.retain(|add| is_alive(add.proxy));
             self.decal_adds.retain(|add| is_alive(add.proxy));
+            self.unbatched_adds.retain(|add| is_alive(add.proxy));
         }
     }
 
@@ -236,6 +250,10 @@ impl FramePacket {
             emitters: _,
             spawn_histories: _,
             bursts: _,
+            unbatched_adds: _,
+            point_styles: _,
+            point_appends: _,
+            text_labels: _,
             watches: _,
             released_meshes: _,
             released_materials: _,
@@ -252,6 +270,7 @@ impl FramePacket {
             roomy_frames: _,
         } = self;
         let added = self.primitive_adds.iter().map(|add| add.proxy).chain(self.light_adds.iter().map(|add| add.proxy));
+        let added = added.chain(self.unbatched_adds.iter().map(|add| add.proxy));
         let added: FxHashSet<_> = added.chain(self.decal_adds.iter().map(|add| add.proxy)).collect();
         self.cancel_dead_adds(is_alive);
         self.removes.retain(|proxy| !added.contains(proxy));
@@ -272,6 +291,9 @@ impl FramePacket {
         keep_latest(&mut self.instance_data, |(proxy, _)| is_alive(proxy));
         keep_latest(&mut self.decals, is_alive);
         keep_latest(&mut self.emitters, is_alive);
+        keep_latest(&mut self.point_styles, is_alive);
+        keep_latest(&mut self.text_labels, is_alive);
+        self.point_appends.retain(|(proxy, _)| is_alive(*proxy));
         keep_latest(&mut self.spawn_histories, is_alive);
         keep_latest(&mut self.scene_times, |scene| !self.destroyed_scenes.contains(&scene));
         let mut totals = FxHashMap::<_, u32>::default();

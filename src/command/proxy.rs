@@ -27,10 +27,19 @@ pub enum ProxyKind {
     Emitter,
     /// A picture that is projected onto surfaces.
     Decal,
+    /// A point cloud.
+    Points,
+    /// A set of text labels.
+    Text,
 }
 
 impl ProxyKind {
     pub(crate) fn has_mesh(self) -> bool {
+        !matches!(self, Self::Light | Self::Decal | Self::Points | Self::Text)
+    }
+
+    /// Whether it has a tint, layers and a label.
+    pub(crate) fn is_drawn(self) -> bool {
         !matches!(self, Self::Light | Self::Decal)
     }
 }

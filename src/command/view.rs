@@ -2,7 +2,10 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{AutoExposure, Cut, DepthOfField, Fog, Lighting, Overlay, PathTracing, ProxyId, SceneId, is_valid_origin};
+use super::{
+    AutoExposure, Cut, DepthOfField, Edges, Fog, Grid, Lighting, Overlay, PathTracing, ProxyId, SceneId,
+    is_valid_origin,
+};
 use crate::asset::{Aabb, ColorLut, Environment, Projection, ShaderInstance, Transform};
 
 /// How light of any strength becomes colour that a screen can show.
@@ -202,6 +205,10 @@ pub struct View {
     pub transparency: Transparency,
     /// Section planes and boxes. Shadows, ids and outlines follow them. With any, the light is direct, and the CPU culls.
     pub cuts: Vec<Cut>,
+    /// Creases and silhouettes, or a hidden-line drawing.
+    pub edges: Option<Edges>,
+    /// An endless grid.
+    pub grid: Option<Grid>,
 }
 
 impl View {
@@ -250,6 +257,8 @@ impl View {
             temporal_antialiasing: false,
             transparency: Transparency::PerPixel,
             cuts: Vec::new(),
+            edges: None,
+            grid: None,
         }
     }
 
@@ -306,6 +315,10 @@ impl View {
             Some("count of samples or bounces")
         } else if self.cuts.len() > Cut::LIMIT || !self.cuts.iter().all(Cut::is_valid) {
             Some("list of cuts (at most 8, each with a direction)")
+        } else if self.edges.is_some_and(|edges| !edges.is_valid()) {
+            Some("style of edges (from 1 to 8 pixels wide)")
+        } else if self.grid.is_some_and(|grid| !grid.is_valid()) {
+            Some("grid")
         } else if self.is_valid() {
             Self::effects_mistake(self.fog, self.auto_exposure, self.depth_of_field)
         } else {

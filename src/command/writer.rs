@@ -26,7 +26,7 @@ pub(super) struct MeshFacts {
 pub(super) struct ProxyFacts {
     pub kind: ProxyKind,
     pub scene: u32,
-    /// The joints that a skeletal mesh needs, or the instances that an instanced one has.
+    /// The joints that a skeletal mesh needs, the instances that an instanced one has, or a cloud's points.
     pub count: u32,
 }
 

@@ -147,17 +147,17 @@ impl Writer {
             .ok_or(CommandError::BadNumber("origin"))
     }
 
-    /// Changes the linear RGBA that a mesh proxy's base colour is multiplied by.
+    /// Changes the linear RGBA that the colours of a mesh, a point cloud or a set of labels are multiplied by.
     pub fn set_tint(&mut self, proxy: ProxyId, tint: Vec4) -> Result<(), CommandError> {
-        self.mesh_facts(proxy)?;
+        self.check_drawn(proxy)?;
         check_tint(tint.into())?;
         self.packet.tints.push((proxy, tint.into()));
         Ok(())
     }
 
-    /// Changes the [layers](super::DrawOptions::layers) that a mesh proxy is in.
+    /// Changes the [layers](super::DrawOptions::layers) that a mesh, a point cloud or a set of labels is in.
     pub fn set_layers(&mut self, proxy: ProxyId, layers: u8) -> Result<(), CommandError> {
-        self.mesh_facts(proxy)?;
+        self.check_drawn(proxy)?;
         self.packet.layers.push((proxy, layers));
         Ok(())
     }
@@ -171,9 +171,9 @@ impl Writer {
         Ok(())
     }
 
-    /// Sets what sensors report of a mesh proxy, and of all its instances.
+    /// Sets what sensors report of a mesh and all its instances, or of a point cloud.
     pub fn set_label(&mut self, proxy: ProxyId, label: Label) -> Result<(), CommandError> {
-        self.mesh_facts(proxy)?;
+        self.check_drawn(proxy)?;
         self.packet.labels.push((proxy, label));
         Ok(())
     }
@@ -299,6 +299,11 @@ impl Writer {
     #[inline]
     pub(super) fn facts(&self, proxy: ProxyId) -> Result<&ProxyFacts, CommandError> {
         self.proxies.get(proxy.0).ok_or(CommandError::StaleHandle("proxy"))
+    }
+
+    fn check_drawn(&self, proxy: ProxyId) -> Result<(), CommandError> {
+        let kind = self.facts(proxy)?.kind;
+        if kind.is_drawn() { Ok(()) } else { Err(CommandError::WrongKind(kind)) }
     }
 
     fn mesh_facts(&self, proxy: ProxyId) -> Result<&ProxyFacts, CommandError> {

@@ -68,6 +68,18 @@ impl Writer {
         )
     }
 
+    /// The same for the rectangle that has these two pixels as opposite corners, as far as it is in the view.
+    pub fn read_ids_in(
+        &mut self,
+        view: &View,
+        corners: [impl Into<UVec2>; 2],
+        see_through: bool,
+    ) -> Result<Request<IdImage>, CommandError> {
+        let [a, b] = corners.map(|corner| corner.into().min(view.size.saturating_sub(UVec2::ONE)));
+        let region = Region { origin: a.min(b), size: a.max(b) - a.min(b) + 1, has_see_through: see_through };
+        self.read(view, Subject::Ids(region), Reply::Ids)
+    }
+
     /// The same for one pixel, counted from the top left. Only what lies along its ray is drawn.
     pub fn pick(
         &mut self,

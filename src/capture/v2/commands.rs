@@ -34,7 +34,7 @@ conversions! {
 }
 
 enums! {
-    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light, 4 Emitter, 5 Decal }
+    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light, 4 Emitter, 5 Decal, 6 Points, 7 Text }
     Command {
         0 ForgetAssets(numbers),
         1 CreateScene(scene),
@@ -76,5 +76,9 @@ enums! {
         37 Partition { proxy, partition },
         38 Label(proxy, label),
         39 ReadSensors(view, read),
+        40 AddUnbatched(proxy, scene, kind, transform),
+        41 PointStyle(proxy, style),
+        42 AppendPoints(proxy, points),
+        43 Text(proxy, labels),
     }
 }

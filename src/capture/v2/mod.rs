@@ -9,6 +9,7 @@ mod assets;
 mod commands;
 mod effects;
 mod sensors;
+mod unbatched;
 mod views;
 
 pub(super) use codec::Encoder;

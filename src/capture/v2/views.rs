@@ -24,6 +24,8 @@ structs! {
     AutoExposure { 1 compensation, 2 range, 3 adaptation_time }
     DepthOfField { 1 focus_distance, 2 aperture }
     Cut { 1 shape, 2 position, 3 rotation, 4 groups, 5 is_capped }
+    Edges { 1 color, 2 width, 3 crease_angle, 4 paper }
+    Grid { 1 position, 2 rotation, 3 color }
     PathTracing { 1 samples, 2 bounces, 3 denoise }
     View {
         1 scene, 2 size, 3 world_from_view, 4 projection, 5 exposure = 1.0, 6 tone_mapping = ToneMapping::Neutral,
@@ -36,7 +38,7 @@ structs! {
         33 effects = vec![], 34 color_grading = None, 35 partition = 0, 36 lighting = Lighting::Direct,
         37 path_tracing = PathTracing { samples: 64, bounces: 32, denoise: true }, 38 probe_spacing = 1.0,
         39 see_through_shadows = false, 40 temporal_antialiasing = false, 41 transparency = Transparency::Sorted,
-        42 cuts = vec![],
+        42 cuts = vec![], 43 edges = None, 44 grid = None,
     }
 }
 

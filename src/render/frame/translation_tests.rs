@@ -47,6 +47,8 @@ fn shaders_besides_meshes() -> Vec<Source> {
         &passes::auto_exposure::SHADER,
         &passes::bounced::PACK,
         &passes::depth_of_field::SHADER,
+        &passes::edges::SHADER,
+        &passes::forward::grid::SHADER,
         &passes::forward::oit::COMPOSITE,
         &passes::forward::sky::SKY,
         &passes::forward::traced::SHADER,
@@ -58,12 +60,15 @@ fn shaders_besides_meshes() -> Vec<Source> {
         &passes::sensors::boxes::SHADER,
         &passes::sensors::resample::SHADER,
         &passes::taa::SHADER,
+        &passes::points::SHADER,
+        &passes::text::SHADER,
         &passes::tone_map::GRADED,
         &resources::MIPMAP,
         &resources::PREFILTER,
         &tracer::SCHEDULE,
         &tracer::WAVELET,
         &view::OVERLAY,
+        &view::POINT_COMPOSITE,
     ];
     whole.into_iter().map(Source::from).chain(joined.map(|parts| Source { parts: parts.into(), user: None })).collect()
 }

@@ -36,6 +36,7 @@ impl Scenes {
         }
         self.batch_add_primitives(gpu, resources, packet, stats, errors);
         self.add_lights(gpu, packet, stats, errors);
+        self.apply_unbatched(gpu, packet, stats);
         self.update_proxies(gpu, resources, packet, errors);
         self.apply_instance_data(packet);
         self.advance_emitters(gpu, resources, packet, errors);
@@ -52,6 +53,9 @@ impl Scenes {
             + packet.instance_data.len()
             + packet.decals.len()
             + packet.emitters.len()
+            + packet.point_styles.len()
+            + packet.point_appends.len()
+            + packet.text_labels.len()
             + packet.instances.len()) as u64;
 
         packet.free_applied_load();
@@ -146,7 +150,9 @@ impl Scenes {
                     let emitter = EmitterProxy::add(gpu, scene, owner, style, &add.transform);
                     Ok(AnyProxy::Emitter(self.proxies.emitters.insert(emitter) as u32))
                 }
-                ProxyKind::Light | ProxyKind::Decal => unreachable!("they have columns of their own"),
+                ProxyKind::Light | ProxyKind::Decal | ProxyKind::Points | ProxyKind::Text => {
+                    unreachable!("they have columns of their own")
+                }
             };
             self.finish_add(add.proxy, style.scene, data, stats, errors);
         }
@@ -226,6 +232,7 @@ impl Scenes {
         }
         for &(id, label) in &packet.labels {
             self.proxies.set_label(id, label);
+            self.unbatched(id).into_iter().for_each(|(placement, _)| placement.label = label);
         }
         for &(id, light) in &packet.lights {
             if let Some((scene, AnyProxy::Light(proxy))) = self.proxies.get(id) {

@@ -5,8 +5,10 @@
 
 mod apply;
 mod apply_effects;
+mod apply_unbatched;
 mod batches;
 mod cells;
+mod cloud;
 mod decals;
 mod instance;
 mod lights;
@@ -24,9 +26,11 @@ mod shadow_invalidations;
 mod slots;
 mod snapshot;
 mod store;
+mod unbatched;
 
 pub(super) use batches::{Batch, Batches, DrawCommand};
 pub(super) use cells::{CHUNK, NO_MEMBER};
+pub(super) use cloud::{Cloud, Leaf};
 pub(super) use decals::GpuDecal;
 pub(super) use instance::InstanceInfo;
 pub(super) use lights::{GpuLight, Lights, LocalCaster};
@@ -36,3 +40,4 @@ use page::{Owner, Slot};
 pub(super) use partitions::is_shown_in;
 pub(super) use scenes::Scenes;
 pub(super) use store::Scene;
+pub(super) use unbatched::Placement;

@@ -44,11 +44,13 @@ impl Scenes {
             stats.lights,
             stats.emitters,
             stats.decals,
+            _,
         ] = self.proxies.counts;
         stats.particles = self.proxies.emitters.iter().map(|(_, emitter)| u64::from(emitter.particle_count)).sum();
         stats.scenes = self.scenes.len() as u64;
         for (_, scene) in &self.scenes {
             stats.instance_slots += scene.pages.iter().map(|page| page.len() as u64).sum::<u64>();
+            stats.points += scene.unbatched.clouds().map(|cloud| u64::from(cloud.count)).sum::<u64>();
             stats.scene_bytes += scene.gpu_bytes();
         }
     }

@@ -6,6 +6,7 @@ use super::{
     decals::Decals,
     particles::particle_count,
     poses::{Cell, Poses},
+    unbatched::Unbatched,
 };
 use crate::{
     command::{Pose, SceneError},
@@ -19,6 +20,7 @@ pub struct Scene {
     pub poses: Poses,
     pub lights: Lights,
     pub decals: Decals,
+    pub unbatched: Unbatched,
     /// Its particles' clock. It is not kept up while it has had no emitter.
     pub(super) time: f64,
     /// The instances of each batch whose assets have been updated, as last found. They are checked before each use.
@@ -33,6 +35,7 @@ impl Scene {
             poses: Poses::new(gpu),
             lights: Lights::new(gpu),
             decals: Decals::default(),
+            unbatched: Unbatched::default(),
             time: 0.0,
             batch_instances: FxHashMap::default(),
         }
@@ -203,6 +206,7 @@ impl Scene {
 
     pub(super) fn gpu_bytes(&self) -> u64 {
         self.pages.iter().map(Page::gpu_bytes).sum::<u64>()
+            + self.unbatched.clouds().map(|cloud| cloud.buffer.bytes()).sum::<u64>()
             + self.poses.cells.gpu_bytes()
             + self.lights.gpu_lights.gpu_bytes()
     }

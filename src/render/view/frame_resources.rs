@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::ChannelTargets;
+use crate::command::PointPage;
 use crate::render::{
     gpu::{Binding, Gpu, Target, TextureDesc},
     shading::Channels,
@@ -39,6 +40,12 @@ pub enum Resource {
     /// The share of each of its pixels that skips tone mapping.
     ExactMask,
     Bloom,
+    /// The nearest point of any cloud at each pixel: see `shaders/points/draw.wgsl`.
+    PointImage,
+    /// The id, view depth and normal of the nearest opaque thing at each pixel. For edges it may have twice the size.
+    OpaqueSurfaces,
+    /// The same with the see-through things.
+    NearestSurfaces,
     /// The ids of the instances that the view outlines.
     SelectionIds,
     /// An output: instance ids and view depth.
@@ -67,6 +74,8 @@ pub struct FrameResources {
     writes: &'static [Resource],
     /// The slot of each id in [`Resource::Ids`], from 1 on.
     pub id_slots: Vec<u32>,
+    /// The pages that the ids in [`Resource::PointImage`] count, if the view's ids are read.
+    pub point_pages: Vec<PointPage>,
     /// The value of [`Resource::Channels`].
     pub channels: ChannelTargets,
     /// How many rows [`Resource::SeenObjects`] has.
@@ -76,6 +85,7 @@ pub struct FrameResources {
 impl FrameResources {
     pub(super) fn begin_frame(&mut self) {
         self.values.clear();
+        self.point_pages.clear();
         (self.channels, self.seen_objects) = Default::default();
         std::mem::swap(&mut self.targets, &mut self.previous_targets);
     }

@@ -11,6 +11,7 @@ mod mesh_pipelines;
 mod mesh_recorder;
 mod overlay_renderer;
 mod pass;
+mod point_composite;
 mod sections;
 mod sensing;
 mod settings;
@@ -28,6 +29,10 @@ pub(super) use mesh_recorder::{MeshRecorder, bind_tile};
 #[cfg(test)]
 pub(super) use overlay_renderer::OVERLAY;
 pub(super) use pass::{Access, Pass, PassContext, PassKind};
+#[cfg(test)]
+pub(super) use point_composite::POINT_COMPOSITE;
+pub(super) use point_composite::{PointComposite, point_program};
 pub(super) use sensing::{MAX_TILES, Resampling, SeenObject, Sensing, Tile};
 pub(super) use settings::ViewSettings;
+pub(super) use shared_bindings::SharedBindings;
 pub(super) use state::{Output, ViewState};

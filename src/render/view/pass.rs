@@ -139,7 +139,8 @@ impl PassContext<'_> {
         self.camera.cull.size * UVec2::new(1, self.meshes.tile_rows)
     }
 
-    fn uniform_of(&self, tile: usize) -> ViewUniform {
+    /// That of one tile's camera.
+    pub fn uniform_of(&self, tile: usize) -> ViewUniform {
         let camera = &self.cameras[tile];
         let mut uniform = camera.uniform(self.view, self.environment.scale);
         if let Some(fog) = &self.view.fog {

@@ -27,6 +27,11 @@ pub struct ViewSettings<'a> {
     pub shading: Shading,
     /// Whether any surface of the scene needs the depth-normal prepass.
     pub reads_scene_depth: bool,
+    /// Whether the scene has these.
+    pub has_see_through: bool,
+    pub has_points: bool,
+    pub has_text: bool,
+    pub has_occluded_text: bool,
     /// `None` if it is only rasterised.
     pub tracing: Option<PathTracing>,
     /// With temporal antialiasing, how many pixels this frame's surfaces are shifted by.
@@ -70,7 +75,21 @@ impl<'a> ViewSettings<'a> {
             // Nothing will be rasterised, so nothing would read a shadow map.
             (shading.shadows, shading.local_shadows) = (false, false);
         }
-        Self { shading, view, reads_scene_depth, tracing, jitter: None, is_read, id_region, sensing }
+        let texts = || scene.unbatched.texts().filter(|(placement, _)| placement.layers & view.layers != 0);
+        Self {
+            has_see_through: scene.batches.surfaces().iter().any(|surface| surface.is_see_through()),
+            has_points: scene.unbatched.has_clouds(),
+            has_text: texts().next().is_some(),
+            has_occluded_text: texts().any(|(_, labels)| labels.iter().any(|label| label.is_occluded)),
+            shading,
+            view,
+            reads_scene_depth,
+            tracing,
+            jitter: None,
+            is_read,
+            id_region,
+            sensing,
+        }
     }
 
     /// Takes the next of a view's places in the pixel, if it has temporal antialiasing. The first is the middle.

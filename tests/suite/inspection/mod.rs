@@ -1,7 +1,10 @@
 //! What a CAD, survey or science tool needs of a view.
 
+mod drafting;
 mod fields;
+mod labels;
 mod order;
+mod points;
 mod sections;
 
 use proscenium::{command::Hit, glam::Vec3};

@@ -46,7 +46,9 @@ fn a_cap_is_lit_as_a_face_in_its_place_would_be() {
     let picture_of = |depth: f32, cuts: Vec<Cut>| {
         let mut rig = Rig::new();
         let (scene, sun) = (rig.scene, Transform::from_xyz(1.0, 2.0, 3.0).looking_at(Vec3::ZERO));
-        rig.writer().add_light(scene, &Light::directional(Vec3::ONE, 3.0).with_shadow(Default::default()), sun).unwrap();
+        rig.writer()
+            .add_light(scene, &Light::directional(Vec3::ONE, 3.0).with_shadow(Default::default()), sun)
+            .unwrap();
         let mesh = Mesh::new(shapes::cuboid(Vec3::new(3.0, 3.0, depth))).unwrap();
         rig.show(&mesh, Material::new(Vec3::new(0.8, 0.4, 0.1)), Transform::from_xyz(0.0, 0.0, depth / 2.0 - 1.0));
         rig.show(&square(20.0), Material::default(), Transform::from_xyz(0.0, 0.0, -1.0));

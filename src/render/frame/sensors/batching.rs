@@ -39,6 +39,9 @@ impl Shortcuts {
             || view.depth_of_field.is_some()
             || view.debug.is_some()
             || view.needs_rays()
+            || view.edges.is_some()
+            || view.grid.is_some()
+            || !scene.unbatched.is_empty()
             || !view.effects.is_empty();
         let reads_screen = view.ambient_occlusion > 0.0
             || scene.decals.are_used()
@@ -56,6 +59,9 @@ impl Shortcuts {
         let has_shadows = view.shadows && lights.has_casters();
 
         let is_one_layer = !view.msaa
+            && scene.unbatched.is_empty()
+            && view.grid.is_none()
+            && view.edges.is_none()
             && view.cuts.is_empty()
             && !surfaces.iter().any(|surface| surface.is_see_through() || surface.is_exact);
         let has_plain_background = view.background != Background::Environment && view.fog.is_none();

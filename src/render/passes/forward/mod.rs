@@ -2,6 +2,7 @@
 //!
 //! With a traced picture, the sky and that picture come first, and only what it does not show is drawn over them.
 
+pub mod grid;
 pub mod oit;
 pub mod sky;
 mod targets;
@@ -11,6 +12,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use self::{
+    grid::GridDraw,
     oit::{Oit, Side},
     sky::{SkyDraw, remove_backdrop_pipeline},
     targets::{Next, Targets},
@@ -25,8 +27,8 @@ use crate::{
         pipelines::{Pipeline, PipelineDesc},
         shading::{BlendMode, MeshPass, SurfaceKey},
         view::{
-            Access, Camera, LightingBindings, MeshDrawer, MeshPipelines, MeshRecorder, Pass, PassContext, Resource,
-            ViewGroups, ViewSettings, backdrop,
+            Access, Camera, LightingBindings, MeshDrawer, MeshPipelines, MeshRecorder, Pass, PassContext,
+            PointComposite, Resource, ViewGroups, ViewSettings, backdrop, point_program,
         },
     },
 };
@@ -40,6 +42,9 @@ pub struct Forward {
     /// For each of [`ViewGroups`].
     lighting: [LightingBindings; 3],
     sky: SkyDraw,
+    grid: GridDraw,
+    /// For the colour, and for the mask of exact colours.
+    points: [PointComposite; 2],
     traced: FullscreenDraw,
     remove_backdrop: FullscreenDraw,
     copy_opaque: FullscreenDraw,
@@ -77,6 +82,7 @@ impl Pass for Forward {
             OpaqueColor,
             TracedColor,
             TracedDepth,
+            PointImage,
         ];
         let writes: &[_] = match settings.sensing {
             Some(sensing) if sensing.skips_hdr => &[HdrColor, Picture, Channels],
@@ -122,6 +128,7 @@ impl Pass for Forward {
                 .prewarm_where(context.gpu, &context.meshes, |surface| sorts_all || !surface.is_order_independent());
         }
         self.sky.prepare(context);
+        self.grid.prepare(context);
         let culls_occluded = view.occlusion_culling && caps.culling == Culling::Gpu && caps.reads_depth;
         let shows_wireframe = shading.debug == Some(DebugView::Wireframe);
         let targets = Targets::new(context, culls_occluded, refracts, early_backdrop);
@@ -179,6 +186,11 @@ impl Pass for Forward {
             self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
         }
 
+        let points = frame.binding(Resource::PointImage);
+        self.points[0].record(&mut pass, &gpu.device, &mut gpu.pipelines, shared, points, || {
+            targets.pipeline(point_program("point_color"), None, Some(true))
+        });
+        self.grid.record(&mut pass, &gpu.device, &mut gpu.pipelines, &targets, shared);
         self.solid_pipelines.prepare(MeshPass::SolidDepth { msaa: shading.msaa }, meshes);
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.solid_pipelines, meshes, lighting)
             .draw_solid_blends();
@@ -234,6 +246,9 @@ impl Pass for Forward {
             let mut pass = targets.begin_mask_pass(&mut gpu.encoder, mask);
             MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, lighting)
                 .draw_all(|surface| surface.is_exact);
+            self.points[1].record(&mut pass, &gpu.device, &mut gpu.pipelines, shared, points, || {
+                targets.mask_pipeline(point_program("point_mask"))
+            });
             frame.set_texture(Resource::ExactMask, &mask.resolved.view);
         }
         meshes.skips_traced = false;

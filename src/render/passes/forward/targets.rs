@@ -80,7 +80,8 @@ impl Targets {
         let channels = context.frame.create_channels(context.gpu, context.settings.shading.channels, size);
         let mut depth = attachment("depth", size, context.meshes.depth_format, msaa);
         depth.usage.set(wgpu::TextureUsages::TEXTURE_BINDING, culls_occluded);
-        let has_exact = context.meshes.scene.batches.surfaces().iter().any(|surface| surface.is_exact);
+        let has_exact = context.frame.binding(Resource::PointImage).is_some()
+            || context.meshes.scene.batches.surfaces().iter().any(|surface| surface.is_exact);
         let exact_mask = has_exact.then(|| Resolved::new(context, "exact mask", MASK_FORMAT));
         let mut create = |desc| context.frame.create_target(context.gpu, desc);
         Self {
@@ -121,6 +122,12 @@ impl Targets {
             ..RenderState::with_targets([wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }])
         };
         PipelineDesc::render(program, state)
+    }
+
+    pub fn mask_pipeline(&self, program: Program) -> PipelineDesc {
+        let mut desc = self.pipeline(program, None, Some(false));
+        desc.state.iter_mut().for_each(|state| state.targets[0] = Some(MASK_FORMAT.into()));
+        desc
     }
 
     fn drawn_color(&self) -> &wgpu::TextureView {

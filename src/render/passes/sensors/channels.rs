@@ -2,19 +2,22 @@
 
 use crate::render::{
     gpu::{Gpu, TextureDesc, begin_pass, depth_attachment},
-    shading::MeshPass,
-    view::{Access, MeshPipelines, MeshRecorder, Pass, PassContext, Resource, ViewSettings},
+    pipelines::{DepthState, PipelineDesc, RenderState},
+    shading::{MeshPass, depth_test},
+    view::{
+        Access, MeshPipelines, MeshRecorder, Pass, PassContext, PointComposite, Resource, ViewSettings, point_program,
+    },
 };
 
-pub struct Channels(MeshPipelines);
+pub struct Channels(MeshPipelines, PointComposite);
 
 impl Pass for Channels {
     fn declare(settings: &ViewSettings<'_>) -> Option<Access> {
-        settings.sensing.map(|_| Access { reads: &[], writes: &[Resource::Channels] })
+        settings.sensing.map(|_| Access { reads: &[Resource::PointImage], writes: &[Resource::Channels] })
     }
 
     fn new(_: &Gpu) -> Self {
-        Self(MeshPipelines::default())
+        Self(MeshPipelines::default(), PointComposite::default())
     }
 
     fn record(&mut self, context: &mut PassContext<'_>) {
@@ -29,6 +32,12 @@ impl Pass for Channels {
         let depth = frame.create_target(gpu, TextureDesc::drawn("channels", size, meshes.depth_format));
         let depth = depth_attachment(&depth.view, true, false);
         let mut pass = begin_pass(&mut gpu.encoder, "channels", &targets.attachments(None), depth);
+        let points = frame.binding(Resource::PointImage);
+        self.1.record(&mut pass, &gpu.device, &mut gpu.pipelines, shared, points, || {
+            let targets = [None].into_iter().chain(sensing.channels.targets(wgpu::ColorWrites::ALL)).collect();
+            let depth = Some(DepthState { format: meshes.depth_format, ..depth_test(true) });
+            PipelineDesc::render(point_program("point_channels"), RenderState { targets, depth, ..Default::default() })
+        });
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.0, meshes, &shared.depth_view).draw_sensed();
     }
 }

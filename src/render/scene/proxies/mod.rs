@@ -9,6 +9,7 @@ pub mod runs;
 mod skeletal_mesh;
 mod static_mesh;
 mod table;
+mod unbatched;
 
 pub use decal::DecalProxy;
 pub use emitter::EmitterProxy;
@@ -17,3 +18,4 @@ pub use light::LightProxy;
 pub use proxy::{Proxy, Snapshot, Style};
 pub use skeletal_mesh::SkeletalMesh;
 pub use table::{AnyProxy, Proxies};
+pub(super) use unbatched::UnbatchedProxy;

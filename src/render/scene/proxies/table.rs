@@ -2,7 +2,9 @@
 
 use slab::Slab;
 
-use super::{DecalProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, static_mesh::StaticMesh};
+use super::{
+    DecalProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, UnbatchedProxy, static_mesh::StaticMesh,
+};
 use crate::command::{Handle, Label, ProxyId};
 
 /// A proxy of any kind. It is kept small, since there may be millions.
@@ -16,6 +18,7 @@ pub enum AnyProxy {
     /// A key of [`Proxies::emitters`].
     Emitter(u32),
     Decal(DecalProxy),
+    Unbatched(UnbatchedProxy),
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +39,7 @@ pub struct Proxies {
     pub instanced: Slab<InstancedMesh>,
     pub emitters: Slab<EmitterProxy>,
     /// How many there are of each kind, in the order of [`AnyProxy`].
-    pub counts: [u64; 6],
+    pub counts: [u64; 7],
 }
 
 impl Proxies {
@@ -56,6 +59,7 @@ impl Proxies {
             AnyProxy::Instanced(key) => &self.instanced[*key as usize],
             AnyProxy::Emitter(key) => &self.emitters[*key as usize],
             AnyProxy::Decal(decal) => decal,
+            AnyProxy::Unbatched(proxy) => proxy,
             AnyProxy::Light(light) => light,
         };
         Some((entry.scene as usize, proxy))
@@ -69,6 +73,7 @@ impl Proxies {
             AnyProxy::Instanced(key) => &mut self.instanced[*key as usize],
             AnyProxy::Emitter(key) => &mut self.emitters[*key as usize],
             AnyProxy::Decal(decal) => decal,
+            AnyProxy::Unbatched(proxy) => proxy,
             AnyProxy::Light(light) => light,
         };
         Some((entry.scene as usize, proxy))
@@ -144,6 +149,7 @@ impl Proxies {
             AnyProxy::Light(_) => 3,
             AnyProxy::Emitter(_) => 4,
             AnyProxy::Decal(_) => 5,
+            AnyProxy::Unbatched(_) => 6,
         }]
     }
 }

@@ -1,0 +1,12 @@
+//! Point clouds.
+//!
+//! Points are split into *leaves* of neighbours. Within a leaf they are ordered from coarse to fine, so that each of its
+//! first so many stands for one cell of an ever finer grid. A level of detail is therefore a count.
+
+mod build;
+mod chunk;
+mod style;
+
+pub(crate) use chunk::{LEVELS, PointField, PointLeaf, PointParts};
+pub use chunk::{PointData, Points};
+pub use style::PointStyle;
