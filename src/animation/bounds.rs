@@ -7,6 +7,11 @@ use crate::asset::{Aabb, MeshData, MeshPart, Model, PartKind};
 pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
     let is_shown = model.skeleton.shown_nodes(|node| model.skeleton.nodes()[node].is_hidden);
     let part_bounds = model.parts().iter().filter(|part| is_shown.get(part.node) == Some(&true)).filter_map(|part| {
+        if let PartKind::Points(cloud) = &part.kind {
+            let (bounds, model_from_cloud) = (cloud.bounds(), animator.model_from_node(part.node)?);
+            let corners = bounds.corners().map(|corner| model_from_cloud.transform_point3(corner));
+            return (!bounds.is_empty()).then(|| Aabb::around(corners));
+        }
         let PartKind::Mesh(shown) = &part.kind else { return None };
         let model_from_mesh =
             if shown.skin.is_none() { animator.model_from_node(part.node)? } else { Affine3A::IDENTITY };

@@ -1,6 +1,8 @@
 //! The one rule for what each part of a model becomes, in a scene of objects, a world or a map.
 
-use super::{Decal, Emitter, Light, MeshPart, Model, Part, PartKind, Projection};
+use std::sync::Arc;
+
+use super::{Decal, Emitter, Light, MeshPart, Model, Part, PartKind, PointCloud, Projection, TextLabel};
 
 /// The kind of proxy or component that a part becomes, with all that it needs.
 #[derive(Clone, Debug)]
@@ -14,6 +16,9 @@ pub(crate) enum Content {
     /// With the mesh of each particle.
     Emitter(MeshPart, Box<Emitter>),
     Decal(Box<Decal>),
+    Points(PointCloud),
+    /// Only a scene of objects has these.
+    Text(Arc<[TextLabel]>),
 }
 
 impl Content {
@@ -23,7 +28,7 @@ impl Content {
             | Self::SkeletalMesh(part, _)
             | Self::InstancedMesh(part)
             | Self::Emitter(part, _) => Some(part),
-            Self::Light(_) | Self::Camera(_) | Self::Decal(_) => None,
+            Self::Light(_) | Self::Camera(_) | Self::Decal(_) | Self::Points(_) | Self::Text(_) => None,
         }
     }
 
@@ -33,7 +38,7 @@ impl Content {
             | Self::SkeletalMesh(part, _)
             | Self::InstancedMesh(part)
             | Self::Emitter(part, _) => Some(part),
-            Self::Light(_) | Self::Camera(_) | Self::Decal(_) => None,
+            Self::Light(_) | Self::Camera(_) | Self::Decal(_) | Self::Points(_) | Self::Text(_) => None,
         }
     }
 
@@ -48,6 +53,7 @@ impl Model {
     pub(crate) fn content_of(&self, part: &Part, has_animator: bool) -> Content {
         match &part.kind {
             PartKind::Light(light) => Content::Light(*light),
+            PartKind::Points(cloud) => Content::Points(cloud.clone()),
             PartKind::Camera(camera) => {
                 Content::Camera(self.cameras.get(*camera).map(|(_, lens)| *lens).unwrap_or_default())
             }

@@ -17,8 +17,6 @@ pub enum AssetError {
     TooManyLods { found: usize, limit: usize },
     #[error("the picture is damaged: {0}")]
     Damaged(String),
-    #[error("it is not a TrueType or OpenType font with outlines")]
-    NotAFont,
     #[error("node {0} is its own ancestor")]
     NodeCycle(usize),
     /// In a shader or a colour table. Lines and columns count from 1.
@@ -28,6 +26,8 @@ pub enum AssetError {
     UnknownName { owner: String, what: &'static str, name: String, known: Vec<String> },
     #[error("{name} of {owner} cannot be {found}; it has {}", listed(known))]
     WrongType { owner: String, name: String, found: String, known: Vec<String> },
+    #[error("it is not a TrueType or OpenType font with outlines")]
+    NotAFont,
 }
 
 fn listed(names: &[String]) -> String {

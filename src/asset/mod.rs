@@ -71,7 +71,7 @@ pub(crate) use mesh_bounds::MeshBounds;
 pub use mesh_data::{Influences, Lod, MeshData, MorphTarget, Section, Topology};
 pub use model::{MeshPart, Model, ModelScene, Part, PartKind};
 pub(crate) use points::{LEVELS, PointLeaf};
-pub use points::{PointData, PointStyle, Points};
+pub use points::{PointCloud, PointData, PointStyle, Points};
 #[cfg(feature = "capture")]
 pub(crate) use points::{PointField, PointParts};
 pub(crate) use projection::ImagePlane;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use super::{Clip, Control, Light, Material, Mesh, Projection, Robot, Skeleton, Skin};
+use super::{Clip, Control, Light, Material, Mesh, PointCloud, Projection, Robot, Skeleton, Skin};
 
 /// A mesh as a model uses it.
 #[derive(Clone, Debug)]
@@ -22,6 +22,8 @@ pub struct MeshPart {
     pub instances: Vec<Affine3A>,
     /// Its materials in each of the model's variants, and then in none. Empty if variants do not change it.
     pub variants: Arc<[Arc<[Arc<Material>]>]>,
+    /// The named values that its file has for each vertex: see [`MeshData::with_field`](super::MeshData::with_field).
+    pub fields: Arc<[(String, Vec<f32>)]>,
 }
 
 impl MeshPart {
@@ -35,6 +37,7 @@ impl MeshPart {
             skin: None,
             instances: Vec::new(),
             variants: Arc::default(),
+            fields: Arc::default(),
         }
     }
 }
@@ -49,6 +52,8 @@ pub enum PartKind {
     Light(Light),
     /// A camera, by its index in [`Model::cameras`].
     Camera(usize),
+    /// A point cloud.
+    Points(PointCloud),
 }
 
 /// One thing in a model.

@@ -34,7 +34,7 @@ const FORMATS: &[Format] = {
         ("a SketchUp (SKP) file", Model, &[], &["skp"]),
         ("a Maya file", Model, &[b"//Maya"], &["ma", "mb"]),
         ("a 3ds Max file", Model, &[], &["max"]),
-        ("a LAS or LAZ point cloud", Model, &[b"LASF"], &["las", "laz"]),
+        ("a LAS or LAZ point cloud", Model, &[b"LASF"], &[]),
         ("a Radiance picture", Environment, &[b"#?"], &[]),
         ("an OpenEXR picture", Environment, &[b"\x76\x2f\x31\x01"], &["exr"]),
         ("a PNG picture", Environment, &[b"\x89PNG"], &[]),

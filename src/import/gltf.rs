@@ -62,6 +62,7 @@ pub struct Contents {
     pub textures: usize,
     pub skins: usize,
     pub lights: usize,
+    pub points: usize,
 }
 
 /// A loaded file.
@@ -79,7 +80,7 @@ pub struct Import {
     /// Whatever was skipped or replaced.
     pub warnings: Vec<String>,
     /// Where the model's origin is in the file's own coordinates. It is zero unless
-    /// [`recenters`](ImportOptions::recenters) has moved the model.
+    /// [`recenters`](ImportOptions::recenters) has moved the model, or it is a LAS scan that lies far out.
     pub origin: DVec3,
     /// What `KHR_xmp_json_ld` says of the whole file, such as `dc:title`, with each value as text.
     pub metadata: Vec<(String, String)>,
@@ -160,6 +161,7 @@ pub(super) fn import(
         textures: json.textures.len(),
         skins: json.skins.len(),
         lights: json.extensions.lights.lights.len(),
+        points: 0,
     };
     let mut warnings = warnings.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
     // Threads warn in any order.

@@ -10,16 +10,23 @@ use super::{
     progress::Progress,
 };
 
-/// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file. Coordinates stay as the file has them: see
-/// [`Model::up`](crate::asset::Model::up).
+/// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file, or with the feature `las`, a LAS or LAZ scan. Axes stay as the
+/// file has them: see [`Model::up`](crate::asset::Model::up).
 pub fn load_model(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
     load_counting(path.as_ref(), options, &Progress::default())
 }
 
 pub(super) fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
+    #[cfg(feature = "las")]
+    if interchange::las::is_las(path) {
+        return interchange::las::import(path, options, progress).map_err(|fault| fault.in_file(path));
+    }
     let files = Files::beside(path, options);
     let import = read_whole(path, options.limits.file_bytes).and_then(|bytes| match Format::of(path, &bytes)? {
         Some(format) => interchange::import(format, &bytes, path, &files, options),
+        None if interchange::has_scans_name(path, &bytes) => {
+            Err(super::Fault::Unsupported("it is not a LAS or LAZ file: it does not start with \"LASF\"".into()))
+        }
         None => gltf::import(&bytes, path, &files, options, progress),
     });
     import.map_err(|fault| fault.in_file(path))

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     animation::Animator,
-    asset::{Decal, Light},
+    asset::{Decal, Light, PointCloud},
 };
 
 /// A part of an actor, with a place of its own. The hooks are in the order in which they run, and all are optional.
@@ -142,5 +142,13 @@ impl Component for Decal {
 
     fn render_state(&mut self) -> Option<RenderState<'_>> {
         Some(RenderState::Decal(self))
+    }
+}
+
+impl Component for PointCloud {
+    const HAS_HOOKS: bool = false;
+
+    fn render_state(&mut self) -> Option<RenderState<'_>> {
+        Some(RenderState::Points(self))
     }
 }

@@ -65,6 +65,8 @@ impl World {
         match content {
             Content::Light(light) => self.add_component(parent, light, at),
             Content::Decal(decal) => self.add_component(parent, *decal, at),
+            Content::Points(cloud) => self.add_component(parent, cloud, at),
+            Content::Text(_) => unreachable!("no model or map has labels"),
             Content::Emitter(MeshPart { mesh, materials, .. }, emitter) => {
                 self.add_component(parent, Particles::of_mesh(*emitter, &mesh, &materials), at)
             }

@@ -206,7 +206,8 @@ impl World {
             let has_same_assets = |state: &RenderState<'_>| {
                 state.assets().is_none_or(|assets| link.mesh_handles.is_of(slot.primitive_key, assets))
             };
-            let is_kept = kind == Some(old_kind) && !dirty.has(Flags::REBUILD) && !changes.has(Changes::RENDER_STATE);
+            let is_replaced = dirty.has(Flags::REBUILD) || (old_kind == ProxyKind::Points && dirty.has(Flags::TOUCHED));
+            let is_kept = kind == Some(old_kind) && !is_replaced && !changes.has(Changes::RENDER_STATE);
             if let Some(state) = state.as_mut().filter(|state| is_kept && has_same_assets(state)) {
                 let moved = if dirty.has(Flags::MOVED) { writer.set_transform(slot.proxy, transform) } else { Ok(()) };
                 return moved.and(update_in_place(writer, slot.proxy, state, changes, dirty, led_pose)).map(|()| false);
@@ -237,6 +238,7 @@ impl World {
                 writer.add_emitter(scene, primitive, particles.emitter(), transform)
             }
             RenderState::Decal(decal) => writer.add_decal(scene, decal, transform),
+            RenderState::Points(cloud) => writer.add_point_cloud(scene, &cloud.style, transform),
             RenderState::Light(light) => writer.add_light(scene, light, transform),
         };
         slot.flags.set(Flags::REFUSED, added.is_err());
@@ -245,6 +247,7 @@ impl World {
         let filled = match &mut state {
             RenderState::InstancedMesh(mesh) => mesh.send_all(writer, proxy),
             RenderState::Particles(particles) => particles.send_burst(writer, proxy),
+            RenderState::Points(cloud) => cloud.pieces.iter().try_for_each(|piece| writer.append_points(proxy, piece)),
             _ => Ok(()),
         };
         let step = match kind {

@@ -7,6 +7,8 @@ mod build;
 mod chunk;
 mod style;
 
-pub(crate) use chunk::{LEVELS, PointField, PointLeaf, PointParts};
+pub(crate) use chunk::{LEVELS, PointLeaf};
 pub use chunk::{PointData, Points};
-pub use style::PointStyle;
+#[cfg(feature = "capture")]
+pub(crate) use chunk::{PointField, PointParts};
+pub use style::{PointCloud, PointStyle};

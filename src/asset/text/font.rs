@@ -75,7 +75,8 @@ impl Font {
         let (mut glyphs, mut size) = (Vec::new(), Vec2::ZERO);
         for line in string.lines() {
             // A tab has no glyph, and many fonts have accented letters but no loose accents.
-            let (line, mut pen) = (line.replace('\t', "    ").nfc().collect::<String>(), Vec2::new(0.0, size.y + metrics.ascent));
+            let (line, mut pen) =
+                (line.replace('\t', "    ").nfc().collect::<String>(), Vec2::new(0.0, size.y + metrics.ascent));
             let bidi = unicode_bidi::ParagraphBidiInfo::new(&line, None);
             let (levels, runs) = if line.is_empty() { Default::default() } else { bidi.visual_runs(0..line.len()) };
             for run in runs {

@@ -49,3 +49,12 @@ impl Format {
         }
     }
 }
+
+/// Whether a file is named as a scan, and is not one, nor anything else that is known.
+pub fn has_scans_name(path: &Path, bytes: &[u8]) -> bool {
+    let is_named =
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("las") || ending.eq_ignore_ascii_case("laz"));
+    is_named
+        && !formats::is_stand_in(bytes)
+        && ![&b"LASF"[..], b"glTF", b"{"].iter().any(|start| bytes.starts_with(start))
+}

@@ -1,10 +1,12 @@
-//! The formats of CAD parts, scans and robots: STL, OBJ, PLY, COLLADA and URDF.
+//! The formats of CAD parts, scans and robots: STL, OBJ, PLY, COLLADA, URDF and LAS.
 
 mod collada;
 mod collada_materials;
 mod collada_meshes;
 mod faces;
 mod format;
+#[cfg(feature = "las")]
+pub(super) mod las;
 mod mtl;
 mod obj;
 mod packages;
@@ -18,5 +20,5 @@ mod urdf_joints;
 mod whole;
 mod xml;
 
-pub(super) use format::Format;
+pub(super) use format::{Format, has_scans_name};
 pub(super) use whole::import;

@@ -11,7 +11,7 @@ use super::{
     reader::{Piece, Reader, linear_from_srgb, material_of},
 };
 use crate::{
-    asset::{ColorSpace, Material, MeshData, Topology},
+    asset::{ColorSpace, Material, MeshData, PointCloud, PointData, Points, Topology, color::srgb_from_linear},
     import::{Fault, Result, files::Files},
 };
 
@@ -57,6 +57,20 @@ pub fn read(reader: &mut Reader<'_>, bytes: &[u8], files: &Files) -> Result<Vec<
     if table.column("tristrips", &["vertex_indices"]).is_some() {
         reader.warn("its triangle strips are not supported, and only their vertices are drawn");
     }
+    let fields = table.fields(vertices.positions.len());
+    if let Some(clouds) = reader.clouds.as_mut().filter(|_| pieces.is_empty()) {
+        let encoded = |color: &Vec4| (color.truncate().map(srgb_from_linear) * 255.0).round().as_u8vec3().to_array();
+        let data =
+            PointData { colors: vertices.colors.iter().map(encoded).collect(), positions: vertices.positions, fields };
+        let points = Points::new(&data).map_err(|error| Fault::at("the vertices", error))?;
+        clouds.extend((!points.bounds().is_empty()).then(|| PointCloud::new(vec![points])));
+        return Ok(pieces);
+    }
+    // A mesh whose vertices had to split goes without.
+    let fields = Arc::<[_]>::from(fields);
+    let whole =
+        pieces.iter_mut().filter(|piece| !fields.is_empty() && piece.mesh.data().positions == vertices.positions);
+    whole.for_each(|piece| piece.fields = fields.clone());
     if pieces.is_empty() {
         let mut cloud = with_indices(Topology::Points, (0..vertices.positions.len() as u32).collect());
         // A scan's colours have their light in them already.

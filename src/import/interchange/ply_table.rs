@@ -10,7 +10,10 @@ use ply_rs_bw::{
 use super::reader::{Reader, text_of};
 use crate::import::{Fault, Result};
 
-/// The properties that a mesh can use. Others are skipped.
+/// Of the other numbers that a vertex has, the first so many are kept as fields.
+const MOST_FIELDS: usize = 8;
+
+/// The properties that a mesh can use.
 const KNOWN: &[&str] = &[
     "x",
     "y",
@@ -71,6 +74,14 @@ impl Table {
             .find_map(|name| self.columns.iter().find(|column| column.element == element && column.name == *name))
     }
 
+    /// The vertices' other numbers. CloudCompare starts their names with `scalar_`.
+    pub fn fields(&self, count: usize) -> Vec<(String, Vec<f32>)> {
+        let others =
+            self.columns.iter().filter(|column| !KNOWN.contains(&&*column.name) && column.values.len() == count);
+        let name_of = |column: &Column| column.name.strip_prefix("scalar_").unwrap_or(&column.name).to_owned();
+        others.map(|column| (name_of(column), column.values.iter().map(|&value| value as f32).collect())).collect()
+    }
+
     pub fn read(reader: &mut Reader<'_>, bytes: &[u8]) -> Result<Self> {
         let (header, body) = split_header(bytes)?;
         let (mut numbers, mut columns) = (Numbers { rest: body, encoding: header.encoding }, Vec::new());
@@ -97,6 +108,10 @@ impl Table {
                 }
             });
             let mut properties: Vec<_> = properties.collect();
+            let others = properties.iter_mut().filter(|(column, length, is_known)| {
+                column.element == "vertex" && length.is_none() && !is_known && column.name != "alpha"
+            });
+            others.take(MOST_FIELDS).for_each(|(.., is_kept)| *is_kept = true);
             for row in 0..element.count {
                 for (column, length, is_kept) in &mut properties {
                     let mut next = |kind: &ScalarType| numbers.next(kind).map_err(|why| Fault::at(place(row), why));

@@ -12,7 +12,7 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    asset::{ColorSpace, Material, Mesh, MeshData, Texture, color},
+    asset::{ColorSpace, Material, Mesh, MeshData, PointCloud, Texture, color},
     import::{Fault, ImportOptions, Result, files::Files, images, limits, lods, mend, origin::FAR},
 };
 
@@ -23,6 +23,7 @@ pub struct Piece {
     pub mesh: Arc<Mesh>,
     /// `None` if its file gives it no colour of any kind.
     pub material: Option<Arc<Material>>,
+    pub fields: Arc<[(String, Vec<f32>)]>,
 }
 
 /// One load, which may read many files.
@@ -34,6 +35,8 @@ pub struct Reader<'a> {
     /// Where the model's origin is in the file's coordinates, if it may be moved.
     pub origin: Option<DVec3>,
     pub textures: FxHashMap<(PathBuf, bool), Arc<Texture>>,
+    /// `None` for a robot, which takes points as a mesh.
+    pub clouds: Option<Vec<PointCloud>>,
     decoded_bytes: u64,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Reader<'a> {
             named: BTreeSet::new(),
             origin: options.recenters.then_some(DVec3::ZERO),
             textures: FxHashMap::default(),
+            clouds: Some(Vec::new()),
             decoded_bytes: 0,
         }
     }
@@ -111,7 +115,7 @@ impl<'a> Reader<'a> {
         }
         let material = material.or_else(|| (!data.colors.is_empty()).then(|| material_of(Vec3::ONE).into()));
         let mesh = Mesh::new(data).map_err(|error| Fault::at(place(), error))?;
-        Ok(Some(Piece { name: name.into(), mesh, material }))
+        Ok(Some(Piece { name: name.into(), mesh, material, fields: Arc::default() }))
     }
 
     /// Exporters write paths of their own machine, so a file of the same name beside the model will do too.

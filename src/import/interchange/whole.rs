@@ -21,19 +21,44 @@ const PLAIN_GREY: f32 = 0.6;
 
 pub fn import(format: Format, bytes: &[u8], path: &Path, files: &Files, options: &ImportOptions) -> Result<Import> {
     let _span = tracing::info_span!("load_model").entered();
-    let (mut reader, plain) = (Reader::new(options), Arc::new(material_of(Vec3::splat(PLAIN_GREY))));
-    let model = if format == Format::Urdf {
-        reader.origin = None;
-        urdf::read(&mut reader, bytes, &Packages { files, robot: path.into(), options }, &plain)?
-    } else {
-        let (pieces, up) = shapes::read(&mut reader, format, bytes, files)?;
-        limits::check("nodes", pieces.len() as u64, options.limits.nodes)?;
-        if pieces.is_empty() {
-            return Err(Fault::Unsupported(format!("read as {}, it has no triangles, lines or points", format.name())));
-        }
-        Model { up, ..model_of(pieces, &plain) }
-    };
+    let mut reader = Reader::new(options);
+    if format == Format::Urdf {
+        (reader.origin, reader.clouds) = (None, None);
+        let model =
+            urdf::read(&mut reader, bytes, &Packages { files, robot: path.into(), options }, &plain_material())?;
+        return Ok(finish(reader, model));
+    }
+    let (pieces, up) = shapes::read(&mut reader, format, bytes, files)?;
+    of_pieces(reader, format.name(), pieces, up)
+}
 
+fn plain_material() -> Arc<Material> {
+    material_of(Vec3::splat(PLAIN_GREY)).into()
+}
+
+/// Each piece, and each of the reader's clouds, gets a node.
+pub fn of_pieces(mut reader: Reader<'_>, format: &str, pieces: Vec<Piece>, up: Vec3) -> Result<Import> {
+    limits::check("nodes", pieces.len() as u64, reader.options.limits.nodes)?;
+    let plain = plain_material();
+    let meshes = pieces.into_iter().map(|Piece { name, mesh, material, fields }| {
+        let part = MeshPart::new(mesh, [material.unwrap_or_else(|| plain.clone())]);
+        (name.clone(), PartKind::Mesh(MeshPart { name: name.into(), fields, ..part }))
+    });
+    let clouds = reader.clouds.take().into_iter().flatten().map(|cloud| (String::new(), PartKind::Points(cloud)));
+    let (nodes, parts): (Vec<_>, Vec<_>) = (meshes.chain(clouds).enumerate())
+        .map(|(node, (name, kind))| (Node::new(name, None, Transform::IDENTITY), Part::new(node, kind)))
+        .unzip();
+    if parts.is_empty() {
+        return Err(Fault::Unsupported(format!("read as {format}, it has no triangles, lines or points")));
+    }
+    let skeleton = Skeleton::new(nodes).expect("nodes without parents are a valid skeleton");
+    Ok(finish(reader, Model { up, ..Model::new(skeleton, parts) }))
+}
+
+fn finish(reader: Reader<'_>, model: Model) -> Import {
+    let clouds =
+        model.parts().iter().filter_map(|part| if let PartKind::Points(own) = &part.kind { Some(own) } else { None });
+    let points = clouds.flat_map(|cloud| &cloud.pieces).map(|piece| piece.len()).sum();
     let mut seen = FxHashSet::default();
     let meshes = model
         .parts()
@@ -41,8 +66,8 @@ pub fn import(format: Format, bytes: &[u8], path: &Path, files: &Files, options:
         .filter_map(|part| if let PartKind::Mesh(own) = &part.kind { Some(&own.mesh) } else { None });
     let triangles = meshes.filter(|&mesh| seen.insert(Arc::as_ptr(mesh))).map(|mesh| mesh.triangle_count()).sum();
     let (materials, textures) = (model.materials().count(), reader.textures.len());
-    Ok(Import {
-        contents: Contents { meshes: seen.len(), triangles, materials, textures, ..Contents::default() },
+    Import {
+        contents: Contents { meshes: seen.len(), triangles, materials, textures, points, ..Contents::default() },
         model,
         extensions: Vec::new(),
         files: reader.named.into_iter().collect(),
@@ -51,15 +76,5 @@ pub fn import(format: Format, bytes: &[u8], path: &Path, files: &Files, options:
         metadata: Vec::new(),
         #[cfg(feature = "gameplay")]
         extras: Default::default(),
-    })
-}
-
-/// Each piece has a node of its name.
-fn model_of(pieces: Vec<Piece>, plain: &Arc<Material>) -> Model {
-    let nodes = pieces.iter().map(|piece| Node::new(&piece.name, None, Transform::IDENTITY)).collect();
-    let parts = pieces.into_iter().enumerate().map(|(node, Piece { name, mesh, material })| {
-        let part = MeshPart::new(mesh, [material.unwrap_or_else(|| plain.clone())]);
-        Part::new(node, PartKind::Mesh(MeshPart { name: name.into(), ..part }))
-    });
-    Model::new(Skeleton::new(nodes).expect("nodes without parents are a valid skeleton"), parts.collect())
+    }
 }

@@ -17,7 +17,7 @@ pub use post_process::PostProcess;
 pub use skeletal::SkeletalMesh;
 
 use crate::{
-    asset::{Decal, Light, Mesh, Projection},
+    asset::{Decal, Light, Mesh, PointCloud, Projection},
     command::ProxyKind,
 };
 
@@ -84,7 +84,7 @@ impl RenderState<'_> {
             Self::InstancedMesh(mesh) => Some(mesh),
             Self::SkeletalMesh(mesh) => Some(mesh),
             Self::Particles(particles) => Some(particles),
-            Self::Light(_) | Self::Decal(_) => None,
+            Self::Light(_) | Self::Decal(_) | Self::Points(_) => None,
         }
     }
 
@@ -102,6 +102,7 @@ impl RenderState<'_> {
             Self::SkeletalMesh(mesh) => (ProxyKind::SkeletalMesh, &mut mesh.appearance),
             Self::Particles(particles) => (ProxyKind::Emitter, &mut particles.appearance),
             Self::Decal(_) => return (Some(ProxyKind::Decal), Changes::NONE),
+            Self::Points(_) => return (Some(ProxyKind::Points), Changes::NONE),
             Self::Light(_) => return (Some(ProxyKind::Light), Changes::NONE),
         };
         (appearance.assets.is_some().then_some(kind), std::mem::replace(&mut appearance.changes, Changes::NONE))
@@ -124,4 +125,6 @@ pub enum RenderState<'a> {
     Particles(&'a mut Particles),
     /// A decal proxy.
     Decal(&'a Decal),
+    /// A point cloud proxy. Any change to the component makes a new one.
+    Points(&'a PointCloud),
 }
