@@ -8,7 +8,7 @@ use super::{
     AutoExposure, Background, CommandError, DepthOfField, Edges, Fog, Grid, Lighting, PathTracing, ToneMapping,
     Transparency, View,
 };
-use crate::asset::{AlphaMode, Decal, Emitter, EmitterShape, Material, ParticleForm, Sky};
+use crate::asset::{AlphaMode, Decal, DrawSize, Emitter, EmitterShape, Material, ParticleForm, PointStyle, Sky};
 
 trait FromNumbers: Sized {
     /// Completes "it takes".
@@ -128,6 +128,7 @@ set_by_name! {
         clearcoat_roughness => clearcoat.roughness, sheen_color => sheen.color, sheen_roughness => sheen.roughness,
         is_exact,
     }
+    PointStyle { pixels => size as DrawSize::Pixels, metres => size as DrawSize::Metres, eye_dome, cut_groups }
     Fog { color, density, start, height, thickness, sun_glow }
     Sky { sun_direction, illuminance, haze, ground_color }
     AutoExposure { compensation, range, adaptation_time }

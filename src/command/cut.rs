@@ -71,7 +71,7 @@ impl Cut {
         self.faces_from(center).iter().map(|face| face.1).fold(f32::MIN, f32::max).abs() <= radius
     }
 
-    pub(super) fn is_valid(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let has_size = match self.shape {
             CutShape::Plane => true,
             CutShape::Box(size) | CutShape::Hole(size) => size.is_finite() && size.min_element() >= 0.0,

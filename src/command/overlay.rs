@@ -74,12 +74,18 @@ impl Overlay {
         self.sheets.extend(other.sheets.iter().map(shifted));
     }
 
+    /// Moves all that it has right and down: for a view that is shown in a part of a window.
+    pub fn translate(&mut self, pixels: UVec2) {
+        self.vertices.iter_mut().for_each(|vertex| vertex.position += pixels.as_vec2());
+        self.sheets.iter_mut().for_each(|sheet| sheet.clip = sheet.clip.map(|corner| corner.saturating_add(pixels)));
+    }
+
     /// Whether it draws nothing.
     pub fn is_empty(&self) -> bool {
         self.indices.is_empty()
     }
 
-    pub(super) fn add(&mut self, picture: Picture, vertices: &[OverlayVertex], indices: &[u32], clip: [UVec2; 2]) {
+    pub(crate) fn add(&mut self, picture: Picture, vertices: &[OverlayVertex], indices: &[u32], clip: [UVec2; 2]) {
         let (base, start) = (self.vertices.len() as u32, self.indices.len() as u32);
         let whole = indices
             .as_chunks::<3>()

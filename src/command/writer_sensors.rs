@@ -12,7 +12,7 @@ impl Writer {
     /// a render pass unless the view needs passes for each, as shadows and post effects do.
     ///
     /// The view gives the scene, the size and the look. Each sensor takes the place of its camera, origin and partition. It
-    /// is drawn without its outline, overlay, accumulation and frozen culling, and its exposure adapts at once. With any
+    /// is drawn without its outline, accumulation and frozen culling, and its exposure adapts at once. With any
     /// output but the colour, meshes are drawn in full detail.
     ///
     /// ```
@@ -63,7 +63,7 @@ impl Writer {
             return Err(CommandError::BadSensor("one call measures at most 268,435,456 pixels or rays"));
         }
         read.sensors.iter().try_for_each(Sensor::check)?;
-        let mut view = View { outline: None, overlay: None, accumulation: None, culled_from: None, ..view.clone() };
+        let mut view = View { outline: None, accumulation: None, culled_from: None, ..view.clone() };
         view.occlusion_culling = false;
         if (Outputs { color: false, ..read.outputs }) != Outputs::default() {
             view.lod_scale = f32::INFINITY;

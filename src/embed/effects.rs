@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::{
-    ObjectError, ObjectId, Scene,
-    object::{Object, Piece},
-};
+use super::{ObjectError, ObjectId, Scene, object::Object, piece::Piece};
 use crate::{
     asset::{AssetError, Content, Decal, Emitter, MAX_PARTICLES, Material, MeshPart, Sky, Transform},
     command::checks::{check_decal, check_emitter, check_instance_data},
@@ -69,11 +66,6 @@ impl Scene {
             object.edited_data =
                 if edited.is_empty() { first..end } else { edited.start.min(first)..edited.end.max(end) };
         })
-    }
-
-    /// Sets that data to a value for each instance: see [`Writer::set_instance_field`](crate::command::Writer::set_instance_field).
-    pub fn set_instance_field(&mut self, object: ObjectId, first: usize, values: &[f32]) -> Result<(), ObjectError> {
-        self.set_instance_data(object, first, &crate::command::instance_field(values))
     }
 
     /// Lights the scene with a sky and its sun, which the [views](Self::view) that are made from now on show. `None`

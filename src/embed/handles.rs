@@ -17,6 +17,16 @@ pub struct Joint {
 }
 
 impl Joint {
+    /// The placed model.
+    pub fn object(&self) -> ObjectId {
+        self.object
+    }
+
+    /// Its index in the model's [nodes](crate::asset::Skeleton::nodes).
+    pub fn index(&self) -> usize {
+        self.node
+    }
+
     /// Its place in its parent, as the model has it.
     pub fn rest(&self) -> Transform {
         self.rest

@@ -7,6 +7,35 @@ use crate::{
     command::View,
 };
 
+/// A side that a standard view is from. They follow an orbit's [`upright`](Orbit::upright): the front is +Z in a Y-up world,
+/// and -Y in a Z-up one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Side {
+    Front,
+    Back,
+    Left,
+    Right,
+    Top,
+    Bottom,
+    /// The corner between the front, the right and the top.
+    Isometric,
+}
+
+impl Side {
+    /// Each with its name.
+    pub const ALL: &[(&str, Self)] = &[
+        ("front", Self::Front),
+        ("back", Self::Back),
+        ("left", Self::Left),
+        ("right", Self::Right),
+        ("top", Self::Top),
+        ("bottom", Self::Bottom),
+        ("isometric", Self::Isometric),
+    ];
+}
+
 /// A camera that circles a point. Drags are measured in view heights, with Y running down as on a screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -75,6 +104,27 @@ impl Orbit {
         // Outside the bounding sphere, so that circling never cuts into the box.
         let radius = needed.into_iter().fold(bounds.radius() * MARGIN, f32::max);
         self.radius = if bounds.radius() > 0.0 { radius } else { 1.0 };
+    }
+
+    /// Takes a standard view of its target.
+    pub fn look_from(&mut self, side: Side) {
+        let level = match side {
+            Side::Front => Vec3::Z,
+            Side::Back => Vec3::NEG_Z,
+            Side::Left => Vec3::NEG_X,
+            Side::Right => Vec3::X,
+            Side::Top => Vec3::Y,
+            Side::Bottom => Vec3::NEG_Y,
+            Side::Isometric => Vec3::ONE,
+        };
+        self.look_from_direction(self.upright * level);
+    }
+
+    /// Goes to where this direction of the world points, from its target. From straight above, the front is at the bottom.
+    pub fn look_from_direction(&mut self, direction: Vec3) {
+        let level = (self.upright.inverse() * direction).normalize_or(Vec3::Z);
+        let across = level.with_y(0.0).length();
+        (self.theta, self.phi) = (if across > 1e-5 { level.x.atan2(level.z) } else { 0.0 }, across.atan2(level.y));
     }
 
     /// Turns the scene as if it were dragged: one view height is a whole turn.

@@ -1,12 +1,12 @@
 //! A scene in an egui panel.
 
 use egui::{Color32, PointerButton, Rect, Sense, TextureId, pos2};
-use glam::Vec2;
+use glam::{DAffine3, Vec2};
 
-use super::Orbit;
+use super::{Orbit, PointerInput, Tools};
 use crate::{
     asset::Projection,
-    command::{CommandError, Hit, PixelFormat, Request, View, Viewport, Writer},
+    command::{CommandError, Hit, PixelFormat, View, Viewport, Writer},
     render::Renderer,
 };
 
@@ -34,10 +34,13 @@ pub struct Panel {
     pub orbit: Orbit,
     /// Whether a click can land on a blended or transmissive thing.
     pub picks_see_through: bool,
+    /// Whether a drag with Shift selects by rectangle. The default is false.
+    pub selects_by_rectangle: bool,
+    /// Its gizmo, ruler, axis cube and legend. The panel sets their scale, and what they pick.
+    pub tools: Tools,
     state: egui_wgpu::RenderState,
     viewport: Viewport,
     texture: Option<(TextureId, wgpu::TextureView)>,
-    pick: Option<Request<Option<Hit>>>,
 }
 
 /// What came of showing a [`Panel`].
@@ -50,6 +53,10 @@ pub struct PanelResponse {
     pub view: View,
     /// In the frame in which a click's answer arrives: what it hit, if anything.
     pub picked: Option<Option<Hit>>,
+    /// The same for a rectangle: one hit on each thing that is seen in it.
+    pub selected: Option<Vec<Hit>>,
+    /// The gizmo's drag in this frame, for [`Scene::move_part`](super::Scene::move_part).
+    pub moved: Option<DAffine3>,
 }
 
 impl PanelResponse {
@@ -67,10 +74,11 @@ impl Panel {
         Self {
             orbit: Orbit::default(),
             picks_see_through: true,
+            selects_by_rectangle: false,
+            tools: Tools::default(),
             state: state.clone(),
             viewport,
             texture: None,
-            pick: None,
         }
     }
 
@@ -84,16 +92,21 @@ impl Panel {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let in_pixels = |points: egui::Vec2| Vec2::new(points.x, points.y) * ui.pixels_per_point();
         view.size = in_pixels(rect.size()).round().as_uvec2();
-        self.steer(ui, &response, &view);
         self.orbit.aim(&mut view);
-        renderer.writer().draw_to(&self.viewport, &view)?;
-
-        let picked = self.pick.as_ref().and_then(Request::take);
-        self.pick.take_if(|_| picked.is_some());
-        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            self.pick =
-                Some(renderer.writer().pick(&view, in_pixels(at - rect.min).as_uvec2(), self.picks_see_through)?);
+        (self.tools.scale, self.tools.picks_see_through) = (ui.pixels_per_point(), self.picks_see_through);
+        let mut had_pointer = self.tools.has_pointer();
+        for input in self.pointer_inputs(ui, &response) {
+            self.tools.handle(input, renderer.writer(), &view, &mut self.orbit)?;
+            had_pointer |= self.tools.has_pointer();
         }
+        if !had_pointer {
+            self.steer(ui, &response, &view);
+        }
+        self.orbit.aim(&mut view);
+        let was_waiting = self.tools.is_waiting();
+        let super::ToolEvents { picked, selected, moved } = self.tools.take_events();
+        self.tools.paint(&mut view);
+        renderer.writer().draw_to(&self.viewport, &view)?;
 
         let latest = renderer.texture(&self.viewport);
         if latest != self.texture.as_ref().map(|(_, texture)| texture) {
@@ -112,10 +125,35 @@ impl Panel {
         }
         let fits =
             latest.is_some_and(|latest| (latest.texture().width(), latest.texture().height()) == view.size.into());
-        if !fits || self.pick.is_some() || picked.is_some() || renderer.has_frame_lag() {
+        if !fits || was_waiting || moved.is_some() || renderer.has_frame_lag() {
             ui.ctx().request_repaint();
         }
-        Ok(PanelResponse { response, view, picked })
+        Ok(PanelResponse { response, view, picked, selected, moved })
+    }
+
+    /// A press counts only if nothing covers the panel there.
+    fn pointer_inputs(&self, ui: &egui::Ui, response: &egui::Response) -> Vec<PointerInput> {
+        let (scale, is_ours) = (
+            ui.pixels_per_point(),
+            response.is_pointer_button_down_on() || response.clicked() || response.drag_stopped(),
+        );
+        let pixel = |at: egui::Pos2| Vec2::new(at.x - response.rect.min.x, at.y - response.rect.min.y) * scale;
+        let input_of = |event: &egui::Event| match *event {
+            egui::Event::PointerMoved(at) => Some(PointerInput::Moved(pixel(at))),
+            egui::Event::PointerButton { button: PointerButton::Primary, pressed: false, .. } => {
+                Some(PointerInput::Released)
+            }
+            egui::Event::PointerButton { button: PointerButton::Primary, pos, modifiers, .. } if is_ours => {
+                let selects = modifiers.shift && self.selects_by_rectangle;
+                Some(if selects {
+                    PointerInput::PressedToSelect(pixel(pos))
+                } else {
+                    PointerInput::Pressed(pixel(pos))
+                })
+            }
+            _ => None,
+        };
+        ui.input(|input| input.events.iter().filter_map(input_of).collect())
     }
 
     fn steer(&mut self, ui: &egui::Ui, response: &egui::Response, view: &View) {

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Feed, Joint, ObjectId, Orbit,
-    object::{Object, Piece, SendContext},
+    object::Object,
+    piece::{Piece, SendContext},
 };
 use crate::{
     animation::Animator,
@@ -32,6 +33,8 @@ pub enum ObjectError {
     BadOrigin,
     #[error("{given} values were given, and the robot has {joints} free joints")]
     JointCount { given: usize, joints: usize },
+    #[error("{given} values were given, and the object has {vertices} vertices and {instances} instances")]
+    FieldLength { given: usize, vertices: usize, instances: usize },
 }
 
 /// Objects that are placed, posed and tinted, for a host that has no use for actors.
@@ -59,7 +62,7 @@ pub struct Scene {
     /// Changed, or playing.
     listed: Vec<ObjectId>,
     removed: Vec<ProxyId>,
-    owners: FxHashMap<ProxyId, ObjectId>,
+    pub(super) owners: FxHashMap<ProxyId, (ObjectId, Option<usize>)>,
     pub(super) asset_updates: Vec<AssetUpdate>,
     /// The first value that was skipped since the last update.
     refusal: Result<(), CommandError>,
@@ -188,7 +191,7 @@ impl Scene {
         let piece = self.only_piece(object, "one mesh", |piece| piece.content.mesh().is_some())?;
         let Some(own) = piece.content.mesh_mut() else { return Ok(()) };
         (*own, piece.is_restyled) = (part(mesh, material), true);
-        Ok(())
+        self.edit(object).map(|object| object.has_vertex_field = false)
     }
 
     /// Replaces what [`add_light`](Self::add_light) added.
@@ -251,7 +254,7 @@ impl Scene {
 
     /// The object that a proxy is a part of, while it is in the scene.
     pub fn object_of(&self, proxy: ProxyId) -> Option<ObjectId> {
-        self.owners.get(&proxy).copied()
+        self.owners.get(&proxy).map(|(object, _)| *object)
     }
 
     /// An outline for [`View::outline`], around these objects as of the last update.
@@ -260,9 +263,9 @@ impl Scene {
         Outline::new(objects.flat_map(|object| &object.pieces).filter_map(|piece| piece.proxy))
     }
 
-    /// The box around one object in the world. It visits each of a model's vertices.
+    /// The box around one object in the world. It visits each vertex of a model's deformed meshes.
     pub fn bounds_of(&self, object: ObjectId) -> Result<Aabb, ObjectError> {
-        self.objects.get(object.0).map(|object| object.bounds_from(DVec3::ZERO)).ok_or(ObjectError::Gone)
+        self.objects.get(object.0).map(|object| object.bounds_from(DVec3::ZERO, |_| true)).ok_or(ObjectError::Gone)
     }
 
     /// The box around all of them.
@@ -270,8 +273,12 @@ impl Scene {
         self.bounds_from(DVec3::ZERO)
     }
 
-    fn bounds_from(&self, point: DVec3) -> Aabb {
-        self.objects.iter().map(|(_, object)| object.bounds_from(point)).fold(Aabb::EMPTY, Aabb::union)
+    /// The same, measured from a point of the world: for survey coordinates, from a view's origin.
+    pub fn bounds_from(&self, point: DVec3) -> Aabb {
+        self.objects
+            .iter()
+            .map(|(_, object)| object.bounds_from(point, |piece| !piece.is_hidden()))
+            .fold(Aabb::EMPTY, Aabb::union)
     }
 
     /// A view from an orbit, under the [sky](Self::set_sky), or else lit by [`Environment::studio`], on grey.
@@ -287,10 +294,14 @@ impl Scene {
         view
     }
 
-    /// Such a view of all that is in the scene. It has the origin of the first mesh.
+    /// Such a view of all that is in the scene. It has the origin of the first mesh or cloud.
     pub fn framed_view(&self, size: impl Into<UVec2>) -> View {
-        let mut meshes =
-            self.objects.iter().filter(|(_, object)| object.pieces.iter().any(|piece| piece.content.mesh().is_some()));
+        let mut meshes = self.objects.iter().filter(|(_, object)| {
+            object
+                .pieces
+                .iter()
+                .any(|piece| piece.content.mesh().is_some() || matches!(piece.content, Content::Points(_)))
+        });
         let origin = meshes.next().map_or(DVec3::ZERO, |(_, object)| object.origin);
         let (size, bounds) = (size.into(), self.bounds_from(origin));
         let mut orbit = Orbit { target: bounds.center(), ..Orbit::default() };

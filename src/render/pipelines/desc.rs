@@ -12,7 +12,7 @@ pub struct Program {
     pub entry_point: &'static str,
     pub fragment: Option<&'static str>,
     /// The values of its `override` constants.
-    pub constants: SmallVec<[(&'static str, u32); 5]>,
+    pub constants: SmallVec<[(&'static str, u32); 6]>,
 }
 
 impl Program {

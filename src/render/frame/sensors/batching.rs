@@ -39,6 +39,7 @@ impl Shortcuts {
             || view.depth_of_field.is_some()
             || view.debug.is_some()
             || view.needs_rays()
+            || view.overlay.is_some()
             || view.edges.is_some()
             || view.grid.is_some()
             || !scene.unbatched.is_empty()

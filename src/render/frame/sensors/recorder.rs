@@ -143,6 +143,8 @@ impl SensorRecorder {
         let (size, lidar) = (job.view.size, job.read.lidar.as_deref());
         let supersampling = if kind.color.is_some() { job.view.supersampling } else { 1 };
         let mut view = View { size: kind.tile_size, supersampling, ..job.view.clone() };
+        // A lens would distort it.
+        view.overlay.take_if(|_| kind.is_resampled);
         for first in range.clone().step_by(kind.capacity) {
             let batch = first..range.end.min(first + kind.capacity);
             let (sensors, previous) = (&job.read.sensors[batch.clone()], &job.previous[batch]);
