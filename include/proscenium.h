@@ -11,6 +11,42 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// It removes the side that `vector` points to.
+#define PROSCENIUM_CUT_PLANE 0
+
+// It removes all outside a box whose size is `vector`.
+#define PROSCENIUM_CUT_BOX 1
+
+// It removes all inside such a box.
+#define PROSCENIUM_CUT_HOLE 2
+
+// No gizmo.
+#define PROSCENIUM_GIZMO_NONE 0
+
+// Along an axis, or in the plane of two.
+#define PROSCENIUM_GIZMO_MOVE 1
+
+// About an axis.
+#define PROSCENIUM_GIZMO_TURN 2
+
+// Along an axis, or evenly from the middle.
+#define PROSCENIUM_GIZMO_SCALE 3
+
+// With the button up or down.
+#define PROSCENIUM_POINTER_MOVED 0
+
+// The main button goes down.
+#define PROSCENIUM_POINTER_PRESSED 1
+
+// The same with your key for a selection by rectangle.
+#define PROSCENIUM_POINTER_PRESSED_TO_SELECT 2
+
+// The main button goes up.
+#define PROSCENIUM_POINTER_RELEASED 3
+
+// For `ProsceniumPart::node`.
+#define PROSCENIUM_WHOLE -1
+
 // `display` is a `Display*`, and `window` a `Window`.
 #define PROSCENIUM_XLIB 1
 
@@ -56,8 +92,22 @@ typedef struct {
   ProsceniumVec3 scale;
 } ProsceniumTransform;
 
-// A model, light, line, point cloud, emitter or decal in the scene.
+// A model, light, line, point cloud, set of labels, emitter or decal in the scene.
 typedef uint64_t ProsceniumObject;
+
+// A value for each point.
+typedef struct {
+  const char *name;
+  const float *values;
+} ProsceniumField;
+
+// A colour map over a range of values.
+typedef struct {
+  // "viridis", "plasma", "inferno", "magma", "cividis", "turbo", "blue-red", "gray" or "categories".
+  const char *map;
+  float min;
+  float max;
+} ProsceniumColorScale;
 
 // What a pixel shows.
 typedef struct {
@@ -67,6 +117,60 @@ typedef struct {
   int64_t instance;
   ProsceniumVec3 position;
 } ProsceniumHit;
+
+// Text at a point. It faces the camera.
+typedef struct {
+  // Nothing in it is markup.
+  const char *text;
+  ProsceniumVec3 position;
+  ProsceniumVec3 color;
+  // Of an em, in pixels. 0 stands for 14.
+  float size;
+  // Whether the size is in metres instead.
+  bool is_in_metres;
+  // Whether it is left out while an opaque thing hides its point.
+  bool is_occluded;
+  // Whether it stays where it overlaps a label that comes before it.
+  bool may_overlap;
+  // Labels come in order of this, from the greatest, and then from the nearest.
+  int32_t priority;
+} ProsceniumText;
+
+// A model's node with all below it, or a whole object.
+typedef struct {
+  ProsceniumObject object;
+  // Its index in the model's file, or `PROSCENIUM_WHOLE`.
+  int32_t node;
+} ProsceniumPart;
+
+// How a part is shown. All zeros change nothing.
+typedef struct {
+  bool is_hidden;
+  // Whether `tint` is multiplied into its colours.
+  bool is_tinted;
+  ProsceniumVec3 tint;
+  // Above 0, it is see-through at this opacity, whatever its materials.
+  float ghost;
+  // A model whose first material takes the place of all the part's own, or 0.
+  ProsceniumModel material;
+  // Bits by which cuts choose it. With 0 it has those of the node above it, or else 1.
+  uint8_t cut_groups;
+} ProsceniumStyle;
+
+// A section plane or box.
+typedef struct {
+  // `PROSCENIUM_CUT_PLANE`, `PROSCENIUM_CUT_BOX` or `PROSCENIUM_CUT_HOLE`.
+  uint32_t shape;
+  // A point of the plane, or the middle of the box. The camera's origin does not count.
+  double position[3];
+  ProsceniumVec3 vector;
+  // A box's, as a quaternion's X, Y, Z and W. All zeros leave it along the axes.
+  float rotation[4];
+  // It leaves whole what is only in these groups.
+  uint8_t spared_groups;
+  // Whether the cut faces of closed meshes are left open.
+  bool is_open;
+} ProsceniumCut;
 
 // Where a camera or a lidar is.
 typedef struct {
@@ -135,6 +239,34 @@ typedef struct {
 
 // A shader of yours, with values for its parameters.
 typedef uint64_t ProsceniumShader;
+
+// What a pixel shows, down to its node.
+typedef struct {
+  ProsceniumPart part;
+  // The number of the instance or point; -1 if the part has none.
+  int64_t instance;
+  // In the world. The camera's origin does not count.
+  double position[3];
+} ProsceniumPartHit;
+
+// Hits that last until the renderer's next call that gives any.
+typedef struct {
+  const ProsceniumPartHit *hits;
+  size_t count;
+} ProsceniumHits;
+
+// What `proscenium_pointer` has done.
+typedef struct {
+  // Whether a tool has this drag, so that it is not to move your camera.
+  bool is_taken;
+  // Whether a click or a rectangle has ended. `selected` has what it hit, if anything.
+  bool has_selected;
+  ProsceniumHits selected;
+  // Where the camera is, from its origin. A click on the axis cube moves it.
+  ProsceniumVec3 eye;
+  // The ruler's length, or NaN until it has both ends.
+  double length;
+} ProsceniumPointerResult;
 
 #ifdef __cplusplus
 extern "C" {
@@ -219,6 +351,35 @@ bool proscenium_look_at(ProsceniumRenderer renderer,
 // Sets the point that the camera's eye and target, and picked positions, are measured from. Keep it near the eye.
 bool proscenium_set_camera_origin(ProsceniumRenderer renderer, double x, double y, double z);
 
+// Shows all that is in the scene from "front", "back", "left", "right", "top", "bottom" or "isometric". `up` is as for
+// `proscenium_camera`. The lens stays, and the camera's origin becomes that of the first model or cloud.
+bool proscenium_look_from(ProsceniumRenderer renderer, const char *side, ProsceniumVec3 up);
+
+// Adds a point cloud with levels of detail, which has no points yet. `proscenium_set` gives their size.
+bool proscenium_add_point_cloud(ProsceniumRenderer renderer, ProsceniumObject *out);
+
+// Adds `count` points to a cloud, measured from its origin. `rgb` is null, or has three bytes of sRGB for each.
+bool proscenium_append_points(ProsceniumRenderer renderer,
+                              ProsceniumObject cloud,
+                              const ProsceniumVec3 *positions,
+                              const uint8_t *rgb,
+                              size_t count,
+                              const ProsceniumField *fields,
+                              size_t field_count);
+
+// Gives a model's object a value for each vertex, through all its meshes in turn, or one value for the whole.
+bool proscenium_set_field(ProsceniumRenderer renderer, ProsceniumObject object, const float *field, size_t count);
+
+// Colours an object by its values, or with a null `scale` by its own colours again. For a cloud, `field` is "x", "y", "z"
+// or the name of one of its own; for the values of `proscenium_set_field`, it is null.
+bool proscenium_color_by(ProsceniumRenderer renderer,
+                         ProsceniumObject object,
+                         const char *field,
+                         const ProsceniumColorScale *scale);
+
+// Shows the key to a scale in the bottom right corner, or with a null `scale` hides it.
+bool proscenium_set_legend(ProsceniumRenderer renderer, const char *title, const ProsceniumColorScale *scale);
+
 // Adds a particle emitter. Each particle is a model's first mesh, with its first material; a billboard should be a unit
 // square that faces +Z. `proscenium_set` says what it does.
 bool proscenium_add_emitter(ProsceniumRenderer renderer,
@@ -235,7 +396,7 @@ bool proscenium_add_decal(ProsceniumRenderer renderer,
                           const ProsceniumTransform *transform,
                           ProsceniumObject *out);
 
-// Changes a setting of an emitter or a decal, such as "rate" or "color". docs/effects.md lists the names.
+// Changes a setting of an emitter, a decal or a point cloud, such as "rate" or "pixels". docs/effects.md lists the names.
 bool proscenium_set(ProsceniumRenderer renderer,
                     ProsceniumObject object,
                     const char *name,
@@ -285,8 +446,8 @@ bool proscenium_destroy(ProsceniumRenderer renderer);
 // Sets the picture's size in pixels.
 bool proscenium_resize(ProsceniumRenderer renderer, uint32_t width, uint32_t height);
 
-// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file. A robot may read meshes and pictures from the packages in any
-// folder above it.
+// Loads a glTF, STL, OBJ, PLY, COLLADA, URDF, LAS or LAZ file. A robot may read meshes and pictures from the packages
+// in any folder above it. The objects of a scan get the origin that puts it at its survey coordinates.
 bool proscenium_load(ProsceniumRenderer renderer, const char *path, ProsceniumModel *out);
 
 // Gives up a model's handle. The objects made from it stay.
@@ -389,6 +550,41 @@ bool proscenium_pixels(ProsceniumRenderer renderer, uint8_t *rgba, size_t size);
 // Waits for what a pixel shows, counted from the top left. `see_through` says whether glass and blended things count.
 bool proscenium_pick(ProsceniumRenderer renderer, uint32_t x, uint32_t y, bool see_through, ProsceniumHit *out);
 
+// Has later text use a TrueType or OpenType file. What it lacks comes from the fonts before it, and last from the built-in
+// one, which has Latin, Greek and Cyrillic.
+bool proscenium_add_font(ProsceniumRenderer renderer,
+                         const char *path);
+
+// Adds a set of `count` labels.
+bool proscenium_add_text(ProsceniumRenderer renderer,
+                         const ProsceniumText *labels,
+                         size_t count,
+                         ProsceniumObject *out);
+
+// Replaces all the labels of a set.
+bool proscenium_set_text(ProsceniumRenderer renderer,
+                         ProsceniumObject object,
+                         const ProsceniumText *labels,
+                         size_t count);
+
+// Finds a model's first node of this name.
+bool proscenium_find_part(ProsceniumRenderer renderer, ProsceniumObject object, const char *name, ProsceniumPart *out);
+
+// Gives a node's name, which lasts until this is next called for the renderer. It fails past a model's last node.
+bool proscenium_part_name(ProsceniumRenderer renderer, ProsceniumPart part, const char **out);
+
+// Hides, tints, restyles or ghosts a part. Other objects of the same model are not touched.
+bool proscenium_set_style(ProsceniumRenderer renderer, ProsceniumPart part, const ProsceniumStyle *style);
+
+// Draws an outline around `count` parts, in place of the last ones.
+bool proscenium_outline(ProsceniumRenderer renderer, const ProsceniumPart *parts, size_t count);
+
+// Moves each of a model's meshes away from its middle, by this many times its distance. 0 puts them back.
+bool proscenium_explode(ProsceniumRenderer renderer, ProsceniumObject object, float amount);
+
+// Replaces the view's sections with up to 8 others.
+bool proscenium_set_cuts(ProsceniumRenderer renderer, const ProsceniumCut *cuts, size_t count);
+
 // Sets the id and the class that sensors report of an object.
 bool proscenium_set_label(ProsceniumRenderer renderer, ProsceniumObject object, uint32_t id, uint32_t class_id);
 
@@ -460,6 +656,33 @@ bool proscenium_set_instance_data(ProsceniumRenderer renderer,
                                   size_t first,
                                   const float *data,
                                   size_t count);
+
+// Waits for one hit on each part, instance and point that is seen between two pixels, both included. Give a pixel twice to
+// pick. `see_through` is as for `proscenium_pick`.
+bool proscenium_select(ProsceniumRenderer renderer,
+                       uint32_t x0,
+                       uint32_t y0,
+                       uint32_t x1,
+                       uint32_t y1,
+                       bool see_through,
+                       ProsceniumHits *out);
+
+// Shows or hides the axis cube and the ruler, which takes the clicks while it is there. `scale` is the pixels in a point of
+// the screen, such as 1 or 2.
+bool proscenium_set_tools(ProsceniumRenderer renderer,
+                          bool axis_cube,
+                          bool ruler,
+                          float scale);
+
+// Puts handles on a part, which then follows their drags. With `PROSCENIUM_GIZMO_NONE`, the part is not looked at.
+bool proscenium_set_gizmo(ProsceniumRenderer renderer, ProsceniumPart part, uint32_t mode);
+
+// Gives the tools an event of the pointer, at a pixel from the top left. The end of a click or a rectangle waits for its hits.
+bool proscenium_pointer(ProsceniumRenderer renderer,
+                        uint32_t event,
+                        float x,
+                        float y,
+                        ProsceniumPointerResult *out);
 
 #ifdef __cplusplus
 }  // extern "C"

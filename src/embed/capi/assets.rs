@@ -3,10 +3,11 @@
 
 use std::{ffi::c_char, sync::Arc};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{
-    context::{Context, Outcome, given, text, values, with},
+    arguments::{Outcome, given, text, values},
+    context::{Context, with},
     types::*,
 };
 use crate::asset::{
@@ -32,7 +33,8 @@ pub(super) fn mesh_parts<'a>(
     context: &'a Context,
     model: ProsceniumModel,
 ) -> Outcome<impl Iterator<Item = &'a MeshPart>> {
-    let model = context.models.get(unpacked(model)).ok_or("the model was unloaded, or belongs to another renderer")?;
+    let (model, _) =
+        context.models.get(unpacked(model)).ok_or("the model was unloaded, or belongs to another renderer")?;
     Ok(model.parts().iter().filter_map(|part| if let PartKind::Mesh(mesh) = &part.kind { Some(mesh) } else { None }))
 }
 
@@ -99,7 +101,7 @@ pub unsafe extern "C" fn proscenium_create_model(
         }
         let part = Part::new(0, PartKind::Mesh(MeshPart::new(Mesh::new(data)?, [material.into()])));
         let skeleton = Skeleton::new(vec![Node::new("", None, Transform::IDENTITY)])?;
-        *out = packed(context.models.insert(Model::new(skeleton, vec![part])));
+        *out = packed(context.models.insert((Model::new(skeleton, vec![part]), DVec3::ZERO)));
         Ok(())
     })
 }

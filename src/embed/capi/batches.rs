@@ -2,7 +2,8 @@
 #![allow(clippy::missing_safety_doc, reason = "the header's first lines say what every pointer must be")]
 
 use super::{
-    context::{Outcome, given, values, with},
+    arguments::{Outcome, given, values},
+    context::with,
     functions::add_model,
     types::*,
 };

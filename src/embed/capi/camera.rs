@@ -1,15 +1,27 @@
 //! The header's functions that place a renderer's own camera.
+#![allow(clippy::missing_safety_doc, reason = "the header's first lines say what every pointer must be")]
 
-use std::f32::consts::PI;
+use std::{
+    f32::consts::{FRAC_PI_4, PI},
+    ffi::c_char,
+};
 
 use glam::{DVec3, Quat, Vec3};
 
-use super::{context::with, types::*};
+use super::{
+    arguments::{Outcome, named, text},
+    context::{Context, Stage, with},
+    types::*,
+};
 use crate::{
     asset::{Projection, Transform},
     command::is_valid_origin,
-    embed::{ObjectError, Orbit},
+    embed::{ObjectError, Orbit, Side},
 };
+
+fn upright(up: ProsceniumVec3) -> Outcome<Quat> {
+    Ok(Quat::from_rotation_arc(Vec3::Y, vector(up).try_normalize().ok_or("up is zero, or not finite")?))
+}
 
 /// Places the camera. `up` is +Y, or +Z for a Z-up world. `fov` is vertical and in radians; with 0, the lens is
 /// orthographic, and shows what 45 degrees would at the target.
@@ -25,7 +37,7 @@ pub extern "C" fn proscenium_camera(
     fov: f32,
 ) -> bool {
     with(renderer, |context| {
-        let upright = Quat::from_rotation_arc(Vec3::Y, vector(up).try_normalize().ok_or("up is zero, or not finite")?);
+        let upright = upright(up)?;
         let offset = upright.inverse() * (vector(eye) - vector(target));
         let back = offset.try_normalize().ok_or("the eye is at the target, or not finite")?;
         if !(0.0..PI).contains(&fov) {
@@ -37,7 +49,8 @@ pub extern "C" fn proscenium_camera(
             Projection::Orthographic { height: 1.0, near: 0.0, far: 1.0 }
         };
         let orbit = Orbit::new(vector(target), back.x.atan2(back.z), back.y.clamp(-1.0, 1.0).acos(), offset.length());
-        Orbit { upright, ..orbit }.aim(&mut context.stage.view);
+        context.stage.orbit = Orbit { upright, ..orbit };
+        context.stage.orbit.aim(&mut context.stage.view);
         Ok(())
     })
 }
@@ -66,6 +79,8 @@ pub extern "C" fn proscenium_look_at(
         let rotation = glam::camera::rh::view::look_to_quat(forward, vector(up).normalize()).inverse();
         context.stage.view.world_from_view = Transform::from_translation(vector(eye)).with_rotation(rotation).into();
         context.stage.view.projection = projection;
+        (context.stage.orbit.target, context.stage.orbit.radius) =
+            (vector(target), vector(eye).distance(vector(target)));
         Ok(())
     })
 }
@@ -76,6 +91,29 @@ pub extern "C" fn proscenium_set_camera_origin(renderer: ProsceniumRenderer, x: 
     with(renderer, |context| {
         context.stage.view.origin =
             Some(DVec3::new(x, y, z)).filter(|&origin| is_valid_origin(origin)).ok_or(ObjectError::BadOrigin)?;
+        Ok(())
+    })
+}
+
+/// Shows all that is in the scene from "front", "back", "left", "right", "top", "bottom" or "isometric". `up` is as for
+/// `proscenium_camera`. The lens stays, and the camera's origin becomes that of the first model or cloud.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn proscenium_look_from(
+    renderer: ProsceniumRenderer,
+    side: *const c_char,
+    up: ProsceniumVec3,
+) -> bool {
+    with(renderer, |Context { stage: Stage { scene, view, orbit, .. }, .. }| {
+        // SAFETY: the caller's promise.
+        let side = named("side", Side::ALL, unsafe { text(side, "side") }?)?;
+        (orbit.upright, view.origin) = (upright(up)?, scene.framed_view(view.size).origin);
+        let bounds = scene.bounds_from(view.origin);
+        let fov =
+            if let Projection::Perspective { vertical_fov, .. } = view.projection { vertical_fov } else { FRAC_PI_4 };
+        orbit.target = bounds.center();
+        orbit.look_from(side);
+        orbit.fit(bounds, fov, view.size.x as f32 / view.size.y.max(1) as f32);
+        orbit.aim(view);
         Ok(())
     })
 }

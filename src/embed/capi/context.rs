@@ -3,28 +3,27 @@
 use std::{
     cell::RefCell,
     collections::BTreeMap,
-    error::Error,
-    ffi::{CStr, CString, c_char},
+    ffi::CString,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::materials::Materials;
+use super::{arguments::Outcome, materials::Materials, types::ProsceniumPartHit};
 use crate::{
-    asset::{Clip, Model, Sky},
+    asset::{Clip, Font, Model, Sky},
     command::{CommandError, Handle, HandleTable, View},
-    embed::{ObjectId, Orbit, Scene},
+    embed::{ObjectId, Orbit, PartId, Scene, Tools},
     render::Renderer,
 };
-
-pub(super) type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 /// What the handles of one device share.
 struct Shared {
     renderer: Renderer,
-    models: HandleTable<Model>,
+    /// Each with the point of the world that it is measured from.
+    models: HandleTable<(Model, DVec3)>,
     materials: Materials,
     /// By their handle.
     stages: BTreeMap<u64, Stage>,
@@ -40,12 +39,21 @@ pub(super) struct Stage {
     pub effects: Vec<Handle>,
     pub sky: Option<Sky>,
     pub has_window: bool,
+    /// As the camera was last placed.
+    pub orbit: Orbit,
+    pub tools: Tools,
+    pub gizmo_part: Option<PartId>,
+    pub outlined: Vec<PartId>,
+    pub font: Option<Font>,
+    /// What C has been given pointers to.
+    pub hits: Vec<ProsceniumPartHit>,
+    pub name: CString,
 }
 
 /// What a call works on.
 pub(super) struct Context<'a> {
     pub renderer: &'a mut Renderer,
-    pub models: &'a mut HandleTable<Model>,
+    pub models: &'a mut HandleTable<(Model, DVec3)>,
     pub materials: &'a mut Materials,
     pub stage: &'a mut Stage,
 }
@@ -53,9 +61,13 @@ pub(super) struct Context<'a> {
 impl Context<'_> {
     /// Readies the scene and the view to be drawn.
     pub fn update(&mut self, seconds: f32) -> Result<(), CommandError> {
-        let Stage { scene, view, effects, .. } = &mut self.stage;
+        let Stage { scene, view, effects, tools, outlined, .. } = &mut self.stage;
         view.effects = effects.iter().filter_map(|&effect| self.materials.shaders.get(effect)).cloned().collect();
-        scene.update(self.renderer.writer(), seconds)
+        let updated = scene.update(self.renderer.writer(), seconds);
+        view.outline = (!outlined.is_empty()).then(|| scene.outline_parts(outlined.iter().copied()));
+        view.overlay = None;
+        tools.paint(view);
+        updated
     }
 }
 
@@ -84,7 +96,22 @@ fn add_stage(shared: Arc<Mutex<Shared>>, size: (u32, u32), has_window: bool) -> 
     let view = scene.view(size, &Orbit::default());
     let (last, contexts) = &mut *locked(&CONTEXTS);
     *last += 1;
-    stages.insert(*last, Stage { scene, view, clips: Default::default(), effects: Vec::new(), sky: None, has_window });
+    let stage = Stage {
+        scene,
+        view,
+        clips: Default::default(),
+        effects: Vec::new(),
+        sky: None,
+        has_window,
+        orbit: Orbit::default(),
+        tools: Tools::default(),
+        gizmo_part: None,
+        outlined: Vec::new(),
+        font: None,
+        hits: Vec::new(),
+        name: CString::default(),
+    };
+    stages.insert(*last, stage);
     contexts.insert(*last, shared.clone());
     *last
 }
@@ -129,24 +156,4 @@ pub(super) fn with(handle: u64, work: impl FnOnce(&mut Context) -> Outcome) -> b
         renderer.writer().update_assets(stage.scene.asset_updates.drain(..));
         outcome
     })
-}
-
-pub(super) fn given<T>(argument: Option<T>, name: &str) -> Outcome<T> {
-    argument.ok_or_else(|| format!("{name} is null").into())
-}
-
-/// # Safety
-/// The pointer is null, or leads to text that ends in a zero and outlives `'a`.
-pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str> {
-    // SAFETY: the caller's promise.
-    let text = given((!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }), name)?;
-    text.to_str().map_err(|_| format!("{name} is not UTF-8").into())
-}
-
-/// # Safety
-/// The pointer is null, or leads to `count` values that outlive `'a`.
-pub(super) unsafe fn values<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
-    // SAFETY: the caller's promise.
-    let values = (!pointer.is_null()).then(|| unsafe { std::slice::from_raw_parts(pointer, count) });
-    given(values.or((count == 0).then_some(&[])), name)
 }

@@ -4,21 +4,25 @@
 use std::{ffi::c_char, sync::Arc};
 
 use super::{
+    arguments::{Outcome, given, text, values},
     assets::{find_material, mesh_parts},
-    context::{Context, Outcome, Stage, given, text, values, with},
+    context::{Context, Stage, with},
     types::*,
 };
 use crate::{
     asset::{Content, Decal, Emitter, Material, Mesh},
     command::{
         SetByName,
-        checks::{check_decal, check_emitter},
+        checks::{check_decal, check_emitter, check_point_style},
     },
     embed::Orbit,
     import::{ImportOptions, load_color_lut},
 };
 
-fn first_mesh_and_material(context: &Context, model: ProsceniumModel) -> Outcome<(Arc<Mesh>, Arc<Material>)> {
+pub(super) fn first_mesh_and_material(
+    context: &Context,
+    model: ProsceniumModel,
+) -> Outcome<(Arc<Mesh>, Arc<Material>)> {
     let part = mesh_parts(context, model)?.next().ok_or("the model has no mesh")?;
     Ok((part.mesh.clone(), part.materials.first().ok_or("the model has no material")?.clone()))
 }
@@ -73,7 +77,7 @@ pub extern "C" fn proscenium_add_decal(
     })
 }
 
-/// Changes a setting of an emitter or a decal, such as "rate" or "color". docs/effects.md lists the names.
+/// Changes a setting of an emitter, a decal or a point cloud, such as "rate" or "pixels". docs/effects.md lists the names.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_set(
     renderer: ProsceniumRenderer,
@@ -85,6 +89,11 @@ pub unsafe extern "C" fn proscenium_set(
     with(renderer, |Context { stage: Stage { scene, .. }, .. }| {
         // SAFETY: the caller's promise.
         let (object, (name, numbers)) = (object_id(object), unsafe { setting(name, numbers, count) }?);
+        if let Ok(mut style) = scene.point_cloud(object).map(|cloud| cloud.style.clone()) {
+            set(&mut style, name, numbers)?;
+            check_point_style(&style)?;
+            return Ok(scene.set_point_style(object, &style)?);
+        }
         match scene.only_piece(object, "an emitter or a decal", |_| true)?.content.clone() {
             Content::Emitter(_, mut emitter) => {
                 set(&mut *emitter, name, numbers)?;

@@ -9,7 +9,8 @@ use std::{
 use glam::{DVec3, Quat};
 
 use super::{
-    context::{self, Context, LAST_ERROR, Outcome, Stage, given, guard, text, values, with},
+    arguments::{Outcome, given, text, values},
+    context::{self, Context, LAST_ERROR, Stage, guard, with},
     types::*,
     window::native_window,
 };
@@ -22,7 +23,7 @@ use crate::{
     render::{Renderer, RendererOptions},
 };
 
-fn add(renderer: u64, out: Option<&mut u64>, add: impl FnOnce(&mut Context) -> Outcome<ObjectId>) -> bool {
+pub(super) fn add(renderer: u64, out: Option<&mut u64>, add: impl FnOnce(&mut Context) -> Outcome<ObjectId>) -> bool {
     with(renderer, |context| {
         let out = given(out, "out")?;
         *out = packed(add(context)?.0);
@@ -97,8 +98,8 @@ pub extern "C" fn proscenium_resize(renderer: ProsceniumRenderer, width: u32, he
     })
 }
 
-/// Loads a glTF, STL, OBJ, PLY, COLLADA or URDF file. A robot may read meshes and pictures from the packages in any
-/// folder above it.
+/// Loads a glTF, STL, OBJ, PLY, COLLADA, URDF, LAS or LAZ file. A robot may read meshes and pictures from the packages
+/// in any folder above it. The objects of a scan get the origin that puts it at its survey coordinates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_load(
     renderer: ProsceniumRenderer,
@@ -109,7 +110,8 @@ pub unsafe extern "C" fn proscenium_load(
         // SAFETY: the caller's promise.
         let (out, path) = (given(out, "out")?, unsafe { text(path, "path") }?);
         let options = ImportOptions { finds_packages: true, ..ImportOptions::default() };
-        *out = packed(context.models.insert(load_model(path, &options)?.model));
+        let import = load_model(path, &options)?;
+        *out = packed(context.models.insert((import.model, import.origin)));
         Ok(())
     })
 }
@@ -138,9 +140,10 @@ pub extern "C" fn proscenium_add(
 }
 
 pub(super) fn add_model(context: &mut Context, model: ProsceniumModel, place: Transform) -> Outcome<ObjectId> {
-    let model = context.models.get(unpacked(model)).ok_or(STALE_MODEL)?;
+    let (model, origin) = context.models.get(unpacked(model)).ok_or(STALE_MODEL)?;
     let object = context.stage.scene.add_model(model, place);
     context.stage.scene.set_label(object, Label { id: packed(object.0) as u32, class: 0 })?;
+    context.stage.scene.set_origin(object, *origin)?;
     context.stage.clips.insert(object, model.clips.clone());
     Ok(object)
 }

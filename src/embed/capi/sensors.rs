@@ -4,7 +4,8 @@
 use glam::Vec2;
 
 use super::{
-    context::{Outcome, given, values, with},
+    arguments::{Outcome, given, values},
+    context::with,
     types::*,
 };
 use crate::{
@@ -192,6 +193,8 @@ pub unsafe extern "C" fn proscenium_read_cameras(
         let sensors = cameras.iter().map(ProsceniumCamera::sensor).collect::<Outcome<Vec<_>>>()?;
         let outputs = images.outputs(count, context.stage.view.size.as_u64vec2().element_product())?;
         context.update(0.0)?;
+        // The tools are painted for the renderer's own camera.
+        context.stage.view.overlay = None;
         let request = context.renderer.writer().read_cameras(&context.stage.view, &sensors, outputs)?;
         let measured = context.renderer.wait_for(request)?;
         let costs_boxes = |error: &SceneError| matches!(error, SceneError::NoBoxes | SceneError::BufferLimit { .. });

@@ -4,8 +4,9 @@
 use std::ffi::c_char;
 
 use super::{
+    arguments::{Outcome, given, text, values},
     assets::find_material,
-    context::{Context, Outcome, given, text, values, with},
+    context::{Context, with},
     types::*,
 };
 use crate::asset::{ColorSpace, Shader, ShaderInstance, Texture};

@@ -2,8 +2,12 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::context::{Outcome, given};
-use crate::{asset::Transform, command::Handle, embed::ObjectId};
+use super::arguments::{Outcome, given};
+use crate::{
+    asset::Transform,
+    command::Handle,
+    embed::{ObjectId, PartId},
+};
 
 /// A renderer with a scene and its camera. `proscenium_create_scene` makes more on the same device.
 pub type ProsceniumRenderer = u64;
@@ -14,7 +18,7 @@ pub type ProsceniumModel = u64;
 /// A shader of yours, with values for its parameters.
 pub type ProsceniumShader = u64;
 
-/// A model, light, line, point cloud, emitter or decal in the scene.
+/// A model, light, line, point cloud, set of labels, emitter or decal in the scene.
 pub type ProsceniumObject = u64;
 
 /// A point, a direction or a linear colour.
@@ -45,6 +49,41 @@ pub struct ProsceniumHit {
     /// The number of the instance, segment or point; -1 if the object has none.
     pub(super) instance: i64,
     pub(super) position: ProsceniumVec3,
+}
+
+/// For `ProsceniumPart::node`.
+pub const PROSCENIUM_WHOLE: i32 = -1;
+
+/// A model's node with all below it, or a whole object.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ProsceniumPart {
+    object: ProsceniumObject,
+    /// Its index in the model's file, or `PROSCENIUM_WHOLE`.
+    node: i32,
+}
+
+/// What a pixel shows, down to its node.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ProsceniumPartHit {
+    pub(super) part: ProsceniumPart,
+    /// The number of the instance or point; -1 if the part has none.
+    pub(super) instance: i64,
+    /// In the world. The camera's origin does not count.
+    pub(super) position: [f64; 3],
+}
+
+impl From<ProsceniumPart> for PartId {
+    fn from(ProsceniumPart { object, node }: ProsceniumPart) -> Self {
+        Self { object: object_id(object), node: (node != PROSCENIUM_WHOLE).then_some(node as usize) }
+    }
+}
+
+impl From<PartId> for ProsceniumPart {
+    fn from(PartId { object, node }: PartId) -> Self {
+        Self { object: packed(object.0), node: node.map_or(PROSCENIUM_WHOLE, |node| node as i32) }
+    }
 }
 
 pub(super) fn vector(given: ProsceniumVec3) -> Vec3 {

@@ -4,7 +4,7 @@ use std::{ffi::c_void, num::NonZero, ptr::NonNull};
 
 use wgpu::rwh;
 
-use super::context::{Outcome, given};
+use super::arguments::{Outcome, given};
 use crate::render::WindowHandles;
 
 /// `display` is a `Display*`, and `window` a `Window`.
