@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::{
     api::Api,
-    plan::{Plan, Workload, name_of},
+    plan::{Camera, Plan, Workload, name_of},
     scenes,
     scenes::{Grid, MATERIALS},
     workloads,
@@ -88,6 +88,10 @@ pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
     if let Some(remove_ms) = milliseconds(&removes, 50, |sample| Some(sample.cost.wall)) {
         report["remove_ms"] = remove_ms.into();
     }
+    if plan.workload == Workload::Points {
+        report["drawn"] = percentile(samples.iter().map(|sample| sample.stats.points_drawn), 50).into();
+        report["scene_bytes"] = bench.renderer.stats().scene_bytes.into();
+    }
     if let Some(time) = bench.running.copy_time {
         report["copy_ms"] = (time.as_secs_f64() * 1e3).into();
     }
@@ -132,6 +136,8 @@ impl<A: Api> Bench<'_, A> {
         let things = match self.plan.workload {
             Workload::Particles => stats.particles,
             Workload::Decals => stats.decals,
+            Workload::Labels if self.plan.args.camera == Camera::All => stats.labels_drawn,
+            Workload::Points if self.plan.args.camera == Camera::All && stats.points_drawn == 0 => 0,
             _ => self.plan.n as u64,
         };
         ensure!(things.abs_diff(self.plan.n as u64) <= 1, "frame {} had {things}, not {}", stats.frame, self.plan.n);

@@ -3,6 +3,7 @@
 mod api;
 mod effects;
 mod games;
+mod inspection;
 mod measure;
 pub mod plan;
 mod scenes;

@@ -50,6 +50,12 @@ pub enum Workload {
     Decals,
     /// N cubes in 100 materials, each with a shader of its own, of which M are replaced in every tenth frame
     Shaders,
+    /// Like move, with see-through cubes
+    Blended,
+    /// N text labels, none thinned away
+    Labels,
+    /// A camera circles a scan of N coloured points
+    Points,
     /// The demo's teahouse under its sun and sky, in which N cubes move
     Room,
     /// N AI characters walk among steps, walls and each other
@@ -90,7 +96,7 @@ fn count(text: &str) -> Result<usize, &'static str> {
 pub struct BenchArgs {
     /// With none, all but the server, as a table
     pub workload: Option<Workload>,
-    /// How many things [default: 100,000; skinned 500; lights, decals and shaders 10,000; instanced 1,000,000; crowd 1,000; server 5,000]
+    /// How many things [default: 100,000; skinned 500; lights, decals, shaders and labels 10,000; instanced 1,000,000; points 5,000,000; crowd 1,000; server 5,000]
     #[arg(long, value_parser = count)]
     pub n: Option<usize>,
     /// Timed frames, or repetitions of add and spawn [default: 100; 5]
@@ -108,7 +114,7 @@ pub struct BenchArgs {
     /// How many clients the server has
     #[arg(long, value_name = "N", default_value = "64", value_parser = |text: &str| count(text).and_then(|count| if count <= 1000 { Ok(count) } else { Err("a server takes at most 1,000") }))]
     pub players: usize,
-    /// In pixels [default: 256x144; lights, decals, city and room 640x360]
+    /// In pixels [default: 256x144; lights, decals, labels, points, city and room 640x360]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub size: Option<UVec2>,
     /// Where the camera looks
@@ -153,14 +159,15 @@ impl<'a> Plan<'a> {
         let n = args.n.unwrap_or(match workload {
             Startup | Room => 1,
             Skinned => 500,
-            Lights | Decals | Shaders => 10_000,
+            Lights | Decals | Shaders | Labels => 10_000,
+            Points => 5_000_000,
             Crowd => 1000,
             Server => 5000,
             Instanced => 1_000_000,
             _ => 100_000,
         });
         let changing = match workload {
-            Move => args.moving.unwrap_or(n),
+            Move | Blended => args.moving.unwrap_or(n),
             Instanced | Variety | Shadows => args.moving.unwrap_or(n.div_ceil(100)),
             Travel => args.moving.unwrap_or(n.div_ceil(10)),
             Churn => args.churn.unwrap_or(n.min(5000)),
@@ -170,7 +177,7 @@ impl<'a> Plan<'a> {
             _ => 0,
         };
         let frames = args.frames.unwrap_or(if matches!(workload, Add | Spawn) { 5 } else { 100 });
-        let size = args.size.unwrap_or(if matches!(workload, Lights | Decals | City | Room) {
+        let size = args.size.unwrap_or(if matches!(workload, Lights | Decals | Labels | Points | City | Room) {
             UVec2::new(640, 360)
         } else {
             UVec2::new(256, 144)
@@ -188,6 +195,7 @@ impl<'a> Plan<'a> {
                 | Workload::Hierarchy
                 | Workload::Particles
                 | Workload::Decals
+                | Workload::Points
                 | Workload::Room
                 | Workload::Crowd
                 | Workload::Server

@@ -10,9 +10,9 @@ use std::{
 use anyhow::{Context, Result};
 use proscenium::{
     animation::Playback,
-    asset::{Light, Material, Mesh, PartKind, ShaderInstance, Shadow, Transform, color, shapes},
+    asset::{AlphaMode, Light, Material, Mesh, PartKind, ShaderInstance, Shadow, Transform, color, shapes},
     command::{Instance, View, Writer},
-    glam::{Quat, Vec2, Vec3},
+    glam::{Affine3A, Quat, Vec2, Vec3},
     import::load_shader,
     world::{Actor, Spawn, StaticMesh, ThisActor},
 };
@@ -20,6 +20,7 @@ use proscenium::{
 use super::{
     api::{Api, Placed},
     effects::{self, SHADERS},
+    inspection::{self, SCAN_WIDTH},
     plan::{Camera, Plan, Workload},
     scenes,
     scenes::{Grid, MATERIALS, PITCH, cube_at},
@@ -47,6 +48,14 @@ fn still<A>() -> Step<A> {
     Box::new(|_, _, _, _| Ok(()))
 }
 
+/// The camera goes around the world's Y axis, a degree a frame.
+fn circling<A>() -> Step<A> {
+    Box::new(|_, _, view, _| {
+        view.world_from_view = Affine3A::from_rotation_y(1f32.to_radians()) * view.world_from_view;
+        Ok(())
+    })
+}
+
 fn lift(frame: u32) -> Vec3 {
     Vec3::Y * 0.25 * (frame as f32 * 0.1).sin()
 }
@@ -61,6 +70,9 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     let shader = plan.args.material.as_ref().map(|file| load_shader(file, &Default::default())).transpose()?;
     let mut materials: Vec<_> = (0..MATERIALS).map(|index| scenes::material(index, MATERIALS)).collect();
     materials.iter_mut().for_each(|material| Arc::make_mut(material).shader = shader.as_ref().map(ShaderInstance::new));
+    for material in materials.iter_mut().filter(|_| plan.workload == Workload::Blended).map(Arc::make_mut) {
+        (material.alpha_mode, material.base_color.w) = (AlphaMode::Blend, 0.5);
+    }
     materials.iter().for_each(|material| api.add_look(writer, &cube, material));
     let (mut sun, mut sun_place) = scenes::sun();
     let (mut eye, mut meshes, mut copy_time) = (grid.eye(), Some(n), None);
@@ -71,7 +83,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             api.spawn_batch(writer, (0..n).map(|i| grid.cube(i)))?;
             (still(), (n, "cube frames/s"))
         }
-        Workload::Move => (bobbing(plan, api, writer, |i| grid.cube(i))?, moved),
+        Workload::Move | Workload::Blended => (bobbing(plan, api, writer, |i| grid.cube(i))?, moved),
         Workload::Shadows => {
             let mut shadow = Shadow::default();
             shadow.distance = eye.length() + grid.width();
@@ -120,6 +132,16 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             (still(), (n, "decal frames/s"))
         }
         Workload::Shaders => (shaders(plan, api, writer, grid)?, (n, "cube frames/s")),
+        Workload::Labels => {
+            writer.add_text(api.scene()?, inspection::labels(n, grid), Transform::IDENTITY)?;
+            meshes = None;
+            (still(), (n, "label frames/s"))
+        }
+        Workload::Points => {
+            api.world()?.spawn(Spawn::component(inspection::scan(n)?))?;
+            (eye, meshes, view.lod_scale) = (Vec3::new(0.0, 0.5, 0.8) * SCAN_WIDTH, None, 1.0);
+            (circling(), (n, "point frames/s"))
+        }
         Workload::Room => {
             ((sun, sun_place), meshes) = (demo::sun(), None);
             (room(plan, api, writer, view)?, (1, "frames/s"))
