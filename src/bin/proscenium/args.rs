@@ -6,10 +6,12 @@ use clap::ValueEnum;
 use proscenium::{
     asset::AlphaMode,
     command::{Background, DebugView, Lighting, ToneMapping},
+    embed::Side,
     glam::{DVec3, UVec2, Vec3},
     render::{Backend, Culling, RendererOptions, Threading},
 };
 
+use crate::inspection_args::Inspection;
 use crate::parse::{background, choice, named_file, named_numbers, number_in, one_or_two, orbit, size, triple};
 
 #[derive(Clone, clap::Args)]
@@ -41,6 +43,9 @@ pub struct LookArgs {
     /// The camera around the target, in degrees, degrees and metres [default: frames the model]
     #[arg(long, value_name = "THETA,PHI,RADIUS", value_parser = orbit, allow_hyphen_values = true)]
     pub orbit: Option<Vec3>,
+    /// A standard view of the model
+    #[arg(long, value_parser = choice(Side::ALL), conflicts_with_all = ["orbit", "camera"])]
+    pub side: Option<Side>,
     /// The point looked at [default: the model's centre]
     #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
     pub target: Option<DVec3>,
@@ -95,13 +100,15 @@ pub struct LookArgs {
     /// Shows something else than the lit picture
     #[arg(long, value_name = "VIEW", value_parser = choice(DEBUG_VIEWS))]
     pub debug: Option<Debug>,
-    /// The world's up, for the camera and the sky [default: z for STL, PLY and URDF, else as the file says, or y]
+    /// The world's up, for the camera and the sky [default: z for STL, PLY, LAS and URDF, else as the file says, or y]
     #[arg(long, value_name = "AXIS", value_parser = choice(&[("x", Vec3::X), ("y", Vec3::Y), ("z", Vec3::Z)]))]
     pub up: Option<Vec3>,
     #[command(flatten)]
     pub folders: FolderArgs,
     #[command(flatten)]
     pub effects: EffectArgs,
+    #[command(flatten)]
+    pub inspection: Inspection,
 }
 
 /// Where a model's other files are.
@@ -163,7 +170,17 @@ impl LookArgs {
     #[cfg(feature = "window")]
     pub fn for_other_files(&self) -> Self {
         let (orbit, target, camera, animation, time, scene, variant) = Default::default();
-        Self { orbit, target, camera, animation, time, scene, variant, ..self.clone() }
+        Self {
+            orbit,
+            target,
+            camera,
+            animation,
+            time,
+            scene,
+            variant,
+            inspection: self.inspection.for_other_files(),
+            ..self.clone()
+        }
     }
 
     pub fn size(&self) -> UVec2 {

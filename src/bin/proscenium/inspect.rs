@@ -24,6 +24,7 @@ pub fn print(file: &Path, folders: &FolderArgs, as_json: bool) -> Result<()> {
         ("nodes", model.skeleton.nodes().len()),
         ("meshes", contents.meshes),
         ("triangles", contents.triangles),
+        ("points", contents.points),
         ("materials", contents.materials),
         ("textures", contents.textures),
         ("skins", contents.skins),

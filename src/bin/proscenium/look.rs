@@ -2,10 +2,10 @@
 
 use std::{path::Path, sync::Arc};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use proscenium::{
     asset::{self, ColorLut, Environment, color},
-    command::{AutoExposure, Background, DepthOfField, Fog, Lighting, PathTracing, ToneMapping, View},
+    command::{AutoExposure, Background, Cut, DepthOfField, Fog, Lighting, PathTracing, ToneMapping, View},
     glam::{Quat, Vec3},
     import::{load_color_lut, load_environment_with_warnings},
 };
@@ -13,6 +13,7 @@ use proscenium::{
 use crate::{
     args::{Antialiasing, Debug, LookArgs, Quality},
     demo,
+    inspection_args::Inspection,
     shaders::Shaders,
 };
 
@@ -98,6 +99,7 @@ pub struct Look {
     pub exposes_itself: bool,
     pub grading: Option<Grading>,
     pub shaders: Shaders,
+    pub inspection: Inspection,
 }
 
 pub fn backdrop() -> Background {
@@ -106,6 +108,7 @@ pub fn backdrop() -> Background {
 
 impl Look {
     pub fn new(args: &LookArgs, is_demo: bool, occludes: bool) -> Result<Self> {
+        ensure!(args.inspection.sections.len() <= Cut::LIMIT, "--section can be given up to {} times", Cut::LIMIT);
         let sky = match args.env.as_deref() {
             None if is_demo => Sky {
                 #[cfg(feature = "window")]
@@ -158,6 +161,7 @@ impl Look {
                 .transpose()?
                 .map(Grading),
             shaders: Shaders::load(effects)?,
+            inspection: args.inspection.clone(),
         })
     }
 

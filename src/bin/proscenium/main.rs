@@ -8,6 +8,8 @@ mod demo;
 mod display;
 mod game;
 mod inspect;
+mod inspection;
+mod inspection_args;
 mod interrupt;
 mod lamps;
 mod loaded;

@@ -21,7 +21,7 @@ pub fn name_in<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> &'static
     table.iter().find(|(_, listed)| listed == value).map_or("other", |(name, _)| name)
 }
 
-fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+pub fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
     text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
 }
 

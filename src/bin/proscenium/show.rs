@@ -7,6 +7,7 @@ use proscenium::{
     animation::Animator,
     asset::{Projection, Transform},
     command::{Image, Lighting, Overlay, View, Writer},
+    embed::Tools,
     glam::{Affine3A, UVec2},
     render::Renderer,
     world::{ActorId, EndPlayReason, Spawn, World},
@@ -14,9 +15,12 @@ use proscenium::{
 
 use crate::{
     args::{Debug, LookArgs, Quality},
-    demo, loaded,
+    demo,
+    inspection::{self, Coloring, Names},
+    inspection_args::Inspection,
+    loaded,
     loaded::{Loaded, Player},
-    look::{Look, PhysicalSky},
+    look::{self, Look, PhysicalSky},
     model_show, output,
     set::Set,
 };
@@ -43,6 +47,10 @@ pub struct Show {
     time_offset: f64,
     /// The revision of the shaders that the meshes have, and the models that were there to get them.
     shaded: Option<(u64, Vec<ActorId>)>,
+    /// The same for how they are exploded and coloured.
+    inspected: Option<(Inspection, Vec<ActorId>)>,
+    pub coloring: Coloring,
+    names: Names,
 }
 
 impl Subject {
@@ -62,13 +70,20 @@ impl Subject {
             Self::Demo => demo::build(&mut world, args.time, args.camera.as_deref()),
             Self::Models(models) => model_show::build(&mut world, models, args, is_live),
         };
-        let mut set = match built {
+        let mut set = match built.and_then(|set| Coloring::check(&set.players, &look.inspection).map(|()| set)) {
             Ok(set) => set,
             Err(error) => {
                 world.tear_down(EndPlayReason::Quit, Some(writer));
                 return Err(error);
             }
         };
+        let framed = if look.inspection.explode > 0.0 && !is_demo {
+            inspection::explode(&mut world, &set.players, look.inspection.explode)?
+        } else {
+            set.bounds
+        };
+        args.side.into_iter().for_each(|side| set.orbit.look_from(side));
+        set.orbit.target = if is_demo { set.orbit.target } else { framed.center() };
         set.orbit.target = args.target.map_or(set.orbit.target, |target| (target - set.origin).as_vec3());
         match args.orbit {
             Some(orbit) => {
@@ -76,14 +91,25 @@ impl Subject {
                     (orbit.x.to_radians(), orbit.y.to_radians(), orbit.z)
             }
             None if is_demo => {}
-            None => set.orbit.fit(set.bounds, look.fov.to_radians(), aspect(size)),
+            None => set.orbit.fit(framed, look.fov.to_radians(), aspect(size)),
         }
         if let Some(PhysicalSky { sky, .. }) = &look.physical_sky {
             let aim = Transform::IDENTITY.looking_along(set.orbit.upright * -sky.sun_direction);
             world.spawn(Spawn::component(sky.sun()).at(aim))?;
         }
         let time_offset = f64::from(args.time.unwrap_or(0.0)) - world.time();
-        Ok(Show { world, set, look, is_demo, frozen: None, time_offset, shaded: None })
+        Ok(Show {
+            world,
+            set,
+            look,
+            is_demo,
+            frozen: None,
+            time_offset,
+            shaded: None,
+            inspected: None,
+            coloring: Coloring::default(),
+            names: Names::default(),
+        })
     }
 }
 
@@ -108,6 +134,13 @@ impl Show {
         // Reversed depth allows it far nearer, but GL's depth is not reversed in the end.
         let scale = [orbit.radius, bounds.radius() * 2.0].into_iter().filter(|&scale| scale > 0.0).reduce(f32::min);
         view.projection = Projection::perspective(self.look.fov.to_radians(), scale.unwrap_or(1.0) / 100.0);
+        if self.look.inspection.orthographic {
+            let (height, reach) = (
+                2.0 * orbit.radius * (self.look.fov.to_radians() / 2.0).tan(),
+                (orbit.radius + bounds.radius()) * 20.0,
+            );
+            view.projection = Projection::Orthographic { height: height.max(1e-9), near: -reach, far: reach.max(1e-9) };
+        }
         self.world.apply_view_components(&mut view);
         Ok(view)
     }
@@ -116,18 +149,22 @@ impl Show {
     pub fn finish_frame(&mut self, writer: &mut Writer, size: UVec2) -> Result<View> {
         self.world.send_render_updates(writer);
         self.follow_shaders(writer)?;
+        self.follow_inspection(writer)?;
         self.follow_freezing(size)?;
         let (mut view, bounds) = (self.camera(size)?, self.set.bounds);
         view.time = Some((self.world.time() + self.time_offset) as f32);
         self.look.apply(&mut view, self.set.orbit.upright, if self.is_demo { 1.0 } else { bounds.radius() / 4.0 });
+        self.look.inspection.apply(&mut view, &self.set, self.look.background != look::backdrop());
         let has = |kind: fn(&Player) -> bool| self.set.players.iter().any(kind);
         view.local_shadows = has(|player| player.has_local_light);
         view.shadows =
             self.is_demo || self.look.physical_sky.is_some() || view.local_shadows || has(|player| player.has_sun);
         if !self.is_demo && bounds.radius() > 0.0 {
             // With room for an animation to move in.
-            let (distance, reach) =
-                (bounds.center().distance(view.world_from_view.translation.into()), bounds.radius() * 1.5);
+            let (distance, reach) = (
+                bounds.center().distance(view.world_from_view.translation.into()),
+                bounds.radius() * (1.5 + self.look.inspection.explode),
+            );
             view.shadow_range = Some(distance - reach..distance + reach).filter(|range| range.start < range.end);
         }
         view.culled_from = self.frozen;
@@ -152,6 +189,25 @@ impl Show {
         Ok(())
     }
 
+    fn follow_inspection(&mut self, writer: &mut Writer) -> Result<()> {
+        let (now, players) = (&self.look.inspection, &self.set.players);
+        let models: Vec<_> = players.iter().map(|player| player.actor).collect();
+        let old = self.inspected.as_ref().filter(|(_, old)| *old == models).map(|(old, _)| old);
+        let is_exploded = old.map_or(0.0, |old| old.explode) != now.explode;
+        let is_recolored = old.is_none_or(|old| !old.has_colors_of(now));
+        if is_exploded {
+            inspection::explode(&mut self.world, players, now.explode)?;
+        }
+        if is_recolored {
+            self.coloring.update(&mut self.world, players, now, old.is_none())?;
+        }
+        if is_exploded || is_recolored {
+            self.world.send_render_updates(writer);
+        }
+        self.inspected = Some((now.clone(), models));
+        self.names.update(&self.world, if now.names { players } else { &[] }, writer)
+    }
+
     /// The camera steps back and aside from a frustum that has just been frozen, since from inside there is no change.
     fn follow_freezing(&mut self, size: UVec2) -> Result<()> {
         if self.look.debug != Some(Debug::Frustum) {
@@ -173,6 +229,9 @@ impl Show {
     /// The scene as it stands, with the time that the quality asks for. `progress` hears the share that is done.
     pub fn picture(&mut self, renderer: &mut Renderer, size: UVec2, progress: impl Fn(f32)) -> Result<Image> {
         let mut view = self.finish_frame(renderer.writer(), size)?;
+        let mut tools = Tools::default();
+        (tools.legend, tools.scale) = (self.coloring.legend.clone(), (size.y as f32 / 720.0).max(1.0));
+        tools.paint(&mut view);
         if self.is_refined() {
             refine(&mut view);
         }

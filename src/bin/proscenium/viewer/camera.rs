@@ -35,12 +35,16 @@ impl Camera {
         Self { home, flies: false, cursor: None, held: None, keys: HashSet::new() }
     }
 
-    /// Returns whether the event ended a click. `is_ours` says that the panels have no claim on it.
-    pub fn handle(&mut self, event: Event, is_ours: bool, show: &mut Show, size: UVec2) -> Result<bool> {
+    pub fn holds(&self, key: Key) -> bool {
+        self.keys.contains(&key)
+    }
+
+    /// `is_ours` says that neither the panels nor a tool have a claim on the event.
+    pub fn handle(&mut self, event: Event, is_ours: bool, show: &mut Show, size: UVec2) -> Result<()> {
         match event {
             Event::CursorMoved(cursor) => {
                 let drag = cursor - self.cursor.replace(cursor).unwrap_or(cursor);
-                let Some((button, dragged)) = &mut self.held else { return Ok(false) };
+                let Some((button, dragged)) = &mut self.held else { return Ok(()) };
                 *dragged += drag.length();
                 if *dragged > CLICK_SLACK || show.set.camera.is_none() {
                     let (pans, fov) =
@@ -54,12 +58,7 @@ impl Camera {
                 }
             }
             Event::Button(button, true) if is_ours => self.held = Some((button, 0.0)),
-            Event::Button(_, false) => {
-                return Ok(self
-                    .held
-                    .take()
-                    .is_some_and(|(button, dragged)| button == Button::Left && dragged <= CLICK_SLACK));
-            }
+            Event::Button(_, false) => self.held = None,
             Event::Scrolled(notches) if is_ours && self.flies => {
                 around_the_eye(take_over(show)?, |orbit| orbit.zoom(-notches))
             }
@@ -69,7 +68,7 @@ impl Camera {
             Event::FocusLost => (self.held, self.keys) = Default::default(),
             _ => {}
         }
-        Ok(false)
+        Ok(())
     }
 
     /// Returns whether a key is moving it. The speed follows the orbit's radius, and so suits a scene of any size.
@@ -90,7 +89,7 @@ fn around_the_eye(orbit: &mut Orbit, change: impl FnOnce(&mut Orbit)) {
 }
 
 /// The orbit, which starts from where the file's camera is if that was in use.
-fn take_over(show: &mut Show) -> Result<&mut Orbit> {
+pub fn take_over(show: &mut Show) -> Result<&mut Orbit> {
     if show.set.camera.is_some() {
         let own = show.camera(UVec2::ONE)?.world_from_view;
         let (eye, back) = (Vec3::from(own.translation), Vec3::from(own.z_axis).normalize_or(Vec3::Z));

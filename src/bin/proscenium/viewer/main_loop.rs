@@ -9,11 +9,11 @@ use std::{
 use anyhow::Result;
 use proscenium::{
     app::Stage,
-    command::{Background, Fence, Hit, Overlay, PixelFormat, Request, View, Viewport},
+    command::{Background, Fence, Overlay, PixelFormat, View, Viewport},
     egui,
-    embed::Orbit,
+    embed::{GizmoMode, Orbit, PointerInput, Ruler},
     glam::{UVec2, Vec2, Vec3},
-    input::{Event, Key},
+    input::{Button, Event, Key},
     render::{Renderer, Threading},
     ui::Interface,
 };
@@ -50,7 +50,7 @@ struct Drawn {
     look: Look,
     orbit: Orbit,
     camera: Option<(usize, usize)>,
-    selection: Option<Place>,
+    selection: Vec<Place>,
     size: UVec2,
 }
 
@@ -72,7 +72,6 @@ struct Viewer {
     drawn: Option<(Drawn, View)>,
     /// Whether what is drawn is a refined still.
     is_refined: bool,
-    pick: Option<Request<Option<Hit>>>,
     quits: bool,
 }
 
@@ -138,7 +137,6 @@ impl Viewer {
             corner: UVec2::ZERO,
             drawn: None,
             is_refined: false,
-            pick: None,
             quits: false,
         })
     }
@@ -155,19 +153,17 @@ impl Viewer {
             self.drawn = None;
         }
         let renderer = &mut stage.renderer;
-        if let Some(hit) = self.pick.as_ref().and_then(Request::take) {
-            self.state.select_proxy(hit.map(|hit| hit.proxy));
-            self.pick = None;
-        }
+        self.state.follow_tools()?;
         let is_flying = self.state.camera.advance(&mut self.state.show, seconds)?;
         self.state.show.world.tick(seconds);
-        let overlay = self.lay_out(renderer, size, seconds)?;
+        let widgets = self.lay_out(renderer, size, seconds)?;
         if let Some(swarm) = &mut self.state.swarm {
             swarm.update(&mut self.state.show.world)?;
         }
         std::mem::take(&mut self.actions).into_iter().try_for_each(|action| self.act(action, renderer))?;
 
         let has_drawn = self.draw_scene(renderer, fence)?;
+        let overlay = self.compose(&widgets);
         let mut whole = View::new(self.state.show.world.scene()?, size, Orbit::default().transform());
         (whole.layers, whole.background, whole.overlay) =
             (0, Background::Color(Vec3::splat(0.01)), Some(Arc::new(overlay)));
@@ -185,7 +181,7 @@ impl Viewer {
             || is_incomplete
             || is_flying
             || self.state.is_animated()
-            || self.pick.is_some()
+            || self.state.handling.tools.is_waiting()
             || !self.interface.is_settled())
     }
 
@@ -217,13 +213,48 @@ impl Viewer {
             Event::Text(_) if self.holds_shortcut => {}
             _ => self.interface.handle(&event),
         }
-        let State { camera, show, size, .. } = &mut self.state;
-        if camera.handle(by_position, is_ours, show, *size)?
-            && let (Some(pixel), Some((_, view))) = (self.cursor_in_scene(), &self.drawn)
-        {
-            self.pick = renderer.writer().pick(view, pixel, true).ok();
+        self.give_to_tools(event, is_ours, renderer);
+        let State { camera, show, size, handling, .. } = &mut self.state;
+        camera.handle(
+            by_position,
+            is_ours && !(handling.tools.has_pointer() && matches!(event, Event::Button(..))),
+            show,
+            *size,
+        )
+    }
+
+    fn give_to_tools(&mut self, event: Event, is_ours: bool, renderer: &mut Renderer) {
+        let (State { camera, show, handling, .. }, corner) = (&mut self.state, self.corner.as_vec2());
+        let input = match (event, camera.cursor.filter(|_| is_ours)) {
+            (Event::CursorMoved(cursor), _) => PointerInput::Moved(cursor - corner),
+            (Event::Button(Button::Left, true), Some(at)) if camera.holds(Key::Control) => {
+                PointerInput::PressedToSelect(at - corner)
+            }
+            (Event::Button(Button::Left, true), Some(at)) => PointerInput::Pressed(at - corner),
+            (Event::Button(Button::Left, false) | Event::FocusLost, _) => PointerInput::Released,
+            _ => return,
+        };
+        let (Some((_, view)), before) = (&self.drawn, show.set.orbit) else { return };
+        // The view has been drawn, so only a scene that has just been replaced can refuse.
+        _ = handling.tools.handle(input, renderer.writer(), view, &mut show.set.orbit);
+        show.set.camera.take_if(|_| show.set.orbit != before);
+    }
+
+    /// The scene's picture, the tools and the panels. The tools can change without the scene being drawn again.
+    fn compose(&mut self, widgets: &Overlay) -> Overlay {
+        let (mut overlay, State { handling, show, size, .. }) = (Overlay::default(), &mut self.state);
+        overlay.add_viewport(&self.viewport, [self.corner, self.corner + *size]);
+        if let Some(mut view) = self.drawn.as_ref().map(|(_, view)| view.clone()) {
+            handling.tools.has_axis_cube = self.shows_panels && self.panels.is_inspecting;
+            (handling.tools.scale, view.overlay) = (self.interface.context().pixels_per_point(), None);
+            handling.tools.legend.clone_from(&show.coloring.legend);
+            handling.tools.paint(&mut view);
+            let mut tools = view.overlay.map(Arc::unwrap_or_clone).unwrap_or_default();
+            tools.translate(self.corner);
+            overlay.append(&tools);
         }
-        Ok(())
+        overlay.append(widgets);
+        overlay
     }
 
     /// Its pixel there, unless a message or a panel's grip is under it.
@@ -267,7 +298,24 @@ impl Viewer {
             }
             Action::TogglePanels => self.shows_panels ^= true,
             Action::ToggleKeys => self.shows_keys ^= true,
-            Action::Back => self.quits = state.selection.take().is_none(),
+            Action::Back if state.handling.tools.ruler.is_some() => state.handling.tools.ruler = None,
+            Action::Back if state.selection.is_some() => state.select(None),
+            Action::Back if state.handling.isolated.is_some() => state.toggle_isolation()?,
+            Action::Back => self.quits = true,
+            Action::ToggleInspection => self.panels.is_inspecting ^= true,
+            Action::Measure => {
+                state.handling.tools.ruler = state.handling.tools.ruler.take().xor(Some(Ruler::default()))
+            }
+            Action::Isolate => state.toggle_isolation()?,
+            Action::NextGizmo => {
+                state.handling.gizmo_mode = match state.handling.gizmo_mode {
+                    None => Some(GizmoMode::Move),
+                    Some(GizmoMode::Move) => Some(GizmoMode::Turn),
+                    Some(GizmoMode::Turn) => Some(GizmoMode::Scale),
+                    Some(_) => None,
+                }
+            }
+            Action::LookFrom(side) => camera::take_over(&mut state.show)?.look_from(side),
         }
         Ok(())
     }
@@ -307,22 +355,19 @@ impl Viewer {
         let [min, max] =
             [scene.min, scene.max].map(|corner| (Vec2::new(corner.x, corner.y) * scale).round().as_uvec2().min(size));
         (self.corner, state.size) = (min, max.saturating_sub(min));
-        let mut overlay = Overlay::default();
-        overlay.add_viewport(&self.viewport, [min, max]);
-        overlay.append(&widgets);
-        Ok(overlay)
+        Ok(widgets)
     }
 
     /// Returns whether there was anything new to draw. `fence` is from before this frame's commands.
     fn draw_scene(&mut self, renderer: &mut Renderer, fence: Fence) -> Result<bool> {
         let (is_incomplete, writer, size) = (renderer.stats().is_incomplete, renderer.writer(), self.state.size);
         let mut view = self.state.show.finish_frame(writer, size)?;
-        let State { show, selection, .. } = &self.state;
+        let show = &self.state.show;
         let now = Drawn {
             look: show.look.clone(),
             orbit: show.set.orbit,
             camera: show.set.camera,
-            selection: *selection,
+            selection: self.state.selected().collect(),
             size,
         };
         // Joints and cameras can move with no proxy moving.

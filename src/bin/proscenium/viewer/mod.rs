@@ -5,6 +5,7 @@
 
 mod camera;
 mod dialog;
+mod handling;
 mod keys;
 mod main_loop;
 mod messages;

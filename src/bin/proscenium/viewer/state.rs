@@ -1,13 +1,14 @@
 //! What the viewer shows, and the things that keys and panels do to it.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use proscenium::{
-    animation::{Animator, Playback, posed_bounds},
+    animation::{Animator, Playback},
     asset::{Aabb, Model},
-    command::{Outline, ProxyId, Writer},
-    glam::{UVec2, Vec3},
+    command::Writer,
+    embed::{GizmoMode, Tools},
+    glam::{DVec3, UVec2, Vec3},
     world::EndPlayReason,
 };
 
@@ -34,6 +35,21 @@ pub fn title(files: &[PathBuf]) -> String {
 /// A player, and a row of its tree.
 pub type Place = (usize, usize);
 
+#[derive(Default)]
+pub struct Handling {
+    pub tools: Tools,
+    pub gizmo_mode: Option<GizmoMode>,
+    /// What a rectangle has selected besides the first.
+    pub also_selected: Vec<Place>,
+    /// The players and parts that stay as they are, while the others are hidden or ghosted.
+    pub isolated: Option<HashSet<(usize, usize)>>,
+    pub ghosts_others: bool,
+    /// Where the last click landed, in the files' coordinates.
+    pub picked: Option<DVec3>,
+    /// The nodes that the gizmo has moved.
+    pub moved: HashSet<Place>,
+}
+
 pub struct State {
     pub show: Show,
     /// One for each player.
@@ -41,6 +57,7 @@ pub struct State {
     pub selection: Option<Place>,
     /// Whether the tree is yet to scroll to it.
     pub reveals_selection: bool,
+    pub handling: Handling,
     pub camera: Camera,
     pub swarm: Option<Swarm>,
     pub fade_seconds: f32,
@@ -58,11 +75,18 @@ pub struct State {
 impl State {
     pub fn new(writer: &mut Writer, first: First, look: Look, args: &LookArgs, size: UVec2) -> Result<Self> {
         let own_args = if first.opening.is_some() { args.for_other_files() } else { args.clone() };
-        let show = first.subject.stage(writer, &own_args, look, true, size)?;
+        let show = first.subject.stage(
+            writer,
+            &own_args,
+            Look { inspection: own_args.inspection.clone(), ..look },
+            true,
+            size,
+        )?;
         Ok(Self {
             trees: show.set.players.iter().map(|player| Tree::new(player.model())).collect(),
             selection: None,
             reveals_selection: false,
+            handling: Handling::default(),
             camera: Camera::new(show.set.orbit),
             swarm: show.is_demo.then(Swarm::new).transpose()?,
             fade_seconds: 0.25,
@@ -162,10 +186,16 @@ impl State {
                 ..usual
             };
         }
+        look.inspection = if args.inspection == self.args.inspection {
+            look.inspection.for_other_files()
+        } else {
+            args.inspection.clone()
+        };
         let show = Subject::Models(models).stage(writer, args, look, true, self.size)?;
         std::mem::replace(&mut self.show, show).world.tear_down(EndPlayReason::LevelTransition, Some(writer));
         self.trees = self.show.set.players.iter().map(|player| Tree::new(player.model())).collect();
         (self.selection, self.swarm, self.camera.home) = (None, None, self.show.set.orbit);
+        self.handling = Handling::default();
         Ok(())
     }
 
@@ -205,6 +235,11 @@ impl State {
         let camera_part = |part| crate::model_show::cameras(new.model()).any(|camera| camera.0 == part);
         set.camera.take_if(|&mut (player, part)| player == index && !camera_part(part));
         self.selection.take_if(|&mut (player, _)| player == index && !is_same);
+        let handling = &mut self.handling;
+        handling.moved.retain(|&(player, _)| player != index);
+        if !is_same {
+            (handling.also_selected, handling.isolated) = (Vec::new(), None);
+        }
         let bounds = set.players.iter().map(|player| player.bounds(world, true)).collect::<Result<Vec<_>>>()?;
         set.bounds = bounds.into_iter().fold(Aabb::EMPTY, Aabb::union);
         self.camera.home.target = set.bounds.center();
@@ -213,15 +248,8 @@ impl State {
             for (row, old) in rows.iter_mut().zip(&old_tree.rows) {
                 (row.is_folded, row.is_hidden) = (old.is_folded, old.is_hidden);
             }
-            self.apply_hiding(index, 0..old_tree.rows.len())?;
         }
-        Ok(())
-    }
-
-    pub fn apply_hiding(&mut self, player: usize, branch: std::ops::Range<usize>) -> Result<()> {
-        let (parts, world) = (&self.show.set.players[player].parts, &mut self.show.world);
-        let mut shown = self.trees[player].shown_parts(branch).into_iter();
-        Ok(shown.try_for_each(|(part, is_shown)| world.set_visible(parts[part], is_shown))?)
+        self.apply_all_hiding()
     }
 
     /// The index of a player's clip, and how it is played.
@@ -258,27 +286,6 @@ impl State {
         Ok(())
     }
 
-    fn proxy(&self, player: usize, part: usize) -> Option<ProxyId> {
-        self.show.world.scene_data(self.show.set.players[player].parts[part]).ok()?.proxy
-    }
-
-    pub fn select_proxy(&mut self, proxy: Option<ProxyId>) {
-        let mut places =
-            self.trees.iter().enumerate().flat_map(|(player, tree)| (0..tree.rows.len()).map(move |row| (player, row)));
-        let shows = |&(player, row): &Place| {
-            self.trees[player].rows[row].parts.iter().any(|&part| self.proxy(player, part) == proxy)
-        };
-        self.selection = proxy.and_then(|_| places.find(shows));
-        self.selection.into_iter().for_each(|(player, row)| self.trees[player].unfold_to(row));
-        self.reveals_selection = true;
-    }
-
-    pub fn outline(&self) -> Option<Outline> {
-        let (player, row) = self.selection?;
-        let parts = self.trees[player].parts_in(self.trees[player].branch(row));
-        Some(Outline::new(parts.filter_map(|part| self.proxy(player, part))))
-    }
-
     /// Frames the selection, or with none, goes home.
     pub fn frame(&mut self) -> Result<()> {
         self.show.set.camera = None;
@@ -287,12 +294,9 @@ impl State {
             return Ok(());
         };
         let (player, tree) = (&self.show.set.players[index], &self.trees[index]);
-        let parts = tree.parts_in(tree.branch(row)).map(|part| player.model().parts()[part].clone()).collect();
-        let animator = self.show.world.component::<Animator>(player.actor)?;
-        let bounds = posed_bounds(&Model::new(player.model().skeleton.clone(), parts), animator);
+        let (animator, bounds) = (self.show.world.component::<Animator>(player.actor)?, self.selection_bounds()?);
         let orbit = &mut self.show.set.orbit;
         if bounds.radius() > 0.0 {
-            let bounds = Aabb { min: bounds.min + player.offset, max: bounds.max + player.offset };
             orbit.target = bounds.center();
             orbit.fit(bounds, self.show.look.fov.to_radians(), aspect(self.size));
         } else if let Some(node) = animator.model_from_node(tree.rows[row].node) {

@@ -7,7 +7,7 @@ use proscenium::{
 
 use crate::viewer::{keys::Action, state::State, theme};
 
-pub fn show(ui: &mut Ui, state: &State, adapter: &AdapterInfo, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, state: &State, adapter: &AdapterInfo, is_inspecting: bool, actions: &mut Vec<Action>) {
     ui.horizontal_centered(|ui| {
         ui.label(egui::RichText::new("Proscenium").color(theme::ACCENT).size(16.0));
         ui.add_space(8.0);
@@ -19,6 +19,7 @@ pub fn show(ui: &mut Ui, state: &State, adapter: &AdapterInfo, actions: &mut Vec
             ("Screenshot", "P", Action::Screenshot, false),
             ("Hide panels", "Tab", Action::TogglePanels, false),
             ("Keys", "H", Action::ToggleKeys, false),
+            ("Inspect", "I", Action::ToggleInspection, is_inspecting),
         ];
         for (name, key, action, is_on) in buttons {
             actions

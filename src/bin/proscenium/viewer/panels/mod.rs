@@ -1,6 +1,7 @@
 //! The panels around the scene.
 
 mod bar;
+mod inspection;
 mod nodes;
 mod selection;
 mod settings;
@@ -27,12 +28,14 @@ pub const ROOM: [f32; 2] = [LEFT + RIGHT, TOP + BOTTOM];
 pub struct Panels {
     pub switches: Switches,
     pub timeline: Timeline,
+    /// Whether that panel has the place of the settings.
+    pub is_inspecting: bool,
     thumbnails: selection::Thumbnails,
 }
 
 impl Panels {
     pub fn new(switches: Switches) -> Self {
-        Self { switches, timeline: Timeline::default(), thumbnails: Default::default() }
+        Self { switches, timeline: Timeline::default(), is_inspecting: false, thumbnails: Default::default() }
     }
 
     pub fn show(
@@ -42,7 +45,9 @@ impl Panels {
         renderer: &Renderer,
         actions: &mut Vec<Action>,
     ) -> Result<()> {
-        Panel::top("bar").exact_size(TOP).show(ui, |ui| bar::show(ui, state, renderer.adapter(), actions));
+        Panel::top("bar")
+            .exact_size(TOP)
+            .show(ui, |ui| bar::show(ui, state, renderer.adapter(), self.is_inspecting, actions));
         Panel::bottom("threads")
             .exact_size(BOTTOM)
             .show(ui, |ui| threads::show(ui, &self.timeline, &mut self.switches));
@@ -62,10 +67,14 @@ impl Panels {
             theme::heading(ui, "Nodes");
             nodes::show(ui, state)
         });
-        let right = Panel::right("settings")
-            .default_size(RIGHT)
-            .size_range(240.0..=600.0)
-            .show(ui, |ui| ScrollArea::vertical().auto_shrink(false).show(ui, |ui| settings::show(ui, state)).inner);
+        let right = Panel::right("settings").default_size(RIGHT).size_range(240.0..=600.0).show(ui, |ui| {
+            ScrollArea::vertical()
+                .auto_shrink(false)
+                .show(ui, |ui| {
+                    if self.is_inspecting { inspection::show(ui, state, actions) } else { settings::show(ui, state) }
+                })
+                .inner
+        });
         left.inner.and(right.inner)
     }
 }

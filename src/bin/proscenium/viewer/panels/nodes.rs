@@ -63,17 +63,20 @@ fn show_row(ui: &mut Ui, state: &mut State, place @ (player, index): Place) -> R
     }
     let (kind, color) = match row.parts.first().map(|&part| &model.parts()[part].kind) {
         Some(PartKind::Mesh(_)) => ("Mesh", theme::TEXT),
+        Some(PartKind::Points(_)) => ("Points", theme::TEXT),
         Some(PartKind::Light(_)) => ("Light", egui::Color32::from_rgb(245, 215, 120)),
         Some(PartKind::Camera(_)) => ("Camera", egui::Color32::from_rgb(130, 190, 255)),
         _ => ("Node", theme::FAINT),
     };
-    let (name, is_selected) =
-        (theme::named(&model.skeleton.nodes()[row.node].name, kind, row.node), state.selection == Some(place));
+    let (name, is_selected) = (
+        theme::named(&model.skeleton.nodes()[row.node].name, kind, row.node),
+        state.selection == Some(place) || state.handling.also_selected.contains(&place),
+    );
     let text = RichText::new(name).color(if is_selected { egui::Color32::WHITE } else { color });
     let button = egui::Button::selectable(is_selected, (text, egui::Atom::grow())).truncate();
     let response = ui.add(button.min_size(vec2(ui.available_width(), ROW_HEIGHT)));
     if response.clicked() {
-        state.selection = Some(place);
+        state.select(Some(place));
     }
     if response.double_clicked() {
         state.frame()?;

@@ -66,6 +66,9 @@ pub fn show(ui: &mut Ui, state: &State, (player, row): Place, thumbnails: &mut T
     for &part in &row.parts {
         match &player.model().parts()[part].kind {
             PartKind::Mesh(mesh) => show_mesh(ui, mesh, thumbnails),
+            PartKind::Points(cloud) => {
+                fact(ui, "Points", count(cloud.pieces.iter().map(|piece| piece.len() as u64).sum()))
+            }
             PartKind::Light(light) => show_light(ui, light),
             PartKind::Camera(camera) => match player.model().cameras[*camera].1 {
                 Projection::Perspective { vertical_fov, .. } => {
