@@ -68,8 +68,7 @@ fn every_file_is_drawn_but_those_that_are_meant_to_be_refused() {
 fn parts_scans_and_robots_have_their_known_bounds_and_triangles() {
     let folder = models().with_file_name("formats");
     let facts: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("facts.json")).unwrap()).unwrap();
-    let is_supported = |name: &str| !(name.ends_with(".las") || name.ends_with(".laz"));
-    let files: Vec<_> = facts.as_object().unwrap().iter().filter(|(name, _)| is_supported(name)).collect();
+    let files: Vec<_> = facts.as_object().unwrap().iter().collect();
     assert!(!files.is_empty());
     for (name, facts) in files {
         let said = succeeded(program(&folder).args(["inspect", name, "--json"]).output().unwrap());

@@ -12,6 +12,8 @@ use image::RgbaImage;
 
 use crate::{
     display::{Display, Owned},
+    gltf_file::write,
+    inspection::nested_cubes,
     support::*,
 };
 
@@ -87,6 +89,23 @@ fn a_click_in_one_egui_panel_selects_in_both() {
     display.await_screen("panels-selected", |screen| outlines(screen).iter().all(|&count| count > 50));
     display.xdotool("mousemove 620 20 sleep 0.3 click 1");
     display.await_screen("panels-deselected", |screen| outlines(screen) == [0, 0]);
+}
+
+#[test]
+fn the_assembly_inspector_cuts_the_pump_open_and_selects_a_part() {
+    assert!(include_str!("../../examples/assembly_inspector.rs").lines().count() < 200);
+    let display = Display::of_size(900, 600);
+    let _example = Owned(display.command(BUILT.join("assembly_inspector")).spawn().unwrap());
+    let inside = |screen: &RgbaImage| image::imageops::crop_imm(screen, 490, 250, 160, 160).to_image();
+    let brass = |screen: &RgbaImage| count_where(&inside(screen), |[r, g, b]| r > g && r / 2 > b);
+    display.await_screen("inspector", |screen| {
+        count_where(screen, |[r, _, b]| b > 100 && b / 2 > r) > 10_000 && brass(screen) < 100
+    });
+    display.xdotool("mousemove 58 11 sleep 0.3 mousedown 1");
+    display.await_screen("inspector-cut", |screen| brass(screen) > 1500);
+    display.xdotool("mouseup 1 sleep 1 mousemove 610 370 sleep 0.3 click 1");
+    display
+        .await_screen("inspector-selected", |screen| count_where(screen, |rgb| rgb == [255, encoded(0.35), 0]) > 100);
 }
 
 // EMBED-1, EMBED-2
@@ -175,6 +194,32 @@ fn the_c_program_uses_shaders_decals_particles_and_fog() {
     let said = succeeded(c_program("looks", folder.path()).output().unwrap());
     assert_eq!(said.lines().count(), expected.len(), "{said}");
     assert!(said.lines().zip(expected).all(|(line, start)| line.starts_with(start)), "{said}");
+}
+
+#[test]
+fn the_c_program_inspects_a_model_and_a_scan() {
+    let folder = tempfile::tempdir().unwrap();
+    let expected = [
+        "picked: Housing at z = 1.00",
+        "cut: z = 0.75",
+        "through the ghost: Core",
+        "dragged: 1, leaving 0 hits",
+        "the model has no node named \"Lid\"",
+        "field: 1",
+        "selected: 1, point 2 at x = 500003.00",
+        "measured: 3.00 m",
+        "label: 1",
+        "the cloud has no field named \"cold\"",
+        "there is no colour map named \"jet\"",
+    ];
+    let said = succeeded(
+        c_program("inspect", folder.path()).arg(write(folder.path(), "a.obj", nested_cubes())).output().unwrap(),
+    );
+    assert!(
+        said.lines().count() == expected.len()
+            && said.lines().zip(expected).all(|(line, start)| line.starts_with(start)),
+        "{said}"
+    );
 }
 
 #[test]

@@ -30,7 +30,8 @@ fn a_blended_mesh_hides_its_far_parts_where_its_alpha_is_one() {
         rig.show(&Mesh::new(red_before_blue(1.0)).unwrap(), unlit(WHITE).blended(1.0), at(-2.0, 0.0));
         rig.show(&Mesh::new(red_before_blue(0.5)).unwrap(), unlit(WHITE).blended(1.0), at(2.0, 0.0));
         let [solid, faint] = rig.colors([(-2.0, 0.0), (2.0, 0.0)]);
-        assert!(solid == RED && faint[2] >= 188, "{solid:?} {faint:?}");
+        assert_eq!(solid, RED);
+        assert_near(faint, [encoded(0.5), 0, encoded(0.5)], 1);
     }
 }
 

@@ -42,18 +42,18 @@ fn square_of(screen: &RgbaImage, color: [u8; 3]) -> Option<[u32; 4]> {
 }
 
 /// Of the selection's outline.
-fn orange(screen: &RgbaImage) -> usize {
+pub fn orange(screen: &RgbaImage) -> usize {
     count_where(&scene(screen), |[r, g, b]| r > 200 && (100..200).contains(&g) && b < 60)
 }
 
-fn open(display: &Display, line: &str) -> Owned {
+pub fn open(display: &Display, line: &str) -> Owned {
     let program = Owned(display.program().args(line.split(' ')).stderr(Stdio::null()).spawn().unwrap());
     let window = display.xdotool("search --sync --onlyvisible --name Proscenium");
     display.xdotool(&format!("windowfocus {}", window.trim()));
     program
 }
 
-fn click(display: &Display, x: u32, y: u32) {
+pub fn click(display: &Display, x: u32, y: u32) {
     display.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1"));
 }
 

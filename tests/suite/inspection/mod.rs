@@ -4,10 +4,14 @@ mod drafting;
 mod fields;
 mod labels;
 mod order;
+mod parts;
 mod points;
+mod program;
+mod scans;
 mod sections;
+mod tools;
 
-use proscenium::{command::Hit, glam::Vec3};
+use proscenium::{asset::shapes, command::Hit, glam::Vec3};
 
 use crate::support::*;
 
@@ -21,4 +25,19 @@ fn hit_at(rig: &mut Rig, x: f32, y: f32) -> Option<Hit> {
 
 fn bytes_of(linear: Vec3) -> [u8; 3] {
     linear.to_array().map(encoded)
+}
+
+/// A cube of side 2 named Housing, around one of side 1 named Core, as an OBJ file.
+pub fn nested_cubes() -> String {
+    let (cube, mut text) = (shapes::cuboid(Vec3::ONE), String::new());
+    for (name, side, first) in [("Housing", 2.0, 1), ("Core", 1.0, 1 + cube.positions.len() as u32)] {
+        text += &format!("o {name}\n");
+        text.extend(cube.positions.iter().map(|at| format!("v {} {} {}\n", at.x * side, at.y * side, at.z * side)));
+        text.extend(
+            cube.indices
+                .chunks(3)
+                .map(|face| format!("f {} {} {}\n", face[0] + first, face[1] + first, face[2] + first)),
+        );
+    }
+    text
 }

@@ -3,6 +3,7 @@
 use proscenium::{
     asset::{AlphaMode, Transform},
     command::Background,
+    command::Transparency,
     glam::{Quat, Vec3},
 };
 
@@ -40,25 +41,27 @@ fn depth_is_tested_written_and_biased_as_the_material_says() {
         edit(&mut material);
         material
     };
-    let seen = |layers: Vec<(Material, Transform)>| {
+    let seen_with = |transparency, layers: Vec<(Material, Transform)>| {
         let mut rig = Rig::new();
+        rig.view.transparency = transparency;
         layers.into_iter().for_each(|(material, place)| _ = rig.show(&square(4.0), material, place));
         rig.colors([(-1.0, 0.0), (1.0, 0.0)])
     };
+    let seen = |layers| seen_with(Transparency::PerPixel, layers);
     let x_ray = with(RED, |material| material.depth.test = false);
     assert_eq!(
         seen(vec![(x_ray, depth(-3.0)), (unlit(BLUE), depth(0.0)), (unlit(GREEN).blended(1.0), depth(1.0))]),
         [RED; 2]
     );
 
-    // The green sheet is drawn last, and its right half is behind the red one.
+    // Sorted, the green sheet is drawn last, and its right half is behind the red one.
     let crossing = || (unlit(GREEN).blended(1.0), depth(0.1).with_rotation(Quat::from_rotation_y(0.5)));
     let writing = with(RED, |material| (material.alpha_mode, material.depth.write) = (AlphaMode::Blend, Some(true)));
-    assert_eq!(seen(vec![(writing, depth(0.0)), crossing()]), [GREEN, RED]);
-    assert_eq!(
-        seen(vec![(with(RED, |material| material.depth.write = Some(false)), depth(0.0)), crossing()]),
-        [GREEN; 2]
-    );
+    let unwriting = with(RED, |material| material.depth.write = Some(false));
+    for (red, sorted) in [(writing, [GREEN, RED]), (unwriting, [GREEN; 2])] {
+        assert_eq!(seen_with(Transparency::Sorted, vec![(red.clone(), depth(0.0)), crossing()]), sorted);
+        assert_eq!(seen(vec![(red, depth(0.0)), crossing()]), [GREEN, RED]);
+    }
 
     let tilted = depth(0.0).with_rotation(Quat::from_rotation_y(0.7));
     let [front, back] =
