@@ -5,15 +5,20 @@ Lengths are in metres. Colours are linear, from 0 to 1, or sRGB if they are ``ui
 
 from ._native import VERSION
 from .camera import Camera
+from .clouds import PointCloud
 from .environment import Environment
 from .extras import Decal, Emitter, Light, Strokes
+from .fields import Legend
+from .labels import Font, Labels
 from .lidar import Lidar
 from .materials import Material, Shader, Texture
 from .mesh import Mesh
 from .model import Model
 from .objects import Group, Object
 from .outputs import Frames, Pending, Scan
+from .parts import Hit, Part
 from .scene import Scene
+from .sections import Section
 from .viewer import Viewer
 
 __version__ = VERSION
@@ -22,17 +27,24 @@ __all__ = [
     "Decal",
     "Emitter",
     "Environment",
+    "Font",
     "Frames",
     "Group",
+    "Hit",
+    "Labels",
+    "Legend",
     "Lidar",
     "Light",
     "Material",
     "Mesh",
     "Model",
     "Object",
+    "Part",
     "Pending",
+    "PointCloud",
     "Scan",
     "Scene",
+    "Section",
     "Shader",
     "Strokes",
     "Texture",

@@ -26,6 +26,7 @@ CHOICES = {
     "form": ("billboard", "streak", "ribbon", "mesh"),
     "lighting": ("direct", "bounced", "traced"),
     "tone_mapping": ("neutral", "aces", "agx", "none"),
+    "transparency": ("per_pixel", "sorted"),
 }
 
 

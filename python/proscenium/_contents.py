@@ -1,15 +1,19 @@
 """The calls of a scene that add things to it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks
-from ._members import Batch, Fields, fields_of
+from ._batch import Batch
+from ._members import Fields, fields_of
 from ._stage import Stage
+from .clouds import PointCloud
 from .extras import Decal, Emitter, Light, LightValues, Strokes, shining_along, strokes_of
+from .labels import Font, Labels, Look
 from .materials import Material
 from .mesh import Mesh
 from .model import Model
@@ -79,7 +83,7 @@ class Contents:
         packages: Mapping[str, _checks.Path] | None = None,
         **placement: Any,
     ) -> Object:
-        """Adds a glTF, STL, OBJ, PLY, COLLADA or URDF file. It takes the arguments of `Model` and of `add`."""
+        """Adds a model or a scan from a file. It takes the arguments of `Model` and of `add`."""
         return self.add(Model(path, root=root, packages=packages), **placement)
 
     def _add_batch(self, thing: Mesh | Model, material: Material | None, count: int, fields: Fields) -> Batch:
@@ -190,6 +194,54 @@ class Contents:
         """Adds a line through ``(n, 3)`` points, or ``(n, 2, 3)`` separate segments. Each segment has a colour."""
         return self._add_strokes(points, colors, _checks.positive("width", width), False, placement)
 
+    def add_point_cloud(
+        self,
+        points: ArrayLike = (),
+        *,
+        colors: ArrayLike | None = None,
+        fields: Mapping[str, ArrayLike] | None = None,
+        size: float = 2.0,
+        in_metres: bool = False,
+        eye_dome: float = 1.0,
+        **placement: Any,
+    ) -> PointCloud:
+        """Adds a cloud of any size. It takes the arguments of `PointCloud.append`, of `style_points` and of `add`."""
+        placed = _fields_of_one(placement)
+        cloud = PointCloud(self._placed(Batch(self._stage, self._stage.edit().add_point_cloud(), 1), placed), 0, 1)
+        with _removed_on_error(cloud):
+            cloud.style_points(size, in_metres=in_metres, eye_dome=eye_dome)
+            cloud.append(points, colors=colors, fields=fields)
+        return cloud
+
+    def add_labels(
+        self,
+        texts: str | Iterable[str],
+        points: ArrayLike,
+        *,
+        colors: ArrayLike = (1, 1, 1),
+        priorities: ArrayLike = 0,
+        size: float = 14.0,
+        in_metres: bool = False,
+        occluded: bool = False,
+        thinned: bool = True,
+        font: Font | None = None,
+        **placement: Any,
+    ) -> Labels:
+        """Adds text at points. Nothing in it is markup. It also takes the arguments of `Labels.update` and of `add`.
+
+        Args:
+            size: Of an em, in pixels unless it is `in_metres`.
+            occluded: Whether a label is left out while an opaque thing hides its point.
+            thinned: Whether a label is left out where it would overlap another.
+        """
+        _checks.instance("font", font, Font, type(None))
+        size, placed = _checks.positive("size", _checks.number("size", size)), _fields_of_one(placement)
+        look = Look(font or Font(), size, bool(in_metres), bool(occluded), bool(thinned))
+        labels = Labels(self._placed(Batch(self._stage, self._stage.edit().add_labels(), 1), placed), look)
+        with _removed_on_error(labels):
+            labels.update(texts, points, colors=colors, priorities=priorities)
+        return labels
+
     def add_emitter(self, material: Material, mesh: Mesh | None = None, **settings: Any) -> Emitter:
         """Adds a source of unit squares, or of this mesh. It takes the settings of `Emitter.update`, and a place."""
         _checks.instance("material", material, Material)
@@ -210,13 +262,19 @@ class Contents:
         return decal
 
     def _finish(self, added: Emitter | Decal, settings: dict[str, Any], *assets: Material | Mesh) -> None:
-        try:
+        with _removed_on_error(added):
             added.update(**settings)
-        except (TypeError, ValueError):
-            added.remove()
-            raise
         for asset in assets:
             self._stage.assets.adopt(asset)
+
+
+@contextmanager
+def _removed_on_error(added: Object) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError):
+        added.remove()
+        raise
 
 
 _PLACEMENT = ("position", "rotation", "pose", "scale", "class_id", "env")

@@ -2,35 +2,21 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks
-from ._stage import Stage
+from ._batch import Batch, Style
+from .fields import Legend, color_batch
 from .materials import Material
 from .mesh import Mesh
 from .model import Model
+from .parts import restyle
 
 Fields: TypeAlias = dict[str, _checks.Floats]
 Joints: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
-
-
-@dataclass
-class Batch:
-    """All that one call added."""
-
-    stage: Stage
-    #: The first member's id.
-    key: int
-    count: int
-    source: Mesh | Model | None = None
-    #: The caller's own.
-    material: Material | None = None
-    is_blended: bool = False
-    joints: _checks.Floats | None = None
 
 
 def fields_of(count: int, names: Mapping[str, str], **given: Any) -> Fields:
@@ -88,7 +74,7 @@ class Members:
             batch.stage.edit().set(self._selection, field, values)
         is_plain_model = isinstance(batch.source, Model) and batch.material is None
         if "color" in fields and is_plain_model and np.any(fields["color"][:, 3] < 1):
-            advice = 'add it with material=Material(alpha_mode="blend")'
+            advice = 'set its ghost, or add it with material=Material(alpha_mode="blend")'
             warnings.warn(f"a model's opaque materials ignore a colour's alpha: {advice}", RuntimeWarning, stacklevel=4)
         if "color" in fields and isinstance(batch.source, Mesh) and batch.material is None:
             is_partial = batch.is_blended and self._count < batch.count
@@ -164,6 +150,72 @@ class Members:
         """Holds a model's node at this 4 × 4 `parent_from_node`, whatever its clips say."""
         matrix = _checks.floats("pose", pose, (4, 4))
         self._batch.stage.edit().pose_node(self._selection, name, matrix.ravel().tolist())
+
+    def _style(self) -> Style:
+        return self._batch.styles.get((self._selection[1], None), Style())
+
+    def _restyle(self, **changes: Any) -> None:
+        batch = self._whole("be a ghost or change its groups") if isinstance(self._batch.source, Mesh) else self._batch
+        # Bare meshes all have the style of the first.
+        for member in range(*self._selection[1:])[: 1 if isinstance(batch.source, Mesh) else None]:
+            restyle(batch, member, None, **changes)
+
+    @property
+    def ghost(self) -> float | None:
+        """An opacity at which it is see-through, whatever its materials."""
+        return self._style().ghost
+
+    @ghost.setter
+    def ghost(self, ghost: float | None) -> None:
+        self._restyle(ghost=ghost)
+
+    @property
+    def cut_groups(self) -> int:
+        """Eight bits by which a `Section` chooses its meshes. The default is 1, and with 0 nothing cuts them."""
+        groups = self._style().cut_groups
+        return 1 if groups is None else groups
+
+    @cut_groups.setter
+    def cut_groups(self, groups: int) -> None:
+        self._restyle(cut_groups=groups)
+
+    def explode(self, amount: float) -> None:
+        """Moves each of a model's meshes away from its middle, by this many times its distance. 0 puts them back."""
+        self._batch.stage.edit().explode(self._selection, _checks.number("amount", amount))
+
+    def color_by(
+        self,
+        field: str | ArrayLike | None = None,
+        *,
+        colormap: str = "viridis",
+        range: ArrayLike | None = None,
+        title: str | None = None,
+    ) -> Legend:
+        """Colours it by a field, exactly and unlit, and returns a key for `Scene.legend`. NaN is grey.
+
+        Args:
+            field: A value for each member or each vertex; or the name of a field of a cloud or a PLY file. A cloud also
+                has ``"x"``, ``"y"`` and ``"z"``. With `None` the field stays, and no vertex is uploaded.
+            colormap: ``"viridis"``, ``"plasma"``, ``"inferno"``, ``"magma"``, ``"cividis"``, ``"turbo"``,
+                ``"blue-red"``, ``"gray"``, or for whole numbers, ``"categories"``.
+            range: The values of the first and last colour. By default they are the least and the greatest.
+            title: The key's. By default it is the field's name.
+        """
+        return color_batch(self._whole("be coloured by a field"), field, colormap, range, title)
+
+    def uncolor(self) -> None:
+        """Gives it its own colours again, after `color_by`."""
+        self._whole("be coloured by a field").stage.edit().color_by(self._selection, None, None, None)
+
+    def style_points(self, size: float = 2.0, *, in_metres: bool = False, eye_dome: float = 1.0) -> None:
+        """Sets the size of a cloud's points, and how strongly they are darkened beside nearer ones."""
+        if _checks.number("eye_dome", eye_dome) < 0:
+            raise ValueError("eye_dome is negative")
+        settings = {
+            "metres" if in_metres else "pixels": _checks.positive("size", _checks.number("size", size)),
+            "eye_dome": eye_dome,
+        }
+        self._batch.stage.edit().style_points(self._selection, _checks.settings(settings))
 
     @property
     def joint_names(self) -> tuple[str, ...]:

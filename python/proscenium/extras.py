@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks
-from ._members import Batch
+from ._batch import Batch
 from .materials import Material
 from .objects import Object
 

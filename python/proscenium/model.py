@@ -1,4 +1,4 @@
-"""Files: glTF, STL, OBJ, PLY, COLLADA and URDF."""
+"""Files: glTF, STL, OBJ, PLY, COLLADA, URDF, LAS and LAZ."""
 
 import os
 import warnings
@@ -15,7 +15,7 @@ class Model(Asset):
     """A loaded file, which `Scene.add` and `Scene.add_many` place. Its coordinates stay as the file has them.
 
     Args:
-        path: A glTF, STL, OBJ, PLY, COLLADA or URDF file. What is odd about it is a `RuntimeWarning`.
+        path: A glTF, STL, OBJ, PLY, COLLADA, URDF, LAS or LAZ file. What is odd about it is a `RuntimeWarning`.
         root: The folder whose files it may read. By default that is the one above its own, and a robot's packages.
         packages: The folder of each ROS package that is not found above the file.
 
@@ -26,7 +26,7 @@ class Model(Asset):
         joint_names: Those of a robot's free joints, in the file's order. Mimic joints follow them.
     """
 
-    __slots__ = ("_native", "_path", "animations", "joint_names", "materials", "nodes")
+    __slots__ = ("_native", "_node_names", "_path", "animations", "joint_names", "materials", "nodes")
 
     def __init__(
         self,
@@ -40,7 +40,8 @@ class Model(Asset):
         self._path = os.fspath(path)
         self._native = _native.Model(path, root, list((packages or {}).items()))
         self.materials = tuple(Material.__new__(Material)._start(native) for native in self._native.materials())
-        self.nodes = tuple(name for name in self._native.nodes() if name)
+        self._node_names = self._native.nodes()
+        self.nodes = tuple(name for name in self._node_names if name)
         self.animations = dict(self._native.clips())
         self.joint_names = tuple(name for name, _ in self._native.joints())
         for warning in self._native.warnings():
@@ -59,7 +60,7 @@ class Model(Asset):
 
     @property
     def up(self) -> _checks.Floats:
-        """Which way is up in the file: +Y for glTF and OBJ, and +Z for STL, PLY and URDF."""
+        """Which way is up in the file: +Y for glTF and OBJ, and +Z for STL, PLY, LAS and URDF."""
         return np.array(self._native.up())
 
     def _parts(self) -> Iterable[Asset]:

@@ -9,8 +9,9 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._checks import Floats, snapshot
+from ._checks import Floats, snapshot, whole
 from ._members import Joints, Members
+from .parts import Part
 
 
 class Object(Members):
@@ -108,6 +109,19 @@ class Object(Members):
     def link_pose(self, name: str) -> Floats:
         """The 4 × 4 `world_from_link` of a robot's link, or of any model's node, as it is now."""
         return np.asarray(self._link_poses(name)[0])
+
+    @property
+    def parts(self) -> list[Part]:
+        """One for each of a model's nodes."""
+        return [Part(self._batch, self._selection[1], *node) for node in enumerate(self.model._node_names)]
+
+    def part(self, node: str | int) -> Part:
+        """A model's node, by its index or as the first of its name."""
+        names = self.model._node_names
+        if isinstance(node, str) and node not in names:
+            raise ValueError(f"the model has no node named {node!r}; it has {list(self.model.nodes[:64])}")
+        index = names.index(node) if isinstance(node, str) else whole("node", node, 0, len(names) - 1)
+        return Part(self._batch, self._selection[1], index, names[index])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Object) and (self._batch.stage, self.id) == (other._batch.stage, other.id)

@@ -13,11 +13,14 @@ from ._stage import Stage
 from .camera import Camera
 from .environment import Environment
 from .extras import Light, rotation_between
+from .fields import Legend, range_of
 from .lidar import Lidar
 from .materials import Shader
 from .mesh import Mesh
 from .model import Model
 from .outputs import Frames, Pending, Scan, names_of
+from .parts import Hit, hits_of
+from .sections import MOST_SECTIONS, Section
 from .viewer import Orbit, Viewer, bounds_of
 
 Lighting: TypeAlias = Environment | _checks.Path | bool | None
@@ -42,7 +45,17 @@ class Scene(Contents):
         settings: Those of `configure`.
     """
 
-    __slots__ = ("__weakref__", "_background", "_environment", "_takes_up", "_time", "_up")
+    __slots__ = (
+        "__weakref__",
+        "_background",
+        "_environment",
+        "_grid",
+        "_legend",
+        "_sections",
+        "_takes_up",
+        "_time",
+        "_up",
+    )
 
     def __init__(
         self,
@@ -61,6 +74,9 @@ class Scene(Contents):
         self._stage = Stage(_native.Scene(backend, None if adapter is None else str(adapter)))
         _process.close_at_exit(self._stage)
         self._time = 0.0
+        # Whether there is a grid that follows `up`.
+        self._grid = False
+        self.sections, self.legend = (), None
         self.environment, self.background, self.up = environment, background, (0, 0, 1) if up is None else up
         self._takes_up = up is None
         self.configure(antialias=antialias, shadows=shadows, **settings)
@@ -114,16 +130,22 @@ class Scene(Contents):
                 - ``samples``, ``bounces`` and ``denoise``, for traced lighting.
                 - ``tone_mapping``: ``"neutral"``, ``"aces"``, ``"agx"`` or ``"none"``.
                 - ``fog``, ``auto_exposure`` and ``depth_of_field``: a dict of settings, or `None` for off.
+                - ``edges`` and ``grid``: the same, or `True`. ``edges={"paper": (1, 1, 1)}`` is a hidden-line drawing.
+                - ``transparency``: ``"per_pixel"`` or ``"sorted"``.
                 - ``color_grading``: a .cube file, or `None`.
         """
         flat: dict[str, Any] = {}
         for name, value in settings.items():
-            if name in ("fog", "auto_exposure", "depth_of_field"):
+            if name in ("fog", "auto_exposure", "depth_of_field", "edges", "grid"):
                 flat[f"{name}.on"] = value is not None and value is not False
                 flat.update({f"{name}.{own}": value[own] for own in value} if isinstance(value, Mapping) else {})
             elif name != "color_grading":
                 flat[_VIEW_NAMES.get(name, name)] = value
+        is_level = bool(flat.get("grid.on", self._grid)) and "grid.rotation" not in flat
+        if is_level:
+            flat["grid.rotation"] = rotation_between(_Y, self._up)
         self._stage.edit().configure(_checks.settings(flat))
+        self._grid = is_level
         if "color_grading" in settings:
             self._stage.edit().set_color_grading(settings["color_grading"])
 
@@ -171,6 +193,7 @@ class Scene(Contents):
         unit = _checks.direction("up", up)[0]
         self._stage.edit().configure(_checks.settings({"environment_rotation": rotation_between(_Y, unit)}))
         self._up, self._takes_up = unit, False
+        self.configure()
 
     def _adding(self, thing: Mesh | Model) -> None:
         if self._takes_up:
@@ -206,6 +229,49 @@ class Scene(Contents):
         self._stage.effects = effects
 
     @property
+    def sections(self) -> tuple[Section, ...]:
+        """Up to eight cuts. Every output follows them, and so do shadows and picking."""
+        return self._sections
+
+    @sections.setter
+    def sections(self, sections: Iterable[Section]) -> None:
+        sections = tuple(sections)
+        for section in sections:
+            _checks.instance("each of sections", section, Section)
+        if len(sections) > MOST_SECTIONS:
+            raise ValueError(f"a scene can have {MOST_SECTIONS} sections, not {len(sections)}")
+        self._stage.edit().set_sections(sections)
+        self._sections = sections
+
+    @property
+    def legend(self) -> Legend | None:
+        """A key in the bottom right corner of each colour picture, unless its camera has distortion."""
+        return self._legend
+
+    @legend.setter
+    def legend(self, legend: Legend | None) -> None:
+        _checks.instance("legend", legend, Legend, type(None))
+        self._stage.edit().set_legend(
+            None if legend is None else (legend.title, (legend.colormap, range_of(legend.range)))
+        )
+        self._legend = legend
+
+    def pick(self, camera: Camera, pixel: Sequence[int], *, see_through: bool = True) -> Hit | None:
+        """What a camera sees at ``(x, y)``. `see_through` says whether glass, ghosts and blended things count."""
+        return next(iter(self.select(camera, pixel, pixel, see_through=see_through)), None)
+
+    def select(
+        self, camera: Camera, start: Sequence[int], end: Sequence[int], *, see_through: bool = True
+    ) -> list[Hit]:
+        """One hit on each part, instance and point that a camera sees between two pixels, both included."""
+        _checks.instance("camera", camera, Camera)
+        if len(camera) != 1:
+            raise ValueError(f"camera must be one camera, not {len(camera)}")
+        width, height = camera.size
+        corners = [(_checks.whole("x", x, 0, width - 1), _checks.whole("y", y, 0, height - 1)) for x, y in (start, end)]
+        return hits_of(self._stage.ready().select(camera._table, camera.size, corners, bool(see_through)))
+
+    @property
     def time(self) -> float:
         """The seconds of all calls of `advance`."""
         return self._time
@@ -222,10 +288,15 @@ class Scene(Contents):
         """``(2, 3)``: the least and the greatest corner of a box around all that is visible. `None` if nothing is."""
         return bounds_of(self._stage, env)
 
-    def framing_camera(self, size: Sequence[int] = (640, 480), *, env: int | None = None) -> Camera:
-        """A camera that sees the whole scene, upright, from the front and a little above."""
+    def framing_camera(
+        self, size: Sequence[int] = (640, 480), *, side: str | None = None, env: int | None = None
+    ) -> Camera:
+        """A camera that sees the whole scene, upright, from one of `Viewer.SIDES` or from near the front."""
         width, height = _checks.picture_size(size)
-        return Orbit(self._up, self.bounds(env), width / height).camera(size, env)
+        orbit = Orbit(self._up, self.bounds(env), width / height)
+        if side is not None:
+            orbit.look_from(side)
+        return orbit.camera(size, env)
 
     def show(
         self,
@@ -276,4 +347,4 @@ class Scene(Contents):
 
     def _repr_png_(self) -> bytes:
         camera = self.framing_camera()
-        return _native.encode_png(*camera.size, self._stage.ready().picture(camera._table, camera.size))
+        return _native.encode_png(*camera.size, self._stage.ready().picture(camera._table, camera.size, None))

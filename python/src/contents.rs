@@ -1,6 +1,6 @@
 //! The calls of a scene that add and change what is in it.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use proscenium::{
     animation::Playback,
@@ -25,7 +25,7 @@ use crate::{
 type LightValues = (String, [f32; 3], f32, f32, [f32; 2], bool);
 
 /// A group's id, then the first of some of its members and the one after the last.
-type Selection = (u32, usize, usize);
+pub type Selection = (u32, usize, usize);
 
 /// Sets a field of some members: each from a value of its own, or all from one.
 fn assign<Member, Value: Copy>(
@@ -60,7 +60,7 @@ fn strokes_of(segments: &Array<'_, f32>, colors: Option<Array<'_, f32>>) -> PyRe
 }
 
 impl Scene {
-    fn add_object(&self, py: Python<'_>, add: impl FnOnce(&mut embed::Scene) -> ObjectId) -> PyResult<u32> {
+    pub fn add_object(&self, py: Python<'_>, add: impl FnOnce(&mut embed::Scene) -> ObjectId) -> PyResult<u32> {
         self.with(py, |stage| {
             let object = add(&mut stage.scene);
             stage.add(Members::Objects(vec![object], DVec3::ZERO), 1)
@@ -81,7 +81,7 @@ impl Scene {
     }
 
     /// Calls `edit` for each of these members of a group of objects, with its place among them.
-    fn edit_objects(
+    pub fn edit_objects(
         &self,
         py: Python<'_>,
         (group, start, end): Selection,
@@ -101,7 +101,10 @@ impl Scene {
     fn add_meshes(&self, py: Python<'_>, mesh: &Mesh, material: &Material, count: usize) -> PyResult<u32> {
         let (mesh, material) = (mesh.0.clone(), material.identity.clone());
         self.with(py, |stage| {
-            stage.add(Members::Meshes { mesh, material, proxies: Vec::new(), is_restyled: true }, count)
+            stage.add(
+                Members::Meshes { mesh, material, proxies: Vec::new(), is_restyled: true, style: Box::default() },
+                count,
+            )
         })
     }
 
@@ -141,7 +144,10 @@ impl Scene {
 
     fn set_mesh(&self, py: Python<'_>, group: u32, new_mesh: &Mesh, new_material: &Material) -> PyResult<()> {
         self.with(py, |stage| {
-            if let Members::Meshes { mesh, material, is_restyled, .. } = &mut stage.edit(group)?.0.members {
+            if let Members::Meshes { mesh, material, is_restyled, style, .. } = &mut stage.edit(group)?.0.members {
+                if !Arc::ptr_eq(mesh, &new_mesh.0) {
+                    style.drop_vertex_field();
+                }
                 (*mesh, *material, *is_restyled) = (new_mesh.0.clone(), new_material.identity.clone(), true);
             }
             Ok(())
@@ -307,7 +313,15 @@ impl Scene {
                 stage.mesh_bounds.update(&mesh.0, &vertices.positions);
                 stage.extents.clear();
             }
-            stage.scene.update_mesh(&mesh.0, vertices).map_err(value_error)
+            let vertices = Arc::new(vertices);
+            let copies = stage.groups.values().filter_map(|group| match &group.members {
+                Members::Meshes { mesh: own, style, .. } if Arc::ptr_eq(own, &mesh.0) => style.field_mesh.as_ref(),
+                _ => None,
+            });
+            copies
+                .chain([&mesh.0])
+                .try_for_each(|mesh| stage.scene.update_mesh(mesh, vertices.clone()))
+                .map_err(value_error)
         })
     }
 }

@@ -13,6 +13,7 @@ use pyo3::PyResult;
 use crate::{
     errors::value_error,
     extents::{Corners, MeshBounds},
+    mesh_style::MeshStyle,
 };
 
 /// Within this many metres of its origin, a position is good to 8 µm in single precision.
@@ -20,7 +21,7 @@ const REACH: f64 = 256.0;
 
 pub enum Members {
     /// Bare proxies, which are the quickest to move. They are made when the group is first sent.
-    Meshes { mesh: Arc<Mesh>, material: Arc<Material>, proxies: Vec<ProxyId>, is_restyled: bool },
+    Meshes { mesh: Arc<Mesh>, material: Arc<Material>, proxies: Vec<ProxyId>, is_restyled: bool, style: Box<MeshStyle> },
     /// With the point of the file's coordinates that a model was moved from.
     Objects(Vec<ObjectId>, DVec3),
 }
@@ -81,6 +82,17 @@ impl Group {
         if let Members::Objects(objects, _) = &self.members { objects } else { &[] }
     }
 
+    /// Rounds points of an object to single precision. While it has none, it first takes an origin near them.
+    pub fn localize(&mut self, points: &[DVec3], is_empty: bool) -> Vec<Vec3> {
+        let Members::Objects(_, origin) = &mut self.members else { return Vec::new() };
+        if let Some(first) = points.iter().find(|point| point.is_finite()).filter(|_| is_empty) {
+            // Heights stay as they are, so that the field `z` is the caller's own.
+            *origin = origin_for(first.with_z(if first.z.abs() < 1e4 { 0.0 } else { first.z }));
+            self.moved = 0..1;
+        }
+        points.iter().map(|point| (point - *origin).as_vec3()).collect()
+    }
+
     /// Hands a model's, light's or stroke's changes to the scene of objects, which keeps them until its update.
     pub fn settle(&mut self, scene: &mut embed::Scene) -> PyResult<()> {
         let Members::Objects(objects, model_origin) = &self.members else { return Ok(()) };
@@ -108,14 +120,18 @@ impl Group {
 
     /// Writes bare proxies' changes.
     pub fn send(&mut self, scene: &embed::Scene, writer: &mut Writer) -> Result<(), CommandError> {
-        let Members::Meshes { mesh, material, proxies, is_restyled } = &mut self.members else { return Ok(()) };
+        let Members::Meshes { mesh, material, proxies, is_restyled, style } = &mut self.members else { return Ok(()) };
         for index in self.turned.clone() {
             self.axes[index] = Mat3::from_quat(self.rotations[index]) * Mat3::from_diagonal(self.scales[index]);
         }
         note(&mut self.moved, std::mem::take(&mut self.turned));
         if std::mem::take(is_restyled) {
-            let (mesh, material) = (writer.add_mesh(mesh), writer.add_material(material.clone()));
-            let primitive = Primitive::new(mesh, &[material]);
+            let mesh = writer.add_mesh(style.field_mesh.as_ref().unwrap_or(mesh));
+            let material = writer.add_material(style.field_material.as_ref().unwrap_or(material).clone());
+            let mut primitive = Primitive::new(mesh, &[material]);
+            let options = &mut primitive.options;
+            (options.is_ghost, options.cut_groups) =
+                (style.ghost.is_some(), style.cut_groups.unwrap_or(options.cut_groups));
             proxies.iter().try_for_each(|&proxy| writer.set_primitive(proxy, &primitive))?;
             let places = self.axes.iter().zip(&self.positions).skip(proxies.len());
             let places: Vec<_> =
@@ -142,7 +158,11 @@ impl Group {
         for index in std::mem::take(&mut self.restyled) {
             let (proxy, Look { tint, label, partition, is_visible }) = (proxies[index], self.looks[index]);
             writer.set_label(proxy, label).and(writer.set_partition(proxy, partition))?;
-            writer.set_tint(proxy, tint).and(writer.set_layers(proxy, is_visible.into()))?;
+            writer.set_tint(proxy, tint.with_w(tint.w * style.ghost.unwrap_or(1.0)))?;
+            writer.set_layers(proxy, is_visible.into())?;
+        }
+        for (&proxy, value) in proxies.iter().zip(std::mem::take(&mut style.unsent_values)) {
+            writer.set_instance_field(proxy, 0, &[value])?;
         }
         Ok(())
     }
@@ -155,7 +175,10 @@ impl Group {
                     Aabb::around(meshes.of(mesh).corners().map(|corner| self.axes[index] * corner)),
                     self.positions[index],
                 ),
-                Members::Objects(objects, _) => (scene.bounds_of(objects[index]).ok()?, DVec3::ZERO),
+                Members::Objects(objects, own_origin) => {
+                    let origin = origin_for(self.positions[index] + own_origin);
+                    (scene.part_bounds(objects[index], origin).ok()?, origin)
+                }
             };
             let corners = [bounds.min, bounds.max].map(|corner| corner.as_dvec3() + offset);
             (!bounds.is_empty()).then_some((self.looks[index].partition, corners))

@@ -5,15 +5,22 @@
 
 mod arrays;
 mod assets;
+mod clouds;
 mod contents;
 mod errors;
 mod extents;
+mod fields;
 mod group;
+mod labels;
+mod mesh_style;
 mod model;
+mod parts;
+mod picking;
 mod readings;
 mod rendering;
 mod scene;
 mod stage;
+mod tools;
 mod window;
 
 use pyo3::prelude::*;
@@ -29,9 +36,11 @@ mod _native {
     use super::{
         arrays::{encode_png, quaternions},
         assets::{Environment, Material, Mesh, Shader, Texture},
+        labels::Font,
         model::Model,
         readings::{Lidar, Pending},
         scene::Scene,
+        tools::Tools,
         window::Window,
     };
 

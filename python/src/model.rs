@@ -9,7 +9,11 @@ use proscenium::{
 };
 use pyo3::prelude::*;
 
-use crate::{assets::Material, errors::import_error};
+use crate::{
+    arrays::{NewArray, new_array},
+    assets::Material,
+    errors::import_error,
+};
 
 #[pyclass(frozen)]
 pub struct Model(pub Import);
@@ -56,6 +60,12 @@ impl Model {
 
     fn nodes(&self) -> Vec<&str> {
         self.0.model.skeleton.nodes().iter().map(|node| &*node.name).collect()
+    }
+
+    /// The named values on the vertices of its one mesh.
+    fn fields<'py>(&self, py: Python<'py>) -> Vec<(&str, NewArray<'py, f32>)> {
+        let [asset::Part { kind: PartKind::Mesh(mesh), .. }] = self.0.model.parts() else { return Vec::new() };
+        mesh.fields.iter().map(|(name, values)| (&**name, new_array(py, values.clone()))).collect()
     }
 
     fn clips(&self) -> Vec<(&str, f32)> {

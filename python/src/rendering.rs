@@ -15,6 +15,7 @@ use crate::{
     readings::{Lidar, Pending, SensorRow, arrays_of, outputs_named},
     scene::Scene,
     stage::Stage,
+    tools::Tools,
 };
 
 /// The scene's look, with its shadows fitted to these cameras. Call it after the changes are sent.
@@ -26,6 +27,16 @@ fn view_for(stage: &mut Stage, cameras: &[Sensor], size: (u32, u32)) -> View {
     if view.shadows && stage.has_sun_shadows && view.shadow_range.is_none() {
         view.shadow_range = stage.extent().map(|all| shadow_range(all, cameras.iter().map(|camera| camera.position)));
     }
+    view
+}
+
+/// The same from one camera, without its distortion.
+pub fn view_from(stage: &mut Stage, sensor: &Sensor, size: (u32, u32)) -> View {
+    let mut view = view_for(stage, std::slice::from_ref(sensor), size);
+    (view.origin, view.world_from_view) = (sensor.position, Transform::IDENTITY.with_rotation(sensor.rotation).into());
+    (view.projection, view.partition) = (sensor.projection, sensor.partition);
+    // A read waits for all its samples, which would stall a window.
+    view.lighting = Lighting::Direct;
     view
 }
 
@@ -54,7 +65,11 @@ impl Scene {
         let (sensors, outputs): (Vec<_>, _) = (rows(&table)?.iter().map(sensor).collect(), outputs_named(&outputs));
         self.without_gil(py, |stage| {
             stage.send()?;
-            let (view, writer) = (view_for(stage, &sensors, size), stage.renderer.writer());
+            let mut view = view_for(stage, &sensors, size);
+            if lidar.is_none() {
+                stage.key.paint(&mut view);
+            }
+            let writer = stage.renderer.writer();
             let request = match lidar {
                 Some(lidar) => writer.scan(&view, &lidar.0, &sensors, outputs),
                 None => writer.read_cameras(&view, &sensors, outputs),
@@ -76,16 +91,21 @@ impl Scene {
     }
 
     /// One camera's colours, for a window. Unlike a read of cameras, it does not count as a render for flow.
-    fn picture<'py>(&self, py: Python<'py>, table: Array<'py, f64>, size: (u32, u32)) -> PyResult<NewArray<'py, u8>> {
+    fn picture<'py>(
+        &self,
+        py: Python<'py>,
+        table: Array<'py, f64>,
+        size: (u32, u32),
+        tools: Option<&Tools>,
+    ) -> PyResult<NewArray<'py, u8>> {
         let sensor = rows::<_, SensorRow>(&table)?[0].camera();
         let image = self.without_gil(py, |stage| {
             stage.send()?;
-            let mut view = view_for(stage, std::slice::from_ref(&sensor), size);
-            (view.origin, view.world_from_view) =
-                (sensor.position, Transform::IDENTITY.with_rotation(sensor.rotation).into());
-            (view.projection, view.partition) = (sensor.projection, sensor.partition);
-            // A read waits for all its samples, which would stall the window.
-            view.lighting = Lighting::Direct;
+            let mut view = view_from(stage, &sensor, size);
+            match tools {
+                Some(tools) => tools.state().paint(stage, &mut view),
+                None => stage.key.paint(&mut view),
+            }
             stage.renderer.read_pixels(&view).map_err(render_error)
         })?;
         Ok(new_array(py, image.rgba))

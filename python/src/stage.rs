@@ -21,6 +21,8 @@ pub struct Stage {
     pub scene: embed::Scene,
     /// The look of every picture.
     pub view: View,
+    /// Only its legend is used.
+    pub key: embed::Tools,
     /// By the id of the first member.
     pub groups: BTreeMap<u32, Group>,
     /// In order, so that the same calls give the same picture.
@@ -45,6 +47,7 @@ impl Stage {
             renderer,
             scene,
             view,
+            key: embed::Tools::default(),
             groups: BTreeMap::new(),
             changed: BTreeSet::new(),
             mesh_bounds: MeshBounds::default(),
@@ -67,6 +70,19 @@ impl Stage {
 
     pub fn group(&self, id: u32) -> PyResult<&Group> {
         self.groups.get(&id).ok_or_else(|| removed(id))
+    }
+
+    /// The id of a member's group, and its index there.
+    pub fn member(&self, id: u32) -> PyResult<(u32, usize)> {
+        let found = self
+            .groups
+            .range(..=id)
+            .next_back()
+            .map(|(&first, group)| (first, (id - first) as usize, group.looks.len()));
+        found
+            .filter(|(_, index, count)| index < count)
+            .map(|(first, index, _)| (first, index))
+            .ok_or_else(|| removed(id))
     }
 
     /// A group that is about to change, and the scene of its objects.

@@ -36,7 +36,10 @@ struct Input {
     turn: [f32; 2],
     slide: [f32; 2],
     notches: f32,
-    refit: bool,
+    /// In order, each with its pixel: `move`, and for the left button `press`, `select` (with Shift) and `release`.
+    pointer: Vec<(&'static str, [f32; 2])>,
+    /// The letters and digits that were typed, in lower case.
+    keys: String,
     redraw: bool,
     close: bool,
 }
@@ -47,6 +50,7 @@ struct Events {
     surface: Option<PyResult<Surface>>,
     cursor: Vec2,
     held: Option<MouseButton>,
+    holds_shift: bool,
     input: Input,
 }
 
@@ -90,7 +94,13 @@ impl ApplicationHandler for Events {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => input.close = true,
             WindowEvent::Resized(_) | WindowEvent::RedrawRequested => input.redraw = true,
-            WindowEvent::MouseInput { state, button, .. } => self.held = state.is_pressed().then_some(button),
+            WindowEvent::ModifiersChanged(modifiers) => self.holds_shift = modifiers.state().shift_key(),
+            WindowEvent::MouseInput { state, button, .. } => {
+                self.held = state.is_pressed().then_some(button);
+                let press = if self.holds_shift { "select" } else { "press" };
+                let kind = if state.is_pressed() { press } else { "release" };
+                input.pointer.extend((button == MouseButton::Left).then_some((kind, self.cursor.into())));
+            }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => input.notches += notches,
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
                 input.notches += pixels.y as f32 / NOTCH_PIXELS;
@@ -98,6 +108,7 @@ impl ApplicationHandler for Events {
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = Vec2::new(position.x as f32, position.y as f32);
                 let step = cursor - std::mem::replace(&mut self.cursor, cursor);
+                input.pointer.push(("move", cursor.into()));
                 if let Some(button) = self.held {
                     let drag = if button == MouseButton::Left { &mut input.turn } else { &mut input.slide };
                     *drag = (Vec2::from(*drag) + step).into();
@@ -105,7 +116,9 @@ impl ApplicationHandler for Events {
             }
             WindowEvent::KeyboardInput { event, .. } if event.state == ElementState::Pressed => {
                 input.close |= event.logical_key == NamedKey::Escape;
-                input.refit |= matches!(event.logical_key.as_ref(), Key::Character("f" | "F"));
+                if let Key::Character(text) = event.logical_key.as_ref() {
+                    input.keys += &text.to_lowercase();
+                }
             }
             _ => {}
         }
@@ -136,6 +149,10 @@ impl Window {
 
     fn size(&mut self) -> PyResult<(u32, u32)> {
         Ok(self.0.surface()?.window().inner_size().into())
+    }
+
+    fn scale(&mut self) -> PyResult<f64> {
+        Ok(self.0.surface()?.window().scale_factor())
     }
 
     fn present(&mut self, rgba: Array<'_, u8>, width: NonZeroU32, height: NonZeroU32) -> PyResult<()> {
