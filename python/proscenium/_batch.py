@@ -37,5 +37,7 @@ class Batch:
     joints: _checks.Floats | None = None
     #: By member and node, which is `None` for the whole.
     styles: dict[tuple[int, int | None], Style] = field(default_factory=dict)
-    #: The name of the cloud's field that colours it, or `None` for values; and the least and greatest of those.
-    colored_by: tuple[str | None, tuple[float, float]] | None = None
+    #: The name of the cloud's field that colours it, or `None` for values; their range; and their offset.
+    colored_by: tuple[str | None, tuple[float, float], float] | None = None
+    #: What has been taken from each of a cloud's fields, so that single precision holds it.
+    offsets: dict[str, float] = field(default_factory=dict)

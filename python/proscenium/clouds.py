@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks
-from .fields import values_of
+from .fields import less, offset_of, values_of
 from .objects import Object
 
 #: Points are ordered this many at a time, which bounds the memory of that work.
@@ -40,12 +40,14 @@ class PointCloud(Object):
             raise ValueError(f"points holds infinity or a number past {_checks.GREATEST:.0e}")
         rgb = None if colors is None else _srgb(colors, count)
         named = [(name, values_of(f"fields[{name!r}]", values, (count,))) for name, values in (fields or {}).items()]
+        offsets = self._batch.offsets
+        offsets.update({name: offset_of(values) for name, values in named if count and name not in offsets})
         for piece in (slice(start, start + _PIECE) for start in range(0, count, _PIECE)):
             self._batch.stage.edit().append_points(
                 self._selection,
                 np.ascontiguousarray(positions[piece], np.float64),
                 None if rgb is None else np.ascontiguousarray(rgb[piece]),
-                [(name, values[piece]) for name, values in named],
+                [(name, less(values[piece], offsets[name])) for name, values in named],
             )
 
 

@@ -18,7 +18,7 @@ class Hit:
     Attributes:
         id: The object's.
         node: For a model, the index that `Object.part` takes.
-        name: That node's.
+        name: That node's, or if it has none, that of the nearest above it that has: a robot's link.
         index: The number of the instance or point, if the thing has any.
         position: In the world.
     """
@@ -36,8 +36,10 @@ def hits_of(rows: list[tuple[int, int | None, str, int | None, list[float]]]) ->
 
 def restyle(batch: Batch, member: int, node: int | None, **changes: Any) -> None:
     style = replace(batch.styles.get((member, node), Style()), **changes)
-    if style.ghost is not None and not 0 <= _checks.number("ghost", style.ghost) <= 1:
-        raise ValueError("ghost must be from 0 to 1, or None")
+    if isinstance(style.ghost, bool) or not 0 <= _checks.number("ghost", style.ghost or 0) <= 1:
+        raise ValueError("ghost must be an opacity from 0 to 1, or None")
+    if style.ghost is not None and batch.source is None:
+        raise TypeError("only a mesh or a model can be a ghost")
     if style.cut_groups is not None:
         _checks.whole("cut_groups", style.cut_groups, 0, 255)
     batch.stage.edit().set_style((batch.key, member, member + 1), node, style)

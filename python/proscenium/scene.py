@@ -13,7 +13,7 @@ from ._stage import Stage
 from .camera import Camera
 from .environment import Environment
 from .extras import Light, rotation_between
-from .fields import Legend, range_of
+from .fields import Legend
 from .lidar import Lidar
 from .materials import Shader
 from .mesh import Mesh
@@ -251,9 +251,7 @@ class Scene(Contents):
     @legend.setter
     def legend(self, legend: Legend | None) -> None:
         _checks.instance("legend", legend, Legend, type(None))
-        self._stage.edit().set_legend(
-            None if legend is None else (legend.title, (legend.colormap, range_of(legend.range)))
-        )
+        self._stage.edit().set_legend(None if legend is None else legend._native())
         self._legend = legend
 
     def pick(self, camera: Camera, pixel: Sequence[int], *, see_through: bool = True) -> Hit | None:

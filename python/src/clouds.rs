@@ -1,16 +1,21 @@
 //! The calls of a scene for point clouds.
 
-use proscenium::asset::{PointCloud, PointData, Points, Transform};
+use proscenium::{
+    asset::{PointCloud, PointData, Points, Transform},
+    glam::DVec3,
+};
 use pyo3::prelude::*;
 
 use crate::{
     arrays::{Array, Settings, apply, copied, rows},
     contents::Selection,
     errors::value_error,
+    group::Members,
     scene::Scene,
 };
 
-type FieldRange = (String, [f32; 2]);
+/// A name, a range, and what that is measured from.
+type FieldRange = (String, [f32; 2], f64);
 
 #[pymethods]
 impl Scene {
@@ -53,10 +58,17 @@ impl Scene {
         self.with(py, |stage| {
             let cloud =
                 stage.group(group)?.objects().get(start).and_then(|&object| stage.scene.point_cloud(object).ok());
+            let origin =
+                if let Members::Objects(_, origin) = stage.group(group)?.members { origin } else { DVec3::ZERO };
+            let offset_of =
+                |name: &str| ["x", "y", "z"].iter().position(|axis| *axis == name).map_or(0.0, |axis| origin[axis]);
             Ok(cloud.map(|cloud| {
                 let names: std::collections::BTreeSet<_> =
                     cloud.pieces.iter().flat_map(|piece| piece.fields()).map(|(name, _)| name).collect();
-                names.into_iter().filter_map(|name| Some((name.to_owned(), cloud.range_of(name)?))).collect()
+                names
+                    .into_iter()
+                    .filter_map(|name| Some((name.to_owned(), cloud.range_of(name)?, offset_of(name))))
+                    .collect()
             }))
         })
     }

@@ -65,9 +65,14 @@ impl Scene {
         })
     }
 
-    fn set_legend(&self, py: Python<'_>, legend: Option<(String, ScaleValues)>) -> PyResult<()> {
-        let legend =
-            legend.map(|(title, scale)| scale_of(scale).map(|scale| Legend::new(title, &scale))).transpose()?;
+    /// With its title and its offset.
+    fn set_legend(&self, py: Python<'_>, legend: Option<(String, ScaleValues, f64)>) -> PyResult<()> {
+        let legend = legend.map(|(title, scale, offset)| {
+            let mut legend = Legend::new(title, &scale_of(scale)?);
+            legend.offset = offset;
+            PyResult::Ok(legend)
+        });
+        let legend = legend.transpose()?;
         self.with(py, |stage| {
             stage.key.legend = legend;
             Ok(())

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use proscenium::{
     command::{Outline, ProxyId, View},
-    embed::{self, Gizmo, GizmoMode, Orbit, PointerInput, Ruler},
+    embed::{self, Gizmo, GizmoMode, Orbit, PointerInput},
     glam::{DAffine3, Vec2, Vec3},
 };
 use pyo3::prelude::*;
@@ -65,7 +65,7 @@ impl Tools {
             _ => GizmoMode::Move,
         });
         (state.tools.has_axis_cube, state.tools.scale, state.selection) = (axis_cube, scale, selection);
-        state.tools.ruler = ruler.then(|| state.tools.ruler.take().unwrap_or_else(Ruler::default));
+        state.tools.ruler = ruler.then(|| state.tools.ruler.take().unwrap_or_default());
     }
 
     fn ruler_points(&self) -> Vec<[f64; 3]> {

@@ -61,6 +61,7 @@ def test_every_output_follows_a_section(scene):
     box = scene.add(ps.Mesh.box(2), material=unlit())
     scene.sections = [ps.Section.plane((0, 0, 0.25), (0, 0, 1))]
     assert middle(scene, "depth") == pytest.approx(4.75, abs=1e-3) and middle(scene, "id") == box.id
+    assert scene.render(overhead(), "boxes").boxes["visible_fraction"].tolist() == [1]
     scene.sections = [ps.Section.box((0, 0, 0), (0.5, 9, 9), hole=True)]
     assert middle(scene, "id") == 0 and middle(scene)[:3] == BLACK[:3]
     box.cut_groups, box.ghost = 0, 0.5
@@ -80,8 +81,16 @@ def test_a_cloud_streams_in_at_survey_coordinates_and_is_picked_by_point(scene):
     assert np.allclose(scene.bounds(), SITE + [(-1, 0, 0), (1.001, 0, 0)], rtol=0, atol=1e-4)
     assert cloud.color_by("heat", colormap="gray") == ps.Legend("heat", "gray", (0, 8))
     assert row(scene, camera) == [[0] * 3, [128] * 3, [255] * 3]
+    assert cloud.color_by("x").range == pytest.approx((SITE[0] - 1, SITE[0] + 1.001), abs=1e-4, rel=0)
     with pytest.raises(ValueError, match="heat, x, y, z"):
         cloud.color_by("cold")
+
+
+def test_a_field_of_times_keeps_its_precision(scene):
+    times = 1.7e9 + np.array([0, 0.1, 0.255])
+    cloud = scene.add_point_cloud([(-1, 0, 0), (0, 0, 0), (1, 0, 0)], fields={"time": times}, size=5, eye_dome=0)
+    assert cloud.color_by("time", colormap="gray").range == pytest.approx(times[[0, 2]], abs=1e-4, rel=0)
+    assert np.allclose(row(scene), [[0] * 3, [100] * 3, [255] * 3], atol=1)
 
 
 def test_members_and_vertices_take_a_field_in_exact_colours(scene):

@@ -155,6 +155,7 @@ impl Object {
             data: &self.data,
             edited_data: std::mem::take(&mut self.edited_data),
         };
-        self.pieces.iter_mut().fold(Ok(()), |sent, piece| sent.and(piece.send(&inherited, context)))
+        // A refused piece does not hold back the others.
+        self.pieces.iter_mut().map(|piece| piece.send(&inherited, context)).fold(Ok(()), Result::and)
     }
 }

@@ -75,10 +75,13 @@ impl Scene {
         Ok((0..self.object_with(object.into())?.nodes().len()).map(move |node| PartId { object, node: Some(node) }))
     }
 
-    /// A node's name. It is empty for a whole object.
+    /// A node's name, or if it has none, that of the nearest above it that has: a robot's link. It is empty for a whole object.
     pub fn part_name(&self, part: impl Into<PartId>) -> Result<&str, ObjectError> {
         let part = part.into();
-        self.object_with(part).map(|object| part.node.map_or("", |node| &object.nodes()[node].name))
+        let nodes = self.object_with(part)?.nodes();
+        let mut names =
+            std::iter::successors(part.node, |&node| nodes[node].parent).map(|node| nodes[node].name.as_str());
+        Ok(names.find(|name| !name.is_empty()).unwrap_or_default())
     }
 
     /// The style that a part was given itself.

@@ -24,7 +24,7 @@ pub struct Inspection {
     pub color_map: Option<ColorMap>,
     /// The values of the first and last colour [default: the field's least and greatest]
     #[arg(long, value_name = "MIN,MAX", value_parser = range, allow_hyphen_values = true, requires = "color_by")]
-    pub range: Option<[f32; 2]>,
+    pub range: Option<[f64; 2]>,
     /// Of a cloud's points, in pixels
     #[arg(long, value_name = "X", default_value = "2", value_parser = |text: &str| number_in(text, 1.0, 256.0))]
     pub point_size: f32,
@@ -66,9 +66,9 @@ fn plane(text: &str) -> Result<Section, &'static str> {
     })
 }
 
-fn range(text: &str) -> Result<[f32; 2], &'static str> {
+fn range(text: &str) -> Result<[f64; 2], &'static str> {
     list(text, &[','])
-        .filter(|[min, max]: &[f32; 2]| (max - min).is_finite())
+        .filter(|[min, max]: &[f64; 2]| ((max - min) as f32).is_finite())
         .ok_or("expected two numbers, such as 0,100")
 }
 

@@ -7,7 +7,7 @@ use proscenium::{
     animation::Animator,
     asset::{Projection, Transform},
     command::{Image, Lighting, Overlay, View, Writer},
-    embed::Tools,
+    embed::{Legend, Tools},
     glam::{Affine3A, UVec2},
     render::Renderer,
     world::{ActorId, EndPlayReason, Spawn, World},
@@ -17,7 +17,7 @@ use crate::{
     args::{Debug, LookArgs, Quality},
     demo,
     inspection::{self, Coloring, Names},
-    inspection_args::Inspection,
+    inspection_args::{Drawing, Inspection},
     loaded,
     loaded::{Loaded, Player},
     look::{self, Look, PhysicalSky},
@@ -221,6 +221,11 @@ impl Show {
         Ok(())
     }
 
+    /// None for a drawing, which has no colours.
+    pub fn legend(&self) -> Option<Legend> {
+        self.coloring.legend.clone().filter(|_| self.look.inspection.edges != Some(Drawing::HiddenLine))
+    }
+
     /// Whether a still is rasterised with more care than a frame in motion.
     pub fn is_refined(&self) -> bool {
         self.look.quality == Quality::Best && self.look.lighting() != Lighting::Traced && self.look.debug.is_none()
@@ -230,7 +235,7 @@ impl Show {
     pub fn picture(&mut self, renderer: &mut Renderer, size: UVec2, progress: impl Fn(f32)) -> Result<Image> {
         let mut view = self.finish_frame(renderer.writer(), size)?;
         let mut tools = Tools::default();
-        (tools.legend, tools.scale) = (self.coloring.legend.clone(), (size.y as f32 / 720.0).max(1.0));
+        (tools.legend, tools.scale) = (self.legend(), (size.y as f32 / 720.0).max(1.0));
         tools.paint(&mut view);
         if self.is_refined() {
             refine(&mut view);

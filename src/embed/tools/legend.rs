@@ -18,12 +18,14 @@ pub struct Legend {
     pub title: String,
     /// Of [categories](ColorMap::Categories), it shows the first 20 whole numbers in the range.
     pub scale: ColorScale,
+    /// Added to the numbers that it shows: for values that are kept as differences from a large one. The default is 0.
+    pub offset: f64,
 }
 
 impl Legend {
-    /// Takes its two fields.
+    /// With no offset.
     pub fn new(title: impl Into<String>, scale: &ColorScale) -> Self {
-        Self { title: title.into(), scale: scale.clone() }
+        Self { title: title.into(), scale: scale.clone(), offset: 0.0 }
     }
 
     pub(super) fn paint(&self, painter: &mut Painter<'_>) {
@@ -41,8 +43,11 @@ impl Legend {
         }
         let most_ticks = (size.y / painter.scale / if is_categories { 14.0 } else { 28.0 }).max(1.0);
         let step = round_step((top - bottom).abs() / most_ticks).max(if is_categories { 1.0 } else { 0.0 });
-        let first = (bottom.min(top) / step).ceil();
-        let ticks = (0..64).map(|tick| (first + tick as f32) * step).take_while(|&value| value <= bottom.max(top));
+        let (step, offset) = (f64::from(step), self.offset);
+        let first = ((f64::from(bottom.min(top)) + offset) / step).ceil();
+        let ticks = (0..64)
+            .map(|tick| ((first + f64::from(tick)) * step - offset) as f32)
+            .take_while(|&value| value <= bottom.max(top));
         // The ends are named too, and a round number that would touch one is left out.
         let height_of =
             |value: f32| if top == bottom { size.y / 2.0 } else { (value - bottom) / (top - bottom) * size.y };
@@ -52,7 +57,7 @@ impl Legend {
             let at = corner - Vec2::new(size.x, height_of(value));
             painter.line(at, at - Vec2::X * 4.0 * painter.scale, 1.0, WHITE);
             painter.text(
-                &number(value.into(), (step / 10.0).into()),
+                &number(f64::from(value) + offset, step / 10.0),
                 at - Vec2::X * 4.0 * painter.scale,
                 Vec2::new(1.0, 0.5),
                 WHITE,
@@ -74,7 +79,7 @@ pub(super) fn number(value: f64, step: f64) -> String {
     if value.abs() < step / 2.0 {
         return "0".into();
     }
-    let is_plain = (1e-4..1e7).contains(&value.abs());
+    let is_plain = value.abs() >= 1e-4 && (value.abs() < 1e7 || step < 1e3);
     let exponent = if is_plain { 0.0 } else { value.abs().log10().floor() };
     let decimals = (exponent - (step.log10() + 1e-6).floor()).clamp(0.0, 9.0) as usize;
     let digits = format!("{:.decimals$}", value / 10f64.powf(exponent));

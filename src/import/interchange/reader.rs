@@ -84,6 +84,8 @@ impl<'a> Reader<'a> {
             let middle = min.midpoint(max).round();
             *origin =
                 if middle.length() > FAR.max(min.distance(max)) && middle.is_finite() { middle } else { DVec3::ZERO };
+            // A height stays as it is, so that a legend shows the file's own.
+            *origin = DVec3::select(origin.abs().cmplt(DVec3::splat(FAR / 2.0)), DVec3::ZERO, *origin);
         }
         *origin
     }

@@ -121,7 +121,10 @@ fn describe(registry: &Pipelines, meshes: &MeshDrawer<'_>, surface: SurfaceKey, 
     } else {
         SurfaceKey { shader: None, ..surface }.in_pass(pass)
     };
-    let surface = SurfaceKey { cut_groups: surface.cut_groups & meshes.cut_groups(), ..surface };
+    let cut_groups = surface.cut_groups & meshes.cut_groups();
+    // A cap covers what the back faces behind it do.
+    let is_double_sided = surface.is_double_sided || (pass == MeshPass::Coverage && cut_groups != 0);
+    let surface = SurfaceKey { cut_groups, is_double_sided, ..surface };
     mesh_pipeline(&meshes.resources.layouts, surface, pass, meshes.fetch, meshes.depth_format, user)
 }
 

@@ -56,7 +56,11 @@ fn render_colours_meshes_and_scans_by_a_field_with_a_legend() {
     let folder = tempfile::tempdir().unwrap();
     write_cubes(folder.path());
     write_scan(folder.path().join("a.laz"), 2, 2, [[255, 0, 0]; 2]);
-    for line in ["a.obj --side front --color-by y", "a.laz --side top --point-size 14 --color-by intensity"] {
+    for line in [
+        "a.obj --side front --color-by y",
+        "a.laz --side top --point-size 14 --color-by intensity",
+        "a.laz --side top --point-size 14 --color-by y --range 5412345,5412349",
+    ] {
         let picture = render(folder.path(), &format!("{line} --color-map gray --background 0000ff"));
         let greys = [90, 150, 210].map(|y| picture.get_pixel(200, y).0);
         assert!(

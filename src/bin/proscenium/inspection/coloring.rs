@@ -8,7 +8,7 @@ use proscenium::{
     asset::{ColorMap, ColorScale, DrawSize, Material, Mesh, MeshPart, PartKind, PointCloud},
     embed::Legend,
     glam::Affine3A,
-    world::{ComponentId, World},
+    world::{ComponentId, Materials, World},
 };
 
 use crate::{inspection_args::Inspection, loaded::Player};
@@ -34,8 +34,8 @@ pub fn field_names(players: &[Player]) -> Vec<&str> {
 }
 
 /// NaN where a mesh lacks the field.
-fn values_of(part: &MeshPart, name: &str, model_from_mesh: Affine3A) -> Vec<f32> {
-    let positions = part.mesh.data().positions.iter().map(|&position| model_from_mesh.transform_point3(position));
+fn values_of(part: &MeshPart, name: &str, world_from_mesh: Affine3A) -> Vec<f32> {
+    let positions = part.mesh.data().positions.iter().map(|&position| world_from_mesh.transform_point3(position));
     match (AXES.iter().position(|axis| *axis == name), part.fields.iter().find(|(own, _)| own == name)) {
         (Some(axis), _) => positions.map(|position| position[axis]).collect(),
         (None, Some((_, values))) => values.clone(),
@@ -43,17 +43,22 @@ fn values_of(part: &MeshPart, name: &str, model_from_mesh: Affine3A) -> Vec<f32>
     }
 }
 
+/// What a field's values are measured from: for an axis, the model's origin in its file.
+fn offset_of(player: &Player, name: &str) -> f64 {
+    AXES.iter().position(|axis| *axis == name).map_or(0.0, |axis| player.loaded.origin[axis])
+}
+
 /// What has been done to the world.
 #[derive(Default)]
 pub struct Coloring {
     pub legend: Option<Legend>,
     /// The least and greatest value of the field.
-    pub whole_range: [f32; 2],
+    pub whole_range: [f64; 2],
     field: Option<String>,
     /// All the meshes have it, so a new range changes nothing else.
     material: Arc<Material>,
     /// What those had before.
-    replaced: Vec<(ComponentId, Arc<Mesh>, Arc<[Arc<Material>]>)>,
+    replaced: Vec<(ComponentId, Arc<Mesh>, Materials)>,
 }
 
 impl Coloring {
@@ -70,24 +75,34 @@ impl Coloring {
             self.field.clone_from(&settings.color_by);
             settings.color_by.iter().try_for_each(|name| self.give_field(world, players, name))?;
         }
-        self.legend = self.field.as_ref().map(|name| {
-            let usual = if name == "classification" { ColorMap::Categories } else { ColorMap::Viridis };
-            Legend::new(
-                name,
-                &ColorScale::new(settings.color_map.unwrap_or(usual), settings.range.unwrap_or(self.whole_range)),
-            )
+        let range = settings.range.unwrap_or(self.whole_range);
+        let range_from = |offset: f64| range.map(|end| (end - offset) as f32);
+        self.legend = self.field.as_ref().zip(players.first()).map(|(name, first)| {
+            let (usual, offset) = (
+                if name == "classification" { ColorMap::Categories } else { ColorMap::Viridis },
+                offset_of(first, name),
+            );
+            let mut legend =
+                Legend::new(name, &ColorScale::new(settings.color_map.unwrap_or(usual), range_from(offset)));
+            legend.offset = offset;
+            legend
         });
         if let Some(legend) = self.legend.as_ref().filter(|_| !self.replaced.is_empty()) {
             let mut values = legend.scale.vertex_material();
             values.double_sided = true;
             world.update_material(&self.material, values)?;
         }
-        for (part, &component) in players.iter().flat_map(|player| player.model().parts().iter().zip(&player.parts)) {
-            let PartKind::Points(own) = &part.kind else { continue };
-            let style = &mut world.component_mut::<PointCloud>(component)?.style;
-            let chosen = self.legend.as_ref().map(|legend| (legend.title.as_str().into(), legend.scale.clone()));
-            (style.size, style.field) =
-                (DrawSize::Pixels(settings.point_size), chosen.or_else(|| own.style.field.clone()));
+        for player in players {
+            for (part, &component) in player.model().parts().iter().zip(&player.parts) {
+                let PartKind::Points(own) = &part.kind else { continue };
+                let chosen = self.legend.clone().map(|Legend { title, mut scale, .. }| {
+                    scale.range = range_from(offset_of(player, &title));
+                    (title.into(), scale)
+                });
+                let style = &mut world.component_mut::<PointCloud>(component)?.style;
+                (style.size, style.field) =
+                    (DrawSize::Pixels(settings.point_size), chosen.or_else(|| own.style.field.clone()));
+            }
         }
         Ok(())
     }
@@ -104,7 +119,7 @@ impl Coloring {
     fn restore(&mut self, world: &mut World) {
         for (component, mesh, materials) in self.replaced.drain(..) {
             // Its model may have been loaded again since.
-            _ = world.appearance_mut(component).map(|appearance| appearance.set_mesh(&mesh, &materials));
+            _ = world.appearance_mut(component).map(|appearance| appearance.set_mesh(&mesh, materials));
         }
     }
 
@@ -112,25 +127,28 @@ impl Coloring {
         let mut ends = Vec::new();
         for player in players {
             for (part, &component) in player.model().parts().iter().zip(&player.parts) {
-                match &part.kind {
-                    PartKind::Points(cloud) => ends.extend(cloud.range_of(name).into_iter().flatten()),
+                let (range, offset) = match &part.kind {
+                    PartKind::Points(cloud) => (cloud.range_of(name), offset_of(player, name)),
                     PartKind::Mesh(own) => {
+                        // The meshes share a material, and so the first model's origin.
                         let place = world.component::<Animator>(player.actor)?.model_from_node(part.node);
-                        let values = values_of(own, name, place.filter(|_| own.skin.is_none()).unwrap_or_default());
-                        ends.extend(
-                            ColorScale::range_of(values.iter().copied())
-                                .into_iter()
-                                .filter(|_| values.iter().any(|value| value.is_finite())),
-                        );
-                        let appearance = world.appearance_mut(component)?;
-                        self.replaced.push((component, own.mesh.clone(), appearance.materials().into()));
+                        let place = Affine3A::from_translation(player.offset)
+                            * place.filter(|_| own.skin.is_none()).unwrap_or_default();
+                        let (values, appearance) = (values_of(own, name, place), world.appearance_mut(component)?);
+                        self.replaced.push((component, own.mesh.clone(), appearance.materials().to_vec().into()));
                         appearance.set_mesh(&Mesh::new(own.mesh.data().clone().with_field(&values))?, &self.material);
+                        (
+                            values.iter().any(|value| value.is_finite()).then(|| ColorScale::range_of(values)),
+                            offset_of(&players[0], name),
+                        )
                     }
-                    _ => {}
-                }
+                    _ => continue,
+                };
+                ends.extend(range.into_iter().flatten().map(|end| f64::from(end) + offset));
             }
         }
-        self.whole_range = ColorScale::range_of(ends);
+        ends.sort_by(f64::total_cmp);
+        self.whole_range = ends.first().zip(ends.last()).map_or([0.0, 1.0], |(&min, &max)| [min, max]);
         Ok(())
     }
 }

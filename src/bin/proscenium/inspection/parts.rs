@@ -66,6 +66,20 @@ pub fn explode(world: &mut World, players: &[Player], amount: f32) -> Result<Aab
     Ok(whole)
 }
 
+/// Its node's; or else its link's in a robot, and its mesh's in any other model.
+fn name_of<'a>(model: &'a Model, part: &'a Part) -> &'a str {
+    let nodes = model.skeleton.nodes();
+    let mut above =
+        std::iter::successors(Some(part.node), |&node| nodes[node].parent.filter(|_| model.robot.is_some()));
+    match (
+        above.find_map(|node| Some(nodes[node].name.as_str()).filter(|name| !name.is_empty())).unwrap_or_default(),
+        &part.kind,
+    ) {
+        ("", PartKind::Mesh(mesh)) => &mesh.name,
+        (name, _) => name,
+    }
+}
+
 /// The labels of the parts that are shown.
 #[derive(Default)]
 pub struct Names {
@@ -80,8 +94,7 @@ impl Names {
         let mut labels = Vec::new();
         for player in players {
             for (index, (part, &component)) in player.model().parts().iter().zip(&player.parts).enumerate() {
-                let (name, bounds) =
-                    (&player.model().skeleton.nodes()[part.node].name, world_bounds(world, player, index)?);
+                let (name, bounds) = (name_of(player.model(), part), world_bounds(world, player, index)?);
                 if !name.is_empty() && !bounds.is_empty() && world.scene_data(component)?.proxy.is_some() {
                     let known =
                         self.sent.get(labels.len()).map(|(text, _)| text.clone()).filter(|text| text.as_str() == name);

@@ -55,10 +55,10 @@ impl State {
     }
 
     pub fn selection_bounds(&self) -> Result<Aabb> {
-        let boxes = self
+        let mut boxes = self
             .selected_parts()
             .map(|(player, part)| world_bounds(&self.show.world, &self.show.set.players[player], part));
-        boxes.fold(Ok(Aabb::EMPTY), |all: Result<_>, one| Ok(all?.union(one?)))
+        boxes.try_fold(Aabb::EMPTY, |all, one| Ok(all.union(one?)))
     }
 
     /// Leaves only the selection, or if that was done, brings the others back.

@@ -247,7 +247,7 @@ impl Viewer {
         if let Some(mut view) = self.drawn.as_ref().map(|(_, view)| view.clone()) {
             handling.tools.has_axis_cube = self.shows_panels && self.panels.is_inspecting;
             (handling.tools.scale, view.overlay) = (self.interface.context().pixels_per_point(), None);
-            handling.tools.legend.clone_from(&show.coloring.legend);
+            handling.tools.legend = show.legend();
             handling.tools.paint(&mut view);
             let mut tools = view.overlay.map(Arc::unwrap_or_clone).unwrap_or_default();
             tools.translate(self.corner);

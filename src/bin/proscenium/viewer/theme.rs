@@ -72,6 +72,19 @@ pub fn slider(ui: &mut Ui, name: &str, slider: egui::Slider<'_>) -> bool {
     row(ui, name, |ui| ui.add(slider.clamping(egui::SliderClamping::Edits)).changed())
 }
 
+/// The same for a coordinate or a field's value, which may have many digits. It never widens its panel.
+pub fn long_slider(ui: &mut Ui, name: &str, value: &mut f64, [min, max]: [f64; 2]) -> bool {
+    let decimals = (3.0 - (max - min).abs().log10().floor()).clamp(0.0, 6.0) as usize;
+    let slider = egui::Slider::new(value, min..=max).clamping(egui::SliderClamping::Edits).smart_aim(false);
+    row(ui, name, |ui| {
+        let (place, _) =
+            ui.allocate_exact_size([ui.available_width(), ui.spacing().interact_size.y].into(), egui::Sense::hover());
+        let mut own = ui.new_child(egui::UiBuilder::new().max_rect(place));
+        own.spacing_mut().slider_width = (place.width() - 100.0).max(30.0);
+        own.add(slider.custom_formatter(move |value, _| format!("{value:.decimals$}"))).changed()
+    })
+}
+
 /// A drop-down list. Returns the choice, if another has been made.
 pub fn choice<T: PartialEq>(
     ui: &mut Ui,

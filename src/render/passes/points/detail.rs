@@ -13,6 +13,8 @@ use crate::{
 
 /// A disc covers the cell that it is in if that is this share of its diameter.
 const CELL_OF_DIAMETER: f32 = 0.7;
+/// A point may lie anywhere in its cell. Without this, about one pixel in 200 would be a hole.
+const THINNED_GROWTH: f32 = 1.3;
 /// The budget for each pixel of a picture, and the least for a small one.
 const POINTS_A_PIXEL: f32 = 1.0;
 const LEAST_BUDGET: f32 = 65_536.0;
@@ -71,8 +73,8 @@ impl SeenLeaf {
 
     /// In pixels of the picture. It is 0 for a leaf that is drawn about whole, since its gaps are then its own.
     pub fn least_diameter(&self, coarsening: i32) -> f32 {
-        let is_thinned = coarsening > 0 && self.count(coarsening) * 4 < self.count(0) * 3;
-        if is_thinned { self.diameter.min(8.0) * (coarsening as f32 / 3.0).exp2() } else { 0.0 }
+        let is_thinned = self.count(coarsening) * 4 < self.all * 3;
+        if is_thinned { self.diameter.min(8.0) * THINNED_GROWTH * (coarsening as f32 / 3.0).exp2() } else { 0.0 }
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
     viewer::{
         keys::Action,
         state::State,
-        theme::{self, choice, heading, slider},
+        theme::{self, choice, heading, long_slider, slider},
     },
 };
 
@@ -26,7 +26,8 @@ const GIZMOS: &[(&str, GizmoMode)] =
 
 pub fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) -> Result<()> {
     show_view(ui, &mut state.show, actions);
-    show_sections(ui, &mut state.show);
+    // Parts that have been moved may lie well outside the bounds.
+    show_sections(ui, &mut state.show, if state.handling.moved.is_empty() { 1.01 } else { 3.0 });
     if !state.show.is_demo {
         show_parts(ui, state)?;
         show_colors(ui, &mut state.show);
@@ -57,12 +58,12 @@ fn show_view(ui: &mut Ui, show: &mut Show, actions: &mut Vec<Action>) {
     optional(ui, "Edges", &mut settings.edges, "off", DRAWINGS);
 }
 
-fn show_sections(ui: &mut Ui, Show { look, set, .. }: &mut Show) {
+fn show_sections(ui: &mut Ui, Show { look, set, .. }: &mut Show, margin: f64) {
     let (middle, half) = (
         set.origin + set.bounds.center().as_dvec3(),
         (set.bounds.max - set.bounds.min).max(Default::default()).as_dvec3() / 2.0,
     );
-    let (sections, reach) = (&mut look.inspection.sections, half * (1.01 + f64::from(look.inspection.explode)));
+    let (sections, reach) = (&mut look.inspection.sections, half * (margin + f64::from(look.inspection.explode)));
     heading(ui, "Sections");
     ui.horizontal(|ui| {
         let planes = (0..3).map(|axis| {
@@ -96,7 +97,7 @@ fn show_sections(ui: &mut Ui, Show { look, set, .. }: &mut Show) {
 fn show_section(ui: &mut Ui, section: &mut Section, middle: DVec3, reach: DVec3) -> bool {
     let mut along = |name: &str, value: &mut f64, way: DVec3| {
         let (middle, reach) = (way.dot(middle), way.abs().dot(reach));
-        slider(ui, name, Slider::new(value, middle - reach..=middle + reach).smart_aim(false));
+        long_slider(ui, name, value, [middle - reach, middle + reach]);
     };
     match section {
         Section::Plane { normal, offset } => {
@@ -155,8 +156,8 @@ fn show_colors(ui: &mut Ui, Show { look, set, coloring, .. }: &mut Show) {
     if let Some(legend) = coloring.legend.as_ref().filter(|legend| Some(&legend.title) == settings.color_by.as_ref()) {
         let maps = ColorMap::ALL.iter().map(|&(name, map)| (name.into(), map));
         settings.color_map = choice(ui, "Map", &legend.scale.map(), maps).or(settings.color_map);
-        let ([mut from, mut to], [min, max]) = (legend.scale.range, coloring.whole_range);
-        if slider(ui, "From", Slider::new(&mut from, min..=max)) | slider(ui, "To", Slider::new(&mut to, min..=max)) {
+        let ([mut from, mut to], whole) = (settings.range.unwrap_or(coloring.whole_range), coloring.whole_range);
+        if long_slider(ui, "From", &mut from, whole) | long_slider(ui, "To", &mut to, whole) {
             settings.range = Some([from, to]);
         }
     }

@@ -1,7 +1,7 @@
 """Times a point cloud on Proscenium or pygfx, and prints the result as JSON.
 
-The cloud is that of `proscenium bench points`: coloured points at random on 100 m of rolling ground. Each frame turns the
-camera by a degree, draws round points of 2 pixels with no MSAA or shading, and reads the picture into NumPy.
+The cloud is that of `proscenium bench points`: coloured points at random on 100 m of rolling ground. Each frame turns
+the camera by a degree, draws round points of 2 pixels with no MSAA or shading, and reads the picture into NumPy.
 Needs: pip install numpy pillow pygfx
 """
 
