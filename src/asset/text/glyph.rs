@@ -21,6 +21,7 @@ impl Glyph {
     /// The farthest that the field measures from the outline. Twin of `REACH` in `shaders/passes/text.wgsl`.
     const REACH: f32 = 0.14;
 
+    #[cfg(any(feature = "text", feature = "capture"))]
     pub fn new(segments: Vec<[Vec2; 2]>) -> Self {
         let starts = segments.iter().map(|[start, _]| (*start, *start));
         let (min, max) = starts.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
