@@ -92,20 +92,20 @@ fn a_click_in_one_egui_panel_selects_in_both() {
 }
 
 #[test]
-fn the_assembly_inspector_cuts_the_pump_open_and_selects_a_part() {
+fn the_assembly_inspector_selects_a_part_and_cuts_the_pump_open() {
     assert!(include_str!("../../examples/assembly_inspector.rs").lines().count() < 200);
     let display = Display::of_size(900, 600);
     let _example = Owned(display.command(BUILT.join("assembly_inspector")).spawn().unwrap());
     let inside = |screen: &RgbaImage| image::imageops::crop_imm(screen, 490, 250, 160, 160).to_image();
-    let brass = |screen: &RgbaImage| count_where(&inside(screen), |[r, g, b]| r > g && r / 2 > b);
+    let brass = |screen: &RgbaImage| count_where(&inside(screen), |[r, g, b]| r > g && r / 2 > b && r < 250);
     display.await_screen("inspector", |screen| {
         count_where(screen, |[r, _, b]| b > 100 && b / 2 > r) > 10_000 && brass(screen) < 100
     });
-    display.xdotool("mousemove 58 11 sleep 0.3 mousedown 1");
-    display.await_screen("inspector-cut", |screen| brass(screen) > 1500);
-    display.xdotool("mouseup 1 sleep 1 mousemove 610 370 sleep 0.3 click 1");
+    display.xdotool("mousemove 610 370 sleep 0.3 click 1");
     display
         .await_screen("inspector-selected", |screen| count_where(screen, |rgb| rgb == [255, encoded(0.35), 0]) > 100);
+    display.xdotool("mousemove 58 11 sleep 0.3 mousedown 1");
+    display.await_screen("inspector-cut", |screen| brass(screen) > 1500);
 }
 
 // EMBED-1, EMBED-2

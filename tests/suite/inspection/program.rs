@@ -81,7 +81,8 @@ fn the_viewer_cuts_selects_isolates_moves_and_measures() {
     let scene = |screen: &RgbaImage| crop_imm(screen, 252, 150, 746, 440).to_image();
     let tinted = |screen: &RgbaImage| [0, 1].map(|channel| count_tinted(&scene(screen), channel));
     let [whole, _] = tinted(&display.await_screen("inspect", |screen| tinted(screen)[0] > 30_000));
-    display.xdotool("mousemove 624 400 key i sleep 0.5");
+    display.xdotool("mousemove 624 400 key i");
+    display.await_screen("inspect-cube", |screen| screen.get_pixel(935, 75)[2] > 180);
     viewer::click(&display, 1018, 195);
     display
         .await_screen("inspect-cut", |screen| tinted(screen)[0] < whole * 6 / 10 && tinted(screen)[0] > whole * 4 / 10);
@@ -94,9 +95,15 @@ fn the_viewer_cuts_selects_isolates_moves_and_measures() {
 
     let top_of =
         |screen: &RgbaImage| box_around(&scene(screen), |[r, g, _]| g > 60 && r < g / 2).map_or(0, |found| found[1]);
-    display.xdotool("key g sleep 0.5 mousemove 625 250 sleep 0.3 mousedown 1 mousemove 625 280 mousemove 625 310 sleep 0.3 mouseup 1 key g g g");
+    display.xdotool("key g");
+    display.await_screen("inspect-gizmo", |screen| count_where(&scene(screen), |rgb| rgb == [235, 80, 80]) > 50);
+    display.xdotool(
+        "mousemove 625 250 sleep 0.3 mousedown 1 mousemove 625 280 mousemove 625 310 sleep 0.3 mouseup 1 key g g g",
+    );
     display.await_screen("inspect-moved", |screen| top_of(screen).abs_diff(top_of(&core) + 70) < 5);
 
-    display.xdotool("key m mousemove 580 340 sleep 0.3 click 1 sleep 0.5 mousemove 580 400 sleep 0.3 click 1");
+    display.xdotool("key m mousemove 580 340 sleep 0.3 click 1");
+    display.await_screen("inspect-marked", |screen| screen.get_pixel(580, 340).0[..3] == [255, 210, 60]);
+    viewer::click(&display, 580, 400);
     display.await_screen("inspect-measured", |screen| screen.get_pixel(580, 385).0[..3] == [255, 210, 60]);
 }
