@@ -33,6 +33,7 @@ pub struct Shortcuts {
 impl Shortcuts {
     pub fn of(view: &View, scene: &Scene, sensors: &[Sensor], caps: &Caps) -> Self {
         let (lights, surfaces) = (&scene.lights, scene.batches.surfaces());
+        let has_more_than_meshes = view.edges.is_some() || view.grid.is_some() || !scene.unbatched.is_empty();
         let has_post_effects = view.supersampling > 1
             || view.bloom > 0.0
             || view.auto_exposure.is_some()
@@ -40,9 +41,7 @@ impl Shortcuts {
             || view.debug.is_some()
             || view.needs_rays()
             || view.overlay.is_some()
-            || view.edges.is_some()
-            || view.grid.is_some()
-            || !scene.unbatched.is_empty()
+            || has_more_than_meshes
             || !view.effects.is_empty();
         let reads_screen = view.ambient_occlusion > 0.0
             || scene.decals.are_used()
@@ -60,9 +59,7 @@ impl Shortcuts {
         let has_shadows = view.shadows && lights.has_casters();
 
         let is_one_layer = !view.msaa
-            && scene.unbatched.is_empty()
-            && view.grid.is_none()
-            && view.edges.is_none()
+            && !has_more_than_meshes
             && view.cuts.is_empty()
             && !surfaces.iter().any(|surface| surface.is_see_through() || surface.is_exact);
         let has_plain_background = view.background != Background::Environment && view.fog.is_none();
