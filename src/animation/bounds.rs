@@ -8,9 +8,7 @@ pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
     let is_shown = model.skeleton.shown_nodes(|node| model.skeleton.nodes()[node].is_hidden);
     let part_bounds = model.parts().iter().filter(|part| is_shown.get(part.node) == Some(&true)).filter_map(|part| {
         if let PartKind::Points(cloud) = &part.kind {
-            let (bounds, model_from_cloud) = (cloud.bounds(), animator.model_from_node(part.node)?);
-            let corners = bounds.corners().map(|corner| model_from_cloud.transform_point3(corner));
-            return (!bounds.is_empty()).then(|| Aabb::around(corners));
+            return Some(cloud.bounds().transformed(&animator.model_from_node(part.node)?));
         }
         let PartKind::Mesh(shown) = &part.kind else { return None };
         let model_from_mesh =
@@ -19,9 +17,8 @@ pub fn posed_bounds(model: &Model, animator: &Animator) -> Aabb {
         if shown.instances.is_empty() {
             return Some(Aabb::around(posed.map(|position| model_from_mesh.transform_point3(position))));
         }
-        let corners = Aabb::around(posed).corners();
-        let placed = shown.instances.iter().map(|instance| model_from_mesh * *instance);
-        Some(Aabb::around(placed.flat_map(|matrix| corners.map(|corner| matrix.transform_point3(corner)))))
+        let own = Aabb::around(posed);
+        shown.instances.iter().map(|instance| own.transformed(&(model_from_mesh * *instance))).reduce(Aabb::union)
     });
     part_bounds.fold(Aabb::EMPTY, Aabb::union)
 }

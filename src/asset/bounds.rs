@@ -41,6 +41,16 @@ impl Aabb {
         })
     }
 
+    /// The box around this one after a transform. An empty one stays empty.
+    #[must_use]
+    pub fn transformed(&self, matrix: &Affine3A) -> Self {
+        if self.is_empty() {
+            Self::EMPTY
+        } else {
+            Self::around(self.corners().map(|corner| matrix.transform_point3(corner)))
+        }
+    }
+
     /// The distance from the middle to a corner; zero if it is empty.
     pub fn radius(&self) -> f32 {
         if self.is_empty() { 0.0 } else { self.min.distance(self.max) / 2.0 }

@@ -136,8 +136,7 @@ impl Piece {
         };
         let (place, once) = (transform * self.place(animator), [Instance::new(Affine3A::IDENTITY)]);
         let places = self.instances.as_deref().unwrap_or(&once).iter().map(|instance| place * instance.transform());
-        let places = places.filter(|_| !own.is_empty());
-        Aabb::around(places.flat_map(|place| own.corners().map(|corner| place.transform_point3(corner))))
+        places.map(|place| own.transformed(&place)).fold(Aabb::EMPTY, Aabb::union)
     }
 
     pub fn send(&mut self, object: &Inherited<'_>, context: &mut SendContext<'_>) -> Result<(), CommandError> {

@@ -27,8 +27,7 @@ fn model_bounds(model: &Model, part: &Part, animator: &Animator) -> Aabb {
         PartKind::Points(cloud) => cloud.bounds(),
         _ => Aabb::EMPTY,
     };
-    let (place, corners) = (model_from_socket(part, animator), own.corners().into_iter().filter(|_| !own.is_empty()));
-    Aabb::around(corners.map(|corner| place.transform_point3(corner)))
+    own.transformed(&model_from_socket(part, animator))
 }
 
 /// Where it is seen. It is empty for all but a mesh and a cloud.
