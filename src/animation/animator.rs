@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{Affine3, Affine3A};
 
 use super::pose::LocalPose;
-use crate::asset::{Clip, Skeleton, Skin, Transform};
+use crate::asset::{Clip, Skeleton, Skin, Transform, pack_affine};
 
 /// A clip or a call names a node that the skeleton does not have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -194,7 +194,7 @@ impl Animator {
         self.posed_nodes.iter().for_each(|&(node, transform)| self.pose.transforms[node] = transform);
         self.posed_weights.iter().for_each(|&(index, weight)| self.pose.weights[index] = weight);
         for &node in skeleton.parents_first() {
-            let local = Affine3A::from(self.pose.transforms[node]);
+            let local = self.pose.transforms[node].to_affine();
             let parent = skeleton.nodes()[node].parent;
             self.model_from_node[node] = parent.map_or(local, |parent| self.model_from_node[parent] * local);
         }
@@ -213,8 +213,10 @@ impl Animator {
 
     /// The matrices that skin a mesh, `model_from_mesh` for each joint. They end early at a joint that is no node.
     pub fn joint_matrices<'a>(&'a self, skin: &'a Skin) -> impl Iterator<Item = Affine3> + 'a {
-        let joints = skin.joints().iter();
-        joints.map_while(|(node, joint_from_mesh)| Some((*self.model_from_node.get(*node)? * *joint_from_mesh).into()))
+        let (joints, nodes) = (skin.joints(), &self.model_from_node[..]);
+        // An iterator of a known length is collected much faster.
+        let count = joints.iter().take_while(|(node, _)| *node < nodes.len()).count();
+        joints[..count].iter().map(|(node, joint_from_mesh)| pack_affine(&(nodes[*node] * *joint_from_mesh)))
     }
 
     pub(super) fn values(&self) -> &[f32] {

@@ -13,14 +13,8 @@ pub(super) struct LocalPose {
 
 impl LocalPose {
     pub fn rest(&mut self, skeleton: &Skeleton) {
-        self.transforms.clear();
-        self.weights.clear();
-        for node in skeleton.nodes() {
-            self.transforms.push(node.rest);
-            if !node.morph_weights.is_empty() {
-                self.weights.extend(&node.morph_weights);
-            }
-        }
+        self.transforms.clone_from(&skeleton.rest_transforms);
+        self.weights.clone_from(&skeleton.rest_weights);
         self.weights.extend(&skeleton.control_values);
     }
 
@@ -103,13 +97,25 @@ impl Span {
     }
 
     fn rotation(self, channel: &Channel) -> Quat {
-        let mixed = match channel.interpolation {
-            Interpolation::Linear => {
-                let key = |index: usize| Quat::from_slice(&channel.values[index * 4..]);
-                key(self.from).slerp(key(self.to), self.fraction).into()
-            }
-            _ => self.mix(channel, Vec4::from_slice),
-        };
-        Quat::from_vec4(mixed.normalize_or(Vec4::W))
+        let key = |index: usize| Quat::from_slice(&channel.values[index * 4..]);
+        Quat::from_vec4(match channel.interpolation {
+            Interpolation::Linear => slerp(key(self.from), key(self.to), self.fraction),
+            _ => self.mix(channel, Vec4::from_slice).normalize_or(Vec4::W),
+        })
     }
+}
+
+/// Of unit quaternions. Keys are seldom far apart, and then four terms of a series are as exact as a float: Eberly 2011,
+/// "A Fast and Accurate Algorithm for Computing SLERP".
+#[inline]
+fn slerp(from: Quat, to: Quat, t: f32) -> Vec4 {
+    let cosine = from.dot(to);
+    let gap = cosine.abs() - 1.0;
+    if gap < -0.1 {
+        return from.slerp(to, t).normalize().into();
+    }
+    let shares = Vec4::new(1.0 - t, t, 0.0, 0.0);
+    let term = |i: f32| (shares * shares - i * i) * (gap * (1.0 / (i * (2.0 * i + 1.0))));
+    let weights = shares * (1.0 + term(1.0) * (1.0 + term(2.0) * (1.0 + term(3.0) * (1.0 + term(4.0)))));
+    Vec4::from(from) * weights.x + Vec4::from(to) * weights.y.copysign(cosine)
 }

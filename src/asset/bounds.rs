@@ -1,4 +1,4 @@
-use glam::{Affine3A, BVec3, Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{Affine3, Affine3A, BVec3, Mat3A, Mat4, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,12 +57,18 @@ impl Aabb {
     }
 }
 
+/// A transformed sphere stays within this.
+const LIMIT: f32 = 1e32;
+
 /// A centre in `xyz` and a radius in `w`, as the shaders have it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Sphere(pub Vec4);
 
 impl Sphere {
+    /// To start [`Self::union_with`] from.
+    pub const NO_BOX: [Vec3A; 2] = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
+
     #[inline]
     pub fn new(center: Vec3A, radius: f32) -> Self {
         Self(center.extend(radius))
@@ -78,6 +84,12 @@ impl Sphere {
         Self(self.0 + Vec4::W * margin)
     }
 
+    /// The least and the greatest corner of the box around it and another box.
+    #[inline]
+    pub fn union_with(self, [min, max]: [Vec3A; 2]) -> [Vec3A; 2] {
+        [min.min(self.center() - self.radius()), max.max(self.center() + self.radius())]
+    }
+
     #[inline]
     pub fn radius(self) -> f32 {
         self.0.w
@@ -87,7 +99,28 @@ impl Sphere {
     #[inline]
     pub fn transformed(self, matrix: &Affine3A) -> Self {
         Self::new(matrix.transform_point3a(self.center()), self.radius() * greatest_stretch(&matrix.matrix3))
-            .within(1e32)
+            .within(LIMIT)
+    }
+
+    /// The same for four at once, one in each SIMD lane. Also returns a bit for each matrix that mirrors.
+    #[inline(always)]
+    pub fn transform_four(spheres: [Self; 4], matrices: [&Affine3; 4]) -> ([Self; 4], u32) {
+        let transposed =
+            |[a, b, c, d]: [Vec4; 4]| -> [Vec4; 4] { bytemuck::cast(Mat4::from_cols(a, b, c, d).transpose()) };
+        let [a, b, c, d] = matrices.map(bytemuck::cast_ref::<_, [[f32; 4]; 3]>);
+        let part = |part: usize| transposed([a[part].into(), b[part].into(), c[part].into(), d[part].into()]);
+        let ([xx, xy, xz, yx], [yy, yz, zx, zy], [zz, tx, ty, tz]) = (part(0), part(1), part(2));
+        let (x, y, z) = ([xx, xy, xz], [yx, yy, yz], [zx, zy, zz]);
+        let dot = |a: [Vec4; 3], b: [Vec4; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+        let mirrors = dot(z, [xy * yz - xz * yy, xz * yx - xx * yz, xx * yy - xy * yx]).cmplt(Vec4::ZERO).bitmask();
+        let (x_y, y_z, z_x) = (dot(x, y).abs(), dot(y, z).abs(), dot(z, x).abs());
+        let stretch = (dot(x, x) + x_y + z_x).max(dot(y, y) + y_z + x_y).max(dot(z, z) + z_x + y_z).sqrt();
+        let [cx, cy, cz, radius] = transposed(bytemuck::cast(spheres));
+        let along = |row: [Vec4; 3], translation: Vec4| dot(row, [cx, cy, cz]) + translation;
+        let moved = [along([xx, yx, zx], tx), along([xy, yy, zy], ty), along([xz, yz, zz], tz), radius * stretch];
+        let is_within = (moved[0].abs() + moved[1].abs() + moved[2].abs() + moved[3]).cmple(Vec4::splat(LIMIT)).all();
+        let spheres: [Self; 4] = bytemuck::cast(transposed(moved));
+        (if is_within { spheres } else { spheres.map(|sphere| sphere.within(LIMIT)) }, mirrors)
     }
 
     /// One that is not inside this limit, or holds NaN, becomes one that fills it. The trees and sums that spheres go into

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use glam::Vec4;
+
 use super::AssetError;
 
 /// What a channel animates.
@@ -49,7 +51,7 @@ impl Channel {
         property: Property,
         interpolation: Interpolation,
         times: Arc<[f32]>,
-        values: Vec<f32>,
+        mut values: Vec<f32>,
     ) -> Result<Self, AssetError> {
         if times.is_empty() {
             return Err(AssetError::Empty("the list of key times"));
@@ -66,6 +68,10 @@ impl Channel {
             Property::MorphWeights => (values.len() / parts).max(1),
         };
         AssetError::check_length("an animation channel", values.len(), parts * width)?;
+        if (property, interpolation) == (Property::Rotation, Interpolation::Linear) {
+            // Once here, and not each time that they are mixed.
+            values.as_chunks_mut().0.iter_mut().for_each(|key| *key = Vec4::from(*key).normalize_or(Vec4::W).into());
+        }
         Ok(Self { node, property, interpolation, times, values, width, controls: None })
     }
 }

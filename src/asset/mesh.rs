@@ -4,7 +4,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Aabb, AssetError, MeshBounds, MeshData, Topology};
+use super::{Aabb, AssetError, Lod, Lods, MeshBounds, MeshData, Topology};
 
 /// Levels of detail in one mesh, the full one included. At half the triangles a level, the last has under 1%.
 pub(crate) const MAX_LODS: usize = 8;
@@ -54,15 +54,14 @@ impl Mesh {
         self.solids.get_or_init(|| super::solids::find(&self.data, self.bounds()))
     }
 
-    pub(crate) fn lod_count(&self) -> usize {
-        self.data.lods.len() + 1
-    }
-
-    pub(crate) fn index_range(&self, lod: usize, section: usize) -> Range<u32> {
-        match lod {
-            0 => self.data.sections[section].indices.clone(),
-            _ => self.data.lods[lod - 1].sections[section].clone(),
-        }
+    /// Whether they are valid for it, and it has none of its own.
+    pub(crate) fn takes(&self, Lods { indices, levels }: &Lods) -> bool {
+        let (data, own) = (&self.data, self.data.indices.len() as u32);
+        let is_in_one_list = |range: &Range<u32>| range.end <= own || range.start >= own;
+        data.lods.is_empty()
+            && indices.iter().max().is_none_or(|&greatest| (greatest as usize) < data.positions.len())
+            && check_levels(data, levels, data.indices.len() + indices.len()).is_ok()
+            && levels.iter().flat_map(|lod| &lod.sections).all(is_in_one_list)
     }
 }
 
@@ -102,21 +101,26 @@ fn check_indices(data: &MeshData) -> Result<(), AssetError> {
         return Err(AssetError::Empty("the list of indices or sections"));
     };
     AssetError::check_index("a vertex index", greatest as usize, data.positions.len())?;
-    if data.lods.len() >= MAX_LODS {
-        return Err(AssetError::TooManyLods { found: data.lods.len() + 1, limit: MAX_LODS });
+    check_levels(data, &data.lods, data.indices.len())
+}
+
+/// Of the full mesh and these coarser levels, for this many indices.
+fn check_levels(data: &MeshData, lods: &[Lod], indices: usize) -> Result<(), AssetError> {
+    if lods.len() >= MAX_LODS {
+        return Err(AssetError::TooManyLods { found: lods.len() + 1, limit: MAX_LODS });
     }
-    if !data.lods.is_sorted_by(|finer, coarser| finer.screen_size >= coarser.screen_size) {
+    if !lods.is_sorted_by(|finer, coarser| finer.screen_size >= coarser.screen_size) {
         return Err(AssetError::Unordered("the screen sizes of the levels of detail"));
     }
-    for lod in &data.lods {
+    for lod in lods {
         AssetError::check_length("a level of detail's list of sections", lod.sections.len(), data.sections.len())?;
     }
     let full = data.sections.iter().map(|section| &section.indices);
-    for range in full.chain(data.lods.iter().flat_map(|lod| &lod.sections)) {
+    for range in full.chain(lods.iter().flat_map(|lod| &lod.sections)) {
         if range.start > range.end {
             return Err(AssetError::Unordered("the ends of a section"));
         }
-        AssetError::check_index("a section's last index", range.end.saturating_sub(1) as usize, data.indices.len())?;
+        AssetError::check_index("a section's last index", range.end.saturating_sub(1) as usize, indices)?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 use glam::{Affine3, Vec3, Vec3A};
 
-use super::{Aabb, MeshData, Section, Sphere, unpack_affine};
+use super::{Aabb, MeshData, Section, Sphere};
 
 /// What culling and sorting need to know of a mesh's vertices.
 #[derive(Debug)]
@@ -8,8 +8,8 @@ pub(crate) struct MeshBounds {
     pub aabb: Aabb,
     pub sphere: Sphere,
     pub section_centers: Vec<Vec3>,
-    /// Around the vertices that each joint moves, if it moves any.
-    joint_spheres: Vec<Option<Sphere>>,
+    /// Each joint that moves any vertex, with a sphere around those.
+    joint_spheres: Vec<(usize, Sphere)>,
     has_unweighted_vertices: bool,
     /// The farthest that each morph target moves a vertex.
     morph_reach: Vec<f32>,
@@ -55,7 +55,7 @@ impl MeshBounds {
     }
 
     pub fn joint_count(&self) -> usize {
-        self.joint_spheres.len()
+        self.joint_spheres.last().map_or(0, |(joint, _)| joint + 1)
     }
 
     /// A sphere around the posed mesh, found without touching a vertex: a skinned vertex is a weighted mean of points
@@ -66,15 +66,15 @@ impl MeshBounds {
         if joints.is_empty() || self.joint_spheres.is_empty() {
             return morphed(self.sphere);
         }
-        let moved = self
-            .joint_spheres
-            .iter()
-            .zip(joints)
-            .filter_map(|(sphere, joint)| sphere.map(|sphere| morphed(sphere).transformed(&unpack_affine(joint))));
-        let unmoved = self.has_unweighted_vertices.then(|| morphed(self.sphere));
-        let (min, max) = moved.chain(unmoved).fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), sphere| {
-            (min.min(sphere.center() - sphere.radius()), max.max(sphere.center() + sphere.radius()))
-        });
+        let mut around =
+            if self.has_unweighted_vertices { morphed(self.sphere).union_with(Sphere::NO_BOX) } else { Sphere::NO_BOX };
+        for four in self.joint_spheres.chunks(4) {
+            let lanes: [_; 4] = std::array::from_fn(|lane| four[lane.min(four.len() - 1)]);
+            let matrices = lanes.map(|(joint, _)| joints.get(joint).unwrap_or(&Affine3::IDENTITY));
+            let (moved, _) = Sphere::transform_four(lanes.map(|(_, sphere)| sphere.padded(reach)), matrices);
+            around = moved.iter().fold(around, |around, sphere| sphere.union_with(around));
+        }
+        let [min, max] = around;
         Sphere::new(min.midpoint(max), min.distance(max) / 2.0)
     }
 }
@@ -91,8 +91,8 @@ fn farthest(points: &[Vec3], center: Vec3) -> f32 {
     f32::from_bits(squared as u32).sqrt()
 }
 
-/// Returns each joint's sphere, and whether any vertex has no joint.
-fn measure_joints(data: &MeshData, positions: &[Vec3]) -> (Vec<Option<Sphere>>, bool) {
+/// Returns the joints' spheres, and whether any vertex has no joint.
+fn measure_joints(data: &MeshData, positions: &[Vec3]) -> (Vec<(usize, Sphere)>, bool) {
     if data.influences.is_empty() {
         return (Vec::new(), true);
     }
@@ -108,6 +108,9 @@ fn measure_joints(data: &MeshData, positions: &[Vec3]) -> (Vec<Option<Sphere>>, 
         }
         has_unweighted_vertices |= !is_weighted;
     }
-    let sphere = |bounds: Aabb| (!bounds.is_empty()).then(|| Sphere::new(bounds.center().into(), bounds.radius()));
-    (boxes.into_iter().map(sphere).collect(), has_unweighted_vertices)
+    let used = boxes.into_iter().enumerate().filter(|(_, bounds)| !bounds.is_empty());
+    (
+        used.map(|(joint, bounds)| (joint, Sphere::new(bounds.center().into(), bounds.radius()))).collect(),
+        has_unweighted_vertices,
+    )
 }

@@ -34,6 +34,9 @@ pub struct Skeleton {
     parents_first: Vec<usize>,
     /// Where each node's morph weights start in a pose's one list, and then where the list ends.
     weight_starts: Vec<usize>,
+    /// The nodes' own transforms and morph weights, as a pose lists them.
+    pub(crate) rest_transforms: Vec<Transform>,
+    pub(crate) rest_weights: Vec<f32>,
     /// The values of a model's controls at rest. In a pose they follow the morph weights.
     pub(crate) control_values: Vec<f32>,
 }
@@ -68,7 +71,16 @@ impl Skeleton {
         for (index, node) in nodes.iter().enumerate() {
             weight_starts.push(weight_starts[index] + node.morph_weights.len());
         }
-        Ok(Arc::new(Self { nodes, parents_first, weight_starts, control_values: Vec::new() }))
+        let rest_transforms = nodes.iter().map(|node| node.rest).collect();
+        let rest_weights = nodes.iter().flat_map(|node| &node.morph_weights).copied().collect();
+        Ok(Arc::new(Self {
+            nodes,
+            parents_first,
+            weight_starts,
+            rest_transforms,
+            rest_weights,
+            control_values: Vec::new(),
+        }))
     }
 
     /// In the order given.

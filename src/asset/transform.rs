@@ -1,4 +1,4 @@
-use glam::{Affine3, Affine3A, Mat3, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3, Affine3A, BVec4A, Mat3, Quat, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// A scale, then a rotation, then a translation. Cameras and lights point along their own -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,16 +112,46 @@ pub(crate) fn unpack_affine(packed: &Affine3) -> Affine3A {
     Affine3A::from_cols(x, y, z, translation)
 }
 
+/// As `into`, but with three vector stores.
+#[inline(always)]
+pub(crate) fn pack_affine(matrix: &Affine3A) -> Affine3 {
+    let [x, y, z, translation] =
+        [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.translation].map(|column| column.extend(0.0));
+    let first_lane = BVec4A::new(true, false, false, false);
+    bytemuck::cast([
+        Vec4::select(BVec4A::new(true, true, true, false), x, y.xxxx()),
+        Vec4::select(BVec4A::new(true, true, false, false), y.yzyz(), z.xyxy()),
+        Vec4::select(first_lane, z.zzzz(), translation.xxyz()),
+    ])
+}
+
 impl Transform {
-    /// The same numbers as by way of [`Affine3A`], worked out in vectors that are already laid out as an [`Affine3`].
+    /// The diagonal of the rotation's matrix, and the sums and differences that lie off it.
     #[inline(always)]
-    pub(crate) fn to_packed_affine(self) -> Affine3 {
-        let (q, scale) = (Vec4::from(self.rotation), self.scale.extend(0.0));
+    fn rotation_terms(self) -> [Vec4; 3] {
+        let q = Vec4::from(self.rotation);
         let doubled = q + q;
         let squares = q * doubled;
-        let diagonal = Vec4::ONE - (squares.yxxw() + squares.zzyw());
         let (pairs, by_w) = (q.xxyw() * doubled.zyzw(), q.wwww() * doubled.yzxw());
-        let (sums, differences) = (pairs + by_w, pairs - by_w);
+        [Vec4::ONE - (squares.yxxw() + squares.zzyw()), pairs + by_w, pairs - by_w]
+    }
+
+    /// The same numbers as by `into`, worked out in vectors.
+    #[inline(always)]
+    pub(crate) fn to_affine(self) -> Affine3A {
+        let [diagonal, sums, differences] = self.rotation_terms();
+        Affine3A::from_cols(
+            Vec3A::new(diagonal.x, sums.y, differences.x) * self.scale.x,
+            Vec3A::new(differences.y, diagonal.y, sums.z) * self.scale.y,
+            Vec3A::new(sums.x, differences.z, diagonal.z) * self.scale.z,
+            self.translation.into(),
+        )
+    }
+
+    /// The same again, in vectors that are already laid out as an [`Affine3`].
+    #[inline(always)]
+    pub(crate) fn to_packed_affine(self) -> Affine3 {
+        let ([diagonal, sums, differences], scale) = (self.rotation_terms(), self.scale.extend(0.0));
         bytemuck::cast([
             Vec4::new(diagonal.x, sums.y, differences.x, differences.y) * scale.xxxy(),
             Vec4::new(diagonal.y, sums.z, sums.x, differences.z) * scale.yyzz(),
