@@ -3,12 +3,11 @@
 // A glam `Affine3`: four columns of three, packed into three vectors.
 alias PackedAffine = array<vec4<f32>, 3>;
 
-// Twin of `InstanceInfo` in `scene/instance.rs`, which draws the layout of `bits`.
-struct InstanceInfo {
-    tint_rg: u32,
-    tint_ba: u32,
-    bits: u32,
+// What most instances leave at its default. See `InstanceInfo` in `scene/instance.rs`.
+struct Extras {
+    tint: vec2<u32>,
     pose: u32,
+    // With the layers in its low byte.
     draw_distance: f32,
 }
 
@@ -20,6 +19,14 @@ struct Instance {
 }
 
 const NO_POSE: u32 = 0xffffffffu;
+
+const DEFAULT_EXTRAS = vec4(0x3c003c00u, 0x3c003c00u, NO_POSE, 0x7f7fff01u);
+
+// A page's extras end after the last instance that has had any.
+fn unpack_extras(stored: vec4<u32>, is_stored: bool) -> Extras {
+    let words = select(vec4(0u), stored, is_stored) ^ DEFAULT_EXTRAS;
+    return Extras(words.xy, words.z, bitcast<f32>(words.w));
+}
 
 fn unpack_affine(a: vec4<f32>, b: vec4<f32>, c: vec4<f32>) -> mat4x3<f32> {
     return mat4x3(a.xyz, vec3(a.w, b.xy), vec3(b.zw, c.x), c.yzw);

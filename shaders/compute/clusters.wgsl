@@ -1,4 +1,4 @@
-// Lists the lights of each cluster, in four dispatches. `Clusters::list_on_cpu` makes the same lists.
+// Lists the lights of each cluster, in five dispatches. `Clusters::list_on_cpu` makes the same lists.
 
 // Twin of `JobUniform` in `passes/light_clusters.rs`.
 struct Job {
@@ -9,7 +9,7 @@ struct Job {
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
-// Each cluster's start and length, and then the number of entries handed out.
+// Each cluster's start and length, and then the sum of the lengths in each group of 64.
 @group(0) @binding(1) var<storage, read_write> clusters: array<atomic<u32>>;
 // A light's slot, then its first and last cluster along X, Y and Z, as pairs of 16 bits.
 @group(0) @binding(2) var<storage> boxes: array<vec4<u32>>;
@@ -50,12 +50,47 @@ fn count_lights(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
     }
 }
 
+var<workgroup> shared_counts: array<vec2<u32>, 64>;
+
+// The sums of each lane's pair and those before it. Hillis and Steele 1986, "Data Parallel Algorithms".
+fn running_sums(own: vec2<u32>, lane: u32) -> vec2<u32> {
+    var sums = own;
+    for (var step = 1u; step < 64u; step *= 2u) {
+        shared_counts[lane] = sums;
+        workgroupBarrier();
+        sums += select(vec2(0u), shared_counts[(lane - step) % 64u], lane >= step);
+        workgroupBarrier();
+    }
+    return sums;
+}
+
+fn length_of(cluster: u32) -> u32 {
+    return select(0u, atomicLoad(&clusters[min(cluster, cluster_count() - 1u) * 2u + 1u]), cluster < cluster_count());
+}
+
+@compute @workgroup_size(64)
+fn sum_groups(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let sum = running_sums(vec2(length_of(workgroup_index(group) * 64u + lane), 0u), lane).x;
+    if lane == 63u {
+        atomicStore(&clusters[cluster_count() * 2u + workgroup_index(group)], sum);
+    }
+}
+
+// A list starts after those of all earlier groups, and of the earlier clusters in its own.
 @compute @workgroup_size(64)
 fn allocate_lists(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let cluster = workgroup_index(group) * 64u + lane;
+    var in_earlier_groups = 0u;
+    for (var earlier = lane; earlier < workgroup_index(group); earlier += 64u) {
+        in_earlier_groups += atomicLoad(&clusters[cluster_count() * 2u + earlier]);
+    }
+    let count = length_of(cluster);
+    let sums = running_sums(vec2(count, in_earlier_groups), lane);
+    shared_counts[lane] = sums;
+    workgroupBarrier();
     if cluster < cluster_count() {
-        let count = atomicExchange(&clusters[cluster * 2u + 1u], 0u);
-        atomicStore(&clusters[cluster * 2u], job.first_entry + atomicAdd(&clusters[cluster_count() * 2u], count));
+        atomicStore(&clusters[cluster * 2u], job.first_entry + shared_counts[63].y + sums.x - count);
+        atomicStore(&clusters[cluster * 2u + 1u], 0u);
     }
 }
 

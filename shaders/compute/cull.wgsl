@@ -12,7 +12,7 @@ struct Cull {
     // The bits that an instance's info must have.
     required_bits: u32,
     chunk_count: u32,
-    draw_count: u32,
+    block_count: u32,
     // 1 if only what was visible last frame is drawn.
     is_early: u32,
     is_tallied: u32,
@@ -21,6 +21,7 @@ struct Cull {
     margin: f32,
     // Where the list of chunks starts in `state`.
     first_chunk: u32,
+    draw_count: u32,
     // What `eye` is measured from.
     origin: Origin,
 }
@@ -32,25 +33,28 @@ struct Bucket {
     // Its lists in `visible` start here, each with this much room.
     first: u32,
     capacity: u32,
+    coarsest: u32,
 }
 
 const MAX_LODS: u32 = 8u;
 const NO_MEMBER: u32 = 0xffffffffu;
 // `state` holds one bit for each slot, set if it was visible last frame, then each list's length, then the chunks
 // in view. They share a buffer because a stage may bind only eight.
-const HISTORY_WORDS: u32 = 32768u;
+const HISTORY_WORDS: u32 = 16384u;
 const FIRST_OF_LIST: u32 = 0x80000000u;
 
 @group(0) @binding(0) var<uniform> cull: Cull;
 @group(0) @binding(1) var<storage, read_write> state: array<atomic<u32>>;
 @group(0) @binding(2) var<storage> transforms: array<PackedAffine>;
-@group(0) @binding(3) var<storage> infos: array<InstanceInfo>;
+@group(0) @binding(3) var<storage> extras: array<vec4<u32>>;
 @group(0) @binding(4) var<storage> poses: array<vec4<f32>>;
-@group(0) @binding(5) var<storage> members: array<u32>;
+// Each one's slot and bits. `scene/instance.rs` draws the layout of those.
+@group(0) @binding(5) var<storage> members: array<vec2<u32>>;
 @group(0) @binding(6) var<storage> origins: array<Origin>;
 @group(0) @binding(7) var<storage> buckets: array<Bucket>;
 @group(0) @binding(8) var<storage, read_write> visible: array<u32>;
 @group(0) @binding(9) var depth_pyramid: texture_2d<f32>;
+// Each draw's list, and then where each block of draws starts.
 @group(0) @binding(10) var<storage> draw_lists: array<u32>;
 @group(0) @binding(11) var<storage, read_write> draws: array<u32>;
 @group(0) @binding(12) var<storage, read_write> tally: atomic<u32>;
@@ -67,14 +71,17 @@ struct Candidate {
 // Twin of `CullView::lod` in `cull/view.rs`.
 fn examine(group: vec3<u32>, lane: u32) -> Candidate {
     var out = Candidate(NO_MEMBER, 0u, 0u, vec4(0.0), false);
+    var bits = 0u;
     if workgroup_index(group) < cull.chunk_count {
-        out.slot = members[atomicLoad(&state[cull.first_chunk + workgroup_index(group)]) * 64u + lane];
+        let member = members[atomicLoad(&state[cull.first_chunk + workgroup_index(group)]) * 64u + lane];
+        out.slot = member.x;
+        bits = member.y;
     }
     if out.slot == NO_MEMBER {
         return out;
     }
-    let info = infos[out.slot];
-    out.bucket = info.bits & 0xffffffu;
+    let info = unpack_extras(extras[min(out.slot, arrayLength(&extras) - 1u)], out.slot < arrayLength(&extras));
+    out.bucket = bits & 0xffffffu;
     let bucket = buckets[out.bucket];
     var local = bucket.sphere;
     if info.pose != NO_POSE {
@@ -89,7 +96,7 @@ fn examine(group: vec3<u32>, lane: u32) -> Candidate {
     let sphere = vec4(moved.xyz + origin_minus(origin, cull.origin) - cull.eye, moved.w);
     let range = length(sphere.xyz);
     out.sphere = sphere;
-    out.is_in_view = (info.bits & cull.required_bits) == cull.required_bits && range - sphere.w <= info.draw_distance;
+    out.is_in_view = (bits & cull.required_bits) == cull.required_bits && range - sphere.w <= info.draw_distance;
     out.is_in_view &= (bitcast<u32>(info.draw_distance) & cull.layers) != 0u;
     for (var i = 0; i < 6; i++) {
         out.is_in_view &= dot(cull.planes[i], vec4(sphere.xyz, 1.0)) >= -sphere.w;
@@ -97,7 +104,7 @@ fn examine(group: vec3<u32>, lane: u32) -> Candidate {
     let size = vec4(sphere.w * cull.lod_scale);
     let reach = select(1.0, range, cull.perspective > 0.0);
     let passed = vec4<u32>(bucket.lod_sizes[0] * reach > size) + vec4<u32>(bucket.lod_sizes[1] * reach > size);
-    out.lod = clamp(passed.x + passed.y + passed.z + passed.w, (info.bits >> 24u) & 7u, (info.bits >> 27u) & 7u);
+    out.lod = min(clamp(passed.x + passed.y + passed.z + passed.w, (bits >> 24u) & 7u, (bits >> 27u) & 7u), bucket.coarsest);
     return out;
 }
 
@@ -170,16 +177,39 @@ fn cull_late(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_
     }
 }
 
-// Gives each indirect draw the length of its list.
+// A bit for each of a block's draws that has instances.
+var<workgroup> filled: array<atomic<u32>, 2>;
+
+// Gives each indirect draw the length of its list, and copies those that are not empty, in their order, to the start of
+// their block in the second half. `GpuCuller::indirect` has the layout.
 @compute @workgroup_size(64)
 fn fill_draws(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let draw = workgroup_index(group) * 64u + lane;
-    if draw >= cull.draw_count {
-        return;
+    let block = min(workgroup_index(group), cull.block_count - 1u);
+    let first = draw_lists[cull.draw_count + block];
+    let draw = first + lane;
+    let is_draw = block == workgroup_index(group) && draw < draw_lists[cull.draw_count + block + 1u];
+    var count = 0u;
+    if is_draw {
+        count = atomicLoad(&state[HISTORY_WORDS + (draw_lists[draw] & ~FIRST_OF_LIST)]);
+        draws[draw * 5u + 1u] = count;
+        if cull.is_tallied != 0u && (draw_lists[draw] & FIRST_OF_LIST) != 0u {
+            atomicAdd(&tally, count);
+        }
     }
-    let count = atomicLoad(&state[HISTORY_WORDS + (draw_lists[draw] & ~FIRST_OF_LIST)]);
-    draws[draw * 5u + 1u] = count;
-    if cull.is_tallied != 0u && (draw_lists[draw] & FIRST_OF_LIST) != 0u {
-        atomicAdd(&tally, count);
+    let own_bit = 1u << (lane % 32u);
+    if count > 0u {
+        atomicOr(&filled[lane / 32u], own_bit);
+    }
+    workgroupBarrier();
+    let bits = vec2(atomicLoad(&filled[0]), atomicLoad(&filled[1]));
+    let before = countOneBits(bits & select(vec2(own_bit - 1u, 0u), vec2(~0u, own_bit - 1u), lane >= 32u));
+    if count > 0u {
+        let copy = cull.draw_count + first + before.x + before.y;
+        for (var word = 0u; word < 5u; word++) {
+            draws[copy * 5u + word] = draws[draw * 5u + word];
+        }
+    }
+    if is_draw && lane == 0u {
+        draws[cull.draw_count * 10u + block] = countOneBits(bits.x) + countOneBits(bits.y);
     }
 }

@@ -80,25 +80,31 @@ fn cluster_index(pixel: vec2<f32>, position: vec3<f32>) -> u32 {
     return (at.z * grid.size.y + at.y) * grid.size.x + at.x;
 }
 
+fn lit_by_local(surface: Surface, lobes: Lobes, light: Light, offset: vec3<f32>, distance_squared: f32) -> vec3<f32> {
+    let to_light = offset * inverseSqrt(distance_squared);
+    let falloff = local_falloff(distance_squared, light.inverse_range_squared, dot(light.back, to_light) + light.cone_offset);
+    var shadow = 1.0;
+    if LOCAL_SHADOWS {
+        shadow = local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
+    }
+    if is_rect(light) {
+        return lit_by_rect(surface, lobes, light, offset, shadow);
+    }
+    return lit_by(surface, lobes, to_light, light.intensity * falloff, shadow);
+}
+
 fn local_light(surface: Surface, lobes: Lobes, pixel: vec2<f32>) -> vec3<f32> {
     let cluster = clusters[cluster_index(pixel, surface.position)];
     var sum = vec3(0.0);
     var i = 0u;
     if cluster.y > 0u {
         loop {
-            let light = lights[light_lists[cluster.x + i]];
-            let offset = light.position - view.eye - surface.position;
+            let slot = light_lists[cluster.x + i];
+            let offset = lights[slot].position - view.eye - surface.position;
             let distance_squared = max(dot(offset, offset), 1e-12);
-            let to_light = offset * inverseSqrt(distance_squared);
-            let falloff = local_falloff(distance_squared, light.inverse_range_squared, dot(light.back, to_light) + light.cone_offset);
-            var shadow = 1.0;
-            if LOCAL_SHADOWS {
-                shadow = local_shadow(light.shadow_maps, surface.position, surface.geometric_normal, offset);
-            }
-            if is_rect(light) {
-                sum += lit_by_rect(surface, lobes, light, offset, shadow);
-            } else {
-                sum += lit_by(surface, lobes, to_light, light.intensity * falloff, shadow);
+            // Many of a cluster's lights do not reach this pixel, and the rest of those is not even read.
+            if distance_squared * lights[slot].inverse_range_squared < 1.0 || is_rect(lights[slot]) {
+                sum += lit_by_local(surface, lobes, lights[slot], offset, distance_squared);
             }
             continuing {
                 i++;

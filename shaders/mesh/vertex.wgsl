@@ -15,15 +15,16 @@ struct DetailInput {
     @location(5) color: vec4<f32>,
 }
 
+// Positions are invariant, so that the depth prepass covers the very pixels that are then shaded.
 struct PlainVaryings {
-    @builtin(position) clip: vec4<f32>,
+    @builtin(position) @invariant clip: vec4<f32>,
     @location(0) position: vec3<f32>,
     @location(1) normal: vec3<f32>,
     @location(2) @interpolate(flat) tint: vec2<u32>,
 }
 
 struct ColoredVaryings {
-    @builtin(position) clip: vec4<f32>,
+    @builtin(position) @invariant clip: vec4<f32>,
     @location(0) position: vec3<f32>,
     @location(1) normal: vec3<f32>,
     @location(2) color: vec4<f32>,
@@ -31,7 +32,7 @@ struct ColoredVaryings {
 }
 
 struct DetailedVaryings {
-    @builtin(position) clip: vec4<f32>,
+    @builtin(position) @invariant clip: vec4<f32>,
     // With the mesh's mean scale in `w`.
     @location(0) position: vec4<f32>,
     @location(1) normal: vec3<f32>,
@@ -76,7 +77,7 @@ fn unpack_tint(packed: vec2<u32>) -> vec4<f32> {
 }
 
 @vertex
-fn depth_vertex(drawn: InstanceInput, in: ShapeInput) -> @builtin(position) vec4<f32> {
+fn depth_vertex(drawn: InstanceInput, in: ShapeInput) -> @builtin(position) @invariant vec4<f32> {
     return project(place(instance_of(drawn), in, vec4(0.0)).position);
 }
 

@@ -17,7 +17,7 @@ struct Expanded {
 }
 
 struct GeneralVaryings {
-    @builtin(position) clip: vec4<f32>,
+    @builtin(position) @invariant clip: vec4<f32>,
     // These five are as in `DetailedVaryings`.
     @location(0) position: vec4<f32>,
     @location(1) normal: vec3<f32>,
@@ -36,7 +36,7 @@ fn general_varyings(drawn: Instance, slot: u32, in: ShapeInput, detail: DetailIn
     var tint = instance.tint;
     if IDS {
         // The id has taken the place of the red and green.
-        tint.x = infos[slot].tint_rg;
+        tint.x = extras_of(slot).tint.x;
     }
     let uv = detail.uvs.xy * expanded.uv_transform.xy + expanded.uv_transform.zw;
     attributes = Attributes(uv, detail.color * unpack_tint(tint) * expanded.color, vec4(0.0), expanded.data);

@@ -147,6 +147,10 @@ fn mapped_record(in: DetailedVaryings, @builtin(front_facing) is_front: bool) ->
     return record(mapped_surface(in, is_front), in.clip);
 }
 
+// A pipeline with no fragment stage could not be used in a pass that has a colour target.
+@fragment
+fn depth_fragment() {}
+
 @fragment
 fn masked_depth_fragment(in: ColoredVaryings) {
     cut_out(material.base_color.a * in.color.a * sample_base_color(in.uvs).a, in.position);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3, DVec3, Vec4};
 
 use crate::{
-    asset::{Decal, Emitter, Light, Material, Mesh, PointStyle, Points, TextLabel, Texture, Vertices},
+    asset::{Decal, Emitter, Light, Lods, Material, Mesh, PointStyle, Points, TextLabel, Texture, Vertices},
     command::*,
 };
 
@@ -89,4 +89,5 @@ pub(super) enum Command {
     PointStyle(ProxyId, PointStyle),
     AppendPoints(ProxyId, Arc<Points>),
     Text(ProxyId, Vec<TextLabel>),
+    UpdateLods(Arc<Mesh>, Arc<Lods>),
 }

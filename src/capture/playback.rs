@@ -81,6 +81,7 @@ impl Playback {
                 writer.update_texture(&texture, origin, size, rgba)?
             }
             Command::UpdateMesh(mesh, vertices) => writer.update_mesh(&mesh, vertices)?,
+            Command::UpdateLods(mesh, lods) => writer.update_lods(&mesh, lods)?,
             Command::Remove(proxy) => self.proxies.remove(&proxy).map_or(Ok(()), |own| writer.remove(own))?,
             Command::Templates(templates) => self.templates = templates,
             Command::Add(proxy, template, at) => {

@@ -132,6 +132,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
             Command::UpdateMaterial(material.clone(), Material::clone(values).into())
         }
         AssetUpdate::Texture(texture, region) => Command::UpdateTexture(texture.clone(), region.clone()),
+        AssetUpdate::Lods(mesh, lods) => Command::UpdateLods(mesh.clone(), lods.clone()),
         AssetUpdate::Mesh(mesh, update) => Command::UpdateMesh(mesh.clone(), update.vertices.clone()),
     });
     put(out, new_meshes, |(id, mesh)| Command::AddMesh(*id, mesh.clone()));

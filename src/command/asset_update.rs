@@ -6,7 +6,7 @@ use glam::UVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::CommandError;
-use crate::asset::{Material, Mesh, MeshBounds, Texture, Vertices};
+use crate::asset::{Lods, Material, Mesh, MeshBounds, Texture, Vertices};
 
 /// Rows of RGBA for a rectangle of a texture.
 #[derive(Clone, Debug)]
@@ -30,6 +30,7 @@ pub(crate) enum AssetUpdate {
     Material(Arc<Material>, Arc<Material>),
     Texture(Arc<Texture>, TextureRegion),
     Mesh(Arc<Mesh>, VertexUpdate),
+    Lods(Arc<Mesh>, Arc<Lods>),
 }
 
 impl AssetUpdate {
@@ -85,6 +86,7 @@ impl AssetUpdate {
 
     /// Drops the updates that later ones overwrite.
     pub fn keep_latest(updates: &mut Vec<Self>) {
+        let mut levels = FxHashSet::default();
         let (mut materials, mut regions, mut attributes) =
             (FxHashSet::default(), FxHashSet::default(), FxHashMap::default());
         updates.reverse();
@@ -94,6 +96,7 @@ impl AssetUpdate {
                 !regions.contains(&(Arc::as_ptr(texture), UVec2::ZERO, texture.size()))
                     && regions.insert((Arc::as_ptr(texture), region.origin, region.size))
             }
+            Self::Lods(mesh, _) => levels.insert(Arc::as_ptr(mesh)),
             Self::Mesh(mesh, update) => {
                 attributes.entry(Arc::as_ptr(mesh)).or_insert_with(Overwritten::default).add(&update.vertices)
             }

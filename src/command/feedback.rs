@@ -113,7 +113,7 @@ pub struct FrameStats {
     pub materials: u64,
     /// Textures held.
     pub textures: u64,
-    /// Bytes of GPU memory that scenes, meshes and textures hold.
+    /// Bytes of GPU memory that scenes, meshes, textures and views' shadow maps hold.
     pub scene_bytes: u64,
     /// Bytes of GPU memory in the intermediate render targets that all views share.
     pub target_bytes: u64,

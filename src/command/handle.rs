@@ -66,12 +66,6 @@ impl<T> HandleTable<T> {
         self.slots.reserve(additional.saturating_sub(self.free.len()));
     }
 
-    /// The slot that the next insert will take.
-    #[inline]
-    pub fn next_index(&self) -> u32 {
-        self.free.last().copied().unwrap_or(self.slots.len() as u32)
-    }
-
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> Handle {
         let Some(index) = self.free.pop() else {
@@ -90,6 +84,23 @@ impl<T> HandleTable<T> {
         *generation = generation.wrapping_add(1);
         self.free.push(handle.index);
         Some(value)
+    }
+
+    /// Removes many, and moves those that were not stale to the start of the list. Returns how many they are.
+    #[inline]
+    pub fn remove_each<Id: Copy>(&mut self, ids: &mut [Id], handle_of: impl Fn(Id) -> Handle) -> usize {
+        let (slots, mut kept) = (&mut self.slots[..], 0);
+        for place in 0..ids.len() {
+            let handle = handle_of(ids[place]);
+            if let Some(slot) =
+                slots.get_mut(handle.slot()).filter(|slot| slot.0 == handle.generation && slot.1.is_some())
+            {
+                *slot = (handle.generation.wrapping_add(1), None);
+                (ids[kept], kept) = (ids[place], kept + 1);
+            }
+        }
+        self.free.extend(ids[..kept].iter().map(|&id| handle_of(id).index));
+        kept
     }
 
     #[inline]

@@ -63,5 +63,6 @@ pub use sensor::{ObjectBox, Outputs, Sensor, SensorImages};
 pub(crate) use spawn_history::{Place, Run, SpawnHistory};
 pub use view::{Accumulation, Background, DebugView, Outline, ToneMapping, Transparency, View};
 pub use viewport::{PixelFormat, Viewport};
+pub(crate) use writer::Stock;
 pub use writer::Writer;
 pub(crate) use writer_effects::instance_field;

@@ -193,7 +193,7 @@ impl FramePacket {
         self.poses.push((proxy, PoseUpdate { joints, morph_weights }));
     }
 
-    /// Frees what a huge load has taken in the packet, once it is applied, so that its upload does not come on top.
+    /// Frees what a huge load has taken in the packet, once it is applied, so that the buffers that grow for it do not come on top.
     pub fn free_applied_load(&mut self) {
         const HUGE_BYTES: usize = 32 << 20;
         if size_of_val(self.primitive_adds.as_slice()) > HUGE_BYTES {

@@ -1,11 +1,18 @@
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use rustc_hash::FxHashMap;
 
 use super::{
     CommandError, Fence, FramePacket, HandleTable, MaterialId, MeshId, ProxyId, ProxyKind, Reply, SceneId, ViewportId,
 };
-use crate::asset::{Material, Mesh};
+use crate::asset::{Environment, Material, Mesh};
+
+/// Assets that are made when they are first asked for.
+#[derive(Debug, Default)]
+pub(crate) struct Stock {
+    pub studio: OnceLock<Arc<Environment>>,
+    pub stroke: OnceLock<Arc<Mesh>>,
+}
 
 /// What the writer must know of a scene.
 #[derive(Debug, Default)]
@@ -25,9 +32,21 @@ pub(super) struct MeshFacts {
 #[derive(Debug)]
 pub(super) struct ProxyFacts {
     pub kind: ProxyKind,
-    pub scene: u32,
-    /// The joints that a skeletal mesh needs, the instances that an instanced one has, or a cloud's points.
-    pub count: u32,
+    /// The low bytes of the scene's index, since there may be millions of these.
+    scene: [u8; 3],
+}
+
+impl ProxyFacts {
+    #[inline(always)]
+    pub fn new(kind: ProxyKind, scene: SceneId) -> Self {
+        let [scene @ .., _] = scene.0.index.to_le_bytes();
+        Self { kind, scene }
+    }
+
+    pub fn scene(&self) -> u32 {
+        let [low, middle, high] = self.scene;
+        u32::from_le_bytes([low, middle, high, 0])
+    }
 }
 
 /// Fills a renderer's packets, on the game thread.
@@ -42,6 +61,13 @@ pub struct Writer {
     pub(super) meshes: HandleTable<MeshFacts>,
     pub(super) materials: HandleTable<()>,
     pub(super) proxies: HandleTable<ProxyFacts>,
+    /// By a proxy's index: the joints that a skeletal mesh needs, the instances that an instanced one has, or a cloud's
+    /// points. It ends after the last proxy of such a kind.
+    pub(super) counts: Vec<u32>,
+    /// The skeletal meshes that have got another mesh in this packet, and how many poses it had then.
+    pub(super) restyled: FxHashMap<ProxyId, usize>,
+    /// What the scenes of `embed` share, so that each is uploaded and filtered once.
+    pub(crate) stock: Arc<Stock>,
     /// The last frame in which each watched proxy was in view.
     pub(super) watched: FxHashMap<ProxyId, Option<u64>>,
     pub(super) viewports: HandleTable<Weak<ViewportId>>,
@@ -61,6 +87,9 @@ impl Writer {
             meshes: HandleTable::default(),
             materials: HandleTable::default(),
             proxies: HandleTable::default(),
+            counts: Vec::new(),
+            restyled: FxHashMap::default(),
+            stock: Arc::default(),
             watched: FxHashMap::default(),
             viewports: HandleTable::default(),
             reads: 0,
@@ -89,7 +118,7 @@ impl Writer {
     /// Removes a scene's proxies, then the scene.
     pub fn destroy_scene(&mut self, scene: SceneId) -> Result<(), CommandError> {
         self.scenes.remove(scene.0).ok_or(CommandError::StaleHandle("scene"))?;
-        let in_scene = self.proxies.iter().filter(|(_, facts)| facts.scene == scene.0.index);
+        let in_scene = self.proxies.iter().filter(|(_, facts)| facts.scene() == scene.0.index);
         self.remove_batch(&in_scene.map(|(proxy, _)| ProxyId(proxy)).collect::<Vec<_>>())?;
         self.packet.view.take_if(|view| view.scene == scene);
         self.packet.draws.retain(|(_, view)| view.scene != scene);
@@ -132,6 +161,7 @@ impl Writer {
 
     /// Hands over the filled packet, and goes on in an empty one.
     pub(crate) fn swap_packet(&mut self, mut empty: Box<FramePacket>) -> Box<FramePacket> {
+        self.drop_stale_poses();
         self.packet.cancel_dead_adds(|proxy| self.proxies.get(proxy.0).is_some());
         self.close_dropped_viewports();
         empty.frame = self.packet.frame + 1;
@@ -153,7 +183,17 @@ impl Writer {
     }
 
     pub(crate) fn compact_packet(&mut self) {
+        self.drop_stale_poses();
         self.packet.compact(|proxy| self.proxies.get(proxy.0).is_some());
+    }
+
+    /// Those that were written for a mesh that their proxy no longer has.
+    fn drop_stale_poses(&mut self) {
+        if !self.restyled.is_empty() {
+            let mut rows = 0..;
+            self.packet.poses.retain(|(proxy, _)| rows.next() >= self.restyled.get(proxy).copied());
+            self.restyled.clear();
+        }
     }
 
     pub(crate) fn note_seen(&mut self, frame: u64, seen: impl Iterator<Item = ProxyId>) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::{AssetUpdate, CommandError, Writer};
-use crate::asset::{Material, Mesh, Texture, Vertices};
+use crate::asset::{Lods, Material, Mesh, Texture, Vertices};
 
 impl Writer {
     /// Changes how this renderer draws a material. No proxy is rebuilt.
@@ -55,6 +55,17 @@ impl Writer {
     /// new mesh and use [`set_primitive`](Self::set_primitive).
     pub fn update_mesh(&mut self, mesh: &Arc<Mesh>, vertices: impl Into<Arc<Vertices>>) -> Result<(), CommandError> {
         self.update_assets([AssetUpdate::mesh(mesh, vertices.into())?]);
+        Ok(())
+    }
+
+    /// Gives levels of detail to a mesh that has none of its own, such as those that `import::LodMaker` has made for it.
+    ///
+    /// The `Arc` is its identity, as for [a material](Self::update_material). No proxy is rebuilt.
+    pub fn update_lods(&mut self, mesh: &Arc<Mesh>, lods: Arc<Lods>) -> Result<(), CommandError> {
+        if !mesh.takes(&lods) {
+            return Err(CommandError::BadUpdate("the levels of detail are for another mesh"));
+        }
+        self.update_assets([AssetUpdate::Lods(mesh.clone(), lods)]);
         Ok(())
     }
 

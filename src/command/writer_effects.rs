@@ -48,7 +48,7 @@ impl Writer {
 
     /// Changes an emitter in place. Its particles live on.
     pub fn set_emitter(&mut self, proxy: ProxyId, emitter: &Emitter) -> Result<(), CommandError> {
-        self.count_of(proxy, ProxyKind::Emitter)?;
+        self.check_kind(proxy, ProxyKind::Emitter)?;
         check_emitter(emitter)?;
         self.packet.emitters.push((proxy, Arc::new(emitter.clone())));
         Ok(())
@@ -56,7 +56,7 @@ impl Writer {
 
     /// Has an emitter make this many particles at once, in this frame.
     pub fn burst(&mut self, proxy: ProxyId, count: u32) -> Result<(), CommandError> {
-        self.count_of(proxy, ProxyKind::Emitter)?;
+        self.check_kind(proxy, ProxyKind::Emitter)?;
         if count > MAX_PARTICLES {
             return Err(CommandError::BadNumber("burst (at most 16777216 particles)"));
         }
@@ -71,7 +71,7 @@ impl Writer {
         proxy: ProxyId,
         history: Box<super::SpawnHistory>,
     ) -> Result<(), CommandError> {
-        self.count_of(proxy, ProxyKind::Emitter)?;
+        self.check_kind(proxy, ProxyKind::Emitter)?;
         history
             .is_valid()
             .then(|| self.packet.spawn_histories.push((proxy, history)))
@@ -95,7 +95,7 @@ impl Writer {
 
     /// Changes a decal in place.
     pub fn set_decal(&mut self, proxy: ProxyId, decal: &Decal) -> Result<(), CommandError> {
-        self.count_of(proxy, ProxyKind::Decal)?;
+        self.check_kind(proxy, ProxyKind::Decal)?;
         check_decal(decal)?;
         self.packet.decals.push((proxy, decal.clone()));
         Ok(())
@@ -107,7 +107,7 @@ impl Writer {
         let facts = self.facts(proxy)?;
         let count = match facts.kind {
             ProxyKind::StaticMesh | ProxyKind::SkeletalMesh => 1,
-            ProxyKind::InstancedMesh => facts.count as usize,
+            ProxyKind::InstancedMesh => self.counts[proxy.0.slot()] as usize,
             kind => return Err(CommandError::WrongKind(kind)),
         };
         check_instance_data(first, data, count)?;

@@ -52,7 +52,7 @@ impl Writer {
         let joints = self.meshes.get(primitive.mesh.0).ok_or(CommandError::StaleHandle("mesh"))?.joints;
         check_pose(pose, joints)?;
         let proxy = self.add_primitive(scene, ProxyKind::SkeletalMesh, primitive, transform.into())?;
-        self.proxies[proxy.0.index].count = joints;
+        self.counts[proxy.0.slot()] = joints;
         self.set_pose(proxy, pose).map(|()| proxy)
     }
 
@@ -99,6 +99,17 @@ impl Writer {
     /// Removes each proxy. Stale ones are skipped, and the first of them is the error.
     pub fn remove_batch(&mut self, proxies: &[ProxyId]) -> Result<(), CommandError> {
         every(proxies.iter().map(|&proxy| self.remove(proxy)))
+    }
+
+    /// The same, with no error.
+    pub(crate) fn remove_live(&mut self, proxies: impl Iterator<Item = ProxyId>) {
+        let first = self.packet.removes.len();
+        self.packet.removes.extend(proxies);
+        let kept = self.proxies.remove_each(&mut self.packet.removes[first..], |proxy| proxy.0);
+        self.packet.removes.truncate(first + kept);
+        if !self.watched.is_empty() {
+            self.packet.removes[first..].iter().for_each(|proxy| _ = self.watched.remove(proxy));
+        }
     }
 
     /// Moves a proxy of any kind. Moving an instanced mesh uploads all its instances.
@@ -181,11 +192,11 @@ impl Writer {
     /// Gives a mesh proxy another mesh, other materials and other options, before this frame's other updates. It keeps
     /// its handle, place and instances. A skeletal mesh is unposed until its next pose.
     pub fn set_primitive(&mut self, proxy: ProxyId, primitive: &Primitive) -> Result<(), CommandError> {
-        let &ProxyFacts { kind, scene, .. } = self.mesh_facts(proxy)?;
+        let (kind, scene) = self.mesh_facts(proxy).map(|facts| (facts.kind, facts.scene()))?;
         let template = self.template(SceneId(self.scenes.handle_at(scene)), kind, primitive)?;
         if kind == ProxyKind::SkeletalMesh {
-            self.proxies[proxy.0.index].count = self.meshes[primitive.mesh.0.index].joints;
-            self.packet.poses.retain(|(posed, _)| *posed != proxy);
+            self.counts[proxy.0.slot()] = self.meshes[primitive.mesh.0.index].joints;
+            self.restyled.insert(proxy, self.packet.poses.len());
         }
         self.packet.restyles.push((proxy, template));
         Ok(())
@@ -193,7 +204,7 @@ impl Writer {
 
     /// Poses a skeletal mesh. Its bounds follow.
     pub fn set_pose(&mut self, proxy: ProxyId, pose: Pose<'_>) -> Result<(), CommandError> {
-        check_pose(pose, *self.count_of(proxy, ProxyKind::SkeletalMesh)?)?;
+        check_pose(pose, self.count_of(proxy, ProxyKind::SkeletalMesh)?)?;
         self.packet.push_pose(proxy, pose);
         Ok(())
     }
@@ -201,7 +212,7 @@ impl Writer {
     /// Replaces an instanced mesh's instances from `first` on, adding those that go past its end.
     pub fn set_instances(&mut self, proxy: ProxyId, first: usize, instances: &[Instance]) -> Result<(), CommandError> {
         check_instances(instances)?;
-        let count = *self.count_of(proxy, ProxyKind::InstancedMesh)? as usize;
+        let count = self.count_of(proxy, ProxyKind::InstancedMesh)? as usize;
         if first > count {
             return Err(CommandError::InstanceGap { first, count });
         }
@@ -213,14 +224,14 @@ impl Writer {
 
     /// Drops an instanced mesh's instances past the first `count`.
     pub fn truncate_instances(&mut self, proxy: ProxyId, count: usize) -> Result<(), CommandError> {
-        let old = *self.count_of(proxy, ProxyKind::InstancedMesh)? as usize;
+        let old = self.count_of(proxy, ProxyKind::InstancedMesh)? as usize;
         self.set_instance_count(proxy, old, old.min(count));
         Ok(())
     }
 
     /// Changes a light in place.
     pub fn set_light(&mut self, proxy: ProxyId, light: &Light) -> Result<(), CommandError> {
-        self.count_of(proxy, ProxyKind::Light)?;
+        self.check_kind(proxy, ProxyKind::Light)?;
         check_light(light)?;
         self.packet.lights.push((proxy, *light));
         Ok(())
@@ -293,7 +304,12 @@ impl Writer {
 
     #[inline(always)]
     pub(super) fn mint(&mut self, scene: SceneId, kind: ProxyKind) -> ProxyId {
-        ProxyId(self.proxies.insert(ProxyFacts { kind, scene: scene.0.index, count: 0 }))
+        let proxy = self.proxies.insert(ProxyFacts::new(kind, scene));
+        if matches!(kind, ProxyKind::SkeletalMesh | ProxyKind::InstancedMesh | ProxyKind::Points) {
+            self.counts.resize(self.counts.len().max(proxy.slot() + 1), 0);
+            self.counts[proxy.slot()] = 0;
+        }
+        ProxyId(proxy)
     }
 
     #[inline]
@@ -311,14 +327,18 @@ impl Writer {
         if facts.kind.has_mesh() { Ok(facts) } else { Err(CommandError::WrongKind(facts.kind)) }
     }
 
-    pub(super) fn count_of(&self, proxy: ProxyId, kind: ProxyKind) -> Result<&u32, CommandError> {
-        let facts = self.facts(proxy)?;
-        if facts.kind == kind { Ok(&facts.count) } else { Err(CommandError::WrongKind(facts.kind)) }
+    pub(super) fn count_of(&self, proxy: ProxyId, kind: ProxyKind) -> Result<u32, CommandError> {
+        self.check_kind(proxy, kind).map(|()| self.counts[proxy.0.slot()])
+    }
+
+    pub(super) fn check_kind(&self, proxy: ProxyId, kind: ProxyKind) -> Result<(), CommandError> {
+        let own = self.facts(proxy)?.kind;
+        if own == kind { Ok(()) } else { Err(CommandError::WrongKind(own)) }
     }
 
     fn set_instance_count(&mut self, proxy: ProxyId, old: usize, new: usize) {
         if old != new {
-            self.proxies[proxy.0.index].count = new as u32;
+            self.counts[proxy.0.slot()] = new as u32;
             self.packet.instance_counts.push((proxy, new as u32));
         }
     }

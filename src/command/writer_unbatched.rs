@@ -29,15 +29,14 @@ impl Writer {
     /// Adds points to a cloud. They are shared, not copied. A [hit](super::Hit::instance) numbers them on from those before.
     pub fn append_points(&mut self, proxy: ProxyId, points: &Arc<Points>) -> Result<(), CommandError> {
         let count = self.count_of(proxy, ProxyKind::Points)?.checked_add(points.len() as u32);
-        self.proxies[proxy.0.index].count =
-            count.ok_or(CommandError::BadNumber("cloud (at most 4294967295 points)"))?;
+        self.counts[proxy.0.slot()] = count.ok_or(CommandError::BadNumber("cloud (at most 4294967295 points)"))?;
         self.packet.point_appends.push((proxy, points.clone()));
         Ok(())
     }
 
     /// Changes how a cloud is drawn. Only another field makes it upload points.
     pub fn set_point_style(&mut self, proxy: ProxyId, style: &PointStyle) -> Result<(), CommandError> {
-        self.count_of(proxy, ProxyKind::Points)?;
+        self.check_kind(proxy, ProxyKind::Points)?;
         check_point_style(style)?;
         self.packet.point_styles.push((proxy, style.clone()));
         Ok(())
@@ -60,7 +59,7 @@ impl Writer {
     /// Replaces all the labels of a set.
     pub fn set_text(&mut self, proxy: ProxyId, labels: impl Into<Arc<[TextLabel]>>) -> Result<(), CommandError> {
         let labels = labels.into();
-        self.count_of(proxy, ProxyKind::Text)?;
+        self.check_kind(proxy, ProxyKind::Text)?;
         check_text_labels(&labels)?;
         self.packet.text_labels.push((proxy, labels));
         Ok(())

@@ -27,11 +27,11 @@ pub(super) struct Object {
     /// For its first instances, and those of them that have not been sent.
     pub data: Vec<Vec4>,
     pub edited_data: Range<usize>,
-    pub animator: Option<Animator>,
+    pub animator: Option<Box<Animator>>,
     pub robot: Option<Arc<Robot>>,
     /// Whether it has a pose, or its pieces have shifts, that have not been sent.
     pub is_posed: bool,
-    controls: Option<Controls>,
+    controls: Option<Box<Controls>>,
     /// Of a trail: its last point, and the index of its next segment.
     pub trail: Option<(Vec3, usize)>,
     pub is_listed: bool,
@@ -83,9 +83,9 @@ impl Object {
             Piece::new(content, Some(part.node), instances)
         });
         Self {
-            animator: Some(Animator::new(&model.skeleton)),
+            animator: Some(Box::new(Animator::new(&model.skeleton))),
             robot: model.robot.clone(),
-            controls: Controls::of(model),
+            controls: Controls::of(model).map(Box::new),
             ..Self::new(pieces.collect(), transform)
         }
     }
@@ -99,14 +99,16 @@ impl Object {
     /// Around some of its pieces as of its last pose, measured from a point of the world.
     pub fn bounds_from(&self, point: DVec3, is_wanted: impl Fn(&Piece) -> bool) -> Aabb {
         let pieces = self.pieces.iter().filter(|piece| piece.is_shown && is_wanted(piece));
-        pieces.map(|piece| piece.bounds(self.place_from(point), self.animator.as_ref())).fold(Aabb::EMPTY, Aabb::union)
+        pieces
+            .map(|piece| piece.bounds(self.place_from(point), self.animator.as_deref()))
+            .fold(Aabb::EMPTY, Aabb::union)
     }
 
     /// Gives each piece the style that its node has or inherits.
     fn pass_styles_down(&mut self) {
         let whole = PartStyle { material: self.field_material.clone(), ..PartStyle::default() };
         let whole = whole.passed_to(self.styles.get(&None));
-        let skeleton = self.animator.as_ref().map(Animator::skeleton);
+        let skeleton = self.animator.as_deref().map(Animator::skeleton);
         let mut of_nodes = vec![whole.clone(); skeleton.map_or(0, |skeleton| skeleton.nodes().len())];
         for &node in skeleton.iter().flat_map(|skeleton| skeleton.parents_first()) {
             let parent = skeleton.and_then(|skeleton| skeleton.nodes()[node].parent);
@@ -119,7 +121,7 @@ impl Object {
 
     /// Sends all that has changed. A piece that is refused is skipped, and the first refusal returned.
     pub fn send(&mut self, id: ObjectId, context: &mut SendContext<'_>) -> Result<(), CommandError> {
-        let is_posed = self.animator.as_mut().is_some_and(Animator::update) | std::mem::take(&mut self.is_posed);
+        let is_posed = self.animator.as_deref_mut().is_some_and(Animator::update) | std::mem::take(&mut self.is_posed);
         if let (Some(controls), Some(animator)) = (&mut self.controls, &self.animator) {
             // No clip animates the width of a stroke, so the writer refuses none.
             let update_material = |material: &_, values| _ = context.writer.update_material(material, values);
@@ -143,7 +145,7 @@ impl Object {
         let is_moved = self.sent_transform.replace(self.transform) != Some(self.transform);
         let inherited = Inherited {
             id,
-            animator: self.animator.as_ref(),
+            animator: self.animator.as_deref(),
             transform: self.transform.into(),
             is_posed,
             is_moved: is_moved || is_posed,

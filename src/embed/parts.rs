@@ -41,14 +41,14 @@ impl PartId {
 
 impl Object {
     fn nodes(&self) -> &[Node] {
-        self.animator.as_ref().map_or(&[], |animator| animator.skeleton().nodes())
+        self.animator.as_deref().map_or(&[], |animator| animator.skeleton().nodes())
     }
 
     /// Tells whether a piece is at or below any of these parts.
     fn branches(&self, roots: &[PartId]) -> impl Fn(&Piece) -> bool + use<> {
         let (mut is_root, mut is_whole) = (vec![false; self.nodes().len()], false);
         roots.iter().for_each(|root| *root.node.and_then(|node| is_root.get_mut(node)).unwrap_or(&mut is_whole) = true);
-        let is_outside = self.animator.as_ref().map(|animator| animator.skeleton().shown_nodes(|node| is_root[node]));
+        let is_outside = self.animator.as_deref().map(|animator| animator.skeleton().shown_nodes(|node| is_root[node]));
         move |piece| {
             is_whole || piece.node.zip(is_outside.as_ref()).is_some_and(|(node, all)| all.get(node) == Some(&false))
         }
@@ -134,7 +134,7 @@ impl Scene {
         let part = part.into();
         let object = self.object_with(part)?;
         let model_from_node =
-            part.node.and_then(|node| object.animator.as_ref()?.model_from_node(node)).unwrap_or_default();
+            part.node.and_then(|node| object.animator.as_deref()?.model_from_node(node)).unwrap_or_default();
         let (_, rotation, place) =
             (object.world_from_model() * model_from_node.as_daffine3()).to_scale_rotation_translation();
         let bounds = self.part_bounds(part, object.origin)?;
@@ -158,7 +158,7 @@ impl Scene {
         let shift = object.pieces.iter().find(|piece| is_below(piece)).map_or(Vec3::ZERO, |piece| piece.shift);
         let world_from_model = world_from_model * DAffine3::from_translation(shift.into());
         let Node { parent, rest, .. } = object.nodes()[node];
-        let animator = object.animator.as_mut().ok_or(ObjectError::Gone)?;
+        let animator = object.animator.as_deref_mut().ok_or(ObjectError::Gone)?;
         object.is_posed |= animator.update();
         let in_world = |node: Option<usize>| {
             world_from_model * node.and_then(|node| animator.model_from_node(node)).unwrap_or_default().as_daffine3()
@@ -173,8 +173,11 @@ impl Scene {
         self.edit_if(check, object, |object| {
             object.animator.iter_mut().for_each(|animator| _ = animator.update());
             object.pieces.iter_mut().for_each(|piece| piece.shift = Vec3::ZERO);
-            let boxes: Vec<_> =
-                object.pieces.iter().map(|piece| piece.bounds(Affine3A::IDENTITY, object.animator.as_ref())).collect();
+            let boxes: Vec<_> = object
+                .pieces
+                .iter()
+                .map(|piece| piece.bounds(Affine3A::IDENTITY, object.animator.as_deref()))
+                .collect();
             let middle = boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union).center();
             for (piece, bounds) in object.pieces.iter_mut().zip(boxes).filter(|(_, bounds)| !bounds.is_empty()) {
                 piece.shift = (bounds.center() - middle) * amount;

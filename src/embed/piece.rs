@@ -4,12 +4,13 @@ use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3, Affine3A, DVec3, Vec3, Vec4};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{ObjectId, PartStyle};
 use crate::{
     animation::{Animator, posed_mesh_bounds},
     asset::{Aabb, Content, Material, Mesh},
-    command::{CommandError, Instance, Label, Pose, Primitive, ProxyId, SceneId, Writer},
+    command::{CommandError, DrawOptions, Instance, Label, Pose, Primitive, ProxyId, SceneId, Writer},
 };
 
 /// A mesh, light, camera, emitter, decal, point cloud or set of labels. It has at most one proxy.
@@ -32,6 +33,8 @@ pub(super) struct Piece {
     pub burst: u32,
     /// How far an exploded view has moved it, in its model.
     pub shift: Vec3,
+    /// Of strokes, which share a white material. It multiplies each instance's tint.
+    pub color: Vec3,
     /// `None` stands for the default.
     style: Option<Box<PartStyle>>,
     sent: Sent,
@@ -62,6 +65,37 @@ pub(super) struct SendContext<'a> {
     /// Each proxy's object, and its node there.
     pub owners: &'a mut FxHashMap<ProxyId, (ObjectId, Option<usize>)>,
     pub joints: &'a mut Vec<Affine3>,
+    pub primitives: LatestPrimitive,
+    /// Scratch space for strokes in their colour.
+    pub instances: &'a mut Vec<Instance>,
+}
+
+/// The handles of the last mesh and materials that were added, which the next piece often has too. A proxy keeps its own
+/// mesh and materials, so they can be given up at any time.
+#[derive(Default)]
+pub(super) struct LatestPrimitive(Option<(SmallVec<[usize; 4]>, Primitive)>);
+
+impl LatestPrimitive {
+    fn get(&mut self, writer: &mut Writer, mesh: &Arc<Mesh>, materials: &[Arc<Material>]) -> &mut Primitive {
+        // The packet holds the assets, so no other can have their addresses yet.
+        let addresses = || materials.iter().map(|own| Arc::as_ptr(own).addr()).chain([Arc::as_ptr(mesh).addr()]);
+        if self.0.as_ref().is_some_and(|(held, _)| !held.iter().copied().eq(addresses())) {
+            self.release(writer);
+        }
+        let (_, primitive) = self.0.get_or_insert_with(|| {
+            let materials: SmallVec<[_; 4]> =
+                materials.iter().map(|own| writer.add_material(Arc::clone(own))).collect();
+            (addresses().collect(), Primitive::new(writer.add_mesh(mesh), &materials))
+        });
+        primitive
+    }
+
+    pub fn release(&mut self, writer: &mut Writer) {
+        if let Some((_, primitive)) = self.0.take() {
+            _ = writer.release_mesh(primitive.mesh);
+            primitive.materials.into_iter().for_each(|material| _ = writer.release_material(material));
+        }
+    }
 }
 
 /// What all the pieces of an object share.
@@ -98,6 +132,7 @@ impl Piece {
             is_retuned: false,
             burst: 0,
             shift: Vec3::ZERO,
+            color: Vec3::ONE,
             style: None,
             sent: Sent::default(),
         }
@@ -195,7 +230,7 @@ impl Piece {
 
     fn add_or_restyle(
         &mut self,
-        SendContext { writer, scene, .. }: &mut SendContext<'_>,
+        SendContext { writer, scene, primitives, .. }: &mut SendContext<'_>,
         place: Affine3A,
         tint: Vec4,
         layers: u8,
@@ -213,26 +248,20 @@ impl Piece {
             .and_then(|style| style.material.as_ref())
             .filter(|_| part.materials.iter().all(|own| own.stroke_width <= 0.0));
         (self.sent.tint, self.sent.layers) = (tint, layers);
-        with_primitive(
-            writer,
-            &part.mesh,
-            material.map_or(&part.materials, std::slice::from_ref),
-            |writer, mut primitive| {
-                let options = &mut primitive.options;
-                (options.tint, options.layers) = (tint.into(), layers);
-                options.is_ghost = style.is_some_and(|style| style.ghost.is_some());
-                options.cut_groups = style.and_then(|style| style.cut_groups).unwrap_or(options.cut_groups);
-                match (self.proxy, &self.content) {
-                    (Some(proxy), _) => writer.set_primitive(proxy, &primitive).map(|()| proxy),
-                    (None, Content::InstancedMesh(_)) => writer.add_instanced(*scene, &primitive, place, &[]),
-                    (None, Content::SkeletalMesh(_, weights)) => {
-                        writer.add_skeletal(*scene, &primitive, place, Pose::new(&[], weights))
-                    }
-                    (None, Content::Emitter(_, emitter)) => writer.add_emitter(*scene, &primitive, emitter, place),
-                    (None, _) => writer.add(*scene, &primitive, place),
-                }
-            },
-        )
+        let primitive = primitives.get(writer, &part.mesh, material.map_or(&part.materials, std::slice::from_ref));
+        let is_ghost = style.is_some_and(|style| style.ghost.is_some());
+        let options = DrawOptions { tint: tint.into(), layers, is_ghost, ..DrawOptions::default() };
+        let cut_groups = style.and_then(|style| style.cut_groups).unwrap_or(options.cut_groups);
+        primitive.options = DrawOptions { cut_groups, ..options };
+        match (self.proxy, &self.content) {
+            (Some(proxy), _) => writer.set_primitive(proxy, primitive).map(|()| proxy),
+            (None, Content::InstancedMesh(_)) => writer.add_instanced(*scene, primitive, place, &[]),
+            (None, Content::SkeletalMesh(_, weights)) => {
+                writer.add_skeletal(*scene, primitive, place, Pose::new(&[], weights))
+            }
+            (None, Content::Emitter(_, emitter)) => writer.add_emitter(*scene, primitive, emitter, place),
+            (None, _) => writer.add(*scene, primitive, place),
+        }
     }
 
     fn retune(&self, writer: &mut Writer, proxy: ProxyId) -> Result<(), CommandError> {
@@ -250,7 +279,7 @@ impl Piece {
     fn send_contents(
         &mut self,
         object: &Inherited<'_>,
-        SendContext { writer, joints, .. }: &mut SendContext<'_>,
+        SendContext { writer, joints, instances: colored, .. }: &mut SendContext<'_>,
         proxy: ProxyId,
         is_new: bool,
         is_restyled: bool,
@@ -262,7 +291,13 @@ impl Piece {
             }
             (_, Some(instances), _) => {
                 writer.truncate_instances(proxy, instances.len())?;
-                writer.set_instances(proxy, self.edited.start, &instances[self.edited.clone()])?;
+                let mut edited = &instances[self.edited.clone()];
+                if self.color != Vec3::ONE {
+                    colored.clear();
+                    colored.extend(edited.iter().map(|own| own.with_tint(own.tint() * self.color.extend(1.0))));
+                    edited = colored;
+                }
+                writer.set_instances(proxy, self.edited.start, edited)?;
                 self.edited = 0..0;
             }
             (Content::SkeletalMesh(part, _), _, Some((animator, node))) if is_new || is_restyled || object.is_posed => {
@@ -276,19 +311,4 @@ impl Piece {
         let edited = edited.start..edited.end.min(self.instance_count().unwrap_or(0));
         if edited.is_empty() { Ok(()) } else { writer.set_instance_data(proxy, edited.start, &object.data[edited]) }
     }
-}
-
-/// The handles are given up at once: a proxy keeps its own mesh and materials.
-fn with_primitive(
-    writer: &mut Writer,
-    mesh: &Arc<Mesh>,
-    materials: &[Arc<Material>],
-    send: impl FnOnce(&mut Writer, Primitive) -> Result<ProxyId, CommandError>,
-) -> Result<ProxyId, CommandError> {
-    let mesh = writer.add_mesh(mesh);
-    let materials: Vec<_> = materials.iter().map(|material| writer.add_material(Arc::clone(material))).collect();
-    let sent = send(writer, Primitive::new(mesh, &materials));
-    writer.release_mesh(mesh)?;
-    materials.into_iter().try_for_each(|material| writer.release_material(material))?;
-    sent
 }

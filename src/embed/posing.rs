@@ -8,12 +8,12 @@ use crate::{animation::Animator, asset::Transform, command::CommandError};
 impl Scene {
     /// A model's animator, to play its clips.
     pub fn animator(&mut self, object: ObjectId) -> Result<&mut Animator, ObjectError> {
-        self.edit(object)?.animator.as_mut().ok_or(ObjectError::WrongKind("a model"))
+        self.edit(object)?.animator.as_deref_mut().ok_or(ObjectError::WrongKind("a model"))
     }
 
     /// A model's first node of this name.
     pub fn joint(&self, object: ObjectId, name: &str) -> Result<Joint, ObjectError> {
-        let animator = self.objects.get(object.0).ok_or(ObjectError::Gone)?.animator.as_ref();
+        let animator = self.objects.get(object.0).ok_or(ObjectError::Gone)?.animator.as_deref();
         let skeleton = animator.ok_or(ObjectError::WrongKind("a model"))?.skeleton();
         let known =
             || skeleton.nodes().iter().map(|node| node.name.clone()).filter(|name| !name.is_empty()).take(64).collect();
@@ -33,7 +33,7 @@ impl Scene {
     /// Where a joint is in the world, as of the last update.
     pub fn world_from_joint(&self, joint: Joint) -> Result<Affine3A, ObjectError> {
         let place = |object: &Object| {
-            Some(object.place_from(DVec3::ZERO) * object.animator.as_ref()?.model_from_node(joint.node)?)
+            Some(object.place_from(DVec3::ZERO) * object.animator.as_deref()?.model_from_node(joint.node)?)
         };
         self.objects.get(joint.object.0).and_then(place).ok_or(ObjectError::Gone)
     }
@@ -41,7 +41,7 @@ impl Scene {
     /// The same after all changes so far, and in double precision: where to put a camera that a robot carries.
     pub fn locate(&mut self, joint: Joint) -> Result<DAffine3, ObjectError> {
         let object = self.edit(joint.object)?;
-        let animator = object.animator.as_mut().ok_or(ObjectError::Gone)?;
+        let animator = object.animator.as_deref_mut().ok_or(ObjectError::Gone)?;
         object.is_posed |= animator.update();
         let model_from_node = animator.model_from_node(joint.node).ok_or(ObjectError::Gone)?;
         let world_from_model =

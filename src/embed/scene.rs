@@ -1,6 +1,6 @@
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use glam::{Affine3, DVec3, UVec2, Vec4};
+use glam::{Affine3, DVec3, UVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -10,9 +10,10 @@ use super::{
 };
 use crate::{
     animation::Animator,
-    asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color, shapes},
+    asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color},
     command::{
-        AssetUpdate, Background, CommandError, HandleTable, Instance, Label, Outline, ProxyId, SceneId, View, Writer,
+        AssetUpdate, Background, CommandError, HandleTable, Instance, Label, Outline, ProxyId, SceneId, Stock, View,
+        Writer,
         checks::{check_instances, check_light, check_tint, check_transform},
         is_valid_origin,
     },
@@ -68,11 +69,13 @@ pub struct Scene {
     refusal: Result<(), CommandError>,
     feed: Feed,
     joints: Vec<Affine3>,
-    pub(super) stroke: Arc<Mesh>,
+    instances: Vec<Instance>,
+    /// A white stroke material for each width, by its bits, while any object has it.
+    pub(super) stroke_materials: FxHashMap<u32, Weak<Material>>,
     /// With the object that is its sun.
     pub(super) sky: Option<(Arc<Environment>, ObjectId)>,
     time: f64,
-    studio: std::sync::OnceLock<Arc<Environment>>,
+    pub(super) stock: Arc<Stock>,
 }
 
 impl Scene {
@@ -88,10 +91,11 @@ impl Scene {
             refusal: Ok(()),
             feed: Feed::default(),
             joints: Vec::new(),
-            stroke: Mesh::new(shapes::stroke()).expect("the shape is valid"),
+            instances: Vec::new(),
+            stroke_materials: FxHashMap::default(),
             sky: None,
             time: 0.0,
-            studio: std::sync::OnceLock::new(),
+            stock: writer.stock.clone(),
         }
     }
 
@@ -191,6 +195,9 @@ impl Scene {
         let piece = self.only_piece(object, "one mesh", |piece| piece.content.mesh().is_some())?;
         let Some(own) = piece.content.mesh_mut() else { return Ok(()) };
         (*own, piece.is_restyled) = (part(mesh, material), true);
+        if std::mem::replace(&mut piece.color, Vec3::ONE) != Vec3::ONE {
+            piece.edited = 0..piece.instances.as_ref().map_or(0, Vec::len);
+        }
         self.edit(object).map(|object| object.has_vertex_field = false)
     }
 
@@ -236,14 +243,22 @@ impl Scene {
         if seconds != 0.0 && writer.set_time(self.id, self.time + f64::from(seconds)).is_ok() {
             self.time += f64::from(seconds);
         }
-        let mut context = SendContext { writer, scene: self.id, owners: &mut self.owners, joints: &mut self.joints };
+        let mut context = SendContext {
+            writer,
+            scene: self.id,
+            owners: &mut self.owners,
+            joints: &mut self.joints,
+            instances: &mut self.instances,
+            primitives: Default::default(),
+        };
         self.listed.retain(|&id| {
             let Some(object) = self.objects.get_mut(id.0) else { return false };
             object.animator.iter_mut().for_each(|animator| animator.advance(seconds));
             sent = sent.and(object.send(id, &mut context));
-            object.is_listed = object.animator.as_ref().is_some_and(Animator::is_playing);
+            object.is_listed = object.animator.as_deref().is_some_and(Animator::is_playing);
             object.is_listed
         });
+        context.primitives.release(context.writer);
         sent
     }
 
@@ -286,9 +301,10 @@ impl Scene {
         let mut view = View::new(self.id, size, Transform::IDENTITY);
         (view.environment, view.background) = match &self.sky {
             Some((sky, _)) => (Some(sky.clone()), Background::Environment),
-            None => {
-                (Some(self.studio.get_or_init(Environment::studio).clone()), Background::Color(color::hex(0x3c_3f_44)))
-            }
+            None => (
+                Some(self.stock.studio.get_or_init(Environment::studio).clone()),
+                Background::Color(color::hex(0x3c_3f_44)),
+            ),
         };
         orbit.aim(&mut view);
         view

@@ -1,10 +1,12 @@
 //! Lines, trails, points and grids in a [`Scene`]. Each segment or dot is an instance, and a pick gives its index.
 
+use std::sync::{Arc, Weak};
+
 use glam::Vec3;
 
 use super::{ObjectError, ObjectId, Scene};
 use crate::{
-    asset::Material,
+    asset::{Material, Mesh, shapes},
     command::{Instance, checks::check_instances},
 };
 
@@ -30,7 +32,24 @@ fn dots(points: &[Vec3]) -> Vec<Instance> {
 impl Scene {
     /// Adds [segments](Instance::segment) of this linear colour and width in pixels. Each may have a tint of its own.
     pub fn add_strokes(&mut self, segments: Vec<Instance>, color: Vec3, width: f32) -> ObjectId {
-        self.add_instances(&self.stroke.clone(), Material::stroke(color, width.max(1.0)), segments)
+        let mesh = self.stock.stroke.get_or_init(|| Mesh::new(shapes::stroke()).expect("the shape is valid")).clone();
+        let material = self.stroke_material(width.max(1.0));
+        let strokes = self.add_instances(&mesh, material, segments);
+        self.objects[strokes.0.index].pieces[0].color = color.map(|value| value.max(0.0)).min(Vec3::splat(1e6));
+        strokes
+    }
+
+    /// It is white, so that strokes of all colours are drawn together.
+    fn stroke_material(&mut self, width: f32) -> Arc<Material> {
+        let materials = &mut self.stroke_materials;
+        materials.get(&width.to_bits()).and_then(Weak::upgrade).unwrap_or_else(|| {
+            if materials.len() == materials.capacity() {
+                materials.retain(|_, material| material.strong_count() > 0);
+            }
+            let material = Arc::new(Material::stroke(Vec3::ONE, width));
+            materials.insert(width.to_bits(), Arc::downgrade(&material));
+            material
+        })
     }
 
     /// Adds a line through these points, with round joins.

@@ -67,6 +67,13 @@ pub struct RendererOptions {
     pub avoids_hitches: Option<bool>,
     /// How many samples, from 1 to 16, keep a texture sharp at a slant. `None` is 16, but 1 on a software adapter.
     pub anisotropy: Option<u16>,
+    /// Whether opaque surfaces are first drawn as depth alone, so that hidden pixels are not shaded. The picture is the same.
+    /// `None` does so for scenes with costly materials or many lights, except on a software adapter, and on Metal, whose GPUs
+    /// skip hidden surfaces by themselves.
+    pub depth_prepass: Option<bool>,
+    /// A folder in which compiled pipelines are kept between runs, on Vulkan. Other backends' drivers keep their own. Use one
+    /// that only your program writes to: the driver trusts what it finds there. It is not used on a host's device.
+    pub pipeline_cache: Option<std::path::PathBuf>,
     /// Whether frames are measured on the device, for [`FrameStats::gpu`](crate::command::FrameStats::gpu).
     pub gpu_stats: bool,
     /// Asks for no more than WebGPU promises: default limits and no optional feature. It shows how a scene fares on
@@ -89,6 +96,8 @@ impl Default for RendererOptions {
             vsync: true,
             avoids_hitches: None,
             anisotropy: None,
+            depth_prepass: None,
+            pipeline_cache: None,
             gpu_stats: false,
             baseline_device: false,
             tunes_heap: true,

@@ -370,9 +370,9 @@ impl Renderer {
 
     fn submit(&mut self, commands: Option<(Commands, bool)>) -> Result<(), Fault> {
         let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) else { return Ok(()) };
-        submitter.wait()?;
+        submitter.wait(self.connection.caps.queued_frames)?;
         submitter.submit(self.stats.frame, commands)?;
-        if waits { submitter.wait() } else { Ok(()) }
+        if waits { submitter.wait(0) } else { Ok(()) }
     }
 
     /// Gives the reads that the device has finished their answers.

@@ -9,6 +9,7 @@ use proscenium::{
     asset::Projection,
     capture::{Ending, Replay},
     class::ActorInfo,
+    command::DebugView,
     engine::Config,
     gameplay::{Bindings, WorldSettings},
     glam::Vec3,
@@ -32,7 +33,12 @@ fn a_capture_of_every_command_and_asset_plays_with_its_pictures() {
     for (frame, expected) in expected.enumerate() {
         let view = replay.next_frame(renderer.writer()).unwrap().unwrap();
         // The release estimated a still's bounced light and left its edges jagged. It is path-traced now.
-        let (tolerance, most) = if view.accumulation.is_some() { (24, 0.1) } else { (6, 0.004) };
+        let (tolerance, most) = match view.debug {
+            _ if view.accumulation.is_some() => (24, 0.1),
+            // It shows the renderer's own grid, which is finer now.
+            Some(DebugView::LightClusters) => (64, 0.15),
+            _ => (6, 0.004),
+        };
         let differing = share_differing(&renderer.read_pixels(&view).unwrap().rgba, expected, tolerance);
         assert!(differing < most, "{differing} of frame {frame} differs");
     }

@@ -20,6 +20,7 @@ structs! {
     Light { 1 shape, 2 color = Vec3::ONE, 3 intensity, 4 range = f32::INFINITY, 5 shadow = None }
     Section { 1 indices, 2 topology = Topology::Triangles }
     Lod { 1 screen_size, 2 sections }
+    Lods { 1 indices, 2 levels }
     MorphTarget { 1 positions = vec![], 2 normals = vec![], 3 tangents = vec![] }
     MeshData {
         1 positions, 2 normals = vec![], 3 tangents = vec![], 4 uvs = [vec![], vec![]], 5 colors = vec![],
@@ -63,7 +64,7 @@ structs! {
     TextureData { 1 color_space, 2 size = None, 3 bytes, 4 alpha_mode = AlphaMode::Opaque }
 }
 
-unshared!(Box<Material>, Arc<Vertices>, Arc<Vec<u8>>);
+unshared!(Box<Material>, Arc<Vertices>, Arc<Lods>, Arc<Vec<u8>>);
 
 struct EnvironmentData {
     size: UVec2,

@@ -80,5 +80,6 @@ enums! {
         41 PointStyle(proxy, style),
         42 AppendPoints(proxy, points),
         43 Text(proxy, labels),
+        44 UpdateLods(mesh, lods),
     }
 }

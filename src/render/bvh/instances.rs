@@ -161,7 +161,7 @@ impl Instances {
         if !page.is_used(index) {
             return Ok(None);
         }
-        let (info, mut world_from_mesh) = (page.infos[index], page.transforms[index]);
+        let (info, mut world_from_mesh) = (page.info(index), page.transforms[index]);
         world_from_mesh.translation += Vec3::from(page.origin(index).minus(&anchor));
         world_from_mesh.matrix3 = with_volume(world_from_mesh.matrix3);
         let (batch, inverse_axes) =

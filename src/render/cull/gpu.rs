@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
@@ -9,7 +11,7 @@ use crate::{
         geometry::Origin,
         gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
         pipelines::{Kernel, Shader, shader},
-        scene::{Batches, Draw, PAGE_SLOTS, Page, Scene},
+        scene::{Batches, Draw, DrawCommand, PAGE_SLOTS, Page, Scene},
     },
 };
 
@@ -21,6 +23,10 @@ pub static CULL_KERNELS: [Kernel; 2] = [Kernel(&SHADER, "cull_instances"), Kerne
 /// Twins of `HISTORY_WORDS` and `FIRST_OF_LIST` in `shaders/compute/cull.wgsl`.
 const HISTORY_BYTES: usize = PAGE_SLOTS / 8;
 const FIRST_OF_LIST: u32 = 1 << 31;
+/// A page with up to this many buckets has all its draws recorded, whatever is in view.
+const FEW_BUCKETS: usize = 256;
+/// Recording a draw call takes longer than culling this many instances on the CPU.
+const INSTANCES_A_CALL: usize = 8;
 
 /// Twin of `Cull` in `shaders/compute/cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -34,13 +40,13 @@ struct CullUniform {
     perspective: f32,
     required_bits: u32,
     chunk_count: u32,
-    draw_count: u32,
+    block_count: u32,
     is_early: u32,
     is_tallied: u32,
     layers: u32,
     margin: f32,
     first_chunk: u32,
-    padding: u32,
+    draw_count: u32,
     origin: Origin,
 }
 
@@ -52,7 +58,8 @@ struct GpuBucket {
     lod_sizes: [Vec4; 2],
     first: u32,
     capacity: u32,
-    padding: [u32; 2],
+    coarsest: u32,
+    padding: u32,
 }
 
 /// Which of the instances in view a dispatch lists.
@@ -87,10 +94,15 @@ pub struct OcclusionHistory(Vec<CullState>);
 pub struct GpuCuller {
     /// Every list of visible slots. Each has room for all of its bucket, since all may choose one level of detail.
     pub visible: GpuBuffer,
-    /// One for each of the layer's draws.
-    pub indirect: GpuBuffer,
+    /// One for each of the page's draws. Then the same again, but with each block's empty ones left out, and then how many
+    /// each block has left.
+    indirect: GpuBuffer,
     /// How many instances are in the cells that the last view reached. With none, the draws are stale.
     pub considered: u64,
+    /// Where each block of draws starts, and where the last ends. A block shares all its state, and is one workgroup.
+    blocks: Vec<u32>,
+    /// If most draws are surely empty: whether each bucket has an instance in view. Otherwise it is empty.
+    buckets_in_view: Vec<bool>,
     buckets: Vec<GpuBucket>,
     chunks: Vec<u32>,
     uniform: wgpu::Buffer,
@@ -100,6 +112,8 @@ pub struct GpuCuller {
     list_buffer: GpuBuffer,
     /// The page's versions that the draws were last laid out for.
     versions: [u64; 3],
+    /// What the draws hold the result for, with the page's version, and [`Self::considered`].
+    culled: Option<(CullView, u64, u64)>,
 }
 
 impl GpuCuller {
@@ -108,6 +122,8 @@ impl GpuCuller {
             visible: GpuBuffer::with_usage(gpu, "visible slots", BufferUsages::STORAGE | BufferUsages::VERTEX),
             indirect: GpuBuffer::with_usage(gpu, "indirect draws", BufferUsages::STORAGE | BufferUsages::INDIRECT),
             considered: 0,
+            blocks: Vec::new(),
+            buckets_in_view: Vec::new(),
             buckets: Vec::new(),
             chunks: Vec::new(),
             uniform: gpu.uniform::<CullUniform>("cull"),
@@ -115,6 +131,7 @@ impl GpuCuller {
             bucket_buffer: GpuBuffer::new(gpu, "buckets"),
             list_buffer: GpuBuffer::new(gpu, "lists of draws"),
             versions: [0; 3],
+            culled: None,
         }
     }
 
@@ -126,11 +143,11 @@ impl GpuCuller {
     }
 
     /// Lays the draws out anew if the page has changed them, or has outgrown a list.
-    pub fn update(&mut self, gpu: &mut Gpu, page: &Page, batches: &Batches) {
+    fn update(&mut self, gpu: &mut Gpu, page: &Page, batches: &Batches) {
         let [draws, growth, bounds] =
             std::mem::replace(&mut self.versions, [page.draws_version, page.growth_version, page.bounds_version]);
         if draws != page.draws_version || (growth != page.growth_version && !self.has_room_for(&page.bucket_counts)) {
-            self.lay_out(gpu, batches, &page.bucket_counts, &page.layers[0].draws);
+            self.lay_out(gpu, batches, &page.bucket_counts, page.draws(batches));
         } else if bounds != page.bounds_version {
             for ((index, bucket), _) in
                 (0..).zip(&mut self.buckets).zip(&page.bucket_counts).filter(|(_, count)| **count > 0)
@@ -162,13 +179,20 @@ impl GpuCuller {
             }
             let (batch, first, capacity) = (&batches[bucket >> 1], end, count.next_power_of_two());
             end += capacity * u32::from(batch.lod_count);
-            GpuBucket { sphere: batch.sphere, lod_sizes: batch.lod_sizes, first, capacity, padding: [0; 2] }
+            GpuBucket {
+                sphere: batch.sphere,
+                lod_sizes: batch.lod_sizes,
+                first,
+                capacity,
+                coarsest: u32::from(batch.lod_count) - 1,
+                padding: 0,
+            }
         }));
         self.visible.reserve(gpu, end as usize * 4);
         self.bucket_buffer.upload(gpu, &self.buckets);
 
         let mut is_listed = vec![false; self.buckets.len() * MAX_LODS];
-        let (arguments, lists): (Vec<_>, Vec<_>) = draws
+        let (arguments, mut lists): (Vec<_>, Vec<_>) = draws
             .iter()
             .map(|&Draw { command, list }| {
                 let arguments = DrawIndexedIndirectArgs {
@@ -183,26 +207,106 @@ impl GpuCuller {
                 )
             })
             .unzip();
+        let state = |&Draw { command, .. }: &Draw| DrawCommand { first_index: 0, index_count: 0, lod: 0, ..command };
+        let blocks = draws.chunk_by(|a, b| state(a) == state(b)).flat_map(|run| run.chunks(WORKGROUP as usize));
+        self.blocks = vec![0];
+        blocks.for_each(|block| self.blocks.push(self.blocks[self.blocks.len() - 1] + block.len() as u32));
+        lists.extend(&self.blocks);
+        self.indirect.reserve(gpu, 2 * size_of_val(arguments.as_slice()) + 4 * self.blocks.len());
         self.indirect.upload(gpu, &arguments);
         self.list_buffer.upload(gpu, &lists);
     }
 
-    /// Records the culling of a scene's page. The late phase reuses the early one's cells.
-    pub fn cull(&mut self, gpu: &mut Gpu, scene: &Scene, page_index: usize, view: &CullView, phase: &mut Phase<'_>) {
-        let page = &scene.pages[page_index];
-        let layer = &page.layers[0];
+    /// Whether most of a page's draws are surely empty, so that finding which costs less than recording them all.
+    fn is_sparse(&self, gpu: &Gpu, page: &Page, materials: usize) -> bool {
+        let calls = if gpu.caps.has_first_instance { materials.min(page.used_buckets) } else { page.used_buckets };
+        page.used_buckets > FEW_BUCKETS && (self.considered as usize) < calls * INSTANCES_A_CALL + page.used_buckets / 2
+    }
+
+    /// Records the culling of a scene's page, or leaves it to the CPU: [`Self::considered`] is then 0. The late phase reuses
+    /// the early one's cells. `materials` is how many the renderer holds.
+    pub fn cull(
+        &mut self,
+        gpu: &mut Gpu,
+        (scene, page_index): (&Scene, usize),
+        materials: usize,
+        view: &CullView,
+        phase: &mut Phase<'_>,
+    ) {
+        let (page, is_tallied) = (&scene.pages[page_index], gpu.queries.is_on() && view.is_tallied);
+        let (key, is_whole) = (CullView { is_tallied: false, ..*view }, matches!(phase, Phase::All));
+        let kept = self.culled.take().filter(|&(own, version, _)| is_whole && own == key && version == page.version);
+        if let Some((.., considered)) = kept.filter(|_| !is_tallied) {
+            (self.culled, self.considered) = (kept, considered);
+            return;
+        }
         if !matches!(phase, Phase::Late(..)) {
             self.chunks.clear();
+            self.buckets_in_view.clear();
             self.considered = 0;
-            layer.cells.visit(&view.world_frustum(), &mut |chunks, count, _| {
+            page.layers[0].visit(&view.world_frustum(), &mut |chunks, count, _| {
                 self.chunks.extend_from_slice(chunks);
                 self.considered += count as u64;
             });
+            match self.is_sparse(gpu, page, materials) {
+                true if is_whole => self.considered = 0,
+                true => self.find_buckets(page, view),
+                false => {}
+            }
         }
-        if self.chunks.is_empty() {
-            return;
+        if self.considered > 0 {
+            self.update(gpu, page, &scene.batches);
+            self.dispatch(gpu, (scene, page_index), &CullView { is_tallied, ..*view }, phase);
+            self.culled = is_whole.then_some((key, page.version, self.considered));
         }
-        let (chunk_count, draw_count) = (self.chunks.len() as u32, layer.draws.len() as u32);
+    }
+
+    fn find_buckets(&mut self, page: &Page, view: &CullView) {
+        self.buckets_in_view.resize(page.bucket_counts.len(), false);
+        for slot in page.layers[0].members_of(&self.chunks).filter(|&slot| view.sees(page, slot as usize)) {
+            self.buckets_in_view[page.info(slot as usize).bucket()] = true;
+        }
+    }
+
+    /// Whether a list may have an instance.
+    #[inline]
+    pub fn may_fill(&self, list: u32) -> bool {
+        self.buckets_in_view.get(list as usize / MAX_LODS).is_none_or(|&is_in_view| is_in_view)
+    }
+
+    /// Records a range of the page's draws, which share their state. With `has_draw_count`, the GPU skips the empty ones.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, draws: Range<u32>, has_draw_count: bool) {
+        /// With fewer draws to a block, a call for each block costs more than the empty ones would.
+        const FEWEST_IN_BLOCK: usize = 4;
+        let (buffer, offset_of) =
+            (self.indirect.raw(), |draw: u32| u64::from(draw) * size_of::<DrawIndexedIndirectArgs>() as u64);
+        let blocks = (has_draw_count && draws.len() >= FEWEST_IN_BLOCK)
+            .then(|| Some(self.blocks.binary_search(&draws.start).ok()?..self.blocks.binary_search(&draws.end).ok()?));
+        let Some(blocks) = blocks.flatten().filter(|blocks| blocks.len() * FEWEST_IN_BLOCK <= draws.len()) else {
+            return pass.multi_draw_indexed_indirect(buffer, offset_of(draws.start), draws.len() as u32);
+        };
+        let all = self.blocks[self.blocks.len() - 1];
+        for block in blocks {
+            let (first, count_at) = (self.blocks[block], offset_of(2 * all) + 4 * block as u64);
+            pass.multi_draw_indexed_indirect_count(
+                buffer,
+                offset_of(all + first),
+                buffer,
+                count_at,
+                self.blocks[block + 1] - first,
+            );
+        }
+    }
+
+    fn dispatch(
+        &mut self,
+        gpu: &mut Gpu,
+        (scene, page_index): (&Scene, usize),
+        view: &CullView,
+        phase: &mut Phase<'_>,
+    ) {
+        let page = &scene.pages[page_index];
+        let (chunk_count, block_count) = (self.chunks.len() as u32, self.blocks.len() as u32 - 1);
         let count_bytes = self.buckets.len() * MAX_LODS * 4;
         let chunks_at = HISTORY_BYTES + count_bytes;
         let uniform = CullUniform {
@@ -214,13 +318,13 @@ impl GpuCuller {
             perspective: view.has_perspective.into(),
             required_bits: view.required_bits(),
             chunk_count,
-            draw_count,
+            block_count,
             is_early: matches!(phase, Phase::Early(_)).into(),
-            is_tallied: (gpu.queries.is_on() && view.is_tallied).into(),
+            is_tallied: view.is_tallied.into(),
             layers: view.layers.into(),
             margin: view.margin,
             first_chunk: (chunks_at / 4) as u32,
-            padding: 0,
+            draw_count: self.blocks[block_count as usize],
             origin: view.origin.unwrap_or_default(),
         };
         gpu.write(&self.uniform, 0, &[uniform]);
@@ -244,9 +348,9 @@ impl GpuCuller {
             uniform,
             counts,
             (2, page.transforms.bound()),
-            (3, page.infos.bound()),
+            (3, page.extras.bound()),
             (4, scene.poses.cells.bound()),
-            (5, layer.cells.members.bound()),
+            (5, page.layers[0].members.bound()),
             (6, page.origins.bound()),
             (7, self.bucket_buffer.bound()),
             (8, self.visible.bound()),
@@ -267,6 +371,6 @@ impl GpuCuller {
             (11, self.indirect.bound()),
             (12, Binding::Buffer(&tally)),
         ];
-        state.fill_draws.run(gpu, fill_draws, &bindings, draw_count.div_ceil(WORKGROUP));
+        state.fill_draws.run(gpu, fill_draws, &bindings, block_count);
     }
 }

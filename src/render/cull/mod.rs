@@ -4,13 +4,15 @@
 //! either by SIMD in `cpu.rs` or by a kernel in `gpu.rs`.
 
 mod cpu;
+mod direct_draw;
 mod gpu;
 mod pyramid;
 mod tiles;
 mod triangles;
 mod view;
 
-pub(super) use cpu::{CpuCuller, DirectDraw};
+pub(super) use cpu::CpuCuller;
+pub(super) use direct_draw::DirectDraw;
 pub(super) use gpu::{CULL_KERNELS, GpuCuller, OcclusionHistory, Phase};
 #[cfg(test)]
 pub(super) use pyramid::DEPTH_PYRAMID;

@@ -2,10 +2,7 @@
 
 use glam::{Affine3, Vec3};
 
-use super::{
-    CpuCuller, CullView, DirectDraw,
-    cpu::{BUFFER_INSTANCES, upload_visible},
-};
+use super::{CpuCuller, CullView, DirectDraw, cpu::upload_visible};
 use crate::{
     asset::MAX_LODS,
     render::{
@@ -30,7 +27,7 @@ impl CpuCuller {
                 self.drawn += self.passed.len() as u64;
                 self.gather_runs(scene, index, tile, view);
                 let may_be_sorted =
-                    |slot: u32| page.infos[slot as usize].is_blended() || (view.sorts_all && has_order_independent);
+                    |slot: u32| page.info(slot as usize).is_blended() || (view.sorts_all && has_order_independent);
                 self.passed.retain(|&(_, slot)| may_be_sorted(slot) && !view.is_shadow);
                 self.gather_blended(index, page, &scene.batches, view);
             }
@@ -54,9 +51,7 @@ impl CpuCuller {
     }
 
     pub fn upload_sensed(&mut self, gpu: &mut Gpu) {
-        for (buffer, instances) in self.sensed.chunks(BUFFER_INSTANCES).enumerate() {
-            upload_visible(&mut self.visible, gpu, buffer, instances);
-        }
+        upload_visible(&mut self.visible, gpu, &self.sensed);
     }
 
     /// Lists the sections that need no sorting. It sorts what passed, and so visits no batch that is out of view.
@@ -97,7 +92,7 @@ fn far_side(page: &Page, index: usize, view: &CullView) -> u32 {
 #[inline]
 fn sensed_instance(page: &Page, index: usize, facts: SensedFacts<'_>, view: &CullView) -> SensedInstance {
     let instance =
-        StreamedInstance { transform: view.transform_of(page, index), info: page.infos[index].streamed(index) };
+        StreamedInstance { transform: view.transform_of(page, index), info: page.info(index).streamed(index) };
     let [.., pose] = instance.info;
     let (previous_transform, previous_pose) =
         facts.previous(page, index).map_or((instance.transform, pose), |previous| {

@@ -33,6 +33,8 @@ pub struct CullView {
     pub has_partial_casters: bool,
     /// Whether it is the pass whose instances the frame's statistics count.
     pub is_tallied: bool,
+    /// Whether it samples only pixels' centres, and the CPU is to drop what covers none.
+    pub drops_unseen: bool,
 }
 
 impl CullView {
@@ -62,8 +64,8 @@ impl CullView {
     /// An instance's bounds, measured from the view's origin.
     #[inline(always)]
     pub fn sphere_of(&self, page: &Page, index: usize) -> Sphere {
-        self.offset_of(page, index)
-            .map_or(page.spheres[index], |offset| Sphere(page.local_sphere(index).0 + offset.extend(0.0)))
+        let local = page.local_sphere(index);
+        self.offset_of(page, index).map_or(local, |offset| Sphere(local.0 + offset.extend(0.0)))
     }
 
     /// An instance's transform, measured from the view's origin.
@@ -80,7 +82,7 @@ impl CullView {
     pub fn sees(&self, page: &Page, index: usize) -> bool {
         let sphere = self.sphere_of(page, index);
         self.frustum.intersects(sphere)
-            && self.admits(&page.infos[index], sphere)
+            && self.admits(&page.info(index), sphere)
             && self.shows_partition_of(page, index)
     }
 
@@ -91,15 +93,19 @@ impl CullView {
     /// Whether an instance in the frustum is drawn.
     #[inline]
     pub fn admits(&self, info: &InstanceInfo, sphere: Sphere) -> bool {
-        info.has(self.required_bits())
-            && info.layers() & self.layers != 0
-            && self.distance(sphere) - sphere.radius() <= info.draw_distance
+        self.shows(info) && self.distance(sphere) - sphere.radius() <= info.draw_distance
+    }
+
+    /// The same, wherever it is.
+    #[inline]
+    pub fn shows(&self, info: &InstanceInfo) -> bool {
+        info.has(self.required_bits()) && info.layers() & self.layers != 0
     }
 
     /// Twin of the end of `examine` in `shaders/compute/cull.wgsl`.
     #[inline]
     pub fn lod(&self, info: &InstanceInfo, batch: &Batch, sphere: Sphere) -> usize {
-        let (finest, coarsest) = info.lod_range();
+        let (finest, coarsest) = info.lod_range(batch.lod_count);
         if finest == coarsest {
             return finest;
         }

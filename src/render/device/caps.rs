@@ -10,6 +10,8 @@ use crate::render::{AdapterInfo, Backend, Culling, RenderError, RendererOptions}
 
 pub(super) const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 
+const DRAW_COUNT: Features = Features::MULTI_DRAW_INDIRECT_COUNT.union(Features::INDIRECT_FIRST_INSTANCE);
+
 /// Those of an adapter's features that a renderer makes use of. It needs none of them.
 ///
 /// They let many indirect draws be issued at once, keep Basis textures compressed, time frames on the device, draw
@@ -17,7 +19,7 @@ pub(super) const TIMESTAMPS: Features = Features::TIMESTAMP_QUERY.union(Features
 pub fn wanted_features(adapter: &wgpu::Adapter) -> Features {
     let compression =
         Features::TEXTURE_COMPRESSION_BC | Features::TEXTURE_COMPRESSION_ASTC | Features::TEXTURE_COMPRESSION_ETC2;
-    let drawing = Features::INDIRECT_FIRST_INSTANCE | Features::POLYGON_MODE_LINE | Features::DEPTH32FLOAT_STENCIL8;
+    let drawing = DRAW_COUNT | Features::POLYGON_MODE_LINE | Features::DEPTH32FLOAT_STENCIL8;
     adapter.features() & (drawing | compression | TIMESTAMPS)
 }
 
@@ -46,6 +48,10 @@ pub struct Caps {
     pub has_compute: bool,
     /// Whether an indirect draw can name its first instance, so that many are issued at once.
     pub has_first_instance: bool,
+    /// Whether the number of indirect draws can come from a buffer too.
+    pub has_draw_count: bool,
+    /// Whether a texture's number of layers decides its kind, as on OpenGL: one is no array, and six are a cube.
+    pub guesses_texture_kinds: bool,
     /// Whether a shader can read a depth texture's texels, which GL does not allow.
     pub reads_depth: bool,
     /// Whether compressed textures can be uploaded. wgpu pads their rows, and OpenGL reads them as if it had not.
@@ -63,10 +69,15 @@ pub struct Caps {
     /// Whether each pass copies its visible instances into a vertex buffer. A software rasteriser reads a storage
     /// buffer one number and one lane at a time, and an instance's attributes once for all its vertices.
     pub streams_instances: bool,
-    /// Whether the CPU drops a sensor's unseen triangles.
+    /// Whether the CPU drops the instances and triangles that cover no pixel.
     pub culls_triangles: bool,
     /// Whether shaders run on the CPU.
     pub is_software: bool,
+    /// How many frames the device may still have when the next is submitted. With one, a GPU never waits for the render
+    /// thread. A software adapter needs the same cores, and gains nothing.
+    pub queued_frames: usize,
+    /// `None` leaves it to the scene.
+    pub depth_prepass: Option<bool>,
     pub avoids_hitches: bool,
     pub measures: bool,
     pub timestamp_period: Option<f32>,
@@ -112,6 +123,8 @@ impl Caps {
             material_size: limits.max_texture_dimension_2d,
             has_compute,
             has_first_instance: features.contains(Features::INDIRECT_FIRST_INSTANCE) && !is_gl,
+            has_draw_count: features.contains(DRAW_COUNT) && !is_gl,
+            guesses_texture_kinds: is_gl,
             reads_depth: !is_gl,
             #[cfg(feature = "basis")]
             uploads_blocks: !is_gl,
@@ -127,6 +140,10 @@ impl Caps {
             streams_instances: is_software && culling != Culling::Gpu,
             culls_triangles: is_software && culling == Culling::Cpu,
             is_software,
+            queued_frames: usize::from(!is_software && options.frame_lag),
+            depth_prepass: options
+                .depth_prepass
+                .or((is_software || about.backend == wgpu::Backend::Metal).then_some(false)),
             avoids_hitches: options.avoids_hitches == Some(true),
             measures,
             timestamp_period: (measures && features.contains(Features::TIMESTAMP_QUERY))

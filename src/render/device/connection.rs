@@ -6,6 +6,7 @@ use super::{
     Caps,
     adapters::{Offer, backend_sets, may_have_gpu, shortlist, slowness},
     caps::TIMESTAMPS,
+    pipeline_cache::PipelineCache,
     wanted_features, wanted_limits,
 };
 use crate::render::{AdapterInfo, RenderError, RendererOptions};
@@ -19,6 +20,7 @@ pub struct Connection {
     pub info: AdapterInfo,
     /// Where it came from, unless it is lent.
     pub origin: Option<(wgpu::Instance, wgpu::Adapter)>,
+    pub pipeline_cache: Option<Arc<PipelineCache>>,
     /// Why it was lost, once that has happened to one of our own.
     pub loss: Arc<OnceLock<String>>,
 }
@@ -37,7 +39,15 @@ pub fn instance(mut descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backen
 impl Connection {
     pub fn lent(device: &wgpu::Device, queue: &wgpu::Queue, options: &RendererOptions) -> Result<Self, RenderError> {
         let (caps, info) = Caps::of(device, queue, options)?;
-        Ok(Self { device: device.clone(), queue: queue.clone(), caps, info, origin: None, loss: Arc::default() })
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            caps,
+            info,
+            origin: None,
+            pipeline_cache: None,
+            loss: Arc::default(),
+        })
     }
 
     /// Opens the best adapter. `prepare` makes an instance of some backends and, for a window, its surface.
@@ -82,7 +92,7 @@ impl Connection {
     /// A device that does nothing, to stand in while a lost one is let go of.
     pub fn stand_in(&self) -> Self {
         let (device, queue) = wgpu::Device::noop(&Default::default());
-        Self { device, queue, origin: None, ..self.clone() }
+        Self { device, queue, origin: None, pipeline_cache: None, ..self.clone() }
     }
 
     /// A new device in place of a lost one: on the same adapter, or with `takes_any`, on the best of its backend.
@@ -118,6 +128,9 @@ impl Connection {
         if !options.gpu_stats {
             features.remove(TIMESTAMPS);
         }
+        if options.pipeline_cache.is_some() && !options.baseline_device {
+            features |= adapter.features() & Features::PIPELINE_CACHE;
+        }
         let limits = if options.baseline_device || about.backend == wgpu::Backend::Noop {
             wgpu::Limits::default().or_worse_values_from(&adapter.limits())
         } else {
@@ -141,6 +154,8 @@ impl Connection {
         if info.is_software && options.tunes_heap {
             super::glibc::keep_freed_memory();
         }
-        Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), loss })
+        let pipeline_cache =
+            options.pipeline_cache.as_ref().and_then(|folder| PipelineCache::open(&device, folder)).map(Arc::new);
+        Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), pipeline_cache, loss })
     }
 }

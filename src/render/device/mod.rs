@@ -6,6 +6,7 @@ mod connection;
 mod fault;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod glibc;
+mod pipeline_cache;
 mod submitter;
 
 pub(super) use caps::Caps;

@@ -81,6 +81,10 @@ impl ReadStates {
         entry.state
     }
 
+    pub fn states(&self) -> impl Iterator<Item = &ViewState> {
+        self.entries.iter().map(|entry| &entry.state)
+    }
+
     pub fn free_idle(&mut self, frame: u64) {
         let idle = self.entries.partition_point(|entry| frame.saturating_sub(entry.last_frame) > IDLE_FRAMES);
         self.entries.drain(..idle.min(self.entries.len().saturating_sub(1)));

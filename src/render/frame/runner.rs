@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// With more viewports than this, each gets shadow maps that suit its size.
+const FEW_VIEWPORTS: usize = 8;
+
 pub struct FrameRunner {
     window: ViewState,
     /// The window's last view, which is drawn again on a new device.
@@ -62,7 +65,7 @@ impl FrameRunner {
     pub fn new(connection: &Connection, presenter: Option<Presenter>) -> Box<Self> {
         let mut context = None;
         let outcome = with_error_scopes(&connection.device, || {
-            context = Some(RenderContext::new(Gpu::new(connection.device.clone(), connection.caps), PASSES));
+            context = Some(RenderContext::new(Gpu::new(connection), PASSES));
         });
         Box::new(Self {
             window: ViewState::default(),
@@ -118,6 +121,7 @@ impl FrameRunner {
         });
         self.context.destroy_scenes(packet);
         let encoded = self.context.gpu.pipelines.end_frame(&mut feedback.errors).and(encoded);
+        let encoded = encoded.and_then(|encoded| self.context.gpu.early_fault.take().map_or(Ok(encoded), Err));
         let mut is_out_of_memory = false;
         if self.fault.is_none() {
             match encoded.and_then(|(commands, is_presented)| self.submit(packet, commands, is_presented)) {
@@ -218,6 +222,9 @@ impl FrameRunner {
 
     fn count(&mut self, stats: &mut FrameStats) {
         self.context.count(stats);
+        let states = self.viewports.values().map(|viewport| &viewport.state).chain([&self.window]);
+        stats.scene_bytes +=
+            states.chain(self.reads.states()).chain(self.sensors.states()).map(ViewState::gpu_bytes).sum::<u64>();
         stats.viewports = self.viewports.len() as u64;
         stats.is_incomplete =
             self.is_window_incomplete || self.viewports.values().any(|viewport| viewport.state.is_incomplete);
@@ -232,11 +239,13 @@ impl FrameRunner {
     }
 
     fn draw_viewports(&mut self, packet: &FramePacket, recorded: &mut Recorded, feedback: &mut Feedback) {
+        let are_many = self.viewports.len() > FEW_VIEWPORTS;
         for (id, view) in &packet.draws {
             if self.is_drawable(view, feedback)
                 && let Some(viewport) = self.viewports.get_mut(id)
             {
                 let (texture, is_new) = viewport.texture(&self.context.gpu, view.size);
+                viewport.state.is_one_of_many = are_many;
                 viewport.state.draw(&mut self.context, view, Output::Picture(&texture), feedback);
                 self.context.resources.live.pictures.insert(*id, (texture.clone(), packet.frame));
                 if is_new {
@@ -275,14 +284,13 @@ impl FrameRunner {
         presents: bool,
     ) -> Result<Option<(Commands, bool)>, Fault> {
         let Some(submitter) = &mut self.submitter else { return Ok(Some((commands, packet.waits_for_device))) };
-        // At most one frame is recorded ahead of the device. More would only add lag and staging memory.
-        waiting(&mut self.waited, || submitter.wait())?;
+        waiting(&mut self.waited, || submitter.wait(self.context.gpu.caps.queued_frames))?;
         submitter.submit(packet.frame, commands)?;
         if let Some(presenter) = self.presenter.as_mut().filter(|_| presents) {
             waiting(&mut self.waited, || submitter.with_queue(|queue| presenter.swapchain.present(queue)))?;
         }
         if packet.waits_for_device {
-            waiting(&mut self.waited, || submitter.wait())?;
+            waiting(&mut self.waited, || submitter.wait(0))?;
         }
         Ok(None)
     }

@@ -78,7 +78,7 @@ fn a_pass_can_write_several_targets_and_one_that_nothing_reads_is_never_made() {
     static PASSES: &[PassKind] = &[PassKind::of::<Unread>(), PassKind::of::<TwoOutputs>(), PassKind::of::<ToneMap>()];
     let prepare = |backends| Ok((instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends), None));
     let (connection, _) = Connection::open(&RendererOptions::default(), prepare).unwrap();
-    let mut context = RenderContext::new(Gpu::new(connection.device.clone(), connection.caps), PASSES);
+    let mut context = RenderContext::new(Gpu::new(&connection), PASSES);
     let (mut writer, mut feedback) = (Writer::new(16), Feedback::default());
     let mut view = View::new(writer.create_scene(), UVec2::splat(4), Transform::IDENTITY);
     (view.bloom, view.tone_mapping) = (0.5, crate::command::ToneMapping::None);

@@ -157,7 +157,11 @@ fn mesh_programs() -> Vec<Program> {
                     MeshPass::Hits,
                     MeshPass::Ids { has_normals: false },
                     forward,
-                    MeshPass::SolidDepth { msaa: true },
+                    if surface.is_in_prepass() && fog {
+                        MeshPass::Prepass { msaa: true }
+                    } else {
+                        MeshPass::SolidDepth { msaa: true }
+                    },
                     [edges, MeshPass::OitDepths, MeshPass::Exact { msaa: true }][random.usize(..3)],
                     [MeshPass::Channels { channels, is_lidar: random.bool() }, MeshPass::Coverage][random.usize(..2)],
                 ] {

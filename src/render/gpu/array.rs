@@ -61,6 +61,11 @@ impl<T: Pod> GpuArray<T> {
         self.buffer.bytes() + self.scatter.as_ref().map_or(0, |scatter| scatter.buffer.bytes())
     }
 
+    /// Makes room on the CPU for this length.
+    pub fn reserve(&mut self, len: usize) {
+        self.values.reserve(len.saturating_sub(self.values.len()));
+    }
+
     /// Lengthens it to at least `len`, with zeros, as a new buffer has.
     pub fn grow(&mut self, len: usize) {
         if len > self.values.len() {
@@ -75,6 +80,22 @@ impl<T: Pod> GpuArray<T> {
         self.mark(index / 64, 1 << (index % 64));
     }
 
+    /// Edits these values, which is fastest where neighbours follow each other. `edit` is given each one's place in the list.
+    /// Returns whether each was unchanged since the last flush.
+    #[inline(always)]
+    pub fn edit_each(&mut self, indices: &[u32], mut edit: impl FnMut(usize, &mut T)) -> bool {
+        let own = &mut self.values[..];
+        indices.iter().enumerate().for_each(|(place, &index)| edit(place, &mut own[index as usize]));
+        let mut were_unchanged = true;
+        for run in indices.chunk_by(|a, b| a / 64 == b / 64) {
+            let (word, bits) = (run[0] as usize / 64, run.iter().fold(0u64, |bits, index| bits | 1 << (index % 64)));
+            were_unchanged &= self.dirty[word] & bits == 0 && bits.count_ones() as usize == run.len();
+            self.mark(word, bits);
+        }
+        were_unchanged
+    }
+
+    #[inline]
     pub fn range_mut(&mut self, range: Range<usize>) -> &mut [T] {
         let mut index = range.start;
         while index < range.end {
@@ -94,11 +115,17 @@ impl<T: Pod> GpuArray<T> {
         *dirty |= bits;
     }
 
-    /// Uploads the changes: a few runs by copies, a dense stretch in one copy, and the rest by a scattering kernel.
-    pub fn flush(&mut self, gpu: &mut Gpu) {
+    /// Makes its buffer as long as it is, which a flush would do too.
+    pub fn grow_buffer(&mut self, gpu: &mut Gpu) {
         self.buffer.grow(gpu, size_of_val(self.values.as_slice()));
+    }
+
+    /// Uploads the changes: a few runs by copies, a dense stretch in one copy, and the rest by a scattering kernel.
+    /// Returns whether there were any.
+    pub fn flush(&mut self, gpu: &mut Gpu) -> bool {
+        self.grow_buffer(gpu);
         self.dirty_words.sort_unstable();
-        let (Some(&first), Some(&last)) = (self.dirty_words.first(), self.dirty_words.last()) else { return };
+        let (Some(&first), Some(&last)) = (self.dirty_words.first(), self.dirty_words.last()) else { return false };
         let span = first as usize * 64..self.values.len().min(last as usize * 64 + 64);
         let changed: usize = self.dirty_words.iter().map(|&word| self.dirty[word as usize].count_ones() as usize).sum();
         if self.runs().nth(MAX_COPIES).is_none() {
@@ -109,6 +136,7 @@ impl<T: Pod> GpuArray<T> {
             self.scatter(gpu, changed);
         }
         self.dirty_words.drain(..).for_each(|word| self.dirty[word as usize] = 0);
+        true
     }
 
     /// The indices that the next flush would upload.

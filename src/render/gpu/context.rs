@@ -10,10 +10,14 @@ use super::{
 use crate::{
     command::GpuStats,
     render::{
-        device::{Caps, Commands},
+        device::{Caps, Commands, Connection, Fault, Submitter},
         pipelines::Pipelines,
     },
 };
+
+/// A frame's uploads are submitted whenever this much is staged, and the device may be this many such parts behind.
+const PART_BYTES: usize = 2 << 20;
+const QUEUED_PARTS: usize = 32;
 
 /// The device, and the frame that is being recorded. Uploads are copies in the same stream as the passes, so a buffer can be rewritten
 /// between two passes of one frame.
@@ -26,15 +30,22 @@ pub struct Gpu {
     pub targets: TargetPool,
     /// The number of the frame that is being recorded.
     pub frame: u64,
+    /// What went wrong in submitting a part of this frame early.
+    pub early_fault: Option<Fault>,
+    /// `None` on a lent device.
+    early_submitter: Option<Submitter>,
     staging: Staging,
     pub(super) readback_pool: ReadbackPool,
 }
 
 impl Gpu {
-    pub fn new(device: wgpu::Device, caps: Caps) -> Self {
+    pub fn new(connection: &Connection) -> Self {
+        let (device, caps) = (connection.device.clone(), connection.caps);
         Self {
+            early_fault: None,
+            early_submitter: connection.origin.is_some().then(|| Submitter::new(connection)),
             encoder: FrameEncoder::new(&device),
-            pipelines: Pipelines::new(&device, &caps),
+            pipelines: Pipelines::new(connection),
             queries: Queries::new(&device, &caps),
             targets: TargetPool::default(),
             frame: 0,
@@ -56,9 +67,26 @@ impl Gpu {
         buffer: &wgpu::Buffer,
         offset: u64,
         count: usize,
-        fill: impl FnMut(std::ops::Range<usize>, wgpu::WriteOnly<'_, [[u8; N]]>),
+        mut fill: impl FnMut(std::ops::Range<usize>, wgpu::WriteOnly<'_, [[u8; N]]>),
     ) {
-        self.staging.write_buffer(&mut self.encoder, buffer, offset, count, fill);
+        for first in (0..count).step_by(PART_BYTES / N) {
+            let elements = first..count.min(first + PART_BYTES / N);
+            self.staging.write_buffer(&mut self.encoder, buffer, offset, elements, &mut fill);
+            self.submit_large_upload();
+        }
+    }
+
+    /// Has the device take a large upload in parts, so that the same staging memory serves again and again.
+    fn submit_large_upload(&mut self) {
+        let Some(submitter) = self.early_submitter.as_mut().filter(|_| self.staging.filled_bytes() >= PART_BYTES)
+        else {
+            return;
+        };
+        self.staging.hand_over(&self.encoder);
+        let commands = self.encoder.finish();
+        if let Err(fault) = submitter.submit(self.frame, commands).and_then(|()| submitter.wait(QUEUED_PARTS)) {
+            self.early_fault.get_or_insert(fault);
+        }
     }
 
     /// Fills a whole mip level from tightly packed rows.
@@ -90,6 +118,7 @@ impl Gpu {
         let origin = wgpu::Origin3d { x: origin.x, y: origin.y, z: 0 };
         let to = wgpu::TexelCopyTextureInfo { mip_level: level, origin, ..texture.as_image_copy() };
         self.staging.write_texture(&mut self.encoder, to, size, texels);
+        self.submit_large_upload();
     }
 
     /// Bytes uploaded in this frame so far.

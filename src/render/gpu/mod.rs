@@ -35,5 +35,6 @@ pub(super) use index_set::IndexSet;
 pub(super) use readback::Readback;
 pub(super) use target_pool::Target;
 pub(super) use texture::{
-    DEPTH_FORMAT, HDR_FORMAT, PICTURE_FORMAT, TextureDesc, default_view, level_view, size_of_view, texture_bytes,
+    DEPTH_FORMAT, HDR_FORMAT, PICTURE_FORMAT, TextureDesc, array_view, default_view, level_view, size_of_view,
+    texture_bytes,
 };

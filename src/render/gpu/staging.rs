@@ -48,17 +48,20 @@ impl Staging {
         self.uploaded
     }
 
-    /// Uploads `count` elements of `N` bytes, which `fill` writes straight into staging memory, a range at a time.
+    pub fn filled_bytes(&self) -> usize {
+        self.filled.len() * CHUNK_BYTES + self.open.as_ref().map_or(0, |open| open.used)
+    }
+
+    /// Uploads these elements, of `N` bytes, which `fill` writes straight into staging memory, a range at a time.
     pub fn write_buffer<const N: usize>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         to: &wgpu::Buffer,
         offset: u64,
-        count: usize,
+        Range { start: mut first, end: count }: Range<usize>,
         mut fill: impl FnMut(Range<usize>, WriteOnly<'_, [[u8; N]]>),
     ) {
-        self.uploaded += (count * N) as u64;
-        let mut first = 0;
+        self.uploaded += ((count - first) * N) as u64;
         while first < count {
             let Some(open) = self.room_for(N, wgpu::COPY_BUFFER_ALIGNMENT as usize) else { return };
             let end = count.min(first + (CHUNK_BYTES - open.used) / N);
@@ -111,8 +114,8 @@ impl Staging {
         }
     }
 
-    /// Unmaps this frame's chunks, and has each come back once the frame has run.
-    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+    /// Unmaps the chunks that an encoder copies from, and has each come back once that has run.
+    pub fn hand_over(&mut self, encoder: &wgpu::CommandEncoder) {
         self.close();
         for buffer in self.filled.drain(..) {
             let (returned, sender) = (buffer.clone(), self.returning.0.clone());
@@ -123,6 +126,10 @@ impl Staging {
                 }
             });
         }
+    }
+
+    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+        self.hand_over(encoder);
         self.frame += 1;
         self.uploaded = 0;
         let idle = self.free.partition_point(|(_, since)| self.frame - since > IDLE_FRAMES);

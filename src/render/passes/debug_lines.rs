@@ -54,8 +54,7 @@ fn add_bounds(PassContext { gpu, view, meshes, resources, .. }: &PassContext<'_>
     let cull = frozen.unwrap_or_else(|| Camera::new(view, &gpu.caps, 0.0)).cull;
     let visible = scene.instances().filter(|&(page, index)| cull.sees(page, index));
     let corners = visible.take(MAX_BOXES).map(|(page, index)| {
-        let (info, sphere, transform) =
-            (page.infos[index], cull.sphere_of(page, index), cull.transform_of(page, index));
+        let (info, sphere, transform) = (page.info(index), cull.sphere_of(page, index), cull.transform_of(page, index));
         let (center, mesh) = (Vec3::from(sphere.center()), scene.batches[info.batch()].mesh());
         match info.pose() {
             Some(_) => Aabb { min: center - sphere.radius(), max: center + sphere.radius() }.corners(),

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::render::{
     Culling,
+    cull::CullView,
     device::Caps,
     geometry::FourSpheres,
     gpu::{Binding, Dispatch, Gpu, GpuBuffer, WORKGROUP},
@@ -18,22 +19,45 @@ use crate::render::{
     scene::{GpuDecal, Lights, Scene},
     view::{Access, Camera, Pass, PassContext, Resource, ViewSettings},
 };
-use crate::{asset::Sphere, command::SceneError};
+use crate::{
+    asset::Sphere,
+    command::{SceneError, SceneId},
+};
 
 pub static SHADER: Shader = shader!("common/math", "compute/clusters");
 
 /// In the order in which they run.
-static KERNELS: [Kernel; 4] = [
+static KERNELS: [Kernel; 5] = [
     Kernel(&SHADER, "count_lights"),
+    Kernel(&SHADER, "sum_groups"),
     Kernel(&SHADER, "allocate_lists"),
     Kernel(&SHADER, "fill_lists"),
     Kernel(&SHADER, "sort_lists"),
 ];
 
-/// Finer tiles than 2³ pixels save less shading than they cost to list.
-const FINEST_TILE_SHIFT: u32 = 3;
-const MAX_TILES: u32 = 8192;
 const MAX_SLICES: u32 = 32;
+
+/// How fine a grid is worth listing.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// A tile is at least 2 to this power pixels wide.
+    finest_tile_shift: u32,
+    tiles: usize,
+    /// In all lists: this many, and so many more for each light.
+    entries: (usize, usize),
+}
+
+impl Budget {
+    fn of(caps: &Caps) -> Self {
+        match caps.culling {
+            // It shades blocks of 4 by 4 pixels, and a light costs it far more to shade than to list.
+            _ if caps.is_software => Self { finest_tile_shift: 2, tiles: 16_384, entries: (1 << 18, 256) },
+            // A GPU shades 32 or 64 pixels together, and lists millions of entries in a fraction of a frame.
+            Culling::Gpu => Self { finest_tile_shift: 3, tiles: 8192, entries: (1 << 22, 256) },
+            _ => Self { finest_tile_shift: 3, tiles: 8192, entries: (1 << 16, 64) },
+        }
+    }
+}
 
 /// Twin of `Grid` in `shaders/lighting/lights.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,10 +72,16 @@ struct Grid {
 }
 
 impl Grid {
-    /// A grid of at most this many tiles and slices, over the depths that the lights span.
-    fn new(camera: &Camera, (nearest, farthest): (f32, f32), tiles: u32, slices: u32, directional_count: u32) -> Self {
+    /// A grid of at most this many tiles, none finer than the shift, over the depths that the lights span.
+    fn new(
+        camera: &Camera,
+        (nearest, farthest): (f32, f32),
+        (tiles, finest_shift): (u32, u32),
+        directional_count: u32,
+    ) -> Self {
+        let slices = tiles.min(MAX_SLICES);
         let tiles_of = |shift: u32| camera.cull.size.map(|side| side.div_ceil(1 << shift));
-        let tile_shift = (FINEST_TILE_SHIFT..).find(|&shift| tiles_of(shift).element_product() <= tiles).unwrap_or(31);
+        let tile_shift = (finest_shift..).find(|&shift| tiles_of(shift).element_product() <= tiles).unwrap_or(31);
         // Without perspective, depth is moved into one octave, where slices are even.
         let depth_bias = if camera.cull.has_perspective { 0.0 } else { farthest - 2.0 * nearest };
         let first_depth = (nearest + depth_bias).max(f32::MIN_POSITIVE);
@@ -122,6 +152,15 @@ struct InView {
     is_decal: bool,
 }
 
+/// All that a view's lists of lights depend on.
+#[derive(Clone, Copy, PartialEq)]
+struct Listing {
+    scene: SceneId,
+    lights_revision: u64,
+    camera: CullView,
+    exposure: f32,
+}
+
 pub struct LightClusters {
     grid: wgpu::Buffer,
     /// Each cluster's start and length in `lists`.
@@ -137,7 +176,9 @@ pub struct LightClusters {
     cpu_lists: Vec<u32>,
     job: wgpu::Buffer,
     box_buffer: GpuBuffer,
-    dispatches: [Dispatch; 4],
+    dispatches: [Dispatch; 5],
+    /// What the lists were made for, if there are no decals, and how many lights they have.
+    listed: Option<(Listing, usize)>,
 }
 
 impl Pass for LightClusters {
@@ -163,6 +204,7 @@ impl Pass for LightClusters {
             job: gpu.uniform::<JobUniform>("light listing"),
             box_buffer: GpuBuffer::new(gpu, "light boxes"),
             dispatches: Default::default(),
+            listed: None,
         }
     }
 
@@ -176,11 +218,15 @@ impl Pass for LightClusters {
     ) {
         gpu.mark("lights");
         self.find_decals(gpu, meshes.scene, camera, &resources.decal_atlas, &mut feedback.errors);
-        feedback.stats.lights_in_view = if cameras.len() > 1 {
-            self.build_for_all(gpu, &meshes.scene.lights, camera)
-        } else {
-            self.build(gpu, &meshes.scene.lights, camera, view.greatest_exposure())
-        } as u64;
+        let (lights, exposure) = (&meshes.scene.lights, view.greatest_exposure());
+        let listing = Listing { scene: view.scene, lights_revision: lights.revision, camera: camera.cull, exposure };
+        let can_be_kept = cameras.len() == 1 && self.decal_buffer.is_none();
+        let count = match self.listed {
+            Some((listed, count)) if can_be_kept && listed == listing => count,
+            _ if cameras.len() > 1 => self.build_for_all(gpu, lights, camera),
+            _ => self.build(gpu, lights, camera, exposure),
+        };
+        (self.listed, feedback.stats.lights_in_view) = (can_be_kept.then_some((listing, count)), count as u64);
         self.decal_buffer.iter().for_each(|buffer| frame.set_buffer(Resource::Decals, buffer.raw()));
         frame.set_buffer(Resource::LightGrid, &self.grid);
         frame.set_buffer(Resource::LightRanges, self.ranges.raw());
@@ -228,10 +274,11 @@ impl LightClusters {
         let count: usize = self.in_view.iter().map(|four| four.lanes.count_ones() as usize).sum();
         let directional = &lights.directional(camera.cull.partition).collect::<SmallVec<[_; 16]>>();
         // A few lights need few clusters. For many wide lights, the grid is coarsened until the lists fit.
-        let budget = ((1 << 16) + count * 64).min(gpu.caps.binding_bytes as usize / 8);
-        let mut tiles = (count * count).clamp(1, MAX_TILES as usize) as u32;
+        let Budget { finest_tile_shift, tiles, entries } = Budget::of(&gpu.caps);
+        let budget = (entries.0 + count * entries.1).min(gpu.caps.binding_bytes as usize / 8);
+        let mut tiles = (count * count).clamp(1, tiles) as u32;
         let (grid, entries) = loop {
-            let grid = Grid::new(camera, depths, tiles, tiles.min(MAX_SLICES), directional.len() as u32);
+            let grid = Grid::new(camera, depths, (tiles, finest_tile_shift), directional.len() as u32);
             let entries = self.find_boxes(&grid, camera);
             if entries <= budget || tiles == 1 {
                 break (grid, entries);
@@ -252,7 +299,7 @@ impl LightClusters {
     /// One cluster with every light, which serves any camera. Returns how many lights that is.
     fn build_for_all(&mut self, gpu: &mut Gpu, lights: &Lights, camera: &Camera) -> usize {
         let directional = &lights.directional(0).collect::<SmallVec<[_; 16]>>();
-        let grid = Grid::new(camera, (1.0, 1.0), 1, 1, directional.len() as u32);
+        let grid = Grid::new(camera, (1.0, 1.0), (1, 0), directional.len() as u32);
         gpu.write(&self.grid, 0, &[grid]);
         self.boxes.clear();
         self.boxes.extend(lights.local_slots().map(|light| LightBox { light, ranges: [[0; 2]; 3] }));
@@ -305,7 +352,13 @@ impl LightClusters {
             let side = |center: Vec4, outward: f32| {
                 let edge = center + radius * outward;
                 let depth = Vec4::select((edge * outward).cmpgt(Vec4::ZERO), near, far);
-                if camera.cull.has_perspective { edge / depth } else { edge }
+                if !camera.cull.has_perspective {
+                    return edge;
+                }
+                // For a sphere that is wholly in front of the eye, the tangent is tighter.
+                let to_tangent = (center * center + z * z - radius * radius).sqrt();
+                let tangent = (center * z + radius * to_tangent * outward) / (z * z - radius * radius);
+                Vec4::select(z.cmpgt(radius * 2.0), tangent, edge / depth)
             };
             let column = |outward| tiles_at(side(x, outward) * scale.x + axis.x, grid.size.x);
             let row = |outward| tiles_at(side(y, outward) * scale.y + axis.y, grid.size.y);
@@ -356,15 +409,16 @@ impl LightClusters {
         self.box_buffer.upload(gpu, &self.boxes);
         self.lists.reserve(gpu, (directional.len() + entries) * 4);
         gpu.write(self.lists.raw(), 0, directional);
-        let range_bytes = (size.element_product() as usize + 1) * 8;
+        let cluster_groups = size.element_product().div_ceil(WORKGROUP);
+        let range_bytes = (size.element_product() + cluster_groups) as usize * 8;
         self.ranges.reserve(gpu, range_bytes);
         gpu.encoder.clear_buffer(self.ranges.raw(), 0, Some(range_bytes as u64));
 
         let (job, ranges) = ((0, Binding::Buffer(&self.job)), (1, self.ranges.bound()));
         let (boxes, lists) = ((2, self.box_buffer.bound()), (3, self.lists.bound()));
-        let cluster_groups = size.element_product().div_ceil(WORKGROUP);
-        let steps: [(&[_], u32); 4] = [
+        let steps: [(&[_], u32); 5] = [
             (&[job, ranges, boxes], box_count),
+            (&[job, ranges], cluster_groups),
             (&[job, ranges], cluster_groups),
             (&[job, ranges, boxes, lists], box_count),
             (&[job, ranges, lists], cluster_groups),

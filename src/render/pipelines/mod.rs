@@ -1,9 +1,9 @@
 //! The registry of shaders and pipelines. It knows no feature: each user describes the pipelines that it needs.
 //!
-//! Equal descriptions share one pipeline, which is built on first use or on the compile thread, and freed a while
+//! Equal descriptions share one pipeline, which is built on first use or on a compile thread, and freed a while
 //! after its last [`Pipeline`] handle is dropped. A shader module is freed with its last pipeline.
 
-mod compile_thread;
+mod compile_threads;
 mod desc;
 mod pipeline;
 mod registry;

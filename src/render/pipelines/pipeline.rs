@@ -11,6 +11,13 @@ pub type Pipeline = Arc<Entry>;
 /// A shader's module, created for its first pipeline.
 pub(super) type SharedModule = OnceLock<wgpu::ShaderModule>;
 
+/// What pipelines are built with.
+#[derive(Clone)]
+pub(super) struct Compiler {
+    pub device: wgpu::Device,
+    pub cache: Option<wgpu::PipelineCache>,
+}
+
 enum Raw {
     Render(wgpu::RenderPipeline),
     Compute(wgpu::ComputePipeline),
@@ -61,14 +68,14 @@ impl Entry {
     }
 
     /// Builds it, or waits for the thread that is doing so. Its own error scopes keep a failure out of the frame's.
-    pub(super) fn build(&self, device: &wgpu::Device) -> &Result<Built, Fault> {
+    pub(super) fn build(&self, compiler: &Compiler) -> &Result<Built, Fault> {
         self.outcome.get_or_init(|| {
             let _span = tracing::info_span!("build pipeline").entered();
-            with_error_scopes(device, || self.create(device))
+            with_error_scopes(&compiler.device, || self.create(compiler))
         })
     }
 
-    fn create(&self, device: &wgpu::Device) -> Built {
+    fn create(&self, compiler @ Compiler { device, cache }: &Compiler) -> Built {
         let PipelineDesc { program, state } = &self.desc;
         let module = self.module.get_or_init(|| {
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -79,7 +86,7 @@ impl Entry {
         let constants: Vec<_> = program.constants.iter().map(|&(name, value)| (name, value.into())).collect();
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         if let Some(state) = state {
-            let pipeline = self.create_render(device, module, options, state);
+            let pipeline = self.create_render(compiler, module, options, state);
             let derived_layout = state.bind_groups.is_none().then(|| pipeline.get_bind_group_layout(0));
             return Built { raw: Raw::Render(pipeline), derived_layout };
         }
@@ -89,14 +96,14 @@ impl Entry {
             module,
             entry_point: Some(program.entry_point),
             compilation_options: options,
-            cache: None,
+            cache: cache.as_ref(),
         });
         Built { derived_layout: Some(pipeline.get_bind_group_layout(0)), raw: Raw::Compute(pipeline) }
     }
 
     fn create_render(
         &self,
-        device: &wgpu::Device,
+        Compiler { device, cache }: &Compiler,
         module: &wgpu::ShaderModule,
         options: wgpu::PipelineCompilationOptions<'_>,
         state: &RenderState,
@@ -141,7 +148,7 @@ impl Entry {
             }),
             multisample: state.multisample,
             multiview_mask: None,
-            cache: None,
+            cache: cache.as_ref(),
         })
     }
 }

@@ -3,16 +3,17 @@ use std::{
     task::Poll,
 };
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
     Built, Pipeline, PipelineDesc, Source, UserShaders,
-    compile_thread::CompileThread,
-    pipeline::{Entry, SharedModule},
+    compile_threads::CompileThreads,
+    pipeline::{Compiler, Entry, SharedModule},
 };
 use crate::{
     command::SceneError,
-    render::device::{Caps, Fault},
+    render::device::{Connection, Fault},
 };
 
 /// A pipeline outlives its last user by this many frames, so that a setting that is toggled, or a surface that comes
@@ -27,9 +28,9 @@ pub struct Pipelines {
     /// How many times this frame has gone on without one that was being built.
     pub deferred: u64,
     pub user_shaders: UserShaders,
-    /// Declared before the entries, so that it has stopped when they are dropped.
-    compile_thread: Option<CompileThread>,
-    device: wgpu::Device,
+    /// Declared before the entries, so that they have stopped when those are dropped.
+    compile_threads: Option<CompileThreads>,
+    compiler: Compiler,
     /// Each with the number of frames for which it has had no user.
     entries: FxHashMap<PipelineDesc, (Pipeline, u32)>,
     modules: FxHashMap<Source, Weak<SharedModule>>,
@@ -38,14 +39,16 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, caps: &Caps) -> Self {
+    pub fn new(Connection { device, caps, pipeline_cache, .. }: &Connection) -> Self {
+        let compiler =
+            Compiler { device: device.clone(), cache: pipeline_cache.as_ref().map(|cache| cache.raw.clone()) };
         Self {
             may_defer: false,
             awaited: 0,
             deferred: 0,
             user_shaders: UserShaders::default(),
-            compile_thread: caps.avoids_hitches.then(|| CompileThread::start(device.clone())).flatten(),
-            device: device.clone(),
+            compile_threads: caps.avoids_hitches.then(|| CompileThreads::start(&compiler)).flatten(),
+            compiler,
             entries: FxHashMap::default(),
             modules: FxHashMap::default(),
             failures: Vec::new(),
@@ -73,19 +76,28 @@ impl Pipelines {
         pipeline.outcome.get().is_some_and(Result::is_ok).then(|| pipeline.clone())
     }
 
-    /// Has the compile thread build a pipeline. Returns whether there is such a thread.
+    /// Has a compile thread build a pipeline. Returns whether there is such a thread.
     pub fn prewarm(&self, pipeline: &Pipeline) -> bool {
-        let Some(thread) = &self.compile_thread else { return false };
+        let Some(thread) = &self.compile_threads else { return false };
         if !pipeline.is_queued.swap(true, Ordering::Relaxed) {
             thread.enqueue(pipeline);
         }
         true
     }
 
+    /// Builds those that a frame is about to wait for, on all cores.
+    pub fn build_together<'a>(&mut self, pipelines: impl Iterator<Item = &'a Pipeline>) {
+        let missing: Vec<_> = pipelines.filter(|pipeline| pipeline.outcome.get().is_none()).collect();
+        if missing.len() > 1 {
+            self.awaited += missing.len() as u64;
+            missing.par_iter().with_max_len(1).for_each(|pipeline| _ = pipeline.build(&self.compiler));
+        }
+    }
+
     /// Builds a pipeline now, if need be. `None` if it failed, which is reported once.
     pub fn wait<'a>(&mut self, pipeline: &'a Pipeline) -> Option<&'a Built> {
         self.awaited += u64::from(pipeline.outcome.get().is_none());
-        let outcome = pipeline.build(&self.device).as_ref();
+        let outcome = pipeline.build(&self.compiler).as_ref();
         if let Err(fault) = outcome
             && !pipeline.is_reported.swap(true, Ordering::Relaxed)
             && pipeline.desc.program.source.user.as_ref().is_none_or(|user| user.refuse())
@@ -96,7 +108,7 @@ impl Pipelines {
         outcome.ok()
     }
 
-    /// As [`wait`](Self::wait), but in a frame that may defer, it leaves the building to the compile thread.
+    /// As [`wait`](Self::wait), but in a frame that may defer, it leaves the building to a compile thread.
     pub fn poll<'a>(&mut self, pipeline: &'a Pipeline) -> Poll<Option<&'a Built>> {
         if pipeline.outcome.get().is_none() && self.may_defer && self.prewarm(pipeline) {
             self.deferred += 1;

@@ -1,13 +1,12 @@
 use std::{
     f32::consts::PI,
-    sync::{Arc, Weak},
+    sync::{Arc, OnceLock, Weak},
 };
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3};
-use half::f16;
+use glam::UVec2;
 
-use super::equirect::halve;
+use super::environment_upload::Upload;
 use crate::{
     asset::Environment,
     render::{
@@ -26,9 +25,6 @@ const SAMPLES: [u32; 6] = [1, 48, 192, 0, 0, 0];
 const COARSE_WIDTH: u32 = 64;
 
 const DIFFUSE_SIZE: u32 = 16;
-
-/// A picture is scaled down until its brightest texel is this, which a half float holds.
-const MAX_RADIANCE: f32 = 32_768.0;
 
 /// Twin of `Job` in `shaders/passes/prefilter.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,12 +46,21 @@ pub struct GpuEnvironment {
     /// Multiplies the textures' values back into radiance.
     pub scale: f32,
     /// Made when rays first need it.
-    pub importance_map: std::cell::OnceCell<wgpu::TextureView>,
+    pub importance_map: OnceLock<wgpu::TextureView>,
+}
+
+/// What one view was last lit by.
+#[derive(Default)]
+pub struct ShownEnvironment {
+    shown: Option<Arc<GpuEnvironment>>,
+    /// The one that is on its way to take that one's place.
+    awaited: Weak<Environment>,
 }
 
 pub struct Environments {
     /// Weak, so that no renderer keeps an environment alive for another.
-    held: Vec<(Weak<Environment>, GpuEnvironment)>,
+    held: Vec<(Weak<Environment>, Arc<GpuEnvironment>)>,
+    uploads: Vec<(Weak<Environment>, Upload)>,
     /// Black, for a view that has none.
     none: GpuEnvironment,
     /// Repeats around the horizon, but not over the poles.
@@ -76,6 +81,7 @@ impl Environments {
         });
         Self {
             held: Vec::new(),
+            uploads: Vec::new(),
             none: GpuEnvironment {
                 picture,
                 specular: cube.clone(),
@@ -87,23 +93,44 @@ impl Environments {
         }
     }
 
-    /// Filters the environment, if it is new.
-    pub fn prepare(&mut self, gpu: &mut Gpu, environment: &Arc<Environment>) {
-        if self.find(environment).is_none() {
-            self.held.push((Arc::downgrade(environment), prefilter(gpu, environment, &self.sampler)));
+    /// Uploads and filters an environment, if it is new. With `may_lag`, a view keeps the one that it has while a large one
+    /// arrives over several frames. Returns whether it has the one that it wants.
+    pub fn prepare(
+        &mut self,
+        gpu: &mut Gpu,
+        wanted: Option<&Arc<Environment>>,
+        own: &mut ShownEnvironment,
+        may_lag: bool,
+    ) -> bool {
+        let awaited = std::mem::take(&mut own.awaited);
+        let Some(environment) = wanted else {
+            own.shown = None;
+            return true;
+        };
+        let is_it = |weak: &Weak<Environment>| weak.as_ptr() == Arc::as_ptr(environment);
+        if !self.held.iter().any(|(weak, _)| is_it(weak)) {
+            let place = self.uploads.iter().position(|(weak, _)| is_it(weak));
+            let mut upload = place.map_or_else(Upload::default, |place| self.uploads.swap_remove(place).1);
+            // A view that changes them faster than they arrive would never get one.
+            let has_budget = may_lag && own.shown.is_some() && (is_it(&awaited) || awaited.ptr_eq(&Weak::new()));
+            let Some((picture, scale)) = upload.advance(gpu, environment, has_budget) else {
+                own.awaited = Arc::downgrade(environment);
+                self.uploads.push((own.awaited.clone(), upload));
+                return false;
+            };
+            self.held.push((Arc::downgrade(environment), prefilter(gpu, &picture, scale, &self.sampler).into()));
         }
+        own.shown = self.held.iter().find(|(weak, _)| is_it(weak)).map(|(_, held)| held.clone());
+        true
     }
 
-    pub fn get(&self, environment: Option<&Arc<Environment>>) -> &GpuEnvironment {
-        environment.and_then(|environment| self.find(environment)).unwrap_or(&self.none)
+    pub fn get<'a>(&'a self, own: &'a ShownEnvironment) -> &'a GpuEnvironment {
+        own.shown.as_deref().unwrap_or(&self.none)
     }
 
     pub fn free_unused(&mut self) {
         self.held.retain(|(environment, _)| environment.strong_count() > 0);
-    }
-
-    fn find(&self, environment: &Arc<Environment>) -> Option<&GpuEnvironment> {
-        self.held.iter().find(|held| held.0.as_ptr() == Arc::as_ptr(environment)).map(|held| &held.1)
+        self.uploads.retain(|(environment, _)| environment.strong_count() > 0);
     }
 }
 
@@ -118,17 +145,14 @@ fn cube_view(cube: &wgpu::Texture) -> wgpu::TextureView {
     })
 }
 
-fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) -> GpuEnvironment {
+fn prefilter(gpu: &mut Gpu, picture: &wgpu::Texture, scale: f32, sampler: &wgpu::Sampler) -> GpuEnvironment {
     let _span = tracing::info_span!("prefilter environment").entered();
-    let scale =
-        (environment.radiance().iter().map(|texel| texel.max_element()).fold(0.0, f32::max) / MAX_RADIANCE).max(1.0);
-    let picture = upload_picture(gpu, environment, scale);
     let size = UVec2::new(picture.width(), picture.height());
     let coarse_level =
         (0..picture.mip_level_count() - 1).take_while(|level| size.x >> level > COARSE_WIDTH).count() as u32;
     let specular = cube(gpu, if size.x >= 1024 { 256 } else { 128 }, SAMPLES.len() as u32);
     let diffuse = cube(gpu, DIFFUSE_SIZE, 1);
-    let picture = default_view(&picture);
+    let picture = default_view(picture);
 
     let uniform = gpu.uniform::<PrefilterUniform>("prefilter");
     let bound = [(0, Binding::Buffer(&uniform)), (1, Binding::Texture(&picture)), (2, Binding::Sampler(sampler))];
@@ -170,21 +194,4 @@ fn prefilter(gpu: &mut Gpu, environment: &Environment, sampler: &wgpu::Sampler) 
         scale,
         importance_map: Default::default(),
     }
-}
-
-/// With mipmaps, less those levels that the device cannot hold.
-fn upload_picture(gpu: &mut Gpu, environment: &Environment, scale: f32) -> wgpu::Texture {
-    let mut size = environment.size();
-    let mut texels: Vec<_> = environment.radiance().iter().map(|texel| texel.max(Vec3::ZERO) / scale).collect();
-    while size.max_element() > gpu.caps.texture_size {
-        (texels, size) = halve(&texels, size);
-    }
-    let levels = size.max_element().ilog2() + 1;
-    let picture = gpu.texture(TextureDesc { levels, ..TextureDesc::sampled("environment", size, HDR_FORMAT) });
-    for level in 0..levels {
-        let halves: Vec<_> = texels.iter().map(|texel| texel.extend(1.0).to_array().map(f16::from_f32)).collect();
-        gpu.write_texture(&picture, level, bytemuck::cast_slice(&halves));
-        (texels, size) = halve(&texels, size);
-    }
-    picture
 }

@@ -118,7 +118,7 @@ impl MaterialUniforms {
     }
 
     pub fn flush(&mut self, gpu: &mut Gpu) {
-        self.pages.iter_mut().for_each(|page| page.blocks.flush(gpu));
+        self.pages.iter_mut().for_each(|page| _ = page.blocks.flush(gpu));
     }
 }
 

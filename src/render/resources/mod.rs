@@ -5,6 +5,7 @@
 mod cache;
 mod edits;
 mod environment;
+mod environment_upload;
 mod equirect;
 mod importance_map;
 mod live_textures;
@@ -23,7 +24,7 @@ mod view_assets;
 
 #[cfg(test)]
 pub(super) use environment::PREFILTER;
-pub(super) use environment::{Environments, GpuEnvironment};
+pub(super) use environment::{Environments, GpuEnvironment, ShownEnvironment};
 use glam::UVec2;
 pub(super) use importance_map::importance_map;
 pub(super) use live_textures::HostTextures;
@@ -84,7 +85,7 @@ impl Resources {
         }
     }
 
-    /// Applies a packet's updates of assets, and replaces `changed`.
+    /// Applies a packet's updates of assets, and lists them in `changed`.
     pub fn update(
         &mut self,
         gpu: &mut Gpu,
@@ -93,11 +94,13 @@ impl Resources {
         feedback: &mut Feedback,
     ) {
         let Self { meshes, materials, layouts, .. } = self;
-        changed.meshes.clear();
-        changed.materials.clear();
+        meshes.begin_frame(has_budget(gpu, packet));
         for update in &packet.asset_updates {
             match update {
                 AssetUpdate::Mesh(mesh, update) => changed.meshes.extend(meshes.update(gpu, mesh, update)),
+                AssetUpdate::Lods(mesh, lods) => {
+                    changed.meshes.extend(meshes.update_lods(gpu, mesh, lods, &mut feedback.errors))
+                }
                 AssetUpdate::Material(material, values) => {
                     changed.materials.extend(materials.update(gpu, layouts, material, values, feedback))
                 }
@@ -131,7 +134,8 @@ impl Resources {
         let meshes = self.meshes.edits.iter().flat_map(|(mesh, updates)| {
             updates.iter().map(move |update| AssetUpdate::Mesh(mesh.clone(), update.clone()))
         });
-        packet.asset_updates.extend(materials.chain(textures).chain(meshes));
+        let lods = self.meshes.late_lods.iter().map(|(mesh, lods)| AssetUpdate::Lods(mesh, lods.clone()));
+        packet.asset_updates.extend(materials.chain(textures).chain(meshes).chain(lods));
         packet.texture_sources.extend(self.live.sources.iter().map(|(texture, source)| (texture, *source)));
     }
 
@@ -139,6 +143,7 @@ impl Resources {
     pub fn free_unused(&mut self) {
         self.environments.free_unused();
         self.meshes.edits.free_unused();
+        self.meshes.late_lods.free_unused();
         self.materials.edits.free_unused();
         self.materials.textures.edits.free_unused();
         self.live.sources.free_unused();
@@ -146,7 +151,7 @@ impl Resources {
 
     pub fn add(&mut self, gpu: &mut Gpu, packet: &FramePacket, errors: &mut Vec<SceneError>) {
         for (id, mesh) in &packet.new_meshes {
-            match self.meshes.acquire(gpu, mesh) {
+            match self.meshes.acquire(gpu, mesh, errors) {
                 Ok(key) => _ = self.mesh_keys.insert(*id, key),
                 Err(error) => errors.push(error),
             }
@@ -186,7 +191,7 @@ impl Resources {
 
     /// Uploads the materials and textures that the packet has added or changed.
     pub fn upload(&mut self, gpu: &mut Gpu, packet: &FramePacket, errors: &mut Vec<SceneError>) {
-        self.materials.flush(gpu, &self.layouts, gpu.caps.avoids_hitches && !packet.must_be_complete(), errors);
+        self.materials.flush(gpu, &self.layouts, has_budget(gpu, packet), errors);
     }
 
     pub fn release(&mut self, packet: &FramePacket) {
@@ -204,4 +209,9 @@ impl Resources {
         stats.textures = self.materials.textures.len() as u64;
         stats.scene_bytes += self.meshes.bytes() + self.materials.textures.bytes() + self.decal_atlas.bytes();
     }
+}
+
+/// Whether a large upload may be spread over frames.
+fn has_budget(gpu: &Gpu, packet: &FramePacket) -> bool {
+    gpu.caps.avoids_hitches && !packet.must_be_complete()
 }

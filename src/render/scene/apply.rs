@@ -25,15 +25,12 @@ impl Scenes {
         resources.update(gpu, packet, &mut self.changed_assets, feedback);
         let Feedback { stats, errors, .. } = feedback;
         resources.add(gpu, packet, errors);
+        let slots_before = self.slots();
         self.remember_motion(gpu, packet);
         self.remove_proxies(packet, stats);
         self.apply_decals(gpu, resources, packet, stats, errors);
         resources.upload(gpu, packet, errors);
-        if !self.changed_assets.meshes.is_empty() || !self.changed_assets.materials.is_empty() {
-            for (_, scene) in &mut self.scenes {
-                stats.draw_commands_built += scene.refresh_batches(gpu, resources, &self.changed_assets) as u64;
-            }
-        }
+        self.refresh_batches(gpu, resources, stats);
         self.batch_add_primitives(gpu, resources, packet, stats, errors);
         self.add_lights(gpu, packet, stats, errors);
         self.apply_unbatched(gpu, packet, stats);
@@ -58,11 +55,32 @@ impl Scenes {
             + packet.text_labels.len()
             + packet.instances.len()) as u64;
 
-        packet.free_applied_load();
-        let upload = tracing::info_span!("upload").entered();
-        self.scenes.iter_mut().for_each(|(_, scene)| scene.flush(gpu, resources));
-        upload.exit();
+        if self.slots() > slots_before {
+            packet.free_applied_load();
+        }
+        self.scenes.iter_mut().for_each(|(_, scene)| scene.free_emptied_batches(resources));
         resources.release(packet);
+        let _span = tracing::info_span!("upload").entered();
+        resources.meshes.go_on_uploading(gpu, &mut self.changed_assets.meshes);
+        self.refresh_batches(gpu, resources, stats);
+        self.scenes.iter_mut().for_each(|(_, scene)| scene.flush(gpu, resources));
+    }
+
+    /// Those of the assets that have changed since the last call.
+    fn refresh_batches(&mut self, gpu: &Gpu, resources: &Resources, stats: &mut FrameStats) {
+        let changed = &mut self.changed_assets;
+        if !changed.meshes.is_empty() || !changed.materials.is_empty() {
+            for (_, scene) in &mut self.scenes {
+                stats.draw_commands_built += scene.refresh_batches(gpu, resources, changed) as u64;
+            }
+        }
+        changed.meshes.clear();
+        changed.materials.clear();
+    }
+
+    /// How many instances there is memory for.
+    fn slots(&self) -> usize {
+        self.scenes.iter().flat_map(|(_, scene)| &scene.pages).map(|page| page.capacity()).sum()
     }
 
     /// After the frame's reads, which may still name them.
@@ -88,8 +106,8 @@ impl Scenes {
         while let Some(&id) = rest.first() {
             let count = match self.proxies.get(id) {
                 Some((key, AnyProxy::Static(mesh))) => {
-                    let (Scene { pages, batches, .. }, page) = (&mut self.scenes[key], mesh.0.split().0);
-                    runs::remove(&mut pages[page], (key, page), batches, &mut self.proxies, rest)
+                    let page = mesh.0.split().0;
+                    runs::remove(&mut self.scenes[key].pages[page], (key, page), &mut self.proxies, rest)
                 }
                 Some(_) => {
                     self.update(id, |proxy, scene| proxy.remove(scene));
@@ -130,7 +148,7 @@ impl Scenes {
                     let count = runs::add(
                         &mut scene.pages[page],
                         (style.scene, page),
-                        &mut scene.batches,
+                        &scene.batches,
                         &mut self.proxies,
                         &self.styles,
                         run,
@@ -258,13 +276,8 @@ impl Scenes {
         let mut rest = &packet.transforms[..];
         while let Some((id, transform)) = rest.first() {
             let count = if let Some((key, AnyProxy::Static(mesh))) = self.proxies.get(*id) {
-                let (Scene { pages, batches, .. }, page) = (&mut self.scenes[key], mesh.0.split().0);
-                let run = if pages[page].has_origins() {
-                    runs::set_transforms::<true>
-                } else {
-                    runs::set_transforms::<false>
-                };
-                run(&mut pages[page], (key, page), batches, &self.proxies, rest)
+                let page = mesh.0.split().0;
+                runs::set_transforms(&mut self.scenes[key].pages[page], (key, page), &self.proxies, rest)
             } else {
                 self.update(*id, |proxy, scene| proxy.set_transform(scene, transform));
                 1

@@ -1,6 +1,6 @@
 use std::ops::Index;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use smallvec::SmallVec;
@@ -51,6 +51,8 @@ pub struct Batch {
     /// Around the mesh, however its materials' shaders displace it.
     pub sphere: Sphere,
     pub max_displacement: f32,
+    /// The middle and half the size of its mesh's box, if it is all solid triangles that only a transform places.
+    pub rigid_box: Option<[Vec3A; 2]>,
     /// The screen sizes below which each level after the first is drawn, then zeros.
     pub lod_sizes: [Vec4; 2],
     pub lod_count: u8,
@@ -72,6 +74,7 @@ impl Batch {
     fn new(key: BatchKey, resources: &Resources) -> Self {
         let (mesh, placed) = (resources.meshes.held.asset(key.mesh), &resources.meshes.held[key.mesh]);
         let data = mesh.data();
+        let lods = placed.lods(data);
         let material_of = |section: usize| key.materials[section.min(key.materials.len() - 1)];
         let variant_of = |section| resources.materials.held[material_of(section)].variant;
         let stroke_width = (0..data.sections.len()).map(|section| variant_of(section).stroke_width).fold(0.0, f32::max);
@@ -87,29 +90,36 @@ impl Batch {
         let command = |lod, section: usize| DrawCommand {
             surface: surfaces[section],
             vertex_page: placed.vertices.page,
-            index_page: placed.indices.page,
+            index_page: placed.indices_of(data, lod, section).0,
             deformation_page: placed
                 .deformations
                 .as_ref()
                 .filter(|_| key.deformer == Deformer::Pose)
                 .map(|allocation| allocation.page),
             material: material_of(section),
-            first_index: placed.indices.range.start + mesh.index_range(lod, section).start,
-            index_count: mesh.index_range(lod, section).len() as u32,
+            first_index: placed.indices_of(data, lod, section).1.start,
+            index_count: placed.indices_of(data, lod, section).1.len() as u32,
             lod: lod as u8,
         };
+        let is_rigid =
+            |surface: &SurfaceKey| surface.is_plain_triangles() && !surface.is_deformed && !surface.is_see_through();
+        let aabb = placed.bounds.aabb;
         let lod_sizes: [f32; MAX_LODS] =
-            std::array::from_fn(|lod| data.lods.get(lod).map_or(0.0, |lod| lod.screen_size.min(1e6)));
+            std::array::from_fn(|lod| lods.get(lod).map_or(0.0, |lod| lod.screen_size.min(1e6)));
         Self {
             sphere: placed.bounds.sphere.padded(max_displacement),
             max_displacement,
+            rigid_box: surfaces
+                .iter()
+                .all(is_rigid)
+                .then(|| [aabb.center(), (aabb.max - aabb.min) / 2.0].map(Into::into)),
             lod_sizes: bytemuck::cast(lod_sizes),
-            lod_count: mesh.lod_count() as u8,
+            lod_count: lods.len() as u8 + 1,
             is_blended: surfaces.iter().any(|surface| surface.is_always_sorted() || surface.particles.is_some()),
             stroke_width: if misuses_stroke { 0.0 } else { stroke_width },
             misuses_stroke,
             section_centers: placed.bounds.section_centers.clone(),
-            commands: (0..mesh.lod_count() * surfaces.len())
+            commands: (0..(lods.len() + 1) * surfaces.len())
                 .map(|i| command(i / surfaces.len(), i % surfaces.len()))
                 .collect(),
             key,
@@ -267,10 +277,8 @@ impl Batches {
     }
 
     #[inline]
-    pub(super) fn retain(&mut self, batch: u32) -> &Batch {
-        let batch = &mut self.batches[batch as usize];
-        batch.users += 1;
-        batch
+    pub(super) fn retain(&mut self, batch: u32) {
+        self.batches[batch as usize].users += 1;
     }
 
     #[inline]

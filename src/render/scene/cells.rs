@@ -5,6 +5,10 @@ use std::ops::Range;
 use glam::{BVec3A, Vec3A};
 use smallvec::SmallVec;
 
+use super::{
+    binning::Bins,
+    columns::{BLOCK, Columns},
+};
 use crate::{
     asset::Sphere,
     render::{
@@ -14,7 +18,7 @@ use crate::{
 };
 
 /// A leaf lists its members in chunks of this many: one workgroup of `shaders/compute/cull.wgsl` each.
-pub const CHUNK: usize = 64;
+const CHUNK: usize = 64;
 
 /// A leaf this full splits. Larger leaves make moves and the walk cheaper, and leave more instances to test.
 const LEAF_CAPACITY: usize = 2048;
@@ -24,10 +28,17 @@ const LEAF_CAPACITY: usize = 2048;
 const LOOSENESS: f32 = 1.25;
 
 const NONE: u32 = u32::MAX;
-pub const NO_MEMBER: u32 = NONE;
+/// A member is a slot, and its instance's bits.
+const NO_MEMBER: [u32; 2] = [NONE, 0];
 
-/// In `member_indices`: the slot waits for [`CellTree::apply_pending`].
+/// In `member_indices`: the slot waits for [`CellTree::place_pending`].
 const PENDING: u32 = u32::MAX - 1;
+
+/// After a load of more slots than this, the lists for sorting them are freed.
+const KEPT_SLOTS: usize = 1 << 18;
+/// The slack grows to this share of the smallest leaf's half edge, and moves may use it if it then lasts this many frames.
+const MOST_SLACK: f32 = 0.125;
+const FRAMES_OF_SLACK: f32 = 4.0;
 
 struct Cell {
     /// The bounds of its members. They grow as members move, and shrink when a leaf is repacked.
@@ -65,10 +76,10 @@ impl Cell {
     }
 }
 
-/// Inserts and removes are only queued. [`apply_pending`](Self::apply_pending) then does a whole frame's at once.
+/// Inserts and removes are only queued. A whole frame's are then done at once.
 pub struct CellTree {
-    /// The leaves' chunks: slots, and [`NO_MEMBER`] in holes and in the unused end of each leaf's last.
-    pub members: GpuArray<u32>,
+    /// The leaves' chunks, with [`NO_MEMBER`] in holes and in the unused end of each leaf's last.
+    pub members: GpuArray<[u32; 2]>,
     cells: slab::Slab<Cell>,
     root: u32,
     leaf_of_chunk: Vec<u32>,
@@ -81,7 +92,16 @@ pub struct CellTree {
     sparse_leaves: Vec<u32>,
     /// Lists of slots that are being partitioned down the tree.
     partition_stack: Vec<u32>,
-    octants: Vec<u8>,
+    /// The cells that ranges of the partition stack are still to be taken down from.
+    undistributed: Vec<(u32, Range<usize>)>,
+    bins: Bins,
+    /// How many pending slots are on the partition stack, with their bounds in the bins.
+    measured: usize,
+    /// How far a member may be outside its cells' bounds, and how much this frame adds to that.
+    slack: f32,
+    new_slack: f32,
+    /// The least half edge that a cell has had.
+    finest_half: f32,
 }
 
 impl CellTree {
@@ -96,7 +116,12 @@ impl CellTree {
             pending: Vec::new(),
             sparse_leaves: Vec::new(),
             partition_stack: Vec::new(),
-            octants: Vec::new(),
+            undistributed: Vec::new(),
+            bins: Bins::default(),
+            measured: 0,
+            slack: 0.0,
+            new_slack: 0.0,
+            finest_half: 0.0,
         }
     }
 
@@ -108,9 +133,17 @@ impl CellTree {
         }
     }
 
+    /// The slots in some of a leaf's chunks.
+    #[inline]
+    pub fn members_of(&self, chunks: &[u32]) -> impl Iterator<Item = u32> {
+        let members = chunks.iter().flat_map(|&chunk| &self.members[chunk as usize * CHUNK..][..CHUNK]);
+        members.map(|&[slot, _]| slot).filter(|&slot| slot != NONE)
+    }
+
     fn visit_cell(&self, key: u32, frustum: &Frustum, is_inside: bool, visit: &mut impl FnMut(&[u32], usize, bool)) {
         let cell = &self.cells[key as usize];
-        let overlap = if is_inside { Overlap::Inside } else { frustum.overlap(cell.min, cell.max) };
+        let overlap =
+            if is_inside { Overlap::Inside } else { frustum.overlap(cell.min - self.slack, cell.max + self.slack) };
         if overlap == Overlap::Outside {
             return;
         }
@@ -124,74 +157,156 @@ impl CellTree {
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, slot: usize) {
-        if slot >= self.member_indices.len() {
-            self.member_indices.resize((slot + 1).next_multiple_of(CHUNK), NONE);
+    pub(super) fn insert(&mut self, slots: Range<usize>) {
+        if slots.end > self.member_indices.len() {
+            self.member_indices.resize(slots.end.next_multiple_of(CHUNK), NONE);
         }
-        self.member_indices[slot] = PENDING;
-        self.pending.push(slot as u32);
+        self.member_indices[slots.clone()].fill(PENDING);
+        self.pending.extend(slots.start as u32..slots.end as u32);
     }
 
+    /// `None` for a slot that is not a member, or is pending.
     #[inline(always)]
-    pub(super) fn update(&mut self, slot: usize, sphere: Sphere) {
-        let Some(&leaf) = self.leaf_of_chunk.get(self.member_indices[slot] as usize / CHUNK) else { return };
-        if !self.cells[leaf as usize].encloses(sphere.center() - sphere.radius(), sphere.center() + sphere.radius()) {
-            self.refit_or_reinsert(leaf, slot, sphere);
+    fn leaf_of(&self, slot: u32) -> Option<u32> {
+        self.leaf_of_chunk.get(*self.member_indices.get(slot as usize)? as usize / CHUNK).copied()
+    }
+
+    /// Takes the new bounds of those of the slots that are members.
+    #[inline(always)]
+    pub(super) fn update(&mut self, slots: &[u32], spheres: &[Sphere]) {
+        let misfit = |cells: &Self, slot: u32, sphere: Sphere| {
+            let (min, max) = (sphere.center() - sphere.radius(), sphere.center() + sphere.radius());
+            cells.leaf_of(slot).filter(|&leaf| !cells.cells[leaf as usize].encloses(min, max))
+        };
+        let changes = || slots.iter().copied().zip(spheres.iter().copied());
+        // Most blocks need nothing, and a loop that only reads is much faster.
+        if self.root == NONE || !changes().any(|(slot, sphere)| misfit(self, slot, sphere).is_some()) {
+            return;
+        }
+        for (slot, sphere) in changes() {
+            if let Some(leaf) = misfit(self, slot, sphere) {
+                self.refit_or_reinsert(leaf, slot, sphere);
+            }
         }
     }
 
     #[inline(never)]
-    fn refit_or_reinsert(&mut self, leaf: u32, slot: usize, sphere: Sphere) {
+    fn refit_or_reinsert(&mut self, leaf: u32, slot: u32, sphere: Sphere) {
         if self.cells[leaf as usize].contains(sphere.center(), LOOSENESS) {
             self.enclose(leaf, sphere.center() - sphere.radius(), sphere.center() + sphere.radius(), sphere.radius());
         } else {
-            self.remove(slot);
-            self.insert(slot);
+            self.remove(&[slot]);
+            self.insert(slot as usize..slot as usize + 1);
         }
     }
 
+    /// Takes out those of the slots that are members or pending.
     #[inline(always)]
-    pub(super) fn remove(&mut self, slot: usize) {
-        let place = std::mem::replace(&mut self.member_indices[slot], NONE) as usize;
-        let Some(&leaf) = self.leaf_of_chunk.get(place / CHUNK) else { return };
-        self.members.set(place, NO_MEMBER);
-        let cell = &mut self.cells[leaf as usize];
-        cell.count -= 1;
-        if !cell.is_sparse && cell.count * 4 <= cell.filled * 3 {
-            cell.is_sparse = true;
-            self.sparse_leaves.push(leaf);
+    pub(super) fn remove(&mut self, slots: &[u32]) {
+        let Self { member_indices, leaf_of_chunk, members, cells, sparse_leaves, .. } = self;
+        let (member_indices, leaf_of_chunk) = (&mut member_indices[..], &leaf_of_chunk[..]);
+        if member_indices.is_empty() {
+            return;
+        }
+        for &slot in slots {
+            let place =
+                member_indices.get_mut(slot as usize).map_or(NONE, |place| std::mem::replace(place, NONE)) as usize;
+            let Some(&leaf) = leaf_of_chunk.get(place / CHUNK) else { continue };
+            members.set(place, NO_MEMBER);
+            let cell = &mut cells[leaf as usize];
+            cell.count -= 1;
+            if !cell.is_sparse && cell.count * 4 <= cell.filled * 3 {
+                cell.is_sparse = true;
+                sparse_leaves.push(leaf);
+            }
         }
     }
 
-    /// Repacks sparse leaves, and gives every pending slot a leaf.
-    pub(super) fn apply_pending(&mut self, spheres: &[Sphere]) {
+    pub(super) fn set_bits(&mut self, slot: u32, bits: u32) {
+        if self.leaf_of(slot).is_some() {
+            self.members.set(self.member_indices[slot as usize] as usize, [slot, bits]);
+        }
+    }
+
+    /// In place of [`Self::update`], for members that have moved at most this far in this frame. Returns whether that is
+    /// little enough.
+    #[inline]
+    pub(super) fn allow_for(&mut self, distance: f32) -> bool {
+        let is_little = self.root == NONE || distance * FRAMES_OF_SLACK <= self.finest_half * MOST_SLACK;
+        if is_little && self.root != NONE {
+            self.new_slack = self.new_slack.max(distance);
+        }
+        is_little
+    }
+
+    /// Brings all bounds up to date, so that they need no slack.
+    fn refit_all(&mut self, columns: &Columns) {
+        let mut spheres = [Sphere::default(); BLOCK];
+        for first in (0..self.member_indices.len() as u32).step_by(BLOCK) {
+            let members = (first..first + BLOCK as u32).filter(|&slot| self.leaf_of(slot).is_some());
+            let slots: SmallVec<[_; BLOCK]> = members.collect();
+            columns.measure(&slots, &mut spheres);
+            self.update(&slots, &spheres);
+        }
+        self.slack = 0.0;
+    }
+
+    /// The first step at the end of a frame. It repacks sparse leaves, and finds the bounds of the pending slots.
+    pub(super) fn measure_pending(&mut self, columns: &Columns) {
+        self.slack += std::mem::take(&mut self.new_slack);
+        if self.slack > self.finest_half * MOST_SLACK {
+            self.refit_all(columns);
+        }
         while let Some(leaf) = self.sparse_leaves.pop() {
             // A merge may have removed it. Merges create no cells, so its key is not reused.
             if self.cells.get(leaf as usize).is_some_and(|cell| cell.is_sparse) {
-                self.repack(leaf, spheres);
+                self.repack(leaf, columns);
             }
         }
-        // A split queues again the members whose centres have left the leaf.
-        while !self.pending.is_empty() {
-            let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-            for slot in self.pending.drain(..) {
-                if self.member_indices[slot as usize] == PENDING {
-                    self.member_indices[slot as usize] = NONE;
-                    self.partition_stack.push(slot);
-                    let center = spheres[slot as usize].center();
-                    (min, max) = (min.min(center), max.max(center));
-                }
+        self.pending.retain(|&slot| {
+            let place = &mut self.member_indices[slot as usize];
+            (*place == PENDING).then(|| *place = NONE).is_some()
+        });
+        self.partition_stack.append(&mut self.pending);
+        self.measured = self.partition_stack.len();
+        self.bins.measure(&self.partition_stack, columns);
+    }
+
+    /// Whether [`Self::place_measured`] is worth another thread.
+    pub(super) fn has_many_measured(&self) -> bool {
+        self.measured >= 1 << 15
+    }
+
+    /// Most of the second step's work, which needs none of the columns that are uploaded.
+    pub(super) fn place_measured(&mut self, bits: &[u32]) {
+        if let count @ 1.. = std::mem::take(&mut self.measured) {
+            self.grow_root(self.bins.box_around_centers(), self.bins.typical_radius());
+            self.distribute(self.root, 0..count, bits);
+        }
+    }
+
+    /// The second step. It gives every pending slot a leaf.
+    pub(super) fn place_pending(&mut self, columns: &Columns) {
+        loop {
+            self.place_measured(&columns.bits);
+            while let Some((key, list)) = self.undistributed.pop() {
+                self.bins.measure(&self.partition_stack[list.clone()], columns);
+                self.distribute(key, list, &columns.bits);
             }
-            if let Some(&first) = self.partition_stack.first() {
-                self.grow_root(min, max, spheres[first as usize].radius());
-                self.distribute(self.root, 0..self.partition_stack.len(), spheres);
-                self.partition_stack.clear();
+            self.partition_stack.clear();
+            // A split queues the leaf's members again.
+            if self.pending.is_empty() {
+                break;
             }
+            self.measure_pending(columns);
+        }
+        if self.pending.capacity() > KEPT_SLOTS {
+            (self.pending, self.partition_stack, self.bins) = Default::default();
         }
     }
 
     /// Grows the root until it contains both corners.
-    fn grow_root(&mut self, min: Vec3A, max: Vec3A, typical_radius: f32) {
+    fn grow_root(&mut self, [min, max]: [Vec3A; 2], typical_radius: f32) {
         if self.root == NONE {
             let half = ((max - min).max_element() / 2.0 + typical_radius * 16.0).max(1e-3);
             self.root = self.new_leaf(min.midpoint(max), half, NONE);
@@ -203,64 +318,58 @@ impl CellTree {
         }
     }
 
-    /// Takes a range of `self.partition_stack` down from a cell to its leaves, splitting those that it would overfill.
-    fn distribute(&mut self, key: u32, mut list: Range<usize>, spheres: &[Sphere]) {
-        let cell = &self.cells[key as usize];
-        let (center, half, stack_top) = (cell.center, cell.half, self.partition_stack.len());
-        if cell.is_leaf && (cell.count + list.len() <= LEAF_CAPACITY || !cell.can_split()) {
-            return self.append(key, list, spheres);
+    /// Takes a range of `self.partition_stack`, which the bins have measured, some levels down from a cell.
+    fn distribute(&mut self, key: u32, list: Range<usize>, bits: &[u32]) {
+        if self.takes(key, list.len()) {
+            return self.append(key, list, self.bins.box_around_all(), bits);
         }
-        if cell.is_leaf {
-            list = self.split(key, list, spheres);
-        }
+        let Cell { center, half, .. } = self.cells[key as usize];
+        let levels = self.bins.sort(&mut self.partition_stack, list, center, half);
+        self.descend(key, 0..1 << (3 * levels), bits);
+    }
 
-        let octant_of = |&slot: &u32| spheres[slot as usize].center().cmpge(center).bitmask() as u8 & 7;
-        self.octants.clear();
-        self.octants.extend(self.partition_stack[list.clone()].iter().map(octant_of));
-        // Neighbours in the list are mostly neighbours in space, so the sort moves runs.
-        let runs = || self.octants.chunk_by(u8::eq).map(|run| (usize::from(run[0]), run.len()));
-        let mut counts = [0; 8];
-        runs().for_each(|(octant, length)| counts[octant] += length);
-        let (mut from, mut end) = (list.start, self.partition_stack.len());
-        let mut lists = counts.map(|count| {
-            end += count;
-            end - count..end - count
-        });
-        self.partition_stack.resize(end, 0);
-        for (octant, length) in runs() {
-            self.partition_stack.copy_within(from..from + length, lists[octant].end);
-            lists[octant].end += length;
-            from += length;
+    /// Hands the bins that make up a cell's cube to its leaves, splitting those that they would overfill.
+    fn descend(&mut self, key: u32, bins: Range<usize>, bits: &[u32]) {
+        let list = self.bins.list(bins.clone());
+        if self.takes(key, list.len()) {
+            return self.append(key, list, self.bins.box_around(bins), bits);
         }
-
-        for (octant, list) in lists.into_iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+        if self.cells[key as usize].is_leaf {
+            self.split(key);
+        }
+        if bins.len() == 1 {
+            return self.undistributed.push((key, list));
+        }
+        let (&Cell { center, half, .. }, each) = (&self.cells[key as usize], bins.len() / 8);
+        for (octant, first) in bins.step_by(each).enumerate() {
+            if self.bins.list(first..first + each).is_empty() {
+                continue;
+            }
             if self.cells[key as usize].children[octant] == NONE {
                 let upper = BVec3A::from([1, 2, 4].map(|bit| octant & bit != 0));
                 self.cells[key as usize].children[octant] =
                     self.new_leaf(center + towards(upper) * half / 2.0, half / 2.0, key);
             }
-            self.distribute(self.cells[key as usize].children[octant], list, spheres);
+            self.descend(self.cells[key as usize].children[octant], first..first + each, bits);
         }
-        self.partition_stack.truncate(stack_top);
     }
 
-    /// Makes a leaf a branch. Returns its members and the newcomers as one list.
-    fn split(&mut self, leaf: u32, newcomers: Range<usize>, spheres: &[Sphere]) -> Range<usize> {
-        self.cells[leaf as usize].is_leaf = false;
-        if self.cells[leaf as usize].filled == 0 {
-            return newcomers;
-        }
+    /// Whether a cell is a leaf that this many more would not split.
+    fn takes(&self, key: u32, count: usize) -> bool {
+        let cell = &self.cells[key as usize];
+        cell.is_leaf && (cell.count + count <= LEAF_CAPACITY || !cell.can_split())
+    }
+
+    /// Makes a leaf a branch, and queues its members again.
+    fn split(&mut self, leaf: u32) {
         let start = self.partition_stack.len();
+        self.cells[leaf as usize].is_leaf = false;
         self.evict(leaf);
-        let cell = &self.cells[leaf as usize];
-        for stray in
-            self.partition_stack.extract_if(start.., |slot| !cell.contains(spheres[*slot as usize].center(), 1.01))
-        {
-            self.member_indices[stray as usize] = PENDING;
-            self.pending.push(stray);
+        for listed in start..self.partition_stack.len() {
+            let slot = self.partition_stack[listed] as usize;
+            self.insert(slot..slot + 1);
         }
-        self.partition_stack.extend_from_within(newcomers);
-        start..self.partition_stack.len()
+        self.partition_stack.truncate(start);
     }
 
     fn double_root(&mut self, point: Vec3A) {
@@ -279,6 +388,7 @@ impl CellTree {
     }
 
     fn new_leaf(&mut self, center: Vec3A, half: f32, parent: u32) -> u32 {
+        self.finest_half = if self.root == NONE { half } else { self.finest_half.min(half) };
         let (min, max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         self.cells.insert(Cell {
             min,
@@ -295,10 +405,8 @@ impl CellTree {
         }) as u32
     }
 
-    /// Adds a range of `self.partition_stack` to a leaf.
-    fn append(&mut self, leaf: u32, mut list: Range<usize>, spheres: &[Sphere]) {
-        let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let typical_radius = spheres[self.partition_stack[list.start] as usize].radius();
+    /// Adds a range of `self.partition_stack`, whose bounds are in this box, to a leaf.
+    fn append(&mut self, leaf: u32, mut list: Range<usize>, [min, max]: [Vec3A; 2], bits: &[u32]) {
         self.cells[leaf as usize].count += list.len();
         while !list.is_empty() {
             if self.cells[leaf as usize].filled.is_multiple_of(CHUNK) {
@@ -307,23 +415,22 @@ impl CellTree {
             let cell = &mut self.cells[leaf as usize];
             let first = cell.chunks[cell.filled / CHUNK] as usize * CHUNK + cell.filled % CHUNK;
             let slots = &self.partition_stack[list.start..][..list.len().min(CHUNK - cell.filled % CHUNK)];
-            self.members.range_mut(first..first + slots.len()).copy_from_slice(slots);
-            for (&slot, place) in slots.iter().zip(first as u32..) {
-                let sphere = spheres[slot as usize];
-                (min, max) = (min.min(sphere.center() - sphere.radius()), max.max(sphere.center() + sphere.radius()));
+            let members = self.members.range_mut(first..first + slots.len());
+            for ((&slot, member), place) in slots.iter().zip(members).zip(first as u32..) {
+                *member = [slot, bits[slot as usize]];
                 self.member_indices[slot as usize] = place;
             }
             cell.filled += slots.len();
             list.start += slots.len();
         }
-        self.enclose(leaf, min, max, typical_radius);
+        self.enclose(leaf, min, max, self.bins.typical_radius());
     }
 
     fn add_chunk(&mut self, leaf: u32) {
         let chunk = self.free_chunks.pop().unwrap_or_else(|| {
             let start = self.members.len();
             self.members.grow(start + CHUNK);
-            self.members.range_mut(start..start + CHUNK).fill(NONE);
+            self.members.range_mut(start..start + CHUNK).fill(NO_MEMBER);
             self.leaf_of_chunk.push(NONE);
             (start / CHUNK) as u32
         });
@@ -347,7 +454,7 @@ impl CellTree {
         for chunk in cell.chunks.drain(..) {
             if cell.count > 0 {
                 let members = self.members.range_mut(chunk as usize * CHUNK..(chunk as usize + 1) * CHUNK);
-                self.partition_stack.extend(members.iter().filter(|&&slot| slot != NO_MEMBER));
+                self.partition_stack.extend(members.iter().map(|&[slot, _]| slot).filter(|&slot| slot != NONE));
                 members.fill(NO_MEMBER);
             }
             self.free_chunks.push(chunk);
@@ -357,7 +464,7 @@ impl CellTree {
     }
 
     /// Closes a leaf's holes, and merges sibling leaves that are nearly empty.
-    fn repack(&mut self, mut leaf: u32, spheres: &[Sphere]) {
+    fn repack(&mut self, mut leaf: u32, columns: &Columns) {
         self.evict(leaf);
         while let Some(&Cell { children, .. }) = self.cells.get(self.cells[leaf as usize].parent as usize) {
             let siblings = children.into_iter().filter(|&child| child != NONE);
@@ -378,7 +485,8 @@ impl CellTree {
         if self.partition_stack.is_empty() {
             self.prune(leaf);
         } else {
-            self.append(leaf, 0..self.partition_stack.len(), spheres);
+            self.bins.measure(&self.partition_stack, columns);
+            self.append(leaf, 0..self.partition_stack.len(), self.bins.box_around_all(), &columns.bits);
             self.partition_stack.clear();
         }
     }

@@ -1,10 +1,10 @@
-use bytemuck::{Pod, Zeroable};
+use glam::UVec4;
 use half::f16;
 
 use crate::{asset::MAX_LODS, command::DrawOptions};
 
-/// All of an instance but its transform, which changes more often and has a buffer of its own. Twin of
-/// `InstanceInfo` in `shaders/common/instance.wgsl`.
+/// All of an instance but its transform. A page stores its bits apart from the rest, its *extras*, which most instances
+/// leave as they are.
 ///
 /// ```text
 /// bits:  31      | 30           | 29..27   | 26..24    | 23..1 | 0
@@ -13,27 +13,30 @@ use crate::{asset::MAX_LODS, command::DrawOptions};
 /// ```
 ///
 /// Mirrored instances need the opposite winding, so a batch has two *buckets*, which are drawn apart.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 pub struct InstanceInfo {
     tint: [f16; 4],
-    bits: u32,
+    pub bits: u32,
     pose: u32,
     /// The low 8 mantissa bits store the layer mask. They change the distance by about 0.003% at most.
     pub draw_distance: f32,
 }
 
-const _: () = assert!(size_of::<InstanceInfo>() == 20 && MAX_LODS == 8);
+const _: () = assert!(MAX_LODS == 8);
 
 const NO_POSE: u32 = u32::MAX;
 const BLENDED: u32 = 1 << 31;
+/// White, with no pose, at any distance, in the first layer. Extras are stored by the bits in which they differ from these, so
+/// that zeros are the default. Twin of the one in `shaders/common/instance.wgsl`.
+const DEFAULT_EXTRAS: UVec4 = UVec4::new(0x3c00_3c00, 0x3c00_3c00, NO_POSE, 0x7f7f_ff01);
 
 impl InstanceInfo {
     pub const CASTS_SHADOW: u32 = 1 << 30;
 
     #[inline]
     pub(super) fn new(batch_key: u32, batch: &super::Batch, options: &DrawOptions) -> Self {
-        let coarsest = batch.lod_count - 1;
+        // The mesh may get more levels later.
+        let coarsest = MAX_LODS as u8 - 1;
         let [first, last] = options
             .forced_lod
             .map_or([options.min_lod, coarsest], |lod| [lod; 2])
@@ -47,9 +50,21 @@ impl InstanceInfo {
             .with_layers(options.layers)
     }
 
+    #[inline(always)]
+    pub(super) fn from_stored(bits: u32, extras: UVec4) -> Self {
+        let UVec4 { x, y, z: pose, w } = extras ^ DEFAULT_EXTRAS;
+        Self { tint: bytemuck::cast([x, y]), bits, pose, draw_distance: f32::from_bits(w) }
+    }
+
+    #[inline(always)]
+    pub(super) fn extras(&self) -> UVec4 {
+        let [tint_rg, tint_ba] = bytemuck::cast(self.tint);
+        UVec4::new(tint_rg, tint_ba, self.pose, self.draw_distance.to_bits()) ^ DEFAULT_EXTRAS
+    }
+
     /// The options that would recreate this info, but for those that its batch has.
     pub(super) fn options(&self) -> DrawOptions {
-        let (finest, coarsest) = self.lod_range();
+        let (finest, coarsest) = self.lod_range(MAX_LODS as u8);
         DrawOptions {
             tint: self.tint.map(f16::to_f32),
             draw_distance: self.draw_distance,
@@ -64,6 +79,11 @@ impl InstanceInfo {
     #[inline]
     pub(super) fn with_layers(self, layers: u8) -> Self {
         Self { draw_distance: f32::from_bits(self.draw_distance.to_bits() & !0xff | u32::from(layers)), ..self }
+    }
+
+    #[inline]
+    pub fn is_drawn_at_any_distance(&self) -> bool {
+        self.draw_distance > f32::MAX / 2.0
     }
 
     #[inline]
@@ -82,6 +102,11 @@ impl InstanceInfo {
     pub(super) fn with_tint(self, tint: [f32; 4]) -> Self {
         let half = |value: f32| f16::from_f32(value.clamp(0.0, f16::MAX.to_f32_const()));
         Self { tint: if tint == [1.0; 4] { [f16::ONE; 4] } else { tint.map(half) }, ..self }
+    }
+
+    #[inline]
+    pub(super) fn has_tint_of(&self, other: &Self) -> bool {
+        bytemuck::bytes_of(&self.tint) == bytemuck::bytes_of(&other.tint)
     }
 
     pub(super) fn with_blended(self, is_blended: bool) -> Self {
@@ -127,10 +152,11 @@ impl InstanceInfo {
         self.bits & bits == bits
     }
 
-    /// The finest and the coarsest level of detail that it may be drawn at.
+    /// The finest and the coarsest level of detail that it may be drawn at, if its mesh has this many.
     #[inline]
-    pub fn lod_range(&self) -> (usize, usize) {
-        ((self.bits >> 24 & 7) as usize, (self.bits >> 27 & 7) as usize)
+    pub fn lod_range(&self, count: u8) -> (usize, usize) {
+        let level = |shift: u32| (self.bits >> shift & 7).min(u32::from(count) - 1) as usize;
+        (level(24), level(27))
     }
 
     #[inline]

@@ -72,12 +72,12 @@ pub struct SensedFacts<'a> {
 impl SensedFacts<'_> {
     #[inline]
     pub fn label(&self, page: &Page, index: usize) -> Label {
-        self.proxies.map_or_else(Label::default, |proxies| proxies.label(proxies.at(page.owners[index].proxy).0))
+        self.proxies.map_or_else(Label::default, |proxies| proxies.label(proxies.at(page.owner(index).proxy).0))
     }
 
     /// `None` if it has not moved.
     #[inline]
     pub fn previous(&self, page: &Page, index: usize) -> Option<&Previous> {
-        self.motion?.moved.get(&page.owners[index].proxy)?.get(page.owners[index].instance as usize)
+        self.motion?.moved.get(&page.owner(index).proxy)?.get(page.owner(index).instance as usize)
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::{
     Scenes,
     motion::{Previous, Since},
+    proxies::AnyProxy,
 };
 use crate::{
     command::{FramePacket, Read, SceneId, SensorRead, Subject},
@@ -67,7 +68,11 @@ impl Scenes {
             }
         }
         // A restyled proxy's pose is that of another mesh.
-        let reposed = packet.restyles.iter().map(|row| row.0).filter(|id| packet.poses.iter().any(|row| row.0 == *id));
+        let reposed = packet
+            .restyles
+            .iter()
+            .map(|row| row.0)
+            .filter(|&id| matches!(proxies.get(id), Some((_, AnyProxy::Skeletal(_)))));
         for id in packet.removes.iter().copied().chain(reposed) {
             if let Some((key, _)) = proxies.get(id) {
                 motions.entry((key, since)).and_modify(|motion| motion.forget(&mut scenes[key], id.0.index));

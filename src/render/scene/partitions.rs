@@ -21,13 +21,13 @@ impl Partitions {
         self.places.get(slot).map_or(0, |place| place.0)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
     /// None for partition 0, whose members are in the cells.
     pub fn members(&self, partition: u32) -> &[u32] {
         self.members.get(&partition).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn all_members(&self) -> impl Iterator<Item = &u32> {
-        self.members.values().flatten()
     }
 
     pub(super) fn insert(&mut self, slot: usize, partition: u32) {

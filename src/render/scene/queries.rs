@@ -20,7 +20,7 @@ impl Scenes {
     pub fn owners(&self, scene: SceneId, slots: &[u32]) -> Vec<(ProxyId, Option<u32>)> {
         let pages = &self.scenes[self.keys[&scene] as usize].pages;
         let owner = |&slot: &u32| {
-            let owner = pages[slot as usize / PAGE_SLOTS].owners[slot as usize % PAGE_SLOTS];
+            let owner = pages[slot as usize / PAGE_SLOTS].owner(slot as usize % PAGE_SLOTS);
             let (id, data) = self.proxies.at(owner.proxy);
             (id, matches!(data, AnyProxy::Instanced(_)).then_some(owner.instance))
         };

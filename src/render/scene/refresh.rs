@@ -24,9 +24,13 @@ impl Scene {
             let has_moved = changed.meshes.binary_search(&self.batches[batch].mesh()).is_ok()
                 || self.batches[batch].max_displacement != old_displacement;
             let slots = std::mem::take(self.batch_instances.entry(batch).or_default());
+            // A mask or a variant may have changed what they cast.
+            slots.iter().for_each(|slot| self.pages[slot.split().0].note_caster(slot.split().1));
+            for page in self.pages.iter_mut().filter(|_| has_moved) {
+                page.set_batch_bounds(batch, self.batches[batch].sphere);
+            }
             slots.iter().for_each(|&slot| self.refresh_instance(gpu, resources, slot, has_moved));
             self.batch_instances.insert(batch, slots);
-            self.pages.iter_mut().for_each(|page| page.bounds_version += u64::from(has_moved));
         }
         if rebuilt > 0 {
             self.pages.iter_mut().for_each(|page| page.mark_draws_stale());
@@ -49,7 +53,7 @@ impl Scene {
             }
         }
         for (page_index, page) in self.pages.iter().enumerate().filter(|_| !stale.is_empty()) {
-            for (index, batch) in page.infos.iter().map(|info| info.batch()).enumerate() {
+            for (index, batch) in (0..page.capacity()).map(|index| (index, page.info(index).batch())) {
                 if stale.binary_search(&batch).is_ok() && page.is_of_batch(index, batch) {
                     self.batch_instances.entry(batch).or_default().push(Slot::new(page_index, index));
                 }
@@ -58,16 +62,15 @@ impl Scene {
     }
 
     fn refresh_instance(&mut self, gpu: &Gpu, resources: &Resources, slot: Slot, has_moved: bool) {
-        let ((_, info, transform), (page, index)) = (self.instance(slot), slot.split());
+        let ((_, info, _), (page, index)) = (self.instance(slot), slot.split());
         let (batch, page) = (&self.batches[info.batch()], &mut self.pages[page]);
         page.set_blended(index, batch.is_blended);
         page.note_change(index);
         match info.pose() {
-            // A mask or a variant may have changed what it casts.
-            _ if !has_moved => page.shadow_invalidations.note(&info, || [page.spheres[index]; 2]),
+            _ if !has_moved => {}
             // An emitter makes its own bounds when it next advances.
             Some(_) if batch.deformer() != Deformer::Pose => {}
-            None => self.move_instance(slot, &transform),
+            None => page.update_bounds(index),
             Some(block) => {
                 let (joints, morph_weights) = self.poses.read(block, resources.meshes.held.asset(batch.mesh()));
                 let joints: Vec<Affine3> = joints.into();

@@ -2,7 +2,7 @@ use glam::{Affine3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Batches, InstanceInfo, Lights, NO_MEMBER, Owner, Page, Slot,
+    Batches, InstanceInfo, Lights, Owner, Page, Slot,
     decals::Decals,
     particles::particle_count,
     poses::{Cell, Poses},
@@ -44,17 +44,16 @@ impl Scene {
     #[inline]
     pub(super) fn add_instance(&mut self, gpu: &Gpu, owner: Owner, info: InstanceInfo, transform: &Affine3) -> Slot {
         let page = self.page_with_room(gpu);
-        let batch = self.batches.retain(info.batch());
-        Slot::new(page, self.pages[page].insert(owner, info.with_blended(batch.is_blended), batch, transform))
+        let info = info.with_blended(self.batches[info.batch()].is_blended);
+        Slot::new(page, self.pages[page].insert(owner, info, &self.batches, transform))
     }
 
     #[inline]
     pub(super) fn remove_instance(&mut self, slot: Slot) {
         let (page, index) = slot.split();
         let page = &mut self.pages[page];
-        let info = page.infos[index];
-        page.remove(index);
-        self.batches.release(info.batch());
+        let info = page.info(index);
+        page.remove(&[index as u32]);
         if let Some(pose) = info.pose() {
             self.poses.free(pose);
         }
@@ -64,12 +63,8 @@ impl Scene {
     pub(super) fn move_instance(&mut self, slot: Slot, transform: &Affine3) {
         let (page, index) = slot.split();
         let page = &mut self.pages[page];
-        let info = &page.infos[index];
-        let (sphere, is_inside_out) = match info.pose() {
-            Some(pose) => self.poses.shape(pose),
-            None => (self.batches[info.batch()].sphere, false),
-        };
-        page.set_transform(index, transform, sphere, is_inside_out);
+        let is_inside_out = page.info(index).pose().is_some_and(|pose| self.poses.shape(pose).1);
+        page.set_transform(index, transform, is_inside_out);
     }
 
     #[inline]
@@ -82,10 +77,7 @@ impl Scene {
 
     pub(super) fn edit_instance(&mut self, slot: Slot, edit: impl FnOnce(InstanceInfo) -> InstanceInfo) {
         let (page, index) = slot.split();
-        let Page { infos, spheres, shadow_invalidations, .. } = &mut self.pages[page];
-        // Even a tint's alpha may cut a masked surface away.
-        shadow_invalidations.note(&infos[index], || [spheres[index]; 2]);
-        infos.set(index, edit(infos[index]));
+        self.pages[page].edit_info(index, edit);
     }
 
     pub(super) fn pose_instance(
@@ -119,11 +111,7 @@ impl Scene {
 
     /// Gives an instance a block of the poses that has just been written, and takes its bounds from that.
     fn set_block(&mut self, slot: Slot, block: u32) {
-        let ((_, info, transform), (page, index)) = (self.instance(slot), slot.split());
-        if info.pose() != Some(block) {
-            self.pages[page].infos.set(index, info.with_pose(block));
-        }
-        self.move_instance(slot, &transform);
+        self.pages[slot.split().0].set_pose(slot.split().1, block, self.poses.shape(block));
     }
 
     /// Of the emitter in a slot, which has its page in the upper bits.
@@ -141,10 +129,7 @@ impl Scene {
 
     pub(super) fn set_instance_data(&mut self, slot: Slot, value: Vec4) {
         let (page, index) = slot.split();
-        let Page { data, infos, spheres, shadow_invalidations, .. } = &mut self.pages[page];
-        shadow_invalidations.note(&infos[index], || [spheres[index]; 2]);
-        data.grow(index + 1);
-        data.set(index, value);
+        self.pages[page].set_data(index, value);
     }
 
     pub(super) fn origin(&self, slot: Slot) -> Origin {
@@ -163,19 +148,22 @@ impl Scene {
         self.pages[slot.split().0].set_partition(slot.split().1, partition);
     }
 
+    #[inline]
+    pub(super) fn info(&self, slot: Slot) -> InstanceInfo {
+        self.pages[slot.split().0].info(slot.split().1)
+    }
+
     pub(super) fn instance(&self, slot: Slot) -> (Owner, InstanceInfo, Affine3) {
         let (page, index) = slot.split();
         let page = &self.pages[page];
-        (page.owners[index], page.infos[index], page.transforms[index])
+        (page.owner(index), page.info(index), page.transforms[index])
     }
 
     /// Each instance's page, and its index there.
     pub fn instances(&self) -> impl Iterator<Item = (&Page, usize)> {
-        self.pages.iter().flat_map(|page| {
-            let members =
-                page.layers.iter().flat_map(|layer| layer.cells.members.iter()).chain(page.partitions.all_members());
-            members.filter(|&&slot| slot != NO_MEMBER).map(move |&slot| (page, slot as usize))
-        })
+        self.pages
+            .iter()
+            .flat_map(|page| (0..page.capacity()).filter(|&index| page.is_used(index)).map(move |index| (page, index)))
     }
 
     /// Appends the slots, each with its page in the upper bits, that have changed since the last call. The first call, and
@@ -185,7 +173,7 @@ impl Scene {
             let slot = |index: usize| Slot::new(number, index).0;
             match &mut page.changes {
                 Some(changes) => slots.extend(changes.drain().map(|index| slot(index as usize))),
-                None => slots.extend((0..page.infos.len()).filter(|&index| page.is_used(index)).map(slot)),
+                None => slots.extend((0..page.capacity()).filter(|&index| page.is_used(index)).map(slot)),
             }
             page.changes.get_or_insert_default();
         }
@@ -195,10 +183,16 @@ impl Scene {
         self.pages.iter_mut().for_each(|page| page.changes = None);
     }
 
-    /// Lets go of emptied batches, and uploads what changed.
-    pub(super) fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
+    pub(super) fn free_emptied_batches(&mut self, resources: &mut Resources) {
+        self.pages.iter_mut().for_each(|page| page.hold_batches(&mut self.batches));
         self.batches.free_unused(resources, |batch| _ = self.batch_instances.remove(&batch));
-        self.pages.iter_mut().for_each(|page| page.flush(gpu, &self.batches));
+    }
+
+    /// Uploads what changed.
+    pub(super) fn flush(&mut self, gpu: &mut Gpu, resources: &mut Resources) {
+        // The largest first, while no page has lists for sorting: making a buffer can take twice its size for a moment.
+        self.pages.iter_mut().for_each(|page| page.grow_transform_buffer(gpu));
+        self.pages.iter_mut().for_each(|page| page.flush(gpu));
         self.poses.cells.flush(gpu);
         self.lights.gpu_lights.flush(gpu);
         self.decals.flush(|textures| resources.release_decal_textures(textures));

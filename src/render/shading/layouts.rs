@@ -49,7 +49,7 @@ const FLAT: BindingType = texture(wgpu::TextureSampleType::Float { filterable: t
 const BITS: BindingType = texture(wgpu::TextureSampleType::Uint, wgpu::TextureViewDimension::D2);
 const CUBE: BindingType =
     texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::Cube);
-const DEPTH: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2);
+const DEPTH: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array);
 const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 const COMPARER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
 

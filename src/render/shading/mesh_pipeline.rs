@@ -67,7 +67,9 @@ pub fn mesh_pipeline(
     let is_blended = surface.blending == Blending::Blended;
     let bind_groups = [
         Some(match pass {
-            MeshPass::Shadow | MeshPass::Ids { .. } | MeshPass::Channels { .. } => &layouts.depth_view,
+            MeshPass::Shadow | MeshPass::Prepass { .. } | MeshPass::Ids { .. } | MeshPass::Channels { .. } => {
+                &layouts.depth_view
+            }
             MeshPass::Coverage => layouts.coverage_view(),
             _ if pass == MeshPass::OitDepths || pass.is_oit() => layouts.oit_view(),
             _ => &layouts.lit_view,
@@ -112,7 +114,7 @@ pub fn mesh_pipeline(
         MeshPass::DepthNormals | MeshPass::Cells => Some(DATA_FORMAT.into()),
         MeshPass::Forward(Shading { tone_mapping: Some(_), .. }) => Some(PICTURE_FORMAT.into()),
         MeshPass::Forward(_) | MeshPass::Edges { .. } => Some(wgpu::ColorTargetState { blend, ..HDR_FORMAT.into() }),
-        MeshPass::SolidDepth { .. } => {
+        MeshPass::SolidDepth { .. } | MeshPass::Prepass { .. } => {
             Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..HDR_FORMAT.into() })
         }
     };
@@ -145,6 +147,7 @@ pub fn mesh_pipeline(
                 | MeshPass::Edges { msaa: true }
                 | MeshPass::Exact { msaa: true }
                 | MeshPass::SolidDepth { msaa: true }
+                | MeshPass::Prepass { msaa: true }
         )),
     };
     PipelineDesc::render(mesh_program(surface, pass, fetch, user), state)
@@ -189,7 +192,7 @@ fn depth_state(surface: SurfaceKey, pass: MeshPass) -> DepthState {
         // By a pixel's worth of its slope, so that its own edges show.
         MeshPass::Forward(Shading { debug: Some(DebugView::Wireframe), .. }) => push_back(16, 1.5),
         // A little, since another vertex shader may round the same surface's depth differently.
-        MeshPass::SolidDepth { .. } => push_back(16, 0.05),
+        MeshPass::SolidDepth { .. } | MeshPass::Prepass { .. } => push_back(16, 0.05),
         // The other way, for the same reason.
         MeshPass::Exact { .. } => push_back(-16, 0.0),
         _ => {}

@@ -236,6 +236,7 @@ fn entry_points(surface: SurfaceKey, pass: MeshPass) -> (&'static str, Option<&'
         (MeshPass::Shadow, _) if surface.cuts_out() => ("colored_vertex", Some("masked_depth_fragment")),
         (MeshPass::Shadow, _) if surface.cut_groups != 0 => ("plain_vertex", Some("cut_depth_fragment")),
         (MeshPass::Shadow, _) => ("depth_vertex", None),
+        (MeshPass::Prepass { .. }, _) => ("depth_vertex", Some("depth_fragment")),
         (MeshPass::SolidDepth { .. }, Detail::Plain) => ("plain_vertex", Some("plain_solid_fragment")),
         (MeshPass::SolidDepth { .. }, Detail::Colored) => ("colored_vertex", Some("colored_solid_fragment")),
         (MeshPass::SolidDepth { .. }, _) => ("colored_vertex", Some("textured_solid_fragment")),

@@ -198,6 +198,10 @@ pub enum MeshPass {
     Ids {
         has_normals: bool,
     },
+    /// Depth alone, at the start of the forward pass, so that hidden surfaces are not shaded.
+    Prepass {
+        msaa: bool,
+    },
     Forward(Shading),
     /// The depth of blended triangles where their alpha is 1, so that a solid part hides what is behind it.
     SolidDepth {
@@ -343,6 +347,21 @@ impl SurfaceKey {
             && !(self.uses(Uses::VERTEX) || self.uses(Uses::LIGHTING) || self.is_exact || self.has_instance_uvs)
     }
 
+    /// Whether it is triangles that only a transform and a pose place.
+    pub fn is_plain_triangles(self) -> bool {
+        self.topology == Topology::Triangles && !self.is_stroke && self.particles.is_none() && !self.uses(Uses::VERTEX)
+    }
+
+    /// Whether the depth prepass draws it: it needs no material to say where it is.
+    pub fn is_in_prepass(self) -> bool {
+        self.is_plain_triangles() && !self.is_see_through() && !self.cuts_out() && !self.is_mirrored
+    }
+
+    /// Whether shading a hidden pixel of it wastes more than drawing its triangles twice would.
+    pub fn is_costly(self) -> bool {
+        self.is_mapped || self.detail == Detail::Layered || self.shader.is_some()
+    }
+
     /// Whether it may drop fragments.
     pub fn cuts_out(self) -> bool {
         self.blending == Blending::Masked || self.uses(Uses::DISCARD)
@@ -399,6 +418,7 @@ impl SurfaceKey {
                 Self { detail: self.detail.max(least), takes_decals: self.takes_decals && shading.decals, ..self }
             }
             MeshPass::Edges { .. } => Self { blending: Blending::Opaque, ..self.unshaded(self.is_shaped_by_shader()) },
+            MeshPass::Prepass { .. } => Self { has_instance_uvs: false, ..self.coverage_only() },
             MeshPass::DepthNormals => self.unshaded(self.is_shaped_by_shader()),
             MeshPass::SolidDepth { .. } => self.unshaded(true),
             MeshPass::OitDepths => {
@@ -482,7 +502,7 @@ impl SurfaceKey {
         match pass {
             _ if self.cap.is_some() => true,
             MeshPass::Shadow => self.binds_material_for_coverage() || self.casts_partial_shadow(),
-            MeshPass::Ids { .. } => self.binds_material_for_coverage(),
+            MeshPass::Ids { .. } | MeshPass::Prepass { .. } => self.binds_material_for_coverage(),
             _ => true,
         }
     }

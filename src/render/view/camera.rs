@@ -194,6 +194,7 @@ impl Camera {
             is_shadow: false,
             has_partial_casters: false,
             is_tallied: true,
+            drops_unseen: false,
         };
         let mut camera = Self {
             cull,

@@ -59,9 +59,7 @@ impl RenderContext {
             return;
         }
         for (id, scene) in scenes.iter() {
-            let cullers = gpu_cullers.entry(id).or_default();
-            cullers.resize_with(scene.pages.len(), || GpuCuller::new(gpu));
-            cullers.iter_mut().zip(&scene.pages).for_each(|(culler, page)| culler.update(gpu, page, &scene.batches));
+            gpu_cullers.entry(id).or_default().resize_with(scene.pages.len(), || GpuCuller::new(gpu));
         }
     }
 

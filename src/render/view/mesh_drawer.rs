@@ -1,7 +1,5 @@
 use std::cell::Cell;
 
-use smallvec::{SmallVec, smallvec};
-
 use super::Camera;
 use crate::command::Cut;
 use crate::render::{
@@ -9,7 +7,7 @@ use crate::render::{
     device::Caps,
     gpu::Gpu,
     resources::Resources,
-    scene::{Scene, SensedFacts},
+    scene::{Page, Scene, SensedFacts},
     shading::InstanceFetch,
 };
 
@@ -55,16 +53,38 @@ pub struct MeshDrawer<'a> {
 impl MeshDrawer<'_> {
     pub fn cull(&mut self, gpu: &mut Gpu, view: &CullView, mut phase: Phase<'_>) {
         let _span = tracing::info_span!("cull").entered();
+        for (page, culler) in self.gpu_cullers.iter_mut().enumerate() {
+            culler.cull(gpu, (self.scene, page), self.resources.materials.held.len(), view, &mut phase);
+        }
         if self.has_tiles() {
             self.cpu_culler.list_tiles(self.scene, self.facts, std::iter::once(view));
             self.cpu_culler.upload_sensed(gpu);
         } else if !matches!(phase, Phase::Late(..)) {
-            self.cpu_culler.cull(gpu, self.scene, view, self.gpu_cullers.is_empty());
+            let is_on_gpu = |page: usize| self.gpu_cullers.get(page).is_some_and(|culler| culler.considered > 0);
+            self.cpu_culler.cull(gpu, self.scene, view, is_on_gpu);
         }
-        for (page, culler) in self.gpu_cullers.iter_mut().enumerate() {
-            culler.cull(gpu, self.scene, page, view, &mut phase);
+        if view.drops_unseen {
+            self.cull_triangles(gpu, |_| view);
         }
         self.bind_pages(gpu);
+    }
+
+    /// Culls for several views that one render pass draws, each as a tile.
+    pub fn cull_each<'v>(&mut self, gpu: &mut Gpu, views: impl Iterator<Item = &'v CullView>) {
+        let _span = tracing::info_span!("cull").entered();
+        self.gpu_cullers.iter_mut().for_each(|culler| culler.considered = 0);
+        if self.has_tiles() {
+            self.cpu_culler.list_tiles(self.scene, self.facts, views);
+            self.cpu_culler.upload_sensed(gpu);
+        } else {
+            self.cpu_culler.cull_each(gpu, self.scene, views);
+        }
+        self.bind_pages(gpu);
+    }
+
+    fn cull_triangles<'v>(&mut self, gpu: &mut Gpu, view_of: impl Fn(u32) -> &'v CullView) {
+        let CpuCuller { triangles, solid, slots, .. } = self.cpu_culler;
+        triangles.cull(gpu, (self.scene, &self.resources.meshes), (solid, slots), view_of);
     }
 
     /// Within `draw`, instances are listed as for a sensor, with where they were before.
@@ -77,7 +97,10 @@ impl MeshDrawer<'_> {
     /// Whether the last culling may have listed an order-independent surface.
     pub fn has_unordered(&self) -> bool {
         let mut on_gpu = self.gpu_cullers.iter().zip(&self.scene.pages).filter(|(culler, _)| culler.considered > 0);
-        !self.cpu_culler.unordered.is_empty() || on_gpu.any(|(_, page)| !page.layers[0].split_draws().1.is_empty())
+        let has_any = |page: &Page| {
+            page.draws(&self.scene.batches).last().is_some_and(|draw| draw.command.surface.is_see_through())
+        };
+        !self.cpu_culler.unordered.is_empty() || on_gpu.any(|(_, page)| has_any(page))
     }
 
     /// Those that any of the view's cuts applies to.
@@ -94,7 +117,7 @@ impl MeshDrawer<'_> {
         let _span = tracing::info_span!("cull").entered();
         self.cpu_culler.list_tiles(self.scene, self.facts, cameras.iter().map(|camera| &camera.cull));
         if samples_only_centers && self.caps.culls_triangles {
-            self.cpu_culler.cull_triangles(gpu, self.scene, self.resources, |tile| &cameras[tile as usize].cull);
+            self.cull_triangles(gpu, |tile| &cameras[tile as usize].cull);
         }
         self.bind_pages(gpu);
     }
@@ -102,17 +125,7 @@ impl MeshDrawer<'_> {
     /// Brings each page's bind group up to date.
     pub fn bind_pages(&mut self, gpu: &Gpu) {
         let (poses, layouts) = (self.scene.poses.cells.bound(), &self.resources.layouts);
-        for page in &mut self.scene.pages {
-            let has_origins = self.fetch == InstanceFetch::IndexedWithOrigins;
-            let mut bindings: SmallVec<[_; 5]> =
-                smallvec![(0, page.transforms.bound()), (1, page.infos.bound()), (2, poses)];
-            bindings.extend(has_origins.then(|| (3, page.origins.bound())));
-            bindings.extend(layouts.has_instance_data.then(|| (4, page.data.bound())));
-            page.bindings.get(
-                &gpu.device,
-                if has_origins { &layouts.page_with_origins } else { &layouts.page },
-                &bindings,
-            );
-        }
+        let has_origins = self.fetch == InstanceFetch::IndexedWithOrigins;
+        self.scene.pages.iter_mut().for_each(|page| page.bind(gpu, layouts, poses, has_origins));
     }
 }

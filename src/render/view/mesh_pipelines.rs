@@ -56,9 +56,18 @@ impl MeshPipelines {
 
     pub fn prewarm_where(&mut self, gpu: &mut Gpu, meshes: &MeshDrawer<'_>, is_drawn: impl Fn(SurfaceKey) -> bool) {
         let pass = self.pass();
-        for surface in meshes.scene.batches.surfaces().iter().filter(|&&surface| is_drawn(surface)) {
-            _ = self.get(&mut gpu.pipelines, meshes, surface.in_pass(pass));
+        let (registry, drawn) =
+            (&mut gpu.pipelines, meshes.scene.batches.surfaces().iter().filter(|&&surface| is_drawn(surface)));
+        let variants = drawn.map(|surface| surface.in_pass(pass));
+        if self.is_first_frame {
+            for variant in variants.clone() {
+                self.variants
+                    .entry(variant)
+                    .or_insert_with(|| registry.acquire(describe(registry, meshes, variant, pass)));
+            }
+            registry.build_together(self.variants.values());
         }
+        variants.for_each(|variant| _ = self.get(registry, meshes, variant));
     }
 
     pub(super) fn pass(&self) -> MeshPass {

@@ -2,8 +2,6 @@
 
 use std::{ops::Range, task::Poll};
 
-use wgpu::util::DrawIndexedIndirectArgs;
-
 use super::{
     MeshPipelines, ViewGroups, ViewUniform,
     mesh_drawer::MeshDrawer,
@@ -124,6 +122,24 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
         self.draw_caps(|surface| !surface.is_see_through());
     }
 
+    /// Draws some of the opaque and masked sections, without caps.
+    pub fn draw_solid(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool + Copy) {
+        self.draw_indirect(|surface| !surface.is_see_through() && is_wanted(surface));
+        self.draw_where(&self.meshes.cpu_culler.solid, is_wanted);
+    }
+
+    /// Draws what casts a shadow in one of the tiles that were culled for.
+    pub fn draw_casters(&mut self, tile: u32, has_partial_casters: bool) {
+        let culler = &*self.meshes.cpu_culler;
+        let is_partial = |surface: SurfaceKey| has_partial_casters && surface.casts_partial_shadow();
+        let [solid, unordered] = [&culler.solid, &culler.unordered].map(|draws| {
+            &draws[draws.partition_point(|draw| draw.tile < tile)..draws.partition_point(|draw| draw.tile <= tile)]
+        });
+        self.draw_indirect(|surface| !surface.is_see_through() || is_partial(surface));
+        self.draw_direct(solid);
+        self.draw_where(unordered, is_partial);
+    }
+
     /// Draws some of the order-independent sections, whichever processor listed them.
     pub fn draw_unordered(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool) {
         if self.meshes.has_unordered() {
@@ -184,19 +200,17 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
 
     /// Draws some of the sections that the GPU listed.
     pub fn draw_indirect(&mut self, is_wanted: impl Fn(SurfaceKey) -> bool) {
-        const STRIDE: usize = size_of::<DrawIndexedIndirectArgs>();
         let (meshes, kind) = (self.meshes, self.kind);
         let has_first_instance = meshes.caps.has_first_instance;
         for (page, culler) in meshes.gpu_cullers.iter().enumerate().filter(|(_, culler)| culler.considered > 0) {
-            let draws = &meshes.scene.pages[page].layers[0].draws;
+            let draws = meshes.scene.pages[page].draws(&meshes.scene.batches);
             let (mut end, mut drawn) = (0, 0);
             let is_one_run = |a: &DrawCommand, b: &DrawCommand| {
                 has_first_instance && State::is_shared(a, b, kind) && is_wanted(a.surface) == is_wanted(b.surface)
             };
             for run in draws.chunk_by(|a, b| is_one_run(&a.command, &b.command)) {
-                let offset = (end * STRIDE) as u64;
                 end += run.len();
-                if !is_wanted(run[0].command.surface) {
+                if !is_wanted(run[0].command.surface) || !run.iter().any(|draw| culler.may_fill(draw.list)) {
                     continue;
                 }
                 let is_ready = self.set_state(page, &run[0].command);
@@ -206,7 +220,7 @@ impl<'a, 'encoder> MeshRecorder<'a, 'encoder> {
                 }
                 if is_ready {
                     self.at_full_width(run[0].command.surface, |pass| {
-                        pass.multi_draw_indexed_indirect(culler.indirect.raw(), offset, run.len() as u32)
+                        culler.draw(pass, (end - run.len()) as u32..end as u32, meshes.caps.has_draw_count)
                     });
                 }
                 drawn += run.len();

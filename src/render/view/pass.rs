@@ -48,6 +48,11 @@ pub trait Pass: Send + 'static {
         Vec::new()
     }
 
+    /// Of the copies of the scene that it keeps, such as shadow maps.
+    fn gpu_bytes(&self) -> u64 {
+        0
+    }
+
     fn record(&mut self, context: &mut PassContext<'_>);
 }
 
@@ -121,7 +126,8 @@ impl PassContext<'_> {
         self.write_cameras(&uniforms);
     }
 
-    fn write_cameras(&mut self, uniforms: &[ViewUniform]) {
+    /// Sets those of the draws that follow, one for each tile.
+    pub fn write_cameras(&mut self, uniforms: &[ViewUniform]) {
         if self.view.cuts.is_empty() {
             return self.gpu.write(&self.shared.view_uniform, 0, uniforms);
         }

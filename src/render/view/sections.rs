@@ -91,7 +91,7 @@ pub(super) fn cap_draws(meshes: &MeshDrawer<'_>, is_wanted: impl Fn(SurfaceKey) 
     // The caps on holes are behind the others. Where solids overlap, the smaller one shows.
     crossed.sort_by(|a, b| b.is_on_holes.cmp(&a.is_on_holes).then(b.radius.total_cmp(&a.radius)));
     for Crossed { slot, draw, is_on_holes, .. } in crossed {
-        let batch = &meshes.scene.batches[meshes.scene.pages[draw.page].infos[slot].batch()];
+        let batch = &meshes.scene.batches[meshes.scene.pages[draw.page].info(slot).batch()];
         let commands: Vec<_> = batch.commands(draw.command.lod.into(), false).collect();
         let solids = meshes.resources.meshes.held.asset(batch.mesh()).solids().iter();
         for sections in solids.filter(|sections| is_wanted(commands[sections[0]].surface)) {

@@ -38,6 +38,8 @@ pub struct ViewSettings<'a> {
     pub jitter: Option<Vec2>,
     /// Whether its output is read back, and so cannot be finished in a later frame.
     pub is_read: bool,
+    /// Whether it is one of so many viewports that it must be sparing with memory.
+    pub is_one_of_many: bool,
     /// The pixels whose ids are read, if that is what the view is drawn for.
     pub id_region: Option<Region>,
     pub sensing: Option<&'a Sensing<'a>>,
@@ -86,6 +88,7 @@ impl<'a> ViewSettings<'a> {
             reads_scene_depth,
             tracing,
             jitter: None,
+            is_one_of_many: false,
             is_read,
             id_region,
             sensing,

@@ -2,7 +2,7 @@ use glam::UVec2;
 
 use super::{MAX_TILES, sections::CutViewUniform};
 use crate::render::{
-    gpu::{Binding, DEPTH_FORMAT, Gpu, HDR_FORMAT, TextureDesc, bind_group, default_view},
+    gpu::{Binding, DEPTH_FORMAT, Gpu, HDR_FORMAT, TextureDesc, array_view, bind_group, default_view},
     shading::{DATA_FORMAT, Layouts},
 };
 
@@ -53,7 +53,9 @@ impl SharedBindings {
             shadow_sampler: gpu.device.create_sampler(&comparing),
             fallback_color: fallback(HDR_FORMAT),
             fallback_data: fallback(DATA_FORMAT),
-            fallback_depth: fallback(DEPTH_FORMAT),
+            fallback_depth: array_view(
+                &gpu.texture(TextureDesc { layers: 2, ..TextureDesc::drawn("fallback", UVec2::ONE, DEPTH_FORMAT) }),
+            ),
             fallback_buffer: gpu.buffer(
                 "fallback",
                 FALLBACK_BYTES,

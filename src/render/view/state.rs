@@ -13,7 +13,8 @@ use crate::{
         bvh::RayScene,
         device::Caps,
         gpu::{DEPTH_FORMAT, PICTURE_FORMAT, TextureDesc},
-        scene::{Page, Scene},
+        resources::ShownEnvironment,
+        scene::Scene,
         shading::InstanceFetch,
     },
 };
@@ -39,10 +40,13 @@ pub struct ViewState {
     frame: FrameResources,
     cameras: Vec<Camera>,
     selection: Vec<u32>,
+    environment: ShownEnvironment,
     /// How many frames in a row have had temporal antialiasing.
     jittered_frames: usize,
     /// Whether its last picture lacked a surface, a texture's detail or samples.
     pub is_incomplete: bool,
+    /// See [`ViewSettings::is_one_of_many`].
+    pub is_one_of_many: bool,
 }
 
 impl Output<'_> {
@@ -60,6 +64,10 @@ impl Output<'_> {
 }
 
 impl ViewState {
+    pub fn gpu_bytes(&self) -> u64 {
+        self.passes.iter().flatten().map(|pass| pass.gpu_bytes()).sum()
+    }
+
     /// Returns the resources that hold the output; `None` if the view's scene is unknown.
     pub fn draw(
         &mut self,
@@ -79,12 +87,13 @@ impl ViewState {
                 .jittered(&mut self.jittered_frames),
             output.resources(),
         );
+        let settings = ViewSettings { is_one_of_many: self.is_one_of_many, ..settings };
         let (view, plan) = (&*settings.view, plan(passes, &settings, &wanted));
         let is_written = |resource| plan.iter().flatten().any(|access| access.writes.contains(&resource));
         let shades = is_written(Resource::HdrColor);
-        if let Some(environment) = view.environment.as_ref().filter(|_| shades) {
-            resources.environments.prepare(gpu, environment);
-        }
+        let may_lag = gpu.pipelines.may_defer && gpu.caps.avoids_hitches && !view.needs_rays();
+        let awaits_environment =
+            shades && !resources.environments.prepare(gpu, view.environment.as_ref(), &mut self.environment, may_lag);
         resources.live.copy(gpu, &mut resources.materials, &resources.layouts, &mut feedback.errors);
         let lacks_decals = shades
             && settings.shading.decals
@@ -158,7 +167,7 @@ impl ViewState {
             frame: &mut self.frame,
             ray_scene,
             resources,
-            environment: resources.environments.get(view.environment.as_ref()),
+            environment: resources.environments.get(&self.environment),
             shared,
             overlays,
             selection: &self.selection,
@@ -173,7 +182,8 @@ impl ViewState {
             context.frame.begin_pass(access.reads, access.writes);
             pass.get_or_insert_with(|| (kind.create)(context.gpu)).record(&mut context);
         }
-        self.is_incomplete = context.meshes.incomplete_draws.get() > 0;
+        self.is_incomplete =
+            context.meshes.incomplete_draws.get() > 0 || awaits_environment || resources.meshes.is_uploading();
         if shades {
             scenes.list_seen(view.scene, |page, index| camera.cull.sees(page, index), &mut feedback.seen);
         }
@@ -185,7 +195,7 @@ impl ViewState {
 fn instance_fetch(scene: &Scene, camera: &Camera, sensing: Option<&Sensing<'_>>, caps: &Caps) -> InstanceFetch {
     // A light's origin is that of its shadow maps' views.
     let has_origins = camera.cull.origin.is_some()
-        || scene.pages.iter().any(Page::has_origins)
+        || scene.pages.iter().any(|page| page.has_origins())
         || scene.lights.has_caster_with_origin();
     match has_origins {
         _ if sensing.is_some_and(|sensing| sensing.rows() > 1 || sensing.skips_hdr || !sensing.channels.is_empty()) => {

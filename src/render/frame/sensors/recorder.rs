@@ -122,6 +122,10 @@ impl SensorRecorder {
         Some(job.readback.finish(&context.gpu))
     }
 
+    pub fn states(&self) -> impl Iterator<Item = &ViewState> {
+        self.states.iter().map(|(.., state)| state)
+    }
+
     pub fn free_idle(&mut self, frame: u64) {
         self.states.retain(|(_, last_frame, _)| frame.saturating_sub(*last_frame) <= IDLE_FRAMES);
     }

@@ -36,6 +36,7 @@ use crate::{
 #[derive(Default)]
 pub struct Forward {
     pipelines: MeshPipelines,
+    prepass_pipelines: Option<MeshPipelines>,
     solid_pipelines: MeshPipelines,
     wireframe_pipelines: Option<MeshPipelines>,
     exact_pipelines: Option<MeshPipelines>,
@@ -135,6 +136,7 @@ impl Pass for Forward {
         self.prepare_oit(context, &targets);
         let lighting =
             view_groups(&mut self.lighting, context, targets.refraction_source.as_ref().map(|chain| &chain.view));
+        let has_prepass = !is_traced && wants_prepass(context);
         let PassContext { gpu, camera, cameras, frame, meshes, shared, feedback, .. } = context;
 
         gpu.mark("cull");
@@ -145,7 +147,10 @@ impl Pass for Forward {
             meshes.list_tiles(gpu, cameras, !shading.msaa && !shows_wireframe);
             meshes.cpu_culler.upload_sensed(gpu);
         } else {
-            meshes.cull(gpu, &frozen.as_ref().unwrap_or(camera).cull, phase);
+            let is_sampled_plainly = !shading.msaa && !shows_wireframe && jitter.is_none() && frozen.is_none();
+            // A cap is made of faces that may face away or cover nothing.
+            let drops_unseen = caps.culls_triangles && is_sampled_plainly && view.cuts.is_empty();
+            meshes.cull(gpu, &CullView { drops_unseen, ..frozen.as_ref().unwrap_or(camera).cull }, phase);
         }
         let steps = see_through_steps(meshes, self.oit.is_some(), if refracts { view.refraction_layers } else { 0 });
         let after = |steps: &[Step]| match steps.iter().find(|step| !matches!(step, Step::Sorted(_))) {
@@ -164,6 +169,15 @@ impl Pass for Forward {
             self.sky.record(&mut pass, &mut gpu.pipelines, meshes, cameras.len());
             let desc = traced::pipeline(shading);
             self.traced.record(&mut pass, &gpu.device, &mut gpu.pipelines, desc, &[(0, color), (1, depth)]);
+        }
+        // A surface that waits for its pipeline must not hide what is behind it.
+        if let Some(pipelines) =
+            kept_if(has_prepass, &mut self.prepass_pipelines).filter(|_| gpu.pipelines.deferred == 0)
+        {
+            pipelines.prepare(MeshPass::Prepass { msaa: shading.msaa }, meshes);
+            pipelines.is_first_frame &= self.pipelines.is_first_frame;
+            MeshRecorder::new(&mut pass, &mut gpu.pipelines, pipelines, meshes, &shared.depth_view)
+                .draw_solid(SurfaceKey::is_in_prepass);
         }
         MeshRecorder::new(&mut pass, &mut gpu.pipelines, &mut self.pipelines, meshes, lighting).draw_opaque();
         if let Some(((history, builder), pyramid)) = occlusion_culling.zip(targets.depth_pyramid.as_ref()) {
@@ -279,6 +293,19 @@ impl Forward {
             oit.prepare(context, self.pipelines.is_first_frame);
         }
     }
+}
+
+fn wants_prepass(PassContext { gpu, view, meshes, feedback, .. }: &PassContext<'_>) -> bool {
+    /// With this many in view, even a plain surface is costly.
+    const MANY_LIGHTS: u64 = 16;
+    let is_costly = || {
+        feedback.stats.lights_in_view >= MANY_LIGHTS
+            || meshes.scene.batches.surfaces().iter().any(|surface| surface.is_costly())
+    };
+    !meshes.has_tiles()
+        && view.cuts.is_empty()
+        && view.debug.is_none()
+        && gpu.caps.depth_prepass.unwrap_or_else(is_costly)
 }
 
 fn see_through_steps(meshes: &MeshDrawer<'_>, has_oit: bool, refraction_layers: u32) -> SmallVec<[Step; 8]> {

@@ -1,6 +1,7 @@
 //! One mesh, drawn many times. Each copy is an instance in the scene like any other.
 
 use glam::{Affine3, Affine3A, Vec4};
+use smallvec::SmallVec;
 
 use super::{Proxy, Snapshot, Style};
 use crate::{
@@ -21,9 +22,9 @@ pub struct InstancedMesh {
     world_from_proxy: Affine3A,
     origin: Origin,
     partition: u32,
-    /// Kept, so that they can be placed again when the proxy moves.
-    instances: Vec<Instance>,
-    slots: Vec<Slot>,
+    /// The instances as they were given. Until the proxy has a transform or a tint, the page has them so, and this is `None`.
+    given: Option<Vec<Instance>>,
+    slots: SmallVec<[Slot; 4]>,
     /// The count that the packet being applied ends with.
     pub final_count: usize,
 }
@@ -40,8 +41,8 @@ impl InstancedMesh {
             world_from_proxy,
             origin: Origin::default(),
             partition: 0,
-            instances: Vec::new(),
-            slots: Vec::new(),
+            given: (world_from_proxy != Affine3A::IDENTITY || tint != Vec4::ONE).then(Vec::new),
+            slots: SmallVec::new(),
             final_count: 0,
         }
     }
@@ -49,29 +50,45 @@ impl InstancedMesh {
     /// Replaces an instance, or appends the next.
     #[inline]
     pub fn set(&mut self, gpu: &Gpu, scene: &mut Scene, index: usize, instance: Instance) {
-        let transform = (self.world_from_proxy * instance.transform()).into();
-        let tint = (self.tint * instance.tint()).into();
-        let Some(&slot) = self.slots.get(index) else {
-            self.slots.push(scene.add_instance(
-                gpu,
-                Owner { proxy: self.proxy, instance: index as u32 },
-                self.info.with_tint(tint),
-                &transform,
-            ));
-            scene.set_origin(self.slots[self.slots.len() - 1], self.origin);
-            scene.set_partition(self.slots[self.slots.len() - 1], self.partition);
-            self.instances.push(instance);
-            return;
+        let (transform, tint) = match &mut self.given {
+            Some(given) => {
+                if index < given.len() {
+                    given[index] = instance
+                } else {
+                    given.push(instance)
+                }
+                ((self.world_from_proxy * instance.transform()).into(), (self.tint * instance.tint()).into())
+            }
+            None => (instance.transform, instance.tint),
         };
-        if std::mem::replace(&mut self.instances[index], instance).tint != instance.tint {
+        let info = self.info.with_tint(tint);
+        let Some(&slot) = self.slots.get(index) else {
+            let slot = scene.add_instance(gpu, Owner { proxy: self.proxy, instance: index as u32 }, info, &transform);
+            scene.set_origin(slot, self.origin);
+            scene.set_partition(slot, self.partition);
+            return self.slots.push(slot);
+        };
+        if !scene.info(slot).has_tint_of(&info) {
             scene.edit_instance(slot, |info| info.with_tint(tint));
         }
         scene.move_instance(slot, &transform);
     }
 
+    fn given(&self, scene: &Scene, index: usize) -> Instance {
+        let in_page = || {
+            let (_, info, transform) = scene.instance(self.slots[index]);
+            Instance { transform, tint: info.options().tint }
+        };
+        self.given.as_ref().map_or_else(in_page, |given| given[index])
+    }
+
+    fn take_given(&mut self, scene: &Scene) -> Vec<Instance> {
+        self.given.take().unwrap_or_else(|| (0..self.slots.len()).map(|index| self.given(scene, index)).collect())
+    }
+
     pub fn truncate(&mut self, scene: &mut Scene, count: usize) {
-        self.instances.truncate(count);
-        self.slots.drain(self.instances.len()..).for_each(|slot| scene.remove_instance(slot));
+        self.given.iter_mut().for_each(|given| given.truncate(count));
+        self.slots.drain(count.min(self.slots.len())..).for_each(|slot| scene.remove_instance(slot));
     }
 }
 
@@ -83,12 +100,14 @@ impl Proxy for InstancedMesh {
     fn snapshot(&self, mut snapshot: Snapshot<'_>) {
         let options = DrawOptions { tint: self.tint.into(), ..self.info.options() };
         snapshot.add_primitive(ProxyKind::InstancedMesh, self.info.batch(), options, self.world_from_proxy.into());
-        snapshot.packet.instances.extend((0..).map(|index| (snapshot.id, index)).zip(self.instances.iter().copied()));
+        let row = |index: usize| ((snapshot.id, index as u32), self.given(snapshot.scene, index));
+        snapshot.packet.instances.extend((0..self.slots.len()).map(row));
     }
 
     fn set_transform(&mut self, scene: &mut Scene, transform: &Affine3) {
         self.world_from_proxy = (*transform).into();
-        for (&slot, instance) in self.slots.iter().zip(&self.instances) {
+        let given = self.take_given(scene);
+        for (&slot, instance) in self.slots.iter().zip(&*self.given.insert(given)) {
             scene.move_instance(slot, &(self.world_from_proxy * instance.transform()).into());
         }
     }
@@ -113,7 +132,8 @@ impl Proxy for InstancedMesh {
 
     fn set_tint(&mut self, scene: &mut Scene, tint: Vec4) {
         self.tint = tint;
-        for (&slot, instance) in self.slots.iter().zip(&self.instances) {
+        let given = self.take_given(scene);
+        for (&slot, instance) in self.slots.iter().zip(&*self.given.insert(given)) {
             scene.edit_instance(slot, |info| info.with_tint((tint * instance.tint()).into()));
         }
     }
@@ -125,7 +145,7 @@ impl Proxy for InstancedMesh {
 
     fn restyle(&mut self, gpu: &Gpu, _: &Resources, scene: &mut Scene, style: Style) -> Result<(), SceneError> {
         let mut old = std::mem::replace(self, Self::add(scene, self.proxy, style, self.world_from_proxy));
-        let instances = std::mem::take(&mut old.instances);
+        let instances = old.take_given(scene);
         old.remove(scene);
         instances.into_iter().enumerate().for_each(|(index, instance)| self.set(gpu, scene, index, instance));
         Ok(())

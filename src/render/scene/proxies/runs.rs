@@ -5,71 +5,82 @@
 
 use glam::Affine3;
 
-use super::{AnyProxy, Proxies, Style, static_mesh::StaticMesh};
+use super::{Proxies, Style};
 use crate::{
     command::{PrimitiveAdd, ProxyId, ProxyKind},
-    render::scene::{Batches, Owner, Page, Slot},
+    render::scene::{BLOCK, Batches, Page, Slot},
 };
 
 #[inline(never)]
 pub fn add(
     page: &mut Page,
     (scene, page_index): (u32, usize),
-    batches: &mut Batches,
+    batches: &Batches,
     proxies: &mut Proxies,
     styles: &[Option<Style>],
     adds: &[PrimitiveAdd],
 ) -> usize {
-    for (done, add) in adds.iter().enumerate() {
-        match styles[add.template as usize] {
-            Some(Style { scene: own, kind: ProxyKind::StaticMesh, info, .. }) if own == scene && page.has_room() => {
-                let index = page.insert(
-                    Owner { proxy: add.proxy.0.index, instance: 0 },
-                    info,
-                    batches.retain(info.batch()),
-                    &add.transform,
-                );
-                proxies.insert(add.proxy, scene, AnyProxy::Static(StaticMesh(Slot::new(page_index, index))));
-            }
-            _ => return done,
+    let style_of = |add: &PrimitiveAdd| styles[add.template as usize].as_ref();
+    let is_in_run = |add: &&PrimitiveAdd| {
+        style_of(add).is_some_and(|style| (style.scene, style.kind) == (scene, ProxyKind::StaticMesh))
+    };
+    page.reserve(adds.len());
+    proxies.reserve(adds.len());
+    let (mut done, mut checked) = (0, 0);
+    while page.has_room() {
+        checked += adds[checked..].iter().take(done + BLOCK - checked).take_while(is_in_run).count();
+        if checked == done {
+            break;
         }
+        let block = &adds[done..checked];
+        let instance = |add| (add, &style_of(add).expect("it has been checked").info);
+        let instances = block.iter().map(instance).map(|(add, info)| (add.proxy.0.index, info, &add.transform));
+        let slots = page.insert_run(instances, batches);
+        proxies.insert_static(
+            block[..slots.len()].iter().map(|add| add.proxy),
+            scene,
+            Slot::new(page_index, slots.start),
+        );
+        done += slots.len();
     }
-    adds.len()
+    done
 }
 
 #[inline(never)]
-pub fn remove(
-    page: &mut Page,
-    (scene, page_index): (usize, usize),
-    batches: &mut Batches,
-    proxies: &mut Proxies,
-    removes: &[ProxyId],
-) -> usize {
-    for (done, &id) in removes.iter().enumerate() {
-        let Some(index) = proxies.static_in(id, scene, page_index) else { return done };
-        proxies.remove_static(id);
-        batches.release(page.infos[index].batch());
-        page.remove(index);
-    }
-    removes.len()
+pub fn remove(page: &mut Page, place: (usize, usize), proxies: &mut Proxies, removes: &[ProxyId]) -> usize {
+    in_blocks(removes, |block, indices| {
+        let count = proxies.find_static(block.iter().copied(), place, indices);
+        proxies.remove_static(&block[..count]);
+        page.remove(&indices[..count]);
+        count
+    })
 }
 
 #[inline(never)]
-pub fn set_transforms<const HAS_ORIGINS: bool>(
+pub fn set_transforms(
     page: &mut Page,
-    (scene, page_index): (usize, usize),
-    batches: &Batches,
+    place: (usize, usize),
     proxies: &Proxies,
     moves: &[(ProxyId, Affine3)],
 ) -> usize {
-    for (done, (id, transform)) in moves.iter().enumerate() {
-        let Some(index) = proxies.static_in(*id, scene, page_index) else { return done };
-        let bounds = batches[page.infos[index].batch()].sphere;
-        if HAS_ORIGINS {
-            page.set_transform(index, transform, bounds, false);
-        } else {
-            page.move_rigidly(index, transform, bounds);
+    let is_bulk = page.is_bulk(moves.len());
+    in_blocks(moves, |block, indices| {
+        let count = proxies.find_static(block.iter().map(|row| row.0), place, indices);
+        page.set_transforms(&indices[..count], |lane| &block[lane].1, is_bulk);
+        count
+    })
+}
+
+/// Goes on until `take` has not taken all of a block. That is lent room for the instances' indices.
+#[inline(always)]
+fn in_blocks<T>(changes: &[T], mut take: impl FnMut(&[T], &mut [u32; BLOCK]) -> usize) -> usize {
+    let (mut done, mut indices) = (0, [0; BLOCK]);
+    for block in changes.chunks(BLOCK) {
+        let taken = take(block, &mut indices);
+        done += taken;
+        if taken < block.len() {
+            break;
         }
     }
-    moves.len()
+    done
 }

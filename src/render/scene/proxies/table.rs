@@ -5,7 +5,10 @@ use slab::Slab;
 use super::{
     DecalProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, UnbatchedProxy, static_mesh::StaticMesh,
 };
-use crate::command::{Handle, Label, ProxyId};
+use crate::{
+    command::{Handle, Label, ProxyId},
+    render::scene::Slot,
+};
 
 /// A proxy of any kind. It is kept small, since there may be millions.
 #[derive(Clone, Copy)]
@@ -24,16 +27,17 @@ pub enum AnyProxy {
 #[derive(Clone, Copy)]
 struct Entry {
     generation: u32,
-    scene: u32,
     data: AnyProxy,
 }
 
-const _: () = assert!(size_of::<Option<Entry>>() == 16);
+const _: () = assert!(size_of::<Option<Entry>>() == 12);
 
 #[derive(Default)]
 pub struct Proxies {
     /// By the handle's index.
     table: Vec<Option<Entry>>,
+    /// The key of each one's scene. It ends after the last proxy that has been in another than the first.
+    scenes: Vec<u32>,
     /// By the same index, with the generation that each was given to. It ends after the last proxy that has had one.
     labels: Vec<(u32, Label)>,
     pub instanced: Slab<InstancedMesh>,
@@ -47,7 +51,7 @@ impl Proxies {
     #[inline(always)]
     pub fn get(&self, id: ProxyId) -> Option<(usize, AnyProxy)> {
         let entry = self.table.get(id.0.slot())?.filter(|entry| entry.generation == id.0.generation)?;
-        Some((entry.scene as usize, entry.data))
+        Some((self.scene_of(id), entry.data))
     }
 
     /// A proxy's scene, and the proxy whatever its kind.
@@ -62,10 +66,11 @@ impl Proxies {
             AnyProxy::Unbatched(proxy) => proxy,
             AnyProxy::Light(light) => light,
         };
-        Some((entry.scene as usize, proxy))
+        Some((self.scene_of(id), proxy))
     }
 
     pub fn proxy_mut(&mut self, id: ProxyId) -> Option<(usize, &mut dyn Proxy)> {
+        let scene = self.scene_of(id);
         let entry = self.table.get_mut(id.0.slot())?.as_mut().filter(|entry| entry.generation == id.0.generation)?;
         let proxy: &mut dyn Proxy = match &mut entry.data {
             AnyProxy::Static(mesh) => mesh,
@@ -76,7 +81,17 @@ impl Proxies {
             AnyProxy::Unbatched(proxy) => proxy,
             AnyProxy::Light(light) => light,
         };
-        Some((entry.scene as usize, proxy))
+        Some((scene, proxy))
+    }
+
+    #[inline(always)]
+    fn scene_of(&self, id: ProxyId) -> usize {
+        self.scenes.get(id.0.slot()).map_or(0, |&scene| scene as usize)
+    }
+
+    /// Makes room for this many in all.
+    pub fn reserve(&mut self, count: usize) {
+        self.table.reserve((count + 64).saturating_sub(self.table.len()));
     }
 
     pub fn ids(&self) -> impl Iterator<Item = ProxyId> {
@@ -104,22 +119,43 @@ impl Proxies {
         }
     }
 
-    /// A proxy's index in a page of a scene, if it is a static mesh there.
+    /// Gives the proxies' indices in a page of a scene, for as long as they are static meshes there. Returns how many are.
     #[inline(always)]
-    pub fn static_in(&self, id: ProxyId, scene: usize, page: usize) -> Option<usize> {
-        match self.get(id)? {
+    pub fn find_static(
+        &self,
+        ids: impl Iterator<Item = ProxyId>,
+        (scene, page): (usize, usize),
+        indices: &mut [u32],
+    ) -> usize {
+        let index_of = |id| match self.get(id)? {
             (own, AnyProxy::Static(StaticMesh(slot))) if own == scene && slot.split().0 == page => Some(slot.split().1),
             _ => None,
-        }
+        };
+        ids.map_while(index_of).zip(indices).map(|(found, index)| *index = found as u32).count()
+    }
+
+    /// Takes static meshes whose slots follow each other.
+    #[inline(always)]
+    pub fn insert_static(&mut self, ids: impl ExactSizeIterator<Item = ProxyId>, scene: u32, first: Slot) {
+        self.counts[0] += ids.len() as u64;
+        ids.zip(first.0..).for_each(|(id, slot)| self.set(id, scene, AnyProxy::Static(StaticMesh(Slot(slot)))));
+    }
+
+    pub fn insert(&mut self, id: ProxyId, scene: u32, data: AnyProxy) {
+        self.set(id, scene, data);
+        *self.count_of(data) += 1;
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, id: ProxyId, scene: u32, data: AnyProxy) {
+    fn set(&mut self, id: ProxyId, scene: u32, data: AnyProxy) {
         if id.0.slot() >= self.table.len() {
             self.table.resize((id.0.slot() + 1).next_multiple_of(64), None);
         }
-        self.table[id.0.slot()] = Some(Entry { generation: id.0.generation, scene, data });
-        *self.count_of(data) += 1;
+        self.table[id.0.slot()] = Some(Entry { generation: id.0.generation, data });
+        if scene != 0 || id.0.slot() < self.scenes.len() {
+            self.scenes.resize(self.table.len(), 0);
+            self.scenes[id.0.slot()] = scene;
+        }
     }
 
     /// Forgets a proxy that has been removed from its scene.
@@ -133,11 +169,12 @@ impl Proxies {
         }
     }
 
-    /// The same for one that is known to be a static mesh.
+    /// The same for those that are known to be static meshes.
     #[inline(always)]
-    pub fn remove_static(&mut self, id: ProxyId) {
-        self.table[id.0.slot()] = None;
-        self.counts[0] -= 1;
+    pub fn remove_static(&mut self, ids: &[ProxyId]) {
+        let table = &mut self.table[..];
+        ids.iter().for_each(|id| table[id.0.slot()] = None);
+        self.counts[0] -= ids.len() as u64;
     }
 
     #[inline(always)]
