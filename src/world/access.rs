@@ -29,7 +29,9 @@ impl World {
 
     /// Every living actor.
     pub fn actors(&self) -> impl Iterator<Item = ActorId> {
-        self.actors.iter().filter(|(_, slot)| !slot.flags.has(Flags::DYING)).map(|(handle, _)| ActorId(handle))
+        let roots =
+            self.components.iter().map(|(handle, _)| handle).filter(|one| self.actor_at(one.index) == one.index);
+        roots.filter(|root| !self.actors[root.index].flags.has(Flags::DYING)).map(ActorId)
     }
 
     /// An actor's value, if it is alive and of this type.
@@ -39,12 +41,13 @@ impl World {
 
     /// An actor's value, if it is alive and of this type.
     pub fn actor_mut<A: Actor>(&mut self, actor: ActorId) -> Option<&mut A> {
-        self.classes.get_mut(self.actors[self.live_actor(actor).ok()?].value)
+        let mut value = self.actors[self.live_actor(actor).ok()?].value;
+        self.classes.get_mut(&mut value)
     }
 
     /// The actor that an actor was spawned for, while that one lives.
     pub fn owner(&self, actor: ActorId) -> Option<ActorId> {
-        self.actors.get(actor.0).filter(|slot| slot.flags.has(Flags::HAS_OWNER))?;
+        self.actor_index(actor).filter(|&actor| self.actors[actor].flags.has(Flags::HAS_OWNER))?;
         self.owners.get(&actor.0.index).copied().filter(|&owner| self.is_alive(owner))
     }
 
@@ -65,14 +68,14 @@ impl World {
 
     /// The name of the class that an actor was spawned from, or else of its type.
     pub fn class_name(&self, actor: ActorId) -> Option<&'static str> {
-        self.actors.get(actor.0)?;
+        self.actor_index(actor)?;
         Some(self.class_names.get(&actor.0.index).copied().unwrap_or(self.class_of(actor.into()).name))
     }
 
     /// An actor's components: its root, then the rest in the order in which they were added.
     pub fn components(&self, actor: ActorId) -> impl Iterator<Item = ComponentId> {
-        let next = |&component: &u32| Some(self.components[component].next_in_actor).filter(|&next| next != NONE);
-        let all = std::iter::successors(self.actors.get(actor.0).map(|slot| slot.root), next);
+        let next = |&component: &u32| Some(self.next_in_actor(component)).filter(|&next| next != NONE);
+        let all = std::iter::successors(self.actor_index(actor), next);
         all.filter(|&component| !self.components[component].flags.has(Flags::DYING))
             .map(|component| self.component_id(component))
     }
@@ -84,7 +87,7 @@ impl World {
 
     /// The actor that a component belongs to.
     pub fn actor_of(&self, component: ComponentId) -> Option<ActorId> {
-        self.components.get(component.0).map(|slot| self.actor_id(slot.actor))
+        self.components.get(component.0).map(|_| self.actor_id(self.actor_at(component.0.index)))
     }
 
     /// A component's value.
@@ -102,6 +105,7 @@ impl World {
     pub fn appearance_mut(&mut self, component: impl Into<Object>) -> Result<&mut Appearance, WorldError> {
         let component = self.live_component(component.into())?;
         self.mark(component, Flags::TOUCHED);
+        self.classes.unshare(&mut self.components[component].value);
         match self.classes.render_state(self.components[component].value) {
             Some(RenderState::StaticMesh(mesh)) => Ok(mesh),
             Some(RenderState::InstancedMesh(mesh)) => Ok(mesh),
@@ -115,8 +119,7 @@ impl World {
     /// [`View::new`]'s other settings.
     pub fn view(&self, camera: impl Into<Object>, size: impl Into<UVec2>) -> Result<View, WorldError> {
         let camera = camera.into();
-        let (mut view, own) =
-            (self.bare_view(camera, size)?, self.actor_id(self.components[self.placed(camera)?].actor));
+        let (mut view, own) = (self.bare_view(camera, size)?, self.actor_id(self.actor_at(self.placed(camera)?)));
         self.apply_view_components_with(&mut view, |actor| actor == own || !self.has_camera(actor));
         Ok(view)
     }
@@ -142,6 +145,6 @@ impl World {
         if TypeId::of::<C>() == TypeId::of::<super::Collider>() {
             self.note_collider_changed(component);
         }
-        self.classes.get_mut(value)
+        self.classes.get_mut(&mut self.components[component].value)
     }
 }

@@ -74,7 +74,7 @@ impl<A: Actor> Deref for ThisActor<'_, A> {
 impl<A: Actor> DerefMut for ThisActor<'_, A> {
     #[inline]
     fn deref_mut(&mut self) -> &mut A {
-        let value = self.world.actors[self.id().0.index].value;
-        self.world.classes.get_mut(value).expect(KEPT)
+        let mut value = self.world.actors[self.id().0.index].value;
+        self.world.classes.get_mut(&mut value).expect(KEPT)
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     ActorId, ComponentId, EndPlayReason, Object, World, WorldError,
     hook::Hook,
+    links::Links,
     slots::{Flags, NONE},
     state::Phase,
 };
@@ -14,7 +15,6 @@ impl World {
     /// neither does a client's destroying what the server replicates.
     #[inline(always)]
     pub fn destroy(&mut self, actor: ActorId) -> bool {
-        let Ok(actor) = self.live_actor(actor) else { return false };
         self.destroy_plain(actor) || self.destroy_with_hooks(actor)
     }
 
@@ -25,7 +25,7 @@ impl World {
             .ok()
             .filter(|&component| self.is_component_alive(component))
             .ok_or(WorldError::Gone)?;
-        if self.actors[self.components[component].actor].root == component {
+        if self.actor_at(component) == component {
             return Err(WorldError::RootComponent);
         }
         self.components[component].flags.set(Flags::DYING, true);
@@ -56,7 +56,8 @@ impl World {
     }
 
     #[inline(never)]
-    fn destroy_with_hooks(&mut self, actor: u32) -> bool {
+    fn destroy_with_hooks(&mut self, actor: ActorId) -> bool {
+        let Ok(actor) = self.live_actor(actor) else { return false };
         let may = !self.actors[actor].flags.has(Flags::PROTECTED);
         if may {
             self.guarded(|world| world.destroy_actor(actor, EndPlayReason::Destroyed));
@@ -126,7 +127,7 @@ impl World {
     #[inline]
     fn free_actor(&mut self, actor: u32) {
         let slot = &self.actors[actor];
-        let mut component = slot.root;
+        let mut component = actor;
         if slot.flags.has(Flags::HAS_OWNER) {
             self.owners.remove(&actor);
         }
@@ -134,7 +135,6 @@ impl World {
             self.class_names.remove(&actor);
         }
         self.classes.remove(slot.value);
-        self.actors.remove_at(actor);
         while component != NONE {
             component = self.free_component(component);
         }
@@ -143,9 +143,9 @@ impl World {
     /// Returns the next component of its actor.
     #[inline]
     fn free_component(&mut self, component: u32) -> u32 {
+        let next = self.next_in_actor(component);
         self.free_links(component);
         let slot = &self.components[component];
-        let next = slot.next_in_actor;
         if let Some(scene) = self.scene.as_mut().filter(|_| slot.flags.has(Flags::WATCHED)) {
             scene.watched.remove(&component);
         }
@@ -155,14 +155,8 @@ impl World {
     }
 
     fn take_from_actor(&mut self, component: u32) {
-        let actor = &mut self.actors[self.components[component].actor];
-        let mut before = actor.root;
-        while self.components[before].next_in_actor != component {
-            before = self.components[before].next_in_actor;
-        }
-        self.components[before].next_in_actor = self.components[component].next_in_actor;
-        if actor.last_component == component {
-            actor.last_component = before;
-        }
+        let &mut Links { actor, previous_in_actor: previous, next_in_actor: next, .. } = self.links_mut(component);
+        self.links_mut(previous).next_in_actor = next;
+        self.links_mut(if next == NONE { actor } else { next }).previous_in_actor = previous;
     }
 }

@@ -50,9 +50,8 @@ impl World {
         if self.log.is_some() {
             self.write_log(Some(object), hook.name());
         }
-        let (Object::Actor(ActorId(handle)) | Object::Component(ComponentId(handle))) = object;
         if let Some(hooks) = self.class_of(object).hooks {
-            hooks(self, handle, hook);
+            hooks(self, object.handle(), hook);
         }
     }
 

@@ -46,15 +46,16 @@ impl World {
     /// An actor's own value or its first component of this type, even while it is pending destruction.
     #[inline]
     pub(crate) fn part<T: Any>(&self, actor: ActorId) -> Option<&T> {
-        let own = self.actors.get(actor.0)?.value;
+        let own = self.actors[self.actor_index(actor)?].value;
         self.classes.get(self.part_index::<T>(actor).map_or(own, |component| self.components[component].value))
     }
 
     /// The renderer is not told of a change made through it.
     #[inline]
     pub(crate) fn part_mut<T: Any>(&mut self, actor: ActorId) -> Option<&mut T> {
-        let own = self.actors.get(actor.0)?.value;
-        self.classes.get_mut(self.part_index::<T>(actor).map_or(own, |component| self.components[component].value))
+        let mut own = self.actors[self.actor_index(actor)?].value;
+        let value = self.part_index::<T>(actor).map_or(&mut own, |component| &mut self.components[component].value);
+        self.classes.get_mut(value)
     }
 
     /// The renderer is.
@@ -71,9 +72,9 @@ impl World {
 
     #[inline]
     fn part_index<T: Any>(&self, actor: ActorId) -> Option<u32> {
-        let mut component = self.actors.get(actor.0)?.root;
+        let mut component = self.actor_index(actor)?;
         while component != NONE && !self.classes.is::<T>(self.components[component].value) {
-            component = self.components[component].next_in_actor;
+            component = self.next_in_actor(component);
         }
         (component != NONE).then_some(component)
     }
@@ -89,10 +90,10 @@ impl World {
     /// The animator and node of its parent actor that an actor rides on, directly or through that actor's other
     /// components, and its place in that node.
     pub(crate) fn node_mount(&self, actor: ActorId) -> Option<((ComponentId, usize), Affine3A)> {
-        let mut component = self.actors.get(actor.0)?.root;
-        let (carrier, mut node_from_actor) = (self.components[self.parent_at(component)?].actor, Affine3A::IDENTITY);
+        let mut component = self.actor_index(actor)?;
+        let (carrier, mut node_from_actor) = (self.actor_at(self.parent_at(component)?), Affine3A::IDENTITY);
         loop {
-            let parent = self.parent_at(component).filter(|&parent| self.components[parent].actor == carrier)?;
+            let parent = self.parent_at(component).filter(|&parent| self.actor_at(parent) == carrier)?;
             node_from_actor = Affine3A::from(self.components[component].transform.unpack()) * node_from_actor;
             if let Some(socket) = &self.links_at(component)?.socket {
                 return Some(((self.component_id(parent), socket.node), node_from_actor));
@@ -104,15 +105,15 @@ impl World {
     /// Logs a hook that a layer above is entering.
     #[inline]
     pub(crate) fn log_hook(&mut self, actor: ActorId, hook: &'static str) {
-        if self.log.is_some() && self.actors.get(actor.0).is_some() {
+        if self.log.is_some() && self.actor_index(actor).is_some() {
             self.log_actor(actor.0.index, hook);
         }
     }
 
     /// Makes [`destroy`](Self::destroy) refuse it.
     pub(crate) fn protect(&mut self, actor: ActorId) {
-        if let Some(slot) = self.actors.get_mut(actor.0) {
-            slot.flags.set(Flags::PROTECTED, true);
+        if let Some(actor) = self.actor_index(actor) {
+            self.actors[actor].flags.set(Flags::PROTECTED, true);
         }
     }
 

@@ -1,15 +1,16 @@
 //! Where components are, and what they are attached to.
 
 use glam::{Affine3A, Vec3};
+use smallvec::SmallVec;
 
 use super::{
     ComponentId, Object, World, WorldError,
     links::{Links, Socket},
-    slots::{Flags, NONE},
+    slots::{Flags, NONE, PackedTransform},
 };
 use crate::{
     animation::{Animator, UnknownNode},
-    asset::{Transform, unpack_affine},
+    asset::{Transform, pack_affine, unpack_affine},
 };
 
 impl World {
@@ -22,18 +23,27 @@ impl World {
     /// Moves a component, and with it all that is attached to it.
     #[inline(always)]
     pub fn set_transform(&mut self, component: impl Into<Object>, transform: Transform) -> Result<(), WorldError> {
-        let component = self.placed(component.into())?;
-        self.components[component].transform = transform.into();
-        self.mark_moved(component);
-        Ok(())
+        self.move_component(component.into(), |own| *own = transform.into())
     }
 
     /// Moves a component without turning or scaling it.
     #[inline]
     pub fn set_translation(&mut self, component: impl Into<Object>, translation: Vec3) -> Result<(), WorldError> {
-        let component = self.placed(component.into())?;
-        self.components[component].transform.translation = translation;
-        self.mark_moved(component);
+        self.move_component(component.into(), |own| own.translation = translation)
+    }
+
+    #[inline(always)]
+    fn move_component(&mut self, object: Object, edit: impl FnOnce(&mut PackedTransform)) -> Result<(), WorldError> {
+        let (component, slot) =
+            (object.handle().index, self.components.get_mut(object.handle()).ok_or(WorldError::Gone)?);
+        edit(&mut slot.transform);
+        let has_links = slot.links != NONE;
+        if let Some(link) = &mut self.scene {
+            link.mark(component, &mut slot.flags, Flags::MOVED);
+        }
+        if has_links {
+            self.mark_descendants(component);
+        }
         Ok(())
     }
 
@@ -107,14 +117,22 @@ impl World {
         if !self.is_component_alive(child) || !self.is_component_alive(parent) {
             return Err(WorldError::Gone);
         }
-        // Only a child with children can close a longer cycle, which keeps building a chain linear.
-        let has_children = self.links_at(child).is_some_and(|links| links.first_child != NONE);
-        let mut ancestors = std::iter::successors(Some(parent), |&ancestor| self.parent_at(ancestor));
-        if child == parent || (has_children && ancestors.any(|ancestor| ancestor == child)) {
+        if child == parent || (self.parent_at(child) != Some(parent) && self.is_below(parent, child)) {
             return Err(WorldError::AttachmentCycle);
         }
         self.link(child, parent, socket);
         Ok(())
+    }
+
+    /// It marks `above` as moved, and sees whether that reaches `component`. A walk up would cost a deep chain's length for
+    /// each of its links, and this costs only what has changed since the last call.
+    fn is_below(&mut self, component: u32, above: u32) -> bool {
+        if self.parent_at(component).is_none() || self.links_at(above).is_none_or(|links| links.first_child == NONE) {
+            return false;
+        }
+        self.compose(component);
+        self.mark_moved(above);
+        self.links_mut(component).world_from_component.get().is_none()
     }
 
     #[inline]
@@ -132,6 +150,9 @@ impl World {
         let key = &mut self.components[component].links;
         if *key == NONE {
             let links = Links {
+                actor: component,
+                next_in_actor: NONE,
+                previous_in_actor: component,
                 parent: NONE,
                 first_child: NONE,
                 next_sibling: NONE,
@@ -140,7 +161,7 @@ impl World {
                 instance_data: None,
                 #[cfg(feature = "physics")]
                 collider: NONE,
-                world_from_component: None,
+                world_from_component: None.into(),
             };
             *key = self.links.insert(links) as u32;
         }
@@ -190,7 +211,7 @@ impl World {
         while next != NONE {
             let child = next;
             next = self.links_mut(child).next_sibling;
-            if self.components[child].actor != kept_actor {
+            if self.actor_at(child) != kept_actor {
                 self.log_component(child, "detach");
                 self.detach_in_place(child);
             }
@@ -220,11 +241,12 @@ impl World {
         }
     }
 
+    #[inline(never)]
     fn mark_descendants(&mut self, component: u32) {
         self.stack.push(component);
         while let Some(parent) = self.stack.pop() {
             let links = &mut self.links[self.components[parent].links as usize];
-            // Below one that has not been sent since it moved, all are marked already.
+            // Below one that has not been composed since it moved, all are marked already.
             if links.world_from_component.take().is_none() {
                 continue;
             }
@@ -243,56 +265,43 @@ impl World {
 
     #[inline(always)]
     fn parent_from_component(&self, component: u32) -> Affine3A {
-        let local = unpack_affine(&self.components[component].transform.matrix());
+        let local = self.components[component].transform.unpack().to_affine();
         self.links_at(component)
             .and_then(|links| links.socket.as_ref())
             .map_or(local, |socket| socket.parent_from_node * local)
     }
 
-    /// A component's transform, measured from its origin.
-    pub(super) fn compose(&self, mut component: u32) -> Affine3A {
-        let mut matrix = self.parent_from_component(component);
-        while let Some(parent) = self.parent_at(component) {
-            if let Some(world_from_parent) = self.links_at(parent).and_then(|links| links.world_from_component) {
-                return unpack_affine(&world_from_parent) * matrix;
-            }
-            (matrix, component) = (self.parent_from_component(parent) * matrix, parent);
+    /// A component's transform, measured from its origin. It is remembered with its ancestors', until one of them moves.
+    #[inline]
+    pub(super) fn compose(&self, component: u32) -> Affine3A {
+        let Some(links) = self.links_at(component) else { return self.components[component].transform.unpack().into() };
+        if let Some(known) = links.world_from_component.get() {
+            return unpack_affine(&known);
         }
+        // Parents are listed before their children, so most find theirs known.
+        let of_parent =
+            (links.parent != NONE).then(|| self.links_at(links.parent)?.world_from_component.get()).flatten();
+        let Some(world_from_parent) = of_parent else { return self.compose_from_above(component) };
+        let matrix = unpack_affine(&world_from_parent) * self.parent_from_component(component);
+        links.world_from_component.set(Some(pack_affine(&matrix)));
         matrix
     }
 
-    /// A component's world transform. It remembers those of its ancestors, so each is composed once a frame.
-    #[inline]
-    pub(super) fn settle(&mut self, component: u32) -> Affine3A {
-        let slot = &self.components[component];
-        if slot.links == NONE { slot.transform.unpack().into() } else { self.settle_linked(component) }
-    }
-
-    fn settle_linked(&mut self, mut component: u32) -> Affine3A {
-        // Parents are listed before their children, so most find theirs settled.
-        if let Some(parent) =
-            self.parent_at(component).and_then(|parent| self.links_at(parent)?.world_from_component.as_ref())
-        {
-            let matrix = unpack_affine(parent) * self.parent_from_component(component);
-            self.links[self.components[component].links as usize].world_from_component = Some(matrix.into());
-            return matrix;
+    #[inline(never)]
+    fn compose_from_above(&self, component: u32) -> Affine3A {
+        let known = |component: u32| self.links_at(component)?.world_from_component.get();
+        // It may be too deep for recursion.
+        let mut unknown = SmallVec::<[u32; 32]>::new();
+        let (mut next, mut world_from_parent) = (Some(component), None);
+        while let Some(component) = next.filter(|_| world_from_parent.is_none()) {
+            unknown.push(component);
+            next = self.parent_at(component);
+            world_from_parent = next.and_then(known);
         }
-        let mut matrix = Affine3A::IDENTITY;
-        while let Some(links) = self.links_at(component) {
-            if let Some(settled) = links.world_from_component {
-                matrix = settled.into();
-                break;
-            }
-            let parent = links.parent;
-            self.stack.push(component);
-            if parent == NONE {
-                break;
-            }
-            component = parent;
-        }
-        while let Some(below) = self.stack.pop() {
+        let mut matrix = world_from_parent.map_or(Affine3A::IDENTITY, |known| unpack_affine(&known));
+        while let Some(below) = unknown.pop() {
             matrix *= self.parent_from_component(below);
-            self.links_mut(below).world_from_component = Some(matrix.into());
+            self.links[self.components[below].links as usize].world_from_component.set(Some(pack_affine(&matrix)));
         }
         matrix
     }

@@ -35,6 +35,15 @@ pub enum Object {
     Component(ComponentId),
 }
 
+impl Object {
+    /// An actor has its root's.
+    #[inline(always)]
+    pub(super) fn handle(self) -> Handle {
+        let (Self::Actor(ActorId(handle)) | Self::Component(ComponentId(handle))) = self;
+        handle
+    }
+}
+
 impl From<ActorId> for Object {
     #[inline]
     fn from(id: ActorId) -> Self {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Affine3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use super::{Appearance, Materials};
 use crate::{
     asset::Mesh,
-    command::{CommandError, DrawOptions, Primitive, ProxyId, ProxyKind, SceneId, Writer},
+    command::{CommandError, DrawOptions, Primitive, ProxyKind, SceneId, Writer},
 };
 
 /// A mesh with its materials.
@@ -22,34 +21,40 @@ struct SharedPrimitive {
     template: (u64, u32),
 }
 
-type Key = (usize, usize);
+/// The addresses of a mesh and its materials.
+pub(super) type AssetKey = (usize, usize);
 
 #[inline]
-fn key_of((mesh, materials): &(Arc<Mesh>, Materials)) -> Key {
+pub(super) fn key_of((mesh, materials): &(Arc<Mesh>, Materials)) -> AssetKey {
     (Arc::as_ptr(mesh).addr(), materials.address())
 }
 
 #[derive(Default)]
 pub(super) struct MeshHandles {
     mesh_handles: Slab<SharedPrimitive>,
-    keys: FxHashMap<Key, u32>,
+    keys: FxHashMap<AssetKey, u32>,
     /// Those that had no user at some point in this round.
     emptied: Vec<u32>,
     /// Counts the calls of `send_render_updates`.
-    round: u64,
+    pub round: u64,
 }
 
 impl MeshHandles {
     #[inline(always)]
     pub fn acquire(&mut self, writer: &mut Writer, assets: &(Arc<Mesh>, Materials)) -> u32 {
         let primitive_key = self.keys.get(&key_of(assets)).copied().unwrap_or_else(|| self.insert(writer, assets));
-        self.mesh_handles[primitive_key as usize].users += 1;
+        self.retain(primitive_key);
         primitive_key
+    }
+
+    #[inline(always)]
+    pub fn retain(&mut self, primitive_key: u32) {
+        self.mesh_handles[primitive_key as usize].users += 1;
     }
 
     #[cold]
     fn insert(&mut self, writer: &mut Writer, assets: &(Arc<Mesh>, Materials)) -> u32 {
-        let materials: Vec<_> =
+        let materials: smallvec::SmallVec<[_; 4]> =
             assets.1.as_slice().iter().map(|material| writer.add_material(material.clone())).collect();
         let primitive = Primitive::new(writer.add_mesh(&assets.0), &materials);
         let primitive_key = self.mesh_handles.insert(SharedPrimitive {
@@ -59,6 +64,7 @@ impl MeshHandles {
             template: (u64::MAX, 0),
         }) as u32;
         self.keys.insert(key_of(assets), primitive_key);
+        self.emptied.push(primitive_key);
         primitive_key
     }
 
@@ -113,22 +119,12 @@ impl MeshHandles {
         Ok(template)
     }
 
-    /// Adds a static mesh proxy, if there is a mesh and the writer takes it. Also returns its key in the mesh handles.
-    #[inline(always)]
-    pub fn add_static(
-        &mut self,
-        writer: &mut Writer,
-        scene: SceneId,
-        mesh: &Appearance,
-        transform: Affine3,
-    ) -> Option<(u32, ProxyId)> {
-        let primitive_key = self.acquire(writer, mesh.assets.as_ref()?);
-        let template = self.static_template(writer, scene, primitive_key, mesh.options()).ok();
-        let proxy = template.and_then(|template| writer.add_from_template(template, transform).ok());
-        if proxy.is_none() {
-            self.release(primitive_key);
-        }
-        Some((primitive_key, proxy?))
+    /// A static mesh's key and template, if it has a mesh and the writer takes it. The key holds until the round ends.
+    #[inline]
+    pub fn prepare_static(&mut self, writer: &mut Writer, scene: SceneId, mesh: &Appearance) -> Option<(u32, u32)> {
+        let assets = mesh.assets.as_ref()?;
+        let key = self.keys.get(&key_of(assets)).copied().unwrap_or_else(|| self.insert(writer, assets));
+        Some((key, self.static_template(writer, scene, key, mesh.options()).ok()?))
     }
 
     /// Gives up the handles that no proxy uses any more.

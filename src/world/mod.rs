@@ -53,6 +53,7 @@ mod posing;
 mod register;
 mod render_updates;
 mod scene_link;
+mod shared_meshes;
 mod slots;
 mod spawn;
 mod state;

@@ -1,6 +1,6 @@
 //! Models in a world: spawning them, advancing their animators, and moving what follows those.
 
-use rayon::prelude::*;
+use std::sync::Mutex;
 
 use super::{
     ActorId, Camera, ComponentId, InstancedMesh, Object, Particles, SkeletalMesh, Spawn, StaticMesh, World, WorldError,
@@ -14,6 +14,8 @@ use crate::{
 
 /// One task poses at least this many animators: tens of microseconds of work, about what waking a thread costs.
 const ANIMATORS_PER_TASK: usize = 64;
+/// Each task takes this many at a time, so that all end at about the same time.
+const ANIMATORS_PER_TURN: usize = 8;
 
 impl World {
     /// Spawns a model's shown scene as one actor. Its root is an [`Animator`], with a component for each part.
@@ -99,7 +101,7 @@ impl World {
     pub(super) fn update_reposed(&mut self) {
         while let Some(id) = self.posing.reposed.pop() {
             let Some(slot) = self.components.get_mut(id.0) else { continue };
-            let Some(animator) = self.classes.get_mut::<Animator>(slot.value) else { continue };
+            let Some(animator) = self.classes.get_mut::<Animator>(&mut slot.value) else { continue };
             slot.flags.set(Flags::REPOSED, false);
             animator.update();
             if animator.is_playing() && slot.flags.set(Flags::PLAYING, true) {
@@ -138,7 +140,14 @@ impl World {
         };
         // Where most animators play, the whole store is shared out: stepping a still one does nothing.
         if playing.len() >= 2 * ANIMATORS_PER_TASK && playing.len() * 16 >= animators.len() {
-            animators.par_iter_mut().with_min_len(ANIMATORS_PER_TASK).for_each(step);
+            let turns = Mutex::new(animators.chunks_mut(ANIMATORS_PER_TURN));
+            let work = || std::iter::from_fn(|| turns.lock().ok()?.next()).flatten().for_each(step);
+            // This thread works too, and does not sleep while others wake.
+            rayon::in_place_scope(|scope| {
+                let tasks = rayon::current_num_threads().min(playing.len() / ANIMATORS_PER_TASK);
+                (1..tasks).for_each(|_| scope.spawn(|_| work()));
+                work();
+            });
         } else {
             playing.iter().for_each(|id| step(&mut animators[self.components[id.0.index].value.item()]));
         }

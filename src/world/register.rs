@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::{
     ActorId, Component, ComponentId, Object, World, WorldError,
     hook::Hook,
-    slots::{ComponentSlot, Flags, NONE, Stage},
+    slots::{ComponentSlot, Flags, Stage},
 };
 use crate::{animation::Animator, asset::Transform};
 
@@ -23,9 +23,10 @@ impl World {
             .ok()
             .filter(|&parent| self.is_component_alive(parent))
             .ok_or(WorldError::Gone)?;
-        let actor = self.components[parent].actor;
+        let actor = self.actor_at(parent);
         let class = self.classes.of_component::<C>();
-        let component = self.insert_component(actor, class, component, transform);
+        let component = self.insert_component(class, component, transform);
+        self.add_to_actor(component, actor);
         let id = self.component_id(component);
         self.link(component, parent, None);
         if self.actors[actor].flags.has(Flags::REGISTERS) {
@@ -80,29 +81,20 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn insert_component<C: Component>(
-        &mut self,
-        actor: u32,
-        class: u16,
-        value: C,
-        transform: Transform,
-    ) -> u32 {
-        let slot = ComponentSlot::new(
-            actor,
-            self.classes.insert(class, value),
-            transform,
-            Flags::HAS_HOOKS.when(C::HAS_HOOKS),
-        );
-        let component = self.components.insert(slot).index;
-        let actor = &mut self.actors[actor];
-        match std::mem::replace(&mut actor.last_component, component) {
-            NONE => actor.root = component,
-            last => self.components[last].next_in_actor = component,
-        }
+    pub(super) fn insert_component<C: Component>(&mut self, class: u16, value: C, transform: Transform) -> u32 {
+        let (value, flags) = (self.classes.insert(class, value), Flags::HAS_HOOKS.when(C::HAS_HOOKS));
+        let component = self.components.insert(ComponentSlot::new(value, transform, flags)).index;
         if TypeId::of::<C>() == TypeId::of::<Animator>() {
             self.note_reposed(component);
         }
         component
+    }
+
+    fn add_to_actor(&mut self, component: u32, actor: u32) {
+        let last = std::mem::replace(&mut self.links_mut(actor).previous_in_actor, component);
+        self.links_mut(last).next_in_actor = component;
+        let links = self.links_mut(component);
+        (links.actor, links.previous_in_actor) = (actor, last);
     }
 
     #[inline]
@@ -141,10 +133,10 @@ impl World {
     /// The highest of a component's ancestors in its own actor that must register before it, or else itself.
     #[inline]
     fn first_to_register(&self, mut component: u32) -> u32 {
-        let actor = self.components[component].actor;
+        let actor = self.actor_at(component);
         while let Some(parent) = self
             .parent_at(component)
-            .filter(|&parent| self.components[parent].actor == actor && self.awaits_registering(parent))
+            .filter(|&parent| self.actor_at(parent) == actor && self.awaits_registering(parent))
         {
             component = parent;
         }
@@ -162,7 +154,7 @@ impl World {
         self.component_hook(component, Hook::OnRegister);
         self.create_render_state(component);
 
-        let stage = self.actors[self.components[component].actor].stage;
+        let stage = self.actors[self.actor_at(component)].stage;
         if stage >= Stage::Initialized {
             self.initialize_component(component);
         }

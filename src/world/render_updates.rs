@@ -54,7 +54,7 @@ impl World {
                 continue;
             }
             let (proxy, kind, flags) = (slot.proxy, slot.proxy_kind, slot.flags);
-            let transform = self.settle(component);
+            let transform = self.compose(component);
             let mut sent = if dirty == Flags::MOVED && !flags.has(Flags::REFUSED) {
                 kind.map_or(Ok(()), |_| writer.set_transform(proxy, transform))
             } else if flags.has(Flags::REGISTERED) {
@@ -156,12 +156,9 @@ impl World {
 
     #[inline(always)]
     pub(super) fn mark(&mut self, component: u32, dirty: Flags) {
-        let Some(link) = &mut self.scene else { return };
-        let flags = &mut self.components[component].flags;
-        if !flags.has(Flags::DIRTY) {
-            link.dirty.push(component);
+        if let Some(link) = &mut self.scene {
+            link.mark(component, &mut self.components[component].flags, dirty);
         }
-        flags.set(dirty, true);
     }
 
     /// Queues the add. The proxy is built from the values that the component has when the frame ends.
@@ -176,8 +173,8 @@ impl World {
     #[inline(always)]
     pub(super) fn destroy_render_state(&mut self, component: u32) {
         let slot = &mut self.components[component];
-        if let (Some(_), Some(link)) = (slot.proxy_kind.take(), &mut self.scene) {
-            link.removed.push((slot.proxy, slot.primitive_key));
+        if let (Some(kind), Some(link)) = (slot.proxy_kind.take(), &mut self.scene) {
+            link.removed.push((slot.proxy, self.classes.primitive_key(slot.value, kind)));
         }
     }
 
@@ -193,8 +190,9 @@ impl World {
         transform: Affine3A,
     ) -> Result<bool, CommandError> {
         let is_led = self.components[component].links != NONE && self.take_leaders_pose(link, component);
+        let is_hidden = self.is_hidden(component);
         let slot = &mut self.components[component];
-        let is_hidden = slot.flags.has(Flags::HIDDEN) || self.actors[slot.actor].flags.has(Flags::HIDDEN);
+        let old_key = slot.proxy_kind.map_or(NONE, |kind| self.classes.primitive_key(slot.value, kind));
         let mut state = self.classes.render_state(slot.value);
         if let Some(RenderState::Particles(particles)) = state.take_if(|_| is_hidden) {
             particles.take_burst();
@@ -203,9 +201,8 @@ impl World {
         let led_pose = is_led.then(|| Pose { joints: &link.joints, morph_weights: &link.morph_weights });
 
         if let Some(old_kind) = slot.proxy_kind {
-            let has_same_assets = |state: &RenderState<'_>| {
-                state.assets().is_none_or(|assets| link.mesh_handles.is_of(slot.primitive_key, assets))
-            };
+            let has_same_assets =
+                |state: &RenderState<'_>| state.assets().is_none_or(|assets| link.mesh_handles.is_of(old_key, assets));
             let is_replaced = dirty.has(Flags::REBUILD) || (old_kind == ProxyKind::Points && dirty.has(Flags::TOUCHED));
             let is_kept = kind == Some(old_kind) && !is_replaced && !changes.has(Changes::RENDER_STATE);
             if let Some(state) = state.as_mut().filter(|state| is_kept && has_same_assets(state)) {
@@ -213,7 +210,7 @@ impl World {
                 return moved.and(update_in_place(writer, slot.proxy, state, changes, dirty, led_pose)).map(|()| false);
             }
             slot.proxy_kind = None;
-            link.mesh_handles.release(slot.primitive_key);
+            link.mesh_handles.release(old_key);
             writer.remove(slot.proxy)?;
         }
         let (Some(mut state), Some(kind)) = (state, kind) else { return Ok(false) };
@@ -243,13 +240,16 @@ impl World {
         };
         slot.flags.set(Flags::REFUSED, added.is_err());
         let proxy = added.inspect_err(|_| mesh_handles.release(primitive_key))?;
-        (slot.proxy, slot.primitive_key, slot.proxy_kind) = (proxy, primitive_key, Some(kind));
+        (slot.proxy, slot.proxy_kind) = (proxy, Some(kind));
         let filled = match &mut state {
             RenderState::InstancedMesh(mesh) => mesh.send_all(writer, proxy),
             RenderState::Particles(particles) => particles.send_burst(writer, proxy),
             RenderState::Points(cloud) => cloud.pieces.iter().try_for_each(|piece| writer.append_points(proxy, piece)),
             _ => Ok(()),
         };
+        if kind.has_mesh() {
+            self.classes.set_primitive_key(slot.value, primitive_key);
+        }
         let step = match kind {
             ProxyKind::Light => "add_light",
             ProxyKind::Decal => "add_decal",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Affine3;
 use rustc_hash::FxHashMap;
 
-use super::{ComponentId, mesh_handles::MeshHandles};
+use super::{ComponentId, mesh_handles::MeshHandles, slots::Flags};
 use crate::asset::{Environment, Sky};
 use crate::command::{AssetUpdate, ProxyId, SceneId, Writer};
 
@@ -21,6 +21,8 @@ pub(super) struct SceneLink {
     pub is_retired: bool,
     /// The components with a dirty flag. An entry may outlive its component.
     pub dirty: Vec<u32>,
+    /// About how many of them have been spawned in batches, and need a proxy.
+    pub batched_adds: usize,
     /// Each with its key in the mesh handles.
     pub removed: Vec<(ProxyId, u32)>,
     pub mesh_handles: MeshHandles,
@@ -36,13 +38,21 @@ pub(super) struct SceneLink {
 }
 
 impl SceneLink {
+    /// `flags` are the component's.
+    #[inline(always)]
+    pub(super) fn mark(&mut self, component: u32, flags: &mut Flags, dirty: Flags) {
+        let was_dirty = flags.has(Flags::DIRTY);
+        flags.set(dirty, true);
+        if !was_dirty {
+            self.dirty.push(component);
+        }
+    }
+
     #[inline(never)]
     pub(super) fn send_removes(&mut self, writer: &mut Writer) {
-        for &(proxy, primitive_key) in &self.removed {
-            // It is stale only if the game has removed it by itself.
-            _ = writer.remove(proxy);
-            self.mesh_handles.release(primitive_key);
-        }
+        // One is stale only if the game has removed it by itself.
+        writer.remove_live(self.removed.iter().map(|&(proxy, _)| proxy));
+        self.removed.iter().for_each(|&(_, primitive_key)| self.mesh_handles.release(primitive_key));
         self.removed.clear();
     }
 
@@ -51,6 +61,7 @@ impl SceneLink {
             id,
             is_retired: false,
             dirty: Vec::new(),
+            batched_adds: 0,
             removed: Vec::new(),
             mesh_handles: MeshHandles::default(),
             asset_updates: Vec::new(),

@@ -110,24 +110,57 @@ pub(super) enum Stage {
     Playing,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct ActorSlot {
-    /// The first of its components, which are linked in the order in which they were added.
-    pub root: u32,
-    pub last_component: u32,
     pub value: Value,
     pub flags: Flags,
     pub stage: Stage,
 }
 
+impl ActorSlot {
+    /// An actor in play that is only its root.
+    pub const PLAIN: Self =
+        Self { value: Value::UNIT, flags: Flags(Flags::REGISTERS.0 | Flags::BEGUN.0), stage: Stage::Playing };
+}
+
+/// An actor has its root component's index and generation. The column ends after the last actor that is not plain.
+#[derive(Default)]
+pub(super) struct ActorSlots(Vec<ActorSlot>);
+
+impl ActorSlots {
+    #[inline]
+    pub fn set_plain(&mut self, actor: u32) {
+        if let Some(slot) = self.0.get_mut(actor as usize) {
+            *slot = ActorSlot::PLAIN;
+        }
+    }
+}
+
+impl std::ops::Index<u32> for ActorSlots {
+    type Output = ActorSlot;
+
+    #[inline]
+    fn index(&self, actor: u32) -> &ActorSlot {
+        self.0.get(actor as usize).unwrap_or(&ActorSlot::PLAIN)
+    }
+}
+
+impl std::ops::IndexMut<u32> for ActorSlots {
+    #[inline]
+    fn index_mut(&mut self, actor: u32) -> &mut ActorSlot {
+        if actor as usize >= self.0.len() {
+            self.0.resize(actor as usize + 1, ActorSlot::PLAIN);
+        }
+        &mut self.0[actor as usize]
+    }
+}
+
 pub(super) struct ComponentSlot {
     pub transform: PackedTransform,
-    pub actor: u32,
-    pub next_in_actor: u32,
-    /// A key of the world's links, if it has a parent or children.
+    /// A key of the world's links. Without them it is the only component of its actor, and is attached to nothing.
     pub links: u32,
-    /// Means something only while `proxy_kind` is set, as does `primitive_key`.
+    /// Means something only while `proxy_kind` is set.
     pub proxy: ProxyId,
-    pub primitive_key: u32,
     pub value: Value,
     pub flags: Flags,
     pub proxy_kind: Option<ProxyKind>,
@@ -135,23 +168,13 @@ pub(super) struct ComponentSlot {
 
 impl ComponentSlot {
     #[inline]
-    pub fn new(actor: u32, value: Value, transform: Transform, flags: Flags) -> Self {
+    pub fn new(value: Value, transform: Transform, flags: Flags) -> Self {
         let (transform, proxy) = (transform.into(), ProxyId(bytemuck::Zeroable::zeroed()));
-        Self {
-            transform,
-            actor,
-            next_in_actor: NONE,
-            links: NONE,
-            proxy,
-            primitive_key: NONE,
-            value,
-            flags,
-            proxy_kind: None,
-        }
+        Self { transform, links: NONE, proxy, value, flags, proxy_kind: None }
     }
 }
 
-const _: () = assert!(size_of::<ActorSlot>() == 20 && size_of::<ComponentSlot>() == 76);
+const _: () = assert!(size_of::<ActorSlot>() == 10 && size_of::<Option<ComponentSlot>>() == 64);
 
 /// A [`Transform`] without the padding that its quaternion's alignment adds to it and to whatever holds it.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use super::{
     Actor, ActorId, Component, SceneComponent, World, WorldError,
     hook::Hook,
-    slots::{ActorSlot, Flags, NONE, Stage},
+    slots::{ActorSlot, Flags, Stage},
     state::Phase,
 };
 use crate::asset::Transform;
@@ -78,8 +78,11 @@ impl World {
     ) -> Result<Vec<ActorId>, WorldError> {
         let classes = self.classes_to_spawn::<A, Root>()?;
         let spawns = spawns.into_iter();
-        self.actors.reserve(spawns.size_hint().0);
         self.components.reserve(spawns.size_hint().0);
+        if let Some(link) = &mut self.scene {
+            link.dirty.reserve(spawns.size_hint().0);
+            link.batched_adds += spawns.size_hint().0;
+        }
         Ok(self.guarded(|world| spawns.map(|spawn| world.spawn_whole(classes, spawn)).collect()))
     }
 
@@ -171,15 +174,10 @@ impl World {
         let mut flags = Flags::HAS_HOOKS.when(A::HAS_HOOKS);
         flags.set(Flags::HAS_OWNER, spawn.owner.is_some());
         let value = self.classes.insert(class, spawn.actor);
-        let id = ActorId(self.actors.insert(ActorSlot {
-            root: NONE,
-            last_component: NONE,
-            value,
-            flags,
-            stage: Stage::Creating,
-        }));
+        let actor = self.insert_component(root_class, spawn.root, spawn.transform);
+        let id = self.actor_id(actor);
+        self.actors[actor] = ActorSlot { value, flags, stage: Stage::Creating };
         self.actor_count += 1;
-        self.insert_component(id.0.index, root_class, spawn.root, spawn.transform);
         if let Some(owner) = spawn.owner {
             self.owners.insert(id.0.index, owner);
         }

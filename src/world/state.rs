@@ -7,7 +7,7 @@ use super::{
     hook::Hook,
     links::{ComponentOrigin, Links},
     scene_link::SceneLink,
-    slots::{ActorSlot, ComponentSlot, Flags, NONE},
+    slots::{ActorSlots, ComponentSlot, Flags, NONE},
     tick::TickGroup,
     tick_lists::Ticks,
     timer_queue::Timers,
@@ -34,7 +34,7 @@ pub(super) enum Phase {
 /// that does not tick and has not changed. End it with [`tear_down`](Self::tear_down): dropping it runs no hook, and
 /// leaves its scene to the renderer.
 pub struct World {
-    pub(super) actors: HandleTable<ActorSlot>,
+    pub(super) actors: ActorSlots,
     pub(super) components: HandleTable<ComponentSlot>,
     pub(super) classes: Classes<World>,
     pub(super) links: Slab<Links>,
@@ -82,7 +82,7 @@ impl World {
     /// An empty world in play that makes no proxies, as on a dedicated server.
     pub fn without_scene() -> Self {
         Self {
-            actors: HandleTable::default(),
+            actors: ActorSlots::default(),
             components: HandleTable::default(),
             classes: Classes::new(),
             links: Slab::new(),
@@ -212,16 +212,38 @@ impl World {
     /// Calls `step` for each of an actor's components, also those that the steps add.
     #[inline]
     pub(super) fn for_each_component(&mut self, actor: u32, mut step: impl FnMut(&mut Self, u32)) {
-        let mut component = self.actors[actor].root;
+        let mut component = actor;
         while component != NONE {
             step(self, component);
-            component = self.components[component].next_in_actor;
+            component = self.next_in_actor(component);
         }
     }
 
     #[inline]
+    pub(super) fn actor_at(&self, component: u32) -> u32 {
+        self.links.get(self.components[component].links as usize).map_or(component, |links| links.actor)
+    }
+
+    #[inline]
+    pub(super) fn next_in_actor(&self, component: u32) -> u32 {
+        self.links.get(self.components[component].links as usize).map_or(NONE, |links| links.next_in_actor)
+    }
+
+    /// An actor's index, which is also its root's, even while it is being destroyed.
+    #[inline]
+    pub(super) fn actor_index(&self, id: ActorId) -> Option<u32> {
+        self.components.get(id.0).map(|_| id.0.index)
+    }
+
+    /// Whether a component, or its actor, is hidden.
+    #[inline]
+    pub(super) fn is_hidden(&self, component: u32) -> bool {
+        (self.components[component].flags | self.actors[self.actor_at(component)].flags).has(Flags::HIDDEN)
+    }
+
+    #[inline]
     pub(super) fn actor_id(&self, actor: u32) -> ActorId {
-        ActorId(self.actors.handle_at(actor))
+        ActorId(self.components.handle_at(actor))
     }
 
     #[inline]
@@ -239,17 +261,13 @@ impl World {
 
     #[inline]
     pub(super) fn live_actor(&self, id: ActorId) -> Result<u32, WorldError> {
-        self.actors.get(id.0).filter(|slot| !slot.flags.has(Flags::DYING)).map(|_| id.0.index).ok_or(WorldError::Gone)
+        self.actor_index(id).filter(|&actor| !self.actors[actor].flags.has(Flags::DYING)).ok_or(WorldError::Gone)
     }
 
     /// The component that an object stands for, even while it is being destroyed.
     #[inline]
     pub(super) fn placed(&self, object: Object) -> Result<u32, WorldError> {
-        match object {
-            Object::Actor(id) => self.actors.get(id.0).map(|slot| slot.root),
-            Object::Component(id) => self.components.get(id.0).map(|_| id.0.index),
-        }
-        .ok_or(WorldError::Gone)
+        self.components.get(object.handle()).map(|_| object.handle().index).ok_or(WorldError::Gone)
     }
 
     #[inline]
@@ -263,8 +281,7 @@ impl World {
     /// Whether a component, and its actor, are not being destroyed.
     #[inline]
     pub(super) fn is_component_alive(&self, component: u32) -> bool {
-        let slot = &self.components[component];
-        !slot.flags.has(Flags::DYING) && !self.actors[slot.actor].flags.has(Flags::DYING)
+        !(self.components[component].flags | self.actors[self.actor_at(component)].flags).has(Flags::DYING)
     }
 }
 

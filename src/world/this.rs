@@ -49,7 +49,7 @@ impl<'w, T, Id: Copy + Into<Object>> This<'w, T, Id> {
 impl<C> ThisComponent<'_, C> {
     /// The actor that it belongs to.
     pub fn actor(&self) -> ActorId {
-        self.world.actor_id(self.world.components[self.id.0.index].actor)
+        self.world.actor_id(self.world.actor_at(self.id.0.index))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Who ticks, in which group, and how far each has come in this frame.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
     Object,
@@ -28,7 +29,8 @@ pub(super) struct Entry {
     pub stamp: (u64, Progress),
     /// `None` before its first run.
     pub since_last_run: Option<f32>,
-    pub prerequisites: Vec<Object>,
+    /// Boxed, since few have any.
+    pub prerequisites: Option<Box<IndexSet<Object, FxBuildHasher>>>,
 }
 
 impl Entry {
@@ -74,7 +76,7 @@ impl Ticks {
             listed: [false; 4],
             stamp: (0, Progress::Done),
             since_last_run: None,
-            prerequisites: Vec::new(),
+            prerequisites: None,
         };
         let key = *self.keys.entry(object).or_insert_with(|| self.entries.insert(new()));
         let entry = &mut self.entries[key.index];

@@ -20,9 +20,9 @@ impl World {
         object: impl Into<Object>,
         prerequisite: impl Into<Object>,
     ) -> Result<(), WorldError> {
-        let (object, prerequisite) = (object.into(), prerequisite.into());
-        self.remove_tick_prerequisite(object, prerequisite)?;
-        self.edit_tick(object, |entry| entry.prerequisites.push(prerequisite))
+        self.edit_tick(object.into(), |entry| {
+            _ = entry.prerequisites.get_or_insert_default().insert(prerequisite.into())
+        })
     }
 
     /// Undoes [`add_tick_prerequisite`](Self::add_tick_prerequisite).
@@ -32,7 +32,9 @@ impl World {
         prerequisite: impl Into<Object>,
     ) -> Result<(), WorldError> {
         let prerequisite = prerequisite.into();
-        self.edit_tick(object.into(), |entry| entry.prerequisites.retain(|&listed| listed != prerequisite))
+        self.edit_tick(object.into(), |entry| {
+            _ = entry.prerequisites.as_mut().map(|all| all.swap_remove(&prerequisite))
+        })
     }
 
     fn edit_tick(&mut self, object: Object, edit: impl FnOnce(&mut Entry)) -> Result<(), WorldError> {
@@ -83,7 +85,7 @@ impl World {
         else {
             return;
         };
-        if entry.prerequisites.is_empty() {
+        if entry.prerequisites.is_none() {
             self.run_tick(key, seconds);
         } else if entry.progress(self.frame) != Some(Progress::PutOff(group)) {
             self.run_after_prerequisites(key, group, seconds);
@@ -96,10 +98,16 @@ impl World {
         while let Some((key, seen)) = self.ticks.waiting.pop() {
             let Some(entry) = self.ticks.entries.get_mut(key) else { continue };
             entry.stamp = (self.frame, Progress::Waiting);
-            let (object, Some(&prerequisite)) = (entry.object, entry.prerequisites.get(seen)) else {
+            let next = entry.prerequisites.as_ref().and_then(|all| all.get_index(seen));
+            let (object, Some(&prerequisite)) = (entry.object, next) else {
                 self.run_tick(key, seconds);
                 continue;
             };
+            if !self.is_alive(prerequisite) {
+                self.ticks.entries[key.index].prerequisites.as_mut().map(|all| all.swap_remove_index(seen));
+                self.ticks.waiting.push((key, seen));
+                continue;
+            }
             self.ticks.waiting.push((key, seen + 1));
             let Some(&other_key) = self.ticks.keys.get(&prerequisite) else { continue };
             let other = &self.ticks.entries[other_key.index];

@@ -13,6 +13,8 @@ pub(super) type Callback<W> = Box<dyn FnMut(&mut W)>;
 
 pub(super) struct Timer<W> {
     pub actor: ActorId,
+    /// Its index in its actor's list.
+    pub place: usize,
     /// In nanoseconds, if it loops.
     pub period: Option<u64>,
     /// Taken out while it runs.

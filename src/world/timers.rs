@@ -50,7 +50,12 @@ impl World {
     pub fn clear_timer(&mut self, timer: TimerId) -> bool {
         let TimerId(key) = timer;
         let Some(timer) = self.timers.timers.remove(key) else { return false };
-        self.timers.by_actor.entry(timer.actor).and_modify(|keys| keys.retain(|listed| *listed != key));
+        if let Some(keys) = self.timers.by_actor.get_mut(&timer.actor) {
+            keys.swap_remove(timer.place);
+            if let Some(moved) = keys.get(timer.place) {
+                self.timers.timers[moved.index].place = timer.place;
+            }
+        }
         true
     }
 
@@ -65,12 +70,14 @@ impl World {
         self.actors[index].flags.set(Flags::HAS_TIMERS, true);
         let due = nanoseconds(self.time()).saturating_add(nanoseconds(seconds));
         let timers = &mut self.timers;
+        let keys = timers.by_actor.entry(actor).or_default();
         let key = timers.timers.insert(Timer {
             actor,
+            place: keys.len(),
             period: loops.then(|| nanoseconds(seconds)),
             callback: Some(callback),
         });
-        timers.by_actor.entry(actor).or_default().push(key);
+        keys.push(key);
         timers.count += 1;
         timers.newly_set.push(Reverse((due, timers.count, key)));
         Ok(TimerId(key))

@@ -62,7 +62,7 @@ impl World {
         for id in self.shown_view_components().filter(|id| self.view_component_mistake(id.0.index).is_none()) {
             view.fog = self.component::<Fog>(id).ok().copied().or(view.fog);
             if let Ok(post_process) = self.component::<PostProcess>(id)
-                && counts(self.actor_id(self.components[id.0.index].actor))
+                && counts(self.actor_id(self.actor_at(id.0.index)))
             {
                 post_process.apply(view);
             }
@@ -74,10 +74,11 @@ impl World {
     }
 
     fn shown_view_components(&self) -> impl DoubleEndedIterator<Item = ComponentId> {
-        self.scene.iter().flat_map(|link| &link.view_components).copied().filter(|id| {
-            let slot = self.components.get(id.0);
-            slot.is_some_and(|slot| !slot.flags.has(Flags::HIDDEN) && !self.actors[slot.actor].flags.has(Flags::HIDDEN))
-        })
+        self.scene
+            .iter()
+            .flat_map(|link| &link.view_components)
+            .copied()
+            .filter(|id| self.components.get(id.0).is_some() && !self.is_hidden(id.0.index))
     }
 
     fn shown_sky(&self) -> Option<(ComponentId, Sky)> {

@@ -1,7 +1,7 @@
 //! Colliders, casts, overlaps and rigid bodies, on rapier and its parry.
 //!
 //! Casts and overlaps use two trees of our own, which are brought up to date before each query, so that they see what
-//! was spawned or moved a line earlier. rapier's own world exists only while something is simulated.
+//! was spawned or moved a line earlier. rapier's own world is made when something is first simulated.
 
 mod queries;
 mod simulation;
@@ -9,7 +9,6 @@ mod simulation;
 use glam::Vec3;
 pub use queries::Query;
 use rapier3d::math::Pose;
-use smallvec::SmallVec;
 
 use super::{
     Collider, Component, ComponentId, ThisComponent, Tick, World, WorldWarning,
@@ -20,8 +19,8 @@ use super::{
 use crate::asset::Transform;
 
 impl World {
-    fn settled_transform(&mut self, component: u32) -> Transform {
-        let from_origin = self.settle(component);
+    fn settled_transform(&self, component: u32) -> Transform {
+        let from_origin = self.compose(component);
         self.add_origin(component, from_origin).into()
     }
 
@@ -32,7 +31,7 @@ impl World {
     fn add_collider(&mut self, id: ComponentId) {
         let slot = &self.components[id.0.index];
         let Some(collider) = self.classes.get::<Collider>(slot.value).cloned() else { return };
-        let actor = self.actor_id(slot.actor);
+        let actor = self.actor_id(self.actor_at(id.0.index));
         self.links_mut(id.0.index).collider = self.collision.entries.vacant_key() as u32;
         let key = self.collision.entries.insert(Entry {
             component: id,
@@ -45,7 +44,7 @@ impl World {
             is_stale: false,
             is_unchecked: false,
             has_moved: false,
-            overlaps: SmallVec::new(),
+            overlaps: Default::default(),
             body: None,
         }) as u32;
         self.place_collider(key, true);

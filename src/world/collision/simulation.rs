@@ -91,7 +91,7 @@ impl World {
 
     pub(super) fn simulate(&mut self, seconds: f32) {
         let Collision { bodies, entries, events, .. } = &mut self.collision;
-        let Some(rapier) = bodies.rapier.as_mut().filter(|_| seconds > 0.0) else { return };
+        let Some(rapier) = bodies.rapier.as_mut().filter(|_| seconds > 0.0 && bodies.simulated > 0) else { return };
         let (steps, touches) = ((seconds / LONGEST_STEP).ceil().min(MOST_STEPS), Touches::default());
         (rapier.gravity, rapier.integration_parameters.dt) =
             (Vec3::NEG_Y * bodies.gravity, (seconds / steps).min(LONGEST_STEP));

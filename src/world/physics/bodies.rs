@@ -1,4 +1,6 @@
-//! Rigid bodies. While there is one, every solid has a twin in rapier's world.
+//! Rigid bodies. From the first on, every solid has a twin in rapier's world.
+//!
+//! After the last, that world is not stepped, but is kept for the next until keeping it has cost as much as making it again.
 
 use rapier3d::prelude::{ActiveEvents, ColliderBuilder, RigidBodyBuilder, RigidBodyType};
 
@@ -32,6 +34,16 @@ impl Collision {
             all.into_iter().for_each(|key| self.add_twin(key));
         } else {
             self.add_twin(key);
+            self.note_change();
+        }
+    }
+
+    fn note_change(&mut self) {
+        let bodies = &mut self.bodies;
+        bodies.idle_changes = if bodies.simulated == 0 { bodies.idle_changes + 1 } else { 0 };
+        if bodies.idle_changes > self.entries.len() && bodies.rapier.take().is_some() {
+            self.entries.iter_mut().for_each(|(_, entry)| entry.body = None);
+            bodies.driven.clear();
         }
     }
 
@@ -48,10 +60,7 @@ impl Collision {
             rapier.remove_body(body);
         }
         self.bodies.simulated -= usize::from(is_simulated(&entry.collider));
-        if self.bodies.simulated == 0 && self.bodies.rapier.take().is_some() {
-            self.entries.iter_mut().for_each(|(_, entry)| entry.body = None);
-            self.bodies.driven.clear();
-        }
+        self.note_change();
     }
 
     pub(in crate::world) fn reshape_body(&mut self, key: u32) {
@@ -60,6 +69,7 @@ impl Collision {
             rapier.remove_collider(rapier.bodies[body].colliders()[0]);
             rapier.insert_collider(twin_of(&entry.collider, key), Some(body));
         }
+        self.note_change();
     }
 
     /// What the game moves pushes bodies aside. A body that it moves is teleported.
@@ -69,6 +79,10 @@ impl Collision {
         let body = &mut rapier.bodies[handle];
         if body.is_dynamic() {
             return body.set_position(entry.pose, true);
+        }
+        if self.bodies.simulated == 0 {
+            body.set_position(entry.pose, false);
+            return self.note_change();
         }
         if body.is_fixed() {
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);

@@ -1,20 +1,23 @@
 //! The registered colliders, and the trees that find them.
 
 use glam::Vec3;
+use indexmap::IndexSet;
 use rapier3d::{
     dynamics::RigidBodyHandle,
     math::Pose,
     parry::partitioning::{Bvh, BvhWorkspace},
     prelude::PhysicsWorld,
 };
+use rustc_hash::FxBuildHasher;
 use slab::Slab;
-use smallvec::SmallVec;
 
 use super::{Collider, Shape};
 use crate::world::{ActorId, ComponentId, hook::Hook};
 
 /// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
 const MARGIN: f32 = 0.3;
+
+pub(in crate::world) type Keys = IndexSet<u32, FxBuildHasher>;
 
 /// A registered collider.
 pub(in crate::world) struct Entry {
@@ -32,7 +35,7 @@ pub(in crate::world) struct Entry {
     /// Whether it is in the list of those whose overlaps may have changed.
     pub is_unchecked: bool,
     pub has_moved: bool,
-    pub overlaps: SmallVec<[u32; 2]>,
+    pub overlaps: Keys,
     pub body: Option<RigidBodyHandle>,
 }
 
@@ -46,6 +49,8 @@ pub(in crate::world) struct Collision {
     /// Borrowed mutably.
     pub changed: Vec<ComponentId>,
     pub unchecked: Vec<u32>,
+    /// Scratch space for one collider's overlaps.
+    pub found: Keys,
     pub events: Vec<(ActorId, Hook)>,
     pub bodies: Bodies,
 }
@@ -72,6 +77,8 @@ impl Collision {
 pub(in crate::world) struct Bodies {
     pub rapier: Option<Box<PhysicsWorld>>,
     pub simulated: usize,
+    /// How many twins have changed since the last simulated body went.
+    pub idle_changes: usize,
     /// The kinematic bodies that have been moved since the last step.
     pub driven: Vec<RigidBodyHandle>,
     pub gravity: f32,
@@ -79,6 +86,6 @@ pub(in crate::world) struct Bodies {
 
 impl Default for Bodies {
     fn default() -> Self {
-        Self { rapier: None, simulated: 0, driven: Vec::new(), gravity: 9.8 }
+        Self { rapier: None, simulated: 0, idle_changes: 0, driven: Vec::new(), gravity: 9.8 }
     }
 }

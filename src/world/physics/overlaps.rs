@@ -3,7 +3,7 @@
 use rapier3d::parry::query;
 use smallvec::SmallVec;
 
-use super::colliders::Collision;
+use super::colliders::{Collision, Keys};
 use crate::world::hook::Hook;
 
 impl Collision {
@@ -12,20 +12,27 @@ impl Collision {
             let key = self.unchecked[place];
             let Some(entry) = self.entries.get_mut(key as usize).filter(|entry| entry.is_unchecked) else { continue };
             entry.is_unchecked = false;
-            let (old, new) = (entry.overlaps.clone(), self.find_overlaps(key));
-            old.iter().filter(|other| !new.contains(other)).for_each(|&other| self.set_overlap([key, other], false));
-            new.iter().filter(|other| !old.contains(other)).for_each(|&other| self.set_overlap([key, other], true));
+            let mut found = std::mem::take(&mut self.found);
+            self.find_overlaps(key, &mut found);
+            let old = &self.entries[key as usize].overlaps;
+            let (ended, begun) = (old.difference(&found), found.difference(old));
+            let changes: SmallVec<[_; 4]> =
+                ended.map(|&other| (other, false)).chain(begun.map(|&other| (other, true))).collect();
+            changes.into_iter().for_each(|(other, overlaps)| self.set_overlap([key, other], overlaps));
+            // One by one, since clearing costs as much as the most that it has held.
+            while found.pop().is_some() {}
+            self.found = found;
         }
         self.unchecked.clear();
     }
 
     pub(in crate::world) fn end_overlaps_of(&mut self, key: u32) {
-        for other in self.entries[key as usize].overlaps.clone() {
+        for other in std::mem::take(&mut self.entries[key as usize].overlaps) {
             self.set_overlap([key, other], false);
         }
     }
 
-    fn find_overlaps(&self, key: u32) -> SmallVec<[u32; 2]> {
+    fn find_overlaps(&self, key: u32, found: &mut Keys) {
         let own = &self.entries[key as usize];
         let (tree, shape) =
             (if own.collider.is_trigger { &self.solids } else { &self.triggers }, &*own.collider.shape.0);
@@ -36,14 +43,17 @@ impl Collision {
                 && query::contact(&own.pose, shape, &other.pose, &*other.collider.shape.0, 0.0)
                     .is_ok_and(|found| found.is_some())
         };
-        tree.intersect_aabb(&shape.compute_aabb(&own.pose)).filter(overlaps).collect()
+        found.extend(tree.intersect_aabb(&shape.compute_aabb(&own.pose)).filter(overlaps));
     }
 
     fn set_overlap(&mut self, [a, b]: [u32; 2], overlaps: bool) {
         for (own, other) in [(a, b), (b, a)] {
             let (other_actor, entry) = (self.entries[other as usize].actor, &mut self.entries[own as usize]);
-            entry.overlaps.retain(|listed| *listed != other);
-            entry.overlaps.extend(overlaps.then_some(other));
+            if overlaps {
+                entry.overlaps.insert(other)
+            } else {
+                entry.overlaps.swap_remove(&other)
+            };
             self.events.push((
                 entry.actor,
                 if overlaps { Hook::BeginOverlap(other_actor) } else { Hook::EndOverlap(other_actor) },
