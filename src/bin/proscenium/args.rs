@@ -231,6 +231,14 @@ impl GpuArgs {
         options.gpu_stats = self.profile.is_some();
         options
     }
+
+    /// The same, with pipelines kept in the user's cache folder.
+    #[cfg(feature = "window")]
+    pub fn window_options(&self) -> RendererOptions {
+        let mut options = self.options();
+        options.pipeline_cache = dirs::cache_dir().map(|folder| folder.join("proscenium"));
+        options
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -161,7 +161,7 @@ pub fn play(args: &PlayArgs) -> Result<()> {
 fn play_in_window(args: PlayArgs, launch: Launch) -> Result<()> {
     let mut window = proscenium::app::WindowOptions::new("Proscenium");
     (window.size, window.is_size_scaled) = (args.size.unwrap_or(DEFAULT_SIZE), args.size.is_none());
-    window.renderer = args.gpu.options();
+    window.renderer = args.gpu.window_options();
     window.renderer.vsync = args.vsync;
     proscenium::app::run(&window, move |mut stage| {
         output::name_software_adapter(stage.renderer.adapter());

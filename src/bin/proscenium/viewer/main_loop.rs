@@ -86,6 +86,9 @@ pub fn run(stage: &mut Stage, first: First, mut look: Look, args: &WindowArgs) -
     while let Some(seconds) = next {
         let is_resized = stage.size() != window_size && stage.size().min_element() > 0;
         let has_input = is_resized || !stage.events().is_empty() || !stage.dropped_files().is_empty();
+        if viewer.state.detail.send(stage.renderer.writer())? {
+            (viewer.drawn, restless) = (None, SETTLING_FRAMES);
+        }
         if has_input | viewer.state.watch_files() | viewer.state.messages.expire() || args.frames.is_some() {
             restless = SETTLING_FRAMES;
         }

@@ -4,6 +4,7 @@
 //! neither has anything new, the game thread sleeps and no packet is sent.
 
 mod camera;
+mod detail;
 mod dialog;
 mod handling;
 mod keys;
@@ -34,7 +35,7 @@ pub fn open(files: &[PathBuf], args: &WindowArgs) -> Result<()> {
     args.look.env = skies.last().cloned().or(args.look.env);
     let mut options = WindowOptions::new(state::title(&models));
     (options.size, options.is_size_scaled) = (args.look.size(), args.look.size.is_none());
-    options.renderer = args.gpu.options();
+    options.renderer = args.gpu.window_options();
     (options.renderer.vsync, options.renderer.gpu_stats) = (args.vsync, true);
 
     let look = Look::new(&args.look, models.is_empty(), args.gpu.occlusion)?;

@@ -42,8 +42,13 @@ pub struct Opening {
 
 impl Opening {
     pub fn start(files: Vec<PathBuf>, args: LookArgs, purpose: Purpose) -> Self {
+        Self::start_with(files, args, purpose, false)
+    }
+
+    /// Without `makes_lods`, those are made once the models are shown.
+    fn start_with(files: Vec<PathBuf>, args: LookArgs, purpose: Purpose, makes_lods: bool) -> Self {
         let watch = Watch::new(files.clone());
-        let loads = files.iter().map(|file| start_import(file, &args.folders, true)).collect();
+        let loads = files.iter().map(|file| start_import(file, &args.folders, makes_lods)).collect();
         Self { purpose, args, files, watch, loads }
     }
 
@@ -77,7 +82,8 @@ impl First {
         if files.is_empty() {
             return Ok(Self { subject: Subject::Demo, watch: Watch::new(files), opening: None });
         }
-        let (mut opening, started) = (Opening::start(files, args.clone(), Purpose::Start), Instant::now());
+        let (mut opening, started) =
+            (Opening::start_with(files, args.clone(), Purpose::Start, patience.is_none()), Instant::now());
         while let Some(patience) = patience.filter(|_| !opening.is_done()) {
             if started.elapsed() > patience {
                 let (subject, watch) = (Subject::Models(Vec::new()), Watch::new(Vec::new()));

@@ -24,7 +24,7 @@ const FRAME_SECONDS: f32 = 1.0 / 60.0;
 
 pub fn play_capture(replay: Replay<File>, args: &ReplayArgs) -> Result<()> {
     let mut options = WindowOptions::new(super::state::title(std::slice::from_ref(&args.capture)));
-    (options.renderer, options.is_size_scaled) = (args.gpu.options(), true);
+    (options.renderer, options.is_size_scaled) = (args.gpu.window_options(), true);
     options.renderer.avoids_hitches = Some(false);
     let transport =
         Transport { wanted: args.frame.unwrap_or(1), last: replay.frame_count(), plays: args.frame.is_none() };

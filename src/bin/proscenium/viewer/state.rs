@@ -14,6 +14,7 @@ use proscenium::{
 
 use super::{
     camera::Camera,
+    detail::Detail,
     messages::Messages,
     opening::{First, Opening, OpeningSky, Purpose, Watch, is_environment},
     tree::Tree,
@@ -58,6 +59,7 @@ pub struct State {
     /// Whether the tree is yet to scroll to it.
     pub reveals_selection: bool,
     pub handling: Handling,
+    pub detail: Detail,
     pub camera: Camera,
     pub swarm: Option<Swarm>,
     pub fade_seconds: f32,
@@ -87,6 +89,7 @@ impl State {
             selection: None,
             reveals_selection: false,
             handling: Handling::default(),
+            detail: Detail::start(&show.set.players),
             camera: Camera::new(show.set.orbit),
             swarm: show.is_demo.then(Swarm::new).transpose()?,
             fade_seconds: 0.25,
@@ -162,6 +165,7 @@ impl State {
             Err(error) => self.messages.fail(&error),
             Ok(()) => {
                 (self.watch, self.messages) = (opening.watch, Messages::default());
+                self.detail = Detail::start(&self.show.set.players);
                 let mistake = self.show.look.shaders.files.iter().find_map(|file| file.clone().reload().err());
                 mistake.into_iter().for_each(|error| self.messages.fail(&error));
             }

@@ -10,6 +10,7 @@ use proscenium::{
 };
 
 use crate::viewer::{
+    detail::Detail,
     state::{Place, State},
     theme::{self, count, fact},
 };
@@ -65,7 +66,7 @@ pub fn show(ui: &mut Ui, state: &State, (player, row): Place, thumbnails: &mut T
     }
     for &part in &row.parts {
         match &player.model().parts()[part].kind {
-            PartKind::Mesh(mesh) => show_mesh(ui, mesh, thumbnails),
+            PartKind::Mesh(mesh) => show_mesh(ui, mesh, &state.detail, thumbnails),
             PartKind::Points(cloud) => {
                 fact(ui, "Points", count(cloud.pieces.iter().map(|piece| piece.len() as u64).sum()))
             }
@@ -101,7 +102,7 @@ fn show_color(ui: &mut Ui, name: &str, linear: Vec3) {
     });
 }
 
-fn show_mesh(ui: &mut Ui, part: &MeshPart, thumbnails: &mut Thumbnails) {
+fn show_mesh(ui: &mut Ui, part: &MeshPart, detail: &Detail, thumbnails: &mut Thumbnails) {
     let (data, bounds) = (part.mesh.data(), part.mesh.bounds());
     if !part.name.is_empty() {
         fact(ui, "Mesh", theme::named(&part.name, "Mesh", 0));
@@ -110,7 +111,7 @@ fn show_mesh(ui: &mut Ui, part: &MeshPart, thumbnails: &mut Thumbnails) {
     let counts = [
         ("Triangles", part.mesh.triangle_count()),
         ("Vertices", data.positions.len()),
-        ("Coarser levels", data.lods.len()),
+        ("Coarser levels", detail.coarser_levels(&part.mesh)),
         ("Joints", part.mesh.joint_count()),
         ("Morph targets", data.morph_targets.len()),
         ("Instances", part.instances.len()),
