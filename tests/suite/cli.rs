@@ -203,9 +203,9 @@ fn without_a_display_the_demo_is_rendered_and_without_an_adapter_the_remedy_is_n
 fn every_workload_runs_through_both_apis() {
     let folder = tempfile::tempdir().unwrap();
     for (flags, workloads) in [
-        ("--backend noop", 25),
-        ("--backend noop --api packets --culling cpu", 18),
-        ("--backend noop --camera away --culling cpu", 25),
+        ("--backend noop", 40),
+        ("--backend noop --api packets --culling cpu", 25),
+        ("--backend noop --camera away --culling cpu", 40),
     ] {
         let lines = succeeded(run(folder.path(), &format!("bench --n 200 --frames 2 --json {flags}")));
         assert_eq!(lines.lines().count(), workloads);
@@ -222,6 +222,23 @@ fn every_workload_runs_through_both_apis() {
     }
     let table = succeeded(run(folder.path(), "bench --n 200 --frames 2 --backend noop"));
     assert!(table.contains("cubes moved/s") && table.matches("times as fast").count() == 3, "{table}");
+}
+
+#[test]
+fn the_scaling_mode_runs_both_sizes_and_flags_by_their_ratio() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = succeeded(run(folder.path(), "bench add --scaling --n 200 --frames 2 --backend noop --json"));
+    let rows: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(rows.iter().map(|row| &row["workload"]).eq(["add", "remove"]));
+    for row in rows {
+        let [ms, larger, growth] = ["ms", "ms_at_10n", "growth"].map(|key| row[key].as_f64().unwrap());
+        assert!(
+            (larger / ms / growth - 1.0).abs() < 1e-9 && row["flagged"] == (growth > 20.0) && row["n"] == 200,
+            "{row}"
+        );
+    }
+    let table = succeeded(run(folder.path(), "bench chain --scaling --n 200 --frames 2 --backend noop"));
+    assert!(table.contains("ms at 10n") && table.contains("more than 20 times as long"), "{table}");
 }
 
 #[test]

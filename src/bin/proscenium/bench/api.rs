@@ -6,13 +6,16 @@ use anyhow::{Context, Result, bail};
 use proscenium::{
     animation::{Animator, Playback},
     asset::{Light, Material, Mesh, Model, PartKind, Skin, Texture, Transform, Vertices},
-    command::{Instance, Pose, Primitive, ProxyId, SceneId, Writer},
+    command::{Instance, Pose, Primitive, ProxyId, SceneId, View, Writer},
     glam::{Affine3, Affine3A},
     world::{ActorId, InstancedMesh, Spawn, StaticMesh, World},
 };
 
 /// A look's index, and a place.
 pub type Placed = (usize, Transform);
+
+/// One frame's changes. It is given the frame's number.
+pub type Step<A> = Box<dyn FnMut(&mut A, &mut Writer, &mut View, u32) -> Result<()>>;
 
 pub trait Api: 'static {
     type Id: Copy;
@@ -104,7 +107,7 @@ impl Api for Actors {
         Ok(self.world.component_mut::<Animator>(actor)?.play(playback)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_transform(&mut self, _: &mut Writer, id: ActorId, transform: Transform) -> Result<()> {
         Ok(self.world.set_transform(id, transform)?)
     }
@@ -122,7 +125,7 @@ impl Api for Actors {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove(&mut self, _: &mut Writer, id: ActorId) -> Result<()> {
         self.world.destroy(id).then_some(()).context("no such actor")
     }
@@ -221,7 +224,7 @@ impl Api for Packets {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_transform(&mut self, writer: &mut Writer, id: ProxyId, transform: Transform) -> Result<()> {
         Ok(writer.set_transform(id, transform)?)
     }

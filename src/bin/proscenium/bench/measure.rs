@@ -81,6 +81,7 @@ pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
     let mut removes = Vec::new();
     let samples = match plan.workload {
         Workload::Startup => vec![bench.finished_frame(&mut started, bench.running.meshes)?],
+        Workload::Lods => vec![bench.finished_frame(&mut Stamp::now(), bench.running.meshes)?],
         Workload::Add | Workload::Spawn => bench.time_adds(&mut removes)?,
         _ => bench.time_steady_frames()?,
     };
@@ -90,8 +91,9 @@ pub fn run<A: Api>(plan: &Plan<'_>, mut started: Stamp) -> Result<Value> {
     }
     if plan.workload == Workload::Points {
         report["drawn"] = percentile(samples.iter().map(|sample| sample.stats.points_drawn), 50).into();
-        report["scene_bytes"] = bench.renderer.stats().scene_bytes.into();
     }
+    report["scene_bytes"] = bench.renderer.stats().scene_bytes.into();
+    report["shadow_maps_drawn"] = percentile(samples.iter().map(|sample| sample.stats.shadow_maps_drawn), 50).into();
     if let Some(time) = bench.running.copy_time {
         report["copy_ms"] = (time.as_secs_f64() * 1e3).into();
     }
@@ -132,7 +134,8 @@ impl<A: Api> Bench<'_, A> {
         if let Some(error) = self.renderer.take_errors().pop() {
             return Err(error.into());
         }
-        ensure!(stats.views_drawn == 1, "frame {} was not drawn", stats.frame);
+        let views = if self.plan.workload == Workload::Viewports { self.plan.n as u64 } else { 1 };
+        ensure!(stats.views_drawn == views, "frame {} was not drawn", stats.frame);
         let things = match self.plan.workload {
             Workload::Particles => stats.particles,
             Workload::Decals => stats.decals,

@@ -1,11 +1,14 @@
 //! `proscenium bench`: how many proxies a second can be added, moved, posed and drawn.
 
 mod api;
+mod cliffs;
+mod crowding;
 mod effects;
 mod games;
 mod inspection;
 mod measure;
 pub mod plan;
+mod scaling;
 mod scenes;
 mod stream;
 mod table;
@@ -20,6 +23,9 @@ use plan::{ApiKind, Plan, Workload};
 use crate::output;
 
 pub fn run(args: &BenchArgs, started: Stamp) -> Result<()> {
+    if args.scaling {
+        return scaling::run(args);
+    }
     let Some(workload) = args.workload else { return table::run_all(args) };
     let plan = Plan::new(args, workload);
     if let Some(problem) = plan.wrong_usage() {

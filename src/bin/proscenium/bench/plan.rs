@@ -58,6 +58,36 @@ pub enum Workload {
     Points,
     /// The demo's teahouse under its sun and sky, in which N cubes move
     Room,
+    /// N shadow casters move, 5 km from 18 lamps with shadows
+    Casters,
+    /// N objects with a material each, of which 45 are in view
+    Unique,
+    /// Like unique, and M of them are hidden or shown in each frame
+    Hiding,
+    /// The only rigid body is replaced in each frame, among N solids
+    Body,
+    /// N small views under one sun with shadows
+    Viewports,
+    /// Each frame is the first of a new embed::Scene with N cubes
+    Scenes,
+    /// N lines, each of its own colour, are replaced in each frame
+    Lines,
+    /// An overlay of N pieces that alternate two textures
+    Overlay,
+    /// N components are added to one actor, and destroyed
+    Components,
+    /// N solids enter or leave one trigger
+    Trigger,
+    /// N timers of one actor are set, and fire
+    Timers,
+    /// One actor gets N tick prerequisites anew
+    Prerequisites,
+    /// Each of a chain's N links is asked for its position, and attached again
+    Chain,
+    /// N skinned meshes get another material and a pose
+    Restyle,
+    /// Levels of detail are made in the background for a terrain of N triangles
+    Lods,
     /// N AI characters walk among steps, walls and each other
     Crowd,
     /// A server with N replicated actors, and its players over loopback
@@ -96,7 +126,7 @@ fn count(text: &str) -> Result<usize, &'static str> {
 pub struct BenchArgs {
     /// With none, all but the server, as a table
     pub workload: Option<Workload>,
-    /// How many things [default: 100,000; skinned 500; lights, decals, shaders and labels 10,000; instanced 1,000,000; points 5,000,000; crowd 1,000; server 5,000]
+    /// How many things [default: each workload's own, which its row shows]
     #[arg(long, value_parser = count)]
     pub n: Option<usize>,
     /// Timed frames, or repetitions of add and spawn [default: 100; 5]
@@ -105,7 +135,7 @@ pub struct BenchArgs {
     /// Stops warming up, and then timing, after about this long [default: no limit; in the table, 2]
     #[arg(long, value_parser = |text: &str| parse::number_in(text, 0.0, 86_400.0))]
     pub seconds: Option<f32>,
-    /// How many move [default: all; instanced, variety and shadows 1%; travel 10%; materials 1,000; shaders none]
+    /// How many move [default: all; instanced, variety and shadows 1%; travel 10%; materials 1,000; hiding 1; shaders none]
     #[arg(long, value_name = "M", value_parser = count)]
     pub moving: Option<usize>,
     /// How many are replaced each frame [default: 5,000]
@@ -114,7 +144,7 @@ pub struct BenchArgs {
     /// How many clients the server has
     #[arg(long, value_name = "N", default_value = "64", value_parser = |text: &str| count(text).and_then(|count| if count <= 1000 { Ok(count) } else { Err("a server takes at most 1,000") }))]
     pub players: usize,
-    /// In pixels [default: 256x144; lights, decals, labels, points, city and room 640x360]
+    /// In pixels [default: 256x144; lights, decals, labels, points, city and room 640x360; viewports 64x64]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub size: Option<UVec2>,
     /// Where the camera looks
@@ -132,6 +162,9 @@ pub struct BenchArgs {
     /// How changes are made
     #[arg(long, default_value = "actors")]
     pub api: ApiKind,
+    /// Runs the workload, or each, at its size and at ten times that, and flags those whose time grows faster
+    #[arg(long, conflicts_with = "screenshot")]
+    pub scaling: bool,
     /// Prints one line of JSON for each workload
     #[arg(long)]
     pub json: bool,
@@ -157,13 +190,18 @@ impl<'a> Plan<'a> {
     pub fn new(args: &'a BenchArgs, workload: Workload) -> Self {
         use Workload::*;
         let n = args.n.unwrap_or(match workload {
-            Startup | Room => 1,
+            Startup | Room | Scenes => 1,
+            Viewports => 30,
+            Casters => 520,
+            Body | Overlay => 30_000,
+            Unique | Hiding => 50_000,
+            Lines | Components | Trigger | Timers | Prerequisites | Chain | Restyle => 10_000,
             Skinned => 500,
             Lights | Decals | Shaders | Labels => 10_000,
             Points => 5_000_000,
             Crowd => 1000,
             Server => 5000,
-            Instanced => 1_000_000,
+            Instanced | Lods => 1_000_000,
             _ => 100_000,
         });
         let changing = match workload {
@@ -172,6 +210,7 @@ impl<'a> Plan<'a> {
             Travel => args.moving.unwrap_or(n.div_ceil(10)),
             Churn => args.churn.unwrap_or(n.min(5000)),
             Materials => args.moving.unwrap_or(n.min(1000)),
+            Hiding => args.moving.unwrap_or(1),
             Shaders => args.moving.unwrap_or(0),
             Ticking | Hierarchy | Stream | Room => n,
             _ => 0,
@@ -179,6 +218,8 @@ impl<'a> Plan<'a> {
         let frames = args.frames.unwrap_or(if matches!(workload, Add | Spawn) { 5 } else { 100 });
         let size = args.size.unwrap_or(if matches!(workload, Lights | Decals | Labels | Points | City | Room) {
             UVec2::new(640, 360)
+        } else if workload == Viewports {
+            UVec2::splat(64)
         } else {
             UVec2::new(256, 144)
         });
@@ -197,6 +238,14 @@ impl<'a> Plan<'a> {
                 | Workload::Decals
                 | Workload::Points
                 | Workload::Room
+                | Workload::Unique
+                | Workload::Hiding
+                | Workload::Body
+                | Workload::Components
+                | Workload::Trigger
+                | Workload::Timers
+                | Workload::Prerequisites
+                | Workload::Chain
                 | Workload::Crowd
                 | Workload::Server
         );

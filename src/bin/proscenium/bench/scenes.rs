@@ -62,6 +62,11 @@ pub fn cube_at(translation: Vec3) -> Transform {
     Transform::from_translation(translation).with_scale(Vec3::splat(0.5))
 }
 
+/// How far a moving cube is from its home.
+pub fn lift(frame: u32) -> Vec3 {
+    Vec3::Y * 0.25 * (frame as f32 * 0.1).sin()
+}
+
 pub fn unit_cube() -> Result<Arc<Mesh>> {
     Ok(Mesh::new(shapes::cuboid(Vec3::ONE))?)
 }

@@ -12,10 +12,7 @@ use super::plan::{BenchArgs, Plan, Workload, name_of};
 use crate::{args, output, parse};
 
 pub fn run_all(args: &BenchArgs) -> Result<()> {
-    let workloads = Workload::value_variants()
-        .iter()
-        .filter(|&&workload| workload != Workload::Server && Plan::new(args, workload).wrong_usage().is_none());
-    let mut runs: Vec<_> = workloads.map(|&workload| (workload, args.clone())).collect();
+    let mut runs: Vec<_> = listed_workloads(args).map(|workload| (workload, args.clone())).collect();
     let listed = runs.len();
     if !args.json {
         let mut other = args.clone();
@@ -23,15 +20,7 @@ pub fn run_all(args: &BenchArgs) -> Result<()> {
             if args.gpu.threading == Threading::Inline { Threading::Threaded } else { Threading::Inline };
         runs.extend([(Workload::Move, other), (Workload::Churn, BenchArgs { churn: Some(1), ..args.clone() })]);
     }
-    let progress =
-        ProgressBar::new(runs.len() as u64).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?);
-    let mut reports = Vec::new();
-    for (workload, args) in &runs {
-        progress.set_message(name_of(*workload));
-        reports.push(run_alone(*workload, args)?);
-        progress.inc(1);
-    }
-    progress.finish_and_clear();
+    let reports = run_each(&runs)?;
     if args.json {
         return reports.iter().try_for_each(output::result);
     }
@@ -67,6 +56,25 @@ pub fn run_all(args: &BenchArgs) -> Result<()> {
     Ok(())
 }
 
+/// All but the server, and those that the flags rule out.
+pub fn listed_workloads(args: &BenchArgs) -> impl Iterator<Item = Workload> {
+    let all = Workload::value_variants().iter().copied();
+    all.filter(|&workload| workload != Workload::Server && Plan::new(args, workload).wrong_usage().is_none())
+}
+
+pub fn run_each(runs: &[(Workload, BenchArgs)]) -> Result<Vec<Value>> {
+    let progress =
+        ProgressBar::new(runs.len() as u64).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?);
+    let mut reports = Vec::new();
+    for (workload, args) in runs {
+        progress.set_message(name_of(*workload));
+        reports.push(run_alone(*workload, args)?);
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    Ok(reports)
+}
+
 fn run_alone(workload: Workload, args: &BenchArgs) -> Result<Value> {
     let number = |number: Option<usize>| number.map(|number| number.to_string());
     let flags = [
@@ -76,6 +84,8 @@ fn run_alone(workload: Workload, args: &BenchArgs) -> Result<Value> {
         ("--moving", number(args.moving)),
         ("--churn", number(args.churn)),
         ("--size", args.size.map(|size| format!("{}x{}", size.x, size.y))),
+        ("--players", number(Some(args.players))),
+        ("--lighting", Some(parse::name_in(args::LIGHTINGS, &args.lighting).into())),
         ("--camera", Some(name_of(args.camera))),
         ("--api", Some(name_of(args.api))),
         ("--backend", Some(parse::name_in(args::BACKENDS, &args.gpu.backend).into())),
@@ -137,7 +147,7 @@ pub fn print(reports: &[Value]) -> Result<()> {
             rate,
         ]))?;
         if let Some((players, bytes)) = number("players").zip(number("client_bytes_per_second")) {
-            output::result(format_args!("{:10}with {players} players, each sent at most {}B/s", "", short(bytes)))?;
+            output::result(format_args!("{:14}with {players} players, each sent at most {}B/s", "", short(bytes)))?;
         }
         if let Some(ms) = number("remove_ms").filter(|_| name == "add") {
             let mut cells: [String; 10] = Default::default();
@@ -150,7 +160,7 @@ pub fn print(reports: &[Value]) -> Result<()> {
 }
 
 fn row([name, middle @ .., rate]: [String; 10]) -> String {
-    format!("{name:<10}{}  {rate}", middle.map(|cell| format!("{cell:>9}")).concat())
+    format!("{name:<14}{}  {rate}", middle.map(|cell| format!("{cell:>9}")).concat())
 }
 
 fn short(number: f64) -> String {

@@ -18,20 +18,19 @@ use proscenium::{
 };
 
 use super::{
-    api::{Api, Placed},
+    api::{Api, Placed, Step},
+    cliffs, crowding,
     effects::{self, SHADERS},
     inspection::{self, SCAN_WIDTH},
     plan::{Camera, Plan, Workload},
     scenes,
-    scenes::{Grid, MATERIALS, PITCH, cube_at},
+    scenes::{Grid, MATERIALS, PITCH, cube_at, lift},
     stream::Stream,
 };
 use crate::{
     demo::{self, noise::random, robot, teahouse},
     loaded,
 };
-
-type Step<A> = Box<dyn FnMut(&mut A, &mut Writer, &mut View, u32) -> Result<()>>;
 
 /// A workload that has been set up.
 pub struct Running<A> {
@@ -56,10 +55,6 @@ fn circling<A>() -> Step<A> {
     })
 }
 
-fn lift(frame: u32) -> Vec3 {
-    Vec3::Y * 0.25 * (frame as f32 * 0.1).sin()
-}
-
 /// The indices of `changing` things, spread evenly among `n`.
 fn spread(plan: &Plan<'_>) -> impl Iterator<Item = usize> + Clone + use<> {
     (0..plan.n).step_by(plan.n / plan.changing).take(plan.changing)
@@ -75,7 +70,19 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     }
     materials.iter().for_each(|material| api.add_look(writer, &cube, material));
     let (mut sun, mut sun_place) = scenes::sun();
-    let (mut eye, mut meshes, mut copy_time) = (grid.eye(), Some(n), None);
+    let (mut eye, mut copy_time, unaimed) = (grid.eye(), None, view.world_from_view);
+    let mut meshes = match plan.workload {
+        Workload::Casters
+        | Workload::Unique
+        | Workload::Hiding
+        | Workload::Viewports
+        | Workload::Scenes
+        | Workload::Lines => None,
+        Workload::Body | Workload::Overlay | Workload::Components | Workload::Trigger => Some(0),
+        Workload::Timers | Workload::Prerequisites | Workload::Chain => Some(0),
+        Workload::Lods => Some(1),
+        _ => Some(n),
+    };
     let moved = (plan.changing, "cubes moved/s");
     let (step, work) = match plan.workload {
         Workload::Add | Workload::Spawn => (still(), (n, "cubes added/s")),
@@ -146,6 +153,23 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
             ((sun, sun_place), meshes) = (demo::sun(), None);
             (room(plan, api, writer, view)?, (1, "frames/s"))
         }
+        Workload::Casters => (cliffs::casters(n, api, writer, view)?, (n, "cubes moved/s")),
+        Workload::Unique | Workload::Hiding => (cliffs::unique(n, plan.changing, api, view)?, (n, "object frames/s")),
+        Workload::Body => (cliffs::body(n, api)?, (1, "bodies/s")),
+        Workload::Viewports => {
+            sun.shadow = Some(Shadow::default());
+            (cliffs::viewports(n, api, writer, view)?, (n, "views/s"))
+        }
+        Workload::Scenes => (cliffs::scenes(n)?, (1, "scenes/s")),
+        Workload::Lines => (cliffs::lines(n, writer, view), (n, "lines/s")),
+        Workload::Overlay => (cliffs::overlay(n)?, (n, "pieces/s")),
+        Workload::Lods => (cliffs::lods(n, api, writer, view)?, (n, "triangles/s")),
+        Workload::Components => (crowding::components(n, api.world()?)?, (n, "components/s")),
+        Workload::Trigger => (crowding::trigger(n, api.world()?)?, (n, "overlaps/s")),
+        Workload::Timers => (crowding::timers(n, api.world()?)?, (n, "timers/s")),
+        Workload::Prerequisites => (crowding::prerequisites(n, api.world()?)?, (n, "prerequisites/s")),
+        Workload::Chain => (crowding::chain(n, api.world()?)?, (n, "links/s")),
+        Workload::Restyle => (crowding::restyle(n, api, writer)?, (n, "meshes restyled/s")),
         Workload::Crowd | Workload::Server => unreachable!("they run an engine of their own"),
         Workload::City => {
             meshes = None;
@@ -157,7 +181,9 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
     }
     view.lighting = plan.args.lighting;
     let is_away = plan.args.camera == Camera::Away;
-    view.world_from_view = Transform::from_translation(eye).looking_along(if is_away { eye } else { -eye }).into();
+    if view.world_from_view == unaimed || is_away {
+        view.world_from_view = Transform::from_translation(eye).looking_along(if is_away { eye } else { -eye }).into();
+    }
     Ok(Running { step, meshes: if is_away { meshes.and(Some(0)) } else { meshes }, work, copy_time })
 }
 
