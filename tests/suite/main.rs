@@ -45,6 +45,7 @@ mod picking;
 mod proxies;
 mod random_scenes;
 mod rules;
+mod scale;
 mod sensors;
 mod shading;
 mod shadows;
