@@ -87,7 +87,7 @@ fn a_pass_can_write_several_targets_and_one_that_nothing_reads_is_never_made() {
     let read = Read { number: 1, view, subject: crate::command::Subject::Pixels };
     let reading = Reading::record(&mut context, &mut ViewState::default(), &read, &mut feedback).unwrap();
     let mut submitter = Submitter::new(&connection);
-    submitter.submit(1, context.gpu.finish_frame()).and_then(|()| submitter.wait()).unwrap();
+    submitter.submit(1, context.gpu.finish_frame()).and_then(|()| submitter.wait(0)).unwrap();
     let Ok(Answer::Pixels(image)) = reading.into_answer() else { panic!("no picture came back") };
     assert_eq!(image.rgba, [255, 0, 255, 255].repeat(16));
 }
