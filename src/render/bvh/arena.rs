@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use glam::UVec2;
-use range_alloc::RangeAllocator;
 
 use crate::{
     command::SceneError,
-    render::gpu::{Gpu, IndexSet, TextureDesc, default_view, texture_bytes},
+    render::gpu::{Gpu, IndexSet, RangeAllocator, TextureDesc, default_view, texture_bytes},
 };
 
 /// Four texels, or *cells*, of four words.
@@ -27,7 +26,7 @@ const BLOCK_RECORDS: u32 = 16;
 pub struct Arena {
     /// Its length is a whole number of blocks.
     records: Vec<Record>,
-    free: RangeAllocator<u32>,
+    free: RangeAllocator,
     changed_blocks: IndexSet,
     texture: wgpu::TextureView,
     /// Advances when a record is given other contents than it had.
@@ -68,18 +67,18 @@ impl Arena {
 
     /// It takes at least one record.
     pub fn allocate(&mut self, count: usize) -> Result<Range<u32>, SceneError> {
-        let range = u32::try_from(count.max(1)).ok().and_then(|count| self.free.allocate_range(count).ok());
+        let range = u32::try_from(count.max(1)).ok().and_then(|count| self.free.allocate(count));
         let range = range.ok_or_else(|| SceneError::BufferLimit {
             what: "the things that rays meet",
             bytes: ((self.records.len() + count) * size_of::<Record>()) as u64,
-            limit: u64::from(self.free.initial_range().end) * size_of::<Record>() as u64,
+            limit: u64::from(self.free.end()) * size_of::<Record>() as u64,
         })?;
         self.records.resize(self.records.len().max(range.end.next_multiple_of(BLOCK_RECORDS) as usize), [0; 16]);
         Ok(range)
     }
 
     pub fn free(&mut self, range: Range<u32>) {
-        self.free.free_range(range);
+        self.free.free(range);
     }
 
     pub fn get<T: Pod>(&self, first: u32) -> T {

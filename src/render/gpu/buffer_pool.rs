@@ -1,10 +1,9 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use range_alloc::RangeAllocator;
 use slab::Slab;
 
-use super::{Binding, Gpu, bind_group};
+use super::{Binding, Gpu, RangeAllocator, bind_group};
 use crate::{command::SceneError, render::device::try_allocate};
 
 /// The first page holds this many elements, and each later one as many as all before it. A small scene then takes
@@ -23,7 +22,7 @@ pub struct PoolPage {
     pub buffers: Vec<wgpu::Buffer>,
     /// If the pool is read as a storage buffer.
     pub bindings: Option<wgpu::BindGroup>,
-    free: RangeAllocator<u32>,
+    free: RangeAllocator,
 }
 
 /// Large buffers that many meshes share. An element has one part in each of a page's streams.
@@ -61,13 +60,11 @@ impl BufferPool {
             return Err(SceneError::BufferLimit { what: self.what, bytes, limit });
         }
         let mut pages = self.pages.iter_mut();
-        if let Some((page, range)) =
-            pages.find_map(|(key, page)| Some((key, page.free.allocate_range(count as u32).ok()?)))
-        {
+        if let Some((page, range)) = pages.find_map(|(key, page)| Some((key, page.free.allocate(count as u32)?))) {
             return Ok(Allocation { page: page as u16, range });
         }
         let mut page = self.new_page(gpu, count as u64)?;
-        let range = page.free.allocate_range(count as u32).expect("the page was made to fit");
+        let range = page.free.allocate(count as u32).expect("the page was made to fit");
         Ok(Allocation { page: self.pages.insert(page) as u16, range })
     }
 
@@ -85,7 +82,7 @@ impl BufferPool {
     /// The range can be reused at once: what overwrites it is recorded after all that read it.
     pub fn free(&mut self, allocation: Allocation) {
         let free = &mut self.pages[allocation.page.into()].free;
-        free.free_range(allocation.range);
+        free.free(allocation.range);
         if free.is_empty() {
             self.pages.remove(allocation.page.into());
         }

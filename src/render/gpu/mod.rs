@@ -14,6 +14,7 @@ mod encoder;
 mod fullscreen;
 mod index_set;
 mod queries;
+mod range_allocator;
 mod readback;
 mod readback_pool;
 mod staging;
@@ -32,6 +33,7 @@ pub(super) use context::Gpu;
 pub(super) use encoder::FrameEncoder;
 pub(super) use fullscreen::{FullscreenDraw, fullscreen_program};
 pub(super) use index_set::IndexSet;
+pub(super) use range_allocator::RangeAllocator;
 pub(super) use readback::Readback;
 pub(super) use target_pool::Target;
 pub(super) use texture::{

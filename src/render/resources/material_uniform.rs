@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use range_alloc::RangeAllocator;
 
 use crate::{
     asset::{AlphaMode, MAX_PARAM_BYTES, MAX_SHADER_TEXTURES, Material, ShaderInstance, TextureSlot},
     render::{
-        gpu::{Binding, Gpu, GpuArray, bind_group},
+        gpu::{Binding, Gpu, GpuArray, RangeAllocator, bind_group},
         shading::{Detail, Layouts},
     },
 };
@@ -65,7 +64,7 @@ impl UniformSlot {
 
 struct UniformPage {
     blocks: GpuArray<Block>,
-    free: RangeAllocator<u32>,
+    free: RangeAllocator,
     /// For all its untextured materials.
     bindings: wgpu::BindGroup,
 }
@@ -79,8 +78,7 @@ pub(super) struct MaterialUniforms {
 impl MaterialUniforms {
     pub fn allocate(&mut self, gpu: &Gpu, layouts: &Layouts, count: u32) -> UniformSlot {
         let mut pages = self.pages.iter_mut().enumerate();
-        if let Some(slot) =
-            pages.find_map(|(page, own)| Some(UniformSlot { page, blocks: own.free.allocate_range(count).ok()? }))
+        if let Some(slot) = pages.find_map(|(page, own)| Some(UniformSlot { page, blocks: own.free.allocate(count)? }))
         {
             return slot;
         }
@@ -92,7 +90,7 @@ impl MaterialUniforms {
     }
 
     pub fn free(&mut self, slot: UniformSlot) {
-        self.pages[slot.page].free.free_range(slot.blocks);
+        self.pages[slot.page].free.free(slot.blocks);
     }
 
     /// `textures` are the ones that it binds.

@@ -1,10 +1,8 @@
-use range_alloc::RangeAllocator;
-
 use crate::{
     asset::{Mesh, Sphere},
     command::{Pose, SceneError},
     render::{
-        gpu::{Gpu, GpuArray},
+        gpu::{Gpu, GpuArray, RangeAllocator},
         resources::GpuMesh,
     },
 };
@@ -27,7 +25,7 @@ const JOINT_CELLS: usize = 3;
 /// block too, which starts with its bounds: see `particles.rs`.
 pub struct Poses {
     pub cells: GpuArray<Cell>,
-    free: RangeAllocator<u32>,
+    free: RangeAllocator,
 }
 
 impl Poses {
@@ -53,7 +51,7 @@ impl Poses {
     }
 
     pub(super) fn free(&mut self, block: u32) {
-        self.free.free_range(block - 1..block + self.cells[block as usize - 1][0]);
+        self.free.free(block - 1..block + self.cells[block as usize - 1][0]);
     }
 
     /// A copy of a block; `None` if there is no room for one.
@@ -115,7 +113,7 @@ impl Poses {
     }
 
     fn allocate(&mut self, gpu: &Gpu, length: usize) -> Result<u32, SceneError> {
-        let range = self.free.allocate_range(length as u32 + 1).map_err(|_| SceneError::BufferLimit {
+        let range = self.free.allocate(length as u32 + 1).ok_or_else(|| SceneError::BufferLimit {
             what: "a scene's poses",
             bytes: ((self.cells.len() + length + 1) * size_of::<Cell>()) as u64,
             limit: gpu.caps.binding_bytes,

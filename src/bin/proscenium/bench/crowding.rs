@@ -84,11 +84,15 @@ pub fn chain<A: Api>(n: usize, world: &mut World) -> Result<Step<A>> {
     }))
 }
 
-/// Each skinned cube gets another material and a pose in each frame, straight through the writer.
-pub fn restyle<A: Api>(n: usize, api: &mut A, writer: &mut Writer) -> Result<Step<A>> {
+fn skinned_cube() -> Result<Arc<Mesh>> {
     let mut data = shapes::cuboid(Vec3::ONE);
     data.influences = vec![vec![Influences { joints: [0; 4], weights: [1.0, 0.0, 0.0, 0.0] }; data.positions.len()]];
-    let (grid, scene, mesh): (_, _, Arc<Mesh>) = (Grid::holding(n, 3), api.scene()?, Mesh::new(data)?);
+    Ok(Mesh::new(data)?)
+}
+
+/// Each skinned cube gets another material and a pose in each frame, straight through the writer.
+pub fn restyle<A: Api>(n: usize, api: &mut A, writer: &mut Writer) -> Result<Step<A>> {
+    let (grid, scene, mesh) = (Grid::holding(n, 3), api.scene()?, skinned_cube()?);
     let looks =
         [0, 1].map(|index| Primitive::new(writer.add_mesh(&mesh), &[writer.add_material(scenes::material(index, 2))]));
     let proxies = (0..n).map(|i| writer.add_skeletal(scene, &looks[0], cube_at(grid.cell(i)), Pose::default()));
@@ -98,6 +102,21 @@ pub fn restyle<A: Api>(n: usize, api: &mut A, writer: &mut Writer) -> Result<Ste
         for &proxy in &proxies {
             writer.set_primitive(proxy, &looks[frame as usize % 2])?;
             writer.set_pose(proxy, Pose::new(&joints, &[]))?;
+        }
+        Ok(())
+    }))
+}
+
+/// Every other skinned cube is replaced in each frame, which leaves as many gaps among the poses as there can be.
+pub fn gaps<A: Api>(n: usize, api: &mut A, writer: &mut Writer) -> Result<Step<A>> {
+    let (grid, scene) = (Grid::holding(n, 3), api.scene()?);
+    let look = Primitive::new(writer.add_mesh(&skinned_cube()?), &[writer.add_material(scenes::material(0, 1))]);
+    let add = move |writer: &mut Writer, i| writer.add_skeletal(scene, &look, cube_at(grid.cell(i)), Pose::default());
+    let mut proxies = (0..n).map(|i| add(writer, i)).collect::<Result<Vec<_>, _>>()?;
+    Ok(Box::new(move |_, writer, _, _| {
+        for (i, proxy) in proxies.iter_mut().enumerate().step_by(2) {
+            writer.remove(*proxy)?;
+            *proxy = add(writer, i)?;
         }
         Ok(())
     }))

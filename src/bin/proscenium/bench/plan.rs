@@ -86,6 +86,8 @@ pub enum Workload {
     Chain,
     /// N skinned meshes get another material and a pose
     Restyle,
+    /// Every other of N skinned meshes is replaced
+    Gaps,
     /// Levels of detail are made in the background for a terrain of N triangles
     Lods,
     /// N AI characters walk among steps, walls and each other
@@ -195,7 +197,7 @@ impl<'a> Plan<'a> {
             Casters => 520,
             Body | Overlay => 30_000,
             Unique | Hiding => 50_000,
-            Lines | Components | Trigger | Timers | Prerequisites | Chain | Restyle => 10_000,
+            Lines | Components | Trigger | Timers | Prerequisites | Chain | Restyle | Gaps => 10_000,
             Skinned => 500,
             Lights | Decals | Shaders | Labels => 10_000,
             Points => 5_000_000,

@@ -170,6 +170,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
         Workload::Prerequisites => (crowding::prerequisites(n, api.world()?)?, (n, "prerequisites/s")),
         Workload::Chain => (crowding::chain(n, api.world()?)?, (n, "links/s")),
         Workload::Restyle => (crowding::restyle(n, api, writer)?, (n, "meshes restyled/s")),
+        Workload::Gaps => (crowding::gaps(n, api, writer)?, (n.div_ceil(2), "meshes replaced/s")),
         Workload::Crowd | Workload::Server => unreachable!("they run an engine of their own"),
         Workload::City => {
             meshes = None;
