@@ -1,4 +1,11 @@
-use std::{any::Any, rc::Rc, sync::Arc};
+use std::{
+    any::Any,
+    rc::Rc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use crate::{
     asset::{Model, Transform},
@@ -24,6 +31,8 @@ pub struct ActorInfo {
     pub tag: String,
     /// Its level, and its place among that one's actors.
     pub(crate) placed: Option<(u16, u32)>,
+    /// It is greater for an actor that was spawned later.
+    pub(crate) birth: u64,
     pub(super) lineage: Option<Rc<Lineage>>,
     /// Until it creates its components.
     unborn: Vec<Box<dyn DefaultComponent>>,
@@ -144,7 +153,9 @@ impl Defaults {
         owner: Option<ActorId>,
     ) -> Result<ActorId, WorldError> {
         let is_placed = self.info.placed.is_some();
-        let root = Spawn::component(ActorInfo { lineage: Some(lineage), unborn: self.components, ..self.info }).at(at);
+        static BIRTHS: AtomicU64 = AtomicU64::new(0);
+        let (birth, lineage) = (BIRTHS.fetch_add(1, Ordering::Relaxed), Some(lineage));
+        let root = Spawn::component(ActorInfo { birth, lineage, unborn: self.components, ..self.info }).at(at);
         self.value.spawn(world, owner.into_iter().fold(root, Spawn::owned_by), name, is_placed)
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn restart_player(world: &mut World, mode: ModeId, controller: Contro
 fn player_starts(world: &World) -> Vec<ActorId> {
     let mut starts: Vec<_> = world.actors_of_class("PlayerStart").filter(|&start| world.is_registered(start)).collect();
     starts.sort_by_key(|&start| {
-        world.part::<ActorInfo>(start).and_then(|info| info.placed).unwrap_or((u16::MAX, u32::MAX))
+        world.part::<ActorInfo>(start).map(|info| (info.placed.unwrap_or((u16::MAX, u32::MAX)), info.birth))
     });
     starts
 }

@@ -27,7 +27,7 @@ impl World {
         self.actor_count
     }
 
-    /// Every living actor.
+    /// Every living actor, in no particular order: a new one may take the place of any that is gone.
     pub fn actors(&self) -> impl Iterator<Item = ActorId> {
         let roots =
             self.components.iter().map(|(handle, _)| handle).filter(|one| self.actor_at(one.index) == one.index);

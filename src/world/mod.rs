@@ -45,6 +45,7 @@ mod ids;
 mod levels;
 mod links;
 mod mesh_handles;
+mod ordered_set;
 mod origins;
 #[cfg(feature = "physics")]
 mod physics;

@@ -1,10 +1,10 @@
 //! Who ticks, in which group, and how far each has come in this frame.
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::{
     Object,
+    ordered_set::OrderedSet,
     tick::{Tick, TickGroup},
 };
 use crate::command::{Handle, HandleTable};
@@ -30,7 +30,7 @@ pub(super) struct Entry {
     /// `None` before its first run.
     pub since_last_run: Option<f32>,
     /// Boxed, since few have any.
-    pub prerequisites: Option<Box<IndexSet<Object, FxBuildHasher>>>,
+    pub prerequisites: Option<Box<OrderedSet<Object>>>,
 }
 
 impl Entry {
@@ -53,7 +53,7 @@ pub(super) struct Ticks {
     /// Those that came too late for their own group, or were put off from it.
     pub late: Vec<Handle>,
     pub put_off: Vec<Handle>,
-    /// The ticks that wait for prerequisites, and how many of them each has seen to.
+    /// The ticks that wait for prerequisites, and how far each has come among them.
     pub waiting: Vec<(Handle, usize)>,
 }
 

@@ -20,9 +20,7 @@ impl World {
         object: impl Into<Object>,
         prerequisite: impl Into<Object>,
     ) -> Result<(), WorldError> {
-        self.edit_tick(object.into(), |entry| {
-            _ = entry.prerequisites.get_or_insert_default().insert(prerequisite.into())
-        })
+        self.edit_tick(object.into(), |entry| entry.prerequisites.get_or_insert_default().push(prerequisite.into()))
     }
 
     /// Undoes [`add_tick_prerequisite`](Self::add_tick_prerequisite).
@@ -32,9 +30,7 @@ impl World {
         prerequisite: impl Into<Object>,
     ) -> Result<(), WorldError> {
         let prerequisite = prerequisite.into();
-        self.edit_tick(object.into(), |entry| {
-            _ = entry.prerequisites.as_mut().map(|all| all.swap_remove(&prerequisite))
-        })
+        self.edit_tick(object.into(), |entry| entry.prerequisites.iter_mut().for_each(|all| all.remove(prerequisite)))
     }
 
     fn edit_tick(&mut self, object: Object, edit: impl FnOnce(&mut Entry)) -> Result<(), WorldError> {
@@ -92,23 +88,25 @@ impl World {
         }
     }
 
+    fn forget_dead_prerequisites(&mut self, key: Handle) {
+        let mut prerequisites = self.ticks.entries[key.index].prerequisites.take();
+        prerequisites.iter_mut().for_each(|all| all.retain(|prerequisite| self.is_alive(prerequisite)));
+        self.ticks.entries[key.index].prerequisites = prerequisites;
+    }
+
     /// Depth first, on a stack of its own, since a chain of prerequisites can be as long as the world is large.
     fn run_after_prerequisites(&mut self, key: Handle, group: TickGroup, seconds: f32) {
         self.ticks.waiting.push((key, 0));
         while let Some((key, seen)) = self.ticks.waiting.pop() {
             let Some(entry) = self.ticks.entries.get_mut(key) else { continue };
             entry.stamp = (self.frame, Progress::Waiting);
-            let next = entry.prerequisites.as_ref().and_then(|all| all.get_index(seen));
-            let (object, Some(&prerequisite)) = (entry.object, next) else {
+            let next = entry.prerequisites.as_ref().and_then(|all| all.next_from(seen));
+            let (object, Some((prerequisite, seen))) = (entry.object, next) else {
+                self.forget_dead_prerequisites(key);
                 self.run_tick(key, seconds);
                 continue;
             };
-            if !self.is_alive(prerequisite) {
-                self.ticks.entries[key.index].prerequisites.as_mut().map(|all| all.swap_remove_index(seen));
-                self.ticks.waiting.push((key, seen));
-                continue;
-            }
-            self.ticks.waiting.push((key, seen + 1));
+            self.ticks.waiting.push((key, seen));
             let Some(&other_key) = self.ticks.keys.get(&prerequisite) else { continue };
             let other = &self.ticks.entries[other_key.index];
             match other.progress(self.frame) {

@@ -171,3 +171,15 @@ fn timers_fire_loop_clear_and_end_with_their_actor() {
     clock.world.set_timer(actor, 0.25, move |world| _ = world.destroy(doomed)).unwrap();
     assert_eq!(clock.frames(), ["d", ""]);
 }
+
+#[test]
+fn prerequisites_keep_their_order_when_others_go() {
+    let mut clock = Clock::new();
+    let last = clock.spawn('x', Tick::EVERY_FRAME);
+    let others = ['a', 'b', 'c', 'd', 'e'].map(|name| clock.spawn(name, Tick::EVERY_FRAME));
+    others.iter().rev().for_each(|&other| clock.world.add_tick_prerequisite(last, other).unwrap());
+    clock.world.destroy(others[4]);
+    assert_eq!(clock.frames(), ["dcbax", "dcbax"]);
+    clock.world.remove_tick_prerequisite(last, others[3]).unwrap();
+    assert_eq!(clock.frame(), "cbaxd");
+}

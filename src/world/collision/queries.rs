@@ -217,6 +217,6 @@ impl World {
     pub fn overlapping(&self, actor: ActorId) -> impl Iterator<Item = ActorId> {
         let entries = &self.collision.entries;
         let own = self.components(actor).filter_map(|component| self.collider_key(component.0.index));
-        own.flat_map(|key| &entries[key as usize].overlaps).map(|&other| entries[other as usize].actor)
+        own.flat_map(|key| entries[key as usize].overlaps.iter()).map(|other| entries[other as usize].actor)
     }
 }

@@ -1,23 +1,21 @@
 //! The registered colliders, and the trees that find them.
 
 use glam::Vec3;
-use indexmap::IndexSet;
 use rapier3d::{
     dynamics::RigidBodyHandle,
     math::Pose,
     parry::partitioning::{Bvh, BvhWorkspace},
     prelude::PhysicsWorld,
 };
-use rustc_hash::FxBuildHasher;
 use slab::Slab;
 
 use super::{Collider, Shape};
-use crate::world::{ActorId, ComponentId, hook::Hook};
+use crate::world::{ActorId, ComponentId, hook::Hook, ordered_set::OrderedSet};
 
 /// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
 const MARGIN: f32 = 0.3;
 
-pub(in crate::world) type Keys = IndexSet<u32, FxBuildHasher>;
+pub(in crate::world) type Keys = OrderedSet<u32>;
 
 /// A registered collider.
 pub(in crate::world) struct Entry {

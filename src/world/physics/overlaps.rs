@@ -17,17 +17,16 @@ impl Collision {
             let old = &self.entries[key as usize].overlaps;
             let (ended, begun) = (old.difference(&found), found.difference(old));
             let changes: SmallVec<[_; 4]> =
-                ended.map(|&other| (other, false)).chain(begun.map(|&other| (other, true))).collect();
+                ended.map(|other| (other, false)).chain(begun.map(|other| (other, true))).collect();
             changes.into_iter().for_each(|(other, overlaps)| self.set_overlap([key, other], overlaps));
-            // One by one, since clearing costs as much as the most that it has held.
-            while found.pop().is_some() {}
+            found.retain(|_| false);
             self.found = found;
         }
         self.unchecked.clear();
     }
 
     pub(in crate::world) fn end_overlaps_of(&mut self, key: u32) {
-        for other in std::mem::take(&mut self.entries[key as usize].overlaps) {
+        for other in std::mem::take(&mut self.entries[key as usize].overlaps).iter() {
             self.set_overlap([key, other], false);
         }
     }
@@ -43,17 +42,16 @@ impl Collision {
                 && query::contact(&own.pose, shape, &other.pose, &*other.collider.shape.0, 0.0)
                     .is_ok_and(|found| found.is_some())
         };
-        found.extend(tree.intersect_aabb(&shape.compute_aabb(&own.pose)).filter(overlaps));
+        tree.intersect_aabb(&shape.compute_aabb(&own.pose)).filter(overlaps).for_each(|other| found.push(other));
     }
 
     fn set_overlap(&mut self, [a, b]: [u32; 2], overlaps: bool) {
         for (own, other) in [(a, b), (b, a)] {
             let (other_actor, entry) = (self.entries[other as usize].actor, &mut self.entries[own as usize]);
-            if overlaps {
-                entry.overlaps.insert(other)
-            } else {
-                entry.overlaps.swap_remove(&other)
-            };
+            match overlaps {
+                true => entry.overlaps.push(other),
+                false => entry.overlaps.remove(other),
+            }
             self.events.push((
                 entry.actor,
                 if overlaps { Hook::BeginOverlap(other_actor) } else { Hook::EndOverlap(other_actor) },
