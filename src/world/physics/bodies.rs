@@ -28,7 +28,7 @@ impl Collision {
     pub(in crate::world) fn add_body(&mut self, key: u32) {
         self.bodies.simulated += usize::from(is_simulated(&self.entries[key as usize].collider));
         if self.bodies.simulated > 0 && self.bodies.rapier.is_none() {
-            self.bodies.rapier = Some(Box::default());
+            (self.bodies.rapier, self.bodies.idle_changes) = (Some(Box::default()), 0);
             let all: Vec<_> =
                 self.entries.iter().filter(|(_, entry)| entry.is_placed).map(|(key, _)| key as u32).collect();
             all.into_iter().for_each(|key| self.add_twin(key));
@@ -60,6 +60,16 @@ impl Collision {
             rapier.remove_body(body);
         }
         self.bodies.simulated -= usize::from(is_simulated(&entry.collider));
+        // No step will make these moves now, and a later one would fling whatever is there by then.
+        if let Some(rapier) = self.bodies.rapier.as_mut().filter(|_| self.bodies.simulated == 0) {
+            for handle in self.bodies.driven.drain(..) {
+                rapier
+                    .bodies
+                    .get_mut(handle)
+                    .into_iter()
+                    .for_each(|body| body.set_position(*body.next_position(), false));
+            }
+        }
         self.note_change();
     }
 

@@ -3,7 +3,7 @@ use std::{cell::RefCell, rc::Rc, sync::Arc};
 use proscenium::{
     asset::Transform,
     glam::{Vec3, Vec4},
-    world::{Collider, SceneComponent, Shape, Spawn, StaticMesh, World, WorldError},
+    world::{Channels, Collider, SceneComponent, Shape, Spawn, StaticMesh, World, WorldError},
 };
 
 use crate::support::*;
@@ -119,4 +119,38 @@ fn a_body_lands_on_solids_that_changed_while_there_was_none() {
     assert_eq!(landing(&mut world), 4.0);
     world.destroy(shelf);
     assert_eq!(landing(&mut world), -1.0);
+}
+
+#[test]
+fn a_move_that_no_step_made_flings_no_later_body() {
+    let mut world = World::without_scene();
+    let ball = |x, y| Spawn::component(Collider::simulated(Shape::sphere(0.5), 1.0)).at(at(x, y));
+    let block = |x| Spawn::component(Collider::solid(Shape::cuboid(Vec3::ONE))).at(at(x, 0.0));
+    let blocks = [0.0, 10.0, 20.0, 30.0].map(|x| world.spawn(block(x)).unwrap());
+    world.set_gravity(0.0);
+    let first = world.spawn(ball(-50.0, 0.0)).unwrap();
+    world.tick(1.0 / 60.0);
+    world.set_translation(blocks[0], Vec3::X * 1.9).unwrap();
+    // Like any query, this hands the move to the simulation.
+    world.body_velocity(first).unwrap();
+    world.destroy(first);
+    world.tick(1.0 / 60.0);
+    let second = world.spawn(ball(0.7, 0.0)).unwrap();
+    (0..5).for_each(|_| world.tick(1.0 / 60.0));
+    assert!(world.position(second).unwrap().distance(Vec3::X * 0.7) < 1e-3);
+}
+
+#[test]
+fn what_stays_in_a_trigger_keeps_the_order_in_which_it_came() {
+    let mut world = World::without_scene();
+    let trigger = Collider::trigger(Shape::sphere(9.0)).with_channels(Channels::WORLD);
+    let trigger = world.spawn(Spawn::component(trigger)).unwrap();
+    let solids = [0.0, 2.0, 4.0, 6.0].map(|x| {
+        let solid = world.spawn(Spawn::component(Collider::solid(Shape::sphere(0.5))).at(at(x, 0.0))).unwrap();
+        world.tick(0.1);
+        solid
+    });
+    world.set_translation(solids[0], Vec3::X * 50.0).unwrap();
+    world.tick(0.1);
+    assert_eq!(world.overlapping(trigger).collect::<Vec<_>>(), solids[1..]);
 }
