@@ -41,7 +41,9 @@ pub(super) fn make_lods(data: &MeshData, is_wanted: &(impl Fn() -> bool + Sync))
             let (start, is_coarse) = (range.start as usize, range.start as usize >= own);
             (section.topology == Topology::Triangles && range.len() >= FEWEST_INDICES).then(|| match is_coarse {
                 true => simplifier.halve(&lods.indices[start - own..][..range.len()], is_wanted),
-                false => simplifier.halve(&in_spatial_order(data, &data.indices[start..][..range.len()]), is_wanted),
+                false => {
+                    simplifier.halve(&in_spatial_order(data, &data.indices[start..][..range.len() / 3 * 3]), is_wanted)
+                }
             })
         };
         let halved: Vec<_> = finer.par_iter().zip(&data.sections).map(halve).collect();

@@ -98,8 +98,14 @@ pub(super) fn cap_draws(meshes: &MeshDrawer<'_>, is_wanted: impl Fn(SurfaceKey) 
             let main = commands[sections[0]];
             for step in [false, true].map(|fills| CapStep { fills, is_on_holes }) {
                 draws.extend(sections.iter().map(|&section| {
-                    let DrawCommand { first_index, index_count, .. } = commands[section];
-                    let command = DrawCommand { surface: main.surface.as_cap(step), first_index, index_count, ..main };
+                    let DrawCommand { index_page, first_index, index_count, .. } = commands[section];
+                    let command = DrawCommand {
+                        surface: main.surface.as_cap(step),
+                        index_page,
+                        first_index,
+                        index_count,
+                        ..main
+                    };
                     DirectDraw { command, ..draw.clone() }
                 }));
             }

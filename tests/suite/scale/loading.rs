@@ -6,10 +6,10 @@ use std::{
 };
 
 use proscenium::{
-    asset::{Environment, Lods, Material, Mesh, PartKind, Transform, shapes},
+    asset::{Environment, Lods, Material, Mesh, PartKind, Section, Topology, Transform, shapes},
     capture::Replay,
-    command::{Background, CommandError, DebugView, Primitive},
-    glam::Vec3,
+    command::{Background, CommandError, Cut, DebugView, Primitive},
+    glam::{DVec3, Vec3},
     import::{LodMaker, load_model},
     render::Culling,
 };
@@ -69,6 +69,30 @@ fn levels_of_detail_that_come_late_are_drawn_and_recorded() {
     }
     let refusal = Rig::noop().writer().update_lods(&cube(), lods);
     assert_eq!(refusal, Err(CommandError::BadUpdate("the levels of detail are for another mesh")));
+}
+
+#[test]
+fn a_solid_is_capped_when_only_some_of_its_sections_get_late_levels() {
+    let mut data = shapes::sphere(2.0, 128);
+    let end = data.indices.len() as u32;
+    // The first is too small to simplify, so its indices stay in the mesh's own buffer.
+    data.sections = [0..381, 381..end].map(|indices| Section::new(indices, Topology::Triangles)).into();
+    let (mesh, mut rig) = (Mesh::new(data).unwrap(), Rig::new());
+    let mut primitive = rig.primitive(&mesh, unlit(RED));
+    primitive.options.forced_lod = Some(1);
+    rig.add(&primitive, Transform::IDENTITY);
+    rig.view.cuts = vec![Cut::plane(DVec3::ZERO, Vec3::Z)];
+    let whole = count_of(&rig.picture(), RED);
+    rig.writer().update_lods(&mesh, lods_of(&mesh)).unwrap();
+    assert!(whole > 100 && count_of(&rig.picture(), RED).abs_diff(whole) * 50 < whole);
+}
+
+#[test]
+fn a_section_that_ends_in_part_of_a_triangle_gets_levels() {
+    let mut data = shapes::sphere(2.0, 32);
+    data.indices.push(0);
+    data.sections = vec![Section::new(0..data.indices.len() as u32, Topology::Triangles)];
+    assert!(lods_of(&Mesh::new(data).unwrap()).count() > 0);
 }
 
 #[test]
