@@ -139,6 +139,7 @@ impl ViewState {
         let fetch = instance_fetch(scene, camera, sensing, &gpu.caps);
         let gpu_cullers =
             gpu_cullers.get_mut(&view.scene).filter(|_| fetch != InstanceFetch::Sensed && view.cuts.is_empty());
+        let is_awaiting = lacks_decals || awaits_environment || resources.meshes.is_uploading();
         let has_caps = view.cuts.iter().any(|cut| cut.is_capped);
         let mut context = PassContext {
             meshes: MeshDrawer {
@@ -156,7 +157,7 @@ impl ViewState {
                 target_size: camera.cull.size,
                 supersampling: camera.supersampling,
                 draws: 0.into(),
-                incomplete_draws: u64::from(lacks_decals).into(),
+                incomplete_draws: u64::from(is_awaiting).into(),
                 shadow_inputs: Default::default(),
             },
             gpu,
@@ -182,8 +183,7 @@ impl ViewState {
             context.frame.begin_pass(access.reads, access.writes);
             pass.get_or_insert_with(|| (kind.create)(context.gpu)).record(&mut context);
         }
-        self.is_incomplete =
-            context.meshes.incomplete_draws.get() > 0 || awaits_environment || resources.meshes.is_uploading();
+        self.is_incomplete = context.meshes.incomplete_draws.get() > 0;
         if shades {
             scenes.list_seen(view.scene, |page, index| camera.cull.sees(page, index), &mut feedback.seen);
         }
