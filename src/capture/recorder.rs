@@ -121,6 +121,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         watches: _,
         frame: _,
         waits_for_device: _,
+        has_frame_lag: _,
         feedback: _,
         roomy_frames: _,
     } = packet;

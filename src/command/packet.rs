@@ -78,6 +78,8 @@ macro_rules! packet {
             pub view: Option<View>,
             /// Whether the packet comes back only when the device has finished with it.
             pub waits_for_device: bool,
+            /// Whether throughput matters more than the time until it is shown.
+            pub has_frame_lag: bool,
             pub feedback: Feedback,
             /// For how many frames most of its memory has been unused.
             pub roomy_frames: u32,
@@ -266,6 +268,7 @@ impl FramePacket {
             view: _,
             frame: _,
             waits_for_device: _,
+            has_frame_lag: _,
             feedback: _,
             roomy_frames: _,
         } = self;

@@ -56,7 +56,8 @@ pub struct RendererOptions {
     /// Whether there is a render thread.
     pub threading: Threading,
     /// Whether the game may run one frame ahead of the render thread. That overlaps their work, for one more frame
-    /// between input and picture; without it they take turns.
+    /// between input and picture; without it they take turns. With it, a GPU may also be one more frame behind, and so never
+    /// waits for work.
     pub frame_lag: bool,
     /// Whether a window waits for the display.
     pub vsync: bool,

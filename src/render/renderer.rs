@@ -314,7 +314,8 @@ impl Renderer {
             self.writer.compact_packet();
             return Ok(false);
         }
-        let packet = self.writer.swap_packet(self.spare.pop().unwrap_or_default());
+        let mut packet = self.writer.swap_packet(self.spare.pop().unwrap_or_default());
+        packet.has_frame_lag = self.options.frame_lag;
         self.link.send((packet, self.host_textures.take_changed()));
         self.receive_through(self.sent() - lag, deadline)?;
         Ok(true)
@@ -370,7 +371,7 @@ impl Renderer {
 
     fn submit(&mut self, commands: Option<(Commands, bool)>) -> Result<(), Fault> {
         let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) else { return Ok(()) };
-        submitter.wait(self.connection.caps.queued_frames)?;
+        submitter.wait(if self.options.frame_lag { self.connection.caps.queued_frames } else { 0 })?;
         submitter.submit(self.stats.frame, commands)?;
         if waits { submitter.wait(0) } else { Ok(()) }
     }

@@ -73,7 +73,7 @@ pub struct Caps {
     pub culls_triangles: bool,
     /// Whether shaders run on the CPU.
     pub is_software: bool,
-    /// How many frames the device may still have when the next is submitted. With one, a GPU never waits for the render
+    /// With frame lag, how many frames the device may still have when the next is submitted. With one, a GPU never waits for the render
     /// thread. A software adapter needs the same cores, and gains nothing.
     pub queued_frames: usize,
     /// `None` leaves it to the scene.
@@ -140,7 +140,7 @@ impl Caps {
             streams_instances: is_software && culling != Culling::Gpu,
             culls_triangles: is_software && culling == Culling::Cpu,
             is_software,
-            queued_frames: usize::from(!is_software && options.frame_lag),
+            queued_frames: usize::from(!is_software),
             depth_prepass: options
                 .depth_prepass
                 .or((is_software || about.backend == wgpu::Backend::Metal).then_some(false)),

@@ -284,7 +284,8 @@ impl FrameRunner {
         presents: bool,
     ) -> Result<Option<(Commands, bool)>, Fault> {
         let Some(submitter) = &mut self.submitter else { return Ok(Some((commands, packet.waits_for_device))) };
-        waiting(&mut self.waited, || submitter.wait(self.context.gpu.caps.queued_frames))?;
+        let queued = if packet.has_frame_lag { self.context.gpu.caps.queued_frames } else { 0 };
+        waiting(&mut self.waited, || submitter.wait(queued))?;
         submitter.submit(packet.frame, commands)?;
         if let Some(presenter) = self.presenter.as_mut().filter(|_| presents) {
             waiting(&mut self.waited, || submitter.with_queue(|queue| presenter.swapchain.present(queue)))?;

@@ -85,6 +85,7 @@ impl Scenes {
             view: _,
             frame: _,
             waits_for_device: _,
+            has_frame_lag: _,
             feedback: _,
             roomy_frames: _,
         } = *packet;
