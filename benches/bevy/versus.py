@@ -25,20 +25,20 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "add": Case("add --backend noop", LEAN + "--draw direct", 25),
-    "remove": Case("add --backend noop", LEAN + "--draw direct", 15, "remove_ms"),
-    "idle-1m": Case("idle --n 1000000 --frames 20 --backend noop", LEAN + "--draw gpu-cull --no-static-opt", 50),
-    "move-all": Case("move --frames 40 --backend noop", LEAN + "--draw gpu-cull", 10),
-    "move-few": Case("move --moving 1000 --backend noop", LEAN + "--draw gpu-cull --no-static-opt", 10),
-    "churn": Case("churn --frames 30 --backend noop", LEAN + "--draw direct", 30),
-    "skinned": Case("skinned --backend noop", LEAN + "--no-static-opt", 4),
-    "lights": Case("lights --backend noop", "--threads 2 --draw cpu", 10),
-    "memory": Case("idle --n 1000000 --frames 3 --backend noop", LEAN + "--draw gpu-cull", 6, "peak_rss_mib"),
-    "away-1m": Case("idle --n 1000000 --frames 20 --camera away", LEAN + "--draw direct", 20),
-    "draw-cubes": Case("idle --frames 5", LEAN + "--draw gpu-cull --no-static-opt", 1.5),
-    "draw-skinned": Case("skinned --frames 5", LEAN + "--threads 1", 2),
-    "draw-lights": Case("lights --frames 5", "--threads 2 --clustering cpu --z-slices 1", 2),
-    "startup": Case("startup", LEAN + "--draw cpu", 2),
+    "add": Case("add --backend noop", LEAN + "--draw direct", 50),
+    "remove": Case("add --backend noop", LEAN + "--draw direct", 30, "remove_ms"),
+    "idle-1m": Case("idle --n 1000000 --frames 20 --backend noop", LEAN + "--draw gpu-cull --no-static-opt", 200),
+    "move-all": Case("move --frames 40 --backend noop", LEAN + "--draw gpu-cull", 20),
+    "move-few": Case("move --moving 1000 --backend noop", LEAN + "--draw gpu-cull --no-static-opt", 30),
+    "churn": Case("churn --frames 30 --backend noop", LEAN + "--draw direct", 80),
+    "skinned": Case("skinned --backend noop", LEAN + "--no-static-opt", 10),
+    "lights": Case("lights --backend noop", "--threads 2 --draw cpu", 20),
+    "memory": Case("idle --n 1000000 --frames 3 --backend noop", LEAN + "--draw gpu-cull", 12, "peak_rss_mib"),
+    "away-1m": Case("idle --n 1000000 --frames 20 --camera away", LEAN + "--draw direct", 30),
+    "draw-cubes": Case("idle --frames 5", LEAN + "--draw gpu-cull --no-static-opt", 4),
+    "draw-skinned": Case("skinned --frames 5", LEAN + "--threads 1", 4),
+    "draw-lights": Case("lights --frames 5", "--threads 2 --clustering cpu --z-slices 1", 8),
+    "startup": Case("startup", LEAN + "--draw cpu", 4),
 }
 
 
