@@ -29,7 +29,7 @@ pub enum LightShape {
 #[non_exhaustive]
 pub struct Shadow {
     /// Texels along one side of each cascade. A spot light's map has half as many, and each of a point light's six a
-    /// quarter.
+    /// quarter. While there are more than eight viewports, small ones get smaller maps.
     pub resolution: u32,
     /// How many maps, from 1 to 4, share a directional light's distance. More are sharper, and each draws the scene.
     pub cascades: u32,
