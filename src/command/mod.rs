@@ -49,7 +49,6 @@ pub(crate) use hit::{PAGE_POINTS, PointPage, Region};
 pub use lidar::Lidar;
 pub use lighting::{Lighting, PathTracing};
 pub(crate) use overlay::Picture;
-#[cfg(feature = "capture")]
 pub(crate) use overlay::Sheet;
 pub use overlay::{Overlay, OverlayVertex};
 pub(crate) use packet::{DecalAdd, FramePacket, LightAdd, PrimitiveAdd, Template, UnbatchedAdd};

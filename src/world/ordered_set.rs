@@ -41,11 +41,13 @@ impl<T: Copy + Eq + Hash> OrderedSet<T> {
         self.place_of.extend(self.places.iter().flatten().copied().zip(0..));
     }
 
+    #[cfg(feature = "physics")]
     pub fn iter(&self) -> impl Iterator<Item = T> {
         self.places.iter().flatten().copied()
     }
 
     /// The members that `other` lacks.
+    #[cfg(feature = "physics")]
     pub fn difference(&self, other: &Self) -> impl Iterator<Item = T> {
         self.iter().filter(|member| !other.place_of.contains_key(member))
     }
