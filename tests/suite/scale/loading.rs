@@ -9,7 +9,7 @@ use proscenium::{
     asset::{Environment, Lods, Material, Mesh, PartKind, Section, Topology, Transform, shapes},
     capture::Replay,
     command::{Background, CommandError, Cut, DebugView, Primitive},
-    glam::{DVec3, Vec3},
+    glam::{Affine3A, DVec3, Vec2, Vec3},
     import::{LodMaker, load_model},
     render::Culling,
 };
@@ -73,14 +73,19 @@ fn levels_of_detail_that_come_late_are_drawn_and_recorded() {
 
 #[test]
 fn a_solid_is_capped_when_only_some_of_its_sections_get_late_levels() {
-    let mut data = shapes::sphere(2.0, 128);
-    let end = data.indices.len() as u32;
-    // The first is too small to simplify, so its indices stay in the mesh's own buffer.
-    data.sections = [0..381, 381..end].map(|indices| Section::new(indices, Topology::Triangles)).into();
+    let wall = (0..=200).map(|ring| Vec2::new(2.0, ring as f32 / 100.0 - 1.0));
+    let profile: Vec<_> = [Vec2::NEG_Y].into_iter().chain(wall).chain([Vec2::Y]).collect();
+    let mut data = shapes::lathe(&profile, 32);
+    // The can's bottom is too small a section to simplify, so its indices stay in the mesh's own buffer.
+    let is_bottom = |corners: &&[u32]| corners.iter().all(|&index| data.positions[index as usize].y == -1.0);
+    let (bottom, rest): (Vec<_>, Vec<_>) = data.indices.chunks(3).partition(is_bottom);
+    let (split, end) = (rest.len() as u32 * 3, data.indices.len() as u32);
+    data.indices = [rest.concat(), bottom.concat()].concat();
+    data.sections = [0..split, split..end].map(|indices| Section::new(indices, Topology::Triangles)).into();
     let (mesh, mut rig) = (Mesh::new(data).unwrap(), Rig::new());
     let mut primitive = rig.primitive(&mesh, unlit(RED));
     primitive.options.forced_lod = Some(1);
-    rig.add(&primitive, Transform::IDENTITY);
+    rig.add(&primitive, Transform::from(Affine3A::from_rotation_x(90f32.to_radians())));
     rig.view.cuts = vec![Cut::plane(DVec3::ZERO, Vec3::Z)];
     let whole = count_of(&rig.picture(), RED);
     rig.writer().update_lods(&mesh, lods_of(&mesh)).unwrap();
