@@ -3,16 +3,22 @@
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// Up to this many places are simply searched. Most sets are that small, and a map for each would only miss the caches.
+const FEW: usize = 8;
 
 pub(super) struct OrderedSet<T> {
     /// `None` is where a member was. They are closed up once they are the majority.
-    places: Vec<Option<T>>,
+    places: SmallVec<[Option<T>; 2]>,
+    /// Empty while the places are few.
     place_of: FxHashMap<T, usize>,
+    count: usize,
 }
 
 impl<T> Default for OrderedSet<T> {
     fn default() -> Self {
-        Self { places: Vec::new(), place_of: FxHashMap::default() }
+        Self { places: SmallVec::new(), place_of: FxHashMap::default(), count: 0 }
     }
 }
 
@@ -20,14 +26,15 @@ impl<T: Copy + Eq + Hash> OrderedSet<T> {
     /// Adds a member at the end, or moves it there.
     pub fn push(&mut self, member: T) {
         self.remove(member);
-        self.place_of.insert(member, self.places.len());
         self.places.push(Some(member));
+        self.count += 1;
+        self.map_from(if self.place_of.is_empty() { 0 } else { self.places.len() - 1 });
     }
 
     pub fn remove(&mut self, member: T) {
-        let Some(place) = self.place_of.remove(&member) else { return };
-        self.places[place] = None;
-        if self.place_of.len() * 2 < self.places.len() {
+        let Some(place) = self.place_of.remove(&member).or_else(|| self.find(member)) else { return };
+        (self.places[place], self.count) = (None, self.count - 1);
+        if self.count * 2 < self.places.len() {
             self.retain(|_| true);
         }
     }
@@ -36,9 +43,25 @@ impl<T: Copy + Eq + Hash> OrderedSet<T> {
         if self.places.iter().all(|place| place.is_some_and(&is_kept)) {
             return;
         }
+        // One by one, since clearing a map costs as much as the most that it has held.
         self.places.iter().flatten().for_each(|member| _ = self.place_of.remove(member));
         self.places.retain(|place| place.is_some_and(&is_kept));
-        self.place_of.extend(self.places.iter().flatten().copied().zip(0..));
+        self.count = self.places.len();
+        self.map_from(0);
+    }
+
+    fn find(&self, member: T) -> Option<usize> {
+        match self.places.len() {
+            ..=FEW => self.places.iter().position(|&place| place == Some(member)),
+            _ => self.place_of.get(&member).copied(),
+        }
+    }
+
+    fn map_from(&mut self, first: usize) {
+        if self.places.len() > FEW {
+            let places = self.places[first..].iter().zip(first..);
+            self.place_of.extend(places.filter_map(|(&member, place)| Some((member?, place))));
+        }
     }
 
     #[cfg(feature = "physics")]
@@ -49,7 +72,7 @@ impl<T: Copy + Eq + Hash> OrderedSet<T> {
     /// The members that `other` lacks.
     #[cfg(feature = "physics")]
     pub fn difference(&self, other: &Self) -> impl Iterator<Item = T> {
-        self.iter().filter(|member| !other.place_of.contains_key(member))
+        self.iter().filter(|&member| other.find(member).is_none())
     }
 
     /// The first member at or after a position, and the position after it.

@@ -145,12 +145,15 @@ fn what_stays_in_a_trigger_keeps_the_order_in_which_it_came() {
     let mut world = World::without_scene();
     let trigger = Collider::trigger(Shape::sphere(9.0)).with_channels(Channels::WORLD);
     let trigger = world.spawn(Spawn::component(trigger)).unwrap();
-    let solids = [0.0, 2.0, 4.0, 6.0].map(|x| {
-        let solid = world.spawn(Spawn::component(Collider::solid(Shape::sphere(0.5))).at(at(x, 0.0))).unwrap();
+    let (mut inside, mut random) = (Vec::new(), fastrand::Rng::with_seed(5));
+    for step in 0..400 {
+        // It fills and empties in turn.
+        if inside.is_empty() || (random.f32() < 0.75) == (step / 50 % 2 == 0) {
+            inside.push(world.spawn(Spawn::component(Collider::solid(Shape::sphere(0.5)))).unwrap());
+        } else {
+            world.set_translation(inside.remove(random.usize(..inside.len())), Vec3::X * 50.0).unwrap();
+        }
         world.tick(0.1);
-        solid
-    });
-    world.set_translation(solids[0], Vec3::X * 50.0).unwrap();
-    world.tick(0.1);
-    assert_eq!(world.overlapping(trigger).collect::<Vec<_>>(), solids[1..]);
+        assert_eq!(world.overlapping(trigger).collect::<Vec<_>>(), inside);
+    }
 }
