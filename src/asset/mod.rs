@@ -27,6 +27,7 @@ mod mesh_bounds;
 mod mesh_data;
 mod mipmaps;
 mod model;
+pub(crate) mod morton;
 mod points;
 mod projection;
 mod robot;

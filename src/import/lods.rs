@@ -9,7 +9,7 @@ use glam::{Vec3, Vec4};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 
-use crate::asset::{Aabb, Lod, Lods, MAX_LODS, MeshData, Section, Topology};
+use crate::asset::{Aabb, Lod, Lods, MAX_LODS, MeshData, Section, Topology, morton::spread_bits};
 
 /// A level is drawn while its error stays under one pixel of a view this wide.
 const VIEW_PIXELS: f32 = 2048.0;
@@ -41,9 +41,8 @@ pub(super) fn make_lods(data: &MeshData, is_wanted: &(impl Fn() -> bool + Sync))
             let (start, is_coarse) = (range.start as usize, range.start as usize >= own);
             (section.topology == Topology::Triangles && range.len() >= FEWEST_INDICES).then(|| match is_coarse {
                 true => simplifier.halve(&lods.indices[start - own..][..range.len()], is_wanted),
-                false => {
-                    simplifier.halve(&in_spatial_order(data, &data.indices[start..][..range.len() / 3 * 3]), is_wanted)
-                }
+                false => simplifier
+                    .halve(&in_spatial_order(&simplifier, &data.indices[start..][..range.len() / 3 * 3]), is_wanted),
             })
         };
         let halved: Vec<_> = finer.par_iter().zip(&data.sections).map(halve).collect();
@@ -128,21 +127,16 @@ impl<'a> Simplifier<'a> {
 }
 
 /// The triangles along a Morton curve, so that any stretch of them is a patch. Few are left as they are.
-fn in_spatial_order(data: &MeshData, indices: &[u32]) -> Vec<u32> {
+fn in_spatial_order(&Simplifier { data, bounds, .. }: &Simplifier<'_>, indices: &[u32]) -> Vec<u32> {
     if indices.len() <= 2 * PATCH_INDICES {
         return indices.into();
     }
-    let bounds = Aabb::around(data.positions.iter().copied());
     let scale = 1023.0 / (bounds.max - bounds.min).max_element();
-    // Puts two zeros between each two of ten bits.
-    let spread = |bits: u32| {
-        let steps = [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)];
-        steps.into_iter().fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
-    };
     let triangles: &[[u32; 3]] = indices.as_chunks().0;
     let key = |(number, corners): (usize, &[u32; 3])| {
-        let cell = ((data.positions[corners[0] as usize] - bounds.min) * scale).as_uvec3().map(spread);
-        u64::from(cell.x | cell.y << 1 | cell.z << 2) << 32 | number as u64
+        let cell = (data.positions[corners[0] as usize] - bounds.min) * scale;
+        let [x, y, z] = cell.to_array().map(|steps| spread_bits(steps as u16));
+        (x | y << 1 | z << 2) << 32 | number as u64
     };
     let mut keys: Vec<_> = triangles.par_iter().enumerate().map(key).collect();
     keys.par_sort_unstable();

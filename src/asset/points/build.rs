@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::chunk::{LEVELS, MISSING, POSITION_BITS, PointData, PointField, PointLeaf, PointParts, Points};
-use crate::asset::{Aabb, AssetError, ColorScale};
+use crate::asset::{Aabb, AssetError, ColorScale, morton::spread_bits};
 
 /// A frame visits every leaf, and draws each at one level of detail.
 const LEAF_POINTS: usize = 16_384;
@@ -63,7 +63,7 @@ fn split(points: &mut [Numbered], first: u32) -> Vec<PointLeaf> {
 fn order(points: &mut [Numbered], bounds: Aabb) -> [u16; LEVELS] {
     let scale = f32::from(u16::MAX) / (bounds.max - bounds.min).max_element().max(f32::MIN_POSITIVE);
     let code = |position: Vec3| {
-        let [x, y, z] = ((position - bounds.min) * scale).to_array().map(|steps| spread(steps as u16));
+        let [x, y, z] = ((position - bounds.min) * scale).to_array().map(|steps| spread_bits(steps as u16));
         x << 2 | y << 1 | z
     };
     // The code is in the upper 48 bits.
@@ -83,17 +83,6 @@ fn order(points: &mut [Numbered], bounds: Aabb) -> [u16; LEVELS] {
         *end += 1;
     }
     ends
-}
-
-/// Puts two zeros between each two bits.
-fn spread(bits: u16) -> u64 {
-    let masks = [
-        (16, 0x0000_0000_ff00_00ff),
-        (8, 0x0000_00f0_0f00_f00f),
-        (4, 0x0000_0c30_c30c_30c3),
-        (2, 0x0000_2492_4924_9249),
-    ];
-    masks.into_iter().fold(bits.into(), |bits: u64, (shift, mask)| (bits | bits << shift) & mask)
 }
 
 fn pack(position: Vec3, Aabb { min, max }: Aabb) -> u64 {
