@@ -59,8 +59,12 @@ impl GpuMesh {
         let late = self.late_lods.as_ref().zip(range.start.checked_sub(data.indices.len() as u32));
         let (allocation, first) =
             late.map_or((&self.indices, range.start), |((_, allocation), first)| (allocation, first));
-        let count = if self.next >= Next::LateIndices(0) { range.len() as u32 } else { 0 };
+        let count = if self.can_be_drawn() { range.len() as u32 } else { 0 };
         (allocation.page, allocation.range.start + first..allocation.range.start + first + count)
+    }
+
+    fn can_be_drawn(&self) -> bool {
+        self.next >= Next::LateIndices(0)
     }
 
     fn bytes(&self) -> u64 {
@@ -203,9 +207,9 @@ impl Meshes {
     /// Spends what is left of the frame's budget, and lists the meshes that can now be drawn otherwise.
     pub fn go_on_uploading(&mut self, gpu: &mut Gpu, changed: &mut Vec<u32>) {
         while let Some(&key) = self.uploading.front() {
-            let was_drawn = self.held[key].next >= Next::LateIndices(0);
+            let was_drawn = self.held[key].can_be_drawn();
             let is_finished = self.advance(gpu, key);
-            changed.extend((is_finished || was_drawn != (self.held[key].next >= Next::LateIndices(0))).then_some(key));
+            changed.extend((is_finished || was_drawn != self.held[key].can_be_drawn()).then_some(key));
             if !is_finished {
                 break;
             }

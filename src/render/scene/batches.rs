@@ -87,19 +87,22 @@ impl Batch {
         let displacements = (0..data.sections.len()).map(|section| variant_of(section).max_displacement);
         let max_displacement = displacements.fold(0.0, f32::max);
         let surfaces: Vec<_> = (0..data.sections.len()).map(surface_of).collect();
-        let command = |lod, section: usize| DrawCommand {
-            surface: surfaces[section],
-            vertex_page: placed.vertices.page,
-            index_page: placed.indices_of(data, lod, section).0,
-            deformation_page: placed
-                .deformations
-                .as_ref()
-                .filter(|_| key.deformer == Deformer::Pose)
-                .map(|allocation| allocation.page),
-            material: material_of(section),
-            first_index: placed.indices_of(data, lod, section).1.start,
-            index_count: placed.indices_of(data, lod, section).1.len() as u32,
-            lod: lod as u8,
+        let command = |lod, section: usize| {
+            let (index_page, indices) = placed.indices_of(data, lod, section);
+            DrawCommand {
+                surface: surfaces[section],
+                vertex_page: placed.vertices.page,
+                index_page,
+                deformation_page: placed
+                    .deformations
+                    .as_ref()
+                    .filter(|_| key.deformer == Deformer::Pose)
+                    .map(|allocation| allocation.page),
+                material: material_of(section),
+                first_index: indices.start,
+                index_count: indices.len() as u32,
+                lod: lod as u8,
+            }
         };
         let is_rigid =
             |surface: &SurfaceKey| surface.is_plain_triangles() && !surface.is_deformed && !surface.is_see_through();
