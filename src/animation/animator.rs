@@ -2,19 +2,16 @@ use std::sync::Arc;
 
 use glam::{Affine3, Affine3A};
 
-use super::pose::LocalPose;
+use super::{
+    error::{AnimationError, UnknownNode},
+    graph::AnimationGraph,
+    graph_player::{GraphPlayer, share},
+    ik::Ik,
+    montage::Montage,
+    pose::LocalPose,
+    slot::Slot,
+};
 use crate::asset::{Clip, Skeleton, Skin, Transform, pack_affine};
-
-/// A clip or a call names a node that the skeleton does not have.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no node {node}: the skeleton has {count}")]
-#[non_exhaustive]
-pub struct UnknownNode {
-    /// The index asked for.
-    pub node: usize,
-    /// How many nodes there are.
-    pub count: usize,
-}
 
 /// A clip and how it is played.
 #[derive(Clone, Debug)]
@@ -66,20 +63,24 @@ impl Playback {
 
 /// A clip that fades in over everything before it.
 #[derive(Clone, Debug)]
-struct Layer {
+struct Fade {
     playback: Playback,
     weight: f32,
     weight_per_second: f32,
 }
 
-/// Poses a skeleton: plays clips, fades between them, and lets code overrule any node or morph weight.
+/// Poses a skeleton. Each of these goes over those before it: the clips of [`play`](Self::play), the layers of a
+/// [graph](Self::set_graph), montages without a slot, nodes and morph weights that code holds, and IK.
 ///
 /// Changes take effect at [`update`](Self::update). In a world it is a component, which the world advances and
 /// updates, and whose nodes other components attach to.
 #[derive(Clone, Debug)]
 pub struct Animator {
     skeleton: Arc<Skeleton>,
-    layers: Vec<Layer>,
+    fades: Vec<Fade>,
+    graph: Option<Box<GraphPlayer>>,
+    whole_body: Slot,
+    ik: Vec<(usize, Ik)>,
     posed_nodes: Vec<(usize, Transform)>,
     posed_weights: Vec<(usize, f32)>,
     pose: LocalPose,
@@ -93,7 +94,10 @@ impl Animator {
     pub fn new(skeleton: &Arc<Skeleton>) -> Self {
         let mut animator = Self {
             skeleton: skeleton.clone(),
-            layers: Vec::new(),
+            fades: Vec::new(),
+            graph: None,
+            whole_body: Slot::default(),
+            ik: Vec::new(),
             posed_nodes: Vec::new(),
             posed_weights: Vec::new(),
             pose: LocalPose::default(),
@@ -117,38 +121,99 @@ impl Animator {
 
     /// Fades to a clip over this many seconds. What was playing plays on until it has faded out.
     pub fn cross_fade(&mut self, playback: Playback, seconds: f32) -> Result<(), UnknownNode> {
-        playback
-            .clip
-            .channels()
-            .iter()
-            .filter(|channel| channel.controls.is_none())
-            .try_for_each(|channel| self.check(channel.node))?;
+        UnknownNode::check_clip(&self.skeleton, &playback.clip)?;
         let (weight, weight_per_second) = if seconds > 0.0 { (0.0, seconds.recip()) } else { (1.0, 0.0) };
-        self.layers.push(Layer { playback, weight, weight_per_second });
+        self.fades.push(Fade { playback, weight, weight_per_second });
         self.is_stale = true;
-        self.advance(0.0);
+        self.advance_clips(0.0);
         Ok(())
     }
 
     /// Returns to the rest pose. Nodes posed from code stay so.
     pub fn stop(&mut self) {
-        self.layers.clear();
+        self.fades.clear();
         self.is_stale = true;
     }
 
     /// The clip that was started last.
     pub fn playback(&self) -> Option<&Playback> {
-        self.layers.last().map(|layer| &layer.playback)
+        self.fades.last().map(|fade| &fade.playback)
     }
 
     /// Whether time changes the pose.
     pub fn is_playing(&self) -> bool {
-        self.layers.iter().any(|layer| layer.weight < 1.0 || layer.playback.is_moving())
+        self.fades.iter().any(|fade| fade.weight < 1.0 || fade.playback.is_moving())
+            || !self.whole_body.is_empty()
+            || self.graph.as_ref().is_some_and(|graph| graph.is_playing())
+    }
+
+    /// Starts a graph, or with `None` removes it.
+    pub fn set_graph(&mut self, graph: Option<&Arc<AnimationGraph>>) -> Result<(), UnknownNode> {
+        self.graph = graph.map(|graph| GraphPlayer::new(graph, &self.skeleton)).transpose()?.map(Box::new);
+        self.is_stale = true;
+        Ok(())
+    }
+
+    /// Whether it has a graph.
+    pub fn has_graph(&self) -> bool {
+        self.graph.is_some()
+    }
+
+    /// Sets one of the graph's parameters. A value that is not finite counts as 0.
+    pub fn set_parameter(&mut self, name: &str, value: f32) -> Result<(), AnimationError> {
+        self.offer_parameter(name, value).then_some(()).ok_or_else(|| AnimationError::unknown("parameter", name))
+    }
+
+    /// Returns whether the graph has it.
+    pub(crate) fn offer_parameter(&mut self, name: &str, value: f32) -> bool {
+        let Some(own) = self.graph.as_mut().and_then(|graph| graph.parameter_mut(name)) else { return false };
+        *own = if value.is_finite() { value } else { 0.0 };
+        self.is_stale = true;
+        true
+    }
+
+    /// Sets how much a layer counts, from 0 to 1. It starts as 1.
+    pub fn set_layer_weight(&mut self, layer: &str, weight: f32) -> Result<(), AnimationError> {
+        GraphPlayer::layer_mut(&mut self.graph, layer)?.weight = share(weight);
+        self.is_stale = true;
+        Ok(())
+    }
+
+    /// The state that a layer is in, or is fading to.
+    pub fn state(&self, layer: &str) -> Option<&'static str> {
+        self.graph.as_ref()?.state(layer)
+    }
+
+    /// Plays a montage in its slot, in place of any other there. It fades in over this many seconds, and out again once
+    /// it has ended or is stopped. All that is below it plays on.
+    pub fn play_montage(&mut self, montage: &Montage, fade_seconds: f32) -> Result<(), AnimationError> {
+        UnknownNode::check_clip(&self.skeleton, montage.clip())?;
+        self.slot_mut(montage.slot()).map(|slot| slot.play(montage.clip(), fade_seconds))
+    }
+
+    /// Fades out what plays in a slot, or with `None`, on the whole body.
+    pub fn stop_montage(&mut self, slot: Option<&str>) -> Result<(), AnimationError> {
+        self.slot_mut(slot).map(Slot::stop)
+    }
+
+    /// Gives a node an IK goal, or with `None` takes it away. Goals are met in the order in which their nodes got them.
+    pub fn set_ik(&mut self, node: usize, goal: Option<Ik>) -> Result<(), AnimationError> {
+        UnknownNode::check(&self.skeleton, node)?;
+        match (self.ik.iter_mut().find(|(own, _)| *own == node), goal) {
+            (_, Some(goal)) if !goal.fits(&self.skeleton, node) => {
+                return Err(AnimationError::NoLimb(self.skeleton.nodes()[node].name.clone()));
+            }
+            (Some((_, own)), Some(goal)) => *own = goal,
+            (None, Some(goal)) => self.ik.push((node, goal)),
+            (_, None) => self.ik.retain(|(own, _)| *own != node),
+        }
+        self.is_stale = true;
+        Ok(())
     }
 
     /// Holds a node at this place in its parent, whatever the clips say. `None` gives it back to them.
     pub fn pose_node(&mut self, node: usize, transform: Option<Transform>) -> Result<(), UnknownNode> {
-        self.check(node)?;
+        UnknownNode::check(&self.skeleton, node)?;
         overrule(&mut self.posed_nodes, node, transform);
         self.is_stale = true;
         Ok(())
@@ -156,7 +221,7 @@ impl Animator {
 
     /// Holds a node's first morph weights at these values, and gives the rest back to the clips.
     pub fn pose_morph_weights(&mut self, node: usize, weights: &[f32]) -> Result<(), UnknownNode> {
-        self.check(node)?;
+        UnknownNode::check(&self.skeleton, node)?;
         for (target, index) in self.skeleton.weight_range(node).enumerate() {
             overrule(&mut self.posed_weights, index, weights.get(target).copied());
         }
@@ -164,15 +229,21 @@ impl Animator {
         Ok(())
     }
 
-    /// Moves the clips and fades on.
+    /// Moves the clips, the fades and the graph on.
     pub fn advance(&mut self, seconds: f32) {
         self.is_stale |= self.is_playing();
-        for layer in &mut self.layers {
-            layer.playback.advance(seconds);
-            layer.weight = (layer.weight + layer.weight_per_second * seconds).clamp(0.0, 1.0);
+        self.advance_clips(seconds);
+        self.whole_body.advance(seconds);
+        self.graph.iter_mut().for_each(|graph| graph.advance(seconds));
+    }
+
+    fn advance_clips(&mut self, seconds: f32) {
+        for fade in &mut self.fades {
+            fade.playback.advance(seconds);
+            fade.weight = (fade.weight + fade.weight_per_second * seconds).clamp(0.0, 1.0);
         }
-        let covered = self.layers.iter().rposition(|layer| layer.weight == 1.0).unwrap_or(0);
-        self.layers.drain(..covered);
+        let covered = self.fades.iter().rposition(|fade| fade.weight == 1.0).unwrap_or(0);
+        self.fades.drain(..covered);
     }
 
     /// Works out the pose, if anything has changed it. Returns whether anything had.
@@ -182,7 +253,7 @@ impl Animator {
         }
         let skeleton = &*self.skeleton;
         self.pose.rest(skeleton);
-        for Layer { playback, weight, .. } in &self.layers {
+        for Fade { playback, weight, .. } in &self.fades {
             if *weight == 1.0 {
                 self.pose.sample(skeleton, &playback.clip, playback.time);
             } else {
@@ -191,12 +262,14 @@ impl Animator {
                 self.pose.blend(&self.fading_in, *weight);
             }
         }
+        self.graph.iter().for_each(|graph| graph.apply(skeleton, &mut self.pose));
+        self.whole_body.apply(skeleton, &mut self.pose, &mut self.fading_in);
         self.posed_nodes.iter().for_each(|&(node, transform)| self.pose.transforms[node] = transform);
         self.posed_weights.iter().for_each(|&(index, weight)| self.pose.weights[index] = weight);
-        for &node in skeleton.parents_first() {
-            let local = self.pose.transforms[node].to_affine();
-            let parent = skeleton.nodes()[node].parent;
-            self.model_from_node[node] = parent.map_or(local, |parent| self.model_from_node[parent] * local);
+        compose(skeleton, &self.pose, &mut self.model_from_node);
+        for (node, goal) in &self.ik {
+            goal.solve(*node, skeleton, &self.model_from_node, &mut self.pose.transforms);
+            compose(skeleton, &self.pose, &mut self.model_from_node);
         }
         true
     }
@@ -223,9 +296,18 @@ impl Animator {
         &self.pose.weights
     }
 
-    fn check(&self, node: usize) -> Result<(), UnknownNode> {
-        let count = self.model_from_node.len();
-        if node < count { Ok(()) } else { Err(UnknownNode { node, count }) }
+    fn slot_mut(&mut self, slot: Option<&str>) -> Result<&mut Slot, AnimationError> {
+        self.is_stale = true;
+        slot.map_or(Ok(&mut self.whole_body), |name| Ok(&mut GraphPlayer::layer_mut(&mut self.graph, name)?.slot))
+    }
+}
+
+#[inline(always)]
+fn compose(skeleton: &Skeleton, pose: &LocalPose, model_from_node: &mut [Affine3A]) {
+    for &node in skeleton.parents_first() {
+        let local = pose.transforms[node].to_affine();
+        let parent = skeleton.nodes()[node].parent;
+        model_from_node[node] = parent.map_or(local, |parent| model_from_node[parent] * local);
     }
 }
 

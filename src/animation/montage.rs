@@ -5,17 +5,18 @@ use glam::Vec3;
 use super::pose::translation_at;
 use crate::asset::{Channel, Clip, Property};
 
-/// A clip for a special move to play once. It may have a node's motion taken out of it, to move the character instead.
+/// A clip that plays once, as for a special move. It may have a node's motion taken out of it, to move the character instead.
 #[derive(Clone, Debug)]
 pub struct Montage {
     clip: Arc<Clip>,
     root: Option<Channel>,
+    slot: Option<&'static str>,
 }
 
 impl Montage {
     /// Plays a clip as it is.
     pub fn new(clip: &Arc<Clip>) -> Self {
-        Self { clip: clip.clone(), root: None }
+        Self { clip: clip.clone(), root: None, slot: None }
     }
 
     /// Takes out the translation of a node at the top of the model. If the clip has none, it has no root motion.
@@ -29,7 +30,7 @@ impl Montage {
                 (start.to_array().repeat(channel.times.len()), crate::asset::Interpolation::Step);
             moving
         });
-        Self { clip: Clip::with_events(clip.name(), channels, clip.events().into()), root }
+        Self { clip: Clip::with_events(clip.name(), channels, clip.events().into()), root, slot: None }
     }
 
     /// Adds a named moment to the clip's own.
@@ -37,6 +38,17 @@ impl Montage {
     pub fn with_event(self, seconds: f32, name: &str) -> Self {
         let events = self.clip.events().iter().cloned().chain([(seconds, name.into())]).collect();
         Self { clip: Clip::with_events(self.clip.name(), self.clip.channels().into(), events), ..self }
+    }
+
+    /// Has it play in the [`Layer`](super::Layer) of this name, and not on the whole body.
+    #[must_use]
+    pub fn in_slot(self, layer: &'static str) -> Self {
+        Self { slot: Some(layer), ..self }
+    }
+
+    /// The layer that it plays in.
+    pub fn slot(&self) -> Option<&'static str> {
+        self.slot
     }
 
     /// What the animator plays.

@@ -42,16 +42,51 @@ impl LocalPose {
         }
     }
 
+    pub fn copy_from(&mut self, other: &Self) {
+        self.transforms.clone_from(&other.transforms);
+        self.weights.clone_from(&other.weights);
+    }
+
     /// Moves a fraction `t` of the way to `other`.
     pub fn blend(&mut self, other: &Self, t: f32) {
         for (ours, theirs) in self.transforms.iter_mut().zip(&other.transforms) {
             *ours = ours.lerp(theirs, t);
         }
-        for (ours, theirs) in self.weights.iter_mut().zip(&other.weights) {
-            // A light's range may be infinite.
-            let mixed = *ours + (theirs - *ours) * t;
-            *ours = if mixed.is_finite() { mixed } else { *theirs };
+        blend_weights(&mut self.weights, &other.weights, t);
+    }
+
+    /// The same, but at 1 the two trade places.
+    pub fn blend_or_take(&mut self, other: &mut Self, t: f32) {
+        if t >= 1.0 { std::mem::swap(self, other) } else { self.blend(other, t) }
+    }
+
+    /// The same, by a fraction for each node.
+    pub fn blend_masked(&mut self, skeleton: &Skeleton, other: &Self, fraction: impl Fn(usize) -> f32) {
+        for (node, t) in (0..self.transforms.len()).map(|node| (node, fraction(node))).filter(|(_, t)| *t > 0.0) {
+            self.transforms[node] = self.transforms[node].lerp(&other.transforms[node], t);
+            let morphs = skeleton.weight_range(node);
+            blend_weights(&mut self.weights[morphs.clone()], &other.weights[morphs], t);
         }
+    }
+
+    /// Becomes `base`, changed by as much as this pose differs from `reference`.
+    pub fn rebase(&mut self, reference: &Self, base: &Self) {
+        for ((own, reference), base) in self.transforms.iter_mut().zip(&reference.transforms).zip(&base.transforms) {
+            own.translation += base.translation - reference.translation;
+            own.rotation = base.rotation * reference.rotation.inverse() * own.rotation;
+            own.scale += base.scale - reference.scale;
+        }
+        for ((own, reference), base) in self.weights.iter_mut().zip(&reference.weights).zip(&base.weights) {
+            *own = if own == reference { *base } else { base + (*own - reference) };
+        }
+    }
+}
+
+fn blend_weights(ours: &mut [f32], theirs: &[f32], t: f32) {
+    for (ours, theirs) in ours.iter_mut().zip(theirs) {
+        // A light's range may be infinite.
+        let mixed = *ours + (theirs - *ours) * t;
+        *ours = if mixed.is_finite() { mixed } else { *theirs };
     }
 }
 

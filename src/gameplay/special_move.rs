@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::PawnId;
 use crate::{
-    animation::{Animator, Montage, Playback},
+    animation::{Animator, Montage, Playback, UnknownNode},
     world::World,
 };
 
@@ -212,7 +212,7 @@ impl PawnId {
             moves.serial = moves.serial.wrapping_add(1);
             moves.running = Some(Running { index, time: None, serial: moves.serial });
         });
-        new.montage().into_iter().for_each(|montage| self.play(world, Some(Playback::once(montage.clip()))));
+        new.montage().into_iter().for_each(|montage| self.play(world, montage, true));
         route.tell(world, self, Some(index), is_forced);
         world.log_call(Some(self.into()), name, "started");
         new.started(world, self);
@@ -222,7 +222,7 @@ impl PawnId {
     fn stop(self, world: &mut World, is_interrupted: bool) {
         let running = self.edit(world, |own| own.moves.running.take()).flatten();
         if let Some((name, old)) = running.and_then(|running| self.listed(world, running.index)) {
-            old.montage().into_iter().for_each(|_| self.play(world, None));
+            old.montage().into_iter().for_each(|montage| self.play(world, montage, false));
             world.log_call(Some(self.into()), name, "ended");
             old.ended(world, self, is_interrupted);
         }
@@ -238,21 +238,34 @@ impl PawnId {
         MoveOutcome::Ended
     }
 
+    /// Starts a move's montage, or stops it.
+    fn play(self, world: &mut World, montage: &Montage, starts: bool) {
+        let Some(animator) = world.touch_part::<Animator>(self.0) else { return };
+        let played = match (montage.slot().is_some() || animator.has_graph(), starts) {
+            (true, true) => animator.play_montage(montage, FADE_SECONDS),
+            (true, false) => animator.stop_montage(montage.slot()),
+            (false, _) => self.replace_clip(world, starts.then(|| Playback::once(montage.clip()))).map_err(Into::into),
+        };
+        if let Some(error) = played.err().filter(|_| starts) {
+            world.print_warning(format_args!("a special move's clip does not fit its pawn: {error}"));
+        }
+    }
+
     /// With `None`, it goes back to what it played before.
-    fn play(self, world: &mut World, playback: Option<Playback>) {
-        let Some(before) = world.part::<Animator>(self.0).map(|animator| animator.playback().cloned()) else { return };
+    fn replace_clip(self, world: &mut World, playback: Option<Playback>) -> Result<(), UnknownNode> {
+        let Some(before) = world.part::<Animator>(self.0).map(|animator| animator.playback().cloned()) else {
+            return Ok(());
+        };
         let next = match playback {
             Some(_) => self.edit(world, |own| own.moves.resumed = before).and(playback),
             None => self.edit(world, |own| own.moves.resumed.take()).flatten(),
         };
-        let Some(animator) = world.touch_part::<Animator>(self.0) else { return };
-        match next.map(|next| animator.cross_fade(next, FADE_SECONDS)) {
-            Some(Err(error)) => {
-                world.print_warning(format_args!("a special move's clip does not fit its pawn: {error}"))
-            }
-            Some(Ok(())) => {}
-            None => animator.stop(),
+        match (world.touch_part::<Animator>(self.0), next) {
+            (Some(animator), Some(next)) => animator.cross_fade(next, FADE_SECONDS)?,
+            (Some(animator), None) => animator.stop(),
+            (None, _) => {}
         }
+        Ok(())
     }
 }
 

@@ -80,6 +80,8 @@ pub(super) struct Replicated {
     pub place: Place,
     pub velocity: RoundedVec3<10>,
     pub yaw: Rounded<20>,
+    /// Of the gaze, if the character turns with that.
+    pub pitch: Rounded<40>,
     pub mode: MovementMode,
     pub is_crouched: bool,
 }

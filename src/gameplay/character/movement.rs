@@ -147,6 +147,13 @@ impl PawnId {
         world.part_mut(self.actor())
     }
 
+    /// How far above the horizon its controller looks, in radians. Other clients know it if the character
+    /// [turns with the gaze](CharacterMovement::faces_control_rotation).
+    pub fn gaze_pitch(self, world: &World) -> f32 {
+        let own = self.controller(world).and_then(|controller| Some(controller.get(world)?.pitch));
+        own.or_else(|| Some(self.movement(world)?.replicated.pitch.0)).unwrap_or(0.0)
+    }
+
     /// Changes how a character moves. The server's word counts.
     pub fn set_movement_mode(self, world: &mut World, mode: MovementMode) {
         let old = self.movement_mut(world).map(|own| std::mem::replace(&mut own.motion.mode, mode));

@@ -23,7 +23,9 @@ pub(super) fn publish(world: &mut World, pawn: PawnId) {
     else {
         return;
     };
+    let aims = pawn.movement(world).is_some_and(|own| own.faces_control_rotation);
     let replicated = Replicated {
+        pitch: Rounded(if aims { pawn.gaze_pitch(world) } else { 0.0 }),
         place: Place::of(world, &motion),
         velocity: RoundedVec3(velocity),
         yaw: Rounded(yaw),
@@ -37,7 +39,7 @@ pub(super) fn on_rep(world: &mut World, pawn: PawnId) {
     stepping::follow_outside_moves(world, pawn);
     let is_simulated = world.role(pawn) == Role::SimulatedProxy;
     let Some(own) = pawn.movement_mut(world).filter(|_| is_simulated) else { return };
-    let (old, Replicated { place, velocity, yaw, mode, is_crouched }) = (own.motion, own.replicated);
+    let (old, Replicated { place, velocity, yaw, mode, is_crouched, .. }) = (own.motion, own.replicated);
     own.coasting = if velocity.0 == Vec3::ZERO { 0.0 } else { COASTING_SECONDS };
     let Some((position, ride)) = place.resolve(world) else { return };
     let new = Motion { position, ride, velocity: velocity.0, yaw: yaw.0, mode, is_crouched, ..Motion::default() };
