@@ -23,6 +23,8 @@ pub(super) struct Declared {
     /// `None` keeps its parent's type.
     pub value: Option<Box<dyn DefaultValue>>,
     pub edits: Vec<Edit>,
+    /// Whether it keeps its parent's value beside its own, if it has said.
+    pub extends: Option<bool>,
 }
 
 /// All that one module registers. Nothing is checked until [`World::register_classes`], so the order is free.
@@ -37,7 +39,7 @@ pub struct Classes {
 
 impl Classes {
     /// A class whose actors are of type `A`. Its value starts as its parent's if that is an `A` too, and else as
-    /// `A::default()`.
+    /// `A::default()`. See [`ClassBuilder::extends_parent`] for keeping a parent of another type.
     pub fn actor<A: Actor + Clone + Default>(
         &mut self,
         name: &'static str,
@@ -57,18 +59,33 @@ impl Classes {
         parent: &'static str,
         value: Option<Box<dyn DefaultValue>>,
     ) -> ClassBuilder<'_, A> {
-        let edits = &mut self.declared.push_mut(Declared { name, parent, value, edits: Vec::new() }).edits;
-        ClassBuilder { edits, actor: PhantomData }
+        let declared = self.declared.push_mut(Declared { name, parent, value, edits: Vec::new(), extends: None });
+        ClassBuilder { declared, actor: PhantomData }
     }
 }
 
-/// Describes one class. A *part* is the actor's own value, or its first component of a type.
+/// Describes one class. A *part* is the actor's own or inherited value, or its first component of a type.
 pub struct ClassBuilder<'a, A> {
-    edits: &'a mut Vec<Edit>,
+    declared: &'a mut Declared,
     actor: PhantomData<A>,
 }
 
 impl<A> ClassBuilder<'_, A> {
+    /// Keeps the parent's value beside the class's own, with its properties, replication, calls and `on_rep`s.
+    ///
+    /// Each hook that the class's type does not override is the parent's, and so is `TICK`. An override reaches the
+    /// parent through [`as_parent`](crate::world::This::as_parent).
+    pub fn extends_parent(self) -> Self {
+        self.declared.extends = Some(true);
+        self
+    }
+
+    /// Drops all of that, as a class with a type of its own does by default, but without the warning.
+    pub fn replaces_parent(self) -> Self {
+        self.declared.extends = Some(false);
+        self
+    }
+
     /// Changes the defaults of a part.
     pub fn defaults<Part: Any>(self, change: impl FnOnce(&mut Part) + 'static) -> Self {
         self.edit(|class| class.part_mut().map(change))
@@ -126,7 +143,7 @@ impl<A> ClassBuilder<'_, A> {
     }
 
     pub(crate) fn edit(self, edit: impl FnOnce(&mut Class) -> Result<(), ClassError> + 'static) -> Self {
-        self.edits.push(Box::new(edit));
+        self.declared.edits.push(Box::new(edit));
         self
     }
 }

@@ -1,5 +1,5 @@
 use std::{
-    any::Any,
+    any::{Any, TypeId},
     rc::Rc,
     sync::{
         Arc,
@@ -9,7 +9,7 @@ use std::{
 
 use crate::{
     asset::{Model, Transform},
-    world::{Actor, ActorId, Component, Hook, Spawn, World, WorldError},
+    world::{Actor, ActorId, Component, Hook, Spawn, ThisActor, Tick, World, WorldError},
 };
 
 /// What an actor keeps of its class.
@@ -19,6 +19,8 @@ pub(crate) struct Lineage {
     pub names: Vec<&'static str>,
     /// These run before each of the actor's own hooks.
     pub base_hooks: Vec<fn(&mut World, ActorId, Hook)>,
+    /// For each type that extends another, the table of that one's role hooks.
+    pub parent_roles: Vec<(TypeId, &'static dyn Any)>,
 }
 
 /// The root component of every actor that was spawned from a class.
@@ -48,12 +50,24 @@ impl std::fmt::Debug for ActorInfo {
     }
 }
 
+impl<A: Any> ThisActor<'_, A> {
+    /// The role hooks of the class that `A`'s extends.
+    pub(crate) fn parent_role<Hooks: Any>(&self) -> Option<&'static Hooks> {
+        let roles = &self.world.part::<ActorInfo>(self.id())?.lineage.as_ref()?.parent_roles;
+        roles.iter().rfind(|(child, _)| *child == TypeId::of::<A>())?.1.downcast_ref()
+    }
+}
+
 pub(super) trait DefaultValue: Any {
     fn copy(&self) -> Box<dyn DefaultValue>;
+    fn has_hooks(&self) -> bool;
+    fn tick(&self) -> Tick;
+    fn bequeath(self: Box<Self>, world: &mut World, heir: ActorId);
     fn spawn(
         self: Box<Self>,
         world: &mut World,
         root: Spawn<(), ActorInfo>,
+        inherited: Vec<Box<dyn DefaultValue>>,
         class: &'static str,
         is_placed: bool,
     ) -> Result<ActorId, WorldError>;
@@ -64,14 +78,33 @@ impl<A: Actor + Clone> DefaultValue for A {
         Box::new(self.clone())
     }
 
+    fn has_hooks(&self) -> bool {
+        A::HAS_HOOKS
+    }
+
+    fn tick(&self) -> Tick {
+        A::TICK
+    }
+
+    fn bequeath(self: Box<Self>, world: &mut World, heir: ActorId) {
+        world.add_inherited(heir, *self);
+    }
+
     fn spawn(
         self: Box<Self>,
         world: &mut World,
         root: Spawn<(), ActorInfo>,
+        inherited: Vec<Box<dyn DefaultValue>>,
         class: &'static str,
         is_placed: bool,
     ) -> Result<ActorId, WorldError> {
-        world.spawn_with_base((class, run_base_hooks), root.with_actor(*self), is_placed)
+        let inherit = |world: &mut World, actor| {
+            // A type that leaves `TICK` alone has its parent's.
+            let tick = inherited.iter().map(|value| value.tick()).find(|&tick| tick != Tick::EVERY_FRAME);
+            tick.filter(|_| A::TICK == Tick::EVERY_FRAME).map(|tick| world.set_tick(actor, tick));
+            inherited.into_iter().for_each(|value| value.bequeath(world, actor));
+        };
+        world.spawn_with_base((class, run_base_hooks), root.with_actor(*self), inherit, is_placed)
     }
 }
 
@@ -121,6 +154,8 @@ impl<C: Clone + 'static> DefaultComponent for Unborn<C> {
 /// What an actor of a class starts as: its own value and its components, which are its *parts*.
 pub struct Defaults {
     pub(super) value: Box<dyn DefaultValue>,
+    /// The values of the classes that it extends, the nearest first.
+    pub(super) inherited: Vec<Box<dyn DefaultValue>>,
     pub(super) components: Vec<Box<dyn DefaultComponent>>,
     pub(crate) info: ActorInfo,
 }
@@ -130,6 +165,7 @@ impl Defaults {
     pub fn get<Part: Any>(&self) -> Option<&Part> {
         let own = [&*self.value as &dyn Any, &self.info];
         own.into_iter()
+            .chain(self.inherited.iter().map(|value| &**value as &dyn Any))
             .chain(self.components.iter().map(|component| component.value().0))
             .find_map(<dyn Any>::downcast_ref)
     }
@@ -137,6 +173,7 @@ impl Defaults {
     pub(crate) fn get_mut<Part: Any>(&mut self) -> Option<&mut Part> {
         let own = [&mut *self.value as &mut dyn Any, &mut self.info];
         own.into_iter()
+            .chain(self.inherited.iter_mut().map(|value| &mut **value as &mut dyn Any))
             .chain(self.components.iter_mut().map(|component| component.value_mut()))
             .find_map(<dyn Any>::downcast_mut)
     }
@@ -156,14 +193,15 @@ impl Defaults {
         static BIRTHS: AtomicU64 = AtomicU64::new(0);
         let (birth, lineage) = (BIRTHS.fetch_add(1, Ordering::Relaxed), Some(lineage));
         let root = Spawn::component(ActorInfo { birth, lineage, unborn: self.components, ..self.info }).at(at);
-        self.value.spawn(world, owner.into_iter().fold(root, Spawn::owned_by), name, is_placed)
+        self.value.spawn(world, owner.into_iter().fold(root, Spawn::owned_by), self.inherited, name, is_placed)
     }
 }
 
 impl Clone for Defaults {
     fn clone(&self) -> Self {
         let (components, tag) = (self.components.iter().map(|one| one.copy()).collect(), self.info.tag.clone());
-        Self { value: self.value.copy(), components, info: ActorInfo { tag, ..ActorInfo::default() } }
+        let inherited = self.inherited.iter().map(|value| value.copy()).collect();
+        Self { value: self.value.copy(), inherited, components, info: ActorInfo { tag, ..ActorInfo::default() } }
     }
 }
 

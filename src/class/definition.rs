@@ -8,7 +8,12 @@ use std::{
 use glam::Vec3;
 use serde_json::Value;
 
-use super::{ClassError, Defaults, defaults::Lineage, nearest, property::Property};
+use super::{
+    ClassError, Defaults,
+    defaults::{DefaultValue, Lineage},
+    nearest,
+    property::Property,
+};
 use crate::world::{ActorId, Hook, Shape, World, short_name};
 
 #[derive(Clone)]
@@ -19,6 +24,10 @@ pub(crate) struct Class {
     pub footprint: fn(&Defaults) -> Option<(Shape, Vec3)>,
     /// The type that the hooks of its role were made for, unless they suit any.
     pub role_type: Option<TypeId>,
+    /// The table of those hooks.
+    pub role_hooks: Option<&'static dyn Any>,
+    /// Whether a game's class of the same name takes its place. A built-in class that is newer than some games does.
+    pub yields_name: bool,
     pub lineage: Rc<Lineage>,
     pub(super) is_abstract: bool,
     pub(super) properties: Vec<Property>,
@@ -49,5 +58,31 @@ impl Class {
 
     pub(super) fn value_type(&self) -> TypeId {
         (&*self.defaults.value as &dyn Any).type_id()
+    }
+
+    /// Its own type, and then those that it extends.
+    pub(super) fn value_types(&self) -> impl Iterator<Item = TypeId> {
+        [&self.defaults.value].into_iter().chain(&self.defaults.inherited).map(|value| (&**value as &dyn Any).type_id())
+    }
+
+    /// Gives a copy of a parent class a value of its own, and keeps the parent's. The error is a reason for refusing.
+    pub(super) fn extend_with(&mut self, value: Box<dyn DefaultValue>) -> Result<(), String> {
+        let own_type = (&*value as &dyn Any).type_id();
+        if !value.has_hooks() {
+            return Err("it extends its parent, so its type must leave HAS_HOOKS on".into());
+        }
+        if self.value_types().any(|inherited| inherited == own_type) {
+            return Err("it extends a class that already has a value of its type".into());
+        }
+        Rc::make_mut(&mut self.lineage).parent_roles.extend(self.role_hooks.map(|hooks| (own_type, hooks)));
+        let parent = std::mem::replace(&mut self.defaults.value, value);
+        self.defaults.inherited.insert(0, parent);
+        Ok(())
+    }
+
+    /// The same, but drops the parent's value, and all that the parent has inherited.
+    pub(super) fn replace_with(&mut self, value: Box<dyn DefaultValue>) {
+        (self.defaults.value, self.defaults.inherited) = (value, Vec::new());
+        Rc::make_mut(&mut self.lineage).parent_roles.clear();
     }
 }

@@ -100,6 +100,11 @@ impl<'w, T> ThisObject<'w, T> {
     pub(crate) fn id(&self) -> ObjectKey {
         self.key
     }
+
+    /// The class of an object has no parent.
+    pub(crate) fn parent_role<Hooks>(&self) -> Option<&'static Hooks> {
+        None
+    }
 }
 
 const KEPT: &str = "an object outlives its hooks";

@@ -57,10 +57,13 @@ macro_rules! hooks {
         #[allow(unused_variables, reason = "some defaults do nothing")]
         impl $Base {
             $(
-                #[doc = concat!("The default of [`", stringify!($Trait), "::", stringify!($hook), "`].")]
+                #[doc = concat!("The default of [`", stringify!($Trait), "::", stringify!($hook), "`], or the parent's in a class that extends one.")]
                 #[allow(clippy::ptr_arg, reason = "it has the hook's signature")]
                 pub fn $hook<T: $Trait>(this: &mut $This<'_, T> $(, $argument: $type)*) $(-> $result)? {
                     let id = $Id(this.id());
+                    if let Some(parent) = this.parent_role::<$Hooks>() {
+                        return (parent.$hook)(this.world, id $(, $argument)*);
+                    }
                     hooks!(@default (this.world, id $(, $argument)*) $($default)?)
                 }
             )*
@@ -163,7 +166,7 @@ macro_rules! actor_role {
             ) -> $crate::class::ClassBuilder<'_, T> {
                 let role = Some(std::any::TypeId::of::<T>()).filter(|&role| role != std::any::TypeId::of::<()>());
                 let class = self.actor::<T>(name, parent).defaults(|base: &mut $Base| base.hooks = $Hooks::of::<T>());
-                class.change(move |class| class.role_type = role)
+                class.change(move |class| (class.role_type, class.role_hooks) = (role, Some($Hooks::of::<T>() as _)))
             }
         }
     };

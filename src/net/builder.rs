@@ -11,7 +11,7 @@ use super::{
 use crate::{
     asset::Transform,
     class::{Class, ClassBuilder, ClassError, Unknown},
-    world::{Actor, ActorId, ThisActor, World},
+    world::{Actor, ActorId, Component, ThisActor, ThisComponent, World},
 };
 
 fn replication_of(class: &mut Class) -> Result<&mut Replication, ClassError> {
@@ -70,8 +70,28 @@ impl<A> ClassBuilder<'_, A> {
         rpc: Rpc<T>,
         run: impl Fn(&mut World, ActorId, T) + 'static,
     ) -> Self {
+        self.handler(Handler::new(rpc, |_, _| true, run))
+    }
+
+    /// As [`on_rep`](Self::on_rep), for the actor's first component of a type.
+    pub fn component_on_rep<C: Component>(self, name: &'static str, hook: fn(&mut ThisComponent<'_, C>)) -> Self {
+        self.defaults(|_: &mut C| {}).raw_on_rep(name, move |world, actor| with_component(world, actor, "on_rep", hook))
+    }
+
+    /// As [`rpc`](Self::rpc), for the actor's first component of a type. The call is made on the actor.
+    pub fn component_rpc<C: Component, T: DeserializeOwned + 'static>(
+        self,
+        rpc: Rpc<T>,
+        run: fn(&mut ThisComponent<'_, C>, T),
+    ) -> Self {
+        let has_part = |world: &World, actor| world.find_component::<C>(actor).is_some();
+        self.defaults(|_: &mut C| {}).handler(Handler::new(rpc, has_part, move |world, actor, arguments| {
+            with_component(world, actor, rpc.name(), |this| run(this, arguments))
+        }))
+    }
+
+    fn handler(self, handler: Handler) -> Self {
         self.edit_schema(move |schema| {
-            let handler = Handler::new(rpc, run);
             match schema.rpcs.iter_mut().find(|inherited| inherited.name == handler.name) {
                 Some(inherited) => *inherited = handler,
                 None => schema.rpcs.push(handler),
@@ -105,13 +125,14 @@ impl<A: Actor> ClassBuilder<'_, A> {
 
     /// Says what a remote call does. It replaces a parent class's call of the same name.
     pub fn rpc<T: DeserializeOwned + 'static>(self, rpc: Rpc<T>, run: fn(&mut ThisActor<'_, A>, T)) -> Self {
-        self.raw_rpc(rpc, move |world, actor, arguments| {
+        let has_part = |world: &World, actor| world.actor::<A>(actor).is_some();
+        self.handler(Handler::new(rpc, has_part, move |world, actor, arguments| {
             with_this(world, actor, rpc.name(), |this| run(this, arguments))
-        })
+        }))
     }
 }
 
-/// A child class with a type of its own has no `A`, and so skips the hook.
+/// A child class that replaces its parent's type has no `A`, and so skips the hook.
 fn with_this<A: Actor>(
     world: &mut World,
     actor: ActorId,
@@ -121,5 +142,17 @@ fn with_this<A: Actor>(
     if world.actor::<A>(actor).is_some() {
         world.log_hook(actor, name);
         world.guarded(|world| hook(&mut ThisActor::new(world, actor)));
+    }
+}
+
+fn with_component<C: Component>(
+    world: &mut World,
+    actor: ActorId,
+    name: &'static str,
+    hook: impl FnOnce(&mut ThisComponent<'_, C>),
+) {
+    if let Some(component) = world.find_component::<C>(actor).filter(|&component| world.is_alive(component)) {
+        world.log_hook(actor, name);
+        world.guarded(|world| hook(&mut ThisComponent::new(world, component)));
     }
 }

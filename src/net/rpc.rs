@@ -81,13 +81,17 @@ pub enum RpcError {
 type Run<T> = Rc<dyn Fn(&mut World, ActorId, T)>;
 
 impl Handler {
-    pub fn new<T: DeserializeOwned + 'static>(rpc: Rpc<T>, run: impl Fn(&mut World, ActorId, T) + 'static) -> Self {
+    pub fn new<T: DeserializeOwned + 'static>(
+        rpc: Rpc<T>,
+        has_part: fn(&World, ActorId) -> bool,
+        run: impl Fn(&mut World, ActorId, T) + 'static,
+    ) -> Self {
         let run: Run<T> = Rc::new(run);
         let typed = Rc::new(run.clone());
         let encoded = move |world: &mut World, actor, arguments: &Encoded| {
             arguments.value(world).filter(rpc.is_valid).map(|arguments| run(world, actor, arguments)).is_some()
         };
-        Self { name: rpc.name, target: rpc.target, typed, encoded: Rc::new(encoded) }
+        Self { name: rpc.name, target: rpc.target, has_part, typed, encoded: Rc::new(encoded) }
     }
 }
 
@@ -101,9 +105,9 @@ impl World {
     ) -> Result<(), RpcError> {
         let (actor, name) = (actor.into(), rpc.name);
         let own = self.part::<Replication>(actor).filter(|_| self.is_alive(actor)).ok_or(RpcError::Unknown(name))?;
-        let mut handlers = (0..=u8::MAX)
-            .zip(&own.schema.rpcs)
-            .filter(|(_, handler)| (handler.name, handler.target) == (name, rpc.target));
+        let mut handlers = (0..=u8::MAX).zip(&own.schema.rpcs).filter(|(_, handler)| {
+            (handler.name, handler.target) == (name, rpc.target) && (handler.has_part)(self, actor)
+        });
         let found =
             handlers.find_map(|(index, handler)| Some((index, handler.typed.downcast_ref::<Run<T>>()?.clone())));
         let ((index, run), id, is_proxy) = (found.ok_or(RpcError::Unknown(name))?, own.id, own.role != Role::Authority);

@@ -101,6 +101,8 @@ type RunEncoded = Rc<dyn Fn(&mut World, ActorId, &Encoded) -> bool>;
 pub(super) struct Handler {
     pub name: &'static str,
     pub target: Target,
+    /// Whether an actor still has the value or component that the call runs on.
+    pub has_part: fn(&World, ActorId) -> bool,
     /// A `Run<T>`.
     pub typed: Rc<dyn Any>,
     pub encoded: RunEncoded,

@@ -34,14 +34,14 @@ impl World {
         roots.filter(|root| !self.actors[root.index].flags.has(Flags::DYING)).map(ActorId)
     }
 
-    /// An actor's value, if it is alive and of this type.
+    /// An actor's value, if it is alive and of this type, or of a class that extends one of this type.
     pub fn actor<A: Actor>(&self, actor: ActorId) -> Option<&A> {
-        self.classes.get(self.actors[self.live_actor(actor).ok()?].value)
+        self.classes.get(self.actor_value::<A>(self.live_actor(actor).ok()?))
     }
 
-    /// An actor's value, if it is alive and of this type.
+    /// An actor's value, if it is alive and of this type, or of a class that extends one of this type.
     pub fn actor_mut<A: Actor>(&mut self, actor: ActorId) -> Option<&mut A> {
-        let mut value = self.actors[self.live_actor(actor).ok()?].value;
+        let mut value = self.actor_value::<A>(self.live_actor(actor).ok()?);
         self.classes.get_mut(&mut value)
     }
 

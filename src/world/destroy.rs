@@ -133,6 +133,7 @@ impl World {
         }
         if slot.flags.has(Flags::HAS_CLASS) {
             self.class_names.remove(&actor);
+            self.inherited.remove(&actor).into_iter().flatten().for_each(|value| self.classes.remove(value));
         }
         self.classes.remove(slot.value);
         while component != NONE {

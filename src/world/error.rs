@@ -46,4 +46,9 @@ pub enum WorldWarning {
     /// The collider stays as it last was, or blocks nothing if it has never been valid.
     #[error("a collider was refused: {why}")]
     ColliderRefused { component: ComponentId, why: &'static str },
+    #[error(
+        "the class {class} has a type of its own, so the state, hooks, calls and properties of {parent}'s type are lost: \
+         register it with extends_parent() to keep them, or with replaces_parent() if that is meant"
+    )]
+    ParentLost { class: &'static str, parent: &'static str },
 }

@@ -29,6 +29,7 @@ impl World {
         &mut self,
         (name, base_hooks): (&'static str, fn(&mut World, ActorId, Hook)),
         spawn: Spawn<A, Root>,
+        inherit: impl FnOnce(&mut Self, ActorId),
         is_placed: bool,
     ) -> Result<ActorId, WorldError> {
         let classes = self.classes_to_spawn::<A, Root>()?;
@@ -36,6 +37,7 @@ impl World {
         self.actors[id.0.index].flags.set(Flags::HAS_HOOKS | Flags::HAS_CLASS, true);
         self.class_names.insert(id.0.index, name);
         self.base_hooks = Some(base_hooks);
+        inherit(self, id);
         self.guarded(|world| match is_placed {
             true => _ = world.actor_hook(id.0.index, Hook::CreateComponents),
             false => world.post_spawn_initialize(id.0.index, false),
@@ -43,19 +45,29 @@ impl World {
         Ok(id)
     }
 
-    /// An actor's own value or its first component of this type, even while it is pending destruction.
+    /// Gives an actor that is being spawned the value of an ancestor's type. The nearest comes first.
+    pub(crate) fn add_inherited<A: Actor>(&mut self, actor: ActorId, value: A) {
+        let class = self.classes.of_actor::<A>();
+        let value = self.classes.insert(class, value);
+        self.inherited.entry(actor.0.index).or_default().push(value);
+    }
+
+    /// An actor's own or inherited value, or its first component of this type, even while it is pending destruction.
     #[inline]
     pub(crate) fn part<T: Any>(&self, actor: ActorId) -> Option<&T> {
-        let own = self.actors[self.actor_index(actor)?].value;
-        self.classes.get(self.part_index::<T>(actor).map_or(own, |component| self.components[component].value))
+        self.classes.get(match self.part_index::<T>(actor) {
+            Some(component) => self.components[component].value,
+            None => self.actor_value::<T>(self.actor_index(actor)?),
+        })
     }
 
     /// The renderer is not told of a change made through it.
     #[inline]
     pub(crate) fn part_mut<T: Any>(&mut self, actor: ActorId) -> Option<&mut T> {
-        let mut own = self.actors[self.actor_index(actor)?].value;
-        let value = self.part_index::<T>(actor).map_or(&mut own, |component| &mut self.components[component].value);
-        self.classes.get_mut(value)
+        match self.part_index::<T>(actor) {
+            Some(component) => self.classes.get_mut(&mut self.components[component].value),
+            None => self.classes.get_mut(&mut self.actor_value::<T>(self.actor_index(actor)?)),
+        }
     }
 
     /// The renderer is.

@@ -41,6 +41,7 @@ mod framework;
 mod hierarchy;
 mod hook;
 mod ids;
+mod inheritance;
 #[cfg(feature = "gameplay")]
 mod levels;
 mod links;

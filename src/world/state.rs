@@ -3,7 +3,7 @@ use slab::Slab;
 
 use super::{
     ActorId, ComponentId, HookCall, Object, WorldError, WorldWarning,
-    class::{Class, Classes},
+    class::{Class, Classes, Value},
     hook::Hook,
     links::{ComponentOrigin, Links},
     scene_link::SceneLink,
@@ -42,6 +42,8 @@ pub struct World {
     pub(super) owners: FxHashMap<u32, ActorId>,
     /// Of the actors that were spawned from a registered class.
     pub(super) class_names: FxHashMap<u32, &'static str>,
+    /// Of the actors whose classes extend others: the values of those, the nearest first.
+    pub(super) inherited: FxHashMap<u32, Vec<Value>>,
     /// What those get from their class, before each hook of their own.
     pub(super) base_hooks: Option<fn(&mut World, ActorId, Hook)>,
     /// Cameras and streaming: the steps of a frame between its timers and its last tick group.
@@ -89,6 +91,7 @@ impl World {
             origins: FxHashMap::default(),
             owners: FxHashMap::default(),
             class_names: FxHashMap::default(),
+            inherited: FxHashMap::default(),
             base_hooks: None,
             late_step: None,
             #[cfg(feature = "gameplay")]
@@ -191,7 +194,7 @@ impl World {
     }
 
     #[cold]
-    pub(super) fn warn(&mut self, warning: WorldWarning) {
+    pub(crate) fn warn(&mut self, warning: WorldWarning) {
         if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
