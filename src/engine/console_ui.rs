@@ -1,7 +1,6 @@
 //! The engine's own widgets: the console, the statistics, and word of a failure.
 
 use egui::{Align2, Color32, RichText};
-use rustc_hash::FxHashSet;
 
 use crate::{command::FrameStats, gameplay::Console, net::NetMode, world::World};
 
@@ -16,7 +15,6 @@ pub(super) struct ConsoleUi {
     /// With the seconds for which it still shows.
     failure: Option<(String, f32)>,
     mean_frame: f32,
-    warned: FxHashSet<String>,
 }
 
 fn panel(ui: &egui::Ui, name: &str, corner: Align2, contents: impl FnOnce(&mut egui::Ui)) {
@@ -28,12 +26,6 @@ fn panel(ui: &egui::Ui, name: &str, corner: Align2, contents: impl FnOnce(&mut e
 }
 
 impl ConsoleUi {
-    pub fn warn_once(&mut self, world: &mut World, warning: String) {
-        if self.warned.len() < 256 && self.warned.insert(warning.clone()) {
-            world.print_warning(warning);
-        }
-    }
-
     pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World, stats: &FrameStats, seconds: f32) {
         self.mean_frame += (seconds - self.mean_frame) * 0.1;
         let failure = world.resource_mut::<Console>().failure.take().map(|reason| (reason, FAILURE_SECONDS));

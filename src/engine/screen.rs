@@ -122,7 +122,7 @@ impl Screen {
             }
             Ok(())
         });
-        renderer.take_errors().into_iter().for_each(|error| self.console.warn_once(world, error.to_string()));
+        renderer.take_errors().into_iter().for_each(|error| world.warn_once(error.to_string()));
         self.renderer = Some(renderer);
         drawn
     }

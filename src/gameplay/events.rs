@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashSet;
+
 use super::{Console, GameEvent};
 use crate::world::World;
 
@@ -18,6 +20,7 @@ struct Events {
     count: usize,
     queue: VecDeque<GameEvent>,
     is_delivering: bool,
+    warned: FxHashSet<String>,
 }
 
 impl World {
@@ -41,6 +44,14 @@ impl World {
 
     pub(crate) fn print_warning(&mut self, text: impl ToString) {
         self.broadcast(GameEvent::Warning(text.to_string()));
+    }
+
+    /// For what would otherwise be said in every frame.
+    pub(crate) fn warn_once(&mut self, text: String) {
+        let warned = &mut self.resource_mut::<Events>().warned;
+        if warned.len() < 256 && warned.insert(text.clone()) {
+            self.print_warning(text);
+        }
     }
 
     pub(crate) fn broadcast(&mut self, event: GameEvent) {

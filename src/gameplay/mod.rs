@@ -66,7 +66,7 @@ pub use audio::{AudioFrame, SoundEmitter};
 pub(crate) use bindings::InputState;
 pub use bindings::{Bindings, Control};
 pub use camera::SpringArm;
-pub use character::{CharacterMesh, CharacterMovement, MovementMode};
+pub use character::{CharacterMesh, CharacterMovement, MoveStep, MovementExtension, MovementMode};
 pub(crate) use classes::register_framework;
 pub(crate) use console::Console;
 pub use controller::{BaseController, Controller};

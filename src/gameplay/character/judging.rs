@@ -2,7 +2,8 @@
 
 use super::{
     boarding::{BOARDING_SECONDS, Boarding},
-    messages::{CLIENT_VERDICT, Moves, unpacked_angle},
+    extension,
+    messages::{CLIENT_VERDICT, Correction, Moves, unpacked_angle},
     motion::{Motion, Ride},
     place::Place,
     stepping,
@@ -11,7 +12,7 @@ use crate::{
     asset::Transform,
     gameplay::{NetworkManager, PawnId, special_move},
     net::RoundedVec3,
-    world::{Query, World},
+    world::World,
 };
 
 /// Two honest clocks differ by far less.
@@ -72,7 +73,7 @@ pub(super) fn receive(world: &mut World, pawn: PawnId, sent: &Moves) {
             // Time that it has moved through is time that it was not idle.
             own.judge.idle_for = (own.judge.idle_for.min(limits.idle_seconds) - 2.0 * step.seconds).max(0.0);
             let step = stepping::constrain(world, pawn, step);
-            stepping::perform(world, pawn, &step);
+            stepping::perform(world, pawn, &step, &one.inputs);
             special_move::advance(world, pawn, step.seconds);
         }
         let floor_of = |ride: Option<Ride>| ride.map(|ride| ride.actor);
@@ -103,7 +104,11 @@ fn judge(world: &mut World, pawn: PawnId, sent: &Moves, seconds: f32, tolerance:
         let round_trip = world.net_stats(world.owning_connection(pawn)).map_or(0.0, |stats| stats.round_trip);
         boarding.explains(to - motion.position, round_trip, tolerance) && is_clear(world, pawn, &motion, to)
     });
-    let is_wrong = !is_right && !waits && adopted.is_none();
+    let extensions = extension::states(world, pawn);
+    let is_wrong = !waits && (!is_right || extension::checksum(&extensions) != sent.checksum);
+    if is_wrong {
+        extension::set_states(world, pawn, &extensions);
+    }
     // A correction starts both sides from the same numbers: those that fit on the wire.
     let rounded = Place { at: RoundedVec3((place.at.0 * 1000.0).round() / 1000.0), ..place };
     if let Some(position) = adopted.or(rounded.resolve(world).filter(|_| is_wrong).map(|(position, _)| position)) {
@@ -112,20 +117,12 @@ fn judge(world: &mut World, pawn: PawnId, sent: &Moves, seconds: f32, tolerance:
     let Some(judge) = pawn.movement_mut(world).map(|own| &mut own.judge) else { return };
     judge.in_doubt = if is_same_base { 0.0 } else { in_doubt + seconds };
     judge.boarding = if adopted.is_some() { Boarding::default() } else { boarding };
-    judge.verdict = Some((judge.stamp, is_wrong.then_some((rounded, motion))));
+    judge.verdict = Some((judge.stamp, is_wrong.then_some(Correction { place: rounded, motion, extensions })));
 }
 
 fn is_clear(world: &World, pawn: PawnId, motion: &Motion, to: glam::Vec3) -> bool {
-    let Some((shape, centre)) = pawn.movement(world).map(|own| &own.shapes[usize::from(motion.is_crouched)]) else {
-        return false;
-    };
-    world
-        .sweep(
-            shape,
-            Transform::from_translation(motion.position + *centre),
-            to - motion.position,
-            0.0,
-            Query::default().ignoring(pawn),
-        )
-        .is_none()
+    let Some(own) = pawn.movement(world) else { return false };
+    let (shape, centre) = &own.shapes[usize::from(motion.is_crouched)];
+    let from = Transform::from_translation(motion.position + *centre);
+    world.sweep(shape, from, to - motion.position, 0.0, own.query(pawn)).is_none()
 }

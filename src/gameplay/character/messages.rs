@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     MovementMode,
-    motion::{Drive, LONGEST_STEP, Motion, Step, turn_between},
+    motion::{LONGEST_STEP, Motion, Step, turn_between},
     place::Place,
 };
 use crate::net::{Rounded, RoundedVec3, Rpc};
@@ -19,7 +19,7 @@ pub(super) const TICKS_A_SECOND: f32 = 10_000.0;
 pub(super) const MOST_MOVES: usize = 96;
 
 /// A move as it is sent. No value of it is out of range.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Move {
     pub ticks: u16,
     pub input: [i8; 3],
@@ -28,6 +28,8 @@ pub(super) struct Move {
     pub crouches: bool,
     /// How many special moves the owner had asked for by then.
     pub requests: u8,
+    /// The inputs of the extensions.
+    pub inputs: Vec<u8>,
 }
 
 pub(super) fn packed_angle(angle: f32) -> i16 {
@@ -46,7 +48,7 @@ impl Move {
             facing: self.facing.map(unpacked_angle),
             jumps: self.jumps,
             crouches: self.crouches,
-            drive: Drive::Input,
+            ..Step::default()
         }
     }
 }
@@ -60,10 +62,19 @@ pub(super) struct Moves {
     pub place: Place,
     pub mode: MovementMode,
     pub gaze: [i16; 2],
+    /// Of the extensions' states.
+    pub checksum: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Correction {
+    pub place: Place,
+    pub motion: Motion,
+    pub extensions: Vec<u8>,
 }
 
 /// The server's answer to the moves up to a stamp: with a state, the client was wrong.
-pub(super) type Verdict = (u64, Option<(Place, Motion)>);
+pub(super) type Verdict = (u64, Option<Correction>);
 
 const fn server_move(name: &'static str) -> Rpc<Moves> {
     Rpc::server(name).validated(|sent| sent.moves.len() <= MOST_MOVES)

@@ -3,6 +3,7 @@
 //! One function, `Mover::step`, makes every move: on the owner, on the server, and again on the owner after a correction.
 
 mod boarding;
+mod extension;
 mod hold;
 mod judging;
 mod mesh;
@@ -18,6 +19,7 @@ mod stepping;
 mod tick;
 mod walking;
 
+pub use extension::{MoveStep, MovementExtension};
 pub use mesh::CharacterMesh;
 pub use motion::MovementMode;
 pub use movement::CharacterMovement;
@@ -26,10 +28,11 @@ pub(super) use prediction::flush_moves;
 use super::PawnId;
 use crate::{
     asset::Transform,
-    class::{ClassBuilder, Classes},
+    class::{ClassBuilder, ClassError, Classes},
     net::Condition,
-    world::{ActorId, Channels, Collider, Hook, World},
+    world::{ActorId, Collider, Hook, World, short_name},
 };
+use extension::{Extended, Extension};
 
 pub(super) fn register(classes: &mut Classes) -> ClassBuilder<'_, ()> {
     type Own = CharacterMovement;
@@ -47,12 +50,32 @@ pub(super) fn register(classes: &mut Classes) -> ClassBuilder<'_, ()> {
     prediction::add_rpcs(class)
 }
 
+impl<A> ClassBuilder<'_, A> {
+    /// Gives a class of character an extension that starts as `state`. Clients other than the owner get it as the
+    /// replicated property `name`. A class has at most one of each type.
+    pub fn movement_extension<T: MovementExtension>(self, name: &'static str, state: T) -> Self {
+        let class = self.edit(|class| {
+            if class.defaults.get::<Extended<T>>().is_some() {
+                let why = format!("it already has the movement extension {}", short_name::<T>());
+                return Err(ClassError::Invalid { class: class.name, why });
+            }
+            class.part_mut::<CharacterMovement>()?.extensions.push(Extension::of::<T>());
+            class.defaults.add(Extended { state, input: Default::default() }, Transform::IDENTITY);
+            Ok(())
+        });
+        class.replicated_when(Condition::SkipOwner, name, |own: &mut Extended<T>| &mut own.state)
+    }
+}
+
 fn base_hooks(world: &mut World, actor: ActorId, hook: Hook) {
     let pawn = PawnId(actor);
     match hook {
         Hook::CreateComponents => {
-            let Some((shape, centre)) = pawn.movement(world).map(|own| own.capsule(false)) else { return };
-            let capsule = Collider::solid(shape).with_channels(Channels::PAWN);
+            let Some(((shape, centre), channels)) = pawn.movement(world).map(|own| (own.capsule(false), own.channels))
+            else {
+                return;
+            };
+            let capsule = Collider::solid(shape).with_channels(channels);
             let capsule = world.add_component(actor, capsule, Transform::from_translation(centre)).ok();
             pawn.movement_mut(world).into_iter().for_each(|own| own.form(capsule));
             mesh::add_model(world, pawn);

@@ -82,7 +82,7 @@ pub(super) enum Drive {
     Velocity(Vec3),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
     pub seconds: f32,
     pub input: Vec3,
@@ -90,7 +90,22 @@ pub(super) struct Step {
     pub facing: Option<f32>,
     pub jumps: bool,
     pub crouches: bool,
+    pub speed_scale: f32,
     pub drive: Drive,
+}
+
+impl Default for Step {
+    fn default() -> Self {
+        Self {
+            seconds: 0.0,
+            input: Vec3::ZERO,
+            facing: None,
+            jumps: false,
+            crouches: false,
+            speed_scale: 1.0,
+            drive: Drive::Input,
+        }
+    }
 }
 
 pub(super) fn level(vector: Vec3) -> Vec3 {

@@ -1,13 +1,15 @@
 use glam::Vec3;
 
 use super::{
-    MovementMode, messages,
+    MovementMode,
+    extension::Extension,
+    messages,
     motion::{HOVER, Motion},
     net_state,
 };
 use crate::{
     gameplay::PawnId,
-    world::{ComponentId, Shape, World},
+    world::{Channels, ComponentId, Query, Shape, World},
 };
 
 /// A character's movement. It replicates by itself. Speeds are in m/s, and lengths in metres.
@@ -50,6 +52,13 @@ pub struct CharacterMovement {
     pub push_force: f32,
     /// Whether it is to crouch. It stands up again once there is room.
     pub wants_crouch: bool,
+    /// What its capsule is. Keep [`Channels::PAWN`] in it, and add a bit for a team.
+    pub channels: Channels,
+    /// It passes through solids with any of these channels, such as its own team's. The default is none.
+    pub passes_through: Channels,
+    pub(super) extensions: Vec<Extension>,
+    /// The channels that it last gave its collider.
+    pub(super) written_channels: Channels,
     pub(super) wants_jump: bool,
     pub(super) motion: Motion,
     /// Standing and crouched.
@@ -84,6 +93,10 @@ impl CharacterMovement {
             faces_control_rotation: false,
             push_force: 400.0,
             wants_crouch: false,
+            channels: Channels::PAWN,
+            passes_through: Channels::NONE,
+            extensions: Vec::new(),
+            written_channels: Channels::PAWN,
             wants_jump: false,
             motion: Motion::default(),
             shapes: [(); 2].map(|()| (Shape::sphere(1.0), Vec3::ZERO)),
@@ -121,6 +134,11 @@ impl CharacterMovement {
         self.prediction.corrections + self.judge.corrections
     }
 
+    /// The solids that block it.
+    pub(in crate::gameplay) fn query(&self, pawn: PawnId) -> Query {
+        Query::default().ignoring(pawn).excluding(self.passes_through)
+    }
+
     /// With the place of its centre above the feet.
     pub(super) fn capsule(&self, is_crouched: bool) -> (Shape, Vec3) {
         let height = if is_crouched { self.crouched_height } else { self.height }.max(2.0 * self.radius);
@@ -128,6 +146,7 @@ impl CharacterMovement {
     }
 
     pub(super) fn form(&mut self, collider: Option<ComponentId>) {
+        self.written_channels = self.channels;
         (self.shapes, self.collider) = ([false, true].map(|is_crouched| self.capsule(is_crouched)), collider);
     }
 

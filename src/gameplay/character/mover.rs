@@ -57,7 +57,7 @@ impl Mover<'_> {
         if step.jumps && forced.is_none() {
             self.jump();
         }
-        let (velocity, input) = (self.motion.velocity, step.input);
+        let (velocity, input) = (self.motion.velocity, step.input * step.speed_scale);
         let approach = |from: Vec3, to: Vec3, rate: f32| forced.unwrap_or(from.move_towards(to, rate * seconds));
         let rate = if input == Vec3::ZERO { own.braking } else { own.acceleration };
         match self.motion.mode {

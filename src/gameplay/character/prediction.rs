@@ -1,10 +1,10 @@
 //! The owning client: it moves at once, keeps each move until the server has answered, and replays after a correction.
 
 use super::{
-    judging, mesh,
+    extension, judging, mesh,
     messages::{
-        CLIENT_VERDICT, MOST_MOVES, Move, Moves, SERVER_MOVE, SERVER_MOVE_RELIABLY, TICKS_A_SECOND, Verdict,
-        packed_angle,
+        CLIENT_VERDICT, Correction, MOST_MOVES, Move, Moves, SERVER_MOVE, SERVER_MOVE_RELIABLY, TICKS_A_SECOND,
+        Verdict, packed_angle,
     },
     motion::{LONGEST_STEP, Motion, Step},
     net_state::Prediction,
@@ -44,7 +44,16 @@ pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
     let (input, facing) = (input.to_array().map(|part| (part * 127.0).round() as i8), facing.map(packed_angle));
     for _ in 0..steps as u32 {
         let requests = pawn.get(world).map_or(0, |own| own.moves.requests);
-        let sent = Move { ticks, input, facing, jumps: std::mem::take(&mut jumps), crouches, requests };
+        let inputs = extension::inputs(world, pawn);
+        let sent = Move {
+            ticks,
+            input,
+            facing,
+            jumps: std::mem::take(&mut jumps),
+            crouches,
+            requests,
+            inputs: inputs.clone(),
+        };
         let step = stepping::constrain(world, pawn, sent.step());
         let Some(Prediction { saved, stamp, .. }) = pawn.movement_mut(world).map(|own| &mut own.prediction) else {
             return;
@@ -52,7 +61,7 @@ pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
         *stamp += u64::from(ticks);
         saved.push_back((*stamp, sent, step));
         saved.drain(..saved.len().saturating_sub(MOST_MOVES));
-        stepping::perform(world, pawn, &step);
+        stepping::perform(world, pawn, &step, &inputs);
         special_move::advance(world, pawn, step.seconds);
     }
     send(world, pawn, SERVER_MOVE);
@@ -63,6 +72,7 @@ pub(in crate::gameplay) fn flush_moves(world: &mut World, pawn: PawnId) {
 }
 
 fn send(world: &mut World, pawn: PawnId, rpc: Rpc<Moves>) {
+    let checksum = extension::checksum(&extension::states(world, pawn));
     let Some(own) = pawn.movement(world).filter(|own| !own.prediction.saved.is_empty()) else { return };
     let gaze = pawn
         .controller(world)
@@ -70,10 +80,11 @@ fn send(world: &mut World, pawn: PawnId, rpc: Rpc<Moves>) {
         .map_or([0.0; 2], |own| [own.yaw, own.pitch]);
     let moves = Moves {
         stamp: own.prediction.stamp,
-        moves: own.prediction.saved.iter().map(|(_, sent, _)| *sent).collect(),
+        moves: own.prediction.saved.iter().map(|(_, sent, _)| sent.clone()).collect(),
         place: Place::of(world, &own.motion),
         mode: own.mode(),
         gaze: gaze.map(packed_angle),
+        checksum,
     };
     _ = world.call_rpc(pawn, rpc, moves);
 }
@@ -88,13 +99,15 @@ fn receive(world: &mut World, pawn: PawnId, (stamp, correction): Verdict) {
     };
     own.prediction.answered = stamp;
     own.prediction.saved.retain(|(saved, ..)| *saved > stamp);
-    let Some((place, motion)) = correction else { return };
+    let Some(Correction { place, motion, extensions }) = correction else { return };
     own.prediction.corrections += 1;
-    let (old, steps) = (own.motion, own.prediction.saved.iter().map(|(.., step)| *step).collect::<Vec<_>>());
+    let (old, saved) = (own.motion, own.prediction.saved.clone());
     let Some((position, ride)) = place.resolve(world) else { return };
-    let new = steps
-        .iter()
-        .fold(Motion { position, ride, ..motion }, |motion, step| stepping::simulate(world, pawn, motion, step).0);
+    extension::set_states(world, pawn, &extensions);
+    let new = saved.iter().fold(Motion { position, ride, ..motion }, |motion, (_, sent, step)| {
+        let (motion, step) = extension::apply(world, pawn, (motion, *step), &sent.inputs, true);
+        stepping::simulate(world, pawn, motion, &step).0
+    });
     stepping::write(world, pawn, new);
     mesh::smooth_over(world, pawn, &old, &new);
     if new.mode != old.mode {

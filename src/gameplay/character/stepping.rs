@@ -4,7 +4,7 @@ use glam::{EulerRot, Quat, Vec3};
 use smallvec::SmallVec;
 
 use super::{
-    MovementMode, hold,
+    MovementMode, extension, hold,
     motion::{Drive, LONGEST_STEP, Motion, Ride, Step, level},
     mover::Mover,
     place::pose_of,
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     asset::Transform,
     gameplay::{PawnId, special_move},
-    world::{Collider, Impact, Query, World},
+    world::{Collider, Impact, World},
 };
 
 /// Takes in where the game has put the character, or else goes along with its floor.
@@ -74,7 +74,7 @@ pub(super) fn take_intent(world: &mut World, pawn: PawnId, seconds: f32) -> Step
         facing,
         jumps: std::mem::take(&mut own.wants_jump),
         crouches: own.wants_crouch,
-        drive: Drive::Input,
+        ..Step::default()
     }
 }
 
@@ -105,14 +105,8 @@ pub(super) fn simulate(
 ) -> (Motion, SmallVec<[Impact; 2]>, Option<Impact>) {
     world.sync_colliders();
     let Some(settings) = pawn.movement(world) else { return (motion, SmallVec::new(), None) };
-    let mut mover = Mover {
-        world,
-        settings,
-        query: Query::default().ignoring(pawn),
-        motion,
-        hits: SmallVec::new(),
-        landed_on: None,
-    };
+    let mut mover =
+        Mover { world, settings, query: settings.query(pawn), motion, hits: SmallVec::new(), landed_on: None };
     mover.step(step);
     // Another character is no floor to ride on.
     mover.motion.ride.take_if(|ride| PawnId::of(world, ride.actor).is_some());
@@ -120,12 +114,13 @@ pub(super) fn simulate(
 }
 
 /// Makes a step for good, with its hooks.
-pub(super) fn perform(world: &mut World, pawn: PawnId, step: &Step) {
+pub(super) fn perform(world: &mut World, pawn: PawnId, step: &Step, inputs: &[u8]) {
     let Some((old, collider, force)) = pawn.movement(world).map(|own| (own.motion, own.collider, own.push_force))
     else {
         return;
     };
-    let (new, hits, landed_on) = simulate(world, pawn, old, step);
+    let (start, step) = extension::apply(world, pawn, (old, *step), inputs, false);
+    let (new, hits, landed_on) = simulate(world, pawn, start, &step);
     write(world, pawn, new);
     let rides = [old, new].map(|motion| motion.ride.map(|ride| ride.actor));
     if let Some(own) = world.part_id::<super::CharacterMovement>(pawn.actor()).filter(|_| rides[0] != rides[1]) {
@@ -149,8 +144,8 @@ pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
     let steps = (seconds / LONGEST_STEP).ceil().clamp(1.0, 10.0);
     let mut intent = take_intent(world, pawn, (seconds / steps).min(LONGEST_STEP));
     for _ in 0..steps as u32 {
-        let step = constrain(world, pawn, intent);
-        perform(world, pawn, &step);
+        let (step, inputs) = (constrain(world, pawn, intent), extension::inputs(world, pawn));
+        perform(world, pawn, &step, &inputs);
         special_move::advance(world, pawn, step.seconds);
         intent.jumps = false;
     }

@@ -4,13 +4,14 @@ use super::{judging, mesh, movement::CharacterMovement, prediction, proxy, stepp
 use crate::{
     gameplay::PawnId,
     net::Role,
-    world::{Component, ThisComponent},
+    world::{Collider, Component, ThisComponent, World},
 };
 
 impl Component for CharacterMovement {
     fn tick(this: &mut ThisComponent<'_, Self>, seconds: f32) {
         let (pawn, world) = (PawnId(this.actor()), &mut *this.world);
         stepping::follow_outside_moves(world, pawn);
+        update_channels(world, pawn);
         match (world.role(pawn), world.remote_role(pawn)) {
             (Role::AutonomousProxy, _) => prediction::tick(world, pawn, seconds),
             (Role::SimulatedProxy, _) => proxy::tick(world, pawn, seconds),
@@ -25,5 +26,13 @@ impl Component for CharacterMovement {
             }
         }
         mesh::update(world, pawn, seconds);
+    }
+}
+
+fn update_channels(world: &mut World, pawn: PawnId) {
+    let Some(own) = pawn.movement_mut(world).filter(|own| own.channels != own.written_channels) else { return };
+    own.written_channels = own.channels;
+    if let (Some(collider), channels) = (own.collider, own.channels) {
+        _ = world.component_mut::<Collider>(collider).map(|collider| collider.channels = channels);
     }
 }

@@ -30,6 +30,8 @@ pub struct Query {
     pub channels: Channels,
     /// An actor whose own do not count.
     pub ignored: Option<ActorId>,
+    /// Those with any of these kinds do not count, whatever others they have.
+    pub excluded: Channels,
 }
 
 impl Default for Query {
@@ -41,7 +43,7 @@ impl Default for Query {
 impl Query {
     /// Those of these kinds.
     pub fn of(channels: Channels) -> Self {
-        Self { channels, ignored: None }
+        Self { channels, ignored: None, excluded: Channels::NONE }
     }
 
     /// Sets [`Self::ignored`].
@@ -50,8 +52,18 @@ impl Query {
         Self { ignored: Some(actor.into()), ..self }
     }
 
+    /// Adds to [`Self::excluded`].
+    #[must_use]
+    pub fn excluding(self, channels: Channels) -> Self {
+        Self { excluded: self.excluded | channels, ..self }
+    }
+
+    pub(crate) fn accepts(&self, actor: ActorId, channels: Channels) -> bool {
+        self.channels.meets(channels) && !self.excluded.meets(channels) && self.ignored != Some(actor)
+    }
+
     fn minds(&self, entry: &Entry) -> bool {
-        self.channels.meets(entry.collider.channels) && self.ignored != Some(entry.actor)
+        self.accepts(entry.actor, entry.collider.channels)
     }
 }
 

@@ -11,10 +11,12 @@ impl Channels {
     pub const PAWN: Self = Self(2);
     /// Simulated bodies.
     pub const BODY: Self = Self(4);
+    /// No kind.
+    pub const NONE: Self = Self(0);
     /// Every kind.
     pub const ALL: Self = Self(u32::MAX);
 
-    pub(in crate::world) fn meets(self, other: Self) -> bool {
+    pub(crate) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }
