@@ -31,6 +31,8 @@ pub(crate) mod morton;
 mod points;
 mod projection;
 mod robot;
+#[cfg(feature = "physics")]
+mod segment;
 mod shader;
 pub mod shapes;
 mod skeleton;
@@ -80,6 +82,8 @@ pub(crate) use points::{PointField, PointParts};
 pub(crate) use projection::ImagePlane;
 pub use projection::Projection;
 pub use robot::{Mimic, Robot, RobotJoint};
+#[cfg(feature = "physics")]
+pub(crate) use segment::nearest_on_segment;
 pub(crate) use shader::{MAX_PARAM_BYTES, MAX_SHADER_TEXTURES, Uses};
 pub use shader::{ParamType, ParamValue, Shader, ShaderInstance};
 pub use skeleton::{Node, Skeleton, Skin};

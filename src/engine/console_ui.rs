@@ -2,7 +2,12 @@
 
 use egui::{Align2, Color32, RichText};
 
-use crate::{command::FrameStats, gameplay::Console, net::NetMode, world::World};
+use crate::{
+    command::FrameStats,
+    gameplay::Console,
+    net::{NetMode, NetStats},
+    world::World,
+};
 
 const SHOWN_LINES: usize = 10;
 const FAILURE_SECONDS: f32 = 8.0;
@@ -48,6 +53,12 @@ impl ConsoleUi {
                 egui::FontId::proportional(20.0),
                 Color32::WHITE,
             );
+        }
+        if let Some(stats) = world.net_stats(None).filter(NetStats::is_stalled) {
+            panel(ui, "stall", Align2::CENTER_CENTER, |ui| {
+                let text = format!("The server has not answered for {:.0} s", stats.silence);
+                ui.add(egui::Label::new(RichText::new(text).size(18.0).color(Color32::YELLOW)).extend());
+            });
         }
         if world.resource_mut::<Console>().shows_stats {
             panel(ui, "stats", Align2::RIGHT_BOTTOM, |ui| {

@@ -38,6 +38,7 @@ pub(super) fn receive(world: &mut World, seconds: f32) {
 pub(super) fn send(world: &mut World, seconds: f32) {
     if world.resource_mut::<Net>().server.is_some() && !world.is_travelling() {
         world.game_state().into_iter().for_each(|state| state.note_levels(world));
+        world.update_pings(seconds);
     }
     Net::send(world, seconds);
 }

@@ -53,6 +53,7 @@ pub(crate) struct Game {
     pub controllers: Vec<ControllerId>,
     pub player_states: Vec<PlayerStateId>,
     pub last_player_id: u32,
+    pub since_pings: f32,
 }
 
 impl World {

@@ -1,8 +1,8 @@
-//! The server's settings for checking its clients' moves.
+//! The server's settings for checking its clients' moves and shots.
 
 use crate::world::{Component, World};
 
-/// The component with which the server judges its clients' moves.
+/// The component with which the server judges its clients' moves and shots.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct NetworkManager {
@@ -12,11 +12,21 @@ pub struct NetworkManager {
     pub catch_up_seconds: f32,
     /// After this many seconds without a move, the server moves the character on by itself.
     pub idle_seconds: f32,
+    /// A shot is judged against its target as that was at most this many seconds ago.
+    pub rewind_seconds: f32,
+    /// A client may have seen a target this many metres from where it was, since clients extrapolate.
+    pub shot_tolerance: f32,
 }
 
 impl Default for NetworkManager {
     fn default() -> Self {
-        Self { position_tolerance: 0.02, catch_up_seconds: 0.75, idle_seconds: 1.0 }
+        Self {
+            position_tolerance: 0.02,
+            catch_up_seconds: 0.75,
+            idle_seconds: 1.0,
+            rewind_seconds: 0.5,
+            shot_tolerance: 0.15,
+        }
     }
 }
 

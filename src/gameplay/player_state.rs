@@ -23,6 +23,10 @@ pub struct BasePlayerState {
     pub is_bot: bool,
     /// In the current match.
     pub score: i32,
+    /// A remote player's round trip in milliseconds, as the server measures it.
+    pub ping: u16,
+    /// Of a remote player. It stays on the server.
+    pub(super) address: Option<std::net::IpAddr>,
     hooks: &'static PlayerStateHooks,
 }
 
@@ -74,6 +78,8 @@ impl BasePlayerState {
             spectator_only: false,
             is_bot: false,
             score: 0,
+            ping: 0,
+            address: None,
             hooks,
         };
         classes
@@ -85,11 +91,28 @@ impl BasePlayerState {
             .replicated("spectator_only", |own: &mut Self| &mut own.spectator_only)
             .replicated("is_bot", |own: &mut Self| &mut own.is_bot)
             .replicated("score", |own: &mut Self| &mut own.score)
+            .replicated("ping", |own: &mut Self| &mut own.ping)
             .base_hooks(base_hooks);
     }
 }
 
 impl World {
+    /// On the server, once a second.
+    pub(crate) fn update_pings(&mut self, seconds: f32) {
+        let since = &mut self.game().since_pings;
+        *since += seconds;
+        if *since < 1.0 {
+            return;
+        }
+        *since = 0.0;
+        for state in self.player_states() {
+            let stats = self.owning_connection(state).and_then(|connection| self.net_stats(Some(connection)));
+            let ping = stats.map_or(0, |stats| (stats.round_trip * 1e3) as u16);
+            // Each change goes to every client, so jitter is left out.
+            state.edit(self, |own| own.ping = if own.ping.abs_diff(ping) > 4.max(ping / 16) { ping } else { own.ping });
+        }
+    }
+
     pub(super) fn player_states(&self) -> Vec<PlayerStateId> {
         self.resource::<Game>().iter().flat_map(|game| &game.player_states).filter_map(|one| one.alive(self)).collect()
     }

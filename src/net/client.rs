@@ -54,6 +54,7 @@ impl Client {
             round_trip: channels.rtt() as f32,
             loss: channels.packet_loss() as f32,
             bytes_to_client: self.transport.received_bytes,
+            silence: self.transport.silence(),
         }
     }
 

@@ -19,9 +19,11 @@ use crate::{
 
 impl Client {
     pub fn connect(world: &mut World, server: SocketAddr, options: String) -> Result<Self, NetError> {
+        let (classes, net) = (replicated_classes(world), world.resource_mut::<Net>());
+        let open_id = *net.open_id.get_or_insert_with(|| u64::from_le_bytes(renetcode::generate_random_bytes()));
         let mut client = Self {
-            classes: replicated_classes(world),
-            transport: ClientTransport::connect(server, &world.resource_mut::<Net>().options)?,
+            classes,
+            transport: ClientTransport::connect(server, &net.options, open_id)?,
             proxies: Proxies::default(),
             options,
             epoch: 0,
@@ -60,7 +62,8 @@ impl Client {
 
     pub(super) fn handle(world: &mut World, mut bytes: &[u8]) -> Result<Option<NetEvent>, String> {
         const UNREADABLE: &str = "a message could not be read";
-        let Some(client) = &mut world.resource_mut::<Net>().client else { return Ok(None) };
+        let own_time = world.time();
+        let Net { client: Some(client), clock, .. } = world.resource_mut() else { return Ok(None) };
         match take(&mut bytes).ok_or(UNREADABLE)? {
             ToClient::Closed(reason) => return Ok(Some(NetEvent::Closed(reason))),
             ToClient::Reconnect => return Ok(Some(NetEvent::Reconnect)),
@@ -72,7 +75,11 @@ impl Client {
                 client.epoch = epoch;
                 return Ok(Some(NetEvent::Travel(map)));
             }
-            ToClient::CaughtUp { epoch } => client.caught_up_epoch = Some(epoch),
+            ToClient::CaughtUp { epoch, time } => {
+                client.caught_up_epoch = Some(epoch);
+                clock.note(time, own_time);
+            }
+            ToClient::Clock(time) => clock.note(time, own_time),
             ToClient::Open(open) => proxies::open(world, &open, bytes).ok_or(UNREADABLE)?,
             ToClient::LastValues(actor) => proxies::finish(world, actor, bytes).ok_or(UNREADABLE)?,
             ToClient::Destroy { actor, is_transition } => {

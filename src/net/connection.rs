@@ -69,6 +69,8 @@ pub(crate) struct Connection {
     /// Bytes that it may still be sent. It can be in debt.
     pub(super) allowance: f32,
     pub(super) bytes_sent: u64,
+    /// When it is next to be told the game time.
+    pub(super) clock_due: f64,
     /// Messages that it may still send.
     pub(super) credit: f32,
 }
@@ -93,6 +95,7 @@ impl Connection {
             held_calls: Vec::new(),
             allowance: 0.0,
             bytes_sent: 0,
+            clock_due: 0.0,
             credit,
         }
     }

@@ -67,6 +67,7 @@ pub(super) enum ToClient {
     /// Every placed actor that was relevant on arrival has been opened.
     CaughtUp {
         epoch: u32,
+        time: f64,
     },
     Open(Open),
     /// Followed by the [fields](take_fields) that have changed, of an actor that is about to be destroyed.
@@ -83,6 +84,8 @@ pub(super) enum ToClient {
         sequence: u32,
         version: u32,
     },
+    /// The server's game time.
+    Clock(f64),
 }
 
 pub(super) fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
@@ -103,8 +106,11 @@ pub(super) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
 
 /// A mask of indices, and then a value for each.
 pub(super) fn take_fields(bytes: &mut &[u8]) -> Option<Vec<(usize, Encoded)>> {
-    let mask: u64 = take(bytes)?;
-    (0..64).filter(|index| mask >> index & 1 == 1).map(|index| Some((index, take(bytes)?))).collect()
+    let mask: u128 = take(bytes)?;
+    (0..128 - mask.leading_zeros() as usize)
+        .filter(|index| mask >> index & 1 == 1)
+        .map(|index| Some((index, take(bytes)?)))
+        .collect()
 }
 
 /// Even for a spawned actor, with 0 for none. Odd for a placed one, which each machine finds in its own copy of the map.

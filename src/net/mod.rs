@@ -24,6 +24,7 @@
 mod builder;
 mod client;
 mod client_messages;
+mod clock;
 mod connection;
 mod encoding;
 mod frame;

@@ -105,10 +105,10 @@ pub(super) fn finish(world: &mut World, id: NetId, mut bytes: &[u8]) -> Option<(
 }
 
 /// Returns the mask of those that changed.
-fn apply(world: &mut World, (id, actor): (NetId, ActorId), fields: &[(usize, Encoded)]) -> Option<u64> {
+fn apply(world: &mut World, (id, actor): (NetId, ActorId), fields: &[(usize, Encoded)]) -> Option<u128> {
     let (schema, mut changed) = (world.part::<Replication>(actor)?.schema.clone(), 0);
     for (index, value) in fields {
-        changed |= u64::from(schema.fields.get(*index)?.access.apply(world, actor, value)?) << index;
+        changed |= u128::from(schema.fields.get(*index)?.access.apply(world, actor, value)?) << index;
         proxies(world)?.note(id, *index, value);
     }
     Some(changed)
@@ -120,7 +120,7 @@ pub(super) fn set_ownership(world: &mut World, id: NetId, ownership: Ownership) 
     }
 }
 
-fn announce(world: &mut World, actor: ActorId, changed: u64) {
+fn announce(world: &mut World, actor: ActorId, changed: u128) {
     let Some(schema) = world.part::<Replication>(actor).map(|own| own.schema.clone()) else { return };
     let fields = schema.fields.iter().enumerate().filter(|(index, _)| changed >> index & 1 == 1);
     fields.flat_map(|(_, field)| &field.on_rep).for_each(|hook| hook(world, actor));

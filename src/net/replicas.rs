@@ -124,7 +124,7 @@ impl Replica {
         let due = fields.filter(|(_, (field, recorded))| {
             recorded.changed_at > since.unwrap_or(0) && is_sent(field.condition, is_owner, since.is_none())
         });
-        append(bytes, &due.clone().fold(0u64, |mask, (index, _)| mask | 1 << index));
+        append(bytes, &due.clone().fold(0u128, |mask, (index, _)| mask | 1 << index));
         due.for_each(|(_, (_, recorded))| bytes.extend(&recorded.bytes));
     }
 }

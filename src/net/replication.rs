@@ -91,7 +91,7 @@ pub struct Replication {
     /// On a client.
     pub(super) is_owned: bool,
     /// On a client, the fields whose hooks wait until the actor is formed.
-    pub(super) unannounced: u64,
+    pub(super) unannounced: u128,
     pub(super) owner: Option<ActorId>,
     pub(super) movement: Option<Movement>,
 }

@@ -8,7 +8,7 @@ use super::message::Encoded;
 use crate::world::{ActorId, World};
 
 /// A field's index is a bit of a mask.
-pub(super) const MOST_FIELDS: usize = 64;
+pub(super) const MOST_FIELDS: usize = 128;
 
 /// Who gets a replicated property.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -22,6 +22,8 @@ const HALF_URGENCY: f32 = 20.0;
 
 /// An unused allowance is kept for this many seconds.
 const SAVED_SECONDS: f32 = 0.1;
+/// The game time is sent this often, in seconds.
+const CLOCK_INTERVAL: f64 = 0.2;
 
 struct Sender<'a> {
     world: &'a mut World,
@@ -69,6 +71,10 @@ pub(super) fn send_frame(world: &mut World, seconds: f32) {
         one.allowance = (one.allowance + rate * seconds).min(rate * SAVED_SECONDS.max(seconds));
         if one.phase == Phase::Joined {
             one.give_up_on(sender.now - 1.5 * sender.transport.channels.rtt(one.session) - 0.1);
+            if sender.now >= one.clock_due {
+                one.clock_due = sender.now + CLOCK_INTERVAL;
+                one.send_bytes(sender.transport, UNRELIABLE, bytes_of(&ToClient::Clock(sender.world.time())));
+            }
             sender.list_urgent(id, one, &mut urgent);
             sender.send_urgent(id, one, &mut urgent);
         }
@@ -236,7 +242,7 @@ impl Sender<'_> {
         }
         if !one.is_caught_up && !lacks_placed && self.has_map && one.loaded_epoch == Some(self.epoch) {
             one.is_caught_up = true;
-            one.send(self.transport, &ToClient::CaughtUp { epoch: self.epoch });
+            one.send(self.transport, &ToClient::CaughtUp { epoch: self.epoch, time: self.world.time() });
         }
     }
 

@@ -74,7 +74,12 @@ impl Server {
     pub(super) fn stats(&self, id: ConnectionId) -> Option<NetStats> {
         let (one, channels) = (self.connections.get(&id)?, &self.transport.channels);
         let (round_trip, loss) = (channels.rtt(one.session) as f32, channels.packet_loss(one.session) as f32);
-        Some(NetStats { round_trip, loss, bytes_to_client: one.bytes_sent })
+        Some(NetStats {
+            round_trip,
+            loss,
+            bytes_to_client: one.bytes_sent,
+            silence: self.transport.silence(one.session),
+        })
     }
 
     /// Lets a client that has said hello go on. It is told the map as soon as there is one.

@@ -5,7 +5,8 @@ use std::net::SocketAddr;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Client, ConnectionId, NetMode, NetOptions, NetStats, NetTuning, Server, message::NetId, replicas::Replicas,
+    Client, ConnectionId, NetMode, NetOptions, NetStats, NetTuning, Server, clock::Clock, message::NetId,
+    replicas::Replicas,
 };
 use crate::world::{ActorId, World};
 
@@ -21,6 +22,9 @@ pub(crate) struct Net {
     pub(super) spawned: FxHashMap<NetId, ActorId>,
     pub(super) spawned_count: u64,
     pub(super) replicas: Replicas,
+    pub(super) clock: Clock,
+    /// The unique id that this machine gives to every server without a key, so that one knows it again.
+    pub(super) open_id: Option<u64>,
 }
 
 impl Net {
@@ -76,6 +80,17 @@ impl World {
         let net = self.resource::<Net>()?;
         connection
             .map_or_else(|| Some(net.client.as_ref()?.stats()), |connection| net.server.as_ref()?.stats(connection))
+    }
+
+    /// The server's [game time](Self::time) at this moment. A client's estimate is good to a few hundredths of a second.
+    pub fn server_time(&self) -> f64 {
+        self.seen_server_time() + self.net_stats(None).map_or(0.0, |stats| f64::from(stats.round_trip) / 2.0)
+    }
+
+    /// The server's time when its actors were as this machine now sees them.
+    pub(crate) fn seen_server_time(&self) -> f64 {
+        let of_client = self.resource::<Net>().filter(|net| net.mode() == NetMode::Client);
+        of_client.map_or(self.time(), |net| net.clock.seen_at(self.time()))
     }
 
     /// Disconnects a client, and tells it why.

@@ -25,6 +25,15 @@ pub struct NetStats {
     pub loss: f32,
     /// All that has gone from the server to the client, with the headers of UDP and IP.
     pub bytes_to_client: u64,
+    /// The seconds since the other side was last heard from.
+    pub silence: f32,
+}
+
+impl NetStats {
+    /// Whether the other side has been silent for a second. A working connection never is.
+    pub fn is_stalled(&self) -> bool {
+        self.silence > 1.0
+    }
 }
 
 /// What the layers above must act on.

@@ -20,14 +20,15 @@ pub fn is_sliced(message: &[u8]) -> bool {
 }
 
 pub(super) fn channels() -> ConnectionConfig {
-    let both = |max_memory_usage_bytes| {
-        let reliable = SendType::ReliableOrdered { resend_time: Duration::from_millis(250) };
+    let both = |max_memory_usage_bytes, resend_millis| {
+        let reliable = SendType::ReliableOrdered { resend_time: Duration::from_millis(resend_millis) };
         let channel = |(channel_id, send_type)| ChannelConfig { channel_id, max_memory_usage_bytes, send_type };
         [(RELIABLE, reliable), (UNRELIABLE, SendType::Unreliable)].map(channel).into()
     };
     ConnectionConfig {
         available_bytes_per_tick: FLUSH_BYTES as u64,
-        server_channels_config: both(SERVER_BACKLOG),
-        client_channels_config: both(CLIENT_BACKLOG),
+        server_channels_config: both(SERVER_BACKLOG, 250),
+        // A client sends little, and a shot that is lost must come again while the server can still rewind to it.
+        client_channels_config: both(CLIENT_BACKLOG, 100),
     }
 }

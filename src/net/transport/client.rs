@@ -31,8 +31,8 @@ enum Stage {
 }
 
 impl Stage {
-    fn request(server: SocketAddr, options: &NetOptions) -> Result<Self, NetError> {
-        let Credential { sealed, secret } = Credential::new(options.token.as_deref(), server)?;
+    fn request(server: SocketAddr, options: &NetOptions, open_id: u64) -> Result<Self, NetError> {
+        let Credential { sealed, secret } = Credential::new(options.token.as_deref(), server, open_id)?;
         let (handshake, message) = Handshake::start(&secret).map_err(|error| NetError::Socket {
             address: server.to_string(),
             error: std::io::Error::other(error.to_string()),
@@ -46,6 +46,7 @@ impl Stage {
 pub struct ClientTransport {
     socket: Socket,
     server: SocketAddr,
+    open_id: u64,
     stage: Stage,
     pub channels: RenetClient,
     /// Messages with their channels, in the order of arrival, so that a destroy does not overtake an earlier call.
@@ -54,7 +55,8 @@ pub struct ClientTransport {
 }
 
 impl ClientTransport {
-    pub fn connect(server: SocketAddr, options: &NetOptions) -> Result<Self, NetError> {
+    /// `open_id` is its unique id if it has no token.
+    pub fn connect(server: SocketAddr, options: &NetOptions, open_id: u64) -> Result<Self, NetError> {
         let local = match server {
             _ if server.ip().is_loopback() => server.ip(),
             SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
@@ -63,7 +65,8 @@ impl ClientTransport {
         Ok(Self {
             socket: Socket::bind((local, 0).into(), options)?,
             server,
-            stage: Stage::request(server, options)?,
+            open_id,
+            stage: Stage::request(server, options, open_id)?,
             channels: RenetClient::new(channels()),
             inbox: VecDeque::new(),
             received_bytes: 0,
@@ -73,7 +76,8 @@ impl ClientTransport {
     /// Starts a new session, under new keys.
     pub fn reconnect(&mut self, options: &NetOptions) -> Result<(), NetError> {
         self.say_goodbye();
-        (self.stage, self.channels) = (Stage::request(self.server, options)?, RenetClient::new(channels()));
+        (self.stage, self.channels) =
+            (Stage::request(self.server, options, self.open_id)?, RenetClient::new(channels()));
         self.inbox.clear();
         Ok(())
     }
@@ -157,6 +161,11 @@ impl ClientTransport {
             self.stage = Stage::Connected(session);
             self.channels.set_connected();
         }
+    }
+
+    /// The seconds since the server was last heard from.
+    pub fn silence(&self) -> f32 {
+        if let Stage::Connected(session) = &self.stage { session.silence } else { 0.0 }
     }
 
     pub fn flush(&mut self) {

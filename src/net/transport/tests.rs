@@ -45,7 +45,7 @@ fn a_replayed_request_gets_other_keys_and_a_datagram_counts_once() {
 fn unfinished_handshakes_keep_nobody_out_and_time_out() {
     let (mut server, address, options) = open_server();
     let mut stranger = Socket::bind("127.0.0.1:0".parse().unwrap(), &options).unwrap();
-    let Credential { sealed, secret } = Credential::new(None, address).unwrap();
+    let Credential { sealed, secret } = Credential::new(None, address, 1).unwrap();
     let (_, message) = Handshake::start(&secret).unwrap();
     for attempt in 0..MOST_PENDING as u64 + 10 {
         stranger.send(address, &Header::Request { attempt, token: sealed.clone() }.followed_by(&message));
@@ -53,7 +53,7 @@ fn unfinished_handshakes_keep_nobody_out_and_time_out() {
     }
     assert_eq!(server.pending_count(), MOST_PENDING);
 
-    let mut client = ClientTransport::connect(address, &options).unwrap();
+    let mut client = ClientTransport::connect(address, &options, 2).unwrap();
     let changes = (0..4).flat_map(|_| (client.receive(0.3, TIMEOUT), server.receive(0.3, TIMEOUT)).1);
     assert!(matches!(changes.collect::<Vec<_>>()[..], [Change::Connected { .. }]));
     server.receive(TIMEOUT, TIMEOUT);
@@ -63,7 +63,7 @@ fn unfinished_handshakes_keep_nobody_out_and_time_out() {
 #[test]
 fn a_token_names_its_player_and_its_server_in_either_family() {
     for address in ["127.0.0.1:7", "[::1]:7777"].map(|text| text.parse().unwrap()) {
-        let credential = Credential::new(Some(&issue_token(&[1; 32], 42, address, 60).unwrap()), address).unwrap();
+        let credential = Credential::new(Some(&issue_token(&[1; 32], 42, address, 60).unwrap()), address, 0).unwrap();
         let claims = credential.sealed.open(&[1; 32]).unwrap();
         assert_eq!((claims.unique_id, claims.server, claims.secret), (42, address, credential.secret));
 

@@ -50,11 +50,10 @@ pub(super) struct Credential {
 }
 
 impl Credential {
-    /// Without a token, it makes one for an open server, under a random id.
-    pub fn new(token: Option<&[u8]>, server: SocketAddr) -> Result<Self, NetError> {
+    /// Without a token, it makes one for an open server, under `open_id`.
+    pub fn new(token: Option<&[u8]>, server: SocketAddr, open_id: u64) -> Result<Self, NetError> {
         let Some(mut bytes) = token else {
-            let id = u64::from_le_bytes(renetcode::generate_random_bytes());
-            return Self::new(Some(&issue_token(&OPEN_KEY, id, server, 0)?), server);
+            return Self::new(Some(&issue_token(&OPEN_KEY, open_id, server, 0)?), server, open_id);
         };
         let token = ConnectToken::read(&mut bytes).map_err(invalid)?;
         if token.server_addresses[0] != Some(server) {

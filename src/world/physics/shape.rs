@@ -71,6 +71,20 @@ impl Shape {
         Aabb::around([bounds.mins, bounds.maxs])
     }
 
+    /// How far along a ray it is first met, and its normal there. The ray is in its own space, with a unit direction.
+    #[cfg(feature = "gameplay")]
+    pub(crate) fn cast_ray(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Vec3)> {
+        let found =
+            self.0.cast_local_ray_and_get_normal(&rapier3d::prelude::Ray::new(from, direction), length, true)?;
+        Some((found.time_of_impact, found.normal.normalize_or(-direction)))
+    }
+
+    /// Of a point in its own space. It is 0 inside.
+    #[cfg(feature = "gameplay")]
+    pub(crate) fn distance_to(&self, point: Vec3) -> f32 {
+        self.0.distance_to_local_point(point, true)
+    }
+
     pub(crate) fn is_within_limits(&self, scale: Vec3) -> bool {
         let bounds = self.0.compute_local_aabb();
         (bounds.mins.abs().max(bounds.maxs.abs()) * scale.abs()).cmple(Vec3::splat(MOST_REACH)).all()
