@@ -5,6 +5,7 @@ use std::{collections::VecDeque, rc::Rc};
 use super::{GameEvent, Travel};
 use crate::{
     class::{Classes, Unknown},
+    net::NetMode,
     world::World,
 };
 
@@ -42,7 +43,11 @@ impl Console {
         always("quit", World::request_exit);
         always("stat", |world| world.resource_mut::<Self>().shows_stats ^= true);
         always("pause", |world| {
-            world.set_paused(!world.is_paused() && world.net_mode() == crate::net::NetMode::Standalone)
+            let is_paused = !world.is_paused();
+            match world.local_controller(0).filter(|_| world.net_mode() != NetMode::Standalone) {
+                Some(player) => player.request_pause(world, is_paused),
+                None => world.set_paused(is_paused && world.net_mode() == NetMode::Standalone),
+            }
         });
         always("removeplayer", |world| {
             world
@@ -56,6 +61,9 @@ impl Console {
         always("help", |world| {
             let names: Vec<_> = world.resource_mut::<Self>().commands.iter().map(|(name, _)| *name).collect();
             world.print(names.join(", "));
+        });
+        classes.command("restart", |world, _| {
+            world.mode().map(|mode| mode.restart_game(world)).ok_or("only the server can do that".into())
         });
         classes.command("addplayer", |world, _| world.add_local_player().map(drop));
         classes.command("open", |world, url| {

@@ -6,7 +6,7 @@ use super::{
         BaseController, CLIENT_CAP_BANDWIDTH, CLIENT_SET_HUD, CLIENT_SET_ROTATION, CLIENT_SPECTATE, CLIENT_TRAVEL,
         ControllerHooks,
     },
-    move_routes, possession,
+    move_routes, pause, possession, rejoin,
 };
 use crate::{
     class::Classes,
@@ -55,6 +55,9 @@ impl BaseController {
                 _ = ControllerId(actor).edit(world, |own| (own.yaw, own.pitch) = angles)
             })
             .raw_rpc(CLIENT_TRAVEL, |world, _, (url, travel)| world.follow_client_travel(&url, travel))
+            .raw_rpc(pause::SERVER_PAUSE, |world, actor, is_paused| {
+                pause::handle_request(world, ControllerId(actor), is_paused)
+            })
             .raw_rpc(SERVER_RELEASE, |world, actor, ()| {
                 if ControllerId(actor).get(world).is_some_and(|own| own.is_swap_pending) {
                     world.destroy(actor);
@@ -103,7 +106,9 @@ fn dismiss(world: &mut World, controller: ControllerId) {
     let Some(own) = controller.get(world).cloned() else { return };
     if let (Some(mode), Some(player)) = (world.mode(), own.player) {
         mode.logout(world, controller);
+        rejoin::remember(world, mode, controller);
         if let Player::Remote(connection) = player {
+            pause::lift(world);
             world.kick(connection, "the server has removed its controller");
         }
     }

@@ -9,6 +9,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct BaseGameState {
     pub(super) has_begun_play: bool,
+    /// At a player's request.
+    pub(super) is_paused: bool,
     pub(super) match_state: Option<MatchState>,
     /// How far the server wants each sublevel.
     levels: Vec<LevelState>,
@@ -51,8 +53,13 @@ impl BaseGameState {
     }
 
     pub(super) fn register(classes: &mut Classes) {
-        let state =
-            Self { has_begun_play: false, match_state: None, levels: Vec::new(), hooks: GameStateHooks::of::<()>() };
+        let state = Self {
+            has_begun_play: false,
+            is_paused: false,
+            match_state: None,
+            levels: Vec::new(),
+            hooks: GameStateHooks::of::<()>(),
+        };
         classes
             .variant("GameState", "Actor")
             .component(state, Default::default())
@@ -60,6 +67,12 @@ impl BaseGameState {
             .replicated("has_begun_play", |own: &mut Self| &mut own.has_begun_play)
             .replicated("match_state", |own: &mut Self| &mut own.match_state)
             .raw_on_rep("match_state", |world, actor| GameStateId(actor).announce_match_state(world))
+            .replicated("is_paused", |own: &mut Self| &mut own.is_paused)
+            .raw_on_rep("is_paused", |world, actor| {
+                // A recording has no pauses, since it runs on game time.
+                let is_live = world.net_stats(None).is_some();
+                world.set_paused(is_live && GameStateId(actor).get(world).is_some_and(|own| own.is_paused));
+            })
             .replicated("levels", |own: &mut Self| &mut own.levels)
             .raw_on_rep("levels", |world, actor| {
                 let levels = GameStateId(actor).get(world).map(|own| own.levels.clone()).unwrap_or_default();

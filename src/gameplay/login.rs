@@ -2,7 +2,9 @@
 
 use std::net::SocketAddr;
 
-use super::{BasePlayerState, ControllerId, GameEvent, ModeId, Player, Url, controller::CLIENT_CAP_BANDWIDTH};
+use super::{
+    BasePlayerState, ControllerId, GameEvent, ModeId, Player, Url, controller::CLIENT_CAP_BANDWIDTH, pause, rejoin,
+};
 use crate::{net::Net, world::World};
 
 /// A player who asks to join.
@@ -40,6 +42,12 @@ impl ModeId {
         let controller = self.login(world, request).inspect_err(|_| refuse(world))?;
         world.log_hook(controller.0, "set_player");
         controller.bind(world, Some(request.player));
+        let address = request.address.map(|address| address.ip());
+        controller.player_state(world).map(|state| state.edit(world, |own| own.address = address));
+        if matches!(request.player, Player::Remote(_)) {
+            rejoin::restore(world, self, controller);
+            pause::lift(world);
+        }
         self.post_login(world, controller);
         Ok(controller)
     }

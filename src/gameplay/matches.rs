@@ -1,6 +1,8 @@
 //! The match mode's state machine.
 
-use super::ModeId;
+use MatchState::*;
+
+use super::{ModeId, Travel, pause};
 use crate::world::World;
 
 /// Where a match is.
@@ -20,8 +22,6 @@ pub enum MatchState {
     /// It was given up.
     Aborted,
 }
-
-use MatchState::*;
 
 /// Does nothing unless the match is in one of the states before.
 fn change(world: &mut World, mode: ModeId, before: &[MatchState], state: MatchState) {
@@ -86,6 +86,11 @@ pub(super) fn abort_match(world: &mut World, mode: ModeId) {
     change(world, mode, &[WaitingToStart, InProgress], Aborted);
 }
 
+pub(super) fn restart_game(world: &mut World, _: ModeId) {
+    let url = world.game().url.to_string();
+    world.server_travel(&url, Travel::Absolute);
+}
+
 pub(super) fn handle_match_is_waiting_to_start(world: &mut World, mode: ModeId) {
     if !mode.ready_to_start_match(world) {
         begin_play(world);
@@ -103,6 +108,7 @@ pub(super) fn handle_match_has_started(world: &mut World, mode: ModeId) {
 
 impl ModeId {
     pub(crate) fn leave_map(self, world: &mut World) {
+        pause::lift(world);
         change(world, self, &[EnteringMap, WaitingToStart, InProgress, WaitingPostMatch, Aborted], LeavingMap);
     }
 }

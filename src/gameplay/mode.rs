@@ -1,4 +1,6 @@
-use super::{ControllerId, GameStateId, Login, MatchState, ModeId, SessionId, Url, login, matches, seamless, starts};
+use super::{
+    ControllerId, GameStateId, Login, MatchState, ModeId, SessionId, Url, login, matches, pause, seamless, starts,
+};
 use crate::{
     class::{ClassError, Classes, SpawnClass},
     world::{Actor, ActorId, Component, Hook, ThisActor, ThisComponent, World},
@@ -30,6 +32,9 @@ pub struct BaseMode {
     pub start_players_as_spectators: bool,
     /// Whether a match waits for the game to start it.
     pub delayed_start: bool,
+    /// A remote player who comes back to the same match within this many seconds has its score again. It is 300 in a
+    /// match mode, and else 0.
+    pub rejoin_seconds: f32,
     /// `None` in a base mode.
     pub(super) match_state: Option<MatchState>,
     pub(super) session: SessionId,
@@ -93,6 +98,10 @@ hooks! {
     pub fn end_match() = matches::end_match;
     /// Gives up one that is waiting or in progress.
     pub fn abort_match() = matches::abort_match;
+    /// Plays the map again from the start, by a server travel to it with the same options.
+    pub fn restart_game() = matches::restart_game;
+    /// Whether a player may pause or resume: only while nobody plays at another machine.
+    pub fn allow_pausing(player: ControllerId) -> bool = pause::allow_pausing;
     /// Begins play, unless the match is to start at once.
     pub(super) fn handle_match_is_waiting_to_start() = matches::handle_match_is_waiting_to_start;
     /// Restarts each player that has no pawn, and then begins play if that has not happened.
@@ -139,15 +148,16 @@ impl BaseMode {
             use_seamless_travel: false,
             start_players_as_spectators: false,
             delayed_start: false,
+            rejoin_seconds: 0.0,
             match_state: None,
             session: SessionId::default(),
             network_manager: ActorId::NONE,
             hooks: ModeHooks::of::<()>(),
         };
         classes.variant("BaseMode", "Actor").component(mode, Default::default()).base_hooks(base_hooks);
-        classes
-            .variant("MatchMode", "BaseMode")
-            .defaults(|mode: &mut Self| mode.match_state = Some(MatchState::EnteringMap));
+        classes.variant("MatchMode", "BaseMode").defaults(|mode: &mut Self| {
+            (mode.match_state, mode.rejoin_seconds) = (Some(MatchState::EnteringMap), 300.0)
+        });
     }
 }
 

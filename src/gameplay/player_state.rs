@@ -1,3 +1,5 @@
+use std::any::Any;
+
 use super::{Game, PlayerStateId};
 use crate::{
     class::Classes,
@@ -48,6 +50,10 @@ hooks! {
     pub fn seamless_travel_to(new: PlayerStateId) = seamless_travel_to;
     /// Copies the base's fields. A game adds those of its own that are to last.
     pub fn copy_properties(to: PlayerStateId) = copy_properties;
+    /// Its player is leaving. The server keeps the score, and whatever this returns, in case the player comes back.
+    pub(super) fn save_for_rejoin() -> Option<Box<dyn Any>>;
+    /// Its player has come back, and has the score again. This runs before `post_login`, if anything was saved.
+    pub(super) fn restore_after_rejoin(saved: Box<dyn Any>);
 }
 
 impl Component for BasePlayerState {
