@@ -29,7 +29,7 @@ impl Stage {
         let mut speakers = super::speakers::open_default()
             .map_err(|why| engine.world_mut().print_warning(format_args!("there is no sound: {why}")))
             .ok();
-        let mut is_captured = false;
+        let (mut is_captured, mut is_fullscreen) = (false, false);
         while let Some(seconds) = engine.renderer().and_then(|renderer| input.next_frame(renderer.stats())) {
             engine.handle(&Event::Resized(input.size));
             input.events.iter().for_each(|event| engine.handle(event));
@@ -43,6 +43,9 @@ impl Stage {
             speakers.iter_mut().for_each(|speakers| speakers.play(engine.audio()));
             if std::mem::replace(&mut is_captured, engine.captures_cursor()) != is_captured {
                 (input.tell_window)(ToWindow::CaptureCursor(is_captured));
+            }
+            if std::mem::replace(&mut is_fullscreen, engine.world().is_fullscreen()) != is_fullscreen {
+                (input.tell_window)(ToWindow::Fullscreen(is_fullscreen));
             }
         }
         engine.exit()

@@ -31,6 +31,7 @@ enum ToGame {
 pub(super) enum ToWindow {
     End,
     CaptureCursor(bool),
+    Fullscreen(bool),
     SetTitle(String),
     Text(TextRequests),
     MakeSurface,
@@ -125,6 +126,11 @@ impl Stage {
     /// The window's latest size in pixels. It has no area while the window is minimised.
     pub fn size(&self) -> UVec2 {
         self.input.size
+    }
+
+    /// Has the window cover its screen, without a border, or return to its size.
+    pub fn set_fullscreen(&self, is_fullscreen: bool) {
+        (self.input.tell_window)(ToWindow::Fullscreen(is_fullscreen));
     }
 
     /// Hides the cursor and holds it, or lets it go. Meanwhile the mouse sends [`Event::MouseMoved`].

@@ -11,7 +11,7 @@ use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
     event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
-    window::{CursorGrabMode, Window, WindowId},
+    window::{CursorGrabMode, Fullscreen, Window, WindowId},
 };
 
 use super::{EventSender, Stage, keyboard::Keyboard, stage::ToWindow, text::TextServices, translate::translate};
@@ -192,6 +192,10 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
             }
             ToWindow::MakeSurface => {
                 self.running.iter().flat_map(|running| &running.surfaces).for_each(|source| source.serve())
+            }
+            ToWindow::Fullscreen(is_fullscreen) => {
+                let mode = is_fullscreen.then_some(Fullscreen::Borderless(None));
+                self.running.iter().for_each(|running| running.window.set_fullscreen(mode.clone()));
             }
             ToWindow::CaptureCursor(captures) => {
                 self.captures_cursor = captures;

@@ -55,6 +55,8 @@ pub struct Config {
     pub net: NetTuning,
     /// How many components a streaming level places or registers in a frame.
     pub streaming_budget: usize,
+    /// Whether a key opens the console at first.
+    pub console: bool,
     /// How much a map's file may ask for. The project's file has no key for it.
     pub import_limits: crate::import::ImportLimits,
     pub(super) file: String,
@@ -81,6 +83,7 @@ impl Config {
             input,
             net,
             streaming_budget: 200,
+            console: true,
             file: "the config".into(),
         }
     }
@@ -117,6 +120,7 @@ impl Config {
         top.read("transition_map", &mut own.transition_map)?;
         top.read("maps", &mut maps)?;
         top.read("streaming_budget", &mut own.streaming_budget)?;
+        top.read("console", &mut own.console)?;
         own.maps = maps.map(|folder| folder.replace('\\', "/").into());
 
         let (mut classes, names) = (top.table("classes")?, &mut own.classes);

@@ -71,7 +71,7 @@ impl Engine {
         self.screen.size
     }
 
-    /// Whether the window is to hide the cursor and hold it: from a click in the game until Escape, a menu or the console.
+    /// Whether the window is to hide the cursor and hold it now, by the world's [cursor mode](World::cursor_mode).
     pub fn captures_cursor(&self) -> bool {
         self.screen.captures_cursor
     }
@@ -166,6 +166,7 @@ fn pre_init(
     let game = world.game();
     (game.bindings, game.local_player_class) = (config.input.clone(), config.classes.local_player.clone());
     launch.seed.into_iter().for_each(|seed| game.dice.seed(seed));
+    world.set_console_enabled(config.console);
     context(world).config = config;
     world.late_step = Some(|world, seconds| {
         world.update_cameras(seconds);

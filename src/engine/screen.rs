@@ -8,7 +8,7 @@ use super::{EngineError, console_ui::ConsoleUi};
 use crate::{
     asset::{Environment, Transform},
     command::{Background, Overlay, PixelFormat, View, Viewport},
-    gameplay::{Game, HudId},
+    gameplay::{Console, CursorMode, Game, HudId},
     input::{Event, Key},
     net::NetMode,
     render::Renderer,
@@ -24,6 +24,8 @@ pub(super) struct Screen {
     pub renderer: Option<Renderer>,
     pub size: UVec2,
     pub captures_cursor: bool,
+    /// Whether the last frame had [`CursorMode::Captured`] and no menu.
+    was_captured_by_mode: bool,
     pub interface: Interface,
     /// Of the next key event, if that is not its own.
     key_position: Option<Key>,
@@ -44,6 +46,7 @@ impl Screen {
             renderer,
             size: UVec2::ZERO,
             captures_cursor: false,
+            was_captured_by_mode: false,
             interface,
             key_position: None,
             console,
@@ -56,6 +59,17 @@ impl Screen {
         self.console.is_open || huds(world).any(|(_, hud)| hud.has_menu(world))
     }
 
+    fn update_cursor(&mut self, world: &mut World) {
+        let (mode, is_in_menu) = (world.cursor_mode(), self.is_in_menu(world));
+        if is_in_menu {
+            self.release_all(world);
+        }
+        let is_captured_by_mode = mode == CursorMode::Captured && !is_in_menu;
+        self.captures_cursor |=
+            !std::mem::replace(&mut self.was_captured_by_mode, is_captured_by_mode) && is_captured_by_mode;
+        self.captures_cursor &= mode != CursorMode::Free;
+    }
+
     fn release_all(&mut self, world: &mut World) {
         let Game { seats, bindings, .. } = world.game();
         seats.iter_mut().for_each(|seat| seat.input.release_all(bindings));
@@ -64,15 +78,15 @@ impl Screen {
 
     pub fn handle(&mut self, world: &mut World, event: &Event) {
         let (is_in_menu, is_drawn) = (self.is_in_menu(world), self.renderer.is_some());
-        let key_position = self.key_position.take();
+        let (key_position, has_console) = (self.key_position.take(), !world.resource_mut::<Console>().is_locked);
         let is_for_widgets = match *event {
             Event::KeyPosition(position) => return self.key_position = Some(position),
             Event::Resized(size) => return self.size = size,
             Event::CloseRequested => return world.request_exit(),
-            Event::Key(Key::Character('`') | Key::Function(1), is_down) if is_drawn => {
+            Event::Key(Key::Character('`') | Key::Function(1), is_down) if is_drawn && has_console => {
                 return self.console.is_open ^= is_down;
             }
-            Event::Text('`') => return,
+            Event::Text('`') if has_console => return,
             Event::Key(Key::Escape, true) if self.console.is_open => return self.console.is_open = false,
             Event::FocusLost | Event::Scaled(_) | Event::CursorMoved(_) => true,
             Event::Button(..) | Event::Scrolled(_) if !self.captures_cursor => {
@@ -85,7 +99,7 @@ impl Screen {
         match event {
             Event::FocusLost => self.release_all(world),
             Event::Key(Key::Escape, true) => self.captures_cursor = false,
-            Event::Button(_, true) if !is_for_widgets => self.captures_cursor = true,
+            Event::Button(_, true) if !is_for_widgets => self.captures_cursor = world.cursor_mode() != CursorMode::Free,
             _ => {}
         }
         if is_for_widgets {
@@ -104,9 +118,8 @@ impl Screen {
 
     pub fn draw(&mut self, world: &mut World, seconds: f32) -> Result<(), EngineError> {
         world.game().seats.iter_mut().for_each(|seat| seat.input.end_frame());
-        if self.is_in_menu(world) {
-            self.release_all(world);
-        }
+        self.console.is_open &= !world.resource_mut::<Console>().is_locked;
+        self.update_cursor(world);
         let screenshots = std::mem::take(&mut world.game().screenshots);
         let Some(mut renderer) = self.renderer.take() else { return Ok(()) };
         let drawn = self.compose(world, &mut renderer, seconds).and_then(|view| {

@@ -21,6 +21,8 @@ pub(crate) struct Console {
     /// The latest failure, until it has been shown.
     pub failure: Option<String>,
     pub shows_stats: bool,
+    /// Whether no key opens it.
+    pub is_locked: bool,
 }
 
 impl Console {
@@ -41,6 +43,7 @@ impl Console {
             });
         };
         always("quit", World::request_exit);
+        always("fullscreen", |world| world.set_fullscreen(!world.is_fullscreen()));
         always("stat", |world| world.resource_mut::<Self>().shows_stats ^= true);
         always("pause", |world| {
             let is_paused = !world.is_paused();
@@ -87,6 +90,12 @@ impl Classes {
 }
 
 impl World {
+    /// Whether F1 and the backtick open the console. Otherwise they are keys like any other. [`exec`](Self::exec) works
+    /// either way.
+    pub fn set_console_enabled(&mut self, is_enabled: bool) {
+        self.resource_mut::<Console>().is_locked = !is_enabled;
+    }
+
     /// Runs a console command. An error is also printed, as a warning.
     pub fn exec(&mut self, line: &str) -> Result<(), String> {
         let (name, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));

@@ -35,6 +35,7 @@ mod classes;
 mod console;
 mod controller;
 mod controller_class;
+mod display;
 mod events;
 mod game;
 mod game_event;
@@ -66,7 +67,7 @@ mod steering;
 mod subsystem;
 mod url;
 
-pub use audio::{AudioFrame, SoundEmitter};
+pub use audio::{AudioFrame, SoundChange, SoundEmitter, SoundId, SoundOptions};
 pub(crate) use bindings::InputState;
 pub use bindings::{Bindings, Control};
 pub use camera::SpringArm;
@@ -74,6 +75,7 @@ pub use character::{CharacterMesh, CharacterMovement, MoveStep, MovementExtensio
 pub(crate) use classes::register_framework;
 pub(crate) use console::Console;
 pub use controller::{BaseController, Controller};
+pub use display::CursorMode;
 pub use events::Subscription;
 pub use game::Travel;
 pub(crate) use game::{Game, TravelRequest};
