@@ -2,7 +2,12 @@
 
 use std::{collections::VecDeque, net::SocketAddr, num::NonZeroU32};
 
-use super::message::{Ack, NetId, Ownership};
+use glam::Vec3;
+
+use super::{
+    fair_queue::FairQueue,
+    message::{Ack, NetId, Ownership},
+};
 use crate::world::ActorId;
 
 /// A client, as its server knows it. A number is never used twice.
@@ -31,9 +36,19 @@ pub(super) struct Channel {
     /// The version that the client is known to have, and the one that is on its way.
     pub acked: u32,
     pub sent: u32,
-    /// Updates that have gone by while it had something to send.
-    pub waited: u16,
     pub ownership: Ownership,
+}
+
+/// Where an actor is on its way to a client. It is kept apart from the channel, since every update reads many.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Status {
+    #[default]
+    Absent,
+    /// It is in the queue of those to open.
+    Wanted,
+    Open,
+    /// It is open, and in the queue of those to update.
+    Due,
 }
 
 /// A state message that is on its way.
@@ -60,6 +75,14 @@ pub(crate) struct Connection {
     pub(super) visible_levels: Vec<u16>,
     /// By the slots of the replicas.
     pub(super) channels: Vec<Channel>,
+    pub(super) statuses: Vec<Status>,
+    /// An entry whose slot has another status by now is passed over.
+    pub(super) to_open: FairQueue,
+    pub(super) to_update: FairQueue,
+    /// Where its viewer was in its last update; `None` if all actors are to be looked at anew.
+    pub(super) last_viewpoint: Option<Vec3>,
+    /// When it had that update.
+    pub(super) updated_at: f64,
     pub(super) reliable_sent: u32,
     pub(super) reliable_acked: u32,
     pub(super) sequence: u32,
@@ -88,6 +111,11 @@ impl Connection {
             is_caught_up: false,
             visible_levels: Vec::new(),
             channels: Vec::new(),
+            statuses: Vec::new(),
+            to_open: FairQueue::default(),
+            to_update: FairQueue::default(),
+            last_viewpoint: None,
+            updated_at: since,
             reliable_sent: 0,
             reliable_acked: 0,
             sequence: 0,
@@ -98,6 +126,19 @@ impl Connection {
             clock_due: 0.0,
             credit,
         }
+    }
+
+    /// Makes room for this many slots.
+    pub(super) fn reserve(&mut self, slots: usize) {
+        self.channels.resize(slots, Channel::default());
+        self.statuses.resize(slots, Status::Absent);
+    }
+
+    /// Returns whether it was open.
+    pub(super) fn close_channel(&mut self, slot: usize) -> bool {
+        let Some(status) = self.statuses.get_mut(slot) else { return false };
+        *status = Status::Absent;
+        std::mem::take(&mut self.channels[slot]).opened_by != 0
     }
 
     pub(super) fn acknowledge(&mut self, Ack { latest, bits, reliable }: Ack) {
@@ -118,14 +159,18 @@ impl Connection {
     }
 
     /// What was sent before this time and has not arrived is to be sent again, with its values as they are by then.
-    pub(super) fn give_up_on(&mut self, time: f64) {
+    /// Returns those slots.
+    pub(super) fn give_up_on(&mut self, time: f64) -> Vec<usize> {
+        let mut slots = Vec::new();
         while let Some(lost) = self.in_flight.pop_front_if(|message| message.sent_at < time) {
             for (slot, opened_by) in lost.channels {
                 let channel = &mut self.channels[slot];
                 if (channel.opened_by, channel.sent) == (opened_by, lost.version) {
                     channel.sent = channel.acked;
+                    slots.push(slot);
                 }
             }
         }
+        slots
     }
 }

@@ -27,6 +27,7 @@ mod client_messages;
 mod clock;
 mod connection;
 mod encoding;
+mod fair_queue;
 mod frame;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
@@ -43,6 +44,7 @@ mod resolver;
 mod rounded;
 mod rpc;
 mod schema;
+mod sender;
 mod sending;
 mod server;
 mod server_messages;

@@ -2,7 +2,7 @@
 //!
 //! A *version* counts the times that changes were looked for. A property is encoded once, however many clients get it.
 
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc};
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -11,10 +11,17 @@ use slab::Slab;
 use super::{
     Condition, ConnectionId, Replication,
     message::{NetId, append, bytes_of},
-    replication::Movement,
+    replication::{BUILT_IN_FIELDS, Movement},
     schema::{Schema, Shadow},
 };
-use crate::world::{ActorId, World};
+use crate::{
+    asset::Transform,
+    world::{ActorId, PartPlace, World},
+};
+
+/// Each update tests the relevance of at least this many slots, and all are tested within this many updates.
+const SHORTEST_SWEEP: usize = 1024;
+const UPDATES_A_SWEEP: usize = 8;
 
 #[derive(Default)]
 struct Recorded {
@@ -27,11 +34,14 @@ struct Recorded {
 pub(super) struct Replica {
     pub actor: ActorId,
     pub id: NetId,
-    schema: Rc<Schema>,
+    pub schema: Rc<Schema>,
     fields: Vec<Recorded>,
+    settings_place: PartPlace,
+    /// What the built-in fields were last made from, if it has no parent. While that stays, they need no look.
+    settled: Option<(Transform, Option<ActorId>, bool)>,
 }
 
-/// All that is looked at for every client in every update, kept apart to stay in the cache.
+/// What relevance and urgency are worked out from, kept apart to stay in the cache.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summary {
     pub position: Vec3,
@@ -46,8 +56,25 @@ pub(super) struct Summary {
     pub is_autonomous: bool,
 }
 
+/// An actor or a viewer that moves farther than this between two updates, in metres, has jumped.
+pub(super) const JUMP: f32 = 10.0;
+
+/// What has happened between two updates. A slot may be listed twice, or be empty by now.
+#[derive(Default)]
+pub(super) struct Changes {
+    /// The slots in which a property has changed.
+    pub changed: Vec<usize>,
+    /// Those whose relevance cannot wait for the sweep: they are new, have jumped, or have another owner or reach.
+    pub stirred: Vec<usize>,
+}
+
 #[derive(Default)]
 pub(super) struct Replicas {
+    /// Before the latest update, and since.
+    pub latest: Changes,
+    pending: Changes,
+    /// The slots whose relevance the latest update tests.
+    pub sweep: Range<usize>,
     pub all: Slab<Replica>,
     pub summaries: Vec<Summary>,
     pub slots: FxHashMap<NetId, usize>,
@@ -59,7 +86,8 @@ pub(super) struct Replicas {
 impl Replicas {
     pub fn add(&mut self, actor: ActorId, id: NetId, schema: Rc<Schema>) {
         let fields = schema.fields.iter().map(|_| Recorded::default()).collect();
-        let slot = self.all.insert(Replica { actor, id, schema, fields });
+        let slot =
+            self.all.insert(Replica { actor, id, schema, fields, settings_place: PartPlace::Unknown, settled: None });
         self.slots.insert(id, slot);
         self.summaries.resize(self.summaries.len().max(slot + 1), Summary::default());
     }
@@ -71,29 +99,36 @@ impl Replicas {
         Some(slot)
     }
 
-    /// Looks for changes in one of them, or in all.
-    pub fn gather(&mut self, world: &mut World, only: Option<usize>) {
+    /// Looks for changes in one of them.
+    pub fn gather(&mut self, world: &mut World, slot: usize) {
         self.version += 1;
-        match only {
-            Some(slot) => self.all[slot].gather(world, self.version, &mut self.summaries[slot]),
-            None => self
-                .all
-                .iter_mut()
-                .for_each(|(slot, replica)| replica.gather(world, self.version, &mut self.summaries[slot])),
+        self.all[slot].gather(world, self.version, (slot, &mut self.summaries[slot]), &mut self.pending);
+    }
+
+    /// Looks for changes in all of them, and moves the sweep on.
+    pub fn begin_update(&mut self, world: &mut World) {
+        self.version += 1;
+        for (slot, replica) in &mut self.all {
+            replica.gather(world, self.version, (slot, &mut self.summaries[slot]), &mut self.pending);
         }
+        std::mem::swap(&mut self.latest, &mut self.pending);
+        self.pending.changed.clear();
+        self.pending.stirred.clear();
+        let count = self.summaries.len();
+        let start = if self.sweep.end < count && count > SHORTEST_SWEEP { self.sweep.end } else { 0 };
+        self.sweep = start..count.min(start + SHORTEST_SWEEP.max(count.div_ceil(UPDATES_A_SWEEP)));
     }
 }
 
 impl Replica {
-    fn gather(&mut self, world: &mut World, version: u32, summary: &mut Summary) {
+    #[inline]
+    fn gather(&mut self, world: &mut World, version: u32, (slot, summary): (usize, &mut Summary), news: &mut Changes) {
         let (actor, owner) = (self.actor, world.owner(self.actor));
-        let has_movement = world.part::<Replication>(actor).is_some_and(|own| own.has_movement);
-        let movement = if has_movement { Movement::of(world, actor) } else { None };
         let (position, connection) =
             (world.position(actor).unwrap_or_default(), owner.and_then(|owner| world.owning_connection(owner)));
-        let Some(own) = world.part_mut::<Replication>(actor) else { return };
-        (own.owner, own.movement) = (owner, movement);
-        *summary = Summary {
+        let unattached = world.transform(actor).ok().filter(|_| world.parent(actor).is_none());
+        let Some(own) = world.part_mut_at::<Replication>(actor, &mut self.settings_place) else { return };
+        let new = Summary {
             position,
             reach: match (own.is_owner_only, own.is_always_relevant) {
                 (true, _) => -1.0,
@@ -106,7 +141,24 @@ impl Replica {
             level: self.id.placement().map(|(level, _)| level),
             is_autonomous: own.is_autonomous,
         };
-        for (field, recorded) in self.schema.fields.iter().zip(&mut self.fields) {
+        let old = std::mem::replace(summary, new);
+        if old.changed_at[0] == 0
+            || (old.owner, old.is_autonomous, old.reach) != (new.owner, new.is_autonomous, new.reach)
+            || old.position.distance_squared(position) > JUMP * JUMP
+        {
+            news.stirred.push(slot);
+        }
+
+        let has_movement = own.has_movement;
+        let settled = unattached.map(|transform| (transform, owner, has_movement));
+        let is_settled = std::mem::replace(&mut self.settled, settled) == settled && settled.is_some();
+        if !is_settled {
+            let movement = if has_movement { Movement::of(world, actor) } else { None };
+            let own = world.part_mut_at::<Replication>(actor, &mut self.settings_place);
+            own.into_iter().for_each(|own| (own.owner, own.movement) = (owner, movement));
+        }
+        let first = if is_settled { BUILT_IN_FIELDS } else { 0 };
+        for (field, recorded) in self.schema.fields[first..].iter().zip(&mut self.fields[first..]) {
             // NaN is never its own shadow, but its bytes are the same.
             let change = field.access.take_change(world, actor, &mut recorded.shadow).map(|value| bytes_of(&value));
             if let Some(bytes) = change.filter(|bytes| *bytes != recorded.bytes) {
@@ -115,6 +167,9 @@ impl Replica {
                     *latest = if is_sent(field.condition, is_owner, false) { version } else { *latest };
                 }
             }
+        }
+        if summary.changed_at != old.changed_at {
+            news.changed.push(slot);
         }
     }
 

@@ -22,6 +22,9 @@ pub enum Role {
     SimulatedProxy,
 }
 
+/// The owner and the movement, which are the first fields of every class.
+pub(super) const BUILT_IN_FIELDS: usize = 2;
+
 /// An actor's place and what it is attached to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Movement {

@@ -5,7 +5,7 @@ use std::{any::Any, rc::Rc};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::message::Encoded;
-use crate::world::{ActorId, World};
+use crate::world::{ActorId, PartPlace, World};
 
 /// A field's index is a bit of a mask.
 pub(super) const MOST_FIELDS: usize = 128;
@@ -26,7 +26,11 @@ pub enum Condition {
 }
 
 /// The value that was last encoded.
-pub(super) type Shadow = Option<Box<dyn Any>>;
+#[derive(Default)]
+pub(super) struct Shadow {
+    value: Option<Box<dyn Any>>,
+    place: PartPlace,
+}
 
 pub(super) trait Access {
     /// The value, if it is not the shadow's.
@@ -37,13 +41,14 @@ pub(super) trait Access {
 
 impl<Part: Any, T: Clone + PartialEq + Serialize + DeserializeOwned + 'static> Access for fn(&mut Part) -> &mut T {
     fn take_change(&self, world: &mut World, actor: ActorId, shadow: &mut Shadow) -> Option<Encoded> {
-        let (now, old) = (self(world.part_mut(actor)?), shadow.as_mut().and_then(|old| old.downcast_mut::<T>()));
+        let now = self(world.part_mut_at(actor, &mut shadow.place)?);
+        let old = shadow.value.as_mut().and_then(|old| old.downcast_mut::<T>());
         match old {
             Some(old) if old == now => return None,
             Some(old) => old.clone_from(now),
-            None => *shadow = Some(Box::new(now.clone())),
+            None => shadow.value = Some(Box::new(now.clone())),
         }
-        Encoded::new(world, shadow.as_ref()?.downcast_ref::<T>()?).ok()
+        Encoded::new(world, shadow.value.as_ref()?.downcast_ref::<T>()?).ok()
     }
 
     fn apply(&self, world: &mut World, actor: ActorId, value: &Encoded) -> Option<bool> {

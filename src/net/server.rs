@@ -31,8 +31,8 @@ pub(crate) struct Server {
     /// The map of this epoch; `None` while the server is on its way there.
     pub(super) map: Option<String>,
     pub(super) now: f64,
-    /// Seconds since changes were last sent.
-    pub(super) since_update: f32,
+    /// The clients that have yet to get the latest update.
+    pub(super) unserved: VecDeque<ConnectionId>,
     last_id: NonZeroU32,
     pub(super) inbox: VecDeque<(ConnectionId, Bytes)>,
     pub(super) events: VecDeque<NetEvent>,
@@ -47,7 +47,7 @@ impl Server {
             epoch: 0,
             map: None,
             now: 0.0,
-            since_update: 0.0,
+            unserved: VecDeque::new(),
             last_id: NonZeroU32::MIN,
             inbox: VecDeque::new(),
             events: VecDeque::new(),
@@ -154,7 +154,7 @@ impl Server {
     /// A placed actor that is lost is destroyed on every client that has its level. Otherwise the client ends it itself.
     pub(super) fn close_channels(&mut self, slot: usize, id: NetId, is_lost: bool, is_transition: bool) {
         for one in self.connections.values_mut().filter(|one| one.phase == Phase::Joined) {
-            let was_open = one.channels.get_mut(slot).is_some_and(|channel| std::mem::take(channel).opened_by != 0);
+            let was_open = one.close_channel(slot);
             if id.placement().map_or(was_open, |(level, _)| is_lost && one.visible_levels.contains(&level)) {
                 one.send(&mut self.transport, &ToClient::Destroy { actor: id, is_transition });
             }

@@ -2,7 +2,7 @@
 
 use super::{
     ConnectionId, Net, NetEvent,
-    connection::{Channel, Phase},
+    connection::Phase,
     message::{PROTOCOL, ToClient, ToServer, take, wrong_protocol},
     replication::replicated_classes,
     rpc,
@@ -64,12 +64,9 @@ impl Server {
                     return Err("it reported levels that the map does not have".into());
                 }
                 if !is_visible {
-                    let in_level = replicas
-                        .summaries
-                        .iter()
-                        .zip(&mut one.channels)
-                        .filter(|(summary, _)| summary.level == Some(level));
-                    in_level.for_each(|(_, channel)| *channel = Channel::default());
+                    let in_level =
+                        replicas.summaries.iter().enumerate().filter(|(_, summary)| summary.level == Some(level));
+                    in_level.for_each(|(slot, _)| _ = one.close_channel(slot));
                     return Ok(());
                 }
                 level
@@ -82,6 +79,7 @@ impl Server {
             _ => return Ok(()),
         };
         one.visible_levels.push(shown);
+        one.last_viewpoint = None;
         let destroyed = replicas
             .destroyed
             .iter()

@@ -22,6 +22,8 @@ pub(crate) struct Net {
     pub(super) spawned: FxHashMap<NetId, ActorId>,
     pub(super) spawned_count: u64,
     pub(super) replicas: Replicas,
+    /// Seconds since the replicas were last looked at.
+    pub(super) since_update: f32,
     pub(super) clock: Clock,
     /// The unique id that this machine gives to every server without a key, so that one knows it again.
     pub(super) open_id: Option<u64>,
@@ -35,6 +37,18 @@ impl Net {
             (_, Some(_)) => NetMode::ListenServer,
             _ => NetMode::Standalone,
         }
+    }
+
+    /// Whether changes to the replicas go anywhere.
+    pub(super) fn has_audience(&self) -> bool {
+        self.server.as_ref().is_some_and(|server| !server.connections.is_empty())
+    }
+
+    /// Takes the replicas out of the world for work that runs no hook.
+    pub(super) fn with_replicas(world: &mut World, work: impl FnOnce(&mut World, &mut Replicas)) {
+        let mut replicas = std::mem::take(&mut world.resource_mut::<Self>().replicas);
+        work(world, &mut replicas);
+        world.resource_mut::<Self>().replicas = replicas;
     }
 
     /// An actor has left the world: for good, or with its level.

@@ -10,6 +10,15 @@ use super::{
 };
 use crate::animation::Animator;
 
+/// Where an actor's part was last found.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum PartPlace {
+    #[default]
+    Unknown,
+    Own,
+    Component(ComponentId),
+}
+
 impl World {
     pub(crate) fn resource<T: Any>(&self) -> Option<&T> {
         self.resources.iter().find(|(id, _)| *id == TypeId::of::<T>())?.1.downcast_ref()
@@ -70,7 +79,23 @@ impl World {
         }
     }
 
-    /// The renderer is.
+    /// The same, without a search if the part is still where it was found last time.
+    #[inline]
+    pub(crate) fn part_mut_at<T: Any>(&mut self, actor: ActorId, place: &mut PartPlace) -> Option<&mut T> {
+        match *place {
+            PartPlace::Own => self.classes.get_mut(&mut self.actor_value::<T>(self.actor_index(actor)?)),
+            PartPlace::Component(id) if self.components.get(id.0).is_some() => {
+                self.classes.get_mut(&mut self.components[id.0.index].value)
+            }
+            _ => {
+                self.part::<T>(actor)?;
+                *place = self.part_id::<T>(actor).map_or(PartPlace::Own, PartPlace::Component);
+                self.part_mut(actor)
+            }
+        }
+    }
+
+    /// The renderer is told of a change made through it.
     pub(crate) fn touch_part<T: Any>(&mut self, actor: ActorId) -> Option<&mut T> {
         match self.part_index::<T>(actor) {
             Some(component) => self.touch(component),

@@ -79,6 +79,8 @@ pub use components::{
 };
 pub use error::{WorldError, WorldWarning};
 #[cfg(feature = "gameplay")]
+pub(crate) use framework::PartPlace;
+#[cfg(feature = "gameplay")]
 pub(crate) use hook::Hook;
 pub use hook::{EndPlayReason, HookCall, Impact};
 pub use ids::{ActorId, ComponentId, Object};
