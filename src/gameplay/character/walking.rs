@@ -7,7 +7,7 @@ use super::{
     motion::{HOVER, Ride, level},
     mover::{Mover, SKIN},
 };
-use crate::world::Impact;
+use crate::{gameplay::PawnId, world::Impact};
 
 /// A floor is not snapped to over less than this, in metres, so that one who stands still is quite still.
 const SETTLED: f32 = 0.003;
@@ -38,7 +38,10 @@ impl Mover<'_> {
                 ground = hit.normal;
                 continue;
             }
-            if self.step_up(rest, stood_at) {
+            // The side of another character has no top to step on, and in a crowd trying would cost the most.
+            let is_beside_pawn = hit.normal.y < 0.1
+                && PawnId::of(self.world, hit.actor).is_some_and(|other| other.movement(self.world).is_some());
+            if !is_beside_pawn && self.step_up(rest, stood_at) {
                 break;
             }
             self.hits.push(hit);

@@ -5,17 +5,19 @@ use rapier3d::{
     math::Pose,
     parry::{
         bounding_volume::{Aabb, BoundingVolume},
-        query,
-        query::{Contact, Ray, ShapeCastOptions, details::closest_points_segment_segment_with_locations},
+        query::{self, Contact, Ray, ShapeCastOptions, details::closest_points_segment_segment_with_locations},
     },
 };
 
 use crate::{
     asset::Transform,
-    world::physics::limits,
     world::{
         ActorId, Channels, Impact, Shape, World,
-        physics::colliders::{Collision, Entry},
+        physics::{
+            capsule_casts::CapsuleCast,
+            colliders::{Collision, Entry},
+            limits,
+        },
     },
 };
 
@@ -73,11 +75,17 @@ fn pose_of(shape: &Shape, transform: Transform) -> Option<Pose> {
 }
 
 impl Collision {
+    /// By their boxes in the tree, which have a margin.
+    fn solids_near<'a>(&'a self, bounds: &'a Aabb, query: Query) -> impl Iterator<Item = &'a Entry> {
+        self.solids
+            .intersect_aabb(bounds)
+            .map(|key| &self.entries[key as usize])
+            .filter(move |entry| query.minds(entry))
+    }
+
     fn solids_in<'a>(&'a self, bounds: &'a Aabb, query: Query) -> impl Iterator<Item = &'a Entry> {
-        let near = self.solids.intersect_aabb(bounds).map(|key| &self.entries[key as usize]);
-        near.filter(move |entry| {
-            query.minds(entry) && entry.collider.shape.0.compute_aabb(&entry.pose).intersects(bounds)
-        })
+        self.solids_near(bounds, query)
+            .filter(|entry| entry.collider.shape.0.compute_aabb(&entry.pose).intersects(bounds))
     }
 }
 
@@ -159,26 +167,21 @@ impl World {
             stop_at_penetration: true,
             compute_impact_geometry_on_penetration: true,
         };
-        let mut first = None;
-        for entry in self.collision.solids_in(&bounds, query) {
-            let cast = query::cast_shapes(
-                &entry.pose,
-                Vec3::ZERO,
-                &*entry.collider.shape.0,
-                &pose,
-                direction,
-                &*shape.0,
-                options,
-            );
-            if let Ok(Some(found)) = cast {
-                options.max_time_of_impact = found.time_of_impact;
-                first = Some(Impact {
-                    actor: entry.actor,
-                    component: entry.component,
-                    point: entry.pose.transform_point(found.witness1),
-                    normal: (entry.pose.rotation * found.normal1).normalize_or(-direction),
-                    distance: found.time_of_impact,
-                });
+        let (mut first, of_capsule) = (None, CapsuleCast::new(shape, &pose, direction, skin));
+        for entry in self.collision.solids_near(&bounds, query) {
+            let (other, at) = (&entry.collider.shape, &entry.pose);
+            let in_general = || {
+                other.0.compute_aabb(at).intersects(&bounds).then_some(())?;
+                let found =
+                    query::cast_shapes(at, Vec3::ZERO, &*other.0, &pose, direction, &*shape.0, options).ok()??;
+                let normal = (at.rotation * found.normal1).normalize_or(-direction);
+                Some((found.time_of_impact, at.transform_point(found.witness1), normal))
+            };
+            let in_closed_form =
+                of_capsule.as_ref().and_then(|cast| cast.against(other, at, options.max_time_of_impact));
+            if let Some((distance, point, normal)) = in_closed_form.unwrap_or_else(in_general) {
+                options.max_time_of_impact = distance;
+                first = Some(Impact { actor: entry.actor, component: entry.component, point, normal, distance });
             }
         }
         first
