@@ -51,6 +51,8 @@ pub mod input;
 #[cfg(feature = "gameplay")]
 pub mod level;
 #[cfg(feature = "gameplay")]
+pub mod nav;
+#[cfg(feature = "gameplay")]
 pub mod net;
 pub mod render;
 #[cfg(feature = "ui")]

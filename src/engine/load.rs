@@ -81,6 +81,7 @@ pub(super) fn end_world(world: &mut World, reason: EndPlayReason, carried: &FxHa
     }
     context(world).awaits_play = false;
     world.log_call(None, "World", "destroy_world");
+    world.forget_navigation();
     world.leave_map(reason, carried);
     world.resource_mut::<Levels>().clear();
     world.resource_mut::<Net>().leave_map();

@@ -99,6 +99,7 @@ impl Engine {
         travel::update(world);
         world.log_call(None, "Engine", "net_receive");
         sessions::receive(world, seconds);
+        world.update_navigation();
         world.tick(seconds);
         world.log_call(None, "Engine", "net_send");
         sessions::send(world, seconds);

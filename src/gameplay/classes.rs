@@ -2,7 +2,7 @@ use super::{
     BaseController, BaseGameState, BaseHud, BaseMode, BasePawn, BasePlayerState, Console, WorldSettings, character,
     session,
 };
-use crate::class::Classes;
+use crate::{class::Classes, nav::NavLink};
 
 /// The classes that every game derives from.
 pub(crate) fn register_framework(classes: &mut Classes) {
@@ -17,4 +17,10 @@ pub(crate) fn register_framework(classes: &mut Classes) {
     BaseHud::register(classes);
     Console::register(classes);
     classes.variant("PlayerStart", "Actor");
+    classes
+        .variant("NavLink", "Actor")
+        .component(NavLink::default(), Default::default())
+        .property("end", |link: &mut NavLink| &mut link.end)
+        .property("two_way", |link: &mut NavLink| &mut link.is_two_way)
+        .change(|class| class.yields_name = true);
 }

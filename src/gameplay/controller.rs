@@ -1,7 +1,8 @@
 use glam::{EulerRot, Quat, Vec3};
 
 use super::{
-    BasePawn, ControllerId, HudId, PawnId, Player, PlayerStateId, Travel, camera, hud, player_input, seamless, steering,
+    BasePawn, ControllerId, HudId, PawnId, Player, PlayerStateId, Stimulus, Travel, camera, hud, player_input,
+    seamless, steering,
 };
 use crate::{
     asset::Transform,
@@ -22,6 +23,8 @@ pub struct BaseController {
     pub pitch: f32,
     /// Whether an AI has a player state, as a bot needs, and so is carried by seamless travel.
     pub wants_player_state: bool,
+    /// Whether [`ControllerId::move_to`] steers around other characters.
+    pub avoids_others: bool,
     pub(super) is_player: bool,
     pub(super) player: Option<Player>,
     pub(super) pawn: PawnId,
@@ -32,7 +35,7 @@ pub struct BaseController {
     /// Whether the mode has yet to handle it after a seamless travel.
     pub(super) is_carried: bool,
     pub(super) is_swap_pending: bool,
-    pub(super) goal: Option<steering::Goal>,
+    pub(super) goal: Option<Box<steering::Goal>>,
     pub(super) hooks: &'static ControllerHooks,
 }
 
@@ -67,6 +70,10 @@ hooks! {
     pub fn calc_camera(seconds: f32) -> Transform = camera::calc_camera;
     /// A [`ControllerId::move_to`] has ended: at the goal, or stuck.
     pub(super) fn on_move_completed(has_arrived: bool);
+    /// Its path has come to a [`NavLink`](crate::nav::NavLink). It launches its pawn on an arc to the end.
+    pub(super) fn take_link(start: Vec3, end: Vec3) = steering::take_link;
+    /// Its [`Senses`](super::Senses) have noticed something.
+    pub(super) fn on_stimulus(stimulus: Stimulus);
 
     /// On the player's machine: replaces any HUD with one of this class.
     pub(super) fn client_set_hud as run_client_set_hud(class: Option<&str>) = hud::client_set_hud;

@@ -21,6 +21,7 @@ impl BaseController {
             yaw: 0.0,
             pitch: 0.0,
             wants_player_state: false,
+            avoids_others: true,
             is_player: false,
             player: None,
             pawn: PawnId::default(),

@@ -28,6 +28,7 @@
 mod role;
 
 mod audio;
+mod avoidance;
 mod bindings;
 mod camera;
 mod character;
@@ -57,13 +58,16 @@ mod player_input;
 mod player_state;
 mod possession;
 mod rejoin;
+mod route;
 mod seamless;
+mod senses;
 mod session;
 mod settings;
 mod shots;
 mod special_move;
 mod starts;
 mod steering;
+mod stimulus;
 mod subsystem;
 mod url;
 
@@ -95,10 +99,12 @@ pub(crate) use objects::{ObjectKey, Objects};
 pub use pawn::{BasePawn, Pawn};
 pub use player_state::{BasePlayerState, PlayerState};
 pub(crate) use role::Absent;
+pub use senses::Senses;
 pub use session::{BaseSession, GameSession};
 pub use settings::WorldSettings;
 pub use shots::Shot;
 pub use special_move::{MoveError, MoveOutcome, SpecialMove};
+pub use stimulus::Stimulus;
 pub(crate) use subsystem::Scope;
 pub use subsystem::{Subsystem, SubsystemOwner};
 pub use url::{Url, UrlError};

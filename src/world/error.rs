@@ -51,4 +51,6 @@ pub enum WorldWarning {
          register it with extends_parent() to keep them, or with replaces_parent() if that is meant"
     )]
     ParentLost { class: &'static str, parent: &'static str },
+    #[error("a tile of the navigation mesh could not be built {why}")]
+    NoNavigation { why: String },
 }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Each module, and all that it may name.
-const LAYERS: [(&str, &[&str]); 16] = [
+const LAYERS: [(&str, &[&str]); 17] = [
     ("asset", &[]),
     ("input", &[]),
     ("import", &["asset"]),
@@ -21,8 +21,9 @@ const LAYERS: [(&str, &[&str]); 16] = [
     ("world", &["asset", "command", "animation"]),
     ("class", &["asset", "world"]),
     ("level", &["asset", "command", "animation", "import", "world", "class"]),
+    ("nav", &["asset", "world"]),
     ("net", &["asset", "world", "class", "level"]),
-    ("gameplay", &["asset", "input", "command", "animation", "world", "class", "level", "net"]),
+    ("gameplay", &["asset", "input", "command", "animation", "world", "class", "level", "nav", "net"]),
     ("engine", &["asset", "import", "input", "command", "ui", "render", "world", "class", "level", "net", "gameplay"]),
     ("app", &["asset", "input", "import", "command", "render", "world", "gameplay", "engine", "winit"]),
 ];

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     gameplay::PawnId,
+    nav::NavAgent,
     world::{Channels, ComponentId, Query, Shape, World},
 };
 
@@ -132,6 +133,11 @@ impl CharacterMovement {
     /// How often the server has corrected this client, or on the server, has sent a correction.
     pub fn corrections(&self) -> u32 {
         self.prediction.corrections + self.judge.corrections
+    }
+
+    /// Its size, for paths.
+    pub fn nav_agent(&self) -> NavAgent {
+        NavAgent { radius: self.radius, height: self.height, step_height: self.step_height, slope: self.slope }
     }
 
     /// The solids that block it.

@@ -4,6 +4,8 @@
 //! was spawned or moved a line earlier. rapier's own world is made when something is first simulated.
 
 mod queries;
+#[cfg(feature = "gameplay")]
+mod scenery;
 mod simulation;
 
 use glam::Vec3;
@@ -63,6 +65,11 @@ impl World {
         };
         let is_rescaled = (scale - entry.scale).abs().cmpgt(scale.abs() * SAME_SCALE).any();
         let is_reshaped = is_changed || is_rescaled || !entry.is_placed;
+        let is_different = is_reshaped || pose.is_ok_and(|pose| pose != entry.pose);
+        if is_different {
+            self.collision.note_scenery(key);
+        }
+        let entry = &mut self.collision.entries[key as usize];
         let mut refusal = pose.err();
         if is_reshaped {
             match entry.unscaled.at_scale(scale) {
@@ -90,6 +97,9 @@ impl World {
             self.collision.put_in_tree(key);
             self.collision.add_body(key);
         }
+        if is_different {
+            self.collision.note_scenery(key);
+        }
         if let Some(why) = refusal {
             self.warn(WorldWarning::ColliderRefused { component, why });
         }
@@ -103,6 +113,7 @@ impl World {
             collision.entries.remove(key as usize);
             return;
         }
+        collision.note_scenery(key);
         collision.end_overlaps_of(key);
         collision.remove_body(key);
         let entry = collision.entries.remove(key as usize);
@@ -120,6 +131,7 @@ impl World {
         while let Some(id) = self.collision.changed.pop() {
             let Some(key) = self.components.get(id.0).and_then(|_| self.collider_key(id.0.index)) else { continue };
             let Some(now) = self.classes.get::<Collider>(self.components[id.0.index].value) else { continue };
+            self.collision.note_scenery(key);
             let entry = &mut self.collision.entries[key as usize];
             if (now.is_trigger, now.mass.is_some()) == (entry.collider.is_trigger, entry.collider.mass.is_some()) {
                 entry.unscaled = now.shape.clone();

@@ -9,8 +9,11 @@ use rapier3d::{
 };
 use slab::Slab;
 
-use super::{Collider, Shape};
-use crate::world::{ActorId, ComponentId, hook::Hook, ordered_set::OrderedSet};
+use super::{Channels, Collider, Shape};
+use crate::{
+    asset::Aabb,
+    world::{ActorId, ComponentId, hook::Hook, ordered_set::OrderedSet},
+};
 
 /// What moves gets a box this much larger in the tree, in metres, so that most moves leave the tree alone.
 const MARGIN: f32 = 0.3;
@@ -37,8 +40,27 @@ pub(in crate::world) struct Entry {
     pub body: Option<RigidBodyHandle>,
 }
 
+impl Entry {
+    /// Whether it is a floor, a wall or a platform.
+    pub fn is_scenery(&self) -> bool {
+        self.is_placed
+            && !self.collider.is_trigger
+            && self.collider.mass.is_none()
+            && self.collider.channels.meets(Channels::WORLD)
+    }
+}
+
+/// A piece of scenery has come to this box, or has left it.
+#[cfg_attr(not(feature = "gameplay"), expect(dead_code, reason = "only navigation asks"))]
+pub(crate) struct SceneryChange {
+    pub component: ComponentId,
+    pub bounds: Aabb,
+}
+
 #[derive(Default)]
 pub(in crate::world) struct Collision {
+    /// `None` while nobody asks for them.
+    pub scenery_changes: Option<Vec<SceneryChange>>,
     pub entries: Slab<Entry>,
     pub solids: Bvh,
     pub triggers: Bvh,
@@ -58,6 +80,16 @@ impl Collision {
     pub fn note_moved(&mut self, key: u32) {
         if !std::mem::replace(&mut self.entries[key as usize].is_stale, true) {
             self.stale.push(key);
+        }
+    }
+
+    /// Call it before a collider changes, and after.
+    pub fn note_scenery(&mut self, key: u32) {
+        let entry = &self.entries[key as usize];
+        if let Some(changes) = self.scenery_changes.as_mut().filter(|_| entry.is_scenery()) {
+            let bounds = entry.collider.shape.0.compute_aabb(&entry.pose);
+            changes
+                .push(SceneryChange { component: entry.component, bounds: Aabb::around([bounds.mins, bounds.maxs]) });
         }
     }
 
