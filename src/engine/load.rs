@@ -60,16 +60,23 @@ pub(super) fn browse(world: &mut World, url: &Url) -> Result<(), String> {
     (options.server, options.map) = (None, String::new());
     let client = Client::connect(world, address, options.to_string()).inspect_err(|_| world.game().url = old);
     let client = client.map_err(|error| error.to_string())?;
+    leave_game(world);
+    world.resource_mut::<Net>().client = Some(client);
+    Ok(())
+}
+
+/// Makes way for a server's game, or a replay.
+pub(super) fn leave_game(world: &mut World) {
+    world.end_recording();
     leave_network(world, "the host has left");
     end_world(world, EndPlayReason::LevelTransition, &FxHashSet::default());
     world.local_players().into_iter().skip(1).for_each(|other| world.remove_local_player(other));
-    world.resource_mut::<Net>().client = Some(client);
-    Ok(())
 }
 
 pub(super) fn leave_network(world: &mut World, reason: &str) {
     let net = world.resource_mut::<Net>();
     net.client = None;
+    net.end_replay();
     net.server.take().into_iter().for_each(|server| server.shut_down(reason));
 }
 
@@ -93,6 +100,16 @@ pub(super) fn end_world(world: &mut World, reason: EndPlayReason, carried: &FxHa
 
 /// A client keeps its connection if the server has named the map.
 pub(super) fn load_map(world: &mut World, url: &Url, is_for_server: bool) -> Result<(), String> {
+    load_map_then(world, url, is_for_server, |_| {})
+}
+
+/// The same, with a step just before play begins.
+pub(super) fn load_map_then(
+    world: &mut World,
+    url: &Url,
+    is_for_server: bool,
+    before_play: impl FnOnce(&mut World),
+) -> Result<(), String> {
     let found = world.resource_mut::<MapLibrary>().find(&url.map).map_err(|error| error.to_string())?;
     let net = world.resource_mut::<Net>();
     let listens = !is_for_server && (net.is_dedicated || url.is_set("listen"));
@@ -130,6 +147,7 @@ pub(super) fn load_map(world: &mut World, url: &Url, is_for_server: bool) -> Res
                 .for_each(|why| world.print_warning(format_args!("a local player cannot join: {why}")));
         }
     }
+    before_play(world);
     start_or_await_play(world);
     world.broadcast(GameEvent::PostLoadMap(found.name));
     Ok(())

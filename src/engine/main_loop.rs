@@ -7,6 +7,7 @@ use super::{
     context::{EngineId, context},
     load,
     modules::Modules,
+    replays,
     screen::Screen,
     sessions, travel,
 };
@@ -98,9 +99,10 @@ impl Engine {
         context(world).engine.tick(world, seconds);
         travel::update(world);
         world.log_call(None, "Engine", "net_receive");
-        sessions::receive(world, seconds);
+        let game_seconds = replays::update(world, seconds);
+        sessions::receive(world, game_seconds);
         world.update_navigation();
-        world.tick(seconds);
+        world.tick(game_seconds);
         world.log_call(None, "Engine", "net_send");
         sessions::send(world, seconds);
         world.take_audio(&mut self.audio);
@@ -135,6 +137,7 @@ impl Engine {
         world.log_call(None, "Engine", "exit");
         world.broadcast(GameEvent::PreExit);
         let drawn = if world.game().screenshots.is_empty() { Ok(()) } else { self.screen.draw(world, 0.0) };
+        world.end_recording();
         load::leave_network(world, "the server has shut down");
         load::end_world(world, EndPlayReason::Quit, &Default::default());
         world.local_players().into_iter().rev().for_each(|player| world.remove_local_player(player));

@@ -25,6 +25,7 @@ mod load;
 mod main_loop;
 mod modules;
 mod project;
+mod replays;
 mod screen;
 mod sessions;
 mod travel;

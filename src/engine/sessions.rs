@@ -36,7 +36,8 @@ pub(super) fn receive(world: &mut World, seconds: f32) {
 }
 
 pub(super) fn send(world: &mut World, seconds: f32) {
-    if world.resource_mut::<Net>().server.is_some() && !world.is_travelling() {
+    world.update_recording();
+    if (world.resource_mut::<Net>().server.is_some() || world.is_recording()) && !world.is_travelling() {
         world.game_state().into_iter().for_each(|state| state.note_levels(world));
         world.update_pings(seconds);
     }
@@ -107,6 +108,9 @@ pub(super) fn on_level_event(world: &mut World, event: LevelEvent) {
         client.report_level(*level, matches!(event, LevelEvent::Shown(..)));
     }
     Net::note_level_shown(world);
+    if matches!(event, LevelEvent::Shown(..)) {
+        Net::spawn_recorded(world);
+    }
     world.broadcast(match event {
         LevelEvent::Shown(_, name) => GameEvent::LevelShown(name),
         LevelEvent::Hidden(_, name) => GameEvent::LevelHidden(name),

@@ -68,6 +68,18 @@ impl Console {
         classes.command("restart", |world, _| {
             world.mode().map(|mode| mode.restart_game(world)).ok_or("only the server can do that".into())
         });
+        classes.command("record", |world, file| {
+            let outcome = if file.is_empty() { world.stop_recording() } else { world.start_recording(file) };
+            outcome.map_err(|error| error.to_string())
+        });
+        classes.command("replay", |world, file| {
+            (!file.is_empty()).then_some(()).ok_or("it needs a file")?;
+            world.play_replay(file).map_err(|error| error.to_string())
+        });
+        classes.command("seek", |world, seconds| {
+            world.replay().ok_or("no replay is playing")?;
+            seconds.parse().map(|seconds| world.seek_replay(seconds)).map_err(|_| "it needs a number of seconds".into())
+        });
         classes.command("addplayer", |world, _| world.add_local_player().map(drop));
         classes.command("open", |world, url| {
             (!url.is_empty()).then(|| world.open_url(url, Travel::Absolute)).ok_or("it needs a URL".into())

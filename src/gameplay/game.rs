@@ -121,7 +121,7 @@ impl World {
         self.game().dice.f32()
     }
 
-    /// The unique ids of the players that a recording of the match is for.
+    /// The unique ids of the players that a [recording](Self::start_recording) of the match is for. Its file lists them.
     pub fn replay_users(&self) -> &[u64] {
         self.resource::<Game>().map_or(&[], |game| &game.replay_users)
     }

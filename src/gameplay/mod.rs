@@ -58,6 +58,7 @@ mod player_input;
 mod player_state;
 mod possession;
 mod rejoin;
+mod replays;
 mod route;
 mod seamless;
 mod senses;

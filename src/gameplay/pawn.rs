@@ -49,12 +49,7 @@ impl Component for BasePawn {
         if this.world.part::<CharacterMovement>(pawn.0).is_some() {
             return this.stop_ticking();
         }
-        if this.free_speed > 0.0
-            && let Ok(at) = this.world.transform(pawn)
-        {
-            let step = pawn.consume_movement_input(this.world) * this.free_speed * seconds;
-            _ = this.world.set_translation(pawn, at.translation + step);
-        }
+        pawn.fly_freely(this.world, seconds);
         special_move::advance(this.world, pawn, seconds);
     }
 }
@@ -86,7 +81,17 @@ impl PawnId {
         self.edit(world, |own| own.input += if input.is_finite() { input } else { Vec3::ZERO });
     }
 
-    /// The sum of that so far, no longer than 1.
+    pub(super) fn fly_freely(self, world: &mut World, seconds: f32) {
+        let speed = self.get(world).map_or(0.0, |own| own.free_speed);
+        if speed > 0.0
+            && let Ok(at) = world.transform(self)
+        {
+            let step = self.consume_movement_input(world) * speed * seconds;
+            _ = world.set_translation(self, at.translation + step);
+        }
+    }
+
+    /// The sum of its movement input so far, no longer than 1.
     pub fn movement_input(self, world: &World) -> Vec3 {
         self.get(world).map_or(Vec3::ZERO, |own| own.input.clamp_length_max(1.0))
     }

@@ -9,7 +9,7 @@ pub(super) fn wrong_protocol(theirs: u32) -> String {
     format!("the client speaks protocol {theirs}, and the server {PROTOCOL}")
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Call {
     pub actor: NetId,
     pub rpc: u8,

@@ -21,7 +21,7 @@ const SMOOTHING_SECONDS: f32 = 0.1;
 const LONGEST_SMOOTHED: f32 = 10.0;
 
 fn proxies(world: &mut World) -> Option<&mut Proxies> {
-    Some(&mut world.resource_mut::<Net>().client.as_mut()?.proxies)
+    world.resource_mut::<Net>().proxies()
 }
 
 impl Ownership {
@@ -31,22 +31,33 @@ impl Ownership {
     }
 }
 
-/// Like the next three, it returns `None` if the message makes no sense.
+/// An actor that this machine is to have.
+pub(super) struct Opening {
+    pub id: NetId,
+    pub class: &'static str,
+    pub at: Transform,
+    pub ownership: Ownership,
+    pub version: u32,
+}
+
+/// Like the next five, it returns `None` if the message makes no sense.
 pub(super) fn open(world: &mut World, open: &Open, mut bytes: &[u8]) -> Option<()> {
-    let (id, fields, existing) = (open.actor, take_fields(&mut bytes)?, open.actor.actor(world));
+    let &(class, _) = world.resource_mut::<Net>().client.as_ref()?.classes.get(usize::from(open.class))?;
+    let (rotation, scale) =
+        (Quat::from_vec4(open.rotation.map_or(Vec4::W, Vec4::from)), open.scale.map_or(Vec3::ONE, Vec3::from));
+    let at = Transform { translation: open.translation.into(), rotation, scale };
+    let opening = Opening { id: open.actor, class, at, ownership: open.ownership, version: open.version };
+    open_as(world, opening, &take_fields(&mut bytes)?)
+}
+
+pub(super) fn open_as(world: &mut World, open: Opening, fields: &[(usize, Encoded)]) -> Option<()> {
+    let (id, existing) = (open.id, open.id.actor(world));
     let actor = match existing {
         Some(actor) => Some(actor).filter(|&actor| !world.has_authority(actor)),
         // Its level was unloaded while the message was on its way.
         None if id.placement().is_some() => None,
         None => {
-            let &(class, _) = world.resource_mut::<Net>().client.as_ref()?.classes.get(usize::from(open.class))?;
-            let rotation = Quat::from_vec4(open.rotation.map_or(Vec4::W, Vec4::from));
-            let at = Transform {
-                translation: open.translation.into(),
-                rotation,
-                scale: open.scale.map_or(Vec3::ONE, Vec3::from),
-            };
-            let spawn = SpawnClass::new(class).at(at).deferred().with(|own: &mut Replication| {
+            let spawn = SpawnClass::new(open.class).at(open.at).deferred().with(|own: &mut Replication| {
                 own.id = id;
                 open.ownership.apply(own);
             });
@@ -58,7 +69,7 @@ pub(super) fn open(world: &mut World, open: &Open, mut bytes: &[u8]) -> Option<(
     let Some(actor) = actor.filter(|&actor| world.is_alive(actor)) else { return Some(()) };
     set_ownership(world, id, open.ownership);
     proxies(world)?.open.entry(id).or_default().version = open.version;
-    let changed = apply(world, (id, actor), &fields)?;
+    let changed = apply(world, (id, actor), fields)?;
     if existing.is_some() {
         announce(world, actor, changed);
     } else {
@@ -84,10 +95,19 @@ pub(super) fn update(world: &mut World, version: u32, mut bytes: &[u8]) -> Optio
     while !bytes.is_empty() {
         let (id, fields) = (take::<NetId>(&mut bytes)?, take_fields(&mut bytes)?);
         let newer = proxies(world)?.open.get_mut(&id).filter(|proxy| proxy.version < version);
-        if let (Some(()), Some(actor)) = (newer.map(|proxy| proxy.version = version), id.actor(world)) {
-            let changed = apply(world, (id, actor), &fields)?;
-            announce(world, actor, changed);
+        if newer.map(|proxy| proxy.version = version).is_some() {
+            set_fields(world, id, &fields)?;
         }
+    }
+    Some(())
+}
+
+/// Does nothing to an actor that is not open.
+pub(super) fn set_fields(world: &mut World, id: NetId, fields: &[(usize, Encoded)]) -> Option<()> {
+    let is_open = proxies(world)?.open.contains_key(&id);
+    if let Some(actor) = id.actor(world).filter(|_| is_open) {
+        let changed = apply(world, (id, actor), fields)?;
+        announce(world, actor, changed);
     }
     Some(())
 }
@@ -108,7 +128,8 @@ pub(super) fn finish(world: &mut World, id: NetId, mut bytes: &[u8]) -> Option<(
 fn apply(world: &mut World, (id, actor): (NetId, ActorId), fields: &[(usize, Encoded)]) -> Option<u128> {
     let (schema, mut changed) = (world.part::<Replication>(actor)?.schema.clone(), 0);
     for (index, value) in fields {
-        changed |= u128::from(schema.fields.get(*index)?.access.apply(world, actor, value)?) << index;
+        let applied = schema.fields.get(*index)?.access.apply(world, actor, value);
+        changed |= u128::from(applied.or(proxies(world)?.skips_bad_values.then_some(false))?) << index;
         proxies(world)?.note(id, *index, value);
     }
     Some(changed)

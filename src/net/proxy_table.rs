@@ -22,6 +22,8 @@ pub(super) struct Proxies {
     /// Actors that hang from a node of their parent's model, which the parent may add or swap at any time. Without the
     /// model they wait at the parent's root.
     pub on_nodes: FxHashSet<ActorId>,
+    /// In a replay, a property may have had another type.
+    pub skips_bad_values: bool,
 }
 
 impl Proxies {

@@ -173,6 +173,12 @@ impl Replica {
         }
     }
 
+    /// Where it is spawned on another machine, before any attachment.
+    pub fn transform(&self, world: &World) -> Transform {
+        let in_world = || world.world_transform(self.actor).map(Transform::from);
+        world.parent(self.actor).map_or(world.transform(self.actor), |_| in_world()).unwrap_or_default()
+    }
+
     /// Writes the fields that have changed since a version; with `None`, the first values of all.
     pub fn write_fields(&self, bytes: &mut Vec<u8>, since: Option<u32>, is_owner: bool) {
         let fields = self.schema.fields.iter().zip(&self.fields).enumerate();

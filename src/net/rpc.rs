@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     ConnectionId, Net, Replication, Role,
-    message::{Call, Encoded, NetId, ToClient, ToServer, bytes_of},
+    message::{Call, Encoded, NetId, ToServer},
     schema::{Handler, Target},
     transport::{CLIENT_BACKLOG, FLUSH_BYTES, RELIABLE, SERVER_BACKLOG, UNRELIABLE},
 };
@@ -124,7 +124,8 @@ impl World {
             }
         };
         let tuning = self.resource::<Net>().map(|net| net.tuning).unwrap_or_default();
-        let is_served = id != NetId::default() && self.resource::<Net>().is_some_and(|net| net.server.is_some());
+        let is_served = id != NetId::default()
+            && self.resource::<Net>().is_some_and(|net| net.server.is_some() || net.recorder.is_some());
         match rpc.target {
             Target::Server if is_proxy && !own.is_owned => return Err(RpcError::NotOwner(name)),
             Target::Server if is_proxy => {
@@ -134,26 +135,12 @@ impl World {
             }
             Target::Client if !is_proxy && let Some(connection) = self.owning_connection(actor) => {
                 let call = encode(self, (tuning.server_call_bytes as usize).min(SERVER_BACKLOG))?;
-                super::sending::send_call(
-                    self,
-                    Some(connection),
-                    &call.arguments.actors.clone(),
-                    id,
-                    rpc.channel,
-                    &bytes_of(&ToClient::Call(call)),
-                );
+                super::sending::send_call(self, Some(connection), rpc.channel, call);
                 return Ok(());
             }
             Target::Multicast if !is_proxy && is_served => {
                 let call = encode(self, (tuning.server_call_bytes as usize).min(SERVER_BACKLOG))?;
-                super::sending::send_call(
-                    self,
-                    None,
-                    &call.arguments.actors.clone(),
-                    id,
-                    rpc.channel,
-                    &bytes_of(&ToClient::Call(call)),
-                );
+                super::sending::send_call(self, None, rpc.channel, call);
             }
             _ => {}
         }

@@ -193,10 +193,7 @@ impl Sender<'_> {
         let (name, ownership) = (self.world.class_name(replica.actor), self.replicas.summaries[slot].ownership(id));
         // A class that was registered after the client joined is not one that it knows.
         let Ok(class) = self.classes.binary_search_by_key(&name, |(known, _)| Some(*known)) else { return 0 };
-        let at = self.world.parent(replica.actor).map_or(self.world.transform(replica.actor), |_| {
-            self.world.world_transform(replica.actor).map(Transform::from)
-        });
-        let Transform { translation, rotation, scale } = at.unwrap_or_default();
+        let Transform { translation, rotation, scale } = replica.transform(self.world);
         let mut bytes = bytes_of(&ToClient::Open(Open {
             actor: replica.id,
             class: class as u16,

@@ -2,7 +2,8 @@
 
 use super::{
     connection::{Connection, ConnectionId, Phase},
-    message::{NetId, ToClient, bytes_of},
+    message::{Call, NetId, ToClient, bytes_of},
+    recorder::Recorder,
     sender::Sender,
     server::Server,
     state::Net,
@@ -56,21 +57,22 @@ pub(super) fn send_frame(world: &mut World, seconds: f32) {
         net.since_update = 0.0;
         serve(world, usize::MAX);
         Net::with_replicas(world, |world, replicas| replicas.begin_update(world));
+        Net::record(world, Recorder::write_update);
         world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.unserved = everyone(server).into());
     }
     serve(world, CLIENTS_AT_ONCE.max((clients as f32 * seconds / interval).ceil() as usize));
 }
 
 /// To one client, or to all that the actor is relevant to. The actor, and those in the arguments, go ahead of the call.
-pub(super) fn send_call(
-    world: &mut World,
-    to: Option<ConnectionId>,
-    mentioned: &[NetId],
-    actor: NetId,
-    channel: u8,
-    message: &[u8],
-) {
-    [actor].iter().chain(mentioned).for_each(|&id| _ = gather(world, id));
+pub(super) fn send_call(world: &mut World, to: Option<ConnectionId>, channel: u8, call: Call) {
+    let (actor, mentioned) = (call.actor, call.arguments.actors.clone());
+    [actor].iter().chain(&mentioned).for_each(|&id| _ = gather(world, id));
+    Net::record(world, |recorder, _, _| {
+        if to.is_none() {
+            recorder.note_call(call.clone());
+        }
+    });
+    let message = bytes_of(&ToClient::Call(call));
     for_clients(
         world,
         |server| to.map_or_else(|| everyone(server), |to| vec![to]),
@@ -78,8 +80,8 @@ pub(super) fn send_call(
             if one.phase == Phase::Joined && sender.bring_up_to_date(id, one, actor) {
                 mentioned.iter().for_each(|&other| _ = sender.bring_up_to_date(id, one, other));
                 match channel {
-                    UNRELIABLE => one.held_calls.push((actor, message.into())),
-                    _ => one.send_bytes(sender.transport, channel, message.into()),
+                    UNRELIABLE => one.held_calls.push((actor, message.clone())),
+                    _ => one.send_bytes(sender.transport, channel, message.clone()),
                 }
             }
         },
@@ -91,6 +93,7 @@ fn gather(world: &mut World, actor: NetId) -> Option<usize> {
     let net = world.resource_mut::<Net>();
     let slot = *net.replicas.slots.get(&actor).filter(|_| net.has_audience())?;
     Net::with_replicas(world, |world, replicas| replicas.gather(world, slot));
+    Net::record(world, |recorder, world, replicas| recorder.note(world, replicas, slot));
     Some(slot)
 }
 

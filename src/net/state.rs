@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Client, ConnectionId, NetMode, NetOptions, NetStats, NetTuning, Server, clock::Clock, message::NetId,
-    replicas::Replicas,
+    playback::Playback, proxy_table::Proxies, recorder::Recorder, replicas::Replicas,
 };
 use crate::world::{ActorId, World};
 
@@ -25,6 +25,10 @@ pub(crate) struct Net {
     /// Seconds since the replicas were last looked at.
     pub(super) since_update: f32,
     pub(super) clock: Clock,
+    pub(super) recorder: Option<Recorder>,
+    /// The replay that takes the place of a server, and the one that is to start in the next frame.
+    pub(super) playback: Option<Playback>,
+    pub(super) next_playback: Option<Playback>,
     /// The unique id that this machine gives to every server without a key, so that one knows it again.
     pub(super) open_id: Option<u64>,
 }
@@ -33,6 +37,7 @@ impl Net {
     pub fn mode(&self) -> NetMode {
         match (&self.client, &self.server) {
             _ if self.is_dedicated => NetMode::DedicatedServer,
+            _ if self.playback.is_some() => NetMode::Client,
             (Some(_), _) => NetMode::Client,
             (_, Some(_)) => NetMode::ListenServer,
             _ => NetMode::Standalone,
@@ -41,7 +46,22 @@ impl Net {
 
     /// Whether changes to the replicas go anywhere.
     pub(super) fn has_audience(&self) -> bool {
-        self.server.as_ref().is_some_and(|server| !server.connections.is_empty())
+        self.recorder.is_some() || self.server.as_ref().is_some_and(|server| !server.connections.is_empty())
+    }
+
+    /// Of a client, or of a replay.
+    pub(super) fn proxies(&mut self) -> Option<&mut Proxies> {
+        self.client
+            .as_mut()
+            .map(|client| &mut client.proxies)
+            .or(self.playback.as_mut().map(|playback| &mut playback.proxies))
+    }
+
+    /// Takes the recorder out of the world, if there is one.
+    pub(super) fn record(world: &mut World, work: impl FnOnce(&mut Recorder, &World, &Replicas)) {
+        let Some(mut recorder) = world.resource_mut::<Self>().recorder.take() else { return };
+        Self::with_replicas(world, |world, replicas| work(&mut recorder, world, replicas));
+        world.resource_mut::<Self>().recorder = Some(recorder);
     }
 
     /// Takes the replicas out of the world for work that runs no hook.
@@ -54,20 +74,20 @@ impl Net {
     /// An actor has left the world: for good, or with its level.
     pub(super) fn forget(&mut self, id: NetId, is_destroyed: bool, is_transition: bool) {
         self.spawned.remove(&id);
-        if let Some(client) = &mut self.client {
-            client.proxies.forget(id);
-        }
+        self.proxies().into_iter().for_each(|proxies| proxies.forget(id));
         let Some(slot) = self.replicas.remove(id) else { return };
         let is_lost = id.placement().is_some() && is_destroyed && !is_transition;
         if is_lost {
             self.replicas.destroyed.push(id);
         }
+        self.recorder.iter_mut().filter(|_| !is_transition).for_each(|recorder| recorder.note_destroyed(id, is_lost));
         self.server.iter_mut().for_each(|server| server.close_channels(slot, id, is_lost, is_transition));
     }
 
     /// The ids of placed actors will mean others from now on.
     pub fn leave_map(&mut self) {
         self.replicas.destroyed.clear();
+        self.recorder.iter_mut().for_each(Recorder::leave_map);
     }
 
     /// A level that is loaded anew has all its actors again.
