@@ -9,6 +9,8 @@ use super::{
 
 /// Acknowledgements are sent this often, in seconds, however fast the client's frames are.
 const ACK_INTERVAL: f32 = 0.015;
+/// A quiet client sends them with its other messages, and alone only after this many seconds.
+const QUIET_ACK_INTERVAL: f32 = 0.04;
 
 pub(crate) struct Client {
     pub(super) transport: ClientTransport,
@@ -21,6 +23,9 @@ pub(crate) struct Client {
     pub(super) caught_up_epoch: Option<u32>,
     pub(super) ack: Ack,
     pub(super) since_ack: f32,
+    /// Whether it sends as few packets as it can, to spare a crowded server.
+    pub is_quiet: bool,
+    pub(super) has_queued: bool,
     pub(super) ended: Option<String>,
 }
 
@@ -60,6 +65,7 @@ impl Client {
 
     pub(super) fn send(&mut self, channel: u8, message: &ToServer) {
         let bytes = bytes_of(message);
+        self.has_queued = true;
         let is_alone = channel == UNRELIABLE && is_sliced(&bytes);
         if is_alone {
             self.transport.flush();
@@ -76,10 +82,14 @@ impl Client {
     }
 
     pub(super) fn flush(&mut self) {
+        if self.is_quiet && !self.has_queued && self.since_ack < QUIET_ACK_INTERVAL {
+            return;
+        }
         if self.since_ack >= ACK_INTERVAL && self.transport.channels.is_connected() {
             self.since_ack = 0.0;
             self.send(UNRELIABLE, &ToServer::Ack(self.ack));
         }
+        self.has_queued = false;
         self.transport.flush();
     }
 }

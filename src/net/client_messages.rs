@@ -31,6 +31,8 @@ impl Client {
             caught_up_epoch: None,
             ack: Ack::default(),
             since_ack: 0.0,
+            is_quiet: false,
+            has_queued: false,
             ended: None,
         };
         client.say_hello();

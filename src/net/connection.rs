@@ -57,7 +57,7 @@ pub(super) struct InFlight {
     pub version: u32,
     pub sent_at: f64,
     /// Each one's slot, and its `opened_by`.
-    pub channels: Vec<(usize, u32)>,
+    pub channels: Vec<(u32, u32)>,
 }
 
 pub(crate) struct Connection {
@@ -149,7 +149,7 @@ impl Connection {
                 .and_then(|age| bits.checked_shr(age))
                 .is_some_and(|bits| bits & 1 == 1);
             for &(slot, opened_by) in message.channels.iter().filter(|_| has_arrived) {
-                let channel = &mut self.channels[slot];
+                let channel = &mut self.channels[slot as usize];
                 if channel.opened_by == opened_by {
                     channel.acked = channel.acked.max(message.version);
                 }
@@ -164,10 +164,10 @@ impl Connection {
         let mut slots = Vec::new();
         while let Some(lost) = self.in_flight.pop_front_if(|message| message.sent_at < time) {
             for (slot, opened_by) in lost.channels {
-                let channel = &mut self.channels[slot];
+                let channel = &mut self.channels[slot as usize];
                 if (channel.opened_by, channel.sent) == (opened_by, lost.version) {
                     channel.sent = channel.acked;
-                    slots.push(slot);
+                    slots.push(slot as usize);
                 }
             }
         }

@@ -85,6 +85,10 @@ impl Recorder {
     pub fn note(&mut self, world: &World, replicas: &Replicas, slot: usize) {
         let Some(replica) = replicas.all.get(slot).filter(|_| matches!(self.map, Some((_, true)))) else { return };
         let (actor, summary, mut fields) = (replica.id, &replicas.summaries[slot], Vec::new());
+        // It is new, and has no values yet.
+        if summary.changed_at[0] == 0 {
+            return;
+        }
         // It is for its owner alone.
         if summary.reach < 0.0 {
             return self.note_destroyed(actor, false);
@@ -97,7 +101,7 @@ impl Recorder {
         if since.is_some() {
             return self.events.push(Event::Update { actor, fields });
         }
-        let name = world.class_name(replica.actor).unwrap_or_default();
+        let name = replica.class;
         let class = self.classes.iter().position(|&known| known == name).unwrap_or_else(|| {
             let fields = replica.schema.fields.iter().map(|field| field.name.into()).collect();
             let calls = replica.schema.rpcs.iter().map(|call| call.name.into()).collect();

@@ -74,8 +74,8 @@ impl Component for Replication {
     fn initialize_component(this: &mut ThisComponent<'_, Self>) {
         let (actor, id) = (this.actor(), this.id);
         if this.role == Role::Authority && id != NetId::default() {
-            let schema = this.schema.clone();
-            this.world.resource_mut::<Net>().replicas.add(actor, id, schema);
+            let (class, schema) = (this.world.class_name(actor).unwrap_or_default(), this.schema.clone());
+            this.world.resource_mut::<Net>().replicas.add(actor, id, class, schema);
         } else if this.role != Role::Authority && this.has_movement {
             // The server simulates it.
             for component in this.world.components(actor).collect::<Vec<_>>() {

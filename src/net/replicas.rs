@@ -20,8 +20,10 @@ use crate::{
 };
 
 /// Each update tests the relevance of at least this many slots, and all are tested within this many updates.
-const SHORTEST_SWEEP: usize = 1024;
+const SHORTEST_SWEEP: usize = 512;
 const UPDATES_A_SWEEP: usize = 8;
+/// More replicas than this are looked at over all the frames between two updates.
+const GATHERED_AT_ONCE: usize = 4096;
 
 #[derive(Default)]
 struct Recorded {
@@ -34,6 +36,7 @@ struct Recorded {
 pub(super) struct Replica {
     pub actor: ActorId,
     pub id: NetId,
+    pub class: &'static str,
     pub schema: Rc<Schema>,
     fields: Vec<Recorded>,
     settings_place: PartPlace,
@@ -75,6 +78,8 @@ pub(super) struct Replicas {
     pending: Changes,
     /// The slots whose relevance the latest update tests.
     pub sweep: Range<usize>,
+    /// The slots before this one have been gathered for the next update.
+    gathered: usize,
     pub all: Slab<Replica>,
     pub summaries: Vec<Summary>,
     pub slots: FxHashMap<NetId, usize>,
@@ -84,10 +89,17 @@ pub(super) struct Replicas {
 }
 
 impl Replicas {
-    pub fn add(&mut self, actor: ActorId, id: NetId, schema: Rc<Schema>) {
+    pub fn add(&mut self, actor: ActorId, id: NetId, class: &'static str, schema: Rc<Schema>) {
         let fields = schema.fields.iter().map(|_| Recorded::default()).collect();
-        let slot =
-            self.all.insert(Replica { actor, id, schema, fields, settings_place: PartPlace::Unknown, settled: None });
+        let slot = self.all.insert(Replica {
+            actor,
+            id,
+            class,
+            schema,
+            fields,
+            settings_place: PartPlace::Unknown,
+            settled: None,
+        });
         self.slots.insert(id, slot);
         self.summaries.resize(self.summaries.len().max(slot + 1), Summary::default());
     }
@@ -105,12 +117,27 @@ impl Replicas {
         self.all[slot].gather(world, self.version, (slot, &mut self.summaries[slot]), &mut self.pending);
     }
 
-    /// Looks for changes in all of them, and moves the sweep on.
-    pub fn begin_update(&mut self, world: &mut World) {
-        self.version += 1;
-        for (slot, replica) in &mut self.all {
-            replica.gather(world, self.version, (slot, &mut self.summaries[slot]), &mut self.pending);
+    /// Does this share of the next update's search for changes now, if that is too much for one frame.
+    pub fn gather_ahead(&mut self, world: &mut World, share: f32) {
+        if self.summaries.len() > GATHERED_AT_ONCE {
+            self.gather_up_to(world, (self.summaries.len() as f32 * share) as usize);
         }
+    }
+
+    fn gather_up_to(&mut self, world: &mut World, end: usize) {
+        self.version += 1;
+        for slot in self.gathered..end {
+            if let Some(replica) = self.all.get_mut(slot) {
+                replica.gather(world, self.version, (slot, &mut self.summaries[slot]), &mut self.pending);
+            }
+        }
+        self.gathered = self.gathered.max(end);
+    }
+
+    /// Looks for changes in all the rest, and moves the sweep on.
+    pub fn begin_update(&mut self, world: &mut World) {
+        self.gather_up_to(world, self.summaries.len());
+        self.gathered = 0;
         std::mem::swap(&mut self.latest, &mut self.pending);
         self.pending.changed.clear();
         self.pending.stirred.clear();

@@ -173,7 +173,7 @@ impl Sender<'_> {
     fn queue_update(&self, viewer: Viewer, one: &mut Connection, slot: usize) {
         if one.statuses[slot] == Status::Open {
             one.statuses[slot] = Status::Due;
-            one.to_update.push(slot, self.replicas.summaries[slot].urgency(viewer));
+            one.to_update.push_spread(slot, self.replicas.summaries[slot].urgency(viewer));
         }
     }
 
@@ -190,9 +190,9 @@ impl Sender<'_> {
     /// Returns the message's length.
     fn open(&mut self, id: ConnectionId, one: &mut Connection, slot: usize) -> usize {
         let (replica, version) = (&self.replicas.all[slot], self.replicas.version);
-        let (name, ownership) = (self.world.class_name(replica.actor), self.replicas.summaries[slot].ownership(id));
+        let (name, ownership) = (replica.class, self.replicas.summaries[slot].ownership(id));
         // A class that was registered after the client joined is not one that it knows.
-        let Ok(class) = self.classes.binary_search_by_key(&name, |(known, _)| Some(*known)) else { return 0 };
+        let Ok(class) = self.classes.binary_search_by_key(&name, |(known, _)| *known) else { return 0 };
         let Transform { translation, rotation, scale } = replica.transform(self.world);
         let mut bytes = bytes_of(&ToClient::Open(Open {
             actor: replica.id,
@@ -256,7 +256,7 @@ impl Sender<'_> {
             append(bytes, &replica.id);
             replica.write_fields(bytes, Some(channel.acked), channel.ownership.is_owned);
             one.channels[slot].sent = version;
-            record.channels.push((slot, channel.opened_by));
+            record.channels.push((slot as u32, channel.opened_by));
             used += (bytes.len() - before) as f32;
             self.post(one, message.take_if(|(bytes, _)| bytes.len() > MESSAGE_BYTES));
         }

@@ -23,7 +23,7 @@ fn for_clients<Ids: IntoIterator<Item = ConnectionId>>(
     Net::with_replicas(world, |world, replicas| {
         let Some(mut server) = world.resource_mut::<Net>().server.take() else { return };
         let ids = choose(&mut server);
-        let Server { transport, connections, classes, epoch, map, now, .. } = &mut server;
+        let Server { transport, connections, classes, epoch, map, now, .. } = &mut *server;
         let mut sender =
             Sender { world, replicas, transport, classes, epoch: *epoch, has_map: map.is_some(), now: *now };
         for id in ids {
@@ -59,6 +59,9 @@ pub(super) fn send_frame(world: &mut World, seconds: f32) {
         Net::with_replicas(world, |world, replicas| replicas.begin_update(world));
         Net::record(world, Recorder::write_update);
         world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.unserved = everyone(server).into());
+    } else {
+        let share = net.since_update / interval;
+        Net::with_replicas(world, |world, replicas| replicas.gather_ahead(world, share));
     }
     serve(world, CLIENTS_AT_ONCE.max((clients as f32 * seconds / interval).ceil() as usize));
 }

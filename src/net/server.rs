@@ -39,8 +39,8 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub fn listen(options: &NetOptions) -> Result<Self, NetError> {
-        Ok(Self {
+    pub fn listen(options: &NetOptions) -> Result<Box<Self>, NetError> {
+        Ok(Box::new(Self {
             transport: ServerTransport::listen(options)?,
             connections: BTreeMap::new(),
             classes: Vec::new(),
@@ -51,7 +51,7 @@ impl Server {
             last_id: NonZeroU32::MIN,
             inbox: VecDeque::new(),
             events: VecDeque::new(),
-        })
+        }))
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -127,7 +127,7 @@ impl Server {
         self.close(id, &ToClient::Closed(reason.into()), reason);
     }
 
-    pub fn shut_down(mut self, reason: &str) {
+    pub fn shut_down(mut self: Box<Self>, reason: &str) {
         self.close_all(&ToClient::Closed(reason.into()), reason);
         self.connections.values().for_each(|one| self.transport.disconnect(one.session));
     }

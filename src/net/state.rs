@@ -15,7 +15,8 @@ pub(crate) struct Net {
     pub options: NetOptions,
     pub tuning: NetTuning,
     pub is_dedicated: bool,
-    pub server: Option<Server>,
+    /// Boxed, since each call takes it out of the world.
+    pub server: Option<Box<Server>>,
     pub client: Option<Client>,
     pub(super) sender: Option<ConnectionId>,
     /// The actors that have an id and were not placed.

@@ -13,6 +13,7 @@ pub(super) struct Prediction {
     /// Each with its stamp, and the step that it came to.
     pub saved: VecDeque<(u64, Move, Step)>,
     pub stamp: u64,
+    pub sent_stamp: u64,
     pub answered: u64,
     pub unspent_seconds: f32,
     pub corrections: u32,

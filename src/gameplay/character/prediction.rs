@@ -14,12 +14,15 @@ use super::{
 use crate::{
     class::ClassBuilder,
     gameplay::{PawnId, special_move},
-    net::Rpc,
+    net::{Net, Rpc},
     world::World,
 };
 
 /// Frames shorter than this are saved up for one move.
 const SHORTEST_STEP: f32 = 0.007;
+/// With more players than this, moves are sent together about 30 times a second: a packet costs a server more than a move.
+const CROWDED: usize = 32;
+const CROWDED_INTERVAL: f32 = 0.028;
 
 pub(super) fn add_rpcs(class: ClassBuilder<'_, ()>) -> ClassBuilder<'_, ()> {
     class
@@ -64,7 +67,20 @@ pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
         stepping::perform(world, pawn, &step, &inputs);
         special_move::advance(world, pawn, step.seconds);
     }
-    send(world, pawn, SERVER_MOVE);
+    if is_time_to_send(world, pawn) {
+        send(world, pawn, SERVER_MOVE);
+    }
+}
+
+fn is_time_to_send(world: &mut World, pawn: PawnId) -> bool {
+    let is_crowded = world.game().player_states.len() > CROWDED;
+    world.resource_mut::<Net>().client.iter_mut().for_each(|client| client.is_quiet = is_crowded);
+    let Some(Prediction { stamp, sent_stamp, .. }) = pawn.movement_mut(world).map(|own| &mut own.prediction) else {
+        return false;
+    };
+    let is_due = !is_crowded || (*stamp - *sent_stamp) as f32 >= CROWDED_INTERVAL * TICKS_A_SECOND;
+    *sent_stamp = if is_due { *stamp } else { *sent_stamp };
+    is_due
 }
 
 pub(in crate::gameplay) fn flush_moves(world: &mut World, pawn: PawnId) {
