@@ -65,10 +65,7 @@ impl Route {
     /// Whether one who is near the goal over the ground has arrived, and is not on a storey above or below it.
     pub fn may_end_at(&self, here: Vec3, goal: Vec3) -> bool {
         match &self.stage {
-            Stage::Unsearched => (goal.y - here.y).abs() < STOREY,
-            Stage::Along(corridor) => {
-                !(corridor.is_complete || self.is_stale) || (corridor.end.y - here.y).abs() < STOREY
-            }
+            Stage::Along(corridor) if !self.is_stale => !corridor.is_complete || (corridor.end.y - here.y).abs() < STOREY, Stage::Unsearched | Stage::Along(_) => (goal.y - here.y).abs() < STOREY,
             Stage::OffTheMesh | Stage::Past(_) => true,
         }
     }

@@ -203,9 +203,9 @@ fn without_a_display_the_demo_is_rendered_and_without_an_adapter_the_remedy_is_n
 fn every_workload_runs_through_both_apis() {
     let folder = tempfile::tempdir().unwrap();
     for (flags, workloads) in [
-        ("--backend noop", 41),
+        ("--backend noop", 43),
         ("--backend noop --api packets --culling cpu", 26),
-        ("--backend noop --camera away --culling cpu", 41),
+        ("--backend noop --camera away --culling cpu", 43),
     ] {
         let lines = succeeded(run(folder.path(), &format!("bench --n 200 --frames 2 --json {flags}")));
         assert_eq!(lines.lines().count(), workloads);

@@ -3,6 +3,7 @@
 mod actors;
 mod allocations;
 mod animation;
+mod animation_graphs;
 mod antialiasing;
 mod api;
 mod api_growth;

@@ -256,7 +256,7 @@ fn an_ai_walks_to_a_point_and_knows_when_it_is_stuck() {
             note(has_arrived);
         }
     }
-    let walled = || floor().with(start("", xyz(0.0, 0.0, 0.0))).with(block([-9.0, 0.0, 9.0], [19.0, 3.0, 10.0]));
+    let walled = || floor().with(start("", xyz(0.0, 0.0, 0.0))).with(block([-50.0, 0.0, 9.0], [50.0, 3.0, 10.0]));
     let mut game = Game::new(
         project(|classes| _ = classes.controller::<Scout>("Scout", "AiController")).with_map("Test", walled),
         "Test?SpectatorOnly",
