@@ -95,7 +95,7 @@ impl ViewportClient for Overhead {
 }
 
 /// Evenly over a square of this side.
-fn spot(index: usize, count: usize, side: f32) -> Transform {
+pub(super) fn spot(index: usize, count: usize, side: f32) -> Transform {
     let across = (count as f32).sqrt().ceil() as usize;
     let [x, z] = [index % across, index / across].map(|cell| ((cell as f32 + 0.5) / across as f32 - 0.5) * side);
     Transform::from_xyz(x, 0.0, z)
@@ -116,7 +116,7 @@ fn field(characters: usize, side: f32) -> Map {
     })
 }
 
-fn project(characters: usize, side: f32, is_drawn: bool) -> Result<Project> {
+pub(super) fn project(map: impl Fn() -> Map + Send + Sync + 'static, is_drawn: bool) -> Result<Project> {
     let robot = is_drawn.then(robot::character).transpose()?.map(Arc::new);
     let classes = move |classes: &mut Classes| {
         let robot = robot.clone();
@@ -134,7 +134,7 @@ fn project(characters: usize, side: f32, is_drawn: bool) -> Result<Project> {
     };
     let mut config = Config::new("Field");
     config.classes.viewport_client = "Overhead".into();
-    Ok(Project::new(config).with_module(("Bench", classes)).with_map("Field", move || field(characters, side)))
+    Ok(Project::new(config).with_module(("Bench", classes)).with_map("Field", map))
 }
 
 fn launch(url: String, seed: usize) -> Launch {
@@ -145,7 +145,7 @@ fn launch(url: String, seed: usize) -> Launch {
 }
 
 /// Refuses to report a run in which they stood still.
-fn check_walking(world: &World, count: usize) -> Result<()> {
+pub(super) fn check_walking(world: &World, count: usize) -> Result<()> {
     let pawns = world.controllers().into_iter().filter_map(|controller| controller.pawn(world));
     let speeds: Vec<_> = pawns.filter_map(|pawn| Some(pawn.movement(world)?.velocity().length())).collect();
     let mean = speeds.iter().sum::<f32>() / count as f32;
@@ -172,31 +172,52 @@ fn time(plan: &Plan<'_>, engine: &mut Engine, mut between: impl FnMut() -> Resul
     Ok(samples)
 }
 
-pub fn crowd(plan: &Plan<'_>) -> Result<Value> {
-    let side = (plan.n as f32).sqrt() * 4.0;
+/// Gives a new character a new controller of a class.
+pub(super) fn add_walker(world: &mut World, controller: SpawnClass<'_>, at: Transform) -> Result<()> {
+    let (pawn, controller) = (world.spawn_class(SpawnClass::new("Walker").at(at))?, world.spawn_class(controller)?);
+    let (controller, pawn) =
+        ControllerId::of(world, controller).zip(PawnId::of(world, pawn)).context("a character is gone")?;
+    controller.possess(world, pawn);
+    Ok(())
+}
+
+/// An engine that draws the map `Field` from above.
+pub(super) fn boot_spectator(plan: &Plan<'_>, project: Project) -> Result<Engine> {
     let renderer = Renderer::new(&plan.args.gpu.options())?;
-    let mut engine = Engine::boot(project(plan.n, side, true)?, &launch("?SpectatorOnly".into(), 1), Some(renderer))?;
-    let world = engine.world_mut();
-    for index in 0..plan.n {
-        let pawn = world.spawn_class(SpawnClass::new("Walker").at(spot(index, plan.n, side)))?;
-        let controller = world.spawn_class(SpawnClass::new("WanderingAi"))?;
-        let (controller, pawn) =
-            ControllerId::of(world, controller).zip(PawnId::of(world, pawn)).context("a character is gone")?;
-        controller.possess(world, pawn);
-    }
-    // Two seconds for them to spread out and meet, which need not be drawn.
-    (0..120).try_for_each(|_| engine.tick(FRAME).map(drop))?;
+    Ok(Engine::boot(project, &launch("?SpectatorOnly".into(), 1), Some(renderer))?)
+}
+
+/// Times an engine's characters after this many frames, which need not be drawn.
+pub(super) fn time_characters(plan: &Plan<'_>, engine: &mut Engine, warm_up: usize) -> Result<Value> {
+    (0..warm_up).try_for_each(|_| engine.tick(FRAME).map(drop))?;
     engine.handle(&Event::Resized(plan.size));
     (0..3).try_for_each(|_| engine.tick(FRAME).map(drop))?;
-    let samples = time(plan, &mut engine, || Ok(()))?;
-    check_walking(engine.world(), plan.n)?;
+    let samples = time(plan, engine, || Ok(()))?;
     if let Some(file) = plan.args.screenshot.clone() {
         let (sender, picture) = std::sync::mpsc::channel();
         engine.world_mut().request_screenshot(move |image| _ = sender.send(image));
         engine.tick(FRAME)?;
         crate::output::write_png(&file, &picture.try_recv()?)?;
     }
-    Ok(report(plan, engine.renderer().map(|renderer| renderer.adapter()), (plan.n, "character frames/s"), &samples))
+    let adapter = engine.renderer().map(|renderer| renderer.adapter());
+    let mut report = report(plan, adapter, (plan.n, "character frames/s"), &samples);
+    report["frame_ms_mean"] = mean_ms(&samples).into();
+    Ok(report)
+}
+
+fn mean_ms(samples: &[Sample]) -> f64 {
+    samples.iter().map(|sample| sample.cost.wall).sum::<Duration>().as_secs_f64() * 1e3 / samples.len() as f64
+}
+
+pub fn crowd(plan: &Plan<'_>) -> Result<Value> {
+    let (count, side) = (plan.n, (plan.n as f32).sqrt() * 4.0);
+    let mut engine = boot_spectator(plan, project(move || field(count, side), true)?)?;
+    (0..count).try_for_each(|index| {
+        add_walker(engine.world_mut(), SpawnClass::new("WanderingAi"), spot(index, count, side))
+    })?;
+    // Two seconds for them to spread out and meet.
+    let report = time_characters(plan, &mut engine, 120)?;
+    check_walking(engine.world(), count).map(|()| report)
 }
 
 pub fn server(plan: &Plan<'_>) -> Result<Value> {
@@ -204,7 +225,7 @@ pub fn server(plan: &Plan<'_>) -> Result<Value> {
     let players = plan.args.players;
     let mut own = launch(format!("?MaxPlayers={players}"), 0);
     own.is_dedicated = true;
-    let mut server = Engine::boot(project(players, SIDE, false)?, &own, None)?;
+    let mut server = Engine::boot(project(move || field(players, SIDE), false)?, &own, None)?;
     for number in 0..plan.n {
         let drone =
             SpawnClass::new("Drone").at(spot(number, plan.n, SIDE)).with(|drone: &mut Drone| drone.number = number);
@@ -217,7 +238,11 @@ pub fn server(plan: &Plan<'_>) -> Result<Value> {
     // They join one a frame, and have four seconds to be sent their surroundings.
     for frame in 0..players + 240 {
         if frame < players {
-            clients.push(Engine::boot(project(players, SIDE, false)?, &launch(address.to_string(), frame + 1), None)?);
+            clients.push(Engine::boot(
+                project(move || field(players, SIDE), false)?,
+                &launch(address.to_string(), frame + 1),
+                None,
+            )?);
         }
         tick_clients(&mut clients)?;
         server.tick(FRAME)?;
@@ -234,9 +259,9 @@ pub fn server(plan: &Plan<'_>) -> Result<Value> {
     check_walking(server.world(), players)?;
     let most = sent(server.world()).iter().zip(before).map(|(now, before)| now - before).max().unwrap_or(0);
     let mut report = report(plan, None, (plan.n + players, "actor frames/s"), &samples);
-    let total: Duration = samples.iter().map(|sample| sample.cost.wall).sum();
+
     report["players"] = players.into();
-    report["frame_ms_mean"] = (total.as_secs_f64() * 1e3 / samples.len() as f64).into();
+    report["frame_ms_mean"] = mean_ms(&samples).into();
     report["client_bytes_per_second"] = (most * 60 / samples.len() as u64).into();
     report["actors_per_client"] =
         (clients.iter().map(|client| client.world().actors_of_class("Drone").count()).sum::<usize>() / players).into();

@@ -1,5 +1,6 @@
 //! `proscenium bench`: how many proxies a second can be added, moved, posed and drawn.
 
+mod agents;
 mod api;
 mod cliffs;
 mod crowding;
@@ -33,6 +34,8 @@ pub fn run(args: &BenchArgs, started: Stamp) -> Result<()> {
     }
     let report = match args.api {
         _ if workload == Workload::Crowd => games::crowd(&plan)?,
+        _ if workload == Workload::Maze => agents::maze(&plan)?,
+        _ if workload == Workload::Siege => agents::siege(&plan)?,
         _ if workload == Workload::Server => games::server(&plan)?,
         ApiKind::Actors => measure::run::<api::Actors>(&plan, started)?,
         ApiKind::Packets => measure::run::<api::Packets>(&plan, started)?,

@@ -92,6 +92,10 @@ pub enum Workload {
     Lods,
     /// N AI characters walk among steps, walls and each other
     Crowd,
+    /// N AI characters find their ways across a maze, and avoid each other
+    Maze,
+    /// N AI characters press round one who stands still
+    Siege,
     /// A server with N replicated actors, and its players over loopback
     Server,
 }
@@ -201,7 +205,8 @@ impl<'a> Plan<'a> {
             Skinned => 500,
             Lights | Decals | Shaders | Labels => 10_000,
             Points => 5_000_000,
-            Crowd => 1000,
+            Crowd | Maze => 1000,
+            Siege => 100,
             Server => 5000,
             Instanced | Lods => 1_000_000,
             _ => 100_000,
@@ -249,6 +254,8 @@ impl<'a> Plan<'a> {
                 | Workload::Prerequisites
                 | Workload::Chain
                 | Workload::Crowd
+                | Workload::Maze
+                | Workload::Siege
                 | Workload::Server
         );
         (needs_actors && self.args.api == ApiKind::Packets)

@@ -171,7 +171,9 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
         Workload::Chain => (crowding::chain(n, api.world()?)?, (n, "links/s")),
         Workload::Restyle => (crowding::restyle(n, api, writer)?, (n, "meshes restyled/s")),
         Workload::Gaps => (crowding::gaps(n, api, writer)?, (n.div_ceil(2), "meshes replaced/s")),
-        Workload::Crowd | Workload::Server => unreachable!("they run an engine of their own"),
+        Workload::Crowd | Workload::Maze | Workload::Siege | Workload::Server => {
+            unreachable!("they run an engine of their own")
+        }
         Workload::City => {
             meshes = None;
             (city(plan, api, writer)?, (n, "object frames/s"))
