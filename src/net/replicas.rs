@@ -7,6 +7,7 @@ use std::{ops::Range, rc::Rc};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
+use smallvec::SmallVec;
 
 use super::{
     Condition, ConnectionId, Replication,
@@ -28,7 +29,8 @@ const GATHERED_AT_ONCE: usize = 4096;
 #[derive(Default)]
 struct Recorded {
     shadow: Shadow,
-    bytes: Vec<u8>,
+    /// Most are short, and then take no further cache miss to send.
+    bytes: SmallVec<[u8; 32]>,
     /// 0 if it has no value.
     changed_at: u32,
 }
@@ -188,8 +190,8 @@ impl Replica {
         for (field, recorded) in self.schema.fields[first..].iter().zip(&mut self.fields[first..]) {
             // NaN is never its own shadow, but its bytes are the same.
             let change = field.access.take_change(world, actor, &mut recorded.shadow).map(|value| bytes_of(&value));
-            if let Some(bytes) = change.filter(|bytes| *bytes != recorded.bytes) {
-                (recorded.bytes, recorded.changed_at) = (bytes, version);
+            if let Some(bytes) = change.filter(|bytes| bytes[..] != recorded.bytes[..]) {
+                (recorded.bytes, recorded.changed_at) = (bytes[..].into(), version);
                 for (latest, is_owner) in summary.changed_at.iter_mut().zip([true, false]) {
                     *latest = if is_sent(field.condition, is_owner, false) { version } else { *latest };
                 }
@@ -200,10 +202,10 @@ impl Replica {
         }
     }
 
-    /// Where it is spawned on another machine, before any attachment.
+    /// Where it is spawned on another machine, before any attachment, as of its last gathering.
     pub fn transform(&self, world: &World) -> Transform {
-        let in_world = || world.world_transform(self.actor).map(Transform::from);
-        world.parent(self.actor).map_or(world.transform(self.actor), |_| in_world()).unwrap_or_default()
+        let in_world = || world.world_transform(self.actor).map(Transform::from).unwrap_or_default();
+        self.settled.map_or_else(in_world, |(transform, ..)| transform)
     }
 
     /// Writes the fields that have changed since a version; with `None`, the first values of all.
@@ -213,7 +215,7 @@ impl Replica {
             recorded.changed_at > since.unwrap_or(0) && is_sent(field.condition, is_owner, since.is_none())
         });
         append(bytes, &due.clone().fold(0u128, |mask, (index, _)| mask | 1 << index));
-        due.for_each(|(_, (_, recorded))| bytes.extend(&recorded.bytes));
+        due.for_each(|(_, (_, recorded))| bytes.extend_from_slice(&recorded.bytes));
     }
 }
 

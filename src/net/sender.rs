@@ -23,6 +23,8 @@ const HALF_URGENCY: f32 = 20.0;
 
 /// An unused allowance is kept for this many seconds.
 const SAVED_SECONDS: f32 = 0.1;
+/// When both wait, new actors get this share of the allowance, and changes to known ones the rest.
+const SHARE_OF_OPENS: f32 = 0.75;
 /// The game time is sent this often, in seconds.
 const CLOCK_INTERVAL: f64 = 0.2;
 
@@ -80,9 +82,9 @@ impl Sender<'_> {
             self.review_relevance(viewer, one);
             let lost = one.give_up_on(self.now - 1.5 * self.transport.channels.rtt(one.session) - 0.1);
             lost.iter().chain(&self.replicas.latest.changed).for_each(|&slot| self.queue_update(viewer, one, slot));
-            // Neither kind can crowd the other out.
+
             let mut room = one.allowance;
-            room -= self.send_opens(id, one, if one.to_update.is_empty() { room } else { room / 2.0 });
+            room -= self.send_opens(id, one, if one.to_update.is_empty() { room } else { room * SHARE_OF_OPENS });
             room -= self.send_updates(viewer, one, room);
             self.send_opens(id, one, room);
         }
@@ -194,15 +196,19 @@ impl Sender<'_> {
         // A class that was registered after the client joined is not one that it knows.
         let Ok(class) = self.classes.binary_search_by_key(&name, |(known, _)| *known) else { return 0 };
         let Transform { translation, rotation, scale } = replica.transform(self.world);
-        let mut bytes = bytes_of(&ToClient::Open(Open {
-            actor: replica.id,
-            class: class as u16,
-            ownership,
-            version,
-            translation: translation.into(),
-            rotation: (rotation != Quat::IDENTITY).then(|| rotation.into()),
-            scale: (scale != Vec3::ONE).then(|| scale.into()),
-        }));
+        let mut bytes = Vec::with_capacity(64);
+        append(
+            &mut bytes,
+            &ToClient::Open(Open {
+                actor: replica.id,
+                class: class as u16,
+                ownership,
+                version,
+                translation: translation.into(),
+                rotation: (rotation != Quat::IDENTITY).then(|| rotation.into()),
+                scale: (scale != Vec3::ONE).then(|| scale.into()),
+            }),
+        );
         replica.write_fields(&mut bytes, None, ownership.is_owned);
         let length = bytes.len();
         one.send_bytes(self.transport, RELIABLE, bytes);

@@ -187,7 +187,8 @@ impl Server {
         let Some(one) = self.connections.get_mut(&id) else { return };
         one.credit = (one.credit + seconds * MESSAGES_A_SECOND).min(MOST_CREDIT);
         let (mut offence, most_bytes) = (None, tuning.client_message_bytes as usize);
-        for channel in [RELIABLE, UNRELIABLE] {
+        let silence = self.transport.silence(one.session);
+        for channel in [RELIABLE, UNRELIABLE].into_iter().filter(|_| silence == 0.0) {
             while let Some(bytes) = self.transport.channels.receive_message(one.session, channel) {
                 one.credit -= 1.0;
                 if bytes.len() > most_bytes {
@@ -200,7 +201,6 @@ impl Server {
             }
         }
         let (waited, is_loading) = (self.now - one.since, one.loaded_epoch != Some(self.epoch));
-        let silence = self.transport.silence(one.session);
         match (one.phase, self.transport.channels.disconnect_reason(one.session), offence) {
             (_, Some(reason), _) => self.remove(id, &format!("the connection broke: {reason}")),
             (Phase::Closing, ..) if waited > CLOSING_SECONDS => self.remove(id, ""),
