@@ -101,7 +101,7 @@ impl Engine {
         world.log_call(None, "Engine", "net_receive");
         let game_seconds = replays::update(world, seconds);
         sessions::receive(world, game_seconds);
-        world.update_navigation();
+        world.update_navigation(game_seconds);
         world.tick(game_seconds);
         world.log_call(None, "Engine", "net_send");
         sessions::send(world, seconds);

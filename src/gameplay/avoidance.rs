@@ -18,8 +18,10 @@ const RANGE: f32 = 3.0;
 /// It avoids the collisions of the next so many seconds, with this many metres to spare on each side.
 const HORIZON: f32 = 0.6;
 const MARGIN: f32 = 0.05;
-/// All lean to the right by this many radians, or two that meet head on would both wait.
-const LEAN: f32 = 0.05;
+/// It keeps right by this many radians for each who comes the other way, up to a limit. So two that meet head on do not both
+/// wait, and two streams form lanes.
+const LEAN: f32 = 0.25;
+const MOST_LEAN: f32 = 0.7;
 /// It does not step aside to where it would be off the mesh in this many seconds.
 const LOOK_AHEAD: f32 = 0.2;
 
@@ -57,10 +59,14 @@ pub(super) fn avoid(world: &mut World, pawn: PawnId, input: Vec3, goal: Vec3, se
     let (position, velocity) = (flat(Vec3::ZERO), flat(own.velocity()));
     let agent = Agent { position, velocity, radius: own.radius + MARGIN, avoidance_responsibility: 1.0 };
     let options = AvoidanceOptions { obstacle_margin: 0.0, time_horizon: HORIZON, obstacle_time_horizon: HORIZON };
-    let wanted = Quat::from_rotation_y(-LEAN) * input * speed;
+    let is_oncoming =
+        |other: &&Cow<'_, Agent>| other.velocity.dot(flat(input)) < 0.0 && other.position.dot(flat(input)) > 0.0;
+    // A little in any case, for one who stands right in the way.
+    let lean = (LEAN * (0.2 + neighbours.iter().filter(is_oncoming).count() as f32)).min(MOST_LEAN);
+    let wanted = Quat::from_rotation_y(-lean) * input * speed;
     let found = agent.compute_avoiding_velocity(&neighbours, &[], flat(wanted), speed.abs(), seconds, &options);
     let found = Vec3::new(found.x, 0.0, found.y);
-    if found.distance_squared(wanted) < 1e-4 {
+    if lean < LEAN && found.distance_squared(wanted) < 1e-4 {
         return input;
     }
     let ahead = here + found * LOOK_AHEAD;

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::PawnId;
 use crate::{
-    nav::{Corridor, Navigation, Reach},
+    nav::{Corridor, Navigation, Reach, SearchOptions},
     world::World,
 };
 
@@ -14,6 +14,9 @@ const GOAL_JUMP: f32 = 4.0;
 /// The seconds between two searches for a goal that drifts, and for a pawn that is stuck or off the mesh.
 const DRIFT_INTERVAL: f32 = 0.3;
 const RETRY_INTERVAL: f32 = 1.0;
+/// A pawn below this share of its speed is held up. After this many seconds of that, it looks for a way round.
+const CRAWL: f32 = 0.3;
+const JAM_PATIENCE: f32 = 2.0;
 /// A corner counts as reached within this many metres.
 const AT_CORNER: f32 = 0.25;
 /// A character slows for a corner so that it swings out by no more than this, in metres.
@@ -39,6 +42,8 @@ pub(super) struct Route {
     age: f32,
     /// Whether the last search lacked tiles, or the scenery has changed since, or the pawn has strayed.
     is_stale: bool,
+    /// The seconds for which the pawn has been held up since.
+    held_up_for: f32,
 }
 
 pub(super) enum Heading {
@@ -65,7 +70,10 @@ impl Route {
     /// Whether one who is near the goal over the ground has arrived, and is not on a storey above or below it.
     pub fn may_end_at(&self, here: Vec3, goal: Vec3) -> bool {
         match &self.stage {
-            Stage::Along(corridor) if !self.is_stale => !corridor.is_complete || (corridor.end.y - here.y).abs() < STOREY, Stage::Unsearched | Stage::Along(_) => (goal.y - here.y).abs() < STOREY,
+            Stage::Along(corridor) if !self.is_stale => {
+                !corridor.is_complete || (corridor.end.y - here.y).abs() < STOREY
+            }
+            Stage::Unsearched | Stage::Along(_) => (goal.y - here.y).abs() < STOREY,
             Stage::OffTheMesh | Stage::Past(_) => true,
         }
     }
@@ -73,6 +81,7 @@ impl Route {
     pub fn wants_search(&mut self, goal: Vec3, is_stuck: bool, seconds: f32) -> bool {
         self.age += seconds;
         self.is_stale
+            || self.held_up_for > JAM_PATIENCE
             || matches!(self.stage, Stage::Unsearched)
             || (self.age >= DRIFT_INTERVAL && goal.distance(self.searched_for) > GOAL_DRIFT)
             || (self.age >= RETRY_INTERVAL && (is_stuck || matches!(self.stage, Stage::OffTheMesh)))
@@ -83,17 +92,19 @@ impl Route {
             return;
         };
         // The server would undo a client's leap.
-        let takes_links = world.has_authority(pawn);
+        let options = SearchOptions { takes_links: world.has_authority(pawn), avoids_jams: true };
         let (corridor, is_stale) = Navigation::with_mesh(world, agent, None, |mesh| {
-            (Corridor::find(mesh, here, goal, takes_links), mesh.is_starved)
+            (Corridor::find(mesh, here, goal, options), mesh.is_starved)
         });
         let stage = corridor.map_or(if is_stale { Stage::Unsearched } else { Stage::OffTheMesh }, Stage::Along);
-        *self = Self { stage, searched_for: goal, age: 0.0, is_stale };
+        *self = Self { stage, searched_for: goal, age: 0.0, is_stale, held_up_for: 0.0 };
     }
 
-    pub fn heading(&mut self, world: &mut World, pawn: PawnId, here: Vec3, goal: Vec3) -> Heading {
+    /// `seconds` is about how long ago it was last asked.
+    pub fn heading(&mut self, world: &mut World, pawn: PawnId, here: Vec3, goal: Vec3, seconds: f32) -> Heading {
         let Some(movement) = pawn.movement(world) else { return Heading::Wait };
         let (agent, speed, acceleration) = (movement.nav_agent(), movement.walk_speed, movement.acceleration);
+        let is_held_up = self.age > DRIFT_INTERVAL && movement.velocity().length() < CRAWL * speed;
         let corridor = match &mut self.stage {
             Stage::Unsearched => return Heading::Wait,
             Stage::OffTheMesh => return Heading::To(goal, 1.0),
@@ -106,6 +117,10 @@ impl Route {
         let start = Navigation::with_mesh(world, agent, None, |mesh| {
             let spot = mesh.nearest(here, Reach::UNDERFOOT);
             self.is_stale |= corridor.is_outdated(mesh) || !spot.is_some_and(|spot| corridor.follow(mesh, spot));
+            if let Some(spot) = spot.filter(|_| is_held_up) {
+                mesh.note_jam(spot, seconds);
+                self.held_up_for += seconds;
+            }
             spot.map_or(here, |spot| spot.point)
         });
         let is_reached = |point: Vec3| point.xz().distance(here.xz()) < AT_CORNER && (point.y - here.y).abs() < STOREY;

@@ -106,7 +106,7 @@ impl Goal {
                 world.resource_mut::<Searches>().0.push_back(controller);
             }
         }
-        let (target, share_of_speed) = match self.route.heading(world, pawn, here, self.point) {
+        let (target, share_of_speed) = match self.route.heading(world, pawn, here, self.point, elapsed) {
             Heading::Wait => {
                 (self.course, self.stuck_for) = (Vec3::ZERO, 0.0);
                 return None;
@@ -174,8 +174,8 @@ pub(super) fn take_link(world: &mut World, controller: ControllerId, start: Vec3
 
 impl World {
     /// Before the world's tick: brings the meshes up to date, and runs the searches that wait, as far as the budget goes.
-    pub(crate) fn update_navigation(&mut self) {
-        Navigation::begin_frame(self);
+    pub(crate) fn update_navigation(&mut self, seconds: f32) {
+        Navigation::begin_frame(self, seconds);
         while Navigation::can_search(self)
             && let Some(controller) = self.resource_mut::<Searches>().0.pop_front()
         {

@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::{
+    SearchOptions,
     mesh::{Crossing, NavMeshView, PolygonId, Reach, Spot},
     search::Search,
 };
@@ -39,14 +40,14 @@ pub(crate) struct Corridor {
 
 impl Corridor {
     /// `None` if there is no mesh under the start.
-    pub fn find(mesh: &mut NavMeshView<'_>, from: Vec3, to: Vec3, takes_links: bool) -> Option<Self> {
+    pub fn find(mesh: &mut NavMeshView<'_>, from: Vec3, to: Vec3, options: SearchOptions) -> Option<Self> {
         let start = mesh.nearest(from, Reach::UNDERFOOT).filter(|_| to.is_finite())?;
         let mut end = mesh.nearest(to, Reach::GOAL);
         let towards = |end: Option<Spot>| Search {
             start,
             goal: end.map_or(to, |end| end.point),
             goal_polygon: end.map(|end| end.polygon),
-            takes_links,
+            options,
             most_steps: MOST_STEPS,
         };
         let found = towards(end).run(mesh);
@@ -82,7 +83,7 @@ impl Corridor {
                 start: here,
                 goal,
                 goal_polygon: Some(polygon),
-                takes_links: false,
+                options: SearchOptions::default(),
                 most_steps: MOST_STEPS_BACK,
             };
             let Ok(way_back) = search.run(mesh) else { return false };

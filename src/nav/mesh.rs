@@ -83,11 +83,13 @@ pub(super) struct NavMesh {
     pub size: VoxelSize,
     by_place: FxHashMap<IVec2, Rc<Tile>>,
     by_serial: FxHashMap<u32, Rc<Tile>>,
+    /// The seconds for which agents have lately been held up in each polygon.
+    pub jams: FxHashMap<PolygonId, f32>,
 }
 
 impl NavMesh {
     pub fn new(size: VoxelSize) -> Self {
-        Self { size, by_place: FxHashMap::default(), by_serial: FxHashMap::default() }
+        Self { size, by_place: FxHashMap::default(), by_serial: FxHashMap::default(), jams: FxHashMap::default() }
     }
 
     pub fn has_tile(&self, place: IVec2) -> bool {
@@ -165,6 +167,11 @@ impl NavMeshView<'_> {
         let corner = place.as_vec2() * tile::TILE;
         let polygons = built.inspect_err(|why| self.failures.push(format!("at x {}, z {}: {why}", corner.x, corner.y)));
         self.mesh.add_tile(place, polygons.unwrap_or_default(), self.last_serial);
+    }
+
+    /// An agent has been held up here for this many seconds more.
+    pub fn note_jam(&mut self, spot: Spot, seconds: f32) {
+        *self.mesh.jams.entry(spot.polygon).or_default() += seconds;
     }
 
     pub(super) fn is_current(&self, polygon: PolygonId) -> bool {

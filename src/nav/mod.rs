@@ -32,3 +32,4 @@ pub use link::NavLink;
 pub(crate) use mesh::Reach;
 pub(crate) use navigation::Navigation;
 pub use queries::NavPath;
+pub(crate) use search::SearchOptions;

@@ -17,6 +17,8 @@ use crate::{
 const FRAME_BUDGET: Budget = Budget { tiles: 2, steps: 4000 };
 /// A solid that changes twice within this many seconds is in motion, and is left out until it has rested as long.
 const REST_SECONDS: f64 = 0.25;
+/// Two thirds of a jam are forgotten in this many seconds.
+const JAM_SECONDS: f32 = 3.0;
 
 /// A piece of scenery that has lately changed.
 struct Unsettled {
@@ -40,8 +42,15 @@ pub(crate) struct Navigation {
 
 impl Navigation {
     /// Takes in the frame's changes to the scenery, and renews the budget. Until a mesh is used, it does nothing.
-    pub fn begin_frame(world: &mut World) {
+    pub fn begin_frame(world: &mut World, seconds: f32) {
         let own = world.resource_mut::<Self>();
+        let kept = (-seconds / JAM_SECONDS).exp();
+        own.meshes.iter_mut().for_each(|mesh| {
+            mesh.jams.retain(|_, held| {
+                *held *= kept;
+                *held > 0.05
+            })
+        });
         own.budget = Budget { steps: FRAME_BUDGET.steps + own.budget.steps.min(0), ..FRAME_BUDGET };
         if !own.meshes.is_empty() {
             Self::take_changes(world);

@@ -4,6 +4,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
+    SearchOptions,
     agent::NavAgent,
     corridor::{Corner, Corridor},
     mesh::{Reach, tiles_between},
@@ -33,7 +34,8 @@ impl World {
     /// It first builds the tiles that it needs, up to 1,024, at a few milliseconds each.
     pub fn find_path(&mut self, from: Vec3, to: Vec3, agent: NavAgent) -> Option<NavPath> {
         Navigation::with_mesh(self, agent, Some(MOST_TILES), |mesh| {
-            let (start, corridor) = (mesh.nearest(from, Reach::UNDERFOOT)?, Corridor::find(mesh, from, to, true)?);
+            let options = SearchOptions { takes_links: true, avoids_jams: false };
+            let (start, corridor) = (mesh.nearest(from, Reach::UNDERFOOT)?, Corridor::find(mesh, from, to, options)?);
             Some(NavPath { corners: corridor.corners(start.point).collect(), is_complete: corridor.is_complete })
         })
     }

@@ -9,6 +9,15 @@ use super::mesh::{Crossing, NavMeshView, PolygonId, Spot};
 const LONGEST_DETOUR: f32 = 500.0;
 /// A link costs its length and this many metres, so that a walk of about the same length is preferred.
 const LINK_COST: f32 = 2.0;
+/// A polygon costs this many metres for each second of its jam, up to a limit.
+const JAM_COST: f32 = 0.5;
+const MOST_JAM_COST: f32 = 30.0;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SearchOptions {
+    pub takes_links: bool,
+    pub avoids_jams: bool,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Search {
@@ -16,7 +25,7 @@ pub(super) struct Search {
     pub goal: Vec3,
     /// With none, it only comes as near as it can.
     pub goal_polygon: Option<PolygonId>,
-    pub takes_links: bool,
+    pub options: SearchOptions,
     pub most_steps: usize,
 }
 
@@ -44,14 +53,16 @@ impl Search {
             if steps < self.most_steps && start.point.distance(here.point) + here.point.distance(goal) <= farthest {
                 steps += 1;
                 reached.push(here.polygon);
-                mesh.crossings(here.polygon, self.takes_links, |mut crossing| {
+                let jam = self.options.avoids_jams.then(|| mesh.mesh.jams.get(&here.polygon)).flatten();
+                let delay = jam.map_or(0.0, |seconds| (seconds * JAM_COST).min(MOST_JAM_COST));
+                mesh.crossings(here.polygon, self.options.takes_links, |mut crossing| {
                     if crossing.is_link {
                         let start = crossing.portal[0];
                         let length = here.point.distance(start) + start.distance(crossing.into.point);
-                        next.push((crossing, millimetres(length + LINK_COST)));
+                        next.push((crossing, millimetres(delay + length + LINK_COST)));
                     } else if crossing.into.polygon != last.from || last.is_link {
                         crossing.into.point = best_on(crossing.portal, here.point, goal);
-                        next.push((crossing, millimetres(here.point.distance(crossing.into.point)) + 1));
+                        next.push((crossing, millimetres(delay + here.point.distance(crossing.into.point)) + 1));
                     }
                 });
             }

@@ -99,7 +99,7 @@ pub fn maze(plan: &Plan<'_>) -> Result<Value> {
     for index in 0..plan.n {
         let within_cell = spot(index / count, plan.n.div_ceil(count), CELL - 1.5).translation;
         let start = spot(index % count, count, cells as f32 * CELL).translation + within_cell;
-        let own = Commuter { ends: [-start, start], radius: 1.0, ..Commuter::default() };
+        let own = Commuter { ends: [start.with_x(-start.x), start], radius: 1.0, ..Commuter::default() };
         add_walker(engine.world_mut(), commuter(own), Transform::from_translation(start))?;
     }
     // Ten seconds for the mesh to be built, and for all to be on their way.
