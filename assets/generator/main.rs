@@ -11,6 +11,8 @@ fn main() -> std::io::Result<()> {
         ("game/Lobby.glb", maps::lobby()),
         ("game/Arena.glb", maps::arena()),
         ("game/Wing.glb", maps::wing()),
+        ("game/Outpost.glb", maps::outpost()),
+        ("game/Trooper.glb", robot::trooper()),
     ];
     let folder = std::env::args().nth(1).unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into());
     std::fs::create_dir_all(format!("{folder}/game"))?;

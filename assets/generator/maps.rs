@@ -1,5 +1,8 @@
 //! The sample game's maps, as a level editor would export them: nodes with custom properties.
 
+use std::f32::consts::FRAC_PI_2;
+
+use Paint::*;
 use proscenium::{
     asset::{Transform, color, shapes},
     glam::{Quat, Vec3},
@@ -20,7 +23,6 @@ enum Paint {
     Glow,
     White,
 }
-use Paint::*;
 
 /// In the order of `Paint`.
 const COLORS: [u32; 9] = [0xc9b99b, 0x9c948c, 0x565d70, 0xd9735a, 0x4aa5a0, 0xa9743f, 0x2f8fd0, 0x7a5cff, 0xffffff];
@@ -57,6 +59,17 @@ impl Level {
     fn crate_at(&mut self, [x, y, z]: [f32; 3]) {
         let node = self.block("Crate", Wood, [x - 0.4, y, z - 0.4], [x + 0.4, y + 0.8, z + 0.4]);
         node["extras"] = json!({ "class": "Crate", "collision": "simulated", "mass": 15 });
+    }
+
+    /// In the north of the lobby.
+    fn portal(&mut self, x: f32, frame: Paint, destination: &str, motto: &str) {
+        for left in [x - 2.2, x + 1.6] {
+            self.block("Post", frame, [left, 0.0, -8.4], [left + 0.6, 3.4, -7.6]);
+        }
+        self.block("Lintel", frame, [x - 2.5, 3.4, -8.5], [x + 2.5, 4.0, -7.5]);
+        let portal = self.block("Portal", Glow, [x - 1.6, 0.0, -8.1], [x + 1.6, 3.4, -7.9]);
+        portal["extras"] =
+            json!({ "class": "Portal", "collision": "trigger", "destination": destination, "motto": motto });
     }
 
     /// Around a square, with a gap of this width in the north.
@@ -106,18 +119,14 @@ pub fn lobby() -> Vec<u8> {
     level.block("Floor", Sand, [-11.0, -1.0, -11.0], [11.0, 0.0, 11.0]);
     level.block("Carpet", Stone, [-1.8, 0.0, -8.0], [1.8, 0.01, 9.0])["extras"] = json!({ "collision": "none" });
     level.walls(11.0, 2.2, 0.01);
-    for x in [-2.2, 1.6] {
-        level.block("Post", Slate, [x, 0.0, -8.4], [x + 0.6, 3.4, -7.6]);
-    }
-    level.block("Lintel", Slate, [-2.5, 3.4, -8.5], [2.5, 4.0, -7.5]);
-    let portal = level.block("Portal", Glow, [-1.6, 0.0, -8.1], [1.6, 3.4, -7.9]);
-    portal["extras"] = json!({ "class": "Portal", "collision": "trigger", "destination": "Arena" });
+    level.portal(0.0, Slate, "Arena", "Race for gems");
+    level.portal(7.0, Coral, "Outpost", "Hold out together");
     for (hue, (x, z)) in (0..).step_by(60).zip([-4.5, 4.5].into_iter().flat_map(|x| [-4.0, -1.0, 2.0].map(|z| (x, z))))
     {
         let pad = level.block("Pad", White, [x - 0.9, 0.0, z - 0.9], [x + 0.9, 0.08, z + 0.9]);
         pad["extras"] = json!({ "class": "ColorPad", "collision": "trigger", "hue": hue });
     }
-    [[7.5, 0.0, -7.5], [8.4, 0.0, -7.3], [7.9, 0.81, -7.4], [-8.0, 0.0, -7.0]]
+    [[-7.5, 0.0, -7.5], [-8.4, 0.0, -7.3], [-7.9, 0.81, -7.4], [9.0, 0.0, 3.0]]
         .into_iter()
         .for_each(|at| level.crate_at(at));
     for x in [-0.9, 0.9] {
@@ -192,4 +201,39 @@ pub fn wing() -> Vec<u8> {
     level.block("Roof", Coral, [-7.0, 4.5, -15.0], [7.0, 4.9, -5.0]);
     [-3.0, 0.0, 3.0].into_iter().for_each(|x| _ = level.marker("Pickup", [x, 0.0, -11.0]));
     level.finish(json!({}), false)
+}
+
+/// A fort in a yard. Each quarter is the one before, turned.
+pub fn outpost() -> Vec<u8> {
+    let mut level = Level::default();
+    level.block("Floor", Sand, [-24.0, -1.0, -24.0], [24.0, 0.0, 24.0]);
+    level.block("Court", Stone, [-9.0, 0.0, -9.0], [9.0, 0.02, 9.0])["extras"] = json!({ "collision": "none" });
+    level.walls(24.0, 4.0, 0.01);
+    for quarter in 0..4 {
+        let turned = |point: [f32; 3]| (0..quarter).fold(Vec3::from(point), |at, _| Vec3::new(-at.z, at.y, at.x));
+        let mut block = |name, paint, min, max| {
+            let (a, b) = (turned(min), turned(max));
+            level.block(name, paint, a.min(b).into(), a.max(b).into());
+        };
+        // The fort's wall has a gap, with a screen before it.
+        block("Rampart", Slate, [-9.0, 0.0, -9.6], [2.0, 2.6, -9.0]);
+        block("Rampart", Slate, [5.5, 0.0, -9.6], [9.6, 2.6, -9.0]);
+        block("Screen", Teal, [0.5, 0.0, -13.6], [7.0, 2.2, -13.0]);
+        block("Barrier", Wood, [-6.5, 0.0, -5.6], [-3.5, 0.9, -5.0]);
+        block("Container", Coral, [-12.0, 0.0, -18.5], [-6.0, 2.4, -16.0]);
+        block("Stack", Wood, [13.0, 0.0, -15.0], [14.6, 1.6, -13.4]);
+        block("Shed", Slate, [16.5, 0.0, -19.0], [21.0, 3.0, -18.4]);
+        level.marker("RaiderGate", turned([21.0, 0.0, -21.5]).into());
+        level.marker("PlayerStart", turned([4.0, 0.0, 1.5]).into())["rotation"] =
+            json!(Quat::from_rotation_y(-FRAC_PI_2 * quarter as f32).to_array());
+    }
+    // A lookout, which raiders climb by its ramp or by a leap.
+    level.block("Lookout", Coral, [-2.0, 0.0, -2.0], [2.0, 1.6, 2.0]);
+    level.ramp([0.0, 0.0, 6.5], [0.0, 1.6, 2.0], 2.0);
+    level.nodes.push(json!({
+        "name": "Leap",
+        "translation": [0, 0, -3.5],
+        "extras": { "class": "NavLink", "end": [0, 1.6, 2.3], "two_way": true },
+    }));
+    level.finish(json!({ "mode": "OutpostMode", "kill_y": -12 }), true)
 }

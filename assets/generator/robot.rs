@@ -38,28 +38,62 @@ pub const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
 /// The node above the hips, after the joints and the mesh. The clips of special moves carry it along.
 const ROOT: usize = JOINTS.len() + 1;
 
-/// Its shell is white, to be tinted.
 pub fn robot() -> Vec<u8> {
+    figure(false, |glb| {
+        vec![
+            clip(glb, "Walk", 1.0, |phase| stride(phase, 0.5)),
+            clip(glb, "Run", 0.6, |phase| stride(phase, 0.95)),
+            clip(glb, "Dance", 1.4, dance),
+            clip(glb, "Idle", 3.0, stances::idle),
+            clip(glb, "Fall", 0.8, stances::fall),
+            clip(glb, "Swim", 1.2, stances::swim),
+            clip(glb, "Crouch", 1.0, stances::crouch),
+            special_move(glb, "Roll", 0.65, stances::roll, |share| Vec3::Z * 4.2 * share),
+            special_move(glb, "Slide", 0.8, stances::slide, |share| Vec3::Z * 6.0 * share * (1.4 - 0.4 * share)),
+            special_move(glb, "Mantle", 0.7, stances::mantle, |share| {
+                Vec3::new(0.0, 1.4 * share.smoothstep(0.0, 0.55), 1.1 * share.smoothstep(0.5, 1.0))
+            }),
+        ]
+    })
+}
+
+/// The robot with nodes for its hands, and the clips of a shooter.
+pub fn trooper() -> Vec<u8> {
+    figure(true, |glb| {
+        vec![
+            clip(glb, "Idle", 1.5, stances::idle),
+            clip(glb, "Walk", 0.9, |phase| stride(phase, 0.5)),
+            clip(glb, "Run", 0.6, |phase| stride(phase, 0.9)),
+            clip(glb, "Sprint", 0.45, |phase| stride(phase, 1.15)),
+            clip(glb, "Back", 0.6, |phase| stride(-phase, 0.7)),
+            clip(glb, "Left", 0.5, |phase| stances::side_step(phase, 1.0)),
+            clip(glb, "Right", 0.5, |phase| stances::side_step(phase, -1.0)),
+            clip(glb, "Fall", 0.8, stances::fall),
+            clip(glb, "Crouch", 1.0, stances::crouch),
+            clip(glb, "Dance", 1.4, dance),
+            clip(glb, "Aim", 1.0, |_| stances::aim(0.0)),
+            clip(glb, "AimUp", 1.0, |_| stances::aim(1.0)),
+            clip(glb, "AimDown", 1.0, |_| stances::aim(-1.0)),
+            clip(glb, "Recoil", 0.12, |phase| stances::aim(0.12 * (phase / 2.0).sin())),
+            clip(glb, "Reload", 1.3, stances::reload),
+            clip(glb, "Swipe", 0.8, stances::swipe),
+        ]
+    })
+}
+
+/// Its shell is white, to be tinted.
+fn figure(has_hands: bool, clips: impl FnOnce(&mut Glb) -> Vec<Value>) -> Vec<u8> {
     let mut glb = Glb::default();
     let mut nodes: Vec<_> = (0..JOINTS.len()).map(joint_node).collect();
     nodes.push(json!({ "name": "Robot", "mesh": 0, "skin": 0 }));
     nodes.push(json!({ "name": "Root", "children": [HIPS] }));
+    for (name, shoulder) in ["LeftHand", "RightHand"].into_iter().zip(SHOULDERS).filter(|_| has_hands) {
+        nodes[shoulder + 1]["children"] = json!([nodes.len()]);
+        nodes.push(json!({ "name": name, "translation": [0, -0.21, 0] }));
+    }
     let primitives: Vec<_> = (0..).zip(body()).map(|(material, pieces)| glb.primitive(&pieces, material)).collect();
     let inverse_binds = glb.floats("MAT4", &JOINTS.map(|(_, _, at)| Mat4::from(Affine3A::from_translation(-at))));
-    let animations = [
-        clip(&mut glb, "Walk", 1.0, |phase| stride(phase, 0.5)),
-        clip(&mut glb, "Run", 0.6, |phase| stride(phase, 0.95)),
-        clip(&mut glb, "Dance", 1.4, dance),
-        clip(&mut glb, "Idle", 3.0, stances::idle),
-        clip(&mut glb, "Fall", 0.8, stances::fall),
-        clip(&mut glb, "Swim", 1.2, stances::swim),
-        clip(&mut glb, "Crouch", 1.0, stances::crouch),
-        special_move(&mut glb, "Roll", 0.65, stances::roll, |share| Vec3::Z * 4.2 * share),
-        special_move(&mut glb, "Slide", 0.8, stances::slide, |share| Vec3::Z * 6.0 * share * (1.4 - 0.4 * share)),
-        special_move(&mut glb, "Mantle", 0.7, stances::mantle, |share| {
-            Vec3::new(0.0, 1.4 * share.smoothstep(0.0, 0.55), 1.1 * share.smoothstep(0.5, 1.0))
-        }),
-    ];
+    let animations = clips(&mut glb);
     let dielectric = |shade: f64, roughness: f64| json!({ "baseColorFactor": [shade, shade, shade, 1], "metallicFactor": 0, "roughnessFactor": roughness });
     glb.finish(json!({
         "extensionsUsed": ["KHR_materials_emissive_strength"],

@@ -94,3 +94,38 @@ pub fn mantle(phase: f32) -> Stance {
     turns[CHEST].x = 0.6 * effort;
     (-0.15 * effort, turns)
 }
+
+/// To its left for 1, and to its right for -1.
+pub fn side_step(phase: f32, way: f32) -> Stance {
+    let (lift, mut turns) = stride(phase, 0.35);
+    for (side, thigh) in [1.0, -1.0].into_iter().zip(THIGHS) {
+        let raised = (-phase.cos() * side).max(0.0);
+        turns[thigh] = Vec3::new(-0.2 - 0.5 * raised, 0.0, 0.2 * side - 0.4 * way * phase.sin() * side);
+        turns[thigh + 1].x = 0.4 + raised;
+    }
+    (lift - 0.02, turns)
+}
+
+/// With a rifle at the chest, this many radians above the horizon.
+pub fn aim(pitch: f32) -> Stance {
+    let mut turns = limbs([0.0, 0.0, 0.5, 1.2], 0.0);
+    turns[CHEST].x = -pitch;
+    (0.0, turns)
+}
+
+/// The left hand goes to the hip and back.
+pub fn reload(phase: f32) -> Stance {
+    let ((_, mut turns), reach) = (aim(-0.3 * held(phase)), (phase / 2.0).sin());
+    turns[SHOULDERS[0]] += Vec3::new(1.2, 0.0, 0.5) * reach;
+    turns[HEAD].x = 0.35 * held(phase);
+    (0.0, turns)
+}
+
+/// Both arms go up, and come down at the middle of the clip.
+pub fn swipe(phase: f32) -> Stance {
+    let [raised, struck, rested] =
+        [[0.0, 0.35], [0.4, 0.55], [0.65, 1.0]].map(|[from, to]| (phase / TAU).smoothstep(from, to));
+    let mut turns = limbs([0.0, 0.0, 2.9 * raised - 2.0 * struck - 0.9 * rested, 0.4], 0.2);
+    turns[CHEST].x = -0.3 * raised + 0.8 * struck - 0.5 * rested;
+    (0.0, turns)
+}

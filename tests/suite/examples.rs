@@ -286,7 +286,9 @@ fn first_game_rolls_up_to_its_block() {
 fn the_assets_are_what_their_generator_makes() {
     let folder = tempfile::tempdir().unwrap();
     succeeded(Command::new(BUILT.join("make-assets")).arg(folder.path()).output().unwrap());
-    for name in ["robot.glb", "game/Lobby.glb", "game/Arena.glb", "game/Wing.glb"] {
+    for name in
+        ["robot.glb", "game/Lobby.glb", "game/Arena.glb", "game/Wing.glb", "game/Outpost.glb", "game/Trooper.glb"]
+    {
         // Another system's sines may differ in their last digit.
         let [made, kept] = [folder.path(), &Path::new(ROOT).join("assets")].map(|folder| {
             let import = proscenium::import::load_gltf(folder.join(name), &Default::default()).unwrap();

@@ -14,8 +14,7 @@ use proscenium::{
     gameplay::GameEvent,
     glam::UVec2,
     input::Event,
-    net,
-    net::NetMode,
+    net::{self, NetMode, ReplayError},
     render::Renderer,
     world::{Object, World},
 };
@@ -63,6 +62,9 @@ pub struct GameArgs {
     /// Opens no window, and runs at 60 frames a second, as a server does
     #[arg(long)]
     headless: bool,
+    /// Records the match that this server runs, for play --replay
+    #[arg(long, value_name = "FILE")]
+    record_match: Option<PathBuf>,
     /// The local player plays by itself
     #[arg(long)]
     bot: bool,
@@ -84,6 +86,12 @@ pub struct PlayArgs {
     /// Writes the frames' packets to a capture
     #[arg(long, value_name = "CAPTURE")]
     record: Option<PathBuf>,
+    /// Watches a match that --record-match wrote, with a free camera
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "record_match"])]
+    replay: Option<PathBuf>,
+    /// Covers the screen
+    #[arg(long, conflicts_with = "headless")]
+    fullscreen: bool,
     /// Whether frames wait for the display
     #[arg(long, default_value = "on", value_parser = parse::choice(&[("on", true), ("off", false)]), action = clap::ArgAction::Set)]
     vsync: bool,
@@ -147,7 +155,7 @@ pub fn play(args: &PlayArgs) -> Result<()> {
         return play_in_window(args.clone(), launch);
     }
     let is_drawn = args.screenshot.is_some() || args.record.is_some();
-    let (project, watch) = args.game.project(args.screenshot.clone(), is_drawn)?;
+    let (project, watch) = args.project(is_drawn)?;
     let mut renderer = is_drawn.then(|| Renderer::new(&args.gpu.options())).transpose()?;
     renderer.as_mut().zip(args.record.as_ref()).map(|(renderer, file)| watch.record(renderer, file)).transpose()?;
     let ran = Engine::boot(project, &launch, renderer).and_then(|mut engine| {
@@ -165,7 +173,7 @@ fn play_in_window(args: PlayArgs, launch: Launch) -> Result<()> {
     window.renderer.vsync = args.vsync;
     proscenium::app::run(&window, move |mut stage| {
         output::name_software_adapter(stage.renderer.adapter());
-        let (project, watch) = args.game.project(args.screenshot, true)?;
+        let (project, watch) = args.project(true)?;
         args.record.map(|file| watch.record(&mut stage.renderer, &file)).transpose()?;
         let ran = stage.play(project, &launch);
         watch.take().and(Ok(ran?))
@@ -186,6 +194,13 @@ impl Watch {
         let Err(error) = outcome else { return false };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
         true
+    }
+
+    /// Ends the game if this fails.
+    fn require(&self, world: &mut World, step: impl FnOnce(&mut World) -> Result<(), ReplayError>) {
+        if self.note(step(world).map_err(Into::into)) {
+            world.request_exit();
+        }
     }
 
     fn take(&self) -> Result<()> {
@@ -209,6 +224,20 @@ impl Write for WatchedFile {
 
     fn flush(&mut self) -> std::io::Result<()> {
         self.0.flush()
+    }
+}
+
+impl PlayArgs {
+    fn project(&self, is_drawn: bool) -> Result<(Project, Watch)> {
+        let (project, watch) = self.game.project(self.screenshot.clone(), is_drawn)?;
+        let (replay, is_fullscreen, own_watch) = (self.replay.clone(), self.fullscreen, watch.clone());
+        let start = move |world: &mut World, event: &GameEvent| {
+            if *event == GameEvent::PostEngineInit {
+                world.set_fullscreen(is_fullscreen);
+                own_watch.require(world, |world| replay.iter().try_for_each(|file| world.play_replay(file)));
+            }
+        };
+        Ok((project.with_subscriber(start), watch))
     }
 }
 
@@ -275,6 +304,7 @@ impl Reporter {
                 }
             }
             GameEvent::PreExit => {
+                self.watch.require(world, World::stop_recording);
                 let watch = self.watch.clone();
                 if let Some(file) = self.screenshot.take() {
                     world.request_screenshot(move |image| _ = watch.note(output::write_png(&file, &image)));
@@ -284,6 +314,9 @@ impl Reporter {
                 if std::mem::replace(&mut self.listening, world.listen_address()) != self.listening {
                     self.listening
                         .map(|address| self.watch.note(output::result(format_args!("Listening on {address}"))));
+                }
+                if let Some(file) = self.args.record_match.take() {
+                    self.watch.require(world, |world| world.start_recording(file));
                 }
                 self.has_had_a_map = true;
                 line(&format!("Entered {map}."));

@@ -125,7 +125,7 @@ fn a_character_goes_round_a_wall_up_steps_and_over_a_narrow_bridge_to_the_storey
 #[test]
 fn a_character_crosses_hills_made_of_triangles() {
     let mut game = on(Map::default);
-    
+
     let height = |x: f32, z: f32| 1.5 * (x * 0.3).sin() + 1.2 * (z * 0.25).cos();
     let positions = (0..61 * 61)
         .map(|index| [index % 61, index / 61].map(|cell| cell as f32 - 30.0))
@@ -135,7 +135,8 @@ fn a_character_crosses_hills_made_of_triangles() {
         .filter(|index| index % 61 < 60)
         .flat_map(|index| [0, 61, 1, 1, 61, 62].map(|step| index + step))
         .collect();
-    let shape = Shape::mesh(&Mesh::new(MeshData::new(Topology::Triangles, positions, indices)).unwrap(), Vec3::ONE).unwrap();
+    let shape =
+        Shape::mesh(&Mesh::new(MeshData::new(Topology::Triangles, positions, indices)).unwrap(), Vec3::ONE).unwrap();
     game.spawn(Spawn::component(Collider::solid(shape))).unwrap();
     add_block(&mut game, [-30.0, -5.0, 0.0], [18.0, 9.0, 0.5]);
     // The goal's height is a guess.

@@ -77,8 +77,51 @@ fn a_bot_follows_a_dedicated_server_to_the_arena_and_back_over_a_bad_link() {
         "LobbyMode.pre_login LobbyMode.post_login Portal.begin_overlap ArenaMode.handle_seamless_travel_player Pickup.chime
         ArenaMode.handle_match_has_ended LobbyMode.swap_player_controllers Pilot.destroyed",
     );
-    client.expect("SampleHud.begin_play Pilot.notify_loaded_world SampleHud.begin_play ArenaState.handle_match_has_ended SampleHud.begin_play");
+    client.expect("SampleHud.begin_play Pilot.notify_loaded_world SampleHud.begin_play RoundState.handle_match_has_ended SampleHud.begin_play");
     assert_eq!(server.log().matches("\"Ada\" has joined").count(), 1);
+}
+
+#[test]
+fn two_bots_hold_the_outpost_over_a_bad_link_keep_their_scores_and_can_be_watched_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut server =
+        headless(folder.path(), "server", "serve Outpost?Waves=1?Allies=0?Reserves=50 --record-match match");
+    let address = server.address();
+    let mut bots = ["Ada", "Bo"].map(|name| {
+        headless(
+            folder.path(),
+            name,
+            &format!("play {address}?name={name} --headless --bot --net-loss 5 --net-lag 150"),
+        )
+    });
+    server.expect("OutpostMode.handle_match_has_started Raider.begin_play Trooper.fire Raider.burst OutpostMode.handle_match_has_ended");
+    server.expect("LobbyMode.handle_starting_new_player LobbyMode.handle_starting_new_player Hero.tick");
+    bots.iter_mut().for_each(|bot| {
+        bot.expect("ShooterHud.begin_play Raider.burst RoundState.handle_match_has_ended Dance.started Hero.begin_play")
+    });
+    let log = server.log();
+    assert!(log.contains("The outpost stands") && !log.contains("warning"), "{log}");
+    let records =
+        log.lines().filter_map(|line| line.strip_suffix(". Wins: 1.")?.rsplit(' ').next()?.parse::<u32>().ok());
+    assert_eq!(records.sum::<u32>(), 8, "each raider was somebody's point: {log}");
+
+    // The server is killed, and its replay is whole all the same.
+    drop((server, bots));
+    let mut viewer = headless(folder.path(), "viewer", "play --replay match --headless --exec 2:seek~8");
+    viewer.expect("SampleHud.begin_play Trooper.show_shot Raider.burst");
+    let failed = program(folder.path()).args(["play", "--headless", "--replay", "server.log"]).output().unwrap();
+    assert!(
+        failed.status.code() == Some(1)
+            && String::from_utf8_lossy(&failed.stderr).contains("error: server.log: it is not a replay")
+    );
+}
+
+#[test]
+fn raiders_find_a_player_in_the_fort_who_comes_back_once_and_then_loses() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = headless(folder.path(), "game", "play Outpost?Allies=0?Reserves=1?Countdown=0 --headless");
+    game.expect("Hunter.on_stimulus Swipe.on_event Trooper.burst Trooper.begin_play Trooper.burst OutpostMode.handle_match_has_ended Hunter.tick");
+    assert!(game.log().contains("The outpost has fallen"));
 }
 
 // LOAD-8, LOGIN-8

@@ -7,7 +7,7 @@ use proscenium::{
     world::{Actor, ThisActor, World},
 };
 
-use super::props::Pickup;
+use super::props::{Pickup, Portal};
 
 #[derive(Clone, Copy, Default)]
 pub struct Brain {
@@ -37,7 +37,8 @@ impl Brain {
             return;
         }
         let is_wanted = |&actor: &_| {
-            world.is_a(actor, "Portal") || world.actor::<Pickup>(actor).is_some_and(|pickup| !pickup.is_taken)
+            world.actor::<Portal>(actor).is_some_and(|portal| portal.destination == "Arena")
+                || world.actor::<Pickup>(actor).is_some_and(|pickup| !pickup.is_taken)
         };
         let places = world
             .actors()

@@ -6,44 +6,31 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use proscenium::{
     animation::Montage,
-    asset::{Model, Sound, Transform, color},
+    asset::{Model, Sound, Transform},
     class::Classes,
     gameplay::{CharacterMesh, CharacterMovement, MovementMode, Pawn, PawnId, SpecialMove, SpringArm},
     glam::Vec3,
     world::{Actor, Channels, Query, ThisActor, World},
 };
 
-use super::{profile::Profile, sounds::Sounds};
+use super::{colors, rounds::Dance, sounds::Sounds};
 
 #[derive(Clone, Default)]
 struct Hero {
     /// That its shell has now.
-    hue: Option<u16>,
+    color: Option<Vec3>,
 }
 
 impl Actor for Hero {
     fn tick(this: &mut ThisActor<'_, Self>, _: f32) {
-        let state = this.as_pawn().player_state(this.world);
-        let hue = state.and_then(|state| this.world.actor::<Profile>(state.actor())).map(|profile| profile.hue);
-        if let Some(hue) = hue.filter(|&hue| this.hue.replace(hue) != Some(hue)) {
-            let id = this.id();
-            paint(this.world, id, hue);
+        let (id, color) = (this.id(), colors::color_of_player(this.world, this.as_pawn()));
+        if let Some(color) = color.filter(|&color| this.color.replace(color) != Some(color)) {
+            colors::paint(this.world, id, color);
         }
     }
 }
 
 impl Pawn for Hero {}
-
-pub fn color_of(hue: u16) -> Vec3 {
-    color::hsl(f32::from(hue), 0.8, 0.55)
-}
-
-pub fn paint(world: &mut World, actor: proscenium::world::ActorId, hue: u16) {
-    for part in world.components(actor).collect::<Vec<_>>() {
-        // Most components are no mesh.
-        _ = world.appearance_mut(part).map(|appearance| appearance.set_tint(color_of(hue).extend(1.0)));
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -114,9 +101,10 @@ pub fn montages(robot: &Model) -> Result<Vec<Montage>> {
 }
 
 pub fn register(classes: &mut Classes, robot: &Arc<Model>, montages: &[Montage], sounds: &Sounds) {
-    let robot = robot.clone();
+    let (dance, robot) = (Dance::of(robot), robot.clone());
     let hero = classes
         .pawn::<Hero>("Hero", "Character")
+        .special_move("Dance", dance)
         .defaults(|mesh: &mut CharacterMesh| mesh.model = Some(robot))
         .defaults(|movement: &mut CharacterMovement| {
             (movement.height, movement.crouched_height, movement.radius) = (1.5, 1.0, 0.3)

@@ -8,7 +8,7 @@ use proscenium::{
 
 use super::{
     bots::Brain,
-    hud,
+    menu, outpost,
     profile::{Profile, SET_PROFILE, SamplePlayer, choose_profile, profile_of, set_hue},
 };
 
@@ -21,7 +21,9 @@ impl Actor for Pilot {
     fn tick(this: &mut ThisActor<'_, Self>, seconds: f32) {
         let controller = this.as_controller();
         if let Some(mut brain) = this.autopilot.filter(|_| controller.is_local(this.world)) {
-            brain.think(this.world, controller, seconds);
+            if !outpost::fight(this.world, controller) {
+                brain.think(this.world, controller, seconds);
+            }
             this.autopilot = Some(brain);
         }
     }
@@ -30,7 +32,7 @@ impl Actor for Pilot {
 impl Controller for Pilot {
     fn on_action(this: &mut ThisActor<'_, Self>, action: &str, is_pressed: bool) {
         match this.as_controller().hud(this.world) {
-            Some(own) if action == "Menu" && is_pressed => hud::toggle_menu(this.world, own),
+            Some(own) if action == "Menu" && is_pressed => menu::toggle(this.world, own),
             _ => BaseController::on_action(this, action, is_pressed),
         }
     }
@@ -40,7 +42,9 @@ pub fn register(classes: &mut Classes, has_autopilot: bool) {
     classes.local_player::<SamplePlayer>("SamplePlayer");
     classes
         .player_state::<Profile>("Profile", "PlayerState")
-        .replicated("hue", |profile: &mut Profile| &mut profile.hue);
+        .replicated("hue", |profile: &mut Profile| &mut profile.hue)
+        .replicated("points", |profile: &mut Profile| &mut profile.points)
+        .replicated("wins", |profile: &mut Profile| &mut profile.wins);
     classes
         .controller::<Pilot>("Pilot", "PlayerController")
         .defaults(move |pilot: &mut Pilot| pilot.autopilot = has_autopilot.then(Brain::default))

@@ -1,4 +1,6 @@
-//! A player's name and colour, from this machine to every other.
+//! A player's name, colour and record, from this machine to every other.
+
+use std::any::Any;
 
 use proscenium::{
     gameplay::{BasePlayerState, ControllerId, LocalPlayer, PlayerState, PlayerStateId, ThisObject, Url},
@@ -27,6 +29,9 @@ impl LocalPlayer for SamplePlayer {
 #[derive(Clone, Default)]
 pub struct Profile {
     pub hue: u16,
+    /// Over the rounds that are past.
+    pub points: i32,
+    pub wins: u32,
 }
 
 impl Actor for Profile {
@@ -38,11 +43,34 @@ impl Actor for Profile {
 }
 
 impl PlayerState for Profile {
+    /// A travel zeroes the score, so it goes into the points first.
+    fn reset(this: &mut ThisActor<'_, Self>) {
+        this.points += this.as_player_state().get(this.world).map_or(0, |state| state.score);
+        BasePlayerState::reset(this);
+    }
+
     fn copy_properties(this: &mut ThisActor<'_, Self>, to: PlayerStateId) {
         BasePlayerState::copy_properties(this, to);
-        let hue = this.hue;
-        this.world.actor_mut::<Self>(to.actor()).into_iter().for_each(|new| new.hue = hue);
+        let own = Self::clone(this);
+        this.world.actor_mut::<Self>(to.actor()).into_iter().for_each(|new| new.clone_from(&own));
     }
+
+    fn save_for_rejoin(this: &mut ThisActor<'_, Self>) -> Option<Box<dyn Any>> {
+        Some(Box::new((this.points, this.wins)))
+    }
+
+    fn restore_after_rejoin(this: &mut ThisActor<'_, Self>, saved: Box<dyn Any>) {
+        (this.points, this.wins) = saved.downcast().map(|saved| *saved).unwrap_or_default();
+    }
+}
+
+/// Of the players and the bots, the best score first.
+pub fn standings(world: &World) -> Vec<(PlayerStateId, &BasePlayerState, &Profile)> {
+    let states = world.game_state().map(|state| state.player_states(world)).unwrap_or_default();
+    let rows = states.into_iter().filter_map(|id| Some((id, id.get(world)?, world.actor::<Profile>(id.actor())?)));
+    let mut rows: Vec<_> = rows.filter(|(_, state, _)| !state.spectator_only).collect();
+    rows.sort_by_key(|(_, state, profile)| std::cmp::Reverse((state.score, profile.points)));
+    rows
 }
 
 pub fn profile_of(world: &World, state: PlayerStateId) -> Option<(String, u16)> {

@@ -13,7 +13,7 @@ use proscenium::{
     world::{Actor, ActorId, Channels, Collider, Shape, StaticMesh, ThisActor, World},
 };
 
-use super::{hero, profile, sounds::Sounds};
+use super::{colors, profile, sounds::Sounds};
 
 /// A pawn that has come into a trigger, on the machine that decides what follows.
 fn visitor(world: &World, other: ActorId) -> Option<PawnId> {
@@ -21,8 +21,9 @@ fn visitor(world: &World, other: ActorId) -> Option<PawnId> {
 }
 
 #[derive(Clone, Default)]
-struct Portal {
-    destination: String,
+pub struct Portal {
+    pub destination: String,
+    pub motto: String,
 }
 
 impl Actor for Portal {
@@ -42,7 +43,7 @@ struct ColorPad {
 impl Actor for ColorPad {
     fn begin_play(this: &mut ThisActor<'_, Self>) {
         let (id, hue) = (this.id(), this.hue);
-        hero::paint(this.world, id, hue);
+        colors::paint(this.world, id, colors::color_of(hue));
     }
 
     fn begin_overlap(this: &mut ThisActor<'_, Self>, other: ActorId) {
@@ -152,6 +153,7 @@ pub fn register(classes: &mut Classes, gem: &StaticMesh, sounds: &Sounds) {
     classes
         .actor::<Portal>("Portal", "Actor")
         .property("destination", |portal: &mut Portal| &mut portal.destination)
+        .property("motto", |portal: &mut Portal| &mut portal.motto)
         .component(SoundEmitter::new(&sounds.hum, 20.0), Transform::IDENTITY);
     classes.actor::<ColorPad>("ColorPad", "Actor").property("hue", |pad: &mut ColorPad| &mut pad.hue);
     let chime = sounds.chime.clone();
