@@ -70,6 +70,8 @@ pub mod engine;
 /// Compiles the code in the manual.
 #[cfg(all(doctest, feature = "gameplay"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/ai.md")]
+#[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/effects.md")]
 #[doc = include_str!("../docs/networking.md")]
 #[doc = include_str!("../docs/shaders.md")]
