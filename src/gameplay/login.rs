@@ -54,7 +54,8 @@ impl ModeId {
 }
 
 pub(super) fn pre_login(world: &mut World, mode: ModeId, request: &Login) -> Result<(), String> {
-    request.name()?;
+    let (name, address) = (request.name()?.unwrap_or_default(), request.address.map(|address| address.ip()));
+    rejoin::evict_stalled_self(world, mode, request.unique_id, address, name);
     mode.session(world).map_or(Ok(()), |session| session.approve_login(world, request))
 }
 

@@ -6,16 +6,20 @@ use crate::{net::Rpc, world::World};
 pub(super) const SERVER_PAUSE: Rpc<bool> = Rpc::server("server_pause");
 
 impl ControllerId {
-    /// Asks the mode to pause the game on every machine, or to go on. A pause also ends when a player joins or leaves.
+    /// Asks the mode to pause the game on every machine, or to go on. A pause also ends when a remote player joins or leaves.
     pub fn request_pause(self, world: &mut World, is_paused: bool) {
         _ = world.call_rpc(self, SERVER_PAUSE, is_paused);
     }
 }
 
 pub(super) fn handle_request(world: &mut World, player: ControllerId, is_paused: bool) {
-    if world.mode().is_some_and(|mode| mode.allow_pausing(world, player)) {
-        world.game_state().map(|state| state.edit(world, |own| own.is_paused = is_paused));
-        world.set_paused(is_paused);
+    match world.mode().is_some_and(|mode| mode.allow_pausing(world, player)) {
+        true if !is_paused => lift(world),
+        true if !world.is_paused() => {
+            world.game_state().map(|state| state.edit(world, |own| own.is_paused = true));
+            world.set_paused(true);
+        }
+        _ => {}
     }
 }
 

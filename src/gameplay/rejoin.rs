@@ -66,17 +66,28 @@ pub(super) fn remember(world: &mut World, mode: ModeId, player: ControllerId) {
     all.drain(..all.len().saturating_sub(MOST_DEPARTED));
 }
 
-pub(super) fn restore(world: &mut World, mode: ModeId, player: ControllerId) {
-    let Some(identity) = rejoin_seconds(world, mode).and(Identity::of(world, player)) else { return };
-    let has_key = world.resource_mut::<Net>().options.key.is_some();
-    // A player whose game has crashed may be back before the old connection has timed out.
-    for other in world.controllers().into_iter().filter(|&other| other != player) {
+/// A player whose game has crashed may be back before the old connection has timed out, and needs that one's seat.
+pub(super) fn evict_stalled_self(
+    world: &mut World,
+    mode: ModeId,
+    unique_id: Option<u64>,
+    address: Option<IpAddr>,
+    name: String,
+) {
+    let (identity, has_key) =
+        (Identity { unique_id, address, name }, world.resource_mut::<Net>().options.key.is_some());
+    for other in rejoin_seconds(world, mode).map(|_| world.controllers()).unwrap_or_default() {
         let stats = world.owning_connection(other).and_then(|connection| world.net_stats(Some(connection)));
         let is_same = || Identity::of(world, other).is_some_and(|other| other.matches(&identity, has_key));
         if stats.is_some_and(|stats| stats.is_stalled()) && is_same() {
             world.destroy(other.0);
         }
     }
+}
+
+pub(super) fn restore(world: &mut World, mode: ModeId, player: ControllerId) {
+    let Some(identity) = rejoin_seconds(world, mode).and(Identity::of(world, player)) else { return };
+    let has_key = world.resource_mut::<Net>().options.key.is_some();
     let all = departures(world, mode);
     let found =
         all.iter().rposition(|one| one.identity.matches(&identity, has_key)).and_then(|index| all.remove(index));

@@ -32,6 +32,7 @@ fn indices_in(own: Vec<&str>, recorded: &[String]) -> Vec<Option<usize>> {
     recorded.iter().enumerate().map(index_of).collect()
 }
 
+#[derive(Clone)]
 pub(super) struct Recorded {
     pub class_name: &'static str,
     class: usize,
@@ -43,7 +44,7 @@ pub(super) struct Recorded {
 
 /// What an event means for the world.
 pub(super) enum Effect {
-    Open(NetId),
+    Open(NetId, Recorded),
     Update(NetId, Vec<(usize, Encoded)>),
     Destroy(NetId),
     Call(Call),
@@ -93,7 +94,7 @@ impl Playback {
     pub fn advance(&mut self, seconds: f32, classes: &ClassTable) -> Vec<Effect> {
         let seek = self.seek.take();
         if seek.is_some_and(|seek| seek < self.seconds) {
-            (self.offset, self.classes) = (0, Vec::new());
+            (self.offset, self.classes, self.actors, self.destroyed) = Default::default();
         }
         self.needs_map |= seek.is_some();
         self.seconds = seek.unwrap_or(self.seconds + f64::from(seconds)).min(self.file.info.seconds.into());
@@ -114,6 +115,11 @@ impl Playback {
                 (self.actors, self.destroyed) = Default::default();
             }
             Event::User(_) => {}
+            Event::Unload(level) => {
+                let is_elsewhere = |id: &NetId| id.placement().is_none_or(|(own, _)| own != level);
+                self.actors.retain(|id, _| is_elsewhere(id));
+                self.destroyed.retain(is_elsewhere);
+            }
             Event::Class { name, fields, calls } => {
                 let known = classes.0.get(name.as_str()).and_then(|class| {
                     let schema = &class.defaults.get::<Replication>()?.schema;
@@ -132,8 +138,9 @@ impl Playback {
                 self.opened += 1;
                 self.destroyed.remove(&actor);
                 let fields = fields.into_iter().collect();
-                self.actors.insert(actor, Recorded { class_name, class, order: self.opened, transform, fields });
-                return Some(Effect::Open(actor));
+                let recorded = Recorded { class_name, class, order: self.opened, transform, fields };
+                self.actors.insert(actor, recorded.clone());
+                return Some(Effect::Open(actor, recorded));
             }
             Event::Update { actor, fields } => {
                 let fields = self.known_fields(self.actors.get(&actor)?.class, &fields)?;

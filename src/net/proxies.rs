@@ -200,7 +200,7 @@ fn follow_nodes(world: &mut World) {
     proxies(world).into_iter().for_each(|proxies| proxies.on_nodes = std::mem::take(&mut on_nodes));
 }
 
-fn snap(world: &mut World, actor: ActorId) {
+pub(super) fn snap(world: &mut World, actor: ActorId) {
     if let Some((target, _)) = proxies(world).and_then(|proxies| proxies.moving.remove(&actor)) {
         _ = world.set_transform(actor, target);
     }

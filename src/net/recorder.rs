@@ -13,7 +13,11 @@ use super::{
     replay_format::{Event, Frame, MAGIC, MOST_BYTES, ReplayError, VERSION},
     replicas::Replicas,
 };
-use crate::{asset::Transform, world::World};
+use crate::{
+    asset::Transform,
+    level::{LevelState, Levels},
+    world::World,
+};
 
 /// A frame with no event is written after this many seconds, so that a quiet ending has its length.
 const LONGEST_GAP: f64 = 0.25;
@@ -29,6 +33,8 @@ pub(super) struct Recorder {
     users: FxHashSet<u64>,
     /// The version of each actor that the file has.
     written: FxHashMap<NetId, u32>,
+    /// Whether each sublevel was wanted in the last update.
+    loaded_levels: Vec<bool>,
     events: Vec<Event>,
     last_frame_time: f64,
     pub failure: Option<ReplayError>,
@@ -46,6 +52,7 @@ impl Recorder {
             classes: Vec::new(),
             users: FxHashSet::default(),
             written: FxHashMap::default(),
+            loaded_levels: Vec::new(),
             events: Vec::new(),
             last_frame_time: f64::NEG_INFINITY,
             failure: None,
@@ -60,6 +67,7 @@ impl Recorder {
     pub fn leave_map(&mut self) {
         self.map = None;
         self.written.clear();
+        self.loaded_levels.clear();
     }
 
     /// Follows an update of the replicas, and writes its frame.
@@ -76,9 +84,18 @@ impl Recorder {
             .iter()
             .chain(&replicas.latest.stirred)
             .for_each(|&slot| self.note(world, replicas, slot));
+        self.note_levels(world);
         if !self.events.is_empty() || world.time() - self.last_frame_time >= LONGEST_GAP {
             self.write_frame(world.time());
         }
+    }
+
+    fn note_levels(&mut self, world: &World) {
+        let wanted = world.resource::<Levels>().into_iter().flat_map(Levels::wanted);
+        let now: Vec<_> = wanted.map(|state| state != LevelState::Unloaded).collect();
+        let unloaded = (1..).zip(self.loaded_levels.iter().zip(&now)).filter(|(_, (was, is))| **was && !**is);
+        self.events.extend(unloaded.map(|(level, _)| Event::Unload(level)));
+        self.loaded_levels = now;
     }
 
     /// Notes an actor as it was last gathered.

@@ -78,7 +78,7 @@ impl ReplayFile {
                     }
                     Event::Open { class, fields, .. } => usize::from(class) < classes && are_fields(fields),
                     Event::Update { fields, .. } => are_fields(fields),
-                    Event::Destroy(_) | Event::Call(_) => true,
+                    Event::Destroy(_) | Event::Call(_) | Event::Unload(_) => true,
                 };
                 is_sound.then_some(()).ok_or_else(|| damaged(&info))?;
             }

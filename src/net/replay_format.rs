@@ -66,4 +66,6 @@ pub(super) enum Event {
     },
     Destroy(NetId),
     Call(Call),
+    /// A sublevel is unloaded, and will have all its actors anew.
+    Unload(u16),
 }

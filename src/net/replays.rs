@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     message::{NetId, Ownership},
-    playback::{Effect, Playback},
+    playback::{Effect, Playback, Recorded},
     proxies::{self, Opening},
     recorder::Recorder,
     replay_file::{ReplayFile, ReplayInfo},
@@ -37,6 +37,15 @@ impl World {
     /// Ends a recording. The error is that of a write that has failed.
     pub fn stop_recording(&mut self) -> Result<(), ReplayError> {
         let Some(mut recorder) = self.resource_mut::<Net>().recorder.take() else { return Ok(()) };
+        // What has changed since the last update may be the end of the match.
+        Net::with_replicas(self, |world, replicas| {
+            for slot in 0..replicas.summaries.len() {
+                if replicas.all.contains(slot) {
+                    replicas.gather(world, slot);
+                    recorder.note(world, replicas, slot);
+                }
+            }
+        });
         recorder.write_frame(self.time());
         recorder.failure.map_or(Ok(()), Err)
     }
@@ -125,7 +134,7 @@ impl Net {
         net.playback = Some(playback);
         for effect in effects {
             match effect {
-                Effect::Open(id) => open(world, id),
+                Effect::Open(id, recorded) => open(world, id, recorded),
                 Effect::Update(id, fields) => _ = proxies::set_fields(world, id, &fields),
                 Effect::Destroy(id) => destroy(world, id),
                 // A call whose argument has changed since is left out.
@@ -139,21 +148,23 @@ impl Net {
     pub fn spawn_recorded(world: &mut World) {
         let Some(playback) = &world.resource_mut::<Self>().playback else { return };
         let lacking = playback.actors.iter().filter(|(id, _)| !playback.proxies.open.contains_key(id));
-        let mut lacking: Vec<_> = lacking.map(|(&id, recorded)| (recorded.order, id)).collect();
-        lacking.sort_unstable_by_key(|&(order, _)| order);
+        let mut lacking: Vec<_> = lacking.map(|(&id, recorded)| (id, recorded.clone())).collect();
+        lacking.sort_unstable_by_key(|(_, recorded)| recorded.order);
         playback.destroyed.clone().into_iter().for_each(|id| destroy(world, id));
-        lacking.into_iter().for_each(|(_, id)| open(world, id));
+        lacking.into_iter().for_each(|(id, recorded)| open(world, id, recorded));
     }
 }
 
-fn open(world: &mut World, id: NetId) {
-    let Some(recorded) = world.resource_mut::<Net>().playback.as_ref().and_then(|own| own.actors.get(&id)) else {
-        return;
-    };
-    let (class, at, fields) = (recorded.class_name, recorded.transform, Vec::from_iter(recorded.fields.clone()));
-    proxies::open_as(world, Opening { id, class, at, ownership: Ownership::default(), version: 0 }, &fields);
+fn open(world: &mut World, id: NetId, recorded: Recorded) {
+    let opening =
+        Opening { id, class: recorded.class_name, at: recorded.transform, ownership: Ownership::default(), version: 0 };
+    proxies::open_as(world, opening, &Vec::from_iter(recorded.fields));
 }
 
+/// Where the server last had it.
 fn destroy(world: &mut World, id: NetId) {
-    id.actor(world).into_iter().for_each(|actor| world.end_actor(actor, EndPlayReason::Destroyed));
+    if let Some(actor) = id.actor(world) {
+        proxies::snap(world, actor);
+        world.end_actor(actor, EndPlayReason::Destroyed);
+    }
 }

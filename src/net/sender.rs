@@ -138,8 +138,11 @@ impl Sender<'_> {
         slots.into_iter().for_each(|slot| self.review(viewer, one, slot));
 
         if !one.is_caught_up && self.has_map && one.loaded_epoch == Some(self.epoch) {
-            let mut all = self.replicas.summaries.iter().zip(&one.statuses);
-            if !all.any(|(summary, status)| summary.level.is_some() && *status == Status::Wanted) {
+            let mut placed = self.replicas.all.iter().filter(|(_, replica)| replica.id.placement().is_some());
+            // One that has not been gathered yet may turn out to be relevant.
+            if !placed.any(|(slot, _)| {
+                one.statuses[slot] == Status::Wanted || self.replicas.summaries[slot].changed_at[0] == 0
+            }) {
                 one.is_caught_up = true;
                 one.send(self.transport, &ToClient::CaughtUp { epoch: self.epoch, time: self.world.time() });
             }

@@ -82,7 +82,7 @@ fn a_player_who_comes_back_in_time_has_its_score_and_nobody_else_does() {
 
 #[test]
 fn a_player_whose_game_has_crashed_takes_over_from_its_silent_connection() {
-    let mut party = scored("Flat?game=League");
+    let mut party = scored("Flat?game=League?MaxPlayers=1");
     let _frozen = party.clients.pop();
     party.run(120);
     assert_eq!((join(&mut party, "?name=0"), party.server.count("Record")), ((7, 2), 1));
@@ -119,6 +119,12 @@ fn a_player_who_is_alone_can_pause_until_another_joins() {
     assert_eq!(paused(&mut party), [false; 2]);
 
     let mut party = Party::host(plain, "Arena").with(1);
+    party.server.set_paused(true);
+    [true, false]
+        .into_iter()
+        .for_each(|is_paused| party.clients[0].player().request_pause(&mut party.clients[0], is_paused));
+    assert_eq!(paused(&mut party), [true, false], "the game's own pause is not the player's to end");
+    party.server.set_paused(false);
     for is_paused in [true, false, true] {
         party.clients[0].exec("pause").unwrap();
         assert_eq!(paused(&mut party), [is_paused; 2]);

@@ -188,3 +188,55 @@ fn a_replay_that_was_cut_short_plays_and_a_damaged_one_does_no_harm() {
     });
     assert!((30..300).contains(&played.count()));
 }
+
+#[test]
+fn a_replay_has_what_lived_for_one_frame_and_what_changed_in_its_last() {
+    let (_folder, file) = temporary();
+    let mut game = Game::new(counters(false), "Yard");
+    game.start_recording(&file).unwrap();
+    game.run(10);
+    let relic = game.make("Relic");
+    game.call_rpc(relic, RING, 7).unwrap();
+    game.destroy(relic);
+    let counter = game.first("Counter");
+    game.actor_mut::<Counter>(counter).unwrap().count = 9;
+    game.stop_recording().unwrap();
+    notes();
+    let mut game = watch(&file, false);
+    game.run(20);
+    assert_eq!((notes(), counts(&game)), (vec!["ring 7".into()], (9, 2, 0)));
+}
+
+#[test]
+fn a_replay_follows_a_sublevel_that_loses_an_actor_and_is_loaded_anew() {
+    let with_wing = || {
+        let main = || floor().with(start("", xyz(0.0, 0.0, 0.0))).with_sublevel(Sublevel::new("Wing"));
+        counters(false).with_map("Main", main).with_map("Wing", || Map::default().with(Placement::of_class("Counter")))
+    };
+    let ((_folder, file), mut game, mut times) = (temporary(), Game::new(with_wing(), "Main"), Vec::new());
+    game.start_recording(&file).unwrap();
+    for (count, state) in
+        [(1, LevelState::Visible), (0, LevelState::Visible), (0, LevelState::Unloaded), (2, LevelState::Visible)]
+    {
+        game.stream_level("Wing", state).unwrap();
+        game.run_until(|world| world.level_state("Wing") == Some(state));
+        for counter in game.actors_of_class("Counter").collect::<Vec<_>>() {
+            game.actor_mut::<Counter>(counter).unwrap().count = count;
+            _ = count == 0 && game.destroy(counter);
+        }
+        game.run(20);
+        times.push((game.time() as f32 - 0.1, state, Vec::from_iter((count > 0).then_some(count))));
+    }
+    drop(game);
+    let mut game = Game::new(with_wing(), "Flat");
+    game.play_replay(&file).unwrap();
+    game.set_replay_speed(0.0);
+    for (seconds, state, counts) in times.into_iter().rev() {
+        game.seek_replay(seconds);
+        game.run_until(|world| world.level_state("Wing") == Some(state));
+        assert_eq!(
+            Vec::from_iter(game.actors_of_class("Counter").map(|one| game.actor::<Counter>(one).unwrap().count)),
+            counts
+        );
+    }
+}
