@@ -17,6 +17,8 @@ const RETRY_INTERVAL: f32 = 1.0;
 /// A pawn below this share of its speed is held up. After this many seconds of that, it looks for a way round.
 const CRAWL: f32 = 0.3;
 const JAM_PATIENCE: f32 = 2.0;
+/// A goal counts as out of reach once this many more tiles have led no nearer to it.
+const MOST_FRUITLESS_TILES: usize = 192;
 /// A corner counts as reached within this many metres.
 const AT_CORNER: f32 = 0.25;
 /// A character slows for a corner so that it swings out by no more than this, in metres.
@@ -44,6 +46,8 @@ pub(super) struct Route {
     is_stale: bool,
     /// The seconds for which the pawn has been held up since.
     held_up_for: f32,
+    /// The tiles that its searches have built since one last came nearer to the goal.
+    fruitless_tiles: usize,
 }
 
 pub(super) enum Heading {
@@ -68,12 +72,11 @@ impl Route {
     }
 
     /// Whether one who is near the goal over the ground has arrived, and is not on a storey above or below it.
-    pub fn may_end_at(&self, here: Vec3, goal: Vec3) -> bool {
+    pub fn may_end_at(&self, here: Vec3, goal: Vec3, radius: f32) -> bool {
+        let is_level = |other: Vec3| (other.y - here.y).abs() < STOREY.max(radius);
         match &self.stage {
-            Stage::Along(corridor) if !self.is_stale => {
-                !corridor.is_complete || (corridor.end.y - here.y).abs() < STOREY
-            }
-            Stage::Unsearched | Stage::Along(_) => (goal.y - here.y).abs() < STOREY,
+            Stage::Along(corridor) if !self.is_stale => !corridor.is_complete || is_level(corridor.end),
+            Stage::Unsearched | Stage::Along(_) => is_level(goal),
             Stage::OffTheMesh | Stage::Past(_) => true,
         }
     }
@@ -93,11 +96,19 @@ impl Route {
         };
         // The server would undo a client's leap.
         let options = SearchOptions { takes_links: world.has_authority(pawn), avoids_jams: true };
-        let (corridor, is_stale) = Navigation::with_mesh(world, agent, None, |mesh| {
-            (Corridor::find(mesh, here, goal, options), mesh.is_starved)
+        let (corridor, is_starved, built) = Navigation::with_mesh(world, agent, None, |mesh| {
+            let before = mesh.budget.tiles;
+            (Corridor::find(mesh, here, goal, options), mesh.is_starved, before - mesh.budget.tiles)
         });
+        let fruitless_tiles = match (&self.stage, &corridor) {
+            (Stage::Along(old), Some(new)) if new.end.distance(goal) + AT_CORNER > old.end.distance(goal) => {
+                self.fruitless_tiles + built
+            }
+            _ => 0,
+        };
+        let is_stale = is_starved && fruitless_tiles < MOST_FRUITLESS_TILES;
         let stage = corridor.map_or(if is_stale { Stage::Unsearched } else { Stage::OffTheMesh }, Stage::Along);
-        *self = Self { stage, searched_for: goal, age: 0.0, is_stale, held_up_for: 0.0 };
+        *self = Self { stage, searched_for: goal, age: 0.0, is_stale, held_up_for: 0.0, fruitless_tiles };
     }
 
     /// `seconds` is about how long ago it was last asked.

@@ -112,7 +112,7 @@ impl Goal {
                 return None;
             }
             Heading::Link(ends) => {
-                (self.course, self.course_seconds) = (Vec3::ZERO, LONGEST_COURSE);
+                (self.course, self.course_seconds, self.stuck_for) = (Vec3::ZERO, LONGEST_COURSE, 0.0);
                 return Some(ends);
             }
             Heading::To(target, share_of_speed) => (target, share_of_speed),
@@ -136,7 +136,7 @@ pub(super) fn steer(world: &mut World, controller: ControllerId, seconds: f32) {
     let (mode, here) = (pawn.movement(world).map(|own| own.mode()), world.position(pawn).unwrap_or(goal.point));
     let is_on_foot = matches!(mode, Some(MovementMode::Walking | MovementMode::Falling));
     let distance = if is_on_foot { here.xz().distance(goal.point.xz()) } else { here.distance(goal.point) };
-    let has_arrived = distance <= goal.radius && (!is_on_foot || goal.route.may_end_at(here, goal.point));
+    let has_arrived = distance <= goal.radius && (!is_on_foot || goal.route.may_end_at(here, goal.point, goal.radius));
 
     let mut link = None;
     goal.course_seconds -= seconds;
@@ -146,7 +146,10 @@ pub(super) fn steer(world: &mut World, controller: ControllerId, seconds: f32) {
             goal.stuck_for += seconds;
             link = (goal.course_seconds <= 0.0).then(|| goal.set_course(world, controller, pawn, here)).flatten();
         }
-        Some(MovementMode::Falling) if goal.route.is_on_path() => {}
+        Some(MovementMode::Falling) if goal.route.is_on_path() => {
+            let is_wedged = pawn.movement(world).is_some_and(|own| own.velocity().y.abs() < 1.0);
+            goal.stuck_for += if is_wedged { seconds } else { 0.0 };
+        }
         _ => {
             let point = if is_on_foot { goal.point.with_y(here.y) } else { goal.point };
             (goal.course, goal.course_seconds) = ((point - here).normalize_or_zero(), 0.0);

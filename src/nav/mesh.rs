@@ -75,7 +75,10 @@ struct Tile {
 
 impl Tile {
     fn polygons(&self) -> impl Iterator<Item = (PolygonId, &Polygon)> {
-        (0..).zip(&self.polygons).map(|(index, polygon)| (PolygonId { serial: self.serial, index }, polygon))
+        (0..)
+            .zip(&self.polygons)
+            .filter(|(_, polygon)| !polygon.edges.is_empty())
+            .map(|(index, polygon)| (PolygonId { serial: self.serial, index }, polygon))
     }
 }
 
@@ -135,6 +138,7 @@ pub(crate) struct Budget {
 pub(crate) struct NavMeshView<'a> {
     pub(super) mesh: &'a mut NavMesh,
     pub(super) triangles: &'a dyn Fn(Aabb) -> Vec<[Vec3; 3]>,
+    pub(super) is_inside_scenery: &'a dyn Fn(Vec3) -> bool,
     /// The starts and ends of the links, by the tiles near their starts.
     pub(super) links: &'a FxHashMap<IVec2, Vec<[Vec3; 2]>>,
     pub(super) last_serial: &'a mut u32,
@@ -166,7 +170,13 @@ impl NavMeshView<'_> {
     pub(super) fn adopt(&mut self, place: IVec2, built: Result<Vec<Polygon>, String>) {
         let corner = place.as_vec2() * tile::TILE;
         let polygons = built.inspect_err(|why| self.failures.push(format!("at x {}, z {}: {why}", corner.x, corner.y)));
-        self.mesh.add_tile(place, polygons.unwrap_or_default(), self.last_serial);
+        let (mut polygons, lift) = (polygons.unwrap_or_default(), f32::from(self.mesh.size.height) * CELL_HEIGHT / 2.0);
+        // Only surfaces are voxelised, so a large block has a floor inside.
+        polygons
+            .iter_mut()
+            .filter(|polygon| (self.is_inside_scenery)(polygon.middle() + Vec3::Y * lift))
+            .for_each(|polygon| polygon.edges.clear());
+        self.mesh.add_tile(place, polygons, self.last_serial);
     }
 
     /// An agent has been held up here for this many seconds more.

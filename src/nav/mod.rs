@@ -17,6 +17,7 @@
 //! ```
 
 mod agent;
+mod contours;
 mod corridor;
 mod link;
 mod mesh;

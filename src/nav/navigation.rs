@@ -128,6 +128,7 @@ impl Navigation {
         let result = work(&mut NavMeshView {
             mesh,
             triangles: &|column| world.scenery_triangles(column, is_in_motion),
+            is_inside_scenery: &|point| world.is_inside_scenery(point, is_in_motion),
             links: &own.links_by_tile,
             last_serial: &mut own.last_serial,
             failures: &mut failures,

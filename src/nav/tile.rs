@@ -6,7 +6,10 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rerecast::{Aabb3d, AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, PolygonNavmesh};
 use smallvec::SmallVec;
 
-use super::agent::{CELL, CELL_HEIGHT, VoxelSize};
+use super::{
+    agent::{CELL, CELL_HEIGHT, VoxelSize},
+    contours,
+};
 use crate::asset::{Aabb, nearest_on_segment};
 
 const TILE_CELLS: u16 = 96;
@@ -36,6 +39,7 @@ pub(super) struct Edge {
 }
 
 pub(super) struct Polygon {
+    /// None, if it has turned out to be no floor.
     pub edges: SmallVec<[Edge; 6]>,
     pub bounds: Aabb,
     /// The floor's height within it, which need not be a plane.
@@ -52,6 +56,10 @@ impl Polygon {
         let at =
             on_edges.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point))).unwrap_or(point);
         Vec3::new(at.x, self.height_at(at), at.y)
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.nearest(self.edges.iter().map(|edge| edge.ends[0].xz()).sum::<Vec2>() / self.edges.len() as f32)
     }
 
     /// On the triangle that the point is deepest in.
@@ -120,7 +128,9 @@ pub(super) fn build(
     floors.erode_walkable_area(size.radius);
     floors.build_distance_field();
     floors.build_regions(border_cells(size), REGION_CELLS[0], REGION_CELLS[1])?;
-    let mesh = floors.build_contours(OUTLINE_ERROR, 0, BuildContoursFlags::default()).into_polygon_mesh(6)?;
+    let mut outlines = floors.build_contours(OUTLINE_ERROR, 0, BuildContoursFlags::default());
+    contours::repair(&mut outlines);
+    let mesh = outlines.into_polygon_mesh(6)?;
     let detail = DetailNavmesh::new(&mesh, &floors, SURFACE_SPACING, SURFACE_ERROR)?;
     Ok((0..mesh.polygon_count()).map(|index| polygon(&mesh, &detail, index, origin)).collect())
 }

@@ -8,17 +8,22 @@ mod queries;
 mod scenery;
 mod simulation;
 
+use std::sync::Arc;
+
 use glam::Vec3;
-pub use queries::Query;
 use rapier3d::math::Pose;
 
 use super::{
     Collider, Component, ComponentId, ThisComponent, Tick, World, WorldWarning,
-    physics::colliders::{Collision, Entry},
-    physics::{SAME_SCALE, limits},
+    physics::{
+        SAME_SCALE,
+        colliders::{Collision, Entry},
+        limits,
+    },
     slots::NONE,
 };
 use crate::asset::Transform;
+pub use queries::Query;
 
 impl World {
     fn settled_transform(&self, component: u32) -> Transform {
@@ -65,7 +70,7 @@ impl World {
         };
         let is_rescaled = (scale - entry.scale).abs().cmpgt(scale.abs() * SAME_SCALE).any();
         let is_reshaped = is_changed || is_rescaled || !entry.is_placed;
-        let is_different = is_reshaped || pose.is_ok_and(|pose| pose != entry.pose);
+        let is_different = is_rescaled || !entry.is_placed || pose.is_ok_and(|pose| pose != entry.pose);
         if is_different {
             self.collision.note_scenery(key);
         }
@@ -131,12 +136,21 @@ impl World {
         while let Some(id) = self.collision.changed.pop() {
             let Some(key) = self.components.get(id.0).and_then(|_| self.collider_key(id.0.index)) else { continue };
             let Some(now) = self.classes.get::<Collider>(self.components[id.0.index].value) else { continue };
-            self.collision.note_scenery(key);
+            let entry = &self.collision.entries[key as usize];
+            // Borrowing it mutably need not have changed what navigation sees.
+            let is_different =
+                now.channels != entry.collider.channels || !Arc::ptr_eq(&now.shape.0.0, &entry.unscaled.0.0);
+            if is_different {
+                self.collision.note_scenery(key);
+            }
             let entry = &mut self.collision.entries[key as usize];
             if (now.is_trigger, now.mass.is_some()) == (entry.collider.is_trigger, entry.collider.mass.is_some()) {
                 entry.unscaled = now.shape.clone();
                 entry.collider = Collider { shape: entry.collider.shape.clone(), ..now.clone() };
                 self.place_collider(key, true);
+                if is_different {
+                    self.collision.note_scenery(key);
+                }
             } else {
                 self.remove_collider(id.0.index);
                 self.add_collider(id);

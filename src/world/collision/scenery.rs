@@ -52,6 +52,15 @@ impl World {
         triangles
     }
 
+    /// Likewise. A mesh is hollow, and has no inside.
+    pub(crate) fn is_inside_scenery(&self, point: Vec3, is_left_out: impl Fn(ComponentId) -> bool) -> bool {
+        let bounds = Bounds::new(point, point);
+        let near = self.collision.solids.intersect_aabb(&bounds).map(|key| &self.collision.entries[key as usize]);
+        let mut convex = near
+            .filter(|entry| entry.is_scenery() && entry.collider.shape.0.is_convex() && !is_left_out(entry.component));
+        convex.any(|entry| entry.collider.shape.0.contains_point(&entry.pose, point))
+    }
+
     /// The actor and the centre of each solid whose centre is within this distance of a point, as of the last sync.
     pub(crate) fn solids_around(&self, point: Vec3, distance: f32, query: Query, mut visit: impl FnMut(ActorId, Vec3)) {
         for key in self.collision.solids.intersect_aabb(&Bounds::new(point - distance, point + distance)) {

@@ -223,3 +223,54 @@ fn a_character_that_is_sent_anew_in_each_frame_catches_a_goal_that_moves_behind_
     });
     assert!(is_caught && scout.focal_location(&game).z > 3.0);
 }
+
+#[test]
+fn a_ring_of_floor_leads_round_its_block_which_has_no_floor_inside() {
+    for width in [1.2, 1.5, 2.0, 3.0] {
+        let (mut world, usual) = (World::without_scene(), NavAgent::default());
+        add_block(&mut world, [4.5 - width, -1.0, 4.5 - width], [7.5 + width, 0.0, 7.5 + width]);
+        let block = add_block(&mut world, [4.5, 0.0, 4.5], [7.5, 3.0, 7.5]);
+        for _ in 0..3 {
+            // That changes nothing that a path could mind.
+            world.component_mut::<Collider>(block).unwrap().friction += 0.1;
+            world.tick(FRAME);
+            let way = length(&mut world, Vec3::new(6.0, 0.0, 3.9), Vec3::new(6.0, 0.0, 8.1), usual);
+            assert!(way.is_some_and(|way| (6.5..8.5).contains(&way)), "{width}: {way:?} {:?}", world.take_warnings());
+        }
+        assert!(world.nearest_floor(Vec3::new(6.0, 0.0, 6.0), usual).unwrap().distance(Vec3::new(6.0, 0.0, 6.0)) > 1.5);
+    }
+}
+
+#[test]
+fn every_tile_of_random_stacked_and_tilted_scenery_is_built() {
+    let (mut world, mut random) = (World::without_scene(), fastrand::Rng::with_seed(7));
+    add_block(&mut world, [0.0, -1.0, 0.0], [72.0, 0.0, 72.0]);
+    let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32());
+    for index in 0..700 {
+        let shape = if index % 5 == 0 {
+            Shape::sphere(vector().x * 2.0)
+        } else {
+            Shape::cuboid(vector().powf(2.0) * Vec3::new(7.0, 2.0, 7.0))
+        };
+        let turn = Quat::from_scaled_axis((vector() - 0.5) * Vec3::new(0.6, 6.0, 0.6));
+        let at = Transform::from_translation(vector() * Vec3::new(72.0, 7.0, 72.0)).with_rotation(turn);
+        world.spawn(Spawn::component(Collider::solid(shape)).at(at)).unwrap();
+    }
+    world.build_navigation(Aabb::around([Vec3::ZERO, Vec3::splat(71.0)]), NavAgent::default());
+    assert_eq!(world.take_warnings(), []);
+    let ends = (0..100).map(|_| [vector(), vector()].map(|point| point * Vec3::new(70.0, 0.0, 70.0)));
+    let found = ends.filter(|&[from, to]| length(&mut world, from, to, NavAgent::default()).is_some());
+    assert!(found.count() > 60);
+}
+
+#[test]
+fn a_character_on_a_vast_floor_gives_up_a_goal_that_is_out_of_reach() {
+    let mut game = on(|| {
+        Map::default()
+            .with(block([-900.0, -1.0, -900.0], [900.0, 0.0, 900.0]))
+            .with(block([4.0, 0.0, -2.0], [8.0, 2.0, 2.0]))
+    });
+    let scout = send(&mut game, [0.0; 3], [6.0, 2.0, 0.0]);
+    assert!(finish(&mut game) < 4.0 && scout.focal_location(&game).x > 3.5);
+    assert_eq!(notes(), ["false"]);
+}

@@ -65,7 +65,11 @@ impl Art {
             Layer::new("Recoil").additive(aim),
         ];
 
-        let glow = Arc::new(Material::unlit(Vec3::new(6.0, 4.0, 1.2)));
+        let glowing = |shape| -> Result<StaticMesh> {
+            let mut mesh = StaticMesh::new(&Mesh::new(shape)?, Material::unlit(Vec3::new(6.0, 4.0, 1.2)));
+            mesh.options_mut().casts_shadow = false;
+            Ok(mesh)
+        };
         let mut rifle = shapes::cuboid(Vec3::new(0.08, 0.13, 0.42));
         rifle.append(&shapes::cuboid(Vec3::new(0.04, 0.04, 0.3)).transformed(Transform::from_xyz(0.0, 0.03, 0.33)));
         Ok(Rc::new(Self {
@@ -77,8 +81,8 @@ impl Art {
             chest,
             hands: [node("LeftHand")?, node("RightHand")?],
             rifle: StaticMesh::new(&Mesh::new(rifle)?, Material::new(Vec3::splat(0.06)).with_roughness(0.4)),
-            tracer: StaticMesh::new(&Mesh::new(shapes::cuboid(Vec3::ONE))?, &glow),
-            flare: StaticMesh::new(&Mesh::new(shapes::sphere(0.09, 6))?, &glow),
+            tracer: glowing(shapes::cuboid(Vec3::ONE))?,
+            flare: glowing(shapes::sphere(0.09, 6))?,
             scorch: Decal::textured(&scorch()?),
             sounds: sounds.clone(),
             model: model.clone(),

@@ -94,8 +94,10 @@ fn judge(this: &mut ThisComponent<'_, Rifle>, shot: Shot) -> Option<()> {
     let pawn = PawnId::of(this.world, this.actor())?;
     let (sight, start) = (sight(this.world, pawn)?, shot.start());
     let is_in_reach = sight.distance(start) <= FARTHEST_START && start.distance(shot.end()) <= RANGE + 1.0;
-    (is_in_reach && this.spent < MAGAZINE && this.debt < BUNCHED_SECONDS).then_some(())?;
-    (this.spent, this.debt) = (this.spent + 1, this.debt + INTERVAL);
+    // The request to reload may have been held up on its way, so the server's reload can end after the owner's.
+    let has_round = this.spent < MAGAZINE || pawn.special_move(this.world) == Some("Reload");
+    (is_in_reach && has_round && this.debt < BUNCHED_SECONDS).then_some(())?;
+    (this.spent, this.debt) = (MAGAZINE.min(this.spent + 1), this.debt + INTERVAL);
 
     let (impact, world) = (this.world.confirm_shot(&shot, targets()), &mut *this.world);
     _ = world.call_rpc(pawn, SHOW_SHOT, ending(world, &shot, impact));
