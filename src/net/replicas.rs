@@ -21,8 +21,8 @@ use crate::{
 };
 
 /// Each update tests the relevance of at least this many slots, and all are tested within this many updates.
-const SHORTEST_SWEEP: usize = 512;
-const UPDATES_A_SWEEP: usize = 8;
+const SHORTEST_SWEEP: usize = 256;
+const UPDATES_A_SWEEP: usize = 15;
 /// More replicas than this are looked at over all the frames between two updates.
 const GATHERED_AT_ONCE: usize = 4096;
 

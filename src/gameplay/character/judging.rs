@@ -3,7 +3,7 @@
 use super::{
     boarding::{BOARDING_SECONDS, Boarding},
     extension,
-    messages::{CLIENT_VERDICT, Correction, Moves, unpacked_angle},
+    messages::{CLIENT_VERDICT, Correction, Moves, Verdict, is_crowded, unpacked_angle},
     motion::{Motion, Ride},
     place::Place,
     stepping,
@@ -20,11 +20,13 @@ const CLOCK_SLACK: f32 = 1.005;
 
 /// Verdicts are sent at most this often, in seconds.
 const VERDICT_INTERVAL: f32 = 0.03;
+/// In a crowded game, those that correct nothing can wait.
+const CROWDED_INTERVAL: f32 = 0.13;
 /// A client that is farther off than this, in metres, is corrected at once, even while it boards a moving floor.
 const MOST_DOUBT: f32 = 1.0;
 
 pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
-    let limits = NetworkManager::of(world);
+    let (limits, is_crowded) = (NetworkManager::of(world), is_crowded(world));
     let boarding = pawn.movement(world).filter(|own| own.judge.boarding.is_under_way());
     let boarding = boarding.map(|own| own.judge.boarding.advanced(world, own.motion.position, seconds));
     let Some(judge) = pawn.movement_mut(world).map(|own| &mut own.judge) else { return };
@@ -33,7 +35,9 @@ pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
     (judge.idle_for, judge.since_verdict) = (judge.idle_for + seconds, judge.since_verdict + seconds);
     judge.boarding = boarding.unwrap_or_default();
     let is_idle = judge.idle_for > limits.idle_seconds;
-    if let Some(verdict) = judge.verdict.take_if(|_| judge.since_verdict >= VERDICT_INTERVAL) {
+    let interval =
+        |verdict: &Verdict| if is_crowded && verdict.1.is_none() { CROWDED_INTERVAL } else { VERDICT_INTERVAL };
+    if let Some(verdict) = judge.verdict.take_if(|verdict| judge.since_verdict >= interval(verdict)) {
         (judge.since_verdict, judge.corrections) = (0.0, judge.corrections + u32::from(verdict.1.is_some()));
         _ = world.call_rpc(pawn, CLIENT_VERDICT, verdict);
     }

@@ -10,7 +10,10 @@ use super::{
     motion::{LONGEST_STEP, Motion, Step, turn_between},
     place::Place,
 };
-use crate::net::{Rounded, RoundedVec3, Rpc};
+use crate::{
+    net::{Rounded, RoundedVec3, Rpc},
+    world::World,
+};
 
 /// A client's clock counts in these, so that both sides step by the very same number.
 pub(super) const TICKS_A_SECOND: f32 = 10_000.0;
@@ -95,4 +98,9 @@ pub(super) struct Replicated {
     pub pitch: Rounded<40>,
     pub mode: MovementMode,
     pub is_crouched: bool,
+}
+
+/// Whether there are so many players that their messages cost the server more than their moves do.
+pub(super) fn is_crowded(world: &mut World) -> bool {
+    world.game().player_states.len() > 32
 }

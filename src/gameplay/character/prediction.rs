@@ -4,7 +4,7 @@ use super::{
     extension, judging, mesh,
     messages::{
         CLIENT_VERDICT, Correction, MOST_MOVES, Move, Moves, SERVER_MOVE, SERVER_MOVE_RELIABLY, TICKS_A_SECOND,
-        Verdict, packed_angle,
+        Verdict, is_crowded, packed_angle,
     },
     motion::{LONGEST_STEP, Motion, Step},
     net_state::Prediction,
@@ -20,8 +20,7 @@ use crate::{
 
 /// Frames shorter than this are saved up for one move.
 const SHORTEST_STEP: f32 = 0.007;
-/// With more players than this, moves are sent together about 30 times a second: a packet costs a server more than a move.
-const CROWDED: usize = 32;
+/// In a crowded game, moves are sent together, about 30 times a second.
 const CROWDED_INTERVAL: f32 = 0.028;
 
 pub(super) fn add_rpcs(class: ClassBuilder<'_, ()>) -> ClassBuilder<'_, ()> {
@@ -73,7 +72,7 @@ pub(super) fn tick(world: &mut World, pawn: PawnId, seconds: f32) {
 }
 
 fn is_time_to_send(world: &mut World, pawn: PawnId) -> bool {
-    let is_crowded = world.game().player_states.len() > CROWDED;
+    let is_crowded = is_crowded(world);
     world.resource_mut::<Net>().client.iter_mut().for_each(|client| client.is_quiet = is_crowded);
     let Some(Prediction { stamp, sent_stamp, .. }) = pawn.movement_mut(world).map(|own| &mut own.prediction) else {
         return false;
