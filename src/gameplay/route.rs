@@ -43,7 +43,7 @@ pub(super) struct Route {
     searched_for: Vec3,
     age: f32,
     /// Whether the last search lacked tiles, or the scenery has changed since, or the pawn has strayed.
-    is_stale: bool,
+    pub is_stale: bool,
     /// The seconds for which the pawn has been held up since.
     held_up_for: f32,
     /// The tiles that its searches have built since one last came nearer to the goal.

@@ -24,9 +24,10 @@ pub(super) struct Goal {
     radius: f32,
     route: Route,
     is_queued: bool,
-    /// The movement input that it holds, and for how many more seconds.
+    /// The movement input that it holds, for how many seconds it is to, and for how many it has.
     course: Vec3,
     course_seconds: f32,
+    held_for: f32,
     /// The point that it heads for, and the nearest that it has been to that.
     target: Vec3,
     nearest: f32,
@@ -54,6 +55,7 @@ impl ControllerId {
                     is_queued: false,
                     course,
                     course_seconds: 0.0,
+                    held_for: 0.0,
                     target,
                     nearest,
                     stuck_for: 0.0,
@@ -97,7 +99,7 @@ impl Goal {
         pawn: PawnId,
         here: Vec3,
     ) -> Option<[Vec3; 2]> {
-        let elapsed = LONGEST_COURSE.max(-self.course_seconds);
+        let elapsed = std::mem::take(&mut self.held_for);
         if self.route.wants_search(self.point, self.stuck_for > PATIENCE, elapsed) && !self.is_queued {
             if world.resource_mut::<Searches>().0.is_empty() && Navigation::can_search(world) {
                 self.route.search(world, pawn, self.point);
@@ -108,7 +110,7 @@ impl Goal {
         }
         let (target, share_of_speed) = match self.route.heading(world, pawn, here, self.point, elapsed) {
             Heading::Wait => {
-                (self.course, self.stuck_for) = (Vec3::ZERO, 0.0);
+                (self.course, self.course_seconds, self.stuck_for) = (Vec3::ZERO, 0.0, 0.0);
                 return None;
             }
             Heading::Link(ends) => {
@@ -125,6 +127,9 @@ impl Goal {
         // Some hold theirs for less, or all that set out together would choose again in the same frame.
         self.course_seconds =
             (way.length() / speed / 2.0).min(LONGEST_COURSE * (1.0 - 0.3 * (here.x + here.z).rem_euclid(1.0)));
+        if self.route.is_stale && !self.is_queued {
+            self.course_seconds = 0.0;
+        }
         self.note_progress(here.with_y(0.0), target.with_y(0.0), 0.0);
         None
     }
@@ -139,12 +144,14 @@ pub(super) fn steer(world: &mut World, controller: ControllerId, seconds: f32) {
     let has_arrived = distance <= goal.radius && (!is_on_foot || goal.route.may_end_at(here, goal.point, goal.radius));
 
     let mut link = None;
-    goal.course_seconds -= seconds;
+    goal.held_for += seconds;
     match mode {
         _ if has_arrived => {}
         Some(MovementMode::Walking) => {
             goal.stuck_for += seconds;
-            link = (goal.course_seconds <= 0.0).then(|| goal.set_course(world, controller, pawn, here)).flatten();
+            link = (goal.held_for >= goal.course_seconds)
+                .then(|| goal.set_course(world, controller, pawn, here))
+                .flatten();
         }
         Some(MovementMode::Falling) if goal.route.is_on_path() => {
             let is_wedged = pawn.movement(world).is_some_and(|own| own.velocity().y.abs() < 1.0);

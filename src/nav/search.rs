@@ -76,9 +76,9 @@ impl Search {
             let spots = reached
                 .into_iter()
                 .filter_map(|polygon| Some(Spot { polygon, point: mesh.nearest_in(polygon, goal)? }));
-            spots
-                .min_by(|a, b| a.point.distance_squared(goal).total_cmp(&b.point.distance_squared(goal)))
-                .unwrap_or(start)
+            // Of spots that are about as near, such as the sides of a block, the one on its own side.
+            let miss = |spot: &Spot| spot.point.distance(goal) + 0.05 * spot.point.distance(start.point);
+            spots.min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or(start)
         })
     }
 }
