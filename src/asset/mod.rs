@@ -31,7 +31,7 @@ pub(crate) mod morton;
 mod points;
 mod projection;
 mod robot;
-#[cfg(feature = "physics")]
+#[cfg(feature = "gameplay")]
 mod segment;
 mod shader;
 pub mod shapes;
@@ -82,7 +82,7 @@ pub(crate) use points::{PointField, PointParts};
 pub(crate) use projection::ImagePlane;
 pub use projection::Projection;
 pub use robot::{Mimic, Robot, RobotJoint};
-#[cfg(feature = "physics")]
+#[cfg(feature = "gameplay")]
 pub(crate) use segment::nearest_on_segment;
 pub(crate) use shader::{MAX_PARAM_BYTES, MAX_SHADER_TEXTURES, Uses};
 pub use shader::{ParamType, ParamValue, Shader, ShaderInstance};

@@ -30,7 +30,7 @@ pub fn confetti(world: &mut World, at: Vec3, seconds: f32) {
         let mut paper = Emitter::default();
         (paper.seed, paper.rate, paper.burst, paper.shape) = (seed as u32, 25.0, 60, EmitterShape::Sphere(0.5));
         (paper.lifetime, paper.speed, paper.spread) = ([2.0, 3.0], [5.0, 10.0], 0.8);
-        (paper.gravity, paper.drag, paper.size, paper.spin) = (Vec3::NEG_Y * 5.0, 2.0, [0.05, 0.1], [-9.0, 9.0]);
+        (paper.gravity, paper.drag, paper.size, paper.spin) = (Vec3::NEG_Y * 5.0, 2.0, [0.035, 0.06], [-9.0, 9.0]);
         let color = super::colors::color_of(hue);
         flash(world, Particles::new(paper, Material::unlit(color)), Transform::from_translation(at + Vec3::Y), seconds);
     }

@@ -36,7 +36,7 @@ impl Widget for ReplayBar {
             ui.label(format!("{} / {}", clock(at), clock(length)));
             if slider.is_pointer_button_down_on() {
                 self.held_at = Some(at);
-            } else if self.held_at.take().is_some() || slider.clicked() {
+            } else if self.held_at.take().is_some() || slider.changed() {
                 world.seek_replay(at);
             }
         };

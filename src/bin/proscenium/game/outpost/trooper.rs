@@ -8,7 +8,7 @@ use proscenium::{
     class::Classes,
     gameplay::{BasePawn, CharacterMesh, CharacterMovement, Pawn, PawnId, SpringArm},
     glam::Vec3,
-    world::{Actor, Channels, ThisActor, World},
+    world::{Actor, Channels, Query, Shape, ThisActor, World},
 };
 
 use super::{
@@ -22,6 +22,8 @@ use crate::game::rounds::Dance;
 /// In the space of the chest: the rifle, and where the left hand and the right hold it.
 const RIFLE: Vec3 = Vec3::new(-0.1, 0.13, 0.34);
 const GRIPS: [Vec3; 2] = [Vec3::new(-0.04, 0.08, 0.32), Vec3::new(-0.12, 0.04, 0.22)];
+/// Where the camera's arm starts.
+const SIGHT: Vec3 = Vec3::new(0.6, 1.6, 0.0);
 /// It heals once it has not been hurt for this many seconds.
 const REST_SECONDS: f64 = 4.0;
 
@@ -58,7 +60,18 @@ impl Actor for Trooper {
             .map(|hand| this.grips[hand] + (wanted[hand] - this.grips[hand]).clamp(-6.0 * seconds, 6.0 * seconds));
         let grips = this.grips;
         hold_rifle(this.world, pawn, grips);
+        place_sight(this.world, pawn, seconds);
     }
+}
+
+/// Over the shoulder, but not inside a wall beside it, which the camera would then look through.
+fn place_sight(world: &mut World, pawn: PawnId, seconds: f32) -> Option<()> {
+    let (arm, body) = world.find_component::<SpringArm>(pawn.actor()).zip(world.world_transform(pawn).ok())?;
+    let [head, shoulder] = [SIGHT.with_x(0.0), SIGHT].map(|point| body.transform_point3(point));
+    let wall =
+        world.cast_shape(&Shape::sphere(0.28), Transform::from_translation(head), shoulder, Query::of(Channels::WORLD));
+    let eased_out = world.transform(arm).ok()?.translation.x + 2.0 * seconds;
+    world.set_translation(arm, SIGHT.with_x(eased_out.min(wall.map_or(SIGHT.x, |wall| wall.distance)))).ok()
 }
 
 fn take_rifle(world: &mut World, pawn: PawnId) -> Option<()> {
@@ -107,7 +120,7 @@ pub fn register(classes: &mut Classes, art: &Rc<Art>) {
             (own.walk_speed, own.faces_control_rotation, own.turn_rate) = (5.0, true, 60.0);
             (own.channels, own.passes_through) = (Channels::PAWN | TROOPERS, TROOPERS);
         })
-        .component(arm, Transform::from_xyz(0.6, 1.55, 0.0))
+        .component(arm, Transform::from_translation(SIGHT))
         .movement_extension("sprint", Sprint::default())
         .special_move("Dance", Dance::of(&art.model));
     rifle::add_to(class, &art.reload);
