@@ -158,9 +158,9 @@ pub(super) fn steer(world: &mut World, controller: ControllerId, seconds: f32) {
             goal.stuck_for += if is_wedged { seconds } else { 0.0 };
         }
         _ => {
-            let point = if is_on_foot { goal.point.with_y(here.y) } else { goal.point };
+            let [here, point] = [here, goal.point].map(|place| if is_on_foot { place.with_y(0.0) } else { place });
             (goal.course, goal.course_seconds) = ((point - here).normalize_or_zero(), 0.0);
-            goal.note_progress(here.with_y(here.y - point.y), point.with_y(0.0), seconds);
+            goal.note_progress(here, point, seconds);
         }
     }
 
