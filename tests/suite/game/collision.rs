@@ -134,3 +134,33 @@ fn a_maps_solids_are_as_large_as_they_are_drawn() {
     let impact = game.cast_ray(Vec3::new(0.0, 0.5, -3.0), Vec3::new(0.0, 0.5, -9.0), Query::default()).unwrap();
     assert_at(impact.point, [0.0, 0.5, -7.0], 1e-3);
 }
+
+/// Against boxes and upright capsules the sweep has a closed form. A hull, and a capsule that leans a hair, take the general way.
+#[test]
+fn a_capsule_meets_boxes_and_capsules_where_it_meets_their_like() {
+    let (mut random, mut hits) = (fastrand::Rng::with_seed(8), 0);
+    let mut vector = || Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
+    for index in 0..2000 {
+        let (size, turn) = (vector().abs() * 3.0 + 0.2, Quat::from_scaled_axis(vector() * (index % 3) as f32));
+        let pair = match index % 2 {
+            0 => [Shape::cuboid(size), Shape::hull(&crate::support::cube(), size).unwrap()].map(|shape| (shape, turn)),
+            _ => [0.0, 1e-3].map(|lean| (Shape::capsule(size.x / 3.0, size.x + size.y), Quat::from_rotation_x(lean))),
+        };
+        let (from, to) = (Transform::from_translation(vector().normalize() * 5.0), vector() * 2.5);
+        let [fast, general] = pair.map(|(shape, turn)| {
+            let mut world = World::without_scene();
+            world.spawn(Spawn::component(Collider::solid(shape)).at(Transform::IDENTITY.with_rotation(turn))).unwrap();
+            world.cast_shape(&Shape::capsule(0.35, 1.8), from, to, Query::default())
+        });
+        if let Some((fast, general)) = fast.zip(general) {
+            let across = (to - from.translation).normalize().dot(fast.normal).abs();
+            assert!(
+                (fast.distance - general.distance).abs() * across < 0.01 && fast.normal.dot(general.normal) > 0.95,
+                "{index}"
+            );
+            hits += 1;
+        }
+        assert_eq!(fast.is_some(), general.is_some(), "{index}");
+    }
+    assert!((500..1700).contains(&hits), "{hits}");
+}

@@ -8,6 +8,7 @@ mod classes;
 mod collision;
 mod config;
 mod extensions;
+mod graphs;
 mod input;
 mod loading;
 mod login;
