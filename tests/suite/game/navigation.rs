@@ -274,3 +274,15 @@ fn a_character_on_a_vast_floor_gives_up_a_goal_that_is_out_of_reach() {
     assert!(finish(&mut game) < 4.0 && scout.focal_location(&game).x > 3.5);
     assert_eq!(notes(), ["false"]);
 }
+
+#[test]
+fn a_character_on_a_slope_arrives_at_the_edge_of_a_wide_goal() {
+    let mut game = on(floor);
+    let ramp = Transform::IDENTITY.with_rotation(Quat::from_rotation_z(0.6));
+    game.spawn(Spawn::component(Collider::solid(Shape::cuboid(Vec3::new(40.0, 0.1, 6.0)))).at(ramp)).unwrap();
+    let (scout, goal) = (send(&mut game, [-3.0, 0.0, 0.0], [0.0; 3]), Vec3::new(14.0, 14.0 * 0.6f32.tan(), 0.0));
+    scout.move_to(&mut game, goal, 8.0);
+    finish(&mut game);
+    assert!((scout.focal_location(&game).x - 6.0).abs() < 0.3, "{}", scout.focal_location(&game));
+    assert_eq!(notes(), ["true"]);
+}

@@ -7,7 +7,15 @@ struct Beacon {
     number: u32,
     value: u32,
 }
-impl Actor for Beacon {}
+
+impl Actor for Beacon {
+    fn begin_play(this: &mut ThisActor<'_, Self>) {
+        if is_on("beacons are lit") {
+            this.value += u32::from(this.world.has_authority(this.id()));
+            note(this.value);
+        }
+    }
+}
 
 fn beacons() -> Project {
     project(|classes| {
@@ -56,5 +64,24 @@ fn every_client_converges_on_what_is_near_it_through_spawns_jumps_and_loss() {
         };
         let (least, has, most) = (within(&party.server, 12.0), within(client, f32::MAX), within(&party.server, 13.3));
         assert!(least.len() > 10 && least.is_subset(&has) && has.is_subset(&most), "client {index}");
+    }
+}
+
+/// Some are served between two updates, when the new map's actors have not been looked at yet.
+#[test]
+fn after_travel_each_of_many_clients_has_a_placed_actors_values_before_it_begins_play() {
+    switch_on(&["beacons are lit"]);
+    let lit = || floor().with(start("", xyz(0.0, 0.0, 0.0))).with(Placement::of_class("Lighthouse"));
+    let lighthouse = |classes: &mut Classes| {
+        classes.variant("Lighthouse", "Beacon").replicates(|net| net.is_always_relevant = true);
+    };
+    let mut party =
+        Party::host(move || beacons().with_module(("Lit", lighthouse)).with_map("Lit", lit), "Flat?MaxPlayers=40");
+    (0..36).for_each(|index| party.dial(&format!("?name={index}")));
+    party.run_until(|party| party.clients.iter().all(|client| is_playing(client)));
+    for frames in 0..2 {
+        party.run(frames);
+        party.travel("Lit");
+        assert_eq!(notes(), ["1"; 37]);
     }
 }

@@ -240,3 +240,28 @@ fn a_replay_follows_a_sublevel_that_loses_an_actor_and_is_loaded_anew() {
         );
     }
 }
+
+#[test]
+fn an_actor_in_a_replay_ends_where_the_server_last_had_it() {
+    #[derive(Clone, Default)]
+    struct Rocket;
+    impl Actor for Rocket {
+        fn end_play(this: &mut ThisActor<'_, Self>, _: EndPlayReason) {
+            note(this.transform().translation.x);
+        }
+    }
+    let rockets =
+        || project(|classes| _ = classes.actor::<Rocket>("Rocket", "Actor").replicates(|net| net.has_movement = true));
+    let ((_folder, file), mut game) = (temporary(), Game::new(rockets(), "Flat"));
+    game.start_recording(&file).unwrap();
+    let rocket = game.make("Rocket");
+    for metres in 1..=20 {
+        game.run(1);
+        game.set_translation(rocket, Vec3::X * metres as f32).unwrap();
+    }
+    game.destroy(rocket);
+    game.stop_recording().unwrap();
+    game.play_replay(&file).unwrap();
+    game.run(30);
+    assert_eq!(notes(), ["20", "20"]);
+}
