@@ -54,8 +54,8 @@ fn greet(world: &mut World, id: ConnectionId, options: &str) -> Result<(), Strin
     let login = Login {
         url,
         player: Player::Remote(id),
-        unique_id: Some(connection.unique_id),
-        address: Some(connection.address),
+        unique_id: Some(connection.unique_id()),
+        address: Some(connection.address()),
     };
     world.mode().ok_or("the server has no game")?.pre_login(world, &login)?;
     world.resource_mut::<Joining>().0.insert(id, login);

@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::{
     fair_queue::FairQueue,
-    message::{Ack, NetId, Ownership},
+    message::{Ack, NetId, Ownership, ToClient, bytes_of},
+    transport::{Peer, RELIABLE},
 };
 use crate::world::ActorId;
 
@@ -61,12 +62,11 @@ pub(super) struct InFlight {
 }
 
 pub(crate) struct Connection {
-    pub(super) session: u64,
-    /// Only a server's key vouches for it.
-    pub unique_id: u64,
-    pub address: SocketAddr,
+    pub(super) peer: Peer,
     /// Relevance is measured from this actor.
     pub viewer: ActorId,
+    /// Where that is, as of the update or the call that is being sent.
+    pub(super) viewpoint: Vec3,
     pub(super) phase: Phase,
     /// When it entered its phase, or was told to travel.
     pub(super) since: f64,
@@ -99,12 +99,11 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(session: u64, unique_id: u64, address: SocketAddr, since: f64, credit: f32) -> Self {
+    pub(super) fn new(peer: Peer, since: f64, credit: f32) -> Self {
         Self {
-            session,
-            unique_id,
-            address,
+            peer,
             viewer: ActorId::NONE,
+            viewpoint: Vec3::ZERO,
             phase: Phase::Greeting,
             since,
             loaded_epoch: None,
@@ -126,6 +125,24 @@ impl Connection {
             clock_due: 0.0,
             credit,
         }
+    }
+
+    /// Only a server's key vouches for it.
+    pub fn unique_id(&self) -> u64 {
+        self.peer.unique_id
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.peer.address
+    }
+
+    pub(super) fn send(&mut self, message: &ToClient) {
+        self.send_bytes(RELIABLE, bytes_of(message));
+    }
+
+    pub(super) fn send_bytes(&mut self, channel: u8, bytes: Vec<u8>) {
+        self.reliable_sent += u32::from(channel == RELIABLE);
+        self.peer.channels.send_message(channel, bytes);
     }
 
     /// Makes room for this many slots.

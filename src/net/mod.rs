@@ -59,6 +59,8 @@ mod status;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod watcher;
+mod workers;
 
 pub(crate) use client::Client;
 pub use connection::ConnectionId;

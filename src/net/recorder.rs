@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     message::{Call, NetId, Ownership, bytes_of},
     replay_format::{Event, Frame, MAGIC, MOST_BYTES, ReplayError, VERSION},
-    replicas::Replicas,
+    watcher::Watcher,
 };
 use crate::{
     asset::Transform,
@@ -71,19 +71,15 @@ impl Recorder {
     }
 
     /// Follows an update of the replicas, and writes its frame.
-    pub fn write_update(&mut self, world: &World, replicas: &Replicas) {
+    pub fn write_update(&mut self, world: &World, watcher: &Watcher) {
+        let replicas = &watcher.replicas;
         let Some((name, is_told)) = &mut self.map else { return };
         if !std::mem::replace(is_told, true) {
             self.events.push(Event::Map(name.clone()));
             self.events.extend(replicas.destroyed.iter().map(|&actor| Event::Destroy(actor)));
-            replicas.all.iter().for_each(|(slot, _)| self.note(world, replicas, slot));
+            replicas.all.iter().for_each(|(slot, _)| self.note(watcher, slot));
         }
-        replicas
-            .latest
-            .changed
-            .iter()
-            .chain(&replicas.latest.stirred)
-            .for_each(|&slot| self.note(world, replicas, slot));
+        replicas.latest.changed.iter().chain(&replicas.latest.stirred).for_each(|&slot| self.note(watcher, slot));
         self.note_levels(world);
         if !self.events.is_empty() || world.time() - self.last_frame_time >= LONGEST_GAP {
             self.write_frame(world.time());
@@ -99,8 +95,11 @@ impl Recorder {
     }
 
     /// Notes an actor as it was last gathered.
-    pub fn note(&mut self, world: &World, replicas: &Replicas, slot: usize) {
-        let Some(replica) = replicas.all.get(slot).filter(|_| matches!(self.map, Some((_, true)))) else { return };
+    pub fn note(&mut self, watcher: &Watcher, slot: usize) {
+        let (replicas, Some(schema), Some((_, true))) = (&watcher.replicas, watcher.schema(slot), &self.map) else {
+            return;
+        };
+        let replica = &replicas.all[slot];
         let (actor, summary, mut fields) = (replica.id, &replicas.summaries[slot], Vec::new());
         // It is new, and has no values yet.
         if summary.changed_at[0] == 0 {
@@ -120,13 +119,13 @@ impl Recorder {
         }
         let name = replica.class;
         let class = self.classes.iter().position(|&known| known == name).unwrap_or_else(|| {
-            let fields = replica.schema.fields.iter().map(|field| field.name.into()).collect();
-            let calls = replica.schema.rpcs.iter().map(|call| call.name.into()).collect();
+            let fields = schema.fields.iter().map(|field| field.name.into()).collect();
+            let calls = schema.rpcs.iter().map(|call| call.name.into()).collect();
             self.events.push(Event::Class { name: name.into(), fields, calls });
             self.classes.push(name);
             self.classes.len() - 1
         });
-        let Transform { translation, rotation, scale } = replica.transform(world);
+        let Transform { translation, rotation, scale } = replica.transform;
         let (translation, rotation, scale) = (translation.into(), rotation.into(), scale.into());
         self.events.push(Event::Open { actor, class: class as u16, translation, rotation, scale, fields });
     }

@@ -75,7 +75,7 @@ impl Component for Replication {
         let (actor, id) = (this.actor(), this.id);
         if this.role == Role::Authority && id != NetId::default() {
             let (class, schema) = (this.world.class_name(actor).unwrap_or_default(), this.schema.clone());
-            this.world.resource_mut::<Net>().replicas.add(actor, id, class, schema);
+            this.world.resource_mut::<Net>().watcher.add(actor, id, class, schema);
         } else if this.role != Role::Authority && this.has_movement {
             // The server simulates it.
             for component in this.world.components(actor).collect::<Vec<_>>() {

@@ -38,12 +38,10 @@ impl World {
     pub fn stop_recording(&mut self) -> Result<(), ReplayError> {
         let Some(mut recorder) = self.resource_mut::<Net>().recorder.take() else { return Ok(()) };
         // What has changed since the last update may be the end of the match.
-        Net::with_replicas(self, |world, replicas| {
-            for slot in 0..replicas.summaries.len() {
-                if replicas.all.contains(slot) {
-                    replicas.gather(world, slot);
-                    recorder.note(world, replicas, slot);
-                }
+        Net::with_watcher(self, |world, watcher| {
+            for slot in 0..watcher.replicas.summaries.len() {
+                watcher.gather(world, slot);
+                recorder.note(watcher, slot);
             }
         });
         recorder.write_frame(self.time());

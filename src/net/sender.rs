@@ -8,9 +8,11 @@ use super::{
     connection::{Channel, Connection, ConnectionId, InFlight, Phase, Status},
     message::{NetId, Open, Ownership, ToClient, append, bytes_of},
     replicas::{JUMP, Replicas, Summary},
-    transport::{RELIABLE, ServerTransport, UNRELIABLE, is_sliced},
+    socket::Socket,
+    transport::{RELIABLE, UNRELIABLE, is_sliced},
+    workers::Workers,
 };
-use crate::{asset::Transform, world::World};
+use crate::asset::Transform;
 
 /// A state message ends past this many bytes, so that it nearly always fits one packet.
 const MESSAGE_BYTES: usize = 1000;
@@ -28,14 +30,19 @@ const SHARE_OF_OPENS: f32 = 0.75;
 /// The game time is sent this often, in seconds.
 const CLOCK_INTERVAL: f64 = 0.2;
 
+pub(super) type Clients<'a> = Vec<(ConnectionId, &'a mut Connection)>;
+
+/// What all clients share. Serving one changes only its connection, so several can be served at once.
 pub(super) struct Sender<'a> {
-    pub world: &'a mut World,
-    pub replicas: &'a mut Replicas,
-    pub transport: &'a mut ServerTransport,
+    pub replicas: &'a Replicas,
+    pub socket: &'a Socket,
+    pub workers: &'a Workers,
     pub classes: &'a [(&'static str, u32)],
     pub epoch: u32,
     pub has_map: bool,
+    /// The server's own seconds, and the game's.
     pub now: f64,
+    pub game_time: f64,
 }
 
 /// A client, as relevance sees it.
@@ -69,18 +76,28 @@ impl Summary {
 }
 
 impl Sender<'_> {
-    /// Sends a client the latest update, at this many bytes a second.
-    pub fn serve(&mut self, id: ConnectionId, one: &mut Connection, rate: f32) {
+    /// Sends clients the latest update, each at this many bytes a second.
+    pub fn serve_all(&self, clients: Clients<'_>, rate: f32) {
+        let serve = |(id, one)| self.serve(id, one, rate);
+        // A simulated link must see its datagrams in the same order in every run.
+        if self.socket.is_simulated() {
+            clients.into_iter().for_each(serve)
+        } else {
+            self.workers.for_each(clients, serve)
+        }
+    }
+
+    fn serve(&self, id: ConnectionId, one: &mut Connection, rate: f32) {
         let seconds = (self.now - std::mem::replace(&mut one.updated_at, self.now)) as f32;
         one.allowance = (one.allowance + rate * seconds).min(rate * SAVED_SECONDS.max(seconds));
         if one.phase == Phase::Joined {
             if self.now >= one.clock_due {
                 one.clock_due = self.now + CLOCK_INTERVAL;
-                one.send_bytes(self.transport, UNRELIABLE, bytes_of(&ToClient::Clock(self.world.time())));
+                one.send_bytes(UNRELIABLE, bytes_of(&ToClient::Clock(self.game_time)));
             }
-            let viewer = self.viewer(id, one);
+            let viewer = Viewer { id, position: one.viewpoint };
             self.review_relevance(viewer, one);
-            let lost = one.give_up_on(self.now - 1.5 * self.transport.channels.rtt(one.session) - 0.1);
+            let lost = one.give_up_on(self.now - 1.5 * one.peer.channels.rtt() - 0.1);
             lost.iter().chain(&self.replicas.latest.changed).for_each(|&slot| self.queue_update(viewer, one, slot));
 
             let mut room = one.allowance;
@@ -93,9 +110,9 @@ impl Sender<'_> {
     }
 
     /// Opens an actor now if it is relevant, as of its last gathering. Returns whether the client has it.
-    pub fn bring_up_to_date(&mut self, id: ConnectionId, one: &mut Connection, actor: NetId) -> bool {
+    pub fn bring_up_to_date(&self, id: ConnectionId, one: &mut Connection, actor: NetId) -> bool {
         let Some(&slot) = self.replicas.slots.get(&actor) else { return false };
-        let (summary, viewer) = (self.replicas.summaries[slot], self.viewer(id, one));
+        let (summary, viewer) = (self.replicas.summaries[slot], Viewer { id, position: one.viewpoint });
         if one.channels[slot].opened_by != 0 {
             self.update_ownership(viewer, one, slot);
         } else if summary.is_relevant(viewer, Status::Absent) && self.may_open(one, &summary) {
@@ -104,20 +121,16 @@ impl Sender<'_> {
         one.channels[slot].opened_by != 0
     }
 
-    fn viewer(&self, id: ConnectionId, one: &Connection) -> Viewer {
-        Viewer { id, position: self.world.position(one.viewer).unwrap_or_default() }
-    }
-
     /// Puts this update on the wire, with the unreliable calls last. Returns how many bytes that took.
-    fn flush(&mut self, one: &mut Connection) -> usize {
+    fn flush(&self, one: &mut Connection) -> usize {
         let (mut sent, mut was_sliced) = (0, false);
         for (_, call) in std::mem::take(&mut one.held_calls) {
             if std::mem::replace(&mut was_sliced, is_sliced(&call)) || was_sliced {
-                sent += self.transport.flush(one.session);
+                sent += one.peer.flush(self.socket);
             }
-            one.send_bytes(self.transport, UNRELIABLE, call);
+            one.send_bytes(UNRELIABLE, call);
         }
-        sent + self.transport.flush(one.session)
+        sent + one.peer.flush(self.socket)
     }
 
     fn may_open(&self, one: &Connection, summary: &Summary) -> bool {
@@ -126,7 +139,7 @@ impl Sender<'_> {
             && summary.level.is_none_or(|level| one.visible_levels.contains(&level))
     }
 
-    fn review_relevance(&mut self, viewer: Viewer, one: &mut Connection) {
+    fn review_relevance(&self, viewer: Viewer, one: &mut Connection) {
         let last = one.last_viewpoint.replace(viewer.position).filter(|_| one.is_caught_up);
         let is_steady = last.is_some_and(|last| last.distance(viewer.position) <= JUMP);
         let sweep = if is_steady { self.replicas.sweep.clone() } else { 0..one.statuses.len() };
@@ -144,13 +157,13 @@ impl Sender<'_> {
                 one.statuses[slot] == Status::Wanted || self.replicas.summaries[slot].changed_at[0] == 0
             }) {
                 one.is_caught_up = true;
-                one.send(self.transport, &ToClient::CaughtUp { epoch: self.epoch, time: self.world.time() });
+                one.send(&ToClient::CaughtUp { epoch: self.epoch, time: self.game_time });
             }
         }
     }
 
     /// Closes an actor that is no longer relevant, or queues one that has become so.
-    fn review(&mut self, viewer: Viewer, one: &mut Connection, slot: usize) {
+    fn review(&self, viewer: Viewer, one: &mut Connection, slot: usize) {
         let (summary, status) = (self.replicas.summaries[slot], one.statuses[slot]);
         match (summary.changed_at[0] != 0 && summary.is_relevant(viewer, status), status) {
             (true, Status::Open | Status::Due) => self.update_ownership(viewer, one, slot),
@@ -164,10 +177,7 @@ impl Sender<'_> {
                 match summary.level {
                     // A placed actor stays on the client as it last was.
                     Some(_) => self.update_ownership(viewer, one, slot),
-                    None => one.send(
-                        self.transport,
-                        &ToClient::Destroy { actor: self.replicas.all[slot].id, is_transition: false },
-                    ),
+                    None => one.send(&ToClient::Destroy { actor: self.replicas.all[slot].id, is_transition: false }),
                 }
                 one.close_channel(slot);
             }
@@ -183,22 +193,22 @@ impl Sender<'_> {
     }
 
     /// Other properties are due to it then, so all are sent again.
-    fn update_ownership(&mut self, viewer: Viewer, one: &mut Connection, slot: usize) {
+    fn update_ownership(&self, viewer: Viewer, one: &mut Connection, slot: usize) {
         let ownership = self.replicas.summaries[slot].ownership(viewer.id);
         if one.channels[slot].ownership != ownership {
-            one.send(self.transport, &ToClient::Ownership(self.replicas.all[slot].id, ownership));
+            one.send(&ToClient::Ownership(self.replicas.all[slot].id, ownership));
             one.channels[slot] = Channel { opened_by: one.reliable_sent, ownership, ..Channel::default() };
             self.queue_update(viewer, one, slot);
         }
     }
 
     /// Returns the message's length.
-    fn open(&mut self, id: ConnectionId, one: &mut Connection, slot: usize) -> usize {
+    fn open(&self, id: ConnectionId, one: &mut Connection, slot: usize) -> usize {
         let (replica, version) = (&self.replicas.all[slot], self.replicas.version);
         let (name, ownership) = (replica.class, self.replicas.summaries[slot].ownership(id));
         // A class that was registered after the client joined is not one that it knows.
         let Ok(class) = self.classes.binary_search_by_key(&name, |(known, _)| *known) else { return 0 };
-        let Transform { translation, rotation, scale } = replica.transform(self.world);
+        let Transform { translation, rotation, scale } = replica.transform;
         let mut bytes = Vec::with_capacity(64);
         append(
             &mut bytes,
@@ -214,14 +224,14 @@ impl Sender<'_> {
         );
         replica.write_fields(&mut bytes, None, ownership.is_owned);
         let length = bytes.len();
-        one.send_bytes(self.transport, RELIABLE, bytes);
+        one.send_bytes(RELIABLE, bytes);
         one.channels[slot] = Channel { opened_by: one.reliable_sent, acked: version, sent: version, ownership };
         one.statuses[slot] = Status::Open;
         length
     }
 
     /// Like the next, it stops once it has used this many bytes, and returns how many it has.
-    fn send_opens(&mut self, id: ConnectionId, one: &mut Connection, room: f32) -> f32 {
+    fn send_opens(&self, id: ConnectionId, one: &mut Connection, room: f32) -> f32 {
         let mut used = 0.0;
         while used < room
             && let Some(slot) = one.to_open.pop()
@@ -236,7 +246,7 @@ impl Sender<'_> {
         used
     }
 
-    fn send_updates(&mut self, viewer: Viewer, one: &mut Connection, room: f32) -> f32 {
+    fn send_updates(&self, viewer: Viewer, one: &mut Connection, room: f32) -> f32 {
         let (version, mut used, mut unconfirmed) = (self.replicas.version, 0.0, Vec::new());
         let mut message: Option<(Vec<u8>, InFlight)> = None;
         while used < room
@@ -274,9 +284,9 @@ impl Sender<'_> {
         used
     }
 
-    fn post(&mut self, one: &mut Connection, message: Option<(Vec<u8>, InFlight)>) {
+    fn post(&self, one: &mut Connection, message: Option<(Vec<u8>, InFlight)>) {
         if let Some((bytes, record)) = message {
-            one.send_bytes(self.transport, UNRELIABLE, bytes);
+            one.send_bytes(UNRELIABLE, bytes);
             one.in_flight.push_back(record);
         }
     }

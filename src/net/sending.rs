@@ -1,11 +1,12 @@
 //! When the server sends: its updates, its calls, and the last word on an actor.
 
+use std::ops::{Bound, RangeBounds};
+
 use super::{
     connection::{Connection, ConnectionId, Phase},
     message::{Call, NetId, ToClient, bytes_of},
     recorder::Recorder,
-    sender::Sender,
-    server::Server,
+    sender::{Clients, Sender},
     state::Net,
     transport::{RELIABLE, UNRELIABLE},
 };
@@ -14,41 +15,63 @@ use crate::world::World;
 /// An update for more clients than this is spread over the frames until the next, so that all frames cost about the same.
 const CLIENTS_AT_ONCE: usize = 32;
 
-/// Works on the clients that `choose` names. No hook runs meanwhile, so the server can be out of the world.
-fn for_clients<Ids: IntoIterator<Item = ConnectionId>>(
+/// Works on the clients in a range, up to a count. No hook runs meanwhile, so the server can be out of the world.
+fn with_clients(
     world: &mut World,
-    choose: impl FnOnce(&mut Server) -> Ids,
-    mut work: impl FnMut(&mut Sender<'_>, ConnectionId, &mut Connection),
+    (range, most): (impl RangeBounds<ConnectionId>, usize),
+    work: impl FnOnce(&Sender<'_>, Clients<'_>),
 ) {
-    Net::with_replicas(world, |world, replicas| {
-        let Some(mut server) = world.resource_mut::<Net>().server.take() else { return };
-        let ids = choose(&mut server);
-        let Server { transport, connections, classes, epoch, map, now, .. } = &mut *server;
-        let mut sender =
-            Sender { world, replicas, transport, classes, epoch: *epoch, has_map: map.is_some(), now: *now };
-        for id in ids {
-            if let Some(one) = connections.get_mut(&id) {
-                one.reserve(sender.replicas.summaries.len());
-                work(&mut sender, id, one);
-            }
-        }
-        world.resource_mut::<Net>().server = Some(server);
+    let Some(mut server) = world.resource_mut::<Net>().server.take() else { return };
+    if let Some(Net { watcher, .. }) = world.resource::<Net>() {
+        let clients = server.connections.range_mut(range).take(most).map(|(&id, one)| {
+            one.reserve(watcher.replicas.summaries.len());
+            one.viewpoint = world.position(one.viewer).unwrap_or_default();
+            (id, one)
+        });
+        let sender = Sender {
+            replicas: &watcher.replicas,
+            socket: &server.listener.socket,
+            workers: &server.workers,
+            classes: &server.classes,
+            epoch: server.epoch,
+            has_map: server.map.is_some(),
+            now: server.now,
+            game_time: world.time(),
+        };
+        work(&sender, clients.collect());
+    }
+    world.resource_mut::<Net>().server = Some(server);
+}
+
+/// On one client, or on all.
+fn for_clients(world: &mut World, to: Option<ConnectionId>, work: impl Fn(&Sender<'_>, ConnectionId, &mut Connection)) {
+    let bound = to.map_or(Bound::Unbounded, Bound::Included);
+    with_clients(world, ((bound, bound), usize::MAX), |sender, clients| {
+        clients.into_iter().for_each(|(id, one)| work(sender, id, one));
     });
 }
 
-fn everyone(server: &mut Server) -> Vec<ConnectionId> {
-    server.connections.keys().copied().collect()
+/// Sends the latest update to up to this many of the clients that have yet to get it.
+fn serve(world: &mut World, most: usize) {
+    let net = world.resource_mut::<Net>();
+    let (rate, Some(mut last)) =
+        (net.tuning.bytes_per_second as f32, net.server.as_ref().map(|server| server.last_served))
+    else {
+        return;
+    };
+    let unserved = (last.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
+    with_clients(world, (unserved, most), |sender, clients| {
+        last = clients.last().map(|&(id, _)| id).or(last);
+        sender.serve_all(clients, rate);
+    });
+    world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.last_served = last);
 }
 
 pub(super) fn send_frame(world: &mut World, seconds: f32) {
     let net = world.resource_mut::<Net>();
     net.since_update += seconds;
-    let (rate, interval) = (net.tuning.bytes_per_second as f32, net.tuning.update_rate.recip());
+    let interval = net.tuning.update_rate.recip();
     let clients = net.server.as_ref().map_or(0, |server| server.connections.len());
-    let serve = |world: &mut World, most: usize| {
-        let next = |server: &mut Server| server.unserved.drain(..most.min(server.unserved.len())).collect::<Vec<_>>();
-        for_clients(world, next, |sender, id, one| sender.serve(id, one, rate));
-    };
     if !net.has_audience() {
         return;
     }
@@ -56,12 +79,12 @@ pub(super) fn send_frame(world: &mut World, seconds: f32) {
     if net.since_update + 1e-3 >= interval {
         net.since_update = 0.0;
         serve(world, usize::MAX);
-        Net::with_replicas(world, |world, replicas| replicas.begin_update(world));
+        Net::with_watcher(world, |world, watcher| watcher.begin_update(world));
         Net::record(world, Recorder::write_update);
-        world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.unserved = everyone(server).into());
+        world.resource_mut::<Net>().server.iter_mut().for_each(|server| server.last_served = None);
     } else {
         let share = net.since_update / interval;
-        Net::with_replicas(world, |world, replicas| replicas.gather_ahead(world, share));
+        Net::with_watcher(world, |world, watcher| watcher.gather_ahead(world, share));
     }
     serve(world, CLIENTS_AT_ONCE.max((clients as f32 * seconds / interval).ceil() as usize));
 }
@@ -76,34 +99,30 @@ pub(super) fn send_call(world: &mut World, to: Option<ConnectionId>, channel: u8
         }
     });
     let message = bytes_of(&ToClient::Call(call));
-    for_clients(
-        world,
-        |server| to.map_or_else(|| everyone(server), |to| vec![to]),
-        |sender, id, one| {
-            if one.phase == Phase::Joined && sender.bring_up_to_date(id, one, actor) {
-                mentioned.iter().for_each(|&other| _ = sender.bring_up_to_date(id, one, other));
-                match channel {
-                    UNRELIABLE => one.held_calls.push((actor, message.clone())),
-                    _ => one.send_bytes(sender.transport, channel, message.clone()),
-                }
+    for_clients(world, to, |sender, id, one| {
+        if one.phase == Phase::Joined && sender.bring_up_to_date(id, one, actor) {
+            mentioned.iter().for_each(|&other| _ = sender.bring_up_to_date(id, one, other));
+            match channel {
+                UNRELIABLE => one.held_calls.push((actor, message.clone())),
+                _ => one.send_bytes(channel, message.clone()),
             }
-        },
-    );
+        }
+    });
 }
 
 /// Looks for changes in one actor, if anybody is there to get them. Returns its slot then.
 fn gather(world: &mut World, actor: NetId) -> Option<usize> {
     let net = world.resource_mut::<Net>();
-    let slot = *net.replicas.slots.get(&actor).filter(|_| net.has_audience())?;
-    Net::with_replicas(world, |world, replicas| replicas.gather(world, slot));
-    Net::record(world, |recorder, world, replicas| recorder.note(world, replicas, slot));
+    let slot = *net.watcher.replicas.slots.get(&actor).filter(|_| net.has_audience())?;
+    Net::with_watcher(world, |world, watcher| watcher.gather(world, slot));
+    Net::record(world, |recorder, _, watcher| recorder.note(watcher, slot));
     Some(slot)
 }
 
 /// Sends an actor's last values and its unreliable calls of this update, reliably, so that they precede its destruction.
 pub(super) fn send_last_update(world: &mut World, actor: NetId) {
     let Some(slot) = gather(world, actor) else { return };
-    for_clients(world, everyone, |sender, _, one| {
+    for_clients(world, None, |sender, _, one| {
         let channel = one.channels[slot];
         if one.phase != Phase::Joined || channel.opened_by == 0 {
             return;
@@ -111,10 +130,10 @@ pub(super) fn send_last_update(world: &mut World, actor: NetId) {
         if sender.replicas.summaries[slot].has_changed_since(channel.acked, channel.ownership) {
             let mut bytes = bytes_of(&ToClient::LastValues(actor));
             sender.replicas.all[slot].write_fields(&mut bytes, Some(channel.acked), channel.ownership.is_owned);
-            one.send_bytes(sender.transport, RELIABLE, bytes);
+            one.send_bytes(RELIABLE, bytes);
         }
         for (_, call) in one.held_calls.extract_if(.., |(called, _)| *called == actor).collect::<Vec<_>>() {
-            one.send_bytes(sender.transport, RELIABLE, call);
+            one.send_bytes(RELIABLE, call);
         }
     });
 }

@@ -7,6 +7,7 @@ use super::{
     replication::replicated_classes,
     rpc,
     server::Server,
+    watcher::Watcher,
 };
 use crate::{level::Levels, world::World};
 
@@ -33,7 +34,9 @@ impl Server {
         let message = take(&mut &*bytes).ok_or("a message could not be read")?;
         let classes = matches!(message, ToServer::Hello { .. }).then(|| replicated_classes(world));
         let levels = world.resource_mut::<Levels>().wanted().count();
-        let Net { server: Some(server), replicas, .. } = world.resource_mut::<Net>() else { return Ok(()) };
+        let Net { server: Some(server), watcher: Watcher { replicas, .. }, .. } = world.resource_mut::<Net>() else {
+            return Ok(());
+        };
         let Some(one) = server.connections.get_mut(&id) else { return Ok(()) };
         let shown = match (message, one.phase) {
             (_, Phase::Closing) => return Ok(()),
@@ -84,8 +87,7 @@ impl Server {
             .destroyed
             .iter()
             .filter(|id| server.map.is_some() && id.placement().is_some_and(|(level, _)| level == shown));
-        destroyed
-            .for_each(|&actor| one.send(&mut server.transport, &ToClient::Destroy { actor, is_transition: false }));
+        destroyed.for_each(|&actor| one.send(&ToClient::Destroy { actor, is_transition: false }));
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     io,
     net::{SocketAddr, UdpSocket},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use super::{LinkConditions, MemoryNetwork, NetError, NetOptions, memory_network::Datagram};
@@ -27,14 +28,37 @@ impl Delayed {
     }
 }
 
-pub(super) struct Socket {
-    wire: Wire,
-    pub address: SocketAddr,
+/// Simulated loss and lag.
+struct BadLink {
     conditions: LinkConditions,
     dice: fastrand::Rng,
     now: f64,
     /// What is going out, and what is coming in.
     delayed: [Delayed; 2],
+}
+
+const OUT: usize = 0;
+const IN: usize = 1;
+
+impl BadLink {
+    fn delay(&mut self, direction: usize, datagram: Datagram) {
+        let LinkConditions { loss, lag, jitter, duplicates, .. } = self.conditions;
+        let copies = if self.dice.f32() < loss { 0 } else { 1 + usize::from(self.dice.f32() < duplicates) };
+        for datagram in std::iter::repeat_n(datagram, copies) {
+            self.delayed[direction].0.push((self.now + f64::from(lag / 2.0 + jitter * self.dice.f32()), datagram));
+        }
+    }
+
+    fn take_due(&mut self, direction: usize) -> Option<Datagram> {
+        self.delayed[direction].take_due(self.now)
+    }
+}
+
+/// Several threads may send at once.
+pub(super) struct Socket {
+    wire: Wire,
+    pub address: SocketAddr,
+    bad_link: Option<Mutex<BadLink>>,
 }
 
 impl Socket {
@@ -51,20 +75,27 @@ impl Socket {
         };
         let (address, wire) = bound.map_err(|error| NetError::Socket { address: address.to_string(), error })?;
         let (conditions, dice) = (options.conditions, fastrand::Rng::with_seed(options.conditions.seed));
-        Ok(Self { wire, address, conditions, dice, now: 0.0, delayed: Default::default() })
+        let is_perfect = LinkConditions { seed: 0, ..conditions } == LinkConditions::default();
+        let bad_link = (!is_perfect).then(|| BadLink { conditions, dice, now: 0.0, delayed: Default::default() });
+        Ok(Self { wire, address, bad_link: bad_link.map(Mutex::new) })
     }
 
-    pub fn advance(&mut self, seconds: f32) {
-        self.now += f64::from(seconds);
-        self.send_due();
+    /// Whether what becomes of a datagram depends on those that were sent before it.
+    pub fn is_simulated(&self) -> bool {
+        self.bad_link.is_some()
     }
 
-    pub fn send(&mut self, to: SocketAddr, bytes: &[u8]) {
-        if self.is_perfect() {
-            return self.send_at_once(to, bytes);
+    pub fn advance(&self, seconds: f32) {
+        if let Some(mut link) = self.bad_link() {
+            link.now += f64::from(seconds);
+            self.send_due(&mut link);
         }
-        self.delay(0, (to, bytes.into()));
-        self.send_due();
+    }
+
+    pub fn send(&self, to: SocketAddr, bytes: &[u8]) {
+        let Some(mut link) = self.bad_link() else { return self.send_at_once(to, bytes) };
+        link.delay(OUT, (to, bytes.into()));
+        self.send_due(&mut link);
     }
 
     /// Past the bad link: a last word, after which nothing would deliver it.
@@ -80,16 +111,13 @@ impl Socket {
         }
     }
 
-    pub fn receive(&mut self) -> Option<Datagram> {
-        if self.is_perfect() {
-            return self.receive_at_once();
-        }
+    pub fn receive(&self) -> Option<Datagram> {
+        let Some(mut link) = self.bad_link() else { return self.receive_at_once() };
         loop {
-            if let Some(due) = self.delayed[1].take_due(self.now) {
+            if let Some(due) = link.take_due(IN) {
                 return Some(due);
             }
-            let datagram = self.receive_at_once()?;
-            self.delay(1, datagram);
+            link.delay(IN, self.receive_at_once()?);
         }
     }
 
@@ -109,20 +137,12 @@ impl Socket {
         }
     }
 
-    fn is_perfect(&self) -> bool {
-        LinkConditions { seed: 0, ..self.conditions } == LinkConditions::default()
+    fn bad_link(&self) -> Option<MutexGuard<'_, BadLink>> {
+        Some(self.bad_link.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    fn delay(&mut self, direction: usize, datagram: Datagram) {
-        let LinkConditions { loss, lag, jitter, duplicates, .. } = self.conditions;
-        let copies = if self.dice.f32() < loss { 0 } else { 1 + usize::from(self.dice.f32() < duplicates) };
-        for datagram in std::iter::repeat_n(datagram, copies) {
-            self.delayed[direction].0.push((self.now + f64::from(lag / 2.0 + jitter * self.dice.f32()), datagram));
-        }
-    }
-
-    fn send_due(&mut self) {
-        while let Some((to, bytes)) = self.delayed[0].take_due(self.now) {
+    fn send_due(&self, link: &mut BadLink) {
+        while let Some((to, bytes)) = link.take_due(OUT) {
             self.send_at_once(to, &bytes);
         }
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Client, ConnectionId, NetMode, NetOptions, NetStats, NetTuning, Server, clock::Clock, message::NetId,
-    playback::Playback, proxy_table::Proxies, recorder::Recorder, replicas::Replicas,
+    playback::Playback, proxy_table::Proxies, recorder::Recorder, watcher::Watcher,
 };
 use crate::world::{ActorId, World};
 
@@ -22,7 +22,7 @@ pub(crate) struct Net {
     /// The actors that have an id and were not placed.
     pub(super) spawned: FxHashMap<NetId, ActorId>,
     pub(super) spawned_count: u64,
-    pub(super) replicas: Replicas,
+    pub(super) watcher: Watcher,
     /// Seconds since the replicas were last looked at.
     pub(super) since_update: f32,
     pub(super) clock: Clock,
@@ -59,27 +59,27 @@ impl Net {
     }
 
     /// Takes the recorder out of the world, if there is one.
-    pub(super) fn record(world: &mut World, work: impl FnOnce(&mut Recorder, &World, &Replicas)) {
+    pub(super) fn record(world: &mut World, work: impl FnOnce(&mut Recorder, &World, &Watcher)) {
         let Some(mut recorder) = world.resource_mut::<Self>().recorder.take() else { return };
-        Self::with_replicas(world, |world, replicas| work(&mut recorder, world, replicas));
+        Self::with_watcher(world, |world, watcher| work(&mut recorder, world, watcher));
         world.resource_mut::<Self>().recorder = Some(recorder);
     }
 
-    /// Takes the replicas out of the world for work that runs no hook.
-    pub(super) fn with_replicas(world: &mut World, work: impl FnOnce(&mut World, &mut Replicas)) {
-        let mut replicas = std::mem::take(&mut world.resource_mut::<Self>().replicas);
-        work(world, &mut replicas);
-        world.resource_mut::<Self>().replicas = replicas;
+    /// Takes the watcher out of the world for work that runs no hook.
+    pub(super) fn with_watcher(world: &mut World, work: impl FnOnce(&mut World, &mut Watcher)) {
+        let mut watcher = std::mem::take(&mut world.resource_mut::<Self>().watcher);
+        work(world, &mut watcher);
+        world.resource_mut::<Self>().watcher = watcher;
     }
 
     /// An actor has left the world: for good, or with its level.
     pub(super) fn forget(&mut self, id: NetId, is_destroyed: bool, is_transition: bool) {
         self.spawned.remove(&id);
         self.proxies().into_iter().for_each(|proxies| proxies.forget(id));
-        let Some(slot) = self.replicas.remove(id) else { return };
+        let Some(slot) = self.watcher.remove(id) else { return };
         let is_lost = id.placement().is_some() && is_destroyed && !is_transition;
         if is_lost {
-            self.replicas.destroyed.push(id);
+            self.watcher.replicas.destroyed.push(id);
         }
         self.recorder.iter_mut().filter(|_| !is_transition).for_each(|recorder| recorder.note_destroyed(id, is_lost));
         self.server.iter_mut().for_each(|server| server.close_channels(slot, id, is_lost, is_transition));
@@ -87,15 +87,15 @@ impl Net {
 
     /// The ids of placed actors will mean others from now on.
     pub fn leave_map(&mut self) {
-        self.replicas.destroyed.clear();
+        self.watcher.replicas.destroyed.clear();
         self.recorder.iter_mut().for_each(Recorder::leave_map);
     }
 
     /// A level that is loaded anew has all its actors again.
     pub fn note_level_shown(world: &mut World) {
-        let mut destroyed = std::mem::take(&mut world.resource_mut::<Self>().replicas.destroyed);
+        let mut destroyed = std::mem::take(&mut world.resource_mut::<Self>().watcher.replicas.destroyed);
         destroyed.retain(|id| id.actor(world).is_none());
-        world.resource_mut::<Self>().replicas.destroyed = destroyed;
+        world.resource_mut::<Self>().watcher.replicas.destroyed = destroyed;
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use renet::{ChannelConfig, ConnectionConfig, SendType};
+use renet::{ChannelConfig, ConnectionConfig, RenetClient, SendType};
+
+use crate::net::message::{append, take};
 
 pub const RELIABLE: u8 = 0;
 pub const UNRELIABLE: u8 = 1;
@@ -13,6 +15,9 @@ pub const CLIENT_BACKLOG: usize = 256 << 10;
 
 /// One flush sends at most this many bytes. renet drops an unreliable message that does not fit in what is left.
 pub const FLUSH_BYTES: usize = 60_000;
+
+/// Packets share a datagram up to this many bytes, which nearly every path carries whole.
+const SHARED_BYTES: usize = 1250;
 
 /// Whether a message takes more than one datagram. Such an unreliable one gets a flush to itself.
 pub fn is_sliced(message: &[u8]) -> bool {
@@ -31,4 +36,35 @@ pub(super) fn channels() -> ConnectionConfig {
         // A client sends little, and a shot that is lost must come again while the server can still rewind to it.
         client_channels_config: both(CLIENT_BACKLOG, 100),
     }
+}
+
+/// The server's end of them. renet has one type for both ends.
+pub(super) fn server_end() -> RenetClient {
+    let mut config = channels();
+    std::mem::swap(&mut config.server_channels_config, &mut config.client_channels_config);
+    let mut end = RenetClient::new(config);
+    end.set_connected();
+    end
+}
+
+/// What is to be sent, as the payloads of datagrams. renet gives its acknowledgements a packet of their own, and a
+/// datagram costs far more than its bytes do. So each payload has as many packets as fit, each after its length.
+pub(super) fn take_payloads(end: &mut RenetClient) -> Vec<Vec<u8>> {
+    let mut payloads: Vec<Vec<u8>> = Vec::new();
+    for packet in end.get_packets_to_send() {
+        let shared = payloads.pop_if(|last| last.len() + packet.len() <= SHARED_BYTES);
+        let mut payload = shared.unwrap_or_else(|| Vec::with_capacity(packet.len() + 32));
+        append(&mut payload, &packet.len());
+        payload.extend(packet);
+        payloads.push(payload);
+    }
+    payloads
+}
+
+/// The packets of such a payload, as far as they are whole.
+pub(super) fn packets_in(mut payload: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let length: usize = take(&mut payload)?;
+        payload.split_off(..length)
+    })
 }

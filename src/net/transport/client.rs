@@ -9,7 +9,7 @@ use std::{
 use renet::{Bytes, RenetClient};
 
 use super::{
-    channels::{RELIABLE, UNRELIABLE, channels},
+    channels::{RELIABLE, UNRELIABLE, channels, packets_in, take_payloads},
     session::{GOODBYE, HEADER_BYTES, Handshake, Header, KEEPALIVE_SECONDS, MOST_DATAGRAMS, REPLACED, Session},
     token::Credential,
 };
@@ -138,14 +138,16 @@ impl ClientTransport {
             }
             (Some(Header::Data { nonce }), Stage::Connected(session)) => match session.open(nonce, datagram).as_deref()
             {
-                None | Some([]) => {}
+                None => {}
                 Some(GOODBYE) => self.stage = Stage::Ended("the server closed the connection".into()),
                 Some(REPLACED) => self.stage = Stage::Ended("this player has joined from elsewhere".into()),
-                Some(packet) => {
-                    self.channels.process_packet(packet);
-                    for channel in [RELIABLE, UNRELIABLE] {
-                        let messages = std::iter::from_fn(|| self.channels.receive_message(channel));
-                        self.inbox.extend(messages.map(|message| (channel, message)));
+                Some(payload) => {
+                    for packet in packets_in(payload) {
+                        self.channels.process_packet(packet);
+                        for channel in [RELIABLE, UNRELIABLE] {
+                            let messages = std::iter::from_fn(|| self.channels.receive_message(channel));
+                            self.inbox.extend(messages.map(|message| (channel, message)));
+                        }
                     }
                 }
             },
@@ -170,8 +172,8 @@ impl ClientTransport {
 
     pub fn flush(&mut self) {
         if let Stage::Connected(session) = &mut self.stage {
-            for packet in self.channels.get_packets_to_send() {
-                self.socket.send(self.server, &session.seal(&packet));
+            for payload in take_payloads(&mut self.channels) {
+                self.socket.send(self.server, &session.seal(&payload));
             }
         }
     }

@@ -12,8 +12,9 @@
 
 mod channels;
 mod client;
+mod listener;
 mod netcode_notice;
-mod server;
+mod peer;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -21,5 +22,7 @@ mod token;
 
 pub(super) use channels::{CLIENT_BACKLOG, FLUSH_BYTES, RELIABLE, SERVER_BACKLOG, UNRELIABLE, is_sliced};
 pub(super) use client::ClientTransport;
-pub(super) use server::{Change, ServerTransport};
+pub(super) use listener::Listener;
+pub(super) use peer::Peer;
+pub(super) use session::MOST_DATAGRAMS;
 pub use token::issue_token;

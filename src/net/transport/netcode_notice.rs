@@ -32,7 +32,7 @@ impl NetcodeNotice {
         self.server.take_if(|_| self.age > LIFETIME);
     }
 
-    pub fn receive(&mut self, from: SocketAddr, datagram: &mut [u8], socket: &mut Socket) {
+    pub fn receive(&mut self, from: SocketAddr, datagram: &mut [u8], socket: &Socket) {
         let Some((&prefix, rest)) = datagram.split_first() else { return };
         if self.server.is_none() && rest.starts_with(NETCODE_VERSION) {
             let config = ServerConfig {

@@ -12,12 +12,12 @@ const TAG_BYTES: usize = 16;
 const HANDSHAKE_BYTES: usize = 32 + TAG_BYTES;
 
 /// A flood of datagrams may take only so much of one frame.
-pub(super) const MOST_DATAGRAMS: usize = 8192;
+pub const MOST_DATAGRAMS: usize = 8192;
 /// Of UDP and IPv4.
 pub(super) const HEADER_BYTES: usize = 28;
 /// A side with nothing to say sends an empty payload this often, in seconds. A request is repeated as often.
 pub(super) const KEEPALIVE_SECONDS: f32 = 0.25;
-/// The payload that ends a session. renet's packets are all longer than a byte.
+/// The payload that ends a session. One with packets is longer than a byte.
 pub(super) const GOODBYE: &[u8] = &[0];
 /// The server's goodbye to a client whose player has joined anew.
 pub(super) const REPLACED: &[u8] = &[1];

@@ -7,7 +7,7 @@ use renetcode::{ClientAuthentication, NetcodeClient};
 
 use super::{
     channels::channels,
-    server::MOST_PENDING,
+    listener::MOST_PENDING,
     session::{Handshake, Header, Session},
     token::{Credential, NETCODE_PROTOCOL, wall_clock},
     *,
@@ -16,9 +16,16 @@ use crate::net::{MemoryNetwork, NetOptions, message::take, socket::Socket};
 
 const TIMEOUT: f32 = 10.0;
 
-fn open_server() -> (ServerTransport, SocketAddr, NetOptions) {
+fn open_server() -> (Listener, SocketAddr, NetOptions) {
     let options = NetOptions { memory: Some(MemoryNetwork::default()), ..NetOptions::default() };
-    (ServerTransport::listen(&options).unwrap(), options.bind, options)
+    (Listener::listen(&options).unwrap(), options.bind, options)
+}
+
+/// Returns the peers that have joined in this frame.
+fn listen(server: &mut Listener, seconds: f32) -> Vec<Peer> {
+    server.advance(seconds, TIMEOUT);
+    let datagrams: Vec<_> = std::iter::from_fn(|| server.socket.receive()).collect();
+    datagrams.into_iter().filter_map(|(from, mut datagram)| server.receive(from, &mut datagram, false)).collect()
 }
 
 fn open(session: &mut Session, mut datagram: &[u8]) -> Option<Vec<u8>> {
@@ -44,19 +51,19 @@ fn a_replayed_request_gets_other_keys_and_a_datagram_counts_once() {
 #[test]
 fn unfinished_handshakes_keep_nobody_out_and_time_out() {
     let (mut server, address, options) = open_server();
-    let mut stranger = Socket::bind("127.0.0.1:0".parse().unwrap(), &options).unwrap();
+    let stranger = Socket::bind("127.0.0.1:0".parse().unwrap(), &options).unwrap();
     let Credential { sealed, secret } = Credential::new(None, address, 1).unwrap();
     let (_, message) = Handshake::start(&secret).unwrap();
     for attempt in 0..MOST_PENDING as u64 + 10 {
         stranger.send(address, &Header::Request { attempt, token: sealed.clone() }.followed_by(&message));
-        server.receive(0.0, TIMEOUT);
+        listen(&mut server, 0.0);
     }
     assert_eq!(server.pending_count(), MOST_PENDING);
 
     let mut client = ClientTransport::connect(address, &options, 2).unwrap();
-    let changes = (0..4).flat_map(|_| (client.receive(0.3, TIMEOUT), server.receive(0.3, TIMEOUT)).1);
-    assert!(matches!(changes.collect::<Vec<_>>()[..], [Change::Connected { .. }]));
-    server.receive(TIMEOUT, TIMEOUT);
+    let joined = (0..4).flat_map(|_| (client.receive(0.3, TIMEOUT), listen(&mut server, 0.3)).1);
+    assert_eq!(Vec::from_iter(joined.map(|peer| peer.unique_id)), [2]);
+    listen(&mut server, TIMEOUT);
     assert_eq!(server.pending_count(), 0);
 }
 
@@ -76,7 +83,7 @@ fn a_token_names_its_player_and_its_server_in_either_family() {
 #[test]
 fn a_client_of_protocol_1_is_told_so_and_garbage_is_ignored() {
     let (mut server, server_addr, options) = open_server();
-    let mut socket = Socket::bind("127.0.0.1:0".parse().unwrap(), &options).unwrap();
+    let socket = Socket::bind("127.0.0.1:0".parse().unwrap(), &options).unwrap();
     let login =
         ClientAuthentication::Unsecure { protocol_id: NETCODE_PROTOCOL, client_id: 1, server_addr, user_data: None };
     let (mut old, mut messages) = (NetcodeClient::new(wall_clock(), login).unwrap(), RenetClient::new(channels()));
@@ -88,7 +95,7 @@ fn a_client_of_protocol_1_is_told_so_and_garbage_is_ignored() {
         for _ in 0..2000 {
             socket.send(server_addr, &(0..random.usize(..40)).map(|_| random.u8(..)).collect::<Vec<_>>());
         }
-        assert!(server.receive(0.3, TIMEOUT).is_empty());
+        assert!(listen(&mut server, 0.3).is_empty());
         while let Some((_, mut datagram)) = socket.receive() {
             old.process_packet(&mut datagram).into_iter().for_each(|packet| messages.process_packet(packet));
         }
