@@ -89,6 +89,8 @@ impl Screen {
             Event::Text('`') if has_console => return,
             Event::Key(Key::Escape, true) if self.console.is_open => return self.console.is_open = false,
             Event::FocusLost | Event::Scaled(_) | Event::CursorMoved(_) => true,
+            Event::Button(_, false) => is_in_menu,
+            Event::Button(..) if !self.captures_cursor && self.interface.is_over_control() => true,
             Event::Button(..) | Event::Scrolled(_) if !self.captures_cursor => {
                 is_in_menu || self.interface.context().egui_wants_pointer_input()
             }
@@ -102,10 +104,11 @@ impl Screen {
             Event::Button(_, true) if !is_for_widgets => self.captures_cursor = world.cursor_mode() != CursorMode::Free,
             _ => {}
         }
+        // A release goes to both, since either may have had the press.
+        if is_drawn && (is_for_widgets || matches!(event, Event::Button(_, false))) {
+            self.interface.handle(event);
+        }
         if is_for_widgets {
-            if is_drawn {
-                self.interface.handle(event);
-            }
             return;
         }
         let index = world.game().viewport.route_input(world, event);
@@ -214,6 +217,8 @@ impl Screen {
                 let area = egui::Rect::from_min_max(min, max);
                 let mut own = ui.new_child(egui::UiBuilder::new().max_rect(area).id_salt(hud));
                 own.set_clip_rect(area);
+                // Otherwise a label would take the click that is meant for the game behind it.
+                own.style_mut().interaction.selectable_labels &= hud.has_menu(world);
                 hud.draw_hud(world, &mut own);
             }
             self.console.show(ui, world, renderer.stats(), seconds);

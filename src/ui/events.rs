@@ -8,7 +8,7 @@ use crate::input::{Button, Event, Key};
 pub(super) struct Input {
     events: Vec<egui::Event>,
     modifiers: Modifiers,
-    cursor: Pos2,
+    pub cursor: Pos2,
     scale: f32,
     preedit: String,
     pub wants_paste: bool,

@@ -31,6 +31,13 @@ impl Interface {
         &self.context
     }
 
+    /// Whether the pointer is now over something of the last frame that takes clicks. egui's own answer is a frame old, and
+    /// leaves out what is in no window or panel.
+    #[cfg(feature = "gameplay")]
+    pub(crate) fn is_over_control(&self) -> bool {
+        self.context.interactive_rects_last_pass().iter().any(|rect| rect.contains(self.input.cursor))
+    }
+
     /// Whether the last frame would look the same if it were run again with no event.
     pub fn is_settled(&self) -> bool {
         self.is_settled

@@ -58,3 +58,21 @@ fn a_client_shows_a_sign_while_its_server_is_silent() {
     (0..4).for_each(|_| _ = party.clients[0].engine.tick(0.4).unwrap());
     assert!(yellow(&mut party.clients[0]) > 50);
 }
+
+#[test]
+fn a_free_cursor_clicks_a_huds_button_and_passes_through_its_label() {
+    let mut game = drawn(plain(), &launch("Flat"), Backend::Noop);
+    let widget = |ui: &mut proscenium::egui::Ui, _: &mut World, _: HudId| {
+        ui.button("Ready").clicked().then(|| note("ready"));
+        ui.label("Waiting");
+    };
+    game.player().hud(&game).unwrap().add_widget(&mut game, "ready", widget);
+    game.run(2);
+    let mut click = |y| {
+        let events = [true, false].map(|is_down| Event::Button(Button::Left, is_down));
+        [Event::CursorMoved(Vec2::new(15.0, y))].iter().chain(&events).for_each(|event| game.engine.handle(event));
+        game.run(3);
+        (notes().len(), game.engine.captures_cursor())
+    };
+    assert_eq!([9.0, 28.0, 9.0].map(&mut click), [(1, false), (0, true), (0, true)]);
+}
