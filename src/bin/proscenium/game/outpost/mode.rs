@@ -60,6 +60,8 @@ fn send_raiders(this: &mut ThisActor<'_, OutpostMode>, seconds: f32) {
 
 fn bring_back_the_fallen(this: &mut ThisActor<'_, OutpostMode>, seconds: f32) {
     for controller in this.world.controllers() {
+        // Without a start spot, the camera of one who falls stays where it was.
+        controller.get_mut(this.world).into_iter().for_each(|own| own.start_spot = None);
         let has_fallen =
             controller.pawn(this.world).is_none() && this.fallen.iter().all(|(other, _)| *other != controller);
         if has_fallen && this.reserves > 0 && this.as_mode().player_can_restart(this.world, controller) {

@@ -24,6 +24,8 @@ const RIFLE: Vec3 = Vec3::new(-0.1, 0.13, 0.34);
 const GRIPS: [Vec3; 2] = [Vec3::new(-0.04, 0.08, 0.32), Vec3::new(-0.12, 0.04, 0.22)];
 /// Where the camera's arm starts.
 const SIGHT: Vec3 = Vec3::new(0.6, 1.6, 0.0);
+/// Its player does not see it while a wall holds the camera within this many metres of there.
+const TOO_NEAR: f32 = 1.0;
 /// It heals once it has not been hurt for this many seconds.
 const REST_SECONDS: f64 = 4.0;
 
@@ -61,6 +63,7 @@ impl Actor for Trooper {
         let grips = this.grips;
         hold_rifle(this.world, pawn, grips);
         place_sight(this.world, pawn, seconds);
+        keep_view_clear(this.world, pawn);
     }
 }
 
@@ -72,6 +75,11 @@ fn place_sight(world: &mut World, pawn: PawnId, seconds: f32) -> Option<()> {
         world.cast_shape(&Shape::sphere(0.28), Transform::from_translation(head), shoulder, Query::of(Channels::WORLD));
     let eased_out = world.transform(arm).ok()?.translation.x + 2.0 * seconds;
     world.set_translation(arm, SIGHT.with_x(eased_out.min(wall.map_or(SIGHT.x, |wall| wall.distance)))).ok()
+}
+
+fn keep_view_clear(world: &mut World, pawn: PawnId) -> Option<()> {
+    let camera = world.position(pawn.controller(world)?.camera(world)?).ok()?;
+    world.set_visible(pawn, camera.distance(rifle::sight(world, pawn)?) > TOO_NEAR).ok()
 }
 
 fn take_rifle(world: &mut World, pawn: PawnId) -> Option<()> {
