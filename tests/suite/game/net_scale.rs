@@ -67,7 +67,6 @@ fn every_client_converges_on_what_is_near_it_through_spawns_jumps_and_loss() {
     }
 }
 
-/// Some are served between two updates, when the new map's actors have not been looked at yet.
 #[test]
 fn after_travel_each_of_many_clients_has_a_placed_actors_values_before_it_begins_play() {
     switch_on(&["beacons are lit"]);
