@@ -51,7 +51,6 @@ pub struct HookCall {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "nothing collides"))]
 pub(crate) enum Hook {
     BeginPlay,
     Tick(f32),
