@@ -54,7 +54,7 @@ impl Voice {
         self.sound.set_volume(decibels(options.volume), Tween::default());
         self.sound.set_playback_rate(rate(options.pitch), Tween::default());
         if let Some((track, place)) = self.track.as_mut().zip(options.place) {
-            track.set_position(place, Tween::default());
+            track.set_position(place.to_array(), Tween::default());
         }
     }
 }
@@ -91,8 +91,8 @@ impl<B: Backend> Speakers<B> {
 
     /// A sound past the mixer's capacity is not heard.
     pub fn play(&mut self, frame: &AudioFrame) {
-        self.listener.set_position(frame.listener.translation, Tween::default());
-        self.listener.set_orientation(frame.listener.rotation, Tween::default());
+        self.listener.set_position(frame.listener.translation.to_array(), Tween::default());
+        self.listener.set_orientation(frame.listener.rotation.to_array(), Tween::default());
         self.decoded.retain(|_, (asset, _)| asset.strong_count() > 0);
         self.manager.main_track().set_volume(decibels(frame.volume), Tween::default());
         for (sound, place) in &frame.started {
@@ -153,7 +153,7 @@ impl<B: Backend> Speakers<B> {
             .sound_capacity(1)
             .distances((1.0, options.range.max(1.1)))
             .persist_until_sounds_finish(true);
-        let mut track = self.manager.add_spatial_sub_track(&self.listener, place, track).ok()?;
+        let mut track = self.manager.add_spatial_sub_track(&self.listener, place.to_array(), track).ok()?;
         Some(Voice { sound: track.play(data).ok()?, track: Some(track) })
     }
 }

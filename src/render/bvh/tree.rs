@@ -88,7 +88,8 @@ pub fn build(arena: &mut Arena, mut leaves: Vec<Child>, mut next_record: impl Fn
     let bits = |leaf: &Child| bytemuck::cast::<_, [u32; 6]>([leaf.min, leaf.max]);
     leaves.sort_unstable_by_key(|leaf| (bits(leaf), leaf.reference.0));
     let groups: Vec<_> = leaves.chunk_by(|a, b| bits(a) == bits(b)).collect();
-    let held = |corner: Vec3| corner.clamp(-REACH, REACH).into();
+    // Corners go both ways as arrays, since Cargo may give obvhs a later glam than ours.
+    let held = |corner: Vec3| corner.clamp(-REACH, REACH).to_array().into();
     let boxes: Vec<_> =
         groups.iter().map(|group| obvhs::aabb::Aabb::new(held(group[0].min), held(group[0].max))).collect();
     let params = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
@@ -96,7 +97,7 @@ pub fn build(arena: &mut Arena, mut leaves: Vec<Child>, mut next_record: impl Fn
 
     let built = |index: u32| {
         let node = &bvh.nodes[index as usize];
-        let bounds = Aabb { min: node.aabb().min.into(), max: node.aabb().max.into() };
+        let bounds = Aabb { min: node.aabb().min.to_array().into(), max: node.aabb().max.to_array().into() };
         match node.is_leaf() {
             true => (Unwritten::Equal(groups[bvh.primitive_indices[node.first_index as usize] as usize]), bounds),
             false => (Unwritten::Built(node.first_index), bounds),
