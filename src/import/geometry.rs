@@ -39,7 +39,8 @@ pub(super) fn welded(data: MeshData) -> MeshData {
 
 /// Orders triangles so that shared vertices are shaded once, and vertices as they are first used.
 pub(super) fn in_cache_order(mut data: MeshData) -> MeshData {
-    data.indices = meshopt::optimize_vertex_cache(&data.indices, data.positions.len());
+    let unordered = data.indices.clone();
+    optimesh::vcacheoptimizer::optimize_vertex_cache(&mut data.indices, &unordered, data.positions.len());
     regrouped(&data, |_, vertex| vertex).0
 }
 

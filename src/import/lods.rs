@@ -1,4 +1,4 @@
-//! Coarser levels of detail, by meshoptimizer. They are new indices over the same vertices.
+//! Coarser levels of detail, by a port of meshoptimizer. They are new indices over the same vertices.
 //!
 //! Simplifying takes longer for each triangle the more there are. So a large section is cut into patches, which are
 //! simplified apart, on all cores, with their borders held. Each level's patches are twice as wide, so the borders move.
@@ -6,7 +6,10 @@
 use std::ops::Range;
 
 use glam::{Vec3, Vec4};
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use optimesh::simplifier::{
+    Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_LOCK_BORDER, SIMPLIFY_REGULARIZE, SIMPLIFY_SPARSE, SimplifyTarget,
+    VertexData, simplify_with_attributes,
+};
 use rayon::prelude::*;
 
 use crate::asset::{Aabb, Lod, Lods, MAX_LODS, MeshData, Section, Topology, morton::spread_bits};
@@ -73,7 +76,6 @@ pub(super) fn make_lods(data: &MeshData, is_wanted: &(impl Fn() -> bool + Sync))
 struct Simplifier<'a> {
     data: &'a MeshData,
     attributes: Vec<f32>,
-    unlocked: Vec<bool>,
     bounds: Aabb,
 }
 
@@ -82,7 +84,6 @@ impl<'a> Simplifier<'a> {
         Self {
             data,
             attributes: (0..data.positions.len()).flat_map(|vertex| attributes_of(data, vertex)).collect(),
-            unlocked: vec![false; data.positions.len()],
             bounds: Aabb::around(data.positions.iter().copied()),
         }
     }
@@ -97,31 +98,38 @@ impl<'a> Simplifier<'a> {
     }
 
     fn simplify(&self, indices: &[u32], is_apart: bool) -> (Vec<u32>, f32) {
-        let (positions, mut weights, mut error) = (&self.data.positions, ATTRIBUTE_WEIGHTS, 0.0);
-        let mut options = SimplifyOptions::ErrorAbsolute;
+        let (positions, mut weights) = (&self.data.positions, ATTRIBUTE_WEIGHTS);
+        let mut options = SIMPLIFY_ERROR_ABSOLUTE;
         // Even triangles keep the vertices that a skinned limb bends at.
-        options.set(SimplifyOptions::Regularize, !self.data.influences.is_empty());
+        if !self.data.influences.is_empty() {
+            options |= SIMPLIFY_REGULARIZE;
+        }
         if is_apart {
-            options |= SimplifyOptions::Sparse | SimplifyOptions::LockBorder;
+            options |= SIMPLIFY_SPARSE | SIMPLIFY_LOCK_BORDER;
             // The weights are relative to the size of what it looks at.
             let own = Aabb::around(indices.iter().map(|&index| positions[index as usize]));
             let [whole, own] = [self.bounds, own].map(|bounds| (bounds.max - bounds.min).max_element());
             weights = weights.map(|weight| weight * (whole / own).min(1e4));
         }
-        let vertices = VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0)
-            .expect("positions are whole vertices");
-        let coarser = meshopt::simplify_with_attributes_and_locks(
-            indices,
-            &vertices,
-            &self.attributes,
-            &weights,
-            size_of_val(&weights),
-            &self.unlocked,
-            indices.len() / 6 * 3,
-            self.bounds.radius() / 4.0,
+        let vertices = VertexData {
+            positions: bytemuck::cast_slice(positions),
+            count: positions.len(),
+            stride: size_of::<Vec3>(),
+        };
+        let attributes = Attributes {
+            data: &self.attributes,
+            stride: size_of_val(&weights),
+            weights: &weights,
+            count: weights.len(),
+        };
+        let target = SimplifyTarget {
+            target_index_count: indices.len() / 6 * 3,
+            target_error: self.bounds.radius() / 4.0,
             options,
-            Some(&mut error),
-        );
+        };
+        let mut coarser = vec![0; indices.len()];
+        let (count, error) = simplify_with_attributes(&mut coarser, indices, &vertices, &attributes, None, &target);
+        coarser.truncate(count);
         (coarser, error)
     }
 }

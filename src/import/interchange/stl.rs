@@ -1,6 +1,7 @@
 //! STL, as text or binary. Its normals are ignored, since they are often wrong, and its triangles are flat.
 
 use glam::Vec3;
+use optimesh::indexgenerator::generate_vertex_remap;
 
 use super::reader::{Piece, Reader, without_byte_order_mark};
 use crate::{
@@ -25,8 +26,10 @@ pub fn read(reader: &mut Reader<'_>, bytes: &[u8]) -> Result<Vec<Piece>> {
     if corners.is_empty() {
         return Ok(Vec::new());
     }
-    let (count, indices) = meshopt::generate_vertex_remap(&corners, None);
-    let positions = meshopt::remap_vertex_buffer(&corners, count, &indices);
+    let mut indices = vec![0; corners.len()];
+    let count = generate_vertex_remap(&mut indices, None, bytemuck::cast_slice(&corners), size_of::<Vec3>());
+    let mut positions = vec![Vec3::ZERO; count];
+    indices.iter().zip(corners).for_each(|(&index, corner)| positions[index as usize] = corner);
     Ok(reader.piece("", MeshData::new(Topology::Triangles, positions, indices), None)?.into_iter().collect())
 }
 
