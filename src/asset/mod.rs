@@ -6,12 +6,15 @@
 
 mod alpha_mode;
 mod bounds;
+mod built_in_decoders;
 mod clip;
 pub mod color;
 mod color_lut;
 mod content;
 mod control;
 mod decal;
+#[cfg_attr(not(feature = "import"), allow(dead_code, reason = "the importer gives most of the jobs"))]
+pub(crate) mod decoders;
 mod depth;
 mod draw_size;
 mod emitter;
@@ -48,6 +51,7 @@ mod vertices;
 pub use alpha_mode::AlphaMode;
 pub use bounds::Aabb;
 pub(crate) use bounds::Sphere;
+pub use built_in_decoders::BuiltInDecoders;
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use color_lut::ColorLut;
 pub(crate) use content::Content;
@@ -55,6 +59,7 @@ pub(crate) use content::Content;
 pub(crate) use control::MaterialField;
 pub(crate) use control::{Control, Target};
 pub use decal::Decal;
+pub use decoders::Decoders;
 pub use depth::Depth;
 pub use draw_size::DrawSize;
 pub(crate) use emitter::MAX_PARTICLES;

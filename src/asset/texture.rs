@@ -2,7 +2,11 @@ use std::{fmt, sync::Arc};
 
 use glam::UVec2;
 
-use super::{AlphaMode, AssetError, mipmaps};
+use super::{
+    AlphaMode, AssetError,
+    decoders::{Blocks, Decoders, job},
+    mipmaps,
+};
 
 /// What a texture's RGB values mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,8 +22,8 @@ pub(crate) enum Texels {
     /// Each mipmap's.
     Rgba(Vec<Vec<u8>>),
     /// A KTX2 file, which the renderer transcodes to what its device reads.
-    #[cfg(feature = "basis")]
-    Basis(Vec<u8>),
+    #[cfg_attr(not(any(feature = "basis", feature = "import")), expect(dead_code, reason = "nothing makes one"))]
+    Basis(Vec<u8>, Arc<dyn Decoders>),
 }
 
 /// A picture with its mipmaps.
@@ -66,12 +70,19 @@ impl Texture {
     /// has no mipmaps: then it is unpacked, to make them.
     #[cfg(feature = "basis")]
     pub fn from_basis(ktx2: Vec<u8>, color_space: ColorSpace) -> Result<Arc<Self>, AssetError> {
+        Self::from_basis_by(Arc::new(super::decoders::FeatureDecoders), ktx2, color_space)
+    }
+
+    #[cfg(any(feature = "basis", feature = "import"))]
+    pub(crate) fn from_basis_by(
+        decoders: Arc<dyn Decoders>,
+        ktx2: Vec<u8>,
+        color_space: ColorSpace,
+    ) -> Result<Arc<Self>, AssetError> {
         const LONGEST_SIDE: u32 = 16_384;
-        let damaged = |error: basisu::Error| {
-            AssetError::Damaged(format!("it is not Basis Universal that can be read ({error:?})"))
-        };
-        let file = basisu::Transcoder::new(&ktx2).map_err(damaged)?;
-        let (size, level_count) = (UVec2::from(file.base_dimensions()), file.level_count());
+        let header = decoders.decode(&[job::BASIS_HEADER], &ktx2).map_err(AssetError::Damaged)?;
+        let [width, height, level_count] = bytemuck::try_pod_read_unaligned(&header).unwrap_or([0; 3]);
+        let size = UVec2::new(width, height);
         if size.min_element() == 0
             || size.max_element() > LONGEST_SIDE
             || !(1..=size.max_element().ilog2() + 1).contains(&level_count)
@@ -81,9 +92,8 @@ impl Texture {
         if !has_sound_level_index(&ktx2, size, level_count) {
             return Err(AssetError::Damaged("a level lies outside the file, or is too long".into()));
         }
-        let smallest = file
-            .transcode(level_count - 1, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE)
-            .map_err(damaged)?;
+        let last_level = [job::BASIS_LEVEL, level_count - 1, Blocks::Rgba as u32];
+        let smallest = decoders.decode(&last_level, &ktx2).map_err(AssetError::Damaged)?;
         if level_count == 1 {
             return Self::new(size.x, size.y, smallest, color_space);
         }
@@ -92,7 +102,7 @@ impl Texture {
             color_space,
             alpha_mode: AlphaMode::Opaque,
             level_count: level_count as usize,
-            texels: Texels::Basis(ktx2),
+            texels: Texels::Basis(ktx2, decoders),
         }))
     }
 
@@ -110,8 +120,7 @@ impl Texture {
     pub fn rgba(&self) -> Option<&[u8]> {
         match &self.texels {
             Texels::Rgba(levels) => Some(&levels[0]),
-            #[cfg(feature = "basis")]
-            Texels::Basis(_) => None,
+            Texels::Basis(..) => None,
         }
     }
 
@@ -119,14 +128,22 @@ impl Texture {
     /// is compressed and damaged.
     pub fn preview(&self, side: u32) -> Option<(UVec2, Vec<u8>)> {
         let level = (0..self.level_count).rfind(|&level| self.level_size(level).max_element() >= side).unwrap_or(0);
-        let rgba = match &self.texels {
-            Texels::Rgba(levels) => levels[level].clone(),
-            #[cfg(feature = "basis")]
-            Texels::Basis(file) => basisu::Transcoder::new(file)
-                .and_then(|file| file.transcode(level as u32, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
-                .ok()?,
+        Some((self.level_size(level), self.level(level, Blocks::Rgba)?))
+    }
+
+    /// One that is not compressed is always RGBA. `None` if it is damaged.
+    pub(crate) fn level(&self, level: usize, blocks: Blocks) -> Option<Vec<u8>> {
+        let (ktx2, decoders) = match &self.texels {
+            Texels::Rgba(levels) => return Some(levels[level].clone()),
+            Texels::Basis(ktx2, decoders) => (ktx2, decoders),
         };
-        Some((self.level_size(level), rgba)).filter(|(size, rgba)| rgba.len() == size.element_product() as usize * 4)
+        let texels = decoders.decode(&[job::BASIS_LEVEL, level as u32, blocks as u32], ktx2).ok()?;
+        let size = self.level_size(level);
+        let bytes = match blocks {
+            Blocks::Rgba => size.element_product() * 4,
+            _ => size.x.div_ceil(4) * size.y.div_ceil(4) * 16,
+        };
+        (texels.len() == bytes as usize).then_some(texels)
     }
 
     pub(crate) fn alpha_mode(&self) -> AlphaMode {
@@ -153,7 +170,7 @@ impl fmt::Debug for Texture {
 }
 
 /// The transcoder trusts each level's offset, length and unpacked length.
-#[cfg(feature = "basis")]
+#[cfg(any(feature = "basis", feature = "import"))]
 fn has_sound_level_index(ktx2: &[u8], size: UVec2, level_count: u32) -> bool {
     const INDEX_AT: usize = 80;
     // A cube map has six faces, each of 16 bytes for 4 × 4 texels.

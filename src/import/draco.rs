@@ -1,9 +1,9 @@
 //! KHR_draco_mesh_compression: a compressed primitive gets plain accessors, in buffers of their own.
 
-use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
 use rayon::prelude::*;
 
-use super::{Fault, Result, document::Document, error::look_up, json};
+use super::{Fault, Result, decoding::kibibytes, document::Document, error::look_up, json};
+use crate::asset::decoders::{DracoArray, job};
 
 /// An accessor, and the bytes that it is to read.
 type Plain = (json::Accessor, Vec<u8>);
@@ -55,59 +55,38 @@ fn decode(document: &Document<'_>, mesh: usize, number: usize) -> Result<Vec<(Op
     let most =
         (declared.map(|accessor| accessor.count as u64).max().unwrap_or(0).saturating_mul(8).saturating_add(1 << 16))
             .min(document.limits.decoded_bytes / 12);
-    let limits = DecodeLimits::default()
-        .with_max_points(most)
-        .with_max_faces(most)
-        .with_max_decoded_bytes(document.limits.decoded_bytes);
-    let (mut bytes, mut mesh) =
-        (DecoderBuffer::new(document.view_bytes(draco.buffer_view, &place)?).with_limits(limits), Mesh::new());
-    MeshDecoder::new()
-        .decode(&mut bytes, &mut mesh)
-        .map_err(|error| Fault::at(&place, format_args!("its Draco data is damaged: {error}")))?;
+    let job = [job::DRACO, most.try_into().unwrap_or(u32::MAX), kibibytes(document.limits.decoded_bytes)];
+    let answer = document.decoders.get().decode(&job, document.view_bytes(draco.buffer_view, &place)?);
+    let answer = answer.map_err(|why| Fault::at(&place, why))?;
+    let mut arrays = arrays_in(&answer);
 
-    let indices: Vec<_> = mesh.faces().iter().flatten().flat_map(|point| point.0.to_le_bytes()).collect();
-    let accessor = json::Accessor {
-        component_type: 5125,
-        count: indices.len() / 4,
-        r#type: "SCALAR".into(),
-        ..Default::default()
-    };
-    let mut decoded = vec![(None, (accessor, indices))];
+    let mut decoded = Vec::from_iter(arrays.next().and_then(|indices| Some((None, plain(indices, false)?))));
     for (name, &id) in &draco.attributes {
         let Some(&declared) = primitive.attributes.get(name) else { continue };
         let declared = look_up(&document.json.accessors, "accessors", declared, &place)?;
-        let attribute = u32::try_from(id).ok().and_then(|id| mesh.attribute_by_unique_id(id));
-        let plain = attribute.and_then(|attribute| unpack(attribute, mesh.num_points(), declared));
-        decoded.push((
-            Some(name.clone()),
-            plain.ok_or_else(|| Fault::at(&place, format_args!("its Draco data has no usable {name}")))?,
-        ));
+        let attribute = arrays.clone().find(|(array, _)| array.id as usize == id);
+        let attribute = attribute.and_then(|attribute| plain(attribute, declared.normalized));
+        let missing = || Fault::at(&place, format_args!("its Draco data has no usable {name}"));
+        decoded.push((Some(name.clone()), attribute.ok_or_else(missing)?));
     }
     Ok(decoded)
 }
 
-fn unpack(attribute: &PointAttribute, count: usize, declared: &json::Accessor) -> Option<Plain> {
-    let component_type = match attribute.data_type() {
-        DataType::Int8 => 5120,
-        DataType::Uint8 => 5121,
-        DataType::Int16 => 5122,
-        DataType::Uint16 => 5123,
-        DataType::Int32 | DataType::Uint32 => 5125,
-        DataType::Float32 => 5126,
-        _ => return None,
-    };
-    let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(usize::from(attribute.num_components()).checked_sub(1)?)?;
-    let (stride, mut bytes) = (usize::try_from(attribute.byte_stride()).ok()?, Vec::new());
-    for point in 0..count as u32 {
-        let first = attribute.mapped_index(PointIndex(point)).0 as usize * stride;
-        bytes.extend(attribute.buffer().data().get(first..first + stride)?);
-    }
+fn arrays_in(mut answer: &[u8]) -> impl Iterator<Item = (DracoArray, &[u8])> + Clone {
+    std::iter::from_fn(move || {
+        let array: DracoArray = bytemuck::pod_read_unaligned(answer.split_off(..size_of::<DracoArray>())?);
+        Some((array, answer.split_off(..array.bytes as usize)?))
+    })
+}
+
+fn plain((array, bytes): (DracoArray, &[u8]), normalized: bool) -> Option<Plain> {
+    let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get((array.components as usize).checked_sub(1)?)?;
     let accessor = json::Accessor {
-        component_type,
-        count,
-        normalized: declared.normalized,
+        component_type: array.component_type,
+        count: array.count as usize,
+        normalized,
         r#type: (*shape).into(),
         ..Default::default()
     };
-    Some((accessor, bytes))
+    Some((accessor, bytes.into()))
 }

@@ -8,13 +8,12 @@ use image::{DynamicImage, ImageDecoder, codecs::hdr};
 use super::{
     ImportError, ImportOptions,
     error::{Fault, Result},
-    files,
     formats::{self, Wanted},
     limits,
 };
 use crate::asset::Environment;
 
-/// Loads an equirectangular Radiance (`.hdr`) picture. Of the options, the limits count.
+/// Loads an equirectangular Radiance (`.hdr`) picture. Of the options, the limits and the source count.
 pub fn load_environment(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Arc<Environment>, ImportError> {
     load_environment_with_warnings(path, options).map(|(environment, _)| environment)
 }
@@ -28,7 +27,7 @@ pub fn load_environment_with_warnings(
 }
 
 fn load(path: &Path, options: &ImportOptions) -> Result<(Arc<Environment>, Vec<String>)> {
-    let bytes = files::read_whole(path, options.limits.file_bytes)?;
+    let bytes = options.read(path)?;
     if !bytes.starts_with(b"#?") {
         return Err(formats::refusal(&bytes, path, Wanted::Environment));
     }

@@ -3,16 +3,13 @@
 use std::{
     borrow::Cow,
     collections::BTreeSet,
-    fs::File,
-    io::Read,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
 use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
-use unicode_normalization::UnicodeNormalization;
 
-use super::{Fault, ImportOptions, Result, json, limits};
+use super::{Fault, ImportOptions, Result, json, storage::Storage};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -20,6 +17,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 pub(super) struct Files {
+    pub storage: Storage,
     /// What URIs are relative to.
     folder: PathBuf,
     /// What may be read.
@@ -29,34 +27,18 @@ pub(super) struct Files {
     named: Mutex<BTreeSet<PathBuf>>,
 }
 
-/// A file's name without the differences that Windows and macOS ignore.
-pub(crate) fn folded(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
-}
-
-pub(super) fn real(path: &Path) -> PathBuf {
-    Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// A pipe or a device has no size, and is read only as far as the limit.
-pub(super) fn read_whole(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
-    let file = File::open(path).map_err(Fault::Io)?;
-    let (size, mut bytes) = (file.metadata().map_err(Fault::Io)?.len(), Vec::new());
-    limits::check("bytes", size, most_bytes)?;
-    bytes.try_reserve_exact(size as usize).map_err(|error| Fault::Io(error.into()))?;
-    file.take(most_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(Fault::Io)?;
-    limits::check("bytes or more", bytes.len() as u64, most_bytes).map(|()| bytes)
-}
-
 impl Files {
     pub fn beside(model: &Path, options: &ImportOptions) -> Self {
-        let (folder, own) = (real(model.parent().unwrap_or(Path::new(""))), Self::within(options));
+        let own = Self::within(options);
+        let folder = own.storage.real(model.parent().unwrap_or(Path::new("")));
         Self { root: own.root.or_else(|| Some(folder.clone())), folder, ..own }
     }
 
     pub fn within(options: &ImportOptions) -> Self {
-        let root = options.root.as_deref().map(real);
+        let storage = Storage::of(&options.source);
+        let root = options.root.as_deref().map(|root| storage.real(root));
         Self {
+            storage,
             folder: root.clone().unwrap_or_default(),
             root,
             most_bytes: options.limits.file_bytes,
@@ -70,7 +52,8 @@ impl Files {
 
     /// For URIs that are relative to another folder, with another root.
     pub fn moved(&self, folder: &Path, root: Option<&Path>) -> Self {
-        Self { folder: real(folder), root: root.map(real), most_bytes: self.most_bytes, named: Mutex::default() }
+        let (folder, root) = (self.storage.real(folder), root.map(|root| self.storage.real(root)));
+        Self { storage: self.storage.clone(), folder, root, most_bytes: self.most_bytes, named: Mutex::default() }
     }
 
     pub fn named(&self) -> Vec<PathBuf> {
@@ -99,14 +82,15 @@ impl Files {
                 None => Err("its data URI has no data".into()),
             };
         }
-        read_whole(&self.locate(uri)?, self.most_bytes)
+        self.storage
+            .read(&self.locate(uri)?, self.most_bytes)
             .map_err(|fault| fault.in_file(format!("{uri:?}").as_ref()).to_string())
     }
 
     /// Of a file that may be read, and else 0.
     pub fn size_of(&self, uri: &str) -> u64 {
-        let about = self.locate(uri).ok().and_then(|path| path.metadata().ok());
-        about.map(|about| about.len()).filter(|&size| size <= self.most_bytes).unwrap_or(0)
+        let size = self.locate(uri).ok().and_then(|path| self.storage.size(&path));
+        size.filter(|&size| size <= self.most_bytes).unwrap_or(0)
     }
 
     pub fn locate(&self, uri: &str) -> Result<PathBuf, String> {
@@ -120,30 +104,17 @@ impl Files {
         let root = self.root.as_ref().ok_or_else(|| format!("{uri:?} names a file, and no folder may be read"))?;
         // Many exporters do not escape, so a name that looks escaped may be meant as it stands.
         let spellings = [percent_encoding::percent_decode_str(local).decode_utf8_lossy(), local.into()];
-        let found = spellings.iter().find_map(|spelling| self.find(Path::new(&spelling.replace('\\', "/"))));
+        let find = |spelling: &Cow<'_, str>| self.storage.find(&self.folder, Path::new(&spelling.replace('\\', "/")));
+        let found = spellings.iter().find_map(find);
         let named = found.clone().unwrap_or_else(|| self.folder.join(&*spellings[0]));
         self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(named);
         let path = found
-            .and_then(|path| path.canonicalize().ok())
-            .filter(|path| path.is_file())
+            .map(|path| self.storage.real(&path))
+            .filter(|path| self.storage.size(path).is_some())
             .ok_or_else(|| format!("{uri:?} was not found"))?;
         if !path.starts_with(root) {
             return Err(format!("{uri:?} is outside {}, the folder that may be read", root.display()));
         }
         Ok(path)
-    }
-
-    /// Files made on Windows and macOS often have another letter case on disk than in the URI, or decomposed accents.
-    fn find(&self, relative: &Path) -> Option<PathBuf> {
-        relative.components().try_fold(self.folder.clone(), |folder, component| {
-            let exact = folder.join(component);
-            let Component::Normal(name) = component else { return Some(exact) };
-            if exact.exists() {
-                return Some(exact);
-            }
-            let name = folded(&name.to_string_lossy());
-            let entries = std::fs::read_dir(folder).ok()?.flatten();
-            entries.filter(|entry| folded(&entry.file_name().to_string_lossy()) == name).map(|entry| entry.path()).min()
-        })
     }
 }

@@ -11,7 +11,9 @@ use glam::DVec3;
 use super::{
     animation, container,
     container::Parsed,
+    decoding::{DRACO, Decoding},
     document::Document,
+    draco,
     error::{Fault, ImportError, Result},
     files, limits, material, mesh, meshopt, metadata,
     options::ImportOptions,
@@ -20,14 +22,11 @@ use super::{
 };
 use crate::asset::Model;
 
+/// Besides those that need a decoder.
 const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
-    #[cfg(feature = "webp")]
-    "EXT_texture_webp",
     "KHR_animation_pointer",
-    #[cfg(feature = "draco")]
-    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -45,8 +44,6 @@ const SUPPORTED_EXTENSIONS: &[&str] = &[
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
-    #[cfg(feature = "basis")]
-    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
 ];
@@ -103,7 +100,8 @@ pub(crate) struct Extras {
 /// Loads a glTF 2.0 file, as text or binary, whatever its name ends in.
 pub fn load_gltf(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, ImportError> {
     let path = path.as_ref();
-    files::read_whole(path, options.limits.file_bytes)
+    options
+        .read(path)
         .and_then(|bytes| import(&bytes, path, &files::Files::beside(path, options), options, &Progress::default()))
         .map_err(|fault| fault.in_file(path))
 }
@@ -126,7 +124,8 @@ pub(super) fn import(
     let limits = &options.limits;
     limits::check("bytes", bytes.len() as u64, limits.file_bytes)?;
     let Parsed { json, binary, mut warnings } = container::parse(bytes, name, limits)?;
-    let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str());
+    let decoders = Decoding::of(options);
+    let is_unknown = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str()) && !decoders.reads(name);
     let required: Vec<_> = json.extensions_required.iter().filter(is_unknown).cloned().collect();
     if !required.is_empty() {
         return Err(Fault::Unsupported(format!("it requires {}, which is not supported", required.join(" and "))));
@@ -134,8 +133,14 @@ pub(super) fn import(
     let ignored: BTreeSet<_> = json.extensions_seen().filter(is_unknown).collect();
     warnings.extend(ignored.iter().map(|name| format!("{name} is not supported, and is ignored")));
     progress.expect(json.images.len() + json.meshes.len());
+    if options.source.is_some() {
+        // A source that has to fetch files thus hears of all at once, before a missing buffer ends the load.
+        json.images.iter().filter_map(|image| image.uri.as_ref()).for_each(|uri| _ = files.locate(uri));
+    }
     let tally = tally::Tally::of(&json, files, limits)?;
+    decoders.probe(&json.extensions_used)?;
     let mut document = Document {
+        decoders,
         limits,
         progress,
         buffers: files.buffers(&json.buffers, binary)?,
@@ -146,8 +151,9 @@ pub(super) fn import(
 
     meshopt::expand(&mut document)?;
     tally.add_images(&document)?;
-    #[cfg(feature = "draco")]
-    super::draco::expand(&mut document)?;
+    if decoders.reads(DRACO) {
+        draco::expand(&mut document)?;
+    }
     let materials = material::convert_all(&document)?;
     let meshes = mesh::convert_all(&document, &materials, options.lods)?;
     let (mut model, recentered) = scene::convert(&document, &meshes, options.recenters)?;

@@ -5,10 +5,15 @@ use std::{
     sync::Arc,
 };
 
-use image::{ImageReader, Limits};
+use image::{ImageFormat, ImageReader, Limits};
 
-use super::{Result, document::Document};
-use crate::asset::{ColorSpace, Texture};
+use super::{
+    Result,
+    decoding::{Decoding, kibibytes},
+    document::Document,
+    storage::Storage,
+};
+use crate::asset::{ColorSpace, Texture, decoders::job};
 
 const KTX2: &[u8] = b"\xabKTX 20";
 
@@ -18,7 +23,9 @@ impl Document<'_> {
         let image = &self.json.images[index];
         match (&image.uri, image.buffer_view) {
             (_, Some(view)) => claimed_bytes(Cursor::new(self.view_bytes(view, "").ok()?)),
-            (Some(uri), None) if uri.starts_with("data:") => claimed_bytes(Cursor::new(self.files.read(uri).ok()?)),
+            (Some(uri), None) if uri.starts_with("data:") || matches!(self.files.storage, Storage::Source(_)) => {
+                claimed_bytes(Cursor::new(self.files.read(uri).ok()?))
+            }
             (uri, None) => claimed_bytes(BufReader::new(File::open(self.files.locate(uri.as_ref()?).ok()?).ok()?)),
         }
     }
@@ -35,7 +42,7 @@ impl Document<'_> {
         let name =
             image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map_or("it".into(), |uri| format!("{uri:?}"));
         let texture = bytes.and_then(|bytes| {
-            decode(&bytes, color_space, self.limits.image_bytes)
+            decode(&bytes, color_space, self.limits.image_bytes, self.decoders)
                 .map_err(|error| format!("{name} cannot be decoded: {error}"))
         });
         Ok(texture.map_err(|why| self.warn(format!("{place}: {why}; a placeholder is drawn"))).ok())
@@ -56,13 +63,19 @@ pub(super) fn decode(
     bytes: &[u8],
     color_space: ColorSpace,
     most_bytes: u64,
+    decoders: Decoding<'_>,
 ) -> Result<Arc<Texture>, Box<dyn std::error::Error>> {
     if let Some(claimed) = claimed_bytes(Cursor::new(bytes)).filter(|&claimed| claimed > most_bytes) {
         return Err(format!("it has {claimed} bytes of texels, and the limit is {most_bytes}").into());
     }
-    #[cfg(feature = "basis")]
     if bytes.starts_with(KTX2) {
-        return Ok(Texture::from_basis(bytes.to_vec(), color_space)?);
+        return Ok(Texture::from_basis_by(decoders.get(), bytes.to_vec(), color_space)?);
+    }
+    if image::guess_format(bytes).is_ok_and(|format| format == ImageFormat::WebP) {
+        let mut size = decoders.get().decode(&[job::WEBP, kibibytes(most_bytes)], bytes)?;
+        let rgba = size.split_off(size.len().min(8));
+        let [width, height] = bytemuck::try_pod_read_unaligned(&size).unwrap_or([0; 2]);
+        return Ok(Texture::new(width, height, rgba, color_space)?);
     }
     let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
     // At 16 bits, it is twice that before it is converted.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat4, DQuat, DVec4};
 
+use super::decoding::{BASIS, Decoding, WEBP};
+
 /// Structs whose fields are all optional in the file.
 macro_rules! objects {
     ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {$(
@@ -136,7 +138,6 @@ objects! {
         extensions: PrimitiveExtensions,
     }
     PrimitiveExtensions {
-        #[cfg(feature = "draco")]
         #[serde(rename = "KHR_draco_mesh_compression")]
         draco: Option<Draco>,
         #[serde(rename = "KHR_materials_variants")]
@@ -290,7 +291,6 @@ objects! {
     }
 }
 
-#[cfg(feature = "draco")]
 objects! {
     Draco {
         buffer_view: usize,
@@ -345,8 +345,8 @@ impl Node {
 
 impl Texture {
     /// The best of its images that can be decoded.
-    pub fn image(&self) -> Option<usize> {
-        let basis = self.extensions.basis.source.filter(|_| cfg!(feature = "basis"));
-        basis.or(self.extensions.webp.source.filter(|_| cfg!(feature = "webp"))).or(self.source)
+    pub fn image(&self, decoders: Decoding<'_>) -> Option<usize> {
+        let basis = self.extensions.basis.source.filter(|_| decoders.reads(BASIS));
+        basis.or(self.extensions.webp.source.filter(|_| decoders.reads(WEBP))).or(self.source)
     }
 }

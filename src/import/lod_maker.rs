@@ -21,7 +21,8 @@ pub struct LodMaker {
 }
 
 impl LodMaker {
-    /// Starts on those of the meshes that have no levels of detail, and returns at once.
+    /// Starts on those of the meshes that have no levels of detail, and returns at once. In a browser it makes
+    /// them first.
     pub fn start(meshes: impl IntoIterator<Item = Arc<Mesh>>) -> Self {
         let mut seen = FxHashSet::default();
         let is_new = |mesh: &Arc<Mesh>| mesh.data().lods.is_empty() && seen.insert(Arc::as_ptr(mesh));
@@ -39,6 +40,7 @@ impl LodMaker {
             };
             match &pool {
                 Ok(pool) => pool.spawn_fifo(make),
+                Err(_) if cfg!(target_family = "wasm") => make(),
                 Err(_) => rayon::spawn_fifo(make),
             }
         }

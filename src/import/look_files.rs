@@ -1,8 +1,8 @@
-//! The small files of a look: shaders, their textures, and colour tables. Of the options, the limits count.
+//! The small files of a look: shaders, their textures, and colour tables. Of the options, the limits and the source count.
 
 use std::{path::Path, sync::Arc};
 
-use super::{ImportError, ImportOptions, error::Fault, files::read_whole, images::decode};
+use super::{ImportError, ImportOptions, decoding::Decoding, error::Fault, images::decode};
 use crate::asset::{AssetError, ColorLut, ColorSpace, Shader, Texture};
 
 /// Loads and checks a WGSL file.
@@ -21,8 +21,9 @@ pub fn load_texture(
     color_space: ColorSpace,
     options: &ImportOptions,
 ) -> Result<Arc<Texture>, ImportError> {
-    let texture = read_whole(path.as_ref(), options.limits.file_bytes).and_then(|bytes| {
-        decode(&bytes, color_space, options.limits.image_bytes).map_err(|error| Fault::at("the picture", error))
+    let texture = options.read(path.as_ref()).and_then(|bytes| {
+        decode(&bytes, color_space, options.limits.image_bytes, Decoding::of(options))
+            .map_err(|error| Fault::at("the picture", error))
     });
     texture.map_err(|fault| fault.in_file(path.as_ref()))
 }
@@ -32,6 +33,6 @@ fn load_text<T>(
     options: &ImportOptions,
     parse: fn(&str, &str) -> Result<T, AssetError>,
 ) -> Result<T, ImportError> {
-    let bytes = read_whole(path, options.limits.file_bytes).map_err(|fault| fault.in_file(path))?;
+    let bytes = options.read(path).map_err(|fault| fault.in_file(path))?;
     Ok(parse(&path.display().to_string(), &String::from_utf8_lossy(&bytes))?)
 }

@@ -41,7 +41,7 @@ pub(super) fn convert_all(document: &Document<'_>) -> Result<Vec<Converted>> {
     let mut wanted = FxHashSet::default();
     for &TextureUse { slot, texture, .. } in infos.iter().flatten() {
         let place = format!("textures[{texture}]");
-        match document.json.textures[texture].image() {
+        match document.json.textures[texture].image(document.decoders) {
             Some(image) => look_up(&document.json.images, "images", image, &place)
                 .map(|_| _ = wanted.insert((image, TEXTURES[slot].1)))?,
             None => {
@@ -188,7 +188,7 @@ fn convert(
     let uv_sets = if used == [1] { [None, Some(1)] } else { [used.first().copied(), used.get(1).copied()] };
     for &TextureUse { slot, texture, ref info } in infos {
         let (texture, color_space) = (&document.json.textures[texture], TEXTURES[slot].1);
-        let picture = texture.image().and_then(|image| textures[&(image, color_space)].clone());
+        let picture = texture.image(document.decoders).and_then(|image| textures[&(image, color_space)].clone());
         let json::TextureTransform { offset, rotation, scale, .. } = info.extensions.transform;
         // In a slot of numbers, no texture at all is the least wrong.
         *material.slots_mut()[slot] = picture

@@ -3,8 +3,8 @@
 mod accessor;
 mod animation;
 mod container;
+mod decoding;
 mod document;
-#[cfg(feature = "draco")]
 mod draco;
 mod environment;
 mod error;
@@ -34,13 +34,12 @@ mod origin;
 mod pointer;
 mod progress;
 mod scene;
+mod storage;
 mod tally;
 
 pub use environment::{load_environment, load_environment_with_warnings};
 pub use error::ImportError;
 use error::{Fault, Result};
-#[cfg(feature = "gameplay")]
-pub(crate) use files::folded;
 pub use gltf::{Contents, Import, load_gltf, load_gltf_bytes};
 pub use limits::ImportLimits;
 pub use loading::Loading;
@@ -48,3 +47,6 @@ pub use lod_maker::LodMaker;
 pub use look_files::{load_color_lut, load_shader, load_texture};
 pub use model::load_model;
 pub use options::ImportOptions;
+pub use storage::FileSource;
+#[cfg(feature = "gameplay")]
+pub(crate) use storage::folded;

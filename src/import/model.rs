@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Import, ImportError, ImportOptions,
-    files::{Files, read_whole},
+    files::Files,
     gltf,
     interchange::{self, Format},
     progress::Progress,
@@ -18,11 +18,11 @@ pub fn load_model(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Imp
 
 pub(super) fn load_counting(path: &Path, options: &ImportOptions, progress: &Progress) -> Result<Import, ImportError> {
     #[cfg(feature = "las")]
-    if interchange::las::is_las(path) {
+    if options.source.is_none() && interchange::las::is_las(path) {
         return interchange::las::import(path, options, progress).map_err(|fault| fault.in_file(path));
     }
     let files = Files::beside(path, options);
-    let import = read_whole(path, options.limits.file_bytes).and_then(|bytes| match Format::of(path, &bytes)? {
+    let import = options.read(path).and_then(|bytes| match Format::of(path, &bytes)? {
         Some(format) => interchange::import(format, &bytes, path, &files, options),
         None if interchange::has_scans_name(path, &bytes) => {
             Err(super::Fault::Unsupported("it is not a LAS or LAZ file: it does not start with \"LASF\"".into()))

@@ -1,8 +1,16 @@
 //! How a file is loaded.
 
-use std::path::PathBuf;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use super::limits::ImportLimits;
+use super::{
+    error::Result,
+    limits::ImportLimits,
+    storage::{FileSource, Storage},
+};
+use crate::asset::Decoders;
 
 /// How a file is loaded.
 #[derive(Clone, Debug)]
@@ -23,6 +31,11 @@ pub struct ImportOptions {
     /// Whether a robot may also read the folder above its own, and the packages that are found in the folders above it, even
     /// if they are outside the root. Leave it off for files from strangers.
     pub finds_packages: bool,
+    /// Where files are read from, in place of the disk: the one that a call names, and those that it names in turn. LAS and
+    /// LAZ scans are read from the disk alone.
+    pub source: Option<Arc<dyn FileSource>>,
+    /// What reads Draco, Basis Universal and WebP, in place of this build's features.
+    pub decoders: Option<Arc<dyn Decoders>>,
 }
 
 impl Default for ImportOptions {
@@ -34,6 +47,14 @@ impl Default for ImportOptions {
             recenters: false,
             packages: Vec::new(),
             finds_packages: false,
+            source: None,
+            decoders: None,
         }
+    }
+}
+
+impl ImportOptions {
+    pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        Storage::of(&self.source).read(path, self.limits.file_bytes)
     }
 }

@@ -1,14 +1,18 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    check::{Mistake, check},
+    check::{Inputs, Mistake, check},
     contract::Declarations,
+    findings::read_findings,
     hints::explain,
     link::link,
     param::Param,
     tokens::{Token, declarations, first_deeper_than, tokenize},
 };
-use crate::asset::AssetError;
+use crate::asset::{
+    AssetError,
+    decoders::{Decoders, job},
+};
 
 /// naga's time grows faster than the text does.
 const MAX_SOURCE_BYTES: usize = 256 << 10;
@@ -89,6 +93,23 @@ pub struct Shader {
 impl Shader {
     /// Checks the source, on this thread and with no GPU. Errors start with `name`, which is usually the file's.
     pub fn new(name: &str, source: &str) -> Result<Arc<Self>, AssetError> {
+        Self::checked_by(name, source, check)
+    }
+
+    /// The same, but `decoders` check it. A program that calls only this leaves the WGSL compiler out of its download.
+    pub fn with_decoders(name: &str, source: &str, decoders: &dyn Decoders) -> Result<Arc<Self>, AssetError> {
+        Self::checked_by(name, source, |source, _, _| {
+            let findings = decoders.decode(&[job::SHADER], source.as_bytes()).map_err(|why| Mistake(0, why))?;
+            read_findings(&String::from_utf8_lossy(&findings))
+                .unwrap_or(Err(Mistake(0, "the decoders are of another version".into())))
+        })
+    }
+
+    fn checked_by(
+        name: &str,
+        source: &str,
+        check: impl FnOnce(&str, &[Token<'_>], &Declarations<'_>) -> Result<Inputs, Mistake>,
+    ) -> Result<Arc<Self>, AssetError> {
         let source = source.trim_start_matches('\u{feff}');
         let mistake = |Mistake(at, message)| AssetError::in_text(name, source, at, explain(message));
         if source.len() > MAX_SOURCE_BYTES {

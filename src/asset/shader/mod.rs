@@ -3,6 +3,7 @@
 mod check;
 mod compiled;
 mod contract;
+mod findings;
 mod hints;
 mod instance;
 mod link;
@@ -12,5 +13,6 @@ mod tokens;
 pub(crate) use check::{MAX_PARAM_BYTES, MAX_TEXTURES as MAX_SHADER_TEXTURES};
 pub use compiled::Shader;
 pub(crate) use compiled::Uses;
+pub(super) use findings::write_findings;
 pub use instance::ShaderInstance;
 pub use param::{ParamType, ParamValue};

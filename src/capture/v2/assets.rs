@@ -128,8 +128,7 @@ impl Shared for Texture {
     fn put_whole(&self, out: &mut Encoder) {
         let bytes = match self.texels() {
             Texels::Rgba(levels) => levels[0].clone(),
-            #[cfg(feature = "basis")]
-            Texels::Basis(file) => file.clone(),
+            Texels::Basis(file, _) => file.clone(),
         };
         let size = self.rgba().map(|_| self.size());
         TextureData { color_space: self.color_space(), size, bytes, alpha_mode: self.alpha_mode() }.put(out);

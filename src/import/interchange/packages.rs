@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::import::{
-    ImportOptions,
-    files::{Files, real},
-};
+use crate::import::{ImportOptions, files::Files};
 
 pub struct Packages<'a> {
     /// Those beside the robot.
@@ -17,7 +14,8 @@ pub struct Packages<'a> {
 impl Packages<'_> {
     /// A file, and those beside it that it may read in turn.
     pub fn locate(&self, uri: &str) -> Result<(PathBuf, Files), String> {
-        let robot = real(&self.robot);
+        let storage = &self.files.storage;
+        let robot = storage.real(&self.robot);
         let own = robot.parent().unwrap_or(&robot);
         let within = |folder: &Path, root: Option<&Path>, relative: &str| {
             let path = self.files.moved(folder, root).locate(relative)?;
@@ -43,13 +41,14 @@ impl Packages<'_> {
         let is_plain_name = !matches!(package, "" | "." | "..") && !package.contains('\\');
         let by_name = own.ancestors().map(|folder| folder.join(package)).filter(|_| is_plain_name);
         // A download often has another name than its package, or no folder for it at all.
-        let is_own = |&(depth, folder): &(usize, &Path)| depth < 2 || folder.join("package.xml").is_file();
+        let is_own =
+            |&(depth, folder): &(usize, &Path)| depth < 2 || storage.size(&folder.join("package.xml")).is_some();
         let renamed = own.ancestors().enumerate().filter(is_own).map(|(_, folder)| folder.to_owned());
         let mut refusal = None;
-        for folder in by_name.chain(renamed).filter(|folder| folder.is_dir()) {
+        for folder in by_name.chain(renamed).filter(|folder| storage.may_be_folder(folder)) {
             match root_or(&folder, &folder, relative) {
                 Ok(found) => return Ok(found),
-                Err(why) => refusal = refusal.or(folder.join(relative).is_file().then_some(why)),
+                Err(why) => refusal = refusal.or(storage.size(&folder.join(relative)).and(Some(why))),
             }
         }
         Err(refusal.unwrap_or_else(|| {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     asset::{ColorSpace, Material, Mesh, MeshData, PointCloud, Texture, color},
-    import::{Fault, ImportOptions, Result, files::Files, images, limits, lods, mend, origin::FAR},
+    import::{Fault, ImportOptions, Result, decoding::Decoding, files::Files, images, limits, lods, mend, origin::FAR},
 };
 
 /// A mesh with one material.
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
         }
         let most_bytes = self.options.limits.image_bytes;
         let decoded = self.read_beside(files, uri).and_then(|(path, bytes)| {
-            let texture = images::decode(&bytes, color_space, most_bytes);
+            let texture = images::decode(&bytes, color_space, most_bytes, Decoding::of(self.options));
             Ok((path, texture.map_err(|error| format!("{uri:?} cannot be decoded: {error}"))?))
         });
         let Ok((path, texture)) = decoded.map_err(|why| self.warn(format_args!("{why}; it is drawn without"))) else {

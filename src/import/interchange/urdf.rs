@@ -21,7 +21,7 @@ use crate::{
         AssetError, ColorSpace, Material, MeshData, MeshPart, Model, Node, Part, PartKind, Robot, Skeleton, Transform,
         shapes,
     },
-    import::{Fault, ImportOptions, Result, files::read_whole, gltf, limits, progress::Progress},
+    import::{Fault, ImportOptions, Result, gltf, limits, progress::Progress},
 };
 
 const SEGMENTS: u32 = 48;
@@ -167,7 +167,7 @@ impl Visuals<'_, '_> {
         }
         self.reader.named.insert(path.clone());
         let options = ImportOptions { recenters: false, ..self.reader.options.clone() };
-        let shapes = read_whole(&path, options.limits.file_bytes).and_then(|bytes| match Format::of(&path, &bytes)? {
+        let shapes = options.read(&path).and_then(|bytes| match Format::of(&path, &bytes)? {
             Some(format) => Ok(read_shapes(self.reader, format, &bytes, &files)?.0.into_iter().map(shape_of).collect()),
             None => {
                 let import = gltf::import(&bytes, &path, &files, &options, &Progress::default())?;

@@ -55,7 +55,6 @@ pub struct Caps {
     /// Whether a shader can read a depth texture's texels, which GL does not allow.
     pub reads_depth: bool,
     /// Whether compressed textures can be uploaded. wgpu pads their rows, and OpenGL reads them as if it had not.
-    #[cfg(feature = "basis")]
     pub uploads_blocks: bool,
     /// Whether a pass's targets can differ in blending and write mask, which older OpenGL does not allow.
     pub has_independent_blend: bool,
@@ -126,7 +125,6 @@ impl Caps {
             has_draw_count: features.contains(DRAW_COUNT) && !is_gl,
             guesses_texture_kinds: is_gl,
             reads_depth: !is_gl,
-            #[cfg(feature = "basis")]
             uploads_blocks: !is_gl,
             has_independent_blend: !is_gl,
             has_msaa: [Rgba16Float, Depth32Float].into_iter().all(|format| can_draw_to(device, format, 4)),
@@ -175,6 +173,6 @@ fn backend_of(backend: wgpu::Backend) -> Backend {
         wgpu::Backend::Dx12 => Backend::Dx12,
         wgpu::Backend::Gl => Backend::Gl,
         wgpu::Backend::Noop => Backend::Noop,
-        wgpu::Backend::BrowserWebGpu => Backend::Auto,
+        wgpu::Backend::BrowserWebGpu => Backend::WebGpu,
     }
 }

@@ -6,7 +6,7 @@ use crossbeam_channel::Receiver;
 use glam::{UVec2, Vec3};
 use half::f16;
 
-use super::equirect::halve;
+use super::{background::in_background, equirect::halve};
 use crate::{
     asset::Environment,
     render::gpu::{Gpu, HDR_FORMAT, TextureDesc},
@@ -81,7 +81,7 @@ impl Upload {
         }
         let converting = self.converting.get_or_insert_with(|| {
             let ((sender, receiver), environment) = (crossbeam_channel::bounded(1), environment.clone());
-            rayon::spawn(move || _ = sender.send(Levels::of(&environment, largest)));
+            in_background(move || _ = sender.send(Levels::of(&environment, largest)));
             receiver
         });
         converting.try_recv().ok()

@@ -2,6 +2,7 @@
 //!
 //! Freeing only drops wgpu's handles, and wgpu keeps the memory until the submitted work that uses it has ended.
 
+mod background;
 mod cache;
 mod edits;
 mod environment;

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::background::in_background;
 use crate::{
-    asset::{ColorSpace, Texels, Texture},
+    asset::{ColorSpace, Texels, Texture, decoders::Blocks},
     render::gpu::Gpu,
 };
 
@@ -17,8 +18,7 @@ struct Source {
     texture: Arc<Texture>,
     /// The first of its levels that is within the device's limit.
     first: usize,
-    #[cfg(feature = "basis")]
-    target: basisu::TargetFormat,
+    blocks: Blocks,
     /// Of a compressed one, set by whichever thread comes to it first. `None` if it is damaged.
     transcoded: OnceLock<Option<Vec<Vec<u8>>>>,
 }
@@ -26,28 +26,13 @@ struct Source {
 impl Source {
     /// From the first on. Without `waits`, the outer `None` says that they are still being transcoded.
     fn levels(&self, waits: bool) -> Option<Option<&[Vec<u8>]>> {
-        let transcode = || (self.first..self.texture.level_count()).map(|level| self.level(level)).collect();
+        let transcode =
+            || (self.first..self.texture.level_count()).map(|level| self.texture.level(level, self.blocks)).collect();
         match self.texture.texels() {
             Texels::Rgba(levels) => Some(Some(&levels[self.first..])),
-            #[cfg_attr(not(feature = "basis"), expect(unreachable_patterns, reason = "there is no other kind"))]
-            _ => (if waits { Some(self.transcoded.get_or_init(transcode)) } else { self.transcoded.get() })
-                .map(Option::as_deref),
-        }
-    }
-
-    fn level(&self, level: usize) -> Option<Vec<u8>> {
-        match self.texture.texels() {
-            Texels::Rgba(levels) => Some(levels[level].clone()),
-            #[cfg(feature = "basis")]
-            Texels::Basis(ktx2) => {
-                let file = basisu::Transcoder::new(ktx2).ok()?;
-                let texels = file.transcode(level as u32, self.target, basisu::DecodeFlags::NONE).ok()?;
-                let size = self.texture.level_size(level);
-                let bytes = match self.target {
-                    basisu::TargetFormat::Rgba32 => size.element_product() * 4,
-                    _ => size.x.div_ceil(4) * size.y.div_ceil(4) * 16,
-                };
-                (texels.len() == bytes as usize).then_some(texels)
+            Texels::Basis(..) => {
+                (if waits { Some(self.transcoded.get_or_init(transcode)) } else { self.transcoded.get() })
+                    .map(Option::as_deref)
             }
         }
     }
@@ -63,22 +48,12 @@ pub(super) struct Upload {
 
 impl Upload {
     /// A compressed texture starts to be transcoded on another thread.
-    #[cfg_attr(not(feature = "basis"), expect(unused_variables, reason = "every device reads RGBA"))]
     pub fn start(gpu: &Gpu, texture: &Arc<Texture>, first: usize) -> Self {
-        #[cfg(feature = "basis")]
-        let (format, target) = choose_format(gpu, texture, first);
-        #[cfg(not(feature = "basis"))]
-        let format = wgpu::TextureFormat::Rgba8Unorm;
-        let source = Arc::new(Source {
-            texture: texture.clone(),
-            first,
-            #[cfg(feature = "basis")]
-            target,
-            transcoded: OnceLock::new(),
-        });
+        let (format, blocks) = choose_format(gpu, texture, first);
+        let source = Arc::new(Source { texture: texture.clone(), first, blocks, transcoded: OnceLock::new() });
         if texture.rgba().is_none() {
             let wanted = Arc::downgrade(&source);
-            rayon::spawn(move || _ = wanted.upgrade().map(|source| source.levels(true).is_some()));
+            in_background(move || _ = wanted.upgrade().map(|source| source.levels(true).is_some()));
         }
         let format = if texture.color_space() == ColorSpace::Srgb { format.add_srgb_suffix() } else { format };
         Self { source, format, level: 0, row: 0 }
@@ -87,10 +62,10 @@ impl Upload {
     /// Writes one small level ahead of its turn, and returns which.
     pub fn write_placeholder(&self, gpu: &mut Gpu, to: &wgpu::Texture) -> Option<u32> {
         const LONGEST_SIDE: u32 = 64;
-        let Source { texture, first, .. } = &*self.source;
+        let Source { texture, first, blocks, .. } = &*self.source;
         let level =
             (*first..texture.level_count()).find(|&level| texture.level_size(level).max_element() <= LONGEST_SIDE)?;
-        gpu.write_texture(to, (level - first) as u32, &self.source.level(level)?);
+        gpu.write_texture(to, (level - first) as u32, &texture.level(level, *blocks)?);
         Some((level - first) as u32)
     }
 
@@ -112,18 +87,13 @@ impl Upload {
     }
 }
 
-#[cfg(feature = "basis")]
-fn choose_format(gpu: &Gpu, texture: &Texture, first: usize) -> (wgpu::TextureFormat, basisu::TargetFormat) {
-    use basisu::TargetFormat as Target;
+fn choose_format(gpu: &Gpu, texture: &Texture, first: usize) -> (wgpu::TextureFormat, Blocks) {
     use wgpu::TextureFormat as Format;
     let astc = Format::Astc { block: wgpu::AstcBlock::B4x4, channel: wgpu::AstcChannel::Unorm };
-    let compressed = [
-        (Format::Bc7RgbaUnorm, Target::Bc7Rgba),
-        (astc, Target::Astc4x4Rgba),
-        (Format::Etc2Rgba8Unorm, Target::Etc2Rgba),
-    ];
+    let compressed =
+        [(Format::Bc7RgbaUnorm, Blocks::Bc7), (astc, Blocks::Astc), (Format::Etc2Rgba8Unorm, Blocks::Etc2)];
     let has_whole_blocks = texture.rgba().is_none() && texture.level_size(first) % 4 == glam::UVec2::ZERO;
     let is_usable = |(format, _): &(Format, _)| gpu.device.features().contains(format.required_features());
     let usable = compressed.into_iter().find(is_usable).filter(|_| has_whole_blocks && gpu.caps.uploads_blocks);
-    usable.unwrap_or((Format::Rgba8Unorm, Target::Rgba32))
+    usable.unwrap_or((Format::Rgba8Unorm, Blocks::Rgba))
 }
