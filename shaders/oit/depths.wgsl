@@ -19,7 +19,7 @@ fn note_fragment(pixel: vec4<f32>, alpha: f32) {
         return;
     }
     let root = u32(round(sqrt(1.0 - alpha) * 255.0));
-    var entry = select(nearness_of(pixel.z) << 8u | root, 0u, root == 255u);
+    var entry = select((nearness_of(pixel.z) << 8u) | root, 0u, root == 255u);
     for (var place = 0u; place < LIST_LENGTH && entry != 0u; place++) {
         entry = min(entry, atomicMax(&lists.words[first + place], entry));
     }

@@ -28,7 +28,7 @@ struct CachedLight {
 
 // A vertex has six pairs of numbers. The pixel's position took the first.
 fn vertex_random(vertex: PathVertex, pair: u32) -> vec2<f32> {
-    return random_pair(vertex.id, 1u + (vertex.flags / ONE_SURFACE & 0xffu) * 6u + pair);
+    return random_pair(vertex.id, 1u + ((vertex.flags / ONE_SURFACE) & 0xffu) * 6u + pair);
 }
 
 // Next-event estimation. Each kind of light has a shadow ray of its own, so that a sun that is shut out takes no samples
