@@ -1,10 +1,12 @@
 //! What the trees of both levels share: their nodes, and how one is built from its leaves.
 
-use std::time::Duration;
-
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use obvhs::{BvhBuildParams, bvh2::builder::build_bvh2};
+use obvhs::{
+    BvhBuildParams,
+    bvh2::{Bvh2, reinsertion::ReinsertionOptimizer},
+    ploc::PlocBuilder,
+};
 
 use super::arena::Arena;
 use crate::asset::Aabb;
@@ -92,8 +94,7 @@ pub fn build(arena: &mut Arena, mut leaves: Vec<Child>, mut next_record: impl Fn
     let held = |corner: Vec3| corner.clamp(-REACH, REACH).to_array().into();
     let boxes: Vec<_> =
         groups.iter().map(|group| obvhs::aabb::Aabb::new(held(group[0].min), held(group[0].max))).collect();
-    let params = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
-    let bvh = build_bvh2(&boxes, params, &mut Duration::default());
+    let bvh = binary_tree(&boxes);
 
     let built = |index: u32| {
         let node = &bvh.nodes[index as usize];
@@ -119,4 +120,29 @@ pub fn build(arena: &mut Arena, mut leaves: Vec<Child>, mut next_record: impl Fn
         arena.set::<Node>(record, children.map(|child| child_of(child, &mut unwritten)));
     }
     root
+}
+
+/// With one box in each leaf. obvhs has a function for this, but it reads a clock that a browser lacks.
+fn binary_tree(boxes: &[obvhs::aabb::Aabb]) -> Bvh2 {
+    let BvhBuildParams {
+        ploc_search_distance,
+        sort_precision,
+        search_depth_threshold,
+        reinsertion_batch_ratio,
+        post_collapse_reinsertion_batch_ratio_multiplier,
+        ..
+    } = BvhBuildParams::medium_build();
+    let indices = (0..boxes.len() as u32).collect();
+    let mut bvh = PlocBuilder::with_capacity(boxes.len()).build(
+        ploc_search_distance,
+        boxes,
+        indices,
+        sort_precision,
+        search_depth_threshold,
+    );
+    let mut optimizer = ReinsertionOptimizer::default();
+    for factor in [1.0, post_collapse_reinsertion_batch_ratio_multiplier] {
+        optimizer.run(&mut bvh, reinsertion_batch_ratio * factor, None);
+    }
+    bvh
 }
