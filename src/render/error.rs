@@ -3,6 +3,8 @@ use crate::command::CommandError;
 
 const REMEDY: &str = if cfg!(target_os = "linux") {
     "install your GPU's Vulkan driver, or Mesa's software one (Debian and Ubuntu: mesa-vulkan-drivers and libvulkan1)"
+} else if cfg!(target_family = "wasm") {
+    "use a browser that has WebGPU, with its graphics acceleration turned on"
 } else {
     "install or update your GPU's driver"
 };

@@ -3,10 +3,10 @@
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     thread::JoinHandle,
-    time::Instant,
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use web_time::Instant;
 
 use super::{
     RenderError, Threading,
@@ -85,7 +85,8 @@ impl Link {
             Self::Threaded(thread) => &thread.returns,
             Self::Broken => return Some(Err(stopped())),
         };
-        match deadline.map_or_else(|| returns.recv().map_err(Into::into), |deadline| returns.recv_deadline(deadline)) {
+        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        match left.map_or_else(|| returns.recv().map_err(Into::into), |left| returns.recv_timeout(left)) {
             Ok(returned) => Some(returned),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => Some(Err(stopped())),

@@ -2,11 +2,18 @@
 //!
 //! [`Renderer`] is the game thread's end. All else in here belongs to the render thread, and is reached only by packet.
 
+#[cfg(not(target_family = "wasm"))]
+mod blocking;
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(target_family = "wasm")]
+mod browser_recovery;
 mod bvh;
 mod cull;
 mod device;
 mod error;
 mod frame;
+mod futures;
 mod geometry;
 mod gpu;
 mod lent_textures;
@@ -26,9 +33,10 @@ mod view;
 
 pub use device::{wanted_features, wanted_limits};
 pub use error::RenderError;
-#[cfg(feature = "window")]
-pub(crate) use frame::SurfaceSource;
+#[cfg(feature = "capi")]
 pub(crate) use frame::WindowHandles;
 pub use frame::{Acquired, Swapchain};
+#[cfg(feature = "window")]
+pub(crate) use frame::{FrameCallbacks, SurfaceSource};
 pub use options::{AdapterInfo, Backend, Culling, RendererOptions, Threading};
 pub use renderer::Renderer;

@@ -2,7 +2,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Vulkan, Metal or Direct3D 12; failing a hardware adapter of those, OpenGL.
+    /// Vulkan, Metal or Direct3D 12; failing a hardware adapter of those, OpenGL. In a browser, WebGPU.
     #[default]
     Auto,
     /// Vulkan.
@@ -15,6 +15,8 @@ pub enum Backend {
     Gl,
     /// A device that checks, records and copies, but runs no shader. It leaves the CPU's share of a frame.
     Noop,
+    /// A browser's WebGPU.
+    WebGpu,
 }
 
 /// Where single instances are culled. Every choice gives the same picture.
@@ -36,7 +38,7 @@ pub enum Culling {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Threading {
-    /// On a render thread.
+    /// On a render thread. A browser has none to give, so there it is [`Inline`](Self::Inline).
     #[default]
     Threaded,
     /// In the call that ends the frame.

@@ -1,10 +1,12 @@
 //! Recovery from device loss or out of memory: all scenes are snapshotted into one packet, and a new frame runner
 //! rebuilds its GPU state from it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{
-    RenderError, Renderer, RendererOptions,
+    RenderError, Renderer,
     device::{Connection, Fault, Submitter},
     frame::{FrameRunner, Presenter},
     link::{Link, stopped},
@@ -16,6 +18,7 @@ const MAX_LOSSES: usize = 3;
 const LOSS_MEMORY: Duration = Duration::from_secs(60);
 
 /// A driver that is resetting offers no device for a moment.
+#[cfg(not(target_family = "wasm"))]
 const RETRIES: [Duration; 4] =
     [Duration::ZERO, Duration::from_millis(200), Duration::from_secs(1), Duration::from_secs(3)];
 
@@ -24,7 +27,7 @@ const REDUCED_TEXTURES: u32 = 2048;
 const SMALLEST_TEXTURES: u32 = 256;
 
 /// What outlives a frame runner.
-struct Remains {
+pub(super) struct Remains {
     snapshot: Box<FramePacket>,
     presenter: Option<Presenter>,
     #[cfg(feature = "capture")]
@@ -56,18 +59,20 @@ impl Renderer {
     }
 
     pub(super) fn recover(&mut self) -> Result<(), RenderError> {
+        #[cfg(target_family = "wasm")]
+        let _ = self.hear_browser(&mut std::task::Context::from_waker(std::task::Waker::noop()));
         let mut is_rebuilt = false;
         while self.failure.is_none() && self.recovery.fault.is_some() {
             self.receive_all();
             let outcome = match self.recovery.fault.take() {
+                #[cfg(target_family = "wasm")]
+                Some(Fault::Lost) => self.ask_for_device(),
+                #[cfg(not(target_family = "wasm"))]
                 Some(Fault::Lost) => self.replace_device(Connection::reopen),
                 // Frames then fail until the caller has released enough.
-                _ if is_rebuilt && self.connection.caps.material_size <= SMALLEST_TEXTURES => Ok(()),
+                _ if is_rebuilt && !self.reduce_textures() => Ok(()),
                 _ => {
-                    if std::mem::replace(&mut is_rebuilt, true) {
-                        let size = &mut self.connection.caps.material_size;
-                        *size = (*size / 2).min(REDUCED_TEXTURES);
-                    }
+                    is_rebuilt = true;
                     self.report(SceneError::OutOfMemory("a frame"));
                     self.dismantle().and_then(|remains| self.rebuild(remains, None))
                 }
@@ -77,18 +82,25 @@ impl Renderer {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    /// `reopen` is [`Connection::reopen`].
-    fn replace_device(
-        &mut self,
-        reopen: impl Fn(&wgpu::Instance, &wgpu::AdapterInfo, bool, &RendererOptions) -> Result<Connection, RenderError>,
-    ) -> Result<(), RenderError> {
+    /// From the next rebuild on. Returns whether they could be any smaller.
+    pub(super) fn reduce_textures(&mut self) -> bool {
+        let size = &mut self.connection.caps.material_size;
+        let can_shrink = *size > SMALLEST_TEXTURES;
+        if can_shrink {
+            *size = (*size / 2).min(REDUCED_TEXTURES);
+        }
+        can_shrink
+    }
+
+    /// Where a lost device of our own came from, and why it was lost. A lent one is left to the host to replace.
+    pub(super) fn note_loss(&mut self) -> Result<Option<(wgpu::Instance, wgpu::AdapterInfo, String)>, RenderError> {
         let why = self.connection.loss.get().filter(|why| !why.is_empty());
         let why = why.map_or("no reason was given", |why| why).to_owned();
         let origin = self.connection.origin.as_ref().map(|(instance, adapter)| (instance.clone(), adapter.get_info()));
         let Some((instance, adapter)) = origin else {
             self.recovery.awaits_device = true;
             self.report(SceneError::DeviceLost(why));
-            return Ok(());
+            return Ok(None);
         };
         let losses = &mut self.recovery.losses;
         losses.retain(|loss| loss.elapsed() < LOSS_MEMORY);
@@ -96,6 +108,21 @@ impl Renderer {
         if losses.len() > MAX_LOSSES {
             return Err(RenderError::Device(format!("it was lost {} times in a minute ({why})", losses.len())));
         }
+        Ok(Some((instance, adapter, why)))
+    }
+
+    /// `reopen` is [`Connection::reopen`].
+    #[cfg(not(target_family = "wasm"))]
+    fn replace_device(
+        &mut self,
+        reopen: impl Fn(
+            &wgpu::Instance,
+            &wgpu::AdapterInfo,
+            bool,
+            &super::RendererOptions,
+        ) -> Result<Connection, RenderError>,
+    ) -> Result<(), RenderError> {
+        let Some((instance, adapter, why)) = self.note_loss()? else { return Ok(()) };
 
         // While anything of the lost device lives, Direct3D 12 hands that one out again, and its adapter is not listed.
         let mut remains = self.dismantle()?;
@@ -118,7 +145,7 @@ impl Renderer {
     }
 
     /// Snapshots the scenes, and frees all GPU state. No packet may be in flight.
-    fn dismantle(&mut self) -> Result<Remains, RenderError> {
+    pub(super) fn dismantle(&mut self) -> Result<Remains, RenderError> {
         let mut old = self.link.take_runner().ok_or_else(stopped)?;
         let mut snapshot = old.snapshot();
         old.snapshot_views(&mut snapshot);
@@ -129,6 +156,8 @@ impl Renderer {
             recording: std::mem::take(&mut old.recording),
         };
         drop(old);
+        #[cfg(target_family = "wasm")]
+        self.recovery.verdicts.clear();
         self.textures.clear();
         self.recovery.unread.extend(self.readings.drain(..).map(|reading| reading.read));
         _ = super::device::poll(&self.connection.device, wgpu::PollType::wait_indefinitely());
@@ -136,7 +165,7 @@ impl Renderer {
     }
 
     /// Rebuilds all GPU state on a new device, or with `None` on the current one.
-    fn rebuild(&mut self, remains: Remains, connection: Option<Connection>) -> Result<(), RenderError> {
+    pub(super) fn rebuild(&mut self, remains: Remains, connection: Option<Connection>) -> Result<(), RenderError> {
         if let Some(connection) = connection {
             (self.writer.texture_size, self.recovery.awaits_device) = (connection.caps.texture_size, false);
             self.connection = connection;
@@ -170,6 +199,7 @@ mod tests {
     use crate::{
         asset::{Material, Mesh, Transform, shapes},
         command::{PixelFormat, Primitive, View},
+        render::RendererOptions,
     };
 
     #[test]

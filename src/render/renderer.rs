@@ -1,22 +1,18 @@
-use std::{
-    fmt::Debug,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{fmt::Debug, sync::Arc, time::Duration};
 
 use rustc_hash::FxHashMap;
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
+use web_time::Instant;
 
 use super::{
-    AdapterInfo, RenderError, RendererOptions, Swapchain, Threading, WindowHandles,
-    device::{Commands, Connection, Fault, Submitter, fault_of, instance, is_lost, poll},
-    frame::{FrameRunner, Presenter, Reading, Recorded, SurfaceSource, WindowSwapchain},
+    AdapterInfo, RenderError, RendererOptions, Threading,
+    device::{Commands, Connection, Fault, Submitter, fault_of, poll},
+    frame::{FrameRunner, Presenter, Reading, Recorded, SurfaceSource},
     lent_textures::LentTextures,
     link::{Link, stopped},
 };
-use crate::asset::Texture;
-use crate::command::{
-    CommandError, Fence, FramePacket, FrameStats, Image, Read, Request, SceneError, View, Viewport, ViewportId, Writer,
+use crate::{
+    asset::Texture,
+    command::{CommandError, Fence, FramePacket, FrameStats, Read, Request, SceneError, Viewport, ViewportId, Writer},
 };
 
 /// Errors that nobody takes are kept up to this many.
@@ -33,6 +29,12 @@ pub(super) struct Recovery {
     /// The latest frame by which a read has been refused for want of memory.
     pub refused_in: u64,
     pub losses: Vec<Instant>,
+    /// What the browser has yet to say of the frames that were sent, oldest first.
+    #[cfg(target_family = "wasm")]
+    pub verdicts: std::collections::VecDeque<super::device::Verdict>,
+    /// The device that is to replace a lost one.
+    #[cfg(target_family = "wasm")]
+    pub reopening: Option<std::pin::Pin<Box<dyn Future<Output = Result<Connection, RenderError>>>>>,
 }
 
 /// The game thread's end of a renderer.
@@ -50,6 +52,9 @@ pub(super) struct Recovery {
 /// A device that is lost is replaced, and a frame that it has no memory for is dropped. Either way the scenes and their
 /// handles stay, and [`take_errors`](Self::take_errors) tells. After a panic on the render thread, or a fourth loss in a
 /// minute, every wait returns the failure.
+///
+/// Nothing may block in a browser, so there the calls that start it or wait for the device have only their `_async`
+/// forms. Elsewhere those forms block as the others do, and let one program serve both.
 pub struct Renderer {
     pub(super) writer: Writer,
     pub(super) link: Link,
@@ -72,48 +77,6 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// A renderer without a window. Its pictures are read with [`read_pixels`](Self::read_pixels).
-    pub fn new(options: &RendererOptions) -> Result<Self, RenderError> {
-        Self::start(connect_headless(options)?, None, options.clone())
-    }
-
-    /// A renderer that presents to a window.
-    ///
-    /// Call this on the window's thread, as macOS and Windows demand: the window's handle is asked for in this call
-    /// alone. The renderer can then move to any thread. It holds the window until it is dropped, so if that happens on
-    /// another thread, keep an `Arc` of your own and drop it last.
-    ///
-    /// A surface that is lost is made again by the next call that ends a frame. On macOS that call must be on the window's
-    /// thread, unless the window is `app::run`'s.
-    pub fn for_window<W>(window: Arc<W>, options: &RendererOptions) -> Result<Self, RenderError>
-    where
-        W: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static,
-    {
-        let cannot = |error: &dyn std::error::Error| RenderError::Surface(error.to_string());
-        let (window, options) =
-            (Arc::new(WindowHandles::of(window).map_err(|error| cannot(&error))?), presenting(options));
-        let (connection, surface) = Connection::open(&options, |backends| {
-            let instance =
-                instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())), backends);
-            let surface = instance.create_surface(window.clone()).map_err(|error| cannot(&error))?;
-            Ok((instance, Some(surface)))
-        })?;
-        let ((instance, adapter), surface) =
-            connection.origin.clone().zip(surface).expect("an own device for a window has both");
-        let make = move || instance.create_surface(window.clone()).map_err(|error| error.to_string());
-        let surfaces = Arc::new(SurfaceSource::new(make));
-        let swapchain = WindowSwapchain::new(surface, &adapter, surfaces.clone(), options.vsync)?;
-        let mut renderer = Self::start(connection, Some(Presenter::new(swapchain)), options)?;
-        renderer.surfaces = Some(surfaces);
-        Ok(renderer)
-    }
-
-    /// A renderer that presents to a swapchain of your own.
-    pub fn for_swapchain(swapchain: impl Swapchain, options: &RendererOptions) -> Result<Self, RenderError> {
-        let options = presenting(options);
-        Self::start(connect_headless(&options)?, Some(Presenter::new(swapchain)), options)
-    }
-
     /// A renderer on a host's device, which draws into [viewports](Writer::create_viewport).
     ///
     /// The render thread only records. Its commands are submitted by the calls on this value, so keep it on the thread
@@ -127,11 +90,12 @@ impl Renderer {
         Self::start(Connection::lent(device, queue, options)?, None, options.clone())
     }
 
-    fn start(
+    pub(super) fn start(
         connection: Connection,
         presenter: Option<Presenter>,
-        options: RendererOptions,
+        mut options: RendererOptions,
     ) -> Result<Self, RenderError> {
+        options.threading = available(options.threading);
         Ok(Self {
             writer: Writer::new(connection.caps.texture_size),
             link: Link::new(FrameRunner::new(&connection, presenter), options.threading)?,
@@ -200,52 +164,14 @@ impl Renderer {
         self.receive_through(fence.0.min(self.sent()), None).map(drop)
     }
 
-    /// Ends the frame, and waits until the device has finished it and all before it.
-    pub fn flush(&mut self) -> Result<(), RenderError> {
-        self.writer.wait_for_device();
-        self.wait(Fence(self.writer.frame()))
-    }
-
-    /// Ends the frame, draws a view of it into memory, and waits for the picture.
-    pub fn read_pixels(&mut self, view: &View) -> Result<Image, RenderError> {
-        let request = self.writer.read_pixels(view)?;
-        self.wait_for(request)
-    }
-
-    /// Ends the frame, and waits for a request's answer. It must be this renderer's, and not taken yet.
-    pub fn wait_for<T>(&mut self, request: Request<T>) -> Result<T, RenderError> {
-        self.flush()?;
-        loop {
-            // Whichever thread polled the device last may still be calling back.
-            match request.take() {
-                Some(answer) => return Ok(answer),
-                None if self.recovery.awaits_device => return Err(RenderError::DeviceLost),
-                None if self.readings.is_empty() && self.recovery.refused_in >= request.frame() => {
-                    return Err(RenderError::OutOfMemory);
-                }
-                None if self.readings.is_empty() => return Err(CommandError::StaleHandle("request").into()),
-                None if is_lost(self.device()) => self.note_fault(Fault::Lost),
-                None => {}
-            }
-            self.poll()?;
-        }
-    }
-
-    /// Waits for the answer to a request of a frame that has ended, and for no later frame. So a frame can be drawn while the
-    /// one before is collected. For any other request, it is [`wait_for`](Self::wait_for).
-    pub fn collect<T>(&mut self, request: Request<T>) -> Result<T, RenderError> {
-        loop {
-            self.poll()?;
-            if let Some(answer) = request.take() {
-                return Ok(answer);
-            }
-            if !self.readings.is_empty() && !is_lost(self.device()) {
-                poll(self.device(), wgpu::PollType::wait_indefinitely()).unwrap_or_else(|fault| self.note_fault(fault));
-            } else if self.stats.frame < self.sent() {
-                self.receive_through(self.stats.frame + 1, None)?;
-            } else {
-                return self.wait_for(request);
-            }
+    /// A request's answer, or why it will have none. `None` while it is on its way.
+    pub(super) fn outcome_of<T>(&self, request: &Request<T>) -> Option<Result<T, RenderError>> {
+        match request.take() {
+            Some(answer) => Some(Ok(answer)),
+            None if self.recovery.awaits_device => Some(Err(RenderError::DeviceLost)),
+            None if !self.readings.is_empty() => None,
+            None if self.recovery.refused_in >= request.frame() => Some(Err(RenderError::OutOfMemory)),
+            None => Some(Err(CommandError::StaleHandle("request").into())),
         }
     }
 
@@ -289,7 +215,7 @@ impl Renderer {
 
     /// Starts or stops the render thread, once the frames in flight are back. The scenes stay as they are.
     pub fn set_threading(&mut self, threading: Threading) -> Result<(), RenderError> {
-        self.options.threading = threading;
+        self.options.threading = available(threading);
         self.between_frames(|_| {})
     }
 
@@ -302,7 +228,7 @@ impl Renderer {
         Ok(result)
     }
 
-    fn sent(&self) -> u64 {
+    pub(super) fn sent(&self) -> u64 {
         self.writer.frame() - 1
     }
 
@@ -322,7 +248,7 @@ impl Renderer {
     }
 
     /// Takes packets back until this frame's is in. Returns whether that happened by the deadline.
-    fn receive_through(&mut self, frame: u64, deadline: Option<Instant>) -> Result<bool, RenderError> {
+    pub(super) fn receive_through(&mut self, frame: u64, deadline: Option<Instant>) -> Result<bool, RenderError> {
         let has_arrived = self.receive(frame, deadline);
         self.tend_surface();
         self.recover().map(|()| has_arrived)
@@ -359,6 +285,8 @@ impl Renderer {
                 None => self.textures.remove(&id),
             };
         }
+        #[cfg(target_family = "wasm")]
+        self.recovery.verdicts.extend(recorded.verdicts);
         self.readings.append(&mut recorded.readings);
         self.recovery.unread.append(&mut recorded.unread);
         for read in recorded.refused {
@@ -372,6 +300,15 @@ impl Renderer {
     fn submit(&mut self, commands: Option<(Commands, bool)>) -> Result<(), Fault> {
         let (Some(submitter), Some((commands, waits))) = (&mut self.submitter, commands) else { return Ok(()) };
         submitter.wait(if self.options.frame_lag { self.connection.caps.queued_frames } else { 0 })?;
+        #[cfg(target_family = "wasm")]
+        {
+            let device = &self.connection.device;
+            let (outcome, verdict) =
+                super::device::Verdict::on(device, || submitter.submit(self.stats.frame, commands));
+            self.recovery.verdicts.push_back(verdict);
+            outcome?;
+        }
+        #[cfg(not(target_family = "wasm"))]
         submitter.submit(self.stats.frame, commands)?;
         if waits { submitter.wait(0) } else { Ok(()) }
     }
@@ -418,11 +355,10 @@ impl Debug for Renderer {
     }
 }
 
-fn presenting(options: &RendererOptions) -> RendererOptions {
+pub(super) fn presenting(options: &RendererOptions) -> RendererOptions {
     RendererOptions { avoids_hitches: options.avoids_hitches.or(Some(true)), ..options.clone() }
 }
 
-fn connect_headless(options: &RendererOptions) -> Result<Connection, RenderError> {
-    let prepare = |backends| Ok((instance(wgpu::InstanceDescriptor::new_without_display_handle(), backends), None));
-    Connection::open(options, prepare).map(|(connection, _)| connection)
+fn available(threading: Threading) -> Threading {
+    if cfg!(target_family = "wasm") { Threading::Inline } else { threading }
 }

@@ -110,7 +110,7 @@ fn meshopt() {
     }
 }
 
-fn textured_by(extension: &str, image: &[u8]) -> File {
+pub fn textured_by(extension: &str, image: &[u8]) -> File {
     let mut file = File::textured("");
     file.json["images"][0] = json!({ "bufferView": file.view(image) });
     file.json["textures"][0] = json!({ "extensions": { extension: { "source": 0 } } });
@@ -126,7 +126,7 @@ fn webp() {
 }
 
 /// A square KTX2 file of UASTC blocks that are each of one colour, which is their mode 8.
-fn uastc(side: u32, levels: u32, rgb: [u8; 3]) -> Vec<u8> {
+pub fn uastc(side: u32, levels: u32, rgb: [u8; 3]) -> Vec<u8> {
     let block = (0x17 | u128::from(u32::from_le_bytes([rgb[0], rgb[1], rgb[2], 255])) << 5).to_le_bytes();
     let format_at = 80 + 24 * levels;
     let mut words = vec![0, 1, side, side, 0, 0, 1, levels, 0, format_at, 44, 0, 0, 0, 0, 0, 0];

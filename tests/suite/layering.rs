@@ -43,7 +43,17 @@ const RENDER_LAYERS: [&[&str]; 14] = [
     &["tracer"],
     &["passes"],
     &["frame"],
-    &["lent_textures", "link", "renderer", "recovery", "recording"],
+    &[
+        "lent_textures",
+        "link",
+        "renderer",
+        "recovery",
+        "recording",
+        "blocking",
+        "browser",
+        "browser_recovery",
+        "futures",
+    ],
 ];
 
 fn graph_of(root: &str) -> Graph {

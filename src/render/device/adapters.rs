@@ -19,6 +19,7 @@ pub(super) fn backend_sets(backend: Backend) -> &'static [wgpu::Backends] {
         Backend::Dx12 => &[wgpu::Backends::DX12],
         Backend::Gl => &[wgpu::Backends::GL],
         Backend::Noop => &[wgpu::Backends::NOOP],
+        Backend::WebGpu => &[],
     }
 }
 

@@ -1,15 +1,12 @@
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use wgpu::{DownlevelFlags, Features};
 
-use super::{
-    Caps,
-    adapters::{Offer, backend_sets, may_have_gpu, shortlist, slowness},
-    caps::TIMESTAMPS,
-    pipeline_cache::PipelineCache,
-    wanted_features, wanted_limits,
+use super::{Caps, caps::TIMESTAMPS, pipeline_cache::PipelineCache, wanted_features, wanted_limits, with_error_scopes};
+use crate::{
+    asset::Shader,
+    render::{AdapterInfo, RenderError, RendererOptions},
 };
-use crate::render::{AdapterInfo, RenderError, RendererOptions};
 
 /// A device, and what is known of it.
 #[derive(Clone)]
@@ -23,17 +20,8 @@ pub struct Connection {
     pub pipeline_cache: Option<Arc<PipelineCache>>,
     /// Why it was lost, once that has happened to one of our own.
     pub loss: Arc<OnceLock<String>>,
-}
-
-pub fn instance(mut descriptor: wgpu::InstanceDescriptor, backends: wgpu::Backends) -> wgpu::Instance {
-    descriptor.backends = backends;
-    // By default that is DXC where `dxcompiler.dll` is found, and else FXC.
-    descriptor.backend_options.dx12 = descriptor.backend_options.dx12.with_env();
-    descriptor.backend_options.noop.enable = true;
-    // Only our own kernel writes indirect draws, and no shader reads a draw's first vertex or instance, so wgpu's
-    // pass that checks and patches them has nothing to do.
-    descriptor.flags = wgpu::InstanceFlags::empty().with_env();
-    wgpu::Instance::new(descriptor)
+    /// Users' shaders that it is already known to refuse.
+    pub refused_shaders: Vec<Weak<Shader>>,
 }
 
 impl Connection {
@@ -47,71 +35,11 @@ impl Connection {
             origin: None,
             pipeline_cache: None,
             loss: Arc::default(),
+            refused_shaders: Vec::new(),
         })
     }
 
-    /// Opens the best adapter. `prepare` makes an instance of some backends and, for a window, its surface.
-    pub fn open(
-        options: &RendererOptions,
-        prepare: impl Fn(wgpu::Backends) -> Result<(wgpu::Instance, Option<wgpu::Surface<'static>>), RenderError>,
-    ) -> Result<(Self, Option<wgpu::Surface<'static>>), RenderError> {
-        let (mut surfaces, mut failure) = (Vec::new(), None);
-        let sets = backend_sets(options.backend).iter().filter_map(|&backends| {
-            let (instance, surface) = prepare(backends).map_err(|error| failure = Some(error)).ok()?;
-            let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));
-            adapters.retain(|adapter| surface.as_ref().is_none_or(|surface| adapter.is_surface_supported(surface)));
-            let set = surfaces.len();
-            surfaces.push(surface);
-            let offer = |adapter: wgpu::Adapter| {
-                let about = adapter.get_info();
-                Offer { name: about.name, kind: about.device_type, adapter: (instance.clone(), adapter, set) }
-            };
-            Some(adapters.into_iter().map(offer).collect())
-        });
-        let offers = shortlist(sets, options.adapter.as_deref(), may_have_gpu);
-        let surface_error = failure.map(|error| error.to_string());
-        let no_adapter = RenderError::NoAdapter { backend: options.backend, surface_error };
-        let offers = match (offers, &options.adapter) {
-            (Err(offered), Some(asked)) if !offered.is_empty() => {
-                return Err(RenderError::UnknownAdapter { asked: asked.clone(), offered });
-            }
-            (offers, _) => offers.unwrap_or_default(),
-        };
-
-        // An old GPU may lack what a software adapter has.
-        let mut first_error = None;
-        for Offer { adapter: (instance, adapter, set), .. } in offers {
-            match Self::connect(&instance, adapter, options) {
-                Ok(connection) => return Ok((connection, surfaces.swap_remove(set))),
-                Err(error) => _ = first_error.get_or_insert(error),
-            }
-        }
-        Err(first_error.unwrap_or(no_adapter))
-    }
-
-    /// A device that does nothing, to stand in while a lost one is let go of.
-    pub fn stand_in(&self) -> Self {
-        let (device, queue) = wgpu::Device::noop(&Default::default());
-        Self { device, queue, origin: None, pipeline_cache: None, ..self.clone() }
-    }
-
-    /// A new device in place of a lost one: on the same adapter, or with `takes_any`, on the best of its backend.
-    pub fn reopen(
-        instance: &wgpu::Instance,
-        old: &wgpu::AdapterInfo,
-        takes_any: bool,
-        options: &RendererOptions,
-    ) -> Result<Self, RenderError> {
-        let adapters = pollster::block_on(instance.enumerate_adapters(old.backend.into())).into_iter();
-        let best = adapters.filter(|adapter| takes_any || adapter.get_info().name == old.name).min_by_key(|adapter| {
-            let about = adapter.get_info();
-            (about.name != old.name, slowness(about.device_type))
-        });
-        let best = best.ok_or(RenderError::NoAdapter { backend: options.backend, surface_error: None })?;
-        Self::connect(instance, best, options)
-    }
-
-    fn connect(
+    pub(super) async fn connect(
         instance: &wgpu::Instance,
         adapter: wgpu::Adapter,
         options: &RendererOptions,
@@ -142,8 +70,12 @@ impl Connection {
             required_limits: limits,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| RenderError::Device(error.to_string()))?;
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|error| RenderError::Device(error.to_string()))?;
+
+        if about.backend == wgpu::Backend::Dx12 && !compiles_shaders(&device) {
+            return Err(RenderError::Unsupported { adapter: about.name, lacks: "a shader compiler that works" });
+        }
 
         let loss = Arc::new(OnceLock::new());
         let told = loss.clone();
@@ -156,6 +88,26 @@ impl Connection {
         }
         let pipeline_cache =
             options.pipeline_cache.as_ref().and_then(|folder| PipelineCache::open(&device, folder)).map(Arc::new);
-        Ok(Self { device, queue, caps, info, origin: Some((instance.clone(), adapter)), pipeline_cache, loss })
+        let origin = Some((instance.clone(), adapter));
+        Ok(Self { device, queue, caps, info, origin, pipeline_cache, loss, refused_shaders: Vec::new() })
     }
+}
+
+/// Direct3D's compiler is a library apart from the driver. Wine's is not complete, though its adapter claims to be a GPU.
+fn compiles_shaders(device: &wgpu::Device) -> bool {
+    const PROBE: &str = "
+        @group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
+        @compute @workgroup_size(1) fn main() { atomicAdd(&count, 1u); }";
+    let compile = || {
+        let source = wgpu::ShaderSource::Wgsl(PROBE.into());
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("probe"),
+            layout: None,
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("probe"), source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    };
+    with_error_scopes(device, compile).is_ok()
 }

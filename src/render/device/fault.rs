@@ -1,5 +1,5 @@
 //! Telling apart the ways in which work on a device fails. Error scopes belong to a thread, so a host's own errors and
-//! handlers are never touched.
+//! handlers are never touched. A browser answers them too late for these functions: see `browser.rs`.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
@@ -19,15 +19,18 @@ pub enum Fault {
     Refused(String),
 }
 
-/// Runs `work` inside error scopes. Device loss and out of memory take precedence over validation errors, since they cause
-/// more of those.
+/// Runs `work` inside error scopes. Device loss, out of memory and a driver's own errors take precedence over validation
+/// errors, since they cause more of those.
 pub fn with_error_scopes<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, Fault> {
+    if cfg!(target_family = "wasm") {
+        return Ok(work());
+    }
     let [internal, validation, memory] = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory]
         .map(|filter| device.push_error_scope(filter));
     // wgpu panics when it waits on a device that is lost.
     let outcome = catch_unwind(AssertUnwindSafe(work));
     let [memory, validation, internal] = [memory, validation, internal].map(error_of);
-    match (outcome, memory, validation.or(internal)) {
+    match (outcome, memory, internal.or(validation)) {
         (Ok(result), None, None) => Ok(result),
         _ if is_lost(device) => Err(Fault::Lost),
         (_, Some(_), _) => Err(Fault::OutOfMemory),
@@ -60,19 +63,24 @@ pub fn is_lost(device: &wgpu::Device) -> bool {
 
 /// Creates a resource whose allocation may fail without failing the frame. `make` may only create, and not use what it has created.
 pub fn try_allocate<T>(device: &wgpu::Device, what: &'static str, make: impl FnOnce() -> T) -> Result<T, SceneError> {
-    let scope = device.push_error_scope(ErrorFilter::OutOfMemory);
-    let made = make();
-    error_of(scope).map_or(Ok(made), |_| Err(SceneError::OutOfMemory(what)))
+    try_in_scope(device, ErrorFilter::OutOfMemory, make).map_err(|_| SceneError::OutOfMemory(what))
 }
 
 /// Runs work that the device may refuse without failing the frame.
 pub fn try_validated<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
-    let scope = device.push_error_scope(ErrorFilter::Validation);
+    try_in_scope(device, ErrorFilter::Validation, work)
+}
+
+fn try_in_scope<T>(device: &wgpu::Device, filter: ErrorFilter, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+    if cfg!(target_family = "wasm") {
+        return Ok(work());
+    }
+    let scope = device.push_error_scope(filter);
     let result = work();
     error_of(scope).map_or(Ok(result), Err)
 }
 
-/// Outside a browser the answer is there at once, and blocking for it would allocate.
+/// The answer is there at once, and blocking for it would allocate.
 fn error_of(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
     match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(error) => error,

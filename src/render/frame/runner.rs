@@ -1,19 +1,23 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
+use web_time::Instant;
 
 use super::{
     Presenter, Reading,
     pass_list::{PASSES, pipelines_to_prewarm},
+    premultiply::premultiply,
     read_states::ReadStates,
     sensors::SensorRecorder,
     viewport::Viewport,
 };
+#[cfg(target_family = "wasm")]
+use crate::render::device::Verdict;
 use crate::{
-    command::{Feedback, FramePacket, FrameStats, Read, SceneError, Subject, View, ViewportId},
+    command::{Background, Feedback, FramePacket, FrameStats, Read, SceneError, Subject, View, ViewportId},
     render::{
         device::{Commands, Connection, Fault, Submitter, with_error_scopes},
-        gpu::{Gpu, default_view},
+        gpu::{FullscreenDraw, Gpu, default_view},
         pipelines::Pipeline,
         resources::{HostTextures, Resources},
         view::{Output, RenderContext, ViewState},
@@ -28,6 +32,7 @@ pub struct FrameRunner {
     /// The window's last view, which is drawn again on a new device.
     window_view: Option<View>,
     is_window_incomplete: bool,
+    premultiplying: FullscreenDraw,
     viewports: FxHashMap<ViewportId, Viewport>,
     reads: ReadStates,
     id_reads: ViewState,
@@ -58,6 +63,8 @@ pub struct Recorded {
     /// After a fault, the reads to try again, and those that there was no memory for.
     pub unread: Vec<Read>,
     pub refused: Vec<Read>,
+    #[cfg(target_family = "wasm")]
+    pub verdicts: Vec<Verdict>,
 }
 
 impl FrameRunner {
@@ -71,6 +78,7 @@ impl FrameRunner {
             window: ViewState::default(),
             window_view: None,
             is_window_incomplete: false,
+            premultiplying: FullscreenDraw::default(),
             viewports: FxHashMap::default(),
             reads: ReadStates::default(),
             id_reads: ViewState::default(),
@@ -104,6 +112,19 @@ impl FrameRunner {
 
     /// Leaves the packet empty, with its feedback. `host_textures` are given if they have changed.
     pub fn run(&mut self, packet: &mut FramePacket, host_textures: Option<HostTextures>) -> Recorded {
+        #[cfg(target_family = "wasm")]
+        {
+            let device = self.context.gpu.device.clone();
+            let (recorded, verdict) = Verdict::on(&device, || self.run_frame(packet, host_textures));
+            // A refused shader spoils its frame too, so the cause comes first.
+            let verdicts = self.context.gpu.pipelines.take_verdicts().into_iter().chain([verdict]).collect();
+            Recorded { verdicts, ..recorded }
+        }
+        #[cfg(not(target_family = "wasm"))]
+        self.run_frame(packet, host_textures)
+    }
+
+    fn run_frame(&mut self, packet: &mut FramePacket, host_textures: Option<HostTextures>) -> Recorded {
         let _span = tracing::info_span!("render frame", frame = packet.frame).entered();
         let (started, mut recorded) = (Instant::now(), Recorded::default());
         let mut feedback = std::mem::take(&mut packet.feedback);
@@ -271,7 +292,11 @@ impl FrameRunner {
             self.is_window_incomplete = presenter.is_unconfigured();
             return false;
         };
-        self.window.draw(&mut self.context, view, Output::Picture(&default_view(&texture)), feedback);
+        let target = default_view(&texture);
+        self.window.draw(&mut self.context, view, Output::Picture(&target), feedback);
+        if cfg!(target_family = "wasm") && view.background == Background::Transparent {
+            premultiply(&mut self.context.gpu, &mut self.premultiplying, &target);
+        }
         self.is_window_incomplete = self.window.is_incomplete;
         true
     }

@@ -5,6 +5,8 @@ use std::{
     thread::{self, ThreadId},
 };
 
+use super::FrameCallbacks;
+
 #[derive(Default)]
 enum Order<S> {
     #[default]
@@ -22,6 +24,8 @@ pub(crate) struct SurfaceSource<S = wgpu::Surface<'static>> {
     window_thread: ThreadId,
     /// Has the window's thread call [`Self::serve`]. Without it, the renderer's owner does.
     wake: OnceLock<Box<dyn Fn() + Send + Sync>>,
+    /// On Wayland, if the window's thread passes them on.
+    pub frame_callbacks: OnceLock<FrameCallbacks>,
 }
 
 impl<S> SurfaceSource<S> {
@@ -32,6 +36,7 @@ impl<S> SurfaceSource<S> {
             make: Box::new(make),
             window_thread: thread::current().id(),
             wake: OnceLock::new(),
+            frame_callbacks: OnceLock::new(),
         }
     }
 

@@ -63,6 +63,7 @@ fn shaders_besides_meshes() -> Vec<Source> {
         &passes::points::SHADER,
         &passes::text::SHADER,
         &passes::tone_map::GRADED,
+        &super::premultiply::SHADER,
         &resources::MIPMAP,
         &resources::PREFILTER,
         &tracer::SCHEDULE,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::UVec2;
 use wgpu::PresentMode;
 
-use super::{Acquired, SurfaceSource, Swapchain};
+use super::{Acquired, FrameCallbacks, SurfaceSource, Swapchain};
 use crate::render::{RenderError, device::try_validated};
 
 pub struct WindowSwapchain {
@@ -16,7 +16,7 @@ pub struct WindowSwapchain {
     configuration: wgpu::SurfaceConfiguration,
     /// What the surface was last configured with.
     device: Option<wgpu::Device>,
-    /// Only Metal's surfaces can change devices.
+    /// Only Metal's surfaces and canvases can change devices.
     outlives_device: bool,
     source: Arc<SurfaceSource>,
 }
@@ -31,20 +31,22 @@ impl WindowSwapchain {
         use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
         let offered = surface.get_capabilities(adapter).formats;
         // The shader's own encoding makes a window's pixels equal a capture's.
-        let format = [Bgra8Unorm, Rgba8Unorm, Bgra8UnormSrgb, Rgba8UnormSrgb]
-            .into_iter()
-            .find(|format| offered.contains(format));
+        let first_of = |formats: [_; 2]| offered.iter().copied().find(|format| formats.contains(format));
+        let format = first_of([Bgra8Unorm, Rgba8Unorm]).or(first_of([Bgra8UnormSrgb, Rgba8UnormSrgb]));
         let (Some(format), Some(default)) = (format, surface.get_default_config(adapter, 1, 1)) else {
             return Err(RenderError::Surface(format!("it offers no 8-bit format, only {offered:?}")));
         };
         // `AutoVsync` prefers `FifoRelaxed`, which tears after a late frame. Every surface has `Fifo`.
         let present_mode = if vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
+        // A page shows through a canvas's transparent background.
+        let alpha_mode =
+            if cfg!(target_family = "wasm") { wgpu::CompositeAlphaMode::PreMultiplied } else { default.alpha_mode };
         Ok(Self {
             current: None,
             surface: Some(surface),
-            configuration: wgpu::SurfaceConfiguration { format, present_mode, ..default },
+            configuration: wgpu::SurfaceConfiguration { format, present_mode, alpha_mode, ..default },
             device: None,
-            outlives_device: adapter.get_info().backend == wgpu::Backend::Metal,
+            outlives_device: matches!(adapter.get_info().backend, wgpu::Backend::Metal | wgpu::Backend::BrowserWebGpu),
             source,
         })
     }
@@ -69,6 +71,13 @@ impl Swapchain for WindowSwapchain {
     fn acquire(&mut self) -> Acquired {
         use wgpu::CurrentSurfaceTexture as Current;
         let (Some(surface), Some(device)) = (&self.surface, &self.device) else { return Acquired::Outdated };
+        if self.source.frame_callbacks.get().is_some_and(FrameCallbacks::is_hidden) {
+            return Acquired::Unavailable;
+        }
+        // One that could not be presented is drawn again.
+        if let Some(frame) = &self.current {
+            return Acquired::Texture(frame.texture.clone());
+        }
         match try_validated(device, || surface.get_current_texture()).unwrap_or(Current::Validation) {
             // A suboptimal one shows correctly, and the resize that usually caused it is on its way.
             Current::Success(frame) | Current::Suboptimal(frame) => {
@@ -84,6 +93,9 @@ impl Swapchain for WindowSwapchain {
     }
 
     fn present(&mut self, queue: &wgpu::Queue) {
+        if self.source.frame_callbacks.get().is_some_and(|callbacks| !callbacks.await_turn()) {
+            return;
+        }
         if let (Some(frame), Some(device)) = (self.current.take(), &self.device)
             && try_validated(device, || queue.present(frame)).is_err()
         {

@@ -3,6 +3,8 @@
 use std::sync::{Arc, OnceLock, atomic::AtomicBool};
 
 use super::{PipelineDesc, RenderState};
+#[cfg(target_family = "wasm")]
+use crate::render::device::Verdict;
 use crate::render::device::{Fault, with_error_scopes};
 
 /// A handle that keeps a pipeline in the registry.
@@ -16,6 +18,8 @@ pub(super) type SharedModule = OnceLock<wgpu::ShaderModule>;
 pub(super) struct Compiler {
     pub device: wgpu::Device,
     pub cache: Option<wgpu::PipelineCache>,
+    #[cfg(target_family = "wasm")]
+    pub verdicts: Arc<std::sync::Mutex<Vec<Verdict>>>,
 }
 
 enum Raw {
@@ -71,11 +75,30 @@ impl Entry {
     pub(super) fn build(&self, compiler: &Compiler) -> &Result<Built, Fault> {
         self.outcome.get_or_init(|| {
             let _span = tracing::info_span!("build pipeline").entered();
+            #[cfg(target_family = "wasm")]
+            if let Some(user) = &self.desc.program.source.user {
+                return self.create_on_trust(compiler, user);
+            }
             with_error_scopes(&compiler.device, || self.create(compiler))
         })
     }
 
-    fn create(&self, compiler @ Compiler { device, cache }: &Compiler) -> Built {
+    /// It is used before the browser has said whether it takes it. If it does not, the renderer starts over without.
+    #[cfg(target_family = "wasm")]
+    fn create_on_trust(&self, compiler: &Compiler, user: &super::UserShader) -> Result<Built, Fault> {
+        if user.is_refused() {
+            return Err(Fault::Refused("it has been refused before".into()));
+        }
+        let (built, verdict) = Verdict::on(&compiler.device, || self.create(compiler));
+        compiler
+            .verdicts
+            .lock()
+            .expect("there is one thread")
+            .push(Verdict { shader: Some(user.asset.clone()), ..verdict });
+        Ok(built)
+    }
+
+    fn create(&self, compiler @ Compiler { device, cache, .. }: &Compiler) -> Built {
         let PipelineDesc { program, state } = &self.desc;
         let module = self.module.get_or_init(|| {
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -103,7 +126,7 @@ impl Entry {
 
     fn create_render(
         &self,
-        Compiler { device, cache }: &Compiler,
+        Compiler { device, cache, .. }: &Compiler,
         module: &wgpu::ShaderModule,
         options: wgpu::PipelineCompilationOptions<'_>,
         state: &RenderState,

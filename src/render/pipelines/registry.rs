@@ -39,14 +39,18 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(Connection { device, caps, pipeline_cache, .. }: &Connection) -> Self {
-        let compiler =
-            Compiler { device: device.clone(), cache: pipeline_cache.as_ref().map(|cache| cache.raw.clone()) };
+    pub fn new(Connection { device, caps, pipeline_cache, refused_shaders, .. }: &Connection) -> Self {
+        let compiler = Compiler {
+            device: device.clone(),
+            cache: pipeline_cache.as_ref().map(|cache| cache.raw.clone()),
+            #[cfg(target_family = "wasm")]
+            verdicts: Arc::default(),
+        };
         Self {
             may_defer: false,
             awaited: 0,
             deferred: 0,
-            user_shaders: UserShaders::default(),
+            user_shaders: UserShaders::refusing(refused_shaders),
             compile_threads: caps.avoids_hitches.then(|| CompileThreads::start(&compiler)).flatten(),
             compiler,
             entries: FxHashMap::default(),
@@ -115,6 +119,12 @@ impl Pipelines {
             return Poll::Pending;
         }
         Poll::Ready(self.wait(pipeline))
+    }
+
+    /// On the pipelines of users' shaders that have been built since the last call.
+    #[cfg(target_family = "wasm")]
+    pub fn take_verdicts(&self) -> Vec<crate::render::device::Verdict> {
+        std::mem::take(&mut self.compiler.verdicts.lock().expect("there is one thread"))
     }
 
     /// Frees unused pipelines, and reports those that the device refused. A lost or full device fails the whole frame.

@@ -55,7 +55,10 @@ impl Source {
 
     /// A user's comes first, since it may start with directives.
     pub fn text(&self) -> String {
-        self.user.iter().map(|user| &*user.text).chain(self.modules().map(|module| module.source)).collect()
+        // Browsers refuse a derivative in any branch that they cannot prove uniform. Native drivers are not asked.
+        let directive = cfg!(target_family = "wasm").then_some("diagnostic(off, derivative_uniformity);");
+        let user = self.user.iter().map(|user| &*user.text);
+        directive.into_iter().chain(user).chain(self.modules().map(|module| module.source)).collect()
     }
 }
 

@@ -21,7 +21,7 @@ pub struct UserShader {
     pub name: String,
     pub(super) text: Arc<str>,
     /// It keeps the asset's address from being reused.
-    asset: Weak<asset::Shader>,
+    pub(super) asset: Weak<asset::Shader>,
     is_refused: AtomicBool,
 }
 
@@ -66,6 +66,12 @@ pub struct UserShaders {
 }
 
 impl UserShaders {
+    pub(super) fn refusing(assets: &[Weak<asset::Shader>]) -> Self {
+        let mut shaders = Self::default();
+        assets.iter().filter_map(Weak::upgrade).for_each(|asset| _ = shaders.register(&asset).refuse());
+        shaders
+    }
+
     pub fn register(&mut self, asset: &Arc<asset::Shader>) -> &Arc<UserShader> {
         let id = *self.ids.entry(Arc::as_ptr(asset).addr()).or_insert_with(|| {
             self.registered += 1;
