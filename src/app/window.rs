@@ -11,13 +11,14 @@ use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
     event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy},
+    raw_window_handle::{HasDisplayHandle, RawDisplayHandle},
     window::{CursorGrabMode, Fullscreen, Window, WindowId},
 };
 
 use super::{EventSender, Stage, keyboard::Keyboard, stage::ToWindow, text::TextServices, translate::translate};
 use crate::{
     input::Event,
-    render::{RenderError, Renderer, RendererOptions, SurfaceSource},
+    render::{FrameCallbacks, RenderError, Renderer, RendererOptions, SurfaceSource},
 };
 
 /// Why a window could not be run.
@@ -39,7 +40,7 @@ pub enum AppError {
 pub struct WindowOptions {
     /// Its title.
     pub title: String,
-    /// Its size at first, in pixels.
+    /// Its size at first, in pixels. On Wayland it is rounded up to a multiple of the screen's scale.
     pub size: UVec2,
     /// Whether that is multiplied by the scale of a high-DPI screen.
     pub is_size_scaled: bool,
@@ -92,6 +93,8 @@ struct Running<T> {
     events: EventSender,
     thread: JoinHandle<T>,
     surfaces: Option<Arc<SurfaceSource>>,
+    /// Wayland may tell a window its scale only once it is shown. Until then, this is the size that it is to keep.
+    pixel_size: Option<PhysicalSize<u32>>,
     /// Outlives the game thread's renderer, so that the window is dropped on this thread.
     window: Arc<Window>,
 }
@@ -119,6 +122,14 @@ impl Drop for EndNotice {
 impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, Game> {
     fn start(&self, event_loop: &ActiveEventLoop, game: Game) -> Result<Running<T>, AppError> {
         let WindowOptions { title, size, is_size_scaled, renderer } = self.options;
+        let is_wayland =
+            event_loop.display_handle().is_ok_and(|display| matches!(display.as_raw(), RawDisplayHandle::Wayland(_)));
+        // A compositor ends a client whose picture is no whole number of points, and the first is drawn before the scale is known.
+        let scales =
+            event_loop.available_monitors().filter(|_| is_wayland).map(|monitor| monitor.scale_factor() as u32);
+        let step = scales.fold(1, u32::max);
+        let size = size.map(|side| side.next_multiple_of(step));
+        let pixel_size = (is_wayland && !is_size_scaled).then_some(PhysicalSize::new(size.x, size.y));
         let size: Size = match is_size_scaled {
             true => LogicalSize::new(size.x, size.y).into(),
             false => PhysicalSize::new(size.x, size.y).into(),
@@ -135,17 +146,28 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> Host<'_, T, G
         let (surfaces, waker) = (stage.renderer.surfaces.clone(), Mutex::new(self.waker.clone()));
         if let Some(surfaces) = &surfaces {
             surfaces.set_waker(move || _ = waker.lock().map(|waker| waker.send_event(ToWindow::MakeSurface)));
+            if is_wayland && renderer.vsync {
+                let window = Arc::downgrade(&window);
+                let request = move || {
+                    window
+                        .upgrade()
+                        .inspect(|window| window.pre_present_notify())
+                        .inspect(|window| window.request_redraw());
+                };
+                _ = surfaces.frame_callbacks.set(FrameCallbacks::new(request));
+            }
         }
         let notice = EndNotice(self.waker.clone());
         let thread = std::thread::Builder::new().name("game".into()).spawn(move || {
             let _notice = notice;
             game(stage)
         });
-        Ok(Running { events, thread: thread.map_err(|error| AppError::Window(error.to_string()))?, surfaces, window })
+        let thread = thread.map_err(|error| AppError::Window(error.to_string()))?;
+        Ok(Running { events, thread, surfaces, pixel_size, window })
     }
 
     fn finish(&mut self) {
-        if let Some(Running { events, thread, surfaces, window }) = self.running.take() {
+        if let Some(Running { events, thread, surfaces, window, .. }) = self.running.take() {
             drop(events);
             self.outcome = Some(Ok(thread.join()));
             drop((surfaces, window));
@@ -165,9 +187,18 @@ impl<T: Send + 'static, Game: FnOnce(Stage) -> T + Send + 'static> ApplicationHa
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(Running { events, .. }) = &self.running else { return };
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, mut event: WindowEvent) {
+        let Some(Running { events, surfaces, pixel_size, .. }) = &mut self.running else { return };
+        match &mut event {
+            WindowEvent::Resized(size) => _ = pixel_size.take_if(|own| own != size),
+            WindowEvent::ScaleFactorChanged { inner_size_writer, .. } => {
+                _ = pixel_size.take().map(|size| inner_size_writer.request_inner_size(size))
+            }
+            _ => {}
+        }
+        let callbacks = surfaces.as_ref().and_then(|surfaces| surfaces.frame_callbacks.get());
         match event {
+            WindowEvent::RedrawRequested if callbacks.is_some_and(|callbacks| !callbacks.note_callback()) => {}
             WindowEvent::DroppedFile(file) => events.drop_file(file),
             event => translate(&event, &mut self.keyboard, |event| events.send(event)),
         }

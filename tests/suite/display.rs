@@ -3,7 +3,7 @@
 use std::{
     io::{BufRead, BufReader},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -11,16 +11,6 @@ use std::{
 use image::RgbaImage;
 
 use crate::support::*;
-
-/// A process that ends with its test.
-pub struct Owned(pub Child);
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
 
 pub struct Display {
     name: String,
@@ -65,7 +55,7 @@ impl Display {
     }
 
     pub fn program(&self) -> Command {
-        self.command(env!("CARGO_BIN_EXE_proscenium"))
+        self.command(program_file())
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
@@ -86,26 +76,31 @@ impl Display {
         RgbaImage::from_vec(self.size.0, self.size.1, pixels.collect()).unwrap()
     }
 
-    /// Returns the first screen that is right. The last one is kept in the target folder, to be looked at.
     #[track_caller]
     pub fn await_screen(&self, what: &str, is_right: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
-        let started = Instant::now();
-        loop {
-            let screen = self.screen();
-            let is_late = started.elapsed() > Duration::from_secs(60);
-            if is_late || is_right(&screen) {
-                let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(what).with_extension("png");
-                screen.save(&file).unwrap();
-                assert!(!is_late, "{what}: see {}", file.display());
-                return screen;
-            }
-            thread::sleep(Duration::from_millis(20));
-        }
+        await_picture(what, || self.screen(), is_right)
     }
 
     /// Waits on the box around what is white.
     #[track_caller]
     pub fn await_box(&self, what: &str, is_right: impl Fn([u32; 4]) -> bool) {
         self.await_screen(what, |screen| box_around(screen, |rgb| rgb == WHITE).is_some_and(&is_right));
+    }
+}
+
+/// Returns the first screen that is right. The last one is kept in the target folder, to be looked at.
+#[track_caller]
+pub fn await_picture(what: &str, take: impl Fn() -> RgbaImage, is_right: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
+    let started = Instant::now();
+    loop {
+        let screen = take();
+        let is_late = started.elapsed() > Duration::from_secs(60);
+        if is_late || is_right(&screen) {
+            let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(what).with_extension("png");
+            screen.save(&file).unwrap();
+            assert!(!is_late, "{what}: see {}", file.display());
+            return screen;
+        }
+        thread::sleep(Duration::from_millis(20));
     }
 }
