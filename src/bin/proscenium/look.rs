@@ -140,7 +140,7 @@ impl Look {
             background: args.background.unwrap_or(if shows_sky { Background::Environment } else { backdrop() }),
             exposure: args.exposure,
             tone_mapping: args.tonemap,
-            bloom: args.bloom.unwrap_or(if is_demo { 0.16 } else { 0.0 }),
+            bloom: args.bloom.unwrap_or(if is_demo { demo::BLOOM } else { 0.0 }),
             fov: args.fov,
             quality: args.quality.unwrap_or_default(),
             lighting: args.lighting,

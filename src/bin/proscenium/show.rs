@@ -67,7 +67,13 @@ impl Subject {
     pub fn stage(self, writer: &mut Writer, args: &LookArgs, look: Look, is_live: bool, size: UVec2) -> Result<Show> {
         let (mut world, is_demo) = (World::new(writer), matches!(self, Self::Demo));
         let built = match self {
-            Self::Demo => demo::build(&mut world, args.time, args.camera.as_deref()),
+            Self::Demo => demo::build(&mut world, args.time, args.camera.as_deref()).map(|orbit| Set {
+                origin: Default::default(),
+                orbit,
+                bounds: demo::BOUNDS,
+                camera: None,
+                players: Vec::new(),
+            }),
             Self::Models(models) => model_show::build(&mut world, models, args, is_live),
         };
         let mut set = match built.and_then(|set| Coloring::check(&set.players, &look.inspection).map(|()| set)) {

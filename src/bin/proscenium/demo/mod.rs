@@ -26,10 +26,11 @@ use proscenium::{
 };
 pub use sky::sky;
 
-use crate::set::Set;
-
 /// The festival has been going on for this long when the curtain rises, so that the path and the air are full.
 const OPENING_SECONDS: f32 = 42.0;
+
+pub const BOUNDS: Aabb = Aabb { min: Vec3::new(-12.0, 0.0, -12.0), max: Vec3::new(12.0, 7.0, 12.0) };
+pub const BLOOM: f32 = 0.16;
 
 pub fn sun() -> (Light, Transform) {
     let mut shadow = Shadow::default();
@@ -38,8 +39,8 @@ pub fn sun() -> (Light, Transform) {
     (sun, Transform::IDENTITY.looking_along(-sky::TO_SUN))
 }
 
-/// Fills a world, and runs it up to `time`. The one `camera` that has a name is in the teahouse.
-pub fn build(world: &mut World, time: Option<f32>, camera: Option<&str>) -> Result<Set> {
+/// Fills a world, runs it up to `time`, and returns where to look from. The one `camera` that has a name is in the teahouse.
+pub fn build(world: &mut World, time: Option<f32>, camera: Option<&str>) -> Result<Orbit> {
     let (sun, aim) = sun();
     world.spawn(Spawn::component(sun).at(aim))?;
     meadow::spawn(world)?;
@@ -53,15 +54,8 @@ pub fn build(world: &mut World, time: Option<f32>, camera: Option<&str>) -> Resu
     world.tick(seconds % STEP);
     effects::spawn(world, seconds)?;
 
-    let orbit = match camera {
+    Ok(match camera {
         Some("teahouse") => teahouse::orbit(),
         _ => Orbit::new(Vec3::new(0.0, 1.9, 0.0), 2f32.to_radians(), 88.6f32.to_radians(), 27.0),
-    };
-    Ok(Set {
-        origin: Default::default(),
-        orbit,
-        bounds: Aabb { min: Vec3::new(-12.0, 0.0, -12.0), max: Vec3::new(12.0, 7.0, 12.0) },
-        camera: None,
-        players: Vec::new(),
     })
 }
