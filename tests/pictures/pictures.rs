@@ -2,6 +2,7 @@
 //!
 //! `pictures draw FOLDER` writes every scene's pictures on Vulkan and OpenGL, with both kinds of culling.
 //! `pictures store FOLDER` writes the files that a release must keep opening: see `tests/fixtures/README.md`.
+//! `pictures replay FOLDER` writes each frame of each capture in it, for `scripts/test-web` to compare a browser with.
 //!
 //! It uses only the first release's API, so that it also builds against that release.
 
@@ -25,7 +26,8 @@ fn main() -> Result {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         [command, folder] if command == "draw" => draw(folder.as_ref()),
         [command, folder] if command == "store" => store(folder.as_ref()),
-        _ => Err("usage: pictures draw|store FOLDER".into()),
+        [command, folder] if command == "replay" => replay(folder.as_ref()),
+        _ => Err("usage: pictures draw|store|replay FOLDER".into()),
     }
 }
 
@@ -72,4 +74,16 @@ fn store(folder: &Path) -> Result {
     museum::write(&folder.join("project"))?;
     let (_, picture) = visit::visit(&folder.join("project"))?;
     Ok(proscenium::embed::save_png(&picture, folder.join("museum.png"))?)
+}
+
+fn replay(folder: &Path) -> Result {
+    for file in folder.read_dir()?.collect::<Vec<_>>() {
+        let (file, mut renderer) = (file?.path(), Renderer::new(&RendererOptions::default())?);
+        let mut replay = proscenium::capture::Replay::new(File::open(&file)?)?;
+        while let Some(view) = replay.next_frame(renderer.writer())? {
+            let picture = file.with_extension(format!("{}.png", replay.frame()));
+            proscenium::embed::save_png(&renderer.read_pixels(&view)?, picture)?;
+        }
+    }
+    Ok(())
 }

@@ -267,3 +267,23 @@ fn both_apis_draw_the_same_workload_and_a_profile_has_every_track() {
     // Not every device has timestamps, but Mesa's have.
     assert!(has("GPU") || !cfg!(target_os = "linux"));
 }
+
+#[test]
+fn paths_may_have_spaces_and_accents() {
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = temporary.path().join("Mes modèles 四");
+    let image =
+        crate::gltf_file::encode(image::RgbImage::from_pixel(4, 4, [0, 255, 0].into()), image::ImageFormat::Png);
+    write(&folder, "fond d'écran.png", image);
+    let model = write(&folder, "le carré.glb", File::textured("fond%20d'%C3%A9cran.png").glb());
+    let (picture, capture) = (folder.join("résultat é.png"), folder.join("trames à voir"));
+    let mut render = program(temporary.path());
+    render.arg("render").arg(&model).arg("-o").arg(&picture).arg("--record").arg(&capture);
+    succeeded(render.args(["--size", "32x32", "--tonemap", "none"]).output().unwrap());
+    assert_eq!(read_png(&picture)[(16, 16)].0[..3], GREEN);
+    succeeded(program(&folder).args(["replay", "trames à voir", "-o", "encore à.png"]).output().unwrap());
+    assert_eq!(read_png(folder.join("encore à.png")), read_png(&picture));
+
+    let missing = program(&folder).args(["render", "déjà vu.glb", "-o", "a.png"]).output().unwrap();
+    assert!(String::from_utf8(missing.stderr).unwrap().contains("déjà vu.glb"));
+}

@@ -10,12 +10,7 @@ use std::{
 
 use image::RgbaImage;
 
-use crate::{
-    display::{Display, Owned},
-    gltf_file::write,
-    inspection::nested_cubes,
-    support::*,
-};
+use crate::{display::Display, gltf_file::write, inspection::nested_cubes, support::*};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 

@@ -10,7 +10,7 @@ use std::{
 use proscenium::capture::{Ending, Replay};
 
 use crate::{
-    display::{Display, Owned},
+    display::Display,
     gltf_file::{File, write},
     support::*,
 };

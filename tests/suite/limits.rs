@@ -6,7 +6,7 @@ use proscenium::{
     capture::Replay,
     import::{ImportLimits, ImportOptions, load_gltf},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     gltf_file::{File, encode, write},
@@ -59,7 +59,7 @@ fn small_files_that_would_unpack_past_the_defaults_are_refused_within_four_gibib
     let folder = tempfile::tempdir().unwrap();
     let refusal = |path| load_gltf(path, &ImportOptions::default()).unwrap_err().to_string();
     let refused = |file: &File| refusal(write(folder.path(), "model.glb", file.glb()));
-    let many = |value: &Value, count| Value::from(vec![value.clone(); count]);
+    let many = |value: &serde_json::Value, count| serde_json::Value::from(vec![value.clone(); count]);
 
     let mut file = File::square();
     let points = file.floats("VEC3", &vec![[0.0; 3]; 100_000]);

@@ -31,8 +31,8 @@ mod hitches;
 mod import;
 mod import_errors;
 mod imports;
-#[cfg(target_os = "linux")]
 mod inspection;
+#[cfg(target_os = "linux")]
 mod interruptions;
 mod irregular_files;
 mod layering;
@@ -50,6 +50,7 @@ mod scale;
 mod sensors;
 mod shading;
 mod shadows;
+mod sources;
 mod stored_files;
 mod strokes;
 mod support;
@@ -60,5 +61,7 @@ mod traced;
 mod transparency;
 #[cfg(target_os = "linux")]
 mod viewer;
+#[cfg(target_os = "linux")]
+mod wayland;
 #[cfg(target_os = "linux")]
 mod window;

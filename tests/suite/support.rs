@@ -47,7 +47,17 @@ impl Rig {
     }
 
     pub fn with(edit: impl FnOnce(&mut RendererOptions)) -> Self {
-        Self::on(Renderer::new(&options(edit)).expect("the tests need a graphics adapter"))
+        let mut renderer = Renderer::new(&options(edit)).expect("the tests need a graphics adapter");
+        // `scripts/test-web` plays these in a browser.
+        if let Some(folder) =
+            std::env::var_os("PROSCENIUM_CAPTURES").filter(|_| renderer.adapter().backend != Backend::Noop)
+        {
+            let name = std::thread::current().name().unwrap_or("thread").replace("::", "-");
+            let new_file =
+                |number| std::fs::File::create_new(Path::new(&folder).join(format!("{name}-{number}.capture"))).ok();
+            renderer.record((0..1000).find_map(new_file).expect("PROSCENIUM_CAPTURES must be a folder")).unwrap();
+        }
+        Self::on(renderer)
     }
 
     pub fn on(mut renderer: Renderer) -> Self {
@@ -158,7 +168,7 @@ pub fn share_differing(a: &[u8], b: &[u8], tolerance: u8) -> f64 {
 
 /// The program, in this folder and with no display.
 pub fn program(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_proscenium"));
+    let mut command = Command::new(program_file());
     command.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command
 }
@@ -185,11 +195,13 @@ pub fn count_where(picture: &image::RgbaImage, is_wanted: impl Fn([u8; 3]) -> bo
 }
 
 /// How many pixels are far stronger in this channel than in the other two.
+#[cfg(target_os = "linux")]
 pub fn count_tinted(picture: &image::RgbaImage, channel: usize) -> usize {
     count_where(picture, |rgb| rgb[channel] > 100 && (1..3).all(|step| rgb[(channel + step) % 3] < rgb[channel] / 2))
 }
 
 /// Runs the calling test anew in a process of its own, after this line of shell, and returns whether this is that process.
+#[cfg(target_os = "linux")]
 pub fn is_own_process(before: &str) -> bool {
     const INSIDE: &str = "PROSCENIUM_TEST_IS_ALONE";
     if std::env::var_os(INSIDE).is_some() {
@@ -200,6 +212,21 @@ pub fn is_own_process(before: &str) -> bool {
     again.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]).env(INSIDE, "1");
     assert!(succeeded(again.output().unwrap()).contains("1 passed"));
     false
+}
+
+/// With `PROSCENIUM_PROGRAM`, another build is tested in place of this one: `scripts/test-windows` gives the one for Windows.
+pub fn program_file() -> std::ffi::OsString {
+    std::env::var_os("PROSCENIUM_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_proscenium").into())
+}
+
+/// A process that ends with its test.
+pub struct Owned(pub std::process::Child);
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
 }
 
 /// Every file in a folder and in its subfolders.

@@ -10,7 +10,7 @@ use image::{RgbaImage, imageops::crop_imm};
 use serde_json::json;
 
 use crate::{
-    display::{Display, Owned},
+    display::Display,
     gltf_file::{File, write},
     support::*,
 };

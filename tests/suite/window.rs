@@ -9,7 +9,7 @@ use std::{
 use proscenium::{command::SceneError, render::Renderer, wgpu::rwh};
 
 use crate::{
-    display::{Display, Owned},
+    display::Display,
     gltf_file::{File, write},
     support::*,
 };

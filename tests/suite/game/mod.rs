@@ -25,8 +25,9 @@ mod prediction;
 mod rejoining;
 mod replays;
 mod replication;
-#[cfg(target_os = "linux")]
 mod sample;
+#[cfg(target_os = "linux")]
+mod sample_windows;
 mod senses;
 mod shipping;
 mod shots;

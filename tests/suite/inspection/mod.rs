@@ -10,6 +10,8 @@ mod program;
 mod scans;
 mod sections;
 mod tools;
+#[cfg(target_os = "linux")]
+mod viewing;
 
 use proscenium::{asset::shapes, command::Hit, glam::Vec3};
 

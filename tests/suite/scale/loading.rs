@@ -202,7 +202,6 @@ fn a_view_keeps_its_environment_while_a_large_one_arrives() {
     assert_eq!(host.read(&rig, &viewport)[..3], BLUE);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn pipelines_are_kept_in_a_file_and_a_damaged_one_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
