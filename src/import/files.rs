@@ -108,10 +108,8 @@ impl Files {
         let found = spellings.iter().find_map(find);
         let named = found.clone().unwrap_or_else(|| self.folder.join(&*spellings[0]));
         self.named.lock().unwrap_or_else(PoisonError::into_inner).insert(named);
-        let path = found
-            .map(|path| self.storage.real(&path))
-            .filter(|path| self.storage.size(path).is_some())
-            .ok_or_else(|| format!("{uri:?} was not found"))?;
+        let path =
+            found.and_then(|path| self.storage.real_file(&path)).ok_or_else(|| format!("{uri:?} was not found"))?;
         if !path.starts_with(root) {
             return Err(format!("{uri:?} is outside {}, the folder that may be read", root.display()));
         }

@@ -51,6 +51,15 @@ impl Storage {
         }
     }
 
+    /// The same, but only of a file whose links can all be followed, so that it can be tested against a folder.
+    pub fn real_file(&self, path: &Path) -> Option<PathBuf> {
+        let real = match self {
+            Self::Disk => path.canonicalize().ok()?,
+            Self::Source(_) => self.real(path),
+        };
+        self.size(&real).map(|_| real)
+    }
+
     /// `None` unless it is a file.
     pub fn size(&self, path: &Path) -> Option<u64> {
         match self {

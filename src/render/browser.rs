@@ -36,6 +36,8 @@ impl Renderer {
         let earlier_frames = self.submitted_work();
         self.end_frame()?;
         if self.options.frame_lag { earlier_frames } else { self.submitted_work() }.await;
+        // It may be the last frame for a while, and a fault in it must not go unheard.
+        poll_fn(|task| self.hear_browser(task)).await;
         self.poll()
     }
 

@@ -34,7 +34,7 @@ pub(super) struct Recovery {
     pub verdicts: std::collections::VecDeque<super::device::Verdict>,
     /// The device that is to replace a lost one.
     #[cfg(target_family = "wasm")]
-    pub reopening: Option<std::pin::Pin<Box<dyn Future<Output = Result<Connection, RenderError>>>>>,
+    pub reopening: Option<super::device::Opening>,
 }
 
 /// The game thread's end of a renderer.

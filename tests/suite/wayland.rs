@@ -149,13 +149,13 @@ fn the_viewer_follows_the_mouse_and_keys_and_comes_back_from_being_minimised() {
     let display = Display::of_size(800, 600);
     let weston = Weston::inside(&display);
     display.await_screen("wayland-desktop", |screen| count_where(screen, |rgb| rgb == DESKTOP) > 400_000);
-    display.xdotool("mousemove 799 599");
+    display.xdotool("mousemove 799 0");
     let mut viewer = Owned(weston.program(SQUARE).stderr(Stdio::null()).spawn().unwrap());
     let screen = display.await_screen("wayland-nested", |screen| square_in(screen) == HOME);
     let [left, top, right, _] = window_in(&screen).unwrap();
     let await_square = |what: &str, is_right: &dyn Fn([u32; 4]) -> bool| {
         // The cursor has white in it.
-        display.xdotool("sleep 0.3 mousemove 799 599");
+        display.xdotool("sleep 0.3 mousemove 799 0");
         display.await_screen(&format!("wayland-{what}"), |screen| square_in(screen).is_some_and(is_right));
     };
 

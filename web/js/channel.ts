@@ -26,9 +26,10 @@ interface Waiter {
 
 export class Channel {
   /** Why it takes no more calls. */
-  failure: Error | undefined;
-  readonly #packet = new PacketWriter();
-  readonly #post: Post<ToRenderer>;
+  failure: string | undefined;
+  #packet = new PacketWriter();
+  /** Assets keep a channel alive, so once it is closed it must not keep its scene, and with that the assets. */
+  #ends: { owner: Owner; post: Post<ToRenderer> } | undefined;
   /** For each packet that is away, whoever waits for its answer. */
   readonly #away: (Waiter | undefined)[] = [];
   readonly #loads = new Map<number, Waiter & LoadOptions>();
@@ -37,20 +38,17 @@ export class Channel {
   #cancelWait: (() => void) | undefined;
   #lastAsset = 0;
 
-  constructor(
-    private readonly owner: Owner,
-    threading: Threading,
-    canvas: OffscreenCanvas | undefined,
-  ) {
-    this.#post = connect(threading, (message) => {
-      if (!this.failure) this.#receive(message);
+  constructor(owner: Owner, threading: Threading, canvas: OffscreenCanvas | undefined) {
+    const post = connect(threading, (message) => {
+      if (this.#ends) this.#receive(message, this.#ends.owner);
     });
-    this.#post({ kind: "start", canvas }, canvas && [canvas]);
+    this.#ends = { owner, post };
+    post({ kind: "start", canvas }, canvas && [canvas]);
   }
 
   /** This frame's packet, which is then sure to be sent, and to have the canvas drawn. */
   edit(): PacketWriter {
-    if (this.failure) throw this.failure;
+    if (this.failure) throw new Error(this.failure);
     if (!this.#hasChanges) {
       this.#hasChanges = true;
       this.#schedule();
@@ -60,7 +58,7 @@ export class Channel {
 
   /** Before the next packet is applied. */
   fetchDecoders(): void {
-    this.#post({ kind: "fetchDecoders" });
+    this.#ends?.post({ kind: "fetchDecoders" });
   }
 
   newAssetId(): number {
@@ -75,7 +73,7 @@ export class Channel {
   /** Sends the packet at once, with a question. A mistake in that packet is the error. */
   ask(request: unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (this.failure) throw this.failure;
+      if (this.failure) throw new Error(this.failure);
       this.#send(request, { resolve, reject });
     });
   }
@@ -83,25 +81,27 @@ export class Channel {
   /** Has the renderer load a file as an asset, and returns what it says of it. */
   load(id: number, what: "model" | "environment", origin: Origin, options: LoadOptions): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (this.failure) throw this.failure;
+      if (this.failure) throw new Error(this.failure);
       options.signal?.throwIfAborted();
       this.#loads.set(id, { ...options, resolve, reject });
       options.signal?.addEventListener("abort", () => {
         if (!this.#loads.delete(id)) return;
-        this.#post({ kind: "cancel", id });
+        this.#ends?.post({ kind: "cancel", id });
         reject(options.signal?.reason as Error);
       });
-      this.#post({ kind: "load", id, what, origin });
+      this.#ends?.post({ kind: "load", id, what, origin });
     });
   }
 
-  close(why: Error): void {
+  close(why: string): void {
     if (this.failure) return;
     this.failure = why;
     this.#cancelWait?.();
-    this.#post({ kind: "close" });
-    for (const waiter of [...this.#away.splice(0), ...this.#loads.values()]) waiter?.reject(why);
+    this.#ends?.post({ kind: "close" });
+    for (const waiter of [...this.#away.splice(0), ...this.#loads.values()]) waiter?.reject(new Error(why));
     this.#loads.clear();
+    this.#ends = this.#spare = undefined;
+    this.#packet = new PacketWriter();
   }
 
   /** While a packet is away, changes fold into the next, so a slow renderer never holds up the page. */
@@ -121,20 +121,20 @@ export class Channel {
     this.#cancelWait?.();
     this.#cancelWait = undefined;
     const bytes = this.#packet.seal(
-      { ...this.owner.finishPacket(this.#packet, this.#hasChanges), request },
+      { ...this.#ends?.owner.finishPacket(this.#packet, this.#hasChanges), request },
       this.#spare,
     );
     this.#spare = undefined;
     this.#hasChanges = false;
     this.#away.push(waiter);
-    this.#post({ kind: "packet", bytes }, [bytes.buffer]);
+    this.#ends?.post({ kind: "packet", bytes }, [bytes.buffer]);
   }
 
-  #receive(message: ToPage): void {
+  #receive(message: ToPage, owner: Owner): void {
     switch (message.kind) {
       case "returned":
         this.#spare = message.buffer;
-        this.#takeBack(message.report, message.answer);
+        this.#takeBack(message.report, message.answer, owner);
         break;
       case "progress":
         this.#loads.get(message.id)?.onProgress?.(message.loaded, message.total);
@@ -151,18 +151,18 @@ export class Channel {
         this.edit();
         break;
       case "failed":
-        this.close(new Error(message.message));
-        this.owner.report("error", message.message);
+        this.close(message.message);
+        owner.report("error", message.message);
     }
   }
 
-  #takeBack({ errors, warnings, isIncomplete }: Report, answer: unknown): void {
+  #takeBack({ errors, warnings, isIncomplete }: Report, answer: unknown, owner: Owner): void {
     const waiter = this.#away.shift();
     if (isIncomplete) this.edit();
     this.#schedule();
     if (errors.length > 0) waiter?.reject(new Error(errors.join("\n")));
     else waiter?.resolve(answer);
-    for (const error of waiter ? [] : errors) this.owner.report("error", error);
-    for (const warning of warnings) this.owner.report("warning", warning);
+    for (const error of waiter ? [] : errors) owner.report("error", error);
+    for (const warning of warnings) owner.report("warning", warning);
   }
 }

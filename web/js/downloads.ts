@@ -55,12 +55,10 @@ export class Downloads {
     }
   }
 
-  /** Files that are picked together have no folders, so a name alone will do too. */
+  /** Files that are picked together have no folders, so for those a name alone will do. */
   async #open(files: [string, Blob][], path: string): Promise<Uint8Array> {
-    const found =
-      files.find(([own]) => own === path) ??
-      files.find(([own]) => folded(own) === folded(path)) ??
-      files.find(([own]) => folded(nameOf(own)) === folded(nameOf(path)));
+    const named = (wanted: string): [string, Blob] | undefined => files.find(([own]) => folded(own) === folded(wanted));
+    const found = files.find(([own]) => own === path) ?? named(path) ?? named(`/${nameOf(path)}`);
     if (!found) throw new Error("it is not among the files");
     this.#checkSize(found[1].size);
     return new Uint8Array(await found[1].arrayBuffer());

@@ -71,6 +71,9 @@ export class ProsceniumView extends Base {
   #scene: Scene | undefined;
   #object: SceneObject | undefined;
   #source: Source | undefined;
+  #needsLoad = true;
+  /** The attributes' values that the scene has. */
+  readonly #followed = new Map<string, string | null>();
   #loading = new AbortController();
   #lighting = new AbortController();
   /** It settles when the environment is in place, or has failed. */
@@ -124,7 +127,11 @@ export class ProsceniumView extends Base {
 
   /** Shows files or bytes in place of `src`. It ends with `load` or `error`, too. */
   open(source: Source): void {
-    this.#source = source;
+    this.#setSource(source);
+  }
+
+  #setSource(source: Source | undefined): void {
+    [this.#source, this.#needsLoad] = [source, true];
     if (this.isConnected) void this.#load();
   }
 
@@ -178,7 +185,7 @@ export class ProsceniumView extends Base {
       Reflect.set(this, name, value);
     }
     this.#sight.observe(this);
-    if (!this.#scene) void this.#load();
+    if (this.#needsLoad) void this.#load();
   }
 
   disconnectedCallback(): void {
@@ -190,19 +197,18 @@ export class ProsceniumView extends Base {
     });
   }
 
-  attributeChangedCallback(name: string, old: string | null, value: string | null): void {
+  attributeChangedCallback(name: string, _: string | null, value: string | null): void {
     if (name === "alt") this.#frame.describe(value);
     if (name === "autoplay") this[value === null ? "pause" : "play"]();
-    if (name === "src") {
-      this.#source = value || undefined; // eslint-disable-line @typescript-eslint/prefer-nullish-coalescing -- An empty one is none.
-      if (this.isConnected) void this.#load();
-    }
-    if (old !== value && this.#scene && !this.#scene.isClosed) this.#follow(name);
+    if (name === "src") this.#setSource(value === null || value === "" ? undefined : value);
+    else if (this.#scene && !this.#scene.isClosed && this.#followed.get(name) !== value) this.#follow(name);
   }
 
   /** Puts an attribute into effect. */
   #follow(name: string): void {
     const { scene, variant, exposure, background } = this;
+    this.#followed.set(name, this.getAttribute(name));
+    this.#frame.unsay(name);
     try {
       if (name === "variant") this.#object?.chooseVariant(variant === "" ? null : variant);
       if (name === "exposure") scene.configure({ exposure: Number(exposure ?? 1) });
@@ -210,7 +216,7 @@ export class ProsceniumView extends Base {
       if (name === "environment") this.#lit = this.#light(scene);
       if (name === "clip") this.currentTime = 0;
     } catch (error) {
-      this.#fail(error);
+      this.#fail(error, name);
     }
   }
 
@@ -233,6 +239,7 @@ export class ProsceniumView extends Base {
     if (this.#scene) this.#loading.abort();
     this.#scene?.close();
     this.#scene = this.#object = undefined;
+    this.#needsLoad = true;
     this.#runClock();
   }
 
@@ -244,19 +251,21 @@ export class ProsceniumView extends Base {
       const isBuiltIn = ["studio", "none"].includes(source);
       scene.environment = isBuiltIn ? source === "studio" : await scene.loadEnvironment(source, { signal });
     } catch (error) {
-      if (!signal.aborted && !scene.isClosed) this.#fail(error);
+      if (!signal.aborted && !scene.isClosed) this.#fail(error, "environment");
     }
   }
 
   async #load(): Promise<void> {
     this.#loading.abort();
-    this.#frame.say("");
+    this.#frame.unsay("src");
     this.#frame.showProgress(undefined);
     this.#object?.remove();
     this.#object = undefined;
+    for (const name of ["clip", "variant"]) this.#frame.unsay(name);
     const source = this.#source;
     if (source === undefined) return;
     const { scene } = this;
+    this.#needsLoad = false;
     const { signal } = (this.#loading = new AbortController());
     const onProgress = (loaded: number, total: number): void => {
       this.#frame.showProgress(loaded / total);
@@ -315,10 +324,10 @@ export class ProsceniumView extends Base {
     this.#tick = requestAnimationFrame(tick);
   }
 
-  #fail(error: unknown): void {
+  #fail(error: unknown, attribute = "src"): void {
     const message = messageOf(error);
-    this.#frame.showProgress(undefined);
-    this.#frame.say(message);
+    if (attribute === "src") this.#frame.showProgress(undefined);
+    this.#frame.say(attribute, message);
     // Later, so that a listener that is added right after an attribute is set still hears it.
     queueMicrotask(() => this.dispatchEvent(new ErrorEvent("error", { message, error })));
   }

@@ -22,9 +22,15 @@ async function startModule(): Promise<void> {
     throw new Error(`the renderer could not be downloaded from ${url.href}`);
   }
   await init({ module_or_path: response });
-  onPanic((message) => {
-    for (const thread of running) thread.fail(`the renderer has stopped: ${message}`);
-  });
+  onPanic(stopModule);
+}
+
+/** After a panic or a trap, nothing in the module can be trusted. A new worker has a new one. */
+function stopModule(why: string): void {
+  const message = `the renderer has stopped: ${why}`;
+  started = Promise.reject(new Error(message));
+  started.catch(() => undefined);
+  for (const thread of running) thread.fail(message);
 }
 
 let decoders: Promise<void> | undefined;
@@ -106,7 +112,7 @@ export class RenderThread {
 
   async #run(engine: Engine, packet: Uint8Array<ArrayBuffer>): Promise<void> {
     const [report, answer] = await engine.run(packet);
-    if (report.wasLost) this.#watchDevice(engine);
+    if (report.hasNewDevice) this.#watchDevice(engine);
     const arrays = Object.values(answer ?? {}).filter((value) => ArrayBuffer.isView(value));
     const buffers = [packet.buffer, ...arrays.map((array) => array.buffer)];
     this.post({ kind: "returned", buffer: packet.buffer, report, answer }, buffers);
@@ -127,7 +133,7 @@ export class RenderThread {
         this.post({ kind: "loaded", id, about });
       });
     } catch (error) {
-      if (error instanceof WebAssembly.RuntimeError) this.fail("the renderer has stopped, perhaps for want of memory");
+      if (error instanceof WebAssembly.RuntimeError) stopModule("it may have run out of memory");
       else this.post({ kind: "refused", id, message: messageOf(error) });
     } finally {
       this.#loads.delete(id);
@@ -141,6 +147,7 @@ async function load(what: "model" | "environment", downloads: Downloads, signal:
   const fetch = async (path: string): Promise<void> => {
     files.insert(path, await downloads.read(path));
   };
+  let hasTrapped = false;
   const failures: string[] = [];
   let hasAskedForDecoders = false;
   try {
@@ -152,7 +159,10 @@ async function load(what: "model" | "environment", downloads: Downloads, signal:
       if (files.wantsDecoders() && !hasAskedForDecoders) wanted.push((decoders ??= startDecoders()));
       hasAskedForDecoders = files.wantsDecoders();
       const fetched = await Promise.allSettled(wanted);
-      failures.push(...fetched.flatMap((one) => (one.status === "rejected" ? [messageOf(one.reason)] : [])));
+      for (const { reason } of fetched.filter((one) => one.status === "rejected")) {
+        if (reason instanceof WebAssembly.RuntimeError) throw reason;
+        failures.push(messageOf(reason));
+      }
       const hasMore = fetched.some(({ status }) => status === "fulfilled");
       if (typeof outcome !== "string") {
         if (!hasMore) return outcome;
@@ -161,8 +171,12 @@ async function load(what: "model" | "environment", downloads: Downloads, signal:
         throw new Error([outcome, ...failures.slice(0, MOST_FAILURES)].join("\n"));
       }
     }
+  } catch (error) {
+    hasTrapped = error instanceof WebAssembly.RuntimeError;
+    throw error;
   } finally {
-    files.free();
+    // A trap leaves them borrowed.
+    if (!hasTrapped) files.free();
   }
 }
 

@@ -18,6 +18,7 @@ export class Frame {
   readonly stage = document.createElement("div");
   readonly #progress = document.createElement("progress");
   readonly #message = document.createElement("p");
+  readonly #messages = new Map<string, string>();
   #description = "3D model";
 
   constructor(root: ShadowRoot) {
@@ -52,9 +53,20 @@ export class Frame {
     this.#progress.value = fraction ?? 0;
   }
 
-  /** It may quote a file, so it is only ever text. */
-  say(message: string): void {
-    this.#message.textContent = message;
-    this.#message.hidden = message === "";
+  /** It stays until the attribute that it is about changes. */
+  say(attribute: string, message: string): void {
+    this.#messages.set(attribute, message);
+    this.#showMessages();
+  }
+
+  unsay(attribute: string): void {
+    this.#messages.delete(attribute);
+    this.#showMessages();
+  }
+
+  /** They may quote a file, so they are only ever text. */
+  #showMessages(): void {
+    this.#message.textContent = [...this.#messages.values()].join("\n");
+    this.#message.hidden = this.#messages.size === 0;
   }
 }

@@ -70,7 +70,7 @@ export class Texture extends Asset {
 }
 
 /** Values for the members of a shader's `Params`, and a texture for each of its textures. */
-export type ShaderParams = Readonly<Record<string, Setting | Texture>>;
+export type ShaderParams = Readonly<Record<string, Setting | Texture | null>>;
 
 /** Your own WGSL, for a material or as a post effect. A mistake in it is reported by the scene that uses it. */
 export class Shader extends Asset {
@@ -90,14 +90,15 @@ export class Shader extends Asset {
     this.update(params);
   }
 
-  /** Changes parameters and textures, wherever it is used. */
+  /** Changes parameters and textures, wherever it is used. `null` forgets one, as a misspelt one needs. */
   update(params: ShaderParams): void {
     const checked = Object.entries(params).map(
-      ([name, value]) => [name, value instanceof Texture ? value : numbersOf(name, value)] as const,
+      ([name, value]) => [name, value === null || value instanceof Texture ? value : numbersOf(name, value)] as const,
     );
     for (const [name, value] of checked) {
+      for (const values of [this.#params, this.#textures]) values.delete(name);
       if (value instanceof Texture) this.#textures.set(name, value);
-      else this.#params.set(name, value);
+      else if (value) this.#params.set(name, value);
     }
     this.resend();
     for (const user of this.users) {

@@ -16,7 +16,7 @@ export interface Report {
   errors: string[];
   warnings: string[];
   isIncomplete: boolean;
-  wasLost: boolean;
+  hasNewDevice: boolean;
 }
 
 export type ToPage =

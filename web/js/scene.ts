@@ -294,7 +294,7 @@ export class Scene extends Contents {
 
   /** Stops the renderer, and frees its memory. */
   close(): void {
-    this.#channel.close(new Error("the scene is closed"));
+    this.#channel.close("the scene is closed");
     this.#lifetime.abort();
   }
 

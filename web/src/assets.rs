@@ -37,7 +37,7 @@ impl Assets {
         self.0.insert(id, Ok(asset));
     }
 
-    fn keep(&mut self, id: Id, made: Result<impl Any>) -> Result<()> {
+    fn keep<T: Any>(&mut self, id: Id, made: Result<T>) -> Result<()> {
         let made = made.map_err(|why| why.to_string());
         made.map(|asset| self.insert(id, Box::new(asset))).map_err(|why| {
             self.0.entry(id).or_insert(Err(why.clone()));
@@ -86,41 +86,47 @@ impl Assets {
         self.keep(id, slot.map_err(Into::into))
     }
 
-    pub fn set_shader(&mut self, id: Id, values: ShaderValues) -> Result<()> {
-        self.keep(id, self.shader_of(id, values))
-    }
-
-    fn shader_of(
-        &self,
-        id: Id,
-        ShaderValues { name, source, params, textures }: ShaderValues,
-    ) -> Result<ShaderInstance> {
+    /// A value that is refused does not hold back the others.
+    pub fn set_shader(&mut self, id: Id, ShaderValues { name, source, params, textures }: ShaderValues) -> Result<()> {
         let mut instance = match self.find::<ShaderInstance>(id) {
             Some(instance) => instance.clone(),
-            None => ShaderInstance::new(&Shader::with_decoders(&name, &source, &FetchedDecoders)?),
+            None => match Shader::with_decoders(&name, &source, &FetchedDecoders) {
+                Ok(shader) => ShaderInstance::new(&shader),
+                Err(mistake) => return self.keep::<ShaderInstance>(id, Err(mistake.into())),
+            },
         };
-        params.0.iter().try_for_each(|(name, numbers)| instance.set_numbers(name, numbers))?;
-        for (name, texture) in textures {
-            instance.set_texture(&name, self.get::<TextureSlot>(texture)?.clone())?;
+        let mut outcome: Result<()> = Ok(());
+        for (name, numbers) in params.0 {
+            outcome = outcome.and(instance.set_numbers(&name, &numbers).map_err(Into::into));
         }
-        Ok(instance)
+        for (name, texture) in textures {
+            let texture = self.get::<TextureSlot>(texture);
+            outcome = outcome.and(texture.and_then(|texture| Ok(instance.set_texture(&name, texture.clone())?)));
+        }
+        self.insert(id, Box::new(instance));
+        outcome
     }
 
-    /// With a mistake, a material keeps its last values. A new one gets the defaults, so that its objects are there.
+    /// With a broken shader or texture, a material keeps its last values. A new one goes without them.
     pub fn set_material(&mut self, scene: &mut Scene, id: Id, values: MaterialValues) -> Result<()> {
-        let material = self.material_of(values);
+        let mut plain = Material::default();
+        let settings = values.settings.apply(&mut plain);
+        let material = self.with_assets(plain.clone(), values);
         match self.find::<Arc<Material>>(id) {
-            Some(identity) => Ok(scene.update_material(identity, material?)?),
+            Some(identity) => scene.update_material(identity, material?)?,
             None => {
-                self.insert(id, Box::new(Arc::new(material.as_ref().cloned().unwrap_or_default())));
-                material.map(drop)
+                self.insert(id, Box::new(Arc::new(material.as_ref().cloned().unwrap_or(plain))));
+                material?;
             }
         }
+        settings
     }
 
-    fn material_of(&self, MaterialValues { settings, textures, shader }: MaterialValues) -> Result<Material> {
-        let mut material = Material::default();
-        settings.apply(&mut material)?;
+    fn with_assets(
+        &self,
+        mut material: Material,
+        MaterialValues { textures, shader, .. }: MaterialValues,
+    ) -> Result<Material> {
         for (name, texture) in textures {
             *match &*name {
                 "texture" => &mut material.base_color_texture,

@@ -17,7 +17,7 @@ use proscenium::{
     command::SceneError,
     embed::Scene,
     render::{Renderer, RendererOptions},
-    wgpu::SurfaceTarget,
+    wgpu::{Device, SurfaceTarget},
 };
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -43,6 +43,8 @@ pub struct Engine {
     assets: Assets,
     objects: Objects,
     look: Look,
+    /// The one that the last report knew of.
+    device: Device,
 }
 
 #[wasm_bindgen]
@@ -54,7 +56,13 @@ impl Engine {
             Err(_) => Renderer::new_async(&options).await?,
         };
         let objects = Objects::new(Scene::new(renderer.writer()));
-        Ok(Self { renderer, assets: Assets::default(), look: Look::new(&objects), objects })
+        Ok(Self {
+            device: renderer.device().clone(),
+            renderer,
+            assets: Assets::default(),
+            look: Look::new(&objects),
+            objects,
+        })
     }
 
     /// Calls back when the present device is lost. The next packet replaces it.
@@ -88,16 +96,15 @@ impl Engine {
         let answer = answer.map_err(|error| outcomes.push(Err(error))).unwrap_or_default();
 
         let mut errors: Vec<_> = outcomes.into_iter().filter_map(Result::err).map(|error| error.to_string()).collect();
-        let (mut warnings, mut was_lost) = (Vec::new(), false);
+        let mut warnings = Vec::new();
         for error in self.renderer.take_errors() {
-            was_lost |= matches!(error, SceneError::DeviceLost(_));
             let is_mistake = matches!(error, SceneError::ShaderRefused { .. });
             if is_mistake { &mut errors } else { &mut warnings }.push(error.to_string());
         }
         errors.dedup();
+        let has_new_device = std::mem::replace(&mut self.device, self.renderer.device().clone()) != self.device;
         let is_incomplete = self.renderer.stats().is_incomplete;
-        let report =
-            json!({ "errors": errors, "warnings": warnings, "isIncomplete": is_incomplete, "wasLost": was_lost });
+        let report = json!({ "errors": errors, "warnings": warnings, "isIncomplete": is_incomplete, "hasNewDevice": has_new_device });
         Ok(Array::of2(&to_js(&report), &answer))
     }
 

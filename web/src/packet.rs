@@ -35,11 +35,12 @@ impl<'a> Arrays<'a> {
 pub struct Settings(pub Vec<(String, Vec<f64>)>);
 
 impl Settings {
+    /// One that is refused does not hold back the others.
     pub fn apply(&self, to: &mut impl SetByName) -> Result<()> {
         let set = |(name, numbers): &(String, Vec<f64>)| {
             to.set_by_name(name, numbers).map_err(|why| format!("{name}: {why}"))
         };
-        Ok(self.0.iter().try_for_each(set)?)
+        Ok(self.0.iter().map(set).fold(Ok(()), Result::and)?)
     }
 }
 

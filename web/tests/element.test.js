@@ -291,6 +291,8 @@ test("a failed download and a broken file say so in the page, and a good file th
     [1, 1, 0],
   ]);
   assert.match(await show(page, { src: SQUARE, variant: "Mauve" }), /no variant "Mauve"; there is "Green"/);
+  await page.evaluate(() => (window.view.variant = "Green"));
+  assert.equal(await message(page), "");
   page.complaints = page.complaints.filter((complaint) => !complaint.includes("CORS"));
 });
 
@@ -334,4 +336,46 @@ test("it loads from another origin, keeps its scene when it is moved, and stops 
   await stopped;
   assert.equal(await page.evaluate(() => (document.body.append(window.view), window.outcome(window.view))), "load");
   assert(width(boxAround(await screen(page, "put-back"), isRed)) > 50);
+});
+
+test("it loads once it is in the page, says each mistake once, and is collected after it has gone", async (context) => {
+  const page = await rig.open(context);
+  const heard = await page.evaluate(async (src) => {
+    const [view, heard] = [document.createElement("proscenium-view"), []];
+    view.addEventListener("error", ({ message }) => heard.push(message));
+    view.src = src;
+    view.scene.add(window.ps.Mesh.box());
+    document.body.append(view);
+    heard.push(await window.outcome(view));
+    view.background = "red";
+    view.background = "red";
+    view.remove();
+    view.src = "/robot.glb";
+    document.body.append(view);
+    await new Promise((resolve) => view.addEventListener("load", resolve));
+    heard.push(view.model.clips[0].name);
+    window.gone = new WeakRef(view.scene);
+    view.remove();
+    return heard;
+  }, SQUARE);
+  assert.deepEqual(heard, ["load", 'there is no background "red"; there is "transparent", "environment"', "Walk"]);
+  await page.requestGC();
+  await page.requestGC();
+  assert.equal(await page.evaluate(() => window.gone.deref()), undefined);
+});
+
+test("a robot's folder gives each link its own file, though others have the same name", async (context) => {
+  const page = await rig.open(context);
+  await show(page, { src: SQUARE });
+  const bounds = await page.evaluate(async () => {
+    const triangle = (size) => `v 0 0 0\nv ${size} 0 0\nv 0 ${size} 0\nf 1 2 3\n`;
+    const visual = '<visual><geometry><mesh filename="package://arm/meshes/visual/link.obj"/></geometry></visual>';
+    window.view.open([
+      new File([triangle(9)], "arm/meshes/collision/link.obj"),
+      new File([triangle(2)], "arm/meshes/visual/link.obj"),
+      new File([`<robot name="arm"><link name="base">${visual}</link></robot>`], "arm/urdf/arm.urdf"),
+    ]);
+    return [await window.outcome(window.view), (await window.view.scene.bounds())[1]];
+  });
+  assert.deepEqual(bounds, ["load", [2, 2, 0]]);
 });

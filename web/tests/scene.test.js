@@ -26,7 +26,7 @@ async function inScene(context, work, options = {}) {
       }
     };
   }, options);
-  return page.evaluate(`(${work})(window)`);
+  return page.evaluate(`(${work})({ ...window, ONLY_NATIVE: ${JSON.stringify(ONLY_NATIVE)} })`);
 }
 
 const [BLACK, RED, GREEN, BLUE] = [
@@ -35,6 +35,9 @@ const [BLACK, RED, GREEN, BLUE] = [
   [0, 255, 0],
   [0, 0, 255],
 ];
+
+/** naga takes `&&` beside `||`, and browsers do not. */
+const ONLY_NATIVE = "fn surface(s: ptr<function, Surface>) { let a = s.time > 1.0; s.emissive.b = f32(a && a || a); }";
 
 for (const threading of ["threaded", "inline"]) {
   test(`objects are added, moved, hidden and removed, ${threading}`, async (context) => {
@@ -161,7 +164,9 @@ test("shaders take parameters and time, and a mistake in one has its line and ke
     const material = new ps.Material({ color: [0, 0, 0], unlit: true, shader });
     scene.add(ps.Mesh.box(), { material });
     const colors = await colorAt([50, 50]);
-    shader.update({ glow: [0, 0, 0] });
+    shader.update({ glwo: 1 });
+    if (!(await refusal(() => scene.flush())).includes("glwo")) throw new Error("a misspelt parameter has passed");
+    shader.update({ glow: [0, 0, 0], glwo: null });
     scene.advance(1);
     colors.push(...(await colorAt([50, 50])));
     material.update({ shader: new ps.Shader(surface("s.emissive = nothing;"), {}, "broken.wgsl") });
@@ -174,10 +179,9 @@ test("shaders take parameters and time, and a mistake in one has its line and ke
 });
 
 test("a shader that only the browser refuses is reported, and the scene is drawn without it", async (context) => {
-  const found = await inScene(context, async ({ ps, scene, colorAt, refusal }) => {
-    const source = "fn surface(s: ptr<function, Surface>) { let a = s.time > 1.0; s.emissive.b = f32(a && a || a); }";
+  const found = await inScene(context, async ({ ps, scene, colorAt, refusal, ONLY_NATIVE }) => {
     scene.add(ps.Mesh.box(), {
-      material: new ps.Material({ color: [1, 0, 0], unlit: true, shader: new ps.Shader(source, {}, "mixed") }),
+      material: new ps.Material({ color: [1, 0, 0], unlit: true, shader: new ps.Shader(ONLY_NATIVE, {}, "mixed") }),
     });
     scene.add(ps.Mesh.box(), { material: new ps.Material({ color: [0, 1, 0], unlit: true }), position: [3, 0, 0] });
     return [await refusal(() => colorAt([50, 50])), await colorAt([50, 50], [80, 50])];
@@ -232,24 +236,34 @@ test("mistakes name their argument, and change nothing", async (context) => {
   ].forEach((expected, index) => assert.match(messages[index], expected));
 });
 
-test("a canvas is drawn again by itself after its device is lost", async (context) => {
+test("a still canvas is drawn again by itself after each loss of its device, and after a refused shader", async (context) => {
   const page = await rig.open(context, { deviceScaleFactor: 2 });
-  const warning = await page.evaluate(async () => {
+  await page.evaluate(async () => {
     const [{ ps }, request] = [window, GPUAdapter.prototype.requestDevice];
     GPUAdapter.prototype.requestDevice = async function (descriptor) {
       return (window.device = await request.call(this, descriptor));
     };
     const canvas = document.body.appendChild(document.createElement("canvas"));
-    const scene = new ps.Scene({ canvas, threading: "inline", background: "#0000ff" });
-    scene.add(ps.Mesh.box(), { material: new ps.Material({ color: [1, 0, 0], unlit: true }) });
+    const scene = (window.scene = new ps.Scene({ canvas, threading: "inline", background: "#0000ff" }));
+    window.material = new ps.Material({ color: [1, 0, 0], unlit: true });
+    scene.add(ps.Mesh.box(), { material: window.material });
     scene.camera = await scene.framingCamera();
     await scene.flush();
-    window.device.destroy();
-    return new Promise((resolve) =>
-      scene.addEventListener("warning", (event) => (event.preventDefault(), resolve(event.message))),
-    );
+    window.heard = (type) =>
+      new Promise((resolve) =>
+        scene.addEventListener(type, (event) => (event.preventDefault(), resolve(event.message))),
+      );
   });
-  assert.match(warning, /lost/);
-  const isWhole = (picture) => picture.width === 600 && isRed(pixel(picture, 300, 150)) && isBlue(pixel(picture, 5, 5));
-  await awaitScreen(page, "after-loss", isWhole, "canvas");
+  const shows = (isItsColor) => (picture) =>
+    picture.width === 600 && isItsColor(pixel(picture, 300, 150)) && isBlue(pixel(picture, 5, 5));
+  for (const loss of [1, 2]) {
+    assert.match(await page.evaluate(() => (window.device.destroy(), window.heard("warning"))), /lost/);
+    await awaitScreen(page, `after-loss-${loss}`, shows(isRed), "canvas");
+  }
+  const refusal = page.evaluate((source) => {
+    window.material.update({ color: [0, 1, 0], shader: new window.ps.Shader(source) });
+    return window.heard("error");
+  }, ONLY_NATIVE);
+  assert.match(await refusal, /refused/);
+  await awaitScreen(page, "after-refusal", shows(isGreen), "canvas");
 });

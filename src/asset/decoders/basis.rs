@@ -2,7 +2,7 @@
 
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 
-use super::Blocks;
+use super::protocol::Blocks;
 
 fn damaged(error: basisu::Error) -> String {
     format!("it is not Basis Universal that can be read ({error:?})")

@@ -2,7 +2,7 @@
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
 
-use super::DracoArray;
+use super::protocol::DracoArray;
 
 /// An attribute that glTF has no type for is left out.
 pub(super) fn decode(file: &[u8], most_points: u64, most_bytes: u64) -> Result<Vec<u8>, String> {

@@ -10,6 +10,9 @@ use crate::{
     render::{Backend, RenderError, RendererOptions},
 };
 
+/// A device that has been asked for.
+pub type Opening = Pin<Box<dyn Future<Output = Result<Connection, RenderError>>>>;
+
 /// What the browser will say of some work.
 pub struct Verdict {
     pub error: Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>,

@@ -15,7 +15,7 @@ mod pipeline_cache;
 mod submitter;
 
 #[cfg(target_family = "wasm")]
-pub(super) use browser::{Verdict, instance};
+pub(super) use browser::{Opening, Verdict, instance};
 pub(super) use caps::Caps;
 pub use caps::{wanted_features, wanted_limits};
 pub(super) use connection::Connection;
