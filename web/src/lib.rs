@@ -110,7 +110,10 @@ impl Engine {
 
     /// Frees the device's memory now, and not when the collector comes to it.
     pub fn close(self) {
-        self.renderer.device().destroy();
+        // The renderer may hold a mapped buffer, which it could not let go of afterwards.
+        let device = self.renderer.device().clone();
+        drop(self);
+        device.destroy();
     }
 }
 

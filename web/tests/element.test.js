@@ -258,9 +258,9 @@ test("the page shows through a transparent background, and edges blend with it",
   await showSquare(page, { background: "transparent" });
   await page.evaluate(() => (window.view.object.position = [1 / 30, 0, 0]));
   const picture = await awaitScreen(page, "transparent", (picture) => pixel(picture, 85, 75)[2] > 80);
-  const [[red, , blue], [fullRed]] = [pixel(picture, 85, 75), pixel(picture, 100, 75)];
+  const [[red, , blue], [fullRed, , fullBlue]] = [pixel(picture, 85, 75), pixel(picture, 100, 75)];
   assert.deepEqual(pixel(picture, 5, 5), [0, 0, 255]);
-  assert(Math.abs(red - fullRed / 2) < 10 && Math.abs(blue - 128) < 15, `${red}, ${blue}`);
+  assert(Math.abs(red - fullRed / 2) < 10 && Math.abs(blue - (fullBlue + 255) / 2) < 10, `${red}, ${blue}`);
 });
 
 test("a failed download and a broken file say so in the page, and a good file then loads", async (context) => {

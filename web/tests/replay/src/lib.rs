@@ -21,6 +21,5 @@ pub async fn replay(capture: Vec<u8>, culls_on_gpu: bool, take: Function, on_pan
         let skipped: Array = renderer.take_errors().iter().map(|error| JsValue::from(error.to_string())).collect();
         _ = take.call2(&JsValue::NULL, &Uint8Array::from(&image.rgba[..]), &skipped);
     }
-    renderer.device().destroy();
     Ok(())
 }
