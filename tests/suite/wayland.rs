@@ -92,6 +92,16 @@ fn square_in(screen: &RgbaImage) -> Option<[u32; 4]> {
     box_around(&window, |rgb| rgb == WHITE)
 }
 
+#[track_caller]
+fn await_exit(mut program: Owned) {
+    let started = Instant::now();
+    while program.0.try_wait().unwrap().is_none() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it does not quit");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    assert!(program.0.wait().unwrap().success());
+}
+
 const HOME: Option<[u32; 4]> = Some([130, 90, 189, 149]);
 
 #[test]
@@ -132,13 +142,8 @@ fn a_hidden_window_runs_its_frames_serves_its_client_and_quits() {
 
     let mut viewer = weston.program(&format!("{SQUARE} --frames 60 --screenshot out.png"));
     let log = weston.folder().join("requests");
-    let mut viewer =
-        Owned(viewer.env("WAYLAND_DEBUG", "1").stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap());
-    let started = Instant::now();
-    while viewer.0.try_wait().unwrap().is_none() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it waits to be shown");
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    let viewer = Owned(viewer.env("WAYLAND_DEBUG", "1").stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap());
+    await_exit(viewer);
     assert_eq!(square_in(&read_png(weston.folder().join("out.png"))), HOME);
     assert!(std::fs::read_to_string(log).unwrap().matches(".frame(").count() < 10, "the window was not hidden");
 }
@@ -150,7 +155,7 @@ fn the_viewer_follows_the_mouse_and_keys_and_comes_back_from_being_minimised() {
     let weston = Weston::inside(&display);
     display.await_screen("wayland-desktop", |screen| count_where(screen, |rgb| rgb == DESKTOP) > 400_000);
     display.xdotool("mousemove 799 0");
-    let mut viewer = Owned(weston.program(SQUARE).stderr(Stdio::null()).spawn().unwrap());
+    let viewer = Owned(weston.program(SQUARE).stderr(Stdio::null()).spawn().unwrap());
     let screen = display.await_screen("wayland-nested", |screen| square_in(screen) == HOME);
     let [left, top, right, _] = window_in(&screen).unwrap();
     let await_square = |what: &str, is_right: &dyn Fn([u32; 4]) -> bool| {
@@ -176,6 +181,6 @@ fn the_viewer_follows_the_mouse_and_keys_and_comes_back_from_being_minimised() {
     await_square("maximised", &|[left, top, right, bottom]| {
         right - left > 120 && (right - left).abs_diff(bottom - top) < 2
     });
-    display.xdotool("keydown Escape");
-    assert!(viewer.0.wait().unwrap().success());
+    display.xdotool("mousemove 768 32 sleep 0.3 click 1");
+    await_exit(viewer);
 }
