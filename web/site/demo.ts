@@ -2,7 +2,8 @@
 
 import init, { Demo } from "proscenium-demo";
 
-import { find, messageOf } from "./dom.js";
+import { messageOf } from "../js/checks.js";
+import { find } from "./dom.js";
 
 const LONGEST_STEP = 0.1;
 

@@ -3,7 +3,3 @@ export function find<T extends Element>(selector: string, kind: new () => T): T 
   if (!(element instanceof kind)) throw new Error(`the page has no ${selector}`);
   return element;
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

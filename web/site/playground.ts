@@ -2,8 +2,9 @@
 
 import edges from "../../examples/shaders/edges.wgsl";
 import toon from "../../examples/shaders/toon.wgsl";
+import { messageOf } from "../js/checks.js";
 import { Material, ProsceniumView, Shader } from "../js/proscenium.js";
-import { find, messageOf } from "./dom.js";
+import { find } from "./dom.js";
 import wave from "./wave.wgsl";
 
 const EXAMPLES = { "A wave with a glowing rim": wave, "Toon shading": toon, "Edges, as a post effect": edges };
