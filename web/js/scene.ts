@@ -75,7 +75,7 @@ export class Scene extends Contents {
   #camera: Camera | undefined;
   #time = 0;
   #unsentSeconds = 0;
-  #environment: Environment | boolean = true;
+  #environment: Environment | boolean = false;
   #background: Background = [0, 0, 0];
   #up: Vec3 = [0, 1, 0];
   #takesUp = true;
@@ -164,7 +164,9 @@ export class Scene extends Contents {
               .instance("environment", environment, Environment, "boolean or an Environment")
               .idIn(this.#channel),
           };
-    this.#channel.edit().command({ environment: lighting });
+    const packet = this.#channel.edit();
+    // The renderer computes and filters a studio anew each time that it is asked for one.
+    if (environment !== this.#environment) packet.command({ environment: lighting });
     this.#environment = environment;
   }
 
