@@ -68,7 +68,7 @@ impl App {
         let mut scene = Scene::new(renderer.writer());
         let assembly =
             scene.add_model(&model, Transform::IDENTITY.with_rotation(Quat::from_rotation_arc(model.up, Vec3::Z)));
-        let labels = scene.add_text([]);
+        let labels = scene.add_labels([]);
         scene.set_origin(assembly, SITE)?;
         scene.set_origin(labels, SITE)?;
 
@@ -137,7 +137,7 @@ impl App {
             label.anchor = Vec2::Y;
             labels.extend((!bounds.is_empty()).then_some(label));
         }
-        Ok(self.scene.set_text(self.labels, labels)?)
+        Ok(self.scene.set_labels(self.labels, labels)?)
     }
 
     fn show_view(&mut self, ui: &mut egui::Ui) -> Outcome {

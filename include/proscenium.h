@@ -134,7 +134,7 @@ typedef struct {
   bool may_overlap;
   // Labels come in order of this, from the greatest, and then from the nearest.
   int32_t priority;
-} ProsceniumText;
+} ProsceniumLabel;
 
 // A model's node with all below it, or a whole object.
 typedef struct {
@@ -453,7 +453,7 @@ bool proscenium_load(ProsceniumRenderer renderer, const char *path, ProsceniumMo
 // Gives up a model's handle. The objects made from it stay.
 bool proscenium_unload(ProsceniumRenderer renderer, ProsceniumModel model);
 
-// Adds a model to the scene. Its id in pictures is `(uint32_t)*out`, until `proscenium_set_label` gives it another.
+// Adds a model to the scene. Its id in pictures is `(uint32_t)*out`, until `proscenium_set_segmentation` gives it another.
 bool proscenium_add(ProsceniumRenderer renderer,
                     ProsceniumModel model,
                     const ProsceniumTransform *transform,
@@ -556,15 +556,15 @@ bool proscenium_add_font(ProsceniumRenderer renderer,
                          const char *path);
 
 // Adds a set of `count` labels.
-bool proscenium_add_text(ProsceniumRenderer renderer,
-                         const ProsceniumText *labels,
+bool proscenium_add_labels(ProsceniumRenderer renderer,
+                         const ProsceniumLabel *labels,
                          size_t count,
                          ProsceniumObject *out);
 
 // Replaces all the labels of a set.
-bool proscenium_set_text(ProsceniumRenderer renderer,
+bool proscenium_set_labels(ProsceniumRenderer renderer,
                          ProsceniumObject object,
-                         const ProsceniumText *labels,
+                         const ProsceniumLabel *labels,
                          size_t count);
 
 // Finds a model's first node of this name.
@@ -586,7 +586,7 @@ bool proscenium_explode(ProsceniumRenderer renderer, ProsceniumObject object, fl
 bool proscenium_set_cuts(ProsceniumRenderer renderer, const ProsceniumCut *cuts, size_t count);
 
 // Sets the id and the class that sensors report of an object.
-bool proscenium_set_label(ProsceniumRenderer renderer, ProsceniumObject object, uint32_t id, uint32_t class_id);
+bool proscenium_set_segmentation(ProsceniumRenderer renderer, ProsceniumObject object, uint32_t id, uint32_t class_id);
 
 // Moves an object or a light to a partition. All cameras see partition 0, and only those that name it see another. So one
 // scene holds many copies of an environment in one place.

@@ -87,7 +87,7 @@ static void inspect_scan(void) {
     drag(MIDDLE, MIDDLE, MIDDLE, MIDDLE);
     printf("measured: %.2f m\n", drag(MIDDLE + 116, MIDDLE, MIDDLE + 116, MIDDLE).length);
 
-    must(proscenium_add_text(renderer, &(ProsceniumText){.text = "P%d", .color = {0, 1, 0}, .size = 60}, 1, &labels));
+    must(proscenium_add_labels(renderer, &(ProsceniumLabel){.text = "P%d", .color = {0, 1, 0}, .size = 60}, 1, &labels));
     must(proscenium_set_origin(renderer, labels, 500000, 5400001, 0));
     printf("label: %d\n", count_of(0, 255, 0) > 100);
 

@@ -62,7 +62,7 @@ int main(void) {
     report(first, "added");
 
     must(proscenium_move_many(first, plates, (ProsceniumTransform[]){at(0, 0, 2), at(0, 0, 3)}, 2));
-    must(proscenium_set_label(first, plates[1], 70, 5));
+    must(proscenium_set_segmentation(first, plates[1], 70, 5));
     report(first, "moved");
 
     must(proscenium_create_scene(first, SIZE, SIZE, &second));

@@ -18,7 +18,7 @@ from .objects import Group, Object
 from .outputs import Frames, Pending, Scan
 from .parts import Hit, Part
 from .scene import Scene
-from .sections import Section
+from .cuts import Cut
 from .viewer import Viewer
 
 __version__ = VERSION
@@ -44,7 +44,7 @@ __all__ = [
     "PointCloud",
     "Scan",
     "Scene",
-    "Section",
+    "Cut",
     "Shader",
     "Strokes",
     "Texture",

@@ -171,7 +171,7 @@ class Members:
 
     @property
     def cut_groups(self) -> int:
-        """Eight bits by which a `Section` chooses its meshes. The default is 1, and with 0 nothing cuts them."""
+        """Eight bits by which a `Cut` chooses its meshes. The default is 1, and with 0 nothing cuts them."""
         groups = self._style().cut_groups
         return 1 if groups is None else groups
 

@@ -20,7 +20,7 @@ from .mesh import Mesh
 from .model import Model
 from .outputs import Frames, Pending, Scan, names_of
 from .parts import Hit, hits_of
-from .sections import MOST_SECTIONS, Section
+from .cuts import MOST_CUTS, Cut
 from .viewer import Orbit, Viewer, bounds_of
 
 Lighting: TypeAlias = Environment | _checks.Path | bool | None
@@ -51,7 +51,7 @@ class Scene(Contents):
         "_environment",
         "_grid",
         "_legend",
-        "_sections",
+        "_cuts",
         "_takes_up",
         "_time",
         "_up",
@@ -76,7 +76,7 @@ class Scene(Contents):
         self._time = 0.0
         # Whether there is a grid that follows `up`.
         self._grid = False
-        self.sections, self.legend = (), None
+        self.cuts, self.legend = (), None
         self.environment, self.background, self.up = environment, background, (0, 0, 1) if up is None else up
         self._takes_up = up is None
         self.configure(antialias=antialias, shadows=shadows, **settings)
@@ -229,19 +229,19 @@ class Scene(Contents):
         self._stage.effects = effects
 
     @property
-    def sections(self) -> tuple[Section, ...]:
+    def cuts(self) -> tuple[Cut, ...]:
         """Up to eight cuts. Every output follows them, and so do shadows and picking."""
-        return self._sections
+        return self._cuts
 
-    @sections.setter
-    def sections(self, sections: Iterable[Section]) -> None:
-        sections = tuple(sections)
-        for section in sections:
-            _checks.instance("each of sections", section, Section)
-        if len(sections) > MOST_SECTIONS:
-            raise ValueError(f"a scene can have {MOST_SECTIONS} sections, not {len(sections)}")
-        self._stage.edit().set_sections(sections)
-        self._sections = sections
+    @cuts.setter
+    def cuts(self, cuts: Iterable[Cut]) -> None:
+        cuts = tuple(cuts)
+        for cut in cuts:
+            _checks.instance("each of cuts", cut, Cut)
+        if len(cuts) > MOST_CUTS:
+            raise ValueError(f"a scene can have {MOST_CUTS} cuts, not {len(cuts)}")
+        self._stage.edit().set_cuts(cuts)
+        self._cuts = cuts
 
     @property
     def legend(self) -> Legend | None:

@@ -172,9 +172,9 @@ impl Scene {
                     *own = new.as_vec3()
                 }),
                 "color" => assign(looks, restyled, range, rows(&values)?, |look, new| look.tint = vector(new)),
-                "class_id" => {
-                    assign(looks, restyled, range, rows(&values)?, |look, new: f64| look.label.class = new as u32)
-                }
+                "class_id" => assign(looks, restyled, range, rows(&values)?, |look, new: f64| {
+                    look.segmentation.class_id = new as u32
+                }),
                 "env" => assign(looks, restyled, range, rows(&values)?, |look, new: f64| look.partition = new as u32),
                 "visible" => {
                     assign(looks, restyled, range, rows(&values)?, |look, new: f64| look.is_visible = new != 0.0)
@@ -195,7 +195,7 @@ impl Scene {
                 "rotation" => new_array(py, group.rotations[start..end].iter().map(|turn| turn.as_dquat()).collect()),
                 "scale" => new_array(py, group.scales[start..end].iter().map(|scale| scale.as_dvec3()).collect()),
                 "color" => new_array(py, looks.map(|look| look.tint.as_dvec4()).collect()),
-                "class_id" => new_array(py, looks.map(|look| f64::from(look.label.class)).collect()),
+                "class_id" => new_array(py, looks.map(|look| f64::from(look.segmentation.class_id)).collect()),
                 "env" => new_array(py, looks.map(|look| f64::from(look.partition)).collect()),
                 "visible" => new_array(py, looks.map(|look| f64::from(u8::from(look.is_visible))).collect()),
                 _ => unreachable!("there is no field {field}"),

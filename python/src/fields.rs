@@ -61,7 +61,7 @@ impl Scene {
             }
             let own = values.map(|values| if is_per_member { &values[index..=index] } else { values });
             own.map_or(Ok(()), |own| scene.set_field(object, own))?;
-            scene.set_color_scale(object, scale.as_ref())
+            scene.color_by(object, scale.as_ref())
         })
     }
 

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use proscenium::{
     asset::{Aabb, Material, Mesh, Transform},
-    command::{CommandError, Label, Primitive, ProxyId, Writer},
+    command::{CommandError, Primitive, ProxyId, Segmentation, Writer},
     embed::{self, ObjectId},
     glam::{Affine3, Affine3A, DVec3, Mat3, Quat, Vec3, Vec4},
 };
@@ -30,7 +30,7 @@ pub enum Members {
 #[derive(Clone, Copy)]
 pub struct Look {
     pub tint: Vec4,
-    pub label: Label,
+    pub segmentation: Segmentation,
     pub partition: u32,
     pub is_visible: bool,
 }
@@ -63,7 +63,12 @@ pub fn note(changed: &mut Range<usize>, more: Range<usize>) {
 impl Group {
     /// They start hidden, so that no other thread draws them before they are placed.
     pub fn new(members: Members, count: usize, first_id: u32) -> Self {
-        let look = |id| Look { tint: Vec4::ONE, label: Label { id, class: 0 }, partition: 0, is_visible: false };
+        let look = |id| Look {
+            tint: Vec4::ONE,
+            segmentation: Segmentation { id, class_id: 0 },
+            partition: 0,
+            is_visible: false,
+        };
         Self {
             members,
             positions: vec![DVec3::ZERO; count],
@@ -108,8 +113,8 @@ impl Group {
                 .map_err(value_error)?;
         }
         for index in std::mem::take(&mut self.restyled) {
-            let (object, Look { tint, label, partition, is_visible }) = (objects[index], self.looks[index]);
-            let tagged = scene.set_label(object, label).and(scene.set_partition(object, partition));
+            let (object, Look { tint, segmentation, partition, is_visible }) = (objects[index], self.looks[index]);
+            let tagged = scene.set_segmentation(object, segmentation).and(scene.set_partition(object, partition));
             tagged
                 .and(scene.set_tint(object, tint))
                 .and(scene.set_layers(object, is_visible.into()))
@@ -156,8 +161,8 @@ impl Group {
         }))?;
         rebased.into_iter().try_for_each(|(proxy, origin)| writer.set_origin(proxy, origin))?;
         for index in std::mem::take(&mut self.restyled) {
-            let (proxy, Look { tint, label, partition, is_visible }) = (proxies[index], self.looks[index]);
-            writer.set_label(proxy, label).and(writer.set_partition(proxy, partition))?;
+            let (proxy, Look { tint, segmentation, partition, is_visible }) = (proxies[index], self.looks[index]);
+            writer.set_segmentation(proxy, segmentation).and(writer.set_partition(proxy, partition))?;
             writer.set_tint(proxy, tint.with_w(tint.w * style.ghost.unwrap_or(1.0)))?;
             writer.set_layers(proxy, is_visible.into())?;
         }

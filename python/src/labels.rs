@@ -38,7 +38,7 @@ struct Look {
 #[pymethods]
 impl Scene {
     fn add_labels(&self, py: Python<'_>) -> PyResult<u32> {
-        self.add_object(py, |scene| scene.add_text([]))
+        self.add_object(py, |scene| scene.add_labels([]))
     }
 
     /// The table has each label's position, colour and priority.
@@ -62,6 +62,6 @@ impl Scene {
             label
         });
         let labels: std::sync::Arc<[_]> = labels.collect();
-        self.edit_objects(py, members, |scene, object, _| scene.set_text(object, labels.clone()))
+        self.edit_objects(py, members, |scene, object, _| scene.set_labels(object, labels.clone()))
     }
 }

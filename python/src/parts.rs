@@ -1,4 +1,4 @@
-//! The calls of a scene for a model's parts, and for sections.
+//! The calls of a scene for a model's parts, and for cuts.
 
 use proscenium::{
     command::{Cut, CutShape},
@@ -19,9 +19,9 @@ struct Style<'py> {
     cut_groups: Option<u8>,
 }
 
-/// `proscenium/sections.py` has its twin.
+/// `proscenium/cuts.py` has its twin.
 #[derive(FromPyObject)]
-struct Section {
+struct CutValues {
     shape: String,
     position: [f64; 3],
     rotation: [f32; 4],
@@ -67,20 +67,19 @@ impl Scene {
         self.edit_objects(py, members, |scene, object, _| scene.explode(object, amount))
     }
 
-    fn set_sections(&self, py: Python<'_>, sections: Vec<Section>) -> PyResult<()> {
-        let cut_of = |section: &Section| {
-            let shape = match &*section.shape {
-                "box" => CutShape::Box(Vec3::from(section.size)),
-                "hole" => CutShape::Hole(Vec3::from(section.size)),
+    fn set_cuts(&self, py: Python<'_>, cuts: Vec<CutValues>) -> PyResult<()> {
+        let cut_of = |given: &CutValues| {
+            let shape = match &*given.shape {
+                "box" => CutShape::Box(Vec3::from(given.size)),
+                "hole" => CutShape::Hole(Vec3::from(given.size)),
                 _ => CutShape::Plane,
             };
-            let mut cut = Cut::new(shape, section.position.into());
-            (cut.rotation, cut.is_capped, cut.groups) =
-                (Quat::from_array(section.rotation), section.capped, section.groups);
+            let mut cut = Cut::new(shape, given.position.into());
+            (cut.rotation, cut.is_capped, cut.groups) = (Quat::from_array(given.rotation), given.capped, given.groups);
             cut
         };
         self.with(py, |stage| {
-            stage.view.cuts = sections.iter().map(cut_of).collect();
+            stage.view.cuts = cuts.iter().map(cut_of).collect();
             Ok(())
         })
     }

@@ -58,7 +58,7 @@ impl SensorRow {
 
 pub fn outputs_named(names: &[String]) -> Outputs {
     let (mut outputs, has) = (Outputs::default(), |wanted: &str| names.iter().any(|name| name == wanted));
-    (outputs.color, outputs.depth, outputs.id, outputs.class) =
+    (outputs.color, outputs.depth, outputs.id, outputs.class_id) =
         (has("color"), has("depth"), has("id"), has("class_id"));
     (outputs.normal, outputs.flow, outputs.boxes) = (has("normal"), has("flow"), has("boxes"));
     outputs
@@ -70,7 +70,7 @@ pub fn arrays_of(py: Python<'_>, images: SensorImages) -> PyResult<Bound<'_, PyD
     arrays.set_item("color", new_array::<_, u8>(py, images.color))?;
     arrays.set_item("depth", new_array::<_, f32>(py, images.depth))?;
     arrays.set_item("id", new_array::<_, u32>(py, images.id))?;
-    arrays.set_item("class_id", new_array::<_, u32>(py, images.class))?;
+    arrays.set_item("class_id", new_array::<_, u32>(py, images.class_id))?;
     arrays.set_item("normal", new_array::<_, f32>(py, images.normal))?;
     arrays.set_item("flow", new_array::<_, f32>(py, images.flow))?;
     arrays.set_item("boxes", new_array::<_, u32>(py, images.boxes.iter().map(box_row).collect()))?;
@@ -78,8 +78,8 @@ pub fn arrays_of(py: Python<'_>, images: SensorImages) -> PyResult<Bound<'_, PyD
 }
 
 /// Twin of `BOX` in `proscenium/outputs.py`.
-fn box_row(&ObjectBox { sensor, label, corner, size, area, visible_fraction, .. }: &ObjectBox) -> [u32; 9] {
-    [sensor, label.id, label.class, corner.x, corner.y, size.x, size.y, area, visible_fraction.to_bits()]
+fn box_row(&ObjectBox { camera, id, class_id, corner, size, area, visible_fraction, .. }: &ObjectBox) -> [u32; 9] {
+    [camera, id, class_id, corner.x, corner.y, size.x, size.y, area, visible_fraction.to_bits()]
 }
 
 #[pyclass(frozen)]

@@ -1,4 +1,4 @@
-"""Parts, sections, labels, edges, clouds and fields."""
+"""Parts, cuts, labels, edges, clouds and fields."""
 
 import numpy as np
 import pytest
@@ -57,18 +57,18 @@ def test_a_hit_names_a_part_which_can_be_restyled_and_moved(scene, tmp_path):
         model.part("Lid")
 
 
-def test_every_output_follows_a_section(scene):
+def test_every_output_follows_a_cut(scene):
     box = scene.add(ps.Mesh.box(2), material=unlit())
-    scene.sections = [ps.Section.plane((0, 0, 0.25), (0, 0, 1))]
+    scene.cuts = [ps.Cut.plane((0, 0, 0.25), (0, 0, 1))]
     assert middle(scene, "depth") == pytest.approx(4.75, abs=1e-3) and middle(scene, "id") == box.id
     assert scene.render(overhead(), "boxes").boxes["visible_fraction"].tolist() == [1]
-    scene.sections = [ps.Section.box((0, 0, 0), (0.5, 9, 9), hole=True)]
+    scene.cuts = [ps.Cut.box((0, 0, 0), (0.5, 9, 9), hole=True)]
     assert middle(scene, "id") == 0 and middle(scene)[:3] == BLACK[:3]
     box.cut_groups, box.ghost = 0, 0.5
     # Its front and its back, which together let a quarter through.
     assert middle(scene)[0] == pytest.approx(225, abs=1)
-    with pytest.raises(ValueError, match="8 sections"):
-        scene.sections = scene.sections * 9
+    with pytest.raises(ValueError, match="8 cuts"):
+        scene.cuts = scene.cuts * 9
 
 
 def test_a_cloud_streams_in_at_survey_coordinates_and_is_picked_by_point(scene):

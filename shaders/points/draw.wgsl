@@ -1,11 +1,11 @@
 // Draws a cloud's points, each as the disc within one triangle, into the point image.
 //
 // A texel of that has the point's id, its view depth, its sRGB colour with the strength of eye-dome lighting as alpha, and
-// the depth buffer's value, which is 0 where there is no point. A sensor's channels get a label in place of id and colour.
+// the depth buffer's value, which is 0 where there is no point. A sensor's channels get a segmentation in place of id and colour.
 
 override HAS_FIELD: bool = false;
 override IS_CUT: bool = false;
-override WRITES_LABELS: bool = false;
+override WRITES_SEGMENTATION: bool = false;
 
 // Twin of the constant in `command/hit.rs`.
 const PAGE_POINTS: u32 = 128u;
@@ -20,7 +20,7 @@ struct Cloud {
     // A radius in the target's pixels is the first, plus the second over the clip position's W.
     radius: vec2<f32>,
     entry_from_value: vec2<f32>,
-    label: vec2<u32>,
+    segmentation: vec2<u32>,
     color_map: array<vec4<u32>, 64>,
 }
 
@@ -69,7 +69,7 @@ fn point_vertex(page: Page, @builtin(vertex_index) vertex: u32) -> PointVaryings
     clip += vec4(offset * radius * 2.0 / view.size * clip.w, 0.0, 0.0);
 
     let color = pack4x8unorm(vec4(color_of(point.w), 1.0) * cloud.tint);
-    let words = select(vec2(page.first_id + index, color), cloud.label, WRITES_LABELS);
+    let words = select(vec2(page.first_id + index, color), cloud.segmentation, WRITES_SEGMENTATION);
     let bits = vec3(words.x, bitcast<u32>(dot(position, view.forward)), words.y);
     return PointVaryings(select(vec4(0.0, 0.0, -1.0, 1.0), clip, is_drawn), bits, offset);
 }

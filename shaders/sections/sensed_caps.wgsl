@@ -14,6 +14,6 @@ fn sensed_cap_fragment(in: SensedGeneralVaryings) -> ChannelsWithDepth {
     let steps = vec2(dot(cap.plane.xyz, view.right), -dot(cap.plane.xyz, view.up)) * 2.0 / view.size;
     let slope = steps * depth / -cap.plane.w * view.perspective;
     let flow = flow_between(cap.position, cap.position);
-    return ChannelsWithDepth(bitcast<u32>(depth), in.label.x, in.label.y, encode_normal(cap.plane.xyz), bitcast<vec2<u32>>(flow),
+    return ChannelsWithDepth(bitcast<u32>(depth), in.segmentation.x, in.segmentation.y, encode_normal(cap.plane.xyz), bitcast<vec2<u32>>(flow),
         bitcast<vec2<u32>>(select(vec2(0.0), slope, view.perspective > 0.0)), cap.depth);
 }

@@ -1,3 +1,3 @@
 // In place of `sensors/coverage.wgsl` in every other pass.
 
-fn note_coverage(pixel: vec2<f32>, label: vec2<u32>) {}
+fn note_coverage(pixel: vec2<f32>, segmentation: vec2<u32>) {}

@@ -12,7 +12,7 @@ struct SensedInput {
     @location(11) previous_b: vec4<f32>,
     @location(12) previous_c: vec4<f32>,
     // The id, the class, and the previous pose.
-    @location(13) label: vec4<u32>,
+    @location(13) segmentation: vec4<u32>,
 }
 
 // Each varying costs a software rasteriser a fortieth of a frame, so these two carry `as_seen` in their `w`.
@@ -20,19 +20,19 @@ struct SensedVaryings {
     @builtin(position) clip: vec4<f32>,
     @location(0) position: vec4<f32>,
     @location(1) normal: vec4<f32>,
-    @location(2) @interpolate(flat) tint_and_label: vec4<u32>,
+    @location(2) @interpolate(flat) tint_and_segmentation: vec4<u32>,
 }
 
 struct SensedStrokeVaryings {
     @builtin(position) clip: vec4<f32>,
     @location(0) @interpolate(flat) ends: vec4<f32>,
-    @location(1) @interpolate(flat) tint_and_label: vec4<u32>,
+    @location(1) @interpolate(flat) tint_and_segmentation: vec4<u32>,
     @location(2) position: vec3<f32>,
     @location(3) flow: vec2<f32>,
 }
 
 fn previous_instance(instance: Instance, in: SensedInput) -> Instance {
-    return Instance(unpack_affine(in.previous_a, in.previous_b, in.previous_c), instance.tint, in.label.z);
+    return Instance(unpack_affine(in.previous_a, in.previous_b, in.previous_c), instance.tint, in.segmentation.z);
 }
 
 // Zero for a point that was behind the camera.
@@ -62,7 +62,7 @@ fn for_color_target(light: vec4<f32>) -> vec4<f32> {
     return light;
 }
 
-fn sense(surface: Surface, pixel: vec4<f32>, uv: vec2<f32>, label: vec2<u32>, seen: vec2<f32>, flow: vec2<f32>) -> Channels {
+fn sense(surface: Surface, pixel: vec4<f32>, uv: vec2<f32>, segmentation: vec2<u32>, seen: vec2<f32>, flow: vec2<f32>) -> Channels {
     let slope = vec2(dpdx(pixel.w), dpdy(pixel.w)) / pixel.w;
     // Lines and points may have no normal.
     let has_normal = dot(surface.geometric_normal, surface.geometric_normal) > 0.5;
@@ -71,9 +71,9 @@ fn sense(surface: Surface, pixel: vec4<f32>, uv: vec2<f32>, label: vec2<u32>, se
     if LIDAR && length(surface.position) < view.least_range {
         discard;
     }
-    note_coverage(pixel.xy, label);
+    note_coverage(pixel.xy, segmentation);
     let depth = exact_depth(pixel, seen, slope);
-    return Channels(color, bitcast<u32>(depth), label.x, label.y, normal, bitcast<vec2<u32>>(flow), bitcast<vec2<u32>>(slope));
+    return Channels(color, bitcast<u32>(depth), segmentation.x, segmentation.y, normal, bitcast<vec2<u32>>(flow), bitcast<vec2<u32>>(slope));
 }
 
 @vertex
@@ -82,13 +82,13 @@ fn sensed_vertex(drawn: InstanceInput, sensed: SensedInput, in: ShapeInput) -> S
     let vertex = place(instance, in, vec4(0.0));
     let clip = project(vertex.position);
     let seen = as_seen(vertex.position, clip);
-    return SensedVaryings(clip, vec4(vertex.position, seen.x), vec4(vertex.normal, seen.y), vec4(instance.tint, sensed.label.xy));
+    return SensedVaryings(clip, vec4(vertex.position, seen.x), vec4(vertex.normal, seen.y), vec4(instance.tint, sensed.segmentation.xy));
 }
 
 @fragment
 fn sensed_fragment(in: SensedVaryings, @builtin(front_facing) is_front: bool) -> Channels {
-    let surface = plain_surface(in.position.xyz, in.normal.xyz, unpack_tint(in.tint_and_label.xy), is_front);
-    return sense(surface, in.clip, vec2(0.0), in.tint_and_label.zw, vec2(in.position.w, in.normal.w), vec2(0.0));
+    let surface = plain_surface(in.position.xyz, in.normal.xyz, unpack_tint(in.tint_and_segmentation.xy), is_front);
+    return sense(surface, in.clip, vec2(0.0), in.tint_and_segmentation.zw, vec2(in.position.w, in.normal.w), vec2(0.0));
 }
 
 @vertex
@@ -98,13 +98,13 @@ fn sensed_stroke_vertex(drawn: InstanceInput, sensed: SensedInput, in: ShapeInpu
     let end = vec4(in.position.x, 0.0, 0.0, 1.0);
     let previous = previous_instance(instance, sensed).world_from_mesh * end - view.eye;
     let flow = flow_between(previous, instance.world_from_mesh * end - view.eye);
-    return SensedStrokeVaryings(stroke.clip, stroke.ends, vec4(stroke.tint, sensed.label.xy), stroke.position, flow);
+    return SensedStrokeVaryings(stroke.clip, stroke.ends, vec4(stroke.tint, sensed.segmentation.xy), stroke.position, flow);
 }
 
 @fragment
 fn sensed_stroke_fragment(in: SensedStrokeVaryings) -> Channels {
-    let color = for_color_target(stroke_color(StrokeVaryings(in.clip, in.ends, in.tint_and_label.xy, in.position)));
-    let label = in.tint_and_label.zw;
-    note_coverage(in.clip.xy, label);
-    return Channels(color, bitcast<u32>(dot(in.position, view.forward)), label.x, label.y, encode_normal(-view.forward), bitcast<vec2<u32>>(in.flow), vec2(0u));
+    let color = for_color_target(stroke_color(StrokeVaryings(in.clip, in.ends, in.tint_and_segmentation.xy, in.position)));
+    let segmentation = in.tint_and_segmentation.zw;
+    note_coverage(in.clip.xy, segmentation);
+    return Channels(color, bitcast<u32>(dot(in.position, view.forward)), segmentation.x, segmentation.y, encode_normal(-view.forward), bitcast<vec2<u32>>(in.flow), vec2(0u));
 }

@@ -9,7 +9,7 @@ struct SensedGeneralVaryings {
     @location(4) uvs: vec4<f32>,
     @location(5) custom: vec4<f32>,
     @location(6) @interpolate(flat) instance_data: vec4<f32>,
-    @location(7) @interpolate(flat) label: vec2<u32>,
+    @location(7) @interpolate(flat) segmentation: vec2<u32>,
     // Where it was at the last read, in this one's relative space.
     @location(8) previous: vec3<f32>,
     @location(9) seen: vec2<f32>,
@@ -32,12 +32,12 @@ fn sensed_general_vertex(
     }
     let out = general_varyings(instance, slot_of(drawn), in, detail, instance_index);
     return SensedGeneralVaryings(out.clip, out.position, out.normal, out.color, out.tangent, out.uvs, out.custom,
-        out.instance_data, sensed.label.xy, previous, as_seen(out.position.xyz, out.clip));
+        out.instance_data, sensed.segmentation.xy, previous, as_seen(out.position.xyz, out.clip));
 }
 
 @fragment
 fn sensed_general_fragment(in: SensedGeneralVaryings, @builtin(front_facing) is_front: bool) -> Channels {
     let general = GeneralVaryings(in.clip, in.position, in.normal, in.color, in.tangent, in.uvs, in.custom, in.instance_data, 0u);
     let flow = flow_between(in.previous, in.position.xyz);
-    return sense(general_surface(general, is_front), in.clip, in.uvs.xy, in.label, in.seen, flow);
+    return sense(general_surface(general, is_front), in.clip, in.uvs.xy, in.segmentation, in.seen, flow);
 }

@@ -83,7 +83,7 @@ pub(super) enum Command {
         proxy: ProxyId,
         partition: u32,
     },
-    Label(ProxyId, Label),
+    Segmentation(ProxyId, Segmentation),
     ReadSensors(View, Arc<SensorRead>),
     AddUnbatched(ProxyId, SceneId, ProxyKind, Affine3),
     PointStyle(ProxyId, PointStyle),

@@ -107,7 +107,9 @@ impl Playback {
             Command::Partition { proxy, partition } => {
                 self.update(proxy, |own| writer.set_partition(own, partition))?
             }
-            Command::Label(proxy, label) => self.update(proxy, |own| writer.set_label(own, label))?,
+            Command::Segmentation(proxy, segmentation) => {
+                self.update(proxy, |own| writer.set_segmentation(own, segmentation))?
+            }
             Command::Tint(proxy, tint) => self.update(proxy, |own| writer.set_tint(own, tint.into()))?,
             Command::Light(proxy, light) => self.update(proxy, |own| writer.set_light(own, &light))?,
             Command::Pose { proxy, joints, morph_weights } => {
@@ -129,13 +131,13 @@ impl Playback {
             Command::AddUnbatched(proxy, scene, kind, at) => {
                 let added = match (own(&self.scenes, scene)?, kind) {
                     (scene, ProxyKind::Points) => writer.add_point_cloud(scene, &Default::default(), at),
-                    (scene, _) => writer.add_text(scene, [], at),
+                    (scene, _) => writer.add_labels(scene, [], at),
                 };
                 self.proxies.insert(proxy, added?);
             }
             Command::PointStyle(proxy, style) => self.update(proxy, |own| writer.set_point_style(own, &style))?,
             Command::AppendPoints(proxy, points) => self.update(proxy, |own| writer.append_points(own, &points))?,
-            Command::Text(proxy, labels) => self.update(proxy, |own| writer.set_text(own, labels))?,
+            Command::Text(proxy, labels) => self.update(proxy, |own| writer.set_labels(own, labels))?,
             Command::Time(scene, seconds) => writer.set_time(own(&self.scenes, scene)?, seconds)?,
             Command::Emitter(proxy, emitter) => self.update(proxy, |own| writer.set_emitter(own, &emitter))?,
             Command::SpawnHistory(proxy, history) => {

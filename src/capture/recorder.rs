@@ -87,7 +87,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
         origins,
         layers,
         partitions,
-        labels,
+        segmentations,
         tints,
         lights,
         poses,
@@ -157,7 +157,7 @@ fn put_packet(packet: &FramePacket, out: &mut Encoder) -> Kind {
     put(out, origins, |&(proxy, origin)| Command::Origin(proxy, origin));
     put(out, layers, |&(proxy, layers)| Command::Layers(proxy, layers));
     put(out, partitions, |&(proxy, partition)| Command::Partition { proxy, partition });
-    put(out, labels, |&(proxy, label)| Command::Label(proxy, label));
+    put(out, segmentations, |&(proxy, segmentation)| Command::Segmentation(proxy, segmentation));
     put(out, tints, |&(proxy, tint)| Command::Tint(proxy, tint));
     put(out, lights, |&(proxy, light)| Command::Light(proxy, light));
     put(out, poses, |(proxy, update)| {

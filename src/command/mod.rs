@@ -54,7 +54,7 @@ pub use overlay::{Overlay, OverlayVertex};
 pub(crate) use packet::{DecalAdd, FramePacket, LightAdd, PrimitiveAdd, Template, UnbatchedAdd};
 pub use post_process::{AutoExposure, DepthOfField, Fog};
 pub(crate) use proxy::is_valid_origin;
-pub use proxy::{DrawOptions, Instance, Label, Pose, Primitive, ProxyKind};
+pub use proxy::{DrawOptions, Instance, Pose, Primitive, ProxyKind, Segmentation};
 pub use request::Request;
 pub(crate) use request::{Answer, Read, Reply, Subject};
 pub(crate) use sensor::SensorRead;

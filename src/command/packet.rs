@@ -4,8 +4,8 @@ use glam::{Affine3, DVec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    AssetUpdate, DrawOptions, Feedback, Instance, Label, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind,
-    Read, SceneId, SpawnHistory, Subject, View, ViewportId,
+    AssetUpdate, DrawOptions, Feedback, Instance, MaterialId, MeshId, PixelFormat, Pose, ProxyId, ProxyKind, Read,
+    SceneId, Segmentation, SpawnHistory, Subject, View, ViewportId,
 };
 use crate::asset::{Decal, Emitter, Light, MAX_PARTICLES, Material, Mesh, PointStyle, Points, TextLabel, Texture};
 
@@ -124,7 +124,7 @@ packet! {
     origins: (ProxyId, DVec3),
     layers: (ProxyId, u8),
     partitions: (ProxyId, u32),
-    labels: (ProxyId, Label),
+    segmentations: (ProxyId, Segmentation),
     tints: (ProxyId, [f32; 4]),
     lights: (ProxyId, Light),
     poses: (ProxyId, PoseUpdate),
@@ -236,7 +236,7 @@ impl FramePacket {
             origins: _,
             layers: _,
             partitions: _,
-            labels: _,
+            segmentations: _,
             tints: _,
             lights: _,
             poses: _,
@@ -285,7 +285,7 @@ impl FramePacket {
         keep_latest(&mut self.restyles, is_alive);
         keep_latest(&mut self.layers, is_alive);
         keep_latest(&mut self.partitions, is_alive);
-        keep_latest(&mut self.labels, is_alive);
+        keep_latest(&mut self.segmentations, is_alive);
         keep_latest(&mut self.lights, is_alive);
         keep_latest(&mut self.poses, is_alive);
         keep_latest(&mut self.instances, |(proxy, _)| is_alive(proxy));

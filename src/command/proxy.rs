@@ -30,15 +30,15 @@ pub enum ProxyKind {
     /// A point cloud.
     Points,
     /// A set of text labels.
-    Text,
+    Labels,
 }
 
 impl ProxyKind {
     pub(crate) fn has_mesh(self) -> bool {
-        !matches!(self, Self::Light | Self::Decal | Self::Points | Self::Text)
+        !matches!(self, Self::Light | Self::Decal | Self::Points | Self::Labels)
     }
 
-    /// Whether it has a tint, layers and a label.
+    /// Whether it has a tint, layers and a segmentation.
     pub(crate) fn is_drawn(self) -> bool {
         !matches!(self, Self::Light | Self::Decal)
     }
@@ -105,11 +105,11 @@ impl Default for DrawOptions {
 /// What a [sensor](super::Sensor) reports of a proxy. Both numbers are yours to choose, and are 0 at first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Label {
+pub struct Segmentation {
     /// Proxies with the same id are one object.
     pub id: u32,
     /// The kind of object.
-    pub class: u32,
+    pub class_id: u32,
 }
 
 /// A mesh, its materials and how it is drawn: what a proxy is made from.

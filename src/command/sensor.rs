@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use glam::{DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{CommandError, Distortion, Label, Lidar, is_valid_origin};
+use super::{CommandError, Distortion, Lidar, Segmentation, is_valid_origin};
 use crate::asset::Projection;
 
 /// Where a camera or a lidar is, and a camera's lens.
@@ -51,7 +51,7 @@ pub struct Outputs {
     pub color: bool,
     pub depth: bool,
     pub id: bool,
-    pub class: bool,
+    pub class_id: bool,
     pub normal: bool,
     pub flow: bool,
     pub boxes: bool,
@@ -68,10 +68,10 @@ pub struct SensorImages {
     pub color: Vec<[u8; 4]>,
     /// In metres: along a camera's axis, or along a lidar's ray.
     pub depth: Vec<f32>,
-    /// Of the [label](super::Writer::set_label).
+    /// Of the [segmentation](super::Writer::set_segmentation).
     pub id: Vec<u32>,
-    /// Of the label.
-    pub class: Vec<u32>,
+    /// Of the segmentation.
+    pub class_id: Vec<u32>,
     /// In the world, on the side that is seen, and without normal textures.
     pub normal: Vec<Vec3>,
     /// How many pixels, right and down, the point that is seen has moved since the scene's cameras were last read.
@@ -94,9 +94,11 @@ impl fmt::Debug for SensorImages {
 #[non_exhaustive]
 pub struct ObjectBox {
     /// The camera's index.
-    pub sensor: u32,
+    pub camera: u32,
     /// The object's.
-    pub label: Label,
+    pub id: u32,
+    /// The object's.
+    pub class_id: u32,
     /// The top left pixel of the box around those that show it.
     pub corner: UVec2,
     /// The box's width and height.

@@ -3,8 +3,8 @@
 use glam::{Affine3, Affine3A, DVec3, Vec4};
 
 use super::{
-    CommandError, Instance, Label, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Template,
-    Writer,
+    CommandError, Instance, LightAdd, Pose, Primitive, PrimitiveAdd, ProxyId, ProxyKind, SceneId, Segmentation,
+    Template, Writer,
     checks::{check_instances, check_light, check_pose, check_tint, check_transform},
     is_valid_origin,
     writer::ProxyFacts,
@@ -183,9 +183,9 @@ impl Writer {
     }
 
     /// Sets what sensors report of a mesh and all its instances, or of a point cloud.
-    pub fn set_label(&mut self, proxy: ProxyId, label: Label) -> Result<(), CommandError> {
+    pub fn set_segmentation(&mut self, proxy: ProxyId, segmentation: Segmentation) -> Result<(), CommandError> {
         self.check_drawn(proxy)?;
-        self.packet.labels.push((proxy, label));
+        self.packet.segmentations.push((proxy, segmentation));
         Ok(())
     }
 

@@ -23,7 +23,7 @@ impl Writer {
     /// let (scene, mesh) = (writer.create_scene(), writer.add_mesh(&Mesh::new(shapes::cuboid(Vec3::ONE))?));
     /// let primitive = Primitive::new(mesh, &[writer.add_material(Material::default())]);
     /// let cube = writer.add(scene, &primitive, Transform::IDENTITY)?;
-    /// writer.set_label(cube, Label { id: 7, class: 1 })?;
+    /// writer.set_segmentation(cube, Segmentation { id: 7, class_id: 1 })?;
     ///
     /// let mut outputs = Outputs::default();
     /// (outputs.depth, outputs.id) = (true, true);

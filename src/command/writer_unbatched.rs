@@ -43,7 +43,7 @@ impl Writer {
     }
 
     /// Adds a set of text labels. All the labels that a view shows are one draw.
-    pub fn add_text(
+    pub fn add_labels(
         &mut self,
         scene: SceneId,
         labels: impl Into<Arc<[TextLabel]>>,
@@ -51,15 +51,15 @@ impl Writer {
     ) -> Result<ProxyId, CommandError> {
         let labels = labels.into();
         check_text_labels(&labels)?;
-        let proxy = self.add_unbatched(scene, ProxyKind::Text, transform.into())?;
+        let proxy = self.add_unbatched(scene, ProxyKind::Labels, transform.into())?;
         self.packet.text_labels.push((proxy, labels));
         Ok(proxy)
     }
 
     /// Replaces all the labels of a set.
-    pub fn set_text(&mut self, proxy: ProxyId, labels: impl Into<Arc<[TextLabel]>>) -> Result<(), CommandError> {
+    pub fn set_labels(&mut self, proxy: ProxyId, labels: impl Into<Arc<[TextLabel]>>) -> Result<(), CommandError> {
         let labels = labels.into();
-        self.check_kind(proxy, ProxyKind::Text)?;
+        self.check_kind(proxy, ProxyKind::Labels)?;
         check_text_labels(&labels)?;
         self.packet.text_labels.push((proxy, labels));
         Ok(())

@@ -10,7 +10,7 @@ use crate::{
 
 impl Scene {
     /// Gives an object a value for each instance, or else for each vertex, through all its meshes in turn. One value is for the
-    /// whole object. [`set_color_scale`](Self::set_color_scale) shows them.
+    /// whole object. [`color_by`](Self::color_by) shows them.
     ///
     /// For values on vertices the object gets its own copy of its meshes, once. Later values are updated in place.
     pub fn set_field(&mut self, id: ObjectId, values: &[f32]) -> Result<(), ObjectError> {
@@ -40,12 +40,12 @@ impl Scene {
         if !is_on_vertices {
             self.set_instance_data(id, 0, &instance_field(values))?;
         }
-        scale.map_or(Ok(()), |scale| self.set_color_scale(id, Some(&scale)))
+        scale.map_or(Ok(()), |scale| self.color_by(id, Some(&scale)))
     }
 
     /// Colours an object by its [field](Self::set_field), or with `None`, by its own materials again. A new range uploads no
     /// vertex. A cloud's scale is in its [style](Self::set_point_style).
-    pub fn set_color_scale(&mut self, id: ObjectId, scale: Option<&ColorScale>) -> Result<(), ObjectError> {
+    pub fn color_by(&mut self, id: ObjectId, scale: Option<&ColorScale>) -> Result<(), ObjectError> {
         let object = self.edit(id)?;
         object.color_scale = scale.cloned();
         let values = scale.map(|scale| {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     animation::{Animator, Change, Controls},
     asset::{Aabb, ColorScale, Content, Material, Model, Robot, Transform},
-    command::{CommandError, Instance, Label},
+    command::{CommandError, Instance, Segmentation},
 };
 
 #[derive(Debug)]
@@ -21,7 +21,7 @@ pub(super) struct Object {
     pub origin: DVec3,
     pub tint: Vec4,
     pub layers: u8,
-    pub label: Label,
+    pub segmentation: Segmentation,
     pub partition: u32,
     pub pieces: Vec<Piece>,
     /// For its first instances, and those of them that have not been sent.
@@ -53,7 +53,7 @@ impl Object {
             origin: DVec3::ZERO,
             tint: Vec4::ONE,
             layers: 1,
-            label: Label::default(),
+            segmentation: Segmentation::default(),
             partition: 0,
             pieces,
             data: Vec::new(),
@@ -152,7 +152,7 @@ impl Object {
             origin: self.origin,
             tint: self.tint,
             layers: self.layers,
-            label: self.label,
+            segmentation: self.segmentation,
             partition: self.partition,
             data: &self.data,
             edited_data: std::mem::take(&mut self.edited_data),

@@ -10,7 +10,7 @@ use super::{ObjectId, PartStyle};
 use crate::{
     animation::{Animator, posed_mesh_bounds},
     asset::{Aabb, Content, Material, Mesh},
-    command::{CommandError, DrawOptions, Instance, Label, Pose, Primitive, ProxyId, SceneId, Writer},
+    command::{CommandError, DrawOptions, Instance, Pose, Primitive, ProxyId, SceneId, Segmentation, Writer},
 };
 
 /// A mesh, light, camera, emitter, decal, point cloud or set of labels. It has at most one proxy.
@@ -46,7 +46,7 @@ struct Sent {
     origin: DVec3,
     tint: Vec4,
     layers: u8,
-    label: Label,
+    segmentation: Segmentation,
     partition: u32,
     /// Of a cloud's pieces.
     point_count: usize,
@@ -54,7 +54,14 @@ struct Sent {
 
 impl Default for Sent {
     fn default() -> Self {
-        Self { origin: DVec3::ZERO, tint: Vec4::ONE, layers: 1, label: Label::default(), partition: 0, point_count: 0 }
+        Self {
+            origin: DVec3::ZERO,
+            tint: Vec4::ONE,
+            layers: 1,
+            segmentation: Segmentation::default(),
+            partition: 0,
+            point_count: 0,
+        }
     }
 }
 
@@ -108,7 +115,7 @@ pub(super) struct Inherited<'a> {
     pub origin: DVec3,
     pub tint: Vec4,
     pub layers: u8,
-    pub label: Label,
+    pub segmentation: Segmentation,
     pub partition: u32,
     pub data: &'a [Vec4],
     pub edited_data: Range<usize>,
@@ -216,8 +223,8 @@ impl Piece {
         }
         // A place can still be refused, as the product of its parts. That must not cost the changes after it.
         let moved = if object.is_moved && !is_new { writer.set_transform(proxy, place) } else { Ok(()) };
-        if is_drawn && note(&mut self.sent.label, object.label) {
-            writer.set_label(proxy, object.label)?;
+        if is_drawn && note(&mut self.sent.segmentation, object.segmentation) {
+            writer.set_segmentation(proxy, object.segmentation)?;
         }
         if is_drawn && note(&mut self.sent.tint, tint) {
             writer.set_tint(proxy, tint)?;
@@ -239,7 +246,7 @@ impl Piece {
             Content::Light(light) => return writer.add_light(*scene, light, place),
             Content::Decal(decal) => return writer.add_decal(*scene, decal, place),
             Content::Points(cloud) => return writer.add_point_cloud(*scene, &cloud.style, place),
-            Content::Text(labels) => return writer.add_text(*scene, labels.clone(), place),
+            Content::Text(labels) => return writer.add_labels(*scene, labels.clone(), place),
             content => content.mesh().expect("a camera gets no proxy"),
         };
         let style = self.style.as_deref();
@@ -270,7 +277,7 @@ impl Piece {
             Content::Decal(decal) => writer.set_decal(proxy, decal),
             Content::Emitter(_, emitter) => writer.set_emitter(proxy, emitter),
             Content::Points(cloud) => writer.set_point_style(proxy, &cloud.style),
-            Content::Text(labels) => writer.set_text(proxy, labels.clone()),
+            Content::Text(labels) => writer.set_labels(proxy, labels.clone()),
             _ => Ok(()),
         }
     }

@@ -12,8 +12,8 @@ use crate::{
     animation::Animator,
     asset::{Aabb, Content, Environment, Light, Material, Mesh, MeshPart, Model, Transform, color},
     command::{
-        AssetUpdate, Background, CommandError, HandleTable, Instance, Label, Outline, ProxyId, SceneId, Stock, View,
-        Writer,
+        AssetUpdate, Background, CommandError, HandleTable, Instance, Outline, ProxyId, SceneId, Segmentation, Stock,
+        View, Writer,
         checks::{check_instances, check_light, check_tint, check_transform},
         is_valid_origin,
     },
@@ -175,8 +175,8 @@ impl Scene {
     }
 
     /// Sets what [sensors](Writer::read_cameras) report of all an object's meshes.
-    pub fn set_label(&mut self, object: ObjectId, label: Label) -> Result<(), ObjectError> {
-        self.edit(object).map(|object| object.label = label)
+    pub fn set_segmentation(&mut self, object: ObjectId, segmentation: Segmentation) -> Result<(), ObjectError> {
+        self.edit(object).map(|object| object.segmentation = segmentation)
     }
 
     /// Moves an object of any kind to a [partition](Writer::set_partition).

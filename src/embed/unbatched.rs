@@ -48,13 +48,13 @@ impl Scene {
     }
 
     /// Adds a set of text labels.
-    pub fn add_text(&mut self, labels: impl Into<Arc<[TextLabel]>>) -> ObjectId {
+    pub fn add_labels(&mut self, labels: impl Into<Arc<[TextLabel]>>) -> ObjectId {
         let labels = Some(labels.into()).filter(|labels| self.accepts(check_text_labels(labels))).unwrap_or_default();
         self.insert(Object::new(vec![Piece::new(Content::Text(labels), None, None)], Transform::IDENTITY))
     }
 
     /// Replaces all the labels of a set.
-    pub fn set_text(&mut self, object: ObjectId, labels: impl Into<Arc<[TextLabel]>>) -> Result<(), ObjectError> {
+    pub fn set_labels(&mut self, object: ObjectId, labels: impl Into<Arc<[TextLabel]>>) -> Result<(), ObjectError> {
         let labels = labels.into();
         self.only_piece(object, "a set of labels", |piece| matches!(piece.content, Content::Text(_)))?;
         self.edit_if(check_text_labels(&labels), object, |object| {

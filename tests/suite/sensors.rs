@@ -57,7 +57,7 @@ fn sample(picture: usize, x: f32, y: f32) -> usize {
 
 fn labelled(rig: &mut Rig, mesh: &std::sync::Arc<Mesh>, material: Material, place: Transform, id: u32) -> ProxyId {
     let proxy = rig.show(mesh, material, place);
-    rig.writer().set_label(proxy, Label { id, class: id + 100 }).unwrap();
+    rig.writer().set_segmentation(proxy, Segmentation { id, class_id: id + 100 }).unwrap();
     proxy
 }
 
@@ -87,12 +87,12 @@ fn a_camera_gives_the_views_picture_with_its_geometry_and_motion() {
     let images = read(&mut rig, &camera, all_outputs());
     assert_eq!(images.color.as_flattened(), rig.picture().rgba);
 
-    let found = |index: usize| (images.depth[index].round(), images.id[index], images.class[index]);
+    let found = |index: usize| (images.depth[index].round(), images.id[index], images.class_id[index]);
     let [red, green, nothing] = [sample(0, -0.5, 1.5), sample(0, 1.0, 0.0), sample(0, 3.0, 3.0)];
     assert_eq!([red, green, nothing].map(found), [(10.0, 7, 107), (7.0, 8, 108), (0.0, 0, 0)]);
     assert!(images.normal[red].abs_diff_eq(Vec3::Z, 1e-3) && images.normal[nothing] == Vec3::ZERO);
     assert!(images.flow[red].abs_diff_eq(Vec2::new(8.0, -8.0), 1e-2) && images.flow[green].length() < 1e-2);
-    let boxes = images.boxes.iter().map(|own| (own.label.id, own.corner, own.size, own.area, own.visible_fraction));
+    let boxes = images.boxes.iter().map(|own| (own.id, own.corner, own.size, own.area, own.visible_fraction));
     let side = UVec2::splat(16);
     assert_eq!(
         Vec::from_iter(boxes),
@@ -139,7 +139,7 @@ fn many_cameras_see_what_each_would_alone_with_any_culling_backend_and_outputs()
                 assert!(depths.filter(|(a, b)| (*a - *b).abs() > 5e-3).count() < 12, "{case}");
                 if outputs.id {
                     assert!(together.id[own].iter().zip(&one.id).filter(|(a, b)| a != b).count() < 12, "{case}");
-                    assert_eq!(together.boxes.iter().filter(|own| own.sensor == index as u32).count(), one.boxes.len());
+                    assert_eq!(together.boxes.iter().filter(|own| own.camera == index as u32).count(), one.boxes.len());
                 }
             }
         }

@@ -54,7 +54,7 @@ async fn render(
     let (view, mut outputs) = (look.view_from(camera, objects), Outputs::default());
     let wants = |name: &str| names.iter().any(|wanted| wanted == name);
     (outputs.color, outputs.depth, outputs.id) = (wants("color"), wants("depth"), wants("id"));
-    (outputs.class, outputs.normal, outputs.flow) = (wants("classId"), wants("normal"), wants("flow"));
+    (outputs.class_id, outputs.normal, outputs.flow) = (wants("classId"), wants("normal"), wants("flow"));
     let mut sensor = Sensor::new(camera.eye(), rotation_of(camera).rotation);
     sensor.projection = view.projection;
     let request = renderer.writer().read_cameras(&view, &[sensor], outputs)?;
@@ -64,7 +64,7 @@ async fn render(
         ("color", Uint8ClampedArray::from(images.color.as_flattened()).into()),
         ("depth", Float32Array::from(&images.depth[..]).into()),
         ("id", Uint32Array::from(&images.id[..]).into()),
-        ("classId", Uint32Array::from(&images.class[..]).into()),
+        ("classId", Uint32Array::from(&images.class_id[..]).into()),
         ("normal", Float32Array::from(bytemuck::cast_slice(&images.normal)).into()),
         ("flow", Float32Array::from(bytemuck::cast_slice(&images.flow)).into()),
     ];

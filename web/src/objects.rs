@@ -5,7 +5,7 @@ use std::{ops::Range, rc::Rc, sync::Arc};
 use proscenium::{
     animation::Playback,
     asset::{Light, Material, Mesh, Model, Shadow, Transform},
-    command::{Instance, Label},
+    command::{Instance, Segmentation},
     embed::{ObjectId, Scene},
     glam::{DQuat, DVec3, DVec4, Vec3, Vec4},
     import::Import,
@@ -27,7 +27,7 @@ struct Object {
     transform: Transform,
     tint: Vec4,
     is_visible: bool,
-    label: Label,
+    segmentation: Segmentation,
     /// Of a model: its file, and the material that takes the place of its own.
     file: Option<(Rc<Import>, Option<Arc<Material>>)>,
 }
@@ -46,7 +46,7 @@ impl Object {
 
     fn send_look(&self, scene: &mut Scene) -> Result<()> {
         scene.set_tint(self.own, self.tint)?;
-        scene.set_label(self.own, self.label)?;
+        scene.set_segmentation(self.own, self.segmentation)?;
         Ok(scene.set_layers(self.own, self.is_visible.into())?)
     }
 }
@@ -73,8 +73,8 @@ impl Objects {
     }
 
     fn insert(&mut self, id: Id, own: ObjectId, file: Option<(Rc<Import>, Option<Arc<Material>>)>) -> Result<()> {
-        let (position, transform, label) = (DVec3::ZERO, Transform::IDENTITY, Label { id, class: 0 });
-        let object = Object { own, position, transform, tint: Vec4::ONE, is_visible: true, label, file };
+        let (position, transform, segmentation) = (DVec3::ZERO, Transform::IDENTITY, Segmentation { id, class_id: 0 });
+        let object = Object { own, position, transform, tint: Vec4::ONE, is_visible: true, segmentation, file };
         object.send_place(&mut self.scene).and(object.send_look(&mut self.scene))?;
         self.all.insert(id, object);
         self.ids.insert(own, id);
@@ -181,7 +181,9 @@ impl Objects {
             }
             Field::Color => self.set(arrays.rows(rows), look, |object, new: DVec4| object.tint = new.as_vec4()),
             Field::Visible => self.set(arrays.rows(rows), look, |object, new: f64| object.is_visible = new != 0.0),
-            Field::ClassId => self.set(arrays.rows(rows), look, |object, new: f64| object.label.class = new as u32),
+            Field::ClassId => {
+                self.set(arrays.rows(rows), look, |object, new: f64| object.segmentation.class_id = new as u32)
+            }
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{
 records! {
     Handle { index, generation }
     Instance { transform, tint }
-    Label { id, class }
+    Segmentation { id, class_id }
 }
 
 structs! {
@@ -34,7 +34,7 @@ conversions! {
 }
 
 enums! {
-    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light, 4 Emitter, 5 Decal, 6 Points, 7 Text }
+    ProxyKind { 0 StaticMesh, 1 SkeletalMesh, 2 InstancedMesh, 3 Light, 4 Emitter, 5 Decal, 6 Points, 7 Labels }
     Command {
         0 ForgetAssets(numbers),
         1 CreateScene(scene),
@@ -74,7 +74,7 @@ enums! {
         35 SpawnHistory(proxy, history),
         36 Burst { proxy, count },
         37 Partition { proxy, partition },
-        38 Label(proxy, label),
+        38 Segmentation(proxy, segmentation),
         39 ReadSensors(view, read),
         40 AddUnbatched(proxy, scene, kind, transform),
         41 PointStyle(proxy, style),

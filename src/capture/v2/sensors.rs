@@ -12,7 +12,7 @@ structs! {
     Distortion { 1 radial, 2 tangential }
     Sensor { 1 position, 2 rotation, 3 projection, 4 distortion = None, 5 partition = 0 }
     Outputs {
-        1 color = false, 2 depth = false, 3 id = false, 4 class = false, 5 normal = false, 6 flow = false, 7 boxes = false,
+        1 color = false, 2 depth = false, 3 id = false, 4 class_id = false, 5 normal = false, 6 flow = false, 7 boxes = false,
     }
     SensorRead { 1 sensors, 2 outputs, 3 lidar = None }
 }

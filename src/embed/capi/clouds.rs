@@ -103,7 +103,7 @@ pub unsafe extern "C" fn proscenium_color_by(
     with(renderer, |Context { stage: Stage { scene, .. }, .. }| {
         // SAFETY: the caller's promise.
         let (object, scale) = (object_id(object), unsafe { color_scale(scale) }?);
-        let Ok(cloud) = scene.point_cloud(object) else { return Ok(scene.set_color_scale(object, scale.as_ref())?) };
+        let Ok(cloud) = scene.point_cloud(object) else { return Ok(scene.color_by(object, scale.as_ref())?) };
         let mut style = cloud.style.clone();
         // SAFETY: the caller's promise.
         style.field =

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     animation::Playback,
     asset::{Light, Shadow, Transform},
-    command::Label,
+    command::Segmentation,
     embed::ObjectId,
     import::{ImportOptions, load_model},
     render::{Renderer, RendererOptions},
@@ -128,7 +128,7 @@ pub extern "C" fn proscenium_unload(renderer: ProsceniumRenderer, model: Proscen
     })
 }
 
-/// Adds a model to the scene. Its id in pictures is `(uint32_t)*out`, until `proscenium_set_label` gives it another.
+/// Adds a model to the scene. Its id in pictures is `(uint32_t)*out`, until `proscenium_set_segmentation` gives it another.
 #[unsafe(no_mangle)]
 pub extern "C" fn proscenium_add(
     renderer: ProsceniumRenderer,
@@ -142,7 +142,7 @@ pub extern "C" fn proscenium_add(
 pub(super) fn add_model(context: &mut Context, model: ProsceniumModel, place: Transform) -> Outcome<ObjectId> {
     let (model, origin) = context.models.get(unpacked(model)).ok_or(STALE_MODEL)?;
     let object = context.stage.scene.add_model(model, place);
-    context.stage.scene.set_label(object, Label { id: packed(object.0) as u32, class: 0 })?;
+    context.stage.scene.set_segmentation(object, Segmentation { id: packed(object.0) as u32, class_id: 0 })?;
     context.stage.scene.set_origin(object, *origin)?;
     context.stage.clips.insert(object, model.clips.clone());
     Ok(object)

@@ -17,7 +17,7 @@ use crate::{
 /// Text at a point. It faces the camera.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct ProsceniumText {
+pub struct ProsceniumLabel {
     /// Nothing in it is markup.
     text: *const c_char,
     position: ProsceniumVec3,
@@ -36,9 +36,9 @@ pub struct ProsceniumText {
 
 /// # Safety
 /// As for [`values`], and for each label, [`text`].
-unsafe fn shaped(stage: &mut Stage, labels: *const ProsceniumText, count: usize) -> Outcome<Vec<TextLabel>> {
+unsafe fn shaped(stage: &mut Stage, labels: *const ProsceniumLabel, count: usize) -> Outcome<Vec<TextLabel>> {
     let font = stage.font.get_or_insert_default();
-    let shape = |given: &ProsceniumText| {
+    let shape = |given: &ProsceniumLabel| {
         // SAFETY: the caller's promise.
         let plain = TextLabel::new(font.shape(unsafe { text(given.text, "a label's text") }?), vector(given.position));
         let size = if given.is_in_metres { DrawSize::Metres(given.size) } else { DrawSize::Pixels(given.size) };
@@ -75,30 +75,30 @@ pub unsafe extern "C" fn proscenium_add_font(renderer: ProsceniumRenderer, path:
 
 /// Adds a set of `count` labels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn proscenium_add_text(
+pub unsafe extern "C" fn proscenium_add_labels(
     renderer: ProsceniumRenderer,
-    labels: *const ProsceniumText,
+    labels: *const ProsceniumLabel,
     count: usize,
     out: Option<&mut ProsceniumObject>,
 ) -> bool {
     add(renderer, out, |context| {
         // SAFETY: the caller's promise.
         let labels = unsafe { shaped(context.stage, labels, count) }?;
-        Ok(context.stage.scene.add_text(labels))
+        Ok(context.stage.scene.add_labels(labels))
     })
 }
 
 /// Replaces all the labels of a set.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn proscenium_set_text(
+pub unsafe extern "C" fn proscenium_set_labels(
     renderer: ProsceniumRenderer,
     object: ProsceniumObject,
-    labels: *const ProsceniumText,
+    labels: *const ProsceniumLabel,
     count: usize,
 ) -> bool {
     with(renderer, |context| {
         // SAFETY: the caller's promise.
         let labels = unsafe { shaped(context.stage, labels, count) }?;
-        Ok(context.stage.scene.set_text(object_id(object), labels)?)
+        Ok(context.stage.scene.set_labels(object_id(object), labels)?)
     })
 }

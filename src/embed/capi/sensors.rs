@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     asset::Projection,
-    command::{Distortion, Label, Lidar, ObjectBox, Outputs, SceneError, Sensor, SensorImages},
+    command::{Distortion, Lidar, ObjectBox, Outputs, SceneError, Segmentation, Sensor, SensorImages},
 };
 
 /// Where a camera or a lidar is.
@@ -105,9 +105,9 @@ impl ProsceniumCamera {
 }
 
 impl From<&ObjectBox> for ProsceniumBox {
-    fn from(&ObjectBox { sensor, label, corner, size, area, visible_fraction }: &ObjectBox) -> Self {
+    fn from(&ObjectBox { camera, id, class_id, corner, size, area, visible_fraction }: &ObjectBox) -> Self {
         let ([x, y], [width, height]) = (corner.into(), size.into());
-        Self { camera: sensor, id: label.id, class_id: label.class, x, y, width, height, area, visible_fraction }
+        Self { camera, id, class_id, x, y, width, height, area, visible_fraction }
     }
 }
 
@@ -117,7 +117,7 @@ impl ProsceniumImages {
             color: !self.color.is_null(),
             depth: !self.depth.is_null(),
             id: !self.id.is_null(),
-            class: !self.class_id.is_null(),
+            class_id: !self.class_id.is_null(),
             normal: !self.normal.is_null(),
             flow: !self.flow.is_null(),
             boxes: !self.boxes.is_null(),
@@ -139,7 +139,7 @@ impl ProsceniumImages {
             copy(&images.color, self.color.cast());
             copy(&images.depth, self.depth);
             copy(&images.id, self.id);
-            copy(&images.class, self.class_id);
+            copy(&images.class_id, self.class_id);
             copy(&images.normal, self.normal.cast());
             copy(&images.flow, self.flow.cast());
             copy(&boxes, self.boxes);
@@ -158,13 +158,15 @@ unsafe fn copy<T: Copy>(values: &[T], to: *mut T) {
 
 /// Sets the id and the class that sensors report of an object.
 #[unsafe(no_mangle)]
-pub extern "C" fn proscenium_set_label(
+pub extern "C" fn proscenium_set_segmentation(
     renderer: ProsceniumRenderer,
     object: ProsceniumObject,
     id: u32,
     class_id: u32,
 ) -> bool {
-    with(renderer, |context| Ok(context.stage.scene.set_label(object_id(object), Label { id, class: class_id })?))
+    with(renderer, |context| {
+        Ok(context.stage.scene.set_segmentation(object_id(object), Segmentation { id, class_id })?)
+    })
 }
 
 /// Moves an object or a light to a partition. All cameras see partition 0, and only those that name it see another. So one

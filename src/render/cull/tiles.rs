@@ -102,5 +102,11 @@ fn sensed_instance(page: &Page, index: usize, facts: SensedFacts<'_>, view: &Cul
                 previous.pose.unwrap_or(pose),
             )
         });
-    SensedInstance { instance, previous_transform, label: facts.label(page, index), previous_pose, padding: 0 }
+    SensedInstance {
+        instance,
+        previous_transform,
+        segmentation: facts.segmentation(page, index),
+        previous_pose,
+        padding: 0,
+    }
 }

@@ -43,7 +43,7 @@ impl Scenes {
             + packet.tints.len()
             + packet.layers.len()
             + packet.partitions.len()
-            + packet.labels.len()
+            + packet.segmentations.len()
             + packet.restyles.len()
             + packet.lights.len()
             + packet.poses.len()
@@ -168,7 +168,7 @@ impl Scenes {
                     let emitter = EmitterProxy::add(gpu, scene, owner, style, &add.transform);
                     Ok(AnyProxy::Emitter(self.proxies.emitters.insert(emitter) as u32))
                 }
-                ProxyKind::Light | ProxyKind::Decal | ProxyKind::Points | ProxyKind::Text => {
+                ProxyKind::Light | ProxyKind::Decal | ProxyKind::Points | ProxyKind::Labels => {
                     unreachable!("they have columns of their own")
                 }
             };
@@ -248,9 +248,9 @@ impl Scenes {
         for &(id, partition) in &packet.partitions {
             self.update(id, |proxy, scene| proxy.set_partition(scene, partition));
         }
-        for &(id, label) in &packet.labels {
-            self.proxies.set_label(id, label);
-            self.unbatched(id).into_iter().for_each(|(placement, _)| placement.label = label);
+        for &(id, segmentation) in &packet.segmentations {
+            self.proxies.set_segmentation(id, segmentation);
+            self.unbatched(id).into_iter().for_each(|(placement, _)| placement.segmentation = segmentation);
         }
         for &(id, light) in &packet.lights {
             if let Some((scene, AnyProxy::Light(proxy))) = self.proxies.get(id) {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Page, Scene, proxies::Proxies};
 use crate::{
-    command::{Label, Sensor, SensorRead},
+    command::{Segmentation, Sensor, SensorRead},
     render::geometry::Origin,
 };
 
@@ -64,15 +64,16 @@ impl Motion {
 /// What sensors need to know of a scene's instances, beyond the scene itself.
 #[derive(Clone, Copy)]
 pub struct SensedFacts<'a> {
-    /// `None` if no label is wanted.
+    /// `None` if no segmentation is wanted.
     pub(super) proxies: Option<&'a Proxies>,
     pub(super) motion: Option<&'a Motion>,
 }
 
 impl SensedFacts<'_> {
     #[inline]
-    pub fn label(&self, page: &Page, index: usize) -> Label {
-        self.proxies.map_or_else(Label::default, |proxies| proxies.label(proxies.at(page.owner(index).proxy).0))
+    pub fn segmentation(&self, page: &Page, index: usize) -> Segmentation {
+        self.proxies
+            .map_or_else(Segmentation::default, |proxies| proxies.segmentation(proxies.at(page.owner(index).proxy).0))
     }
 
     /// `None` if it has not moved.

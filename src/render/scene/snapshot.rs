@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Scenes, proxies::Snapshot};
 use crate::{
-    command::{FramePacket, Label, MaterialId, MeshId},
+    command::{FramePacket, MaterialId, MeshId, Segmentation},
     render::resources::Resources,
 };
 
@@ -20,9 +20,9 @@ impl Scenes {
         for (id, (scene, proxy)) in proxies {
             let origin = proxy.origin(&self.scenes[scene]);
             packet.origins.extend((!origin.is_zero()).then(|| (id, origin.into())));
-            let (partition, label) = (proxy.partition(&self.scenes[scene]), self.proxies.label(id));
+            let (partition, segmentation) = (proxy.partition(&self.scenes[scene]), self.proxies.segmentation(id));
             packet.partitions.extend((partition != 0).then_some((id, partition)));
-            packet.labels.extend((label != Label::default()).then_some((id, label)));
+            packet.segmentations.extend((segmentation != Segmentation::default()).then_some((id, segmentation)));
             let data = self.scenes[scene].instance_data(proxy.slots());
             packet.instance_data.extend(data.map(|(index, data)| ((id, index), data)));
             proxy.snapshot(Snapshot {
@@ -48,7 +48,7 @@ impl Scenes {
             light_adds: _,
             origins: _,
             partitions: _,
-            labels: _,
+            segmentations: _,
             poses: _,
             joints: _,
             morph_weights: _,

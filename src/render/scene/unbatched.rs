@@ -8,7 +8,7 @@ use slab::Slab;
 use super::{cloud::Cloud, is_shown_in};
 use crate::{
     asset::TextLabel,
-    command::{Label, ProxyId},
+    command::{ProxyId, Segmentation},
     render::geometry::Origin,
 };
 
@@ -20,7 +20,7 @@ pub struct Placement {
     pub(super) partition: u32,
     pub layers: u8,
     pub tint: Vec4,
-    pub label: Label,
+    pub segmentation: Segmentation,
 }
 
 impl Placement {

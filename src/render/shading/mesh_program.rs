@@ -20,7 +20,7 @@ pub enum InstanceFetch {
     IndexedWithOrigins,
     /// From a vertex buffer that the CPU fills, with origins already subtracted.
     Streamed,
-    /// The same, with its label and where it was before.
+    /// The same, with its segmentation and where it was before.
     Sensed,
 }
 

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Vec3};
 use wgpu::{VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use crate::command::Label;
+use crate::command::Segmentation;
 
 /// The stream that every pass reads. Twin of `ShapeInput` in `shaders/mesh/vertex.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -38,7 +38,7 @@ pub struct StreamedInstance {
 pub struct SensedInstance {
     pub instance: StreamedInstance,
     pub previous_transform: Affine3,
-    pub label: Label,
+    pub segmentation: Segmentation,
     pub previous_pose: u32,
     pub padding: u32,
 }

@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use super::Viewpoint;
 use crate::{
-    command::{Label, Lidar, Sensor},
+    command::{Lidar, Segmentation, Sensor},
     render::shading::Channels,
 };
 
@@ -71,7 +71,7 @@ impl Sensing<'_> {
 pub struct SeenObject {
     pub tile: u32,
     pub sensor: u32,
-    pub label: Label,
+    pub segmentation: Segmentation,
     pub corner: UVec2,
     pub size: UVec2,
     pub first_word: u32,

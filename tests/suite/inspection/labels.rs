@@ -22,7 +22,7 @@ fn label(font: &Font, text: &str, position: Vec3, edit: impl FnOnce(&mut TextLab
 }
 
 fn picture_of(rig: &mut Rig, labels: Vec<TextLabel>) -> Image {
-    let proxy = rig.renderer.writer().add_text(rig.scene, labels, Transform::IDENTITY).unwrap();
+    let proxy = rig.renderer.writer().add_labels(rig.scene, labels, Transform::IDENTITY).unwrap();
     let picture = rig.picture();
     rig.writer().remove(proxy).unwrap();
     picture
@@ -128,12 +128,12 @@ fn ten_thousand_labels_of_many_glyphs_are_one_draw() {
         (0..10_000).map(|index| label(&font, &text(index), at(index), |label| label.is_thinned = false)).collect();
     let first = picture_of(&mut rig, labels[..1].into());
     for half in labels.chunks(5000) {
-        rig.renderer.writer().add_text(rig.scene, half, Transform::IDENTITY).unwrap();
+        rig.renderer.writer().add_labels(rig.scene, half, Transform::IDENTITY).unwrap();
     }
     let stats = rig.frame();
     assert_eq!((stats.draws, stats.labels_drawn), (1, 10_000));
     rig.view.layers = 2;
-    let again = rig.renderer.writer().add_text(rig.scene, &labels[..1], Transform::IDENTITY).unwrap();
+    let again = rig.renderer.writer().add_labels(rig.scene, &labels[..1], Transform::IDENTITY).unwrap();
     rig.writer().set_layers(again, 2).unwrap();
     assert!(rig.picture() == first && ink(&first, 0) > 5.0, "the atlas has grown, and draws the same");
 }

@@ -156,14 +156,14 @@ fn an_object_takes_a_field_on_its_vertices_or_its_instances() {
         scale.range = range;
         for (object, given, y) in [(site.model, on_vertices(values), 0.0), (row, values.into(), 2.0)] {
             site.scene.set_field(object, &given).unwrap();
-            site.scene.set_color_scale(object, Some(&scale)).unwrap();
+            site.scene.color_by(object, Some(&scale)).unwrap();
             site.row(y)
                 .into_iter()
                 .zip(values)
                 .for_each(|(found, value)| assert_near(found, bytes_of(scale.color_of(value)), 2));
         }
     }
-    [site.model, row].into_iter().for_each(|object| site.scene.set_color_scale(object, None).unwrap());
+    [site.model, row].into_iter().for_each(|object| site.scene.color_by(object, None).unwrap());
     assert_eq!((site.row(0.0), site.row(2.0)), ([WHITE; 3], [RED; 3]));
     assert_eq!(
         site.scene.set_field(row, &[0.0; 2]),
@@ -181,7 +181,7 @@ fn a_capture_keeps_all_of_it_from_whichever_frame_it_starts() {
             Points::new(&PointData::new((0..300).map(|i| Vec3::new(i as f32 / 50.0 - 3.0, y, 0.0)).collect())).unwrap()
         };
         let cloud = site.placed(|scene| scene.add_point_cloud(PointCloud::new(vec![points(2.0)]), Transform::IDENTITY));
-        let labels = site.placed(|scene| scene.add_text([TextLabel::new(font.shape("Ø 12"), Vec3::NEG_Y * 2.0)]));
+        let labels = site.placed(|scene| scene.add_labels([TextLabel::new(font.shape("Ø 12"), Vec3::NEG_Y * 2.0)]));
         site.rig.view.size = (128, 128).into();
         let mut pictures = Vec::new();
         for step in 0..STEPS {
@@ -199,9 +199,9 @@ fn a_capture_keeps_all_of_it_from_whichever_frame_it_starts() {
                     rig.view.cuts = vec![hole];
                 }
                 2 => {
-                    scene.set_text(labels, [TextLabel::new(font.shape("two\nlines"), Vec3::NEG_Y * 3.0)]).unwrap();
+                    scene.set_labels(labels, [TextLabel::new(font.shape("two\nlines"), Vec3::NEG_Y * 3.0)]).unwrap();
                     scene.set_field(*model, &(0..72).map(|i| i as f32 / 20.0).collect::<Vec<_>>()).unwrap();
-                    scene.set_color_scale(*model, Some(&scale)).unwrap();
+                    scene.color_by(*model, Some(&scale)).unwrap();
                 }
                 3 => {
                     let mut grid = Grid::default();

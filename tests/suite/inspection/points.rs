@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proscenium::{
     asset::{ColorMap, ColorScale, DrawSize, PointData, PointStyle, Points, Transform},
-    command::{CommandError, Cut, Label, Outputs, ProxyId, Sensor, ToneMapping},
+    command::{CommandError, Cut, Outputs, ProxyId, Segmentation, Sensor, ToneMapping},
     glam::{DVec3, Quat, Vec3},
     render::Backend,
 };
@@ -136,14 +136,14 @@ fn eye_dome_lighting_darkens_what_lies_beside_something_nearer() {
 fn sensors_see_points_with_their_label() {
     let (mut rig, mut outputs) = (Rig::new(), Outputs::default());
     let cloud = add_cloud(&mut rig, &PointStyle::default(), &carpet(40_000, 5));
-    rig.writer().set_label(cloud, Label { id: 3, class: 4 }).unwrap();
-    (outputs.color, outputs.depth, outputs.id, outputs.class) = (true, true, true, true);
+    rig.writer().set_segmentation(cloud, Segmentation { id: 3, class_id: 4 }).unwrap();
+    (outputs.color, outputs.depth, outputs.id, outputs.class_id) = (true, true, true, true);
     let sensors: Vec<_> = (5..15).map(|z| Sensor::new(DVec3::Z * f64::from(z), Quat::IDENTITY)).collect();
     let request = rig.renderer.writer().read_cameras(&rig.view, &sensors, outputs).unwrap();
     rig.renderer.flush().unwrap();
     let images = request.take().unwrap();
     for (middle, depth) in (32 * 64 + 32..).step_by(64 * 64).zip(5..15) {
-        assert_eq!((images.color[middle], images.id[middle], images.class[middle]), ([255; 4], 3, 4));
+        assert_eq!((images.color[middle], images.id[middle], images.class_id[middle]), ([255; 4], 3, 4));
         assert!((images.depth[middle] - depth as f32).abs() < 1e-4);
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proscenium::{
     asset::{Light, Material, Mesh, Transform, shapes},
-    command::{CommandError, Cut, CutShape, Instance, Label, Outline, Outputs, Sensor},
+    command::{CommandError, Cut, CutShape, Instance, Outline, Outputs, Segmentation, Sensor},
     glam::{DVec3, Quat, Vec2, Vec3},
     render::Backend,
 };
@@ -115,7 +115,7 @@ fn sensors_measure_caps_and_a_ghost_has_a_see_through_one() {
     let mut primitive = rig.primitive(&block(4.0), unlit(RED));
     (primitive.options.is_ghost, primitive.options.tint[3]) = (true, 0.5);
     let proxy = rig.add(&primitive, at(0.0, 0.0));
-    rig.writer().set_label(proxy, Label { id: 7, class: 0 }).unwrap();
+    rig.writer().set_segmentation(proxy, Segmentation { id: 7, class_id: 0 }).unwrap();
     rig.view.cuts = vec![Cut::plane(DVec3::Z, Vec3::new(0.0, 1.0, 1.0))];
     assert_near(rig.middle(), [encoded(0.5), 0, 0], 1);
 

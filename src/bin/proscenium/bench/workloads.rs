@@ -140,7 +140,7 @@ pub fn set_up<A: Api>(plan: &Plan<'_>, api: &mut A, writer: &mut Writer, view: &
         }
         Workload::Shaders => (shaders(plan, api, writer, grid)?, (n, "cube frames/s")),
         Workload::Labels => {
-            writer.add_text(api.scene()?, inspection::labels(n, grid), Transform::IDENTITY)?;
+            writer.add_labels(api.scene()?, inspection::labels(n, grid), Transform::IDENTITY)?;
             meshes = None;
             (still(), (n, "label frames/s"))
         }

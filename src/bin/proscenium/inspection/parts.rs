@@ -111,8 +111,8 @@ impl Names {
         self.sent = labels;
         let labels: Vec<_> = self.sent.iter().map(|(text, position)| TextLabel::new(text.clone(), *position)).collect();
         match self.proxy {
-            Some(proxy) => writer.set_text(proxy, labels)?,
-            None => self.proxy = Some(writer.add_text(world.scene()?, labels, Transform::IDENTITY)?),
+            Some(proxy) => writer.set_labels(proxy, labels)?,
+            None => self.proxy = Some(writer.add_labels(world.scene()?, labels, Transform::IDENTITY)?),
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ pub fn sensor_images(read: &SensorRead, readback: &Readback) -> Result<SensorIma
         color: readback.stream(COLOR_STREAM)?,
         depth: readback.stream(Channel::Depth as usize)?,
         id: readback.stream(Channel::Id as usize)?,
-        class: readback.stream(Channel::Class as usize)?,
+        class_id: readback.stream(Channel::Class as usize)?,
         normal: readback.convert(Channel::Normal as usize, decode_normals)?,
         flow: readback.stream(Channel::Flow as usize)?,
         boxes: readback.convert(OBJECT_STREAM, list_boxes)?,
@@ -27,7 +27,7 @@ pub fn sensor_images(read: &SensorRead, readback: &Readback) -> Result<SensorIma
         let (rays, pixels) = (lidar.rays.len(), lidar.picture_size().element_product() as usize);
         trim(&mut images.depth, rays, pixels);
         trim(&mut images.id, rays, pixels);
-        trim(&mut images.class, rays, pixels);
+        trim(&mut images.class_id, rays, pixels);
         trim(&mut images.normal, rays, pixels);
     }
     Ok(images)
@@ -51,8 +51,9 @@ fn decode_normal(packed: u32) -> Vec3 {
 
 fn box_of(object: &SeenObject) -> Option<ObjectBox> {
     (object.area > 0).then(|| ObjectBox {
-        sensor: object.sensor,
-        label: object.label,
+        camera: object.sensor,
+        id: object.segmentation.id,
+        class_id: object.segmentation.class_id,
         corner: object.start,
         size: object.end - object.start,
         area: object.area,

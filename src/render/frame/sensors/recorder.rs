@@ -54,7 +54,7 @@ pub struct SensorRecorder {
 }
 
 fn channels_of(outputs: Outputs) -> Channels {
-    let wanted = [outputs.depth, outputs.id, outputs.class, outputs.normal, outputs.flow];
+    let wanted = [outputs.depth, outputs.id, outputs.class_id, outputs.normal, outputs.flow];
     Channel::ALL.into_iter().zip(wanted).fold(Channels::default(), |set, (channel, is_in)| set.with(channel, is_in))
 }
 

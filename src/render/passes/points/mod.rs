@@ -9,7 +9,7 @@ use glam::{Affine3A, Mat4, Vec2, Vec4};
 use self::detail::SeenLeaf;
 use crate::{
     asset::{DrawSize, color::srgb_from_linear},
-    command::{Label, PAGE_POINTS, PointPage, View},
+    command::{PAGE_POINTS, PointPage, Segmentation, View},
     render::{
         gpu::{
             BindGroupCache, Binding, DEPTH_FORMAT, Gpu, GpuBuffer, TextureDesc, begin_pass, color_attachment,
@@ -35,7 +35,7 @@ struct CloudUniform {
     tint: Vec4,
     radius: Vec2,
     entry_from_value: Vec2,
-    label: Label,
+    segmentation: Segmentation,
     padding: [u32; 2],
     color_map: [[u8; 4]; 256],
 }
@@ -203,7 +203,7 @@ impl Points {
                 .with_constant("HAS_FIELD", cloud.style.field.is_some())
                 .with_constant("IS_CUT", cloud.style.cut_groups & cut_groups != 0)
                 .with_constant("CUT_GROUPS", cloud.style.cut_groups & cut_groups)
-                .with_constant("WRITES_LABELS", !settings.shading.channels.is_empty());
+                .with_constant("WRITES_SEGMENTATION", !settings.shading.channels.is_empty());
             let mut state = RenderState { depth: Some(depth_test(true)), ..RenderState::with_targets([DATA_FORMAT]) };
             state.vertex_buffers.push(Some(INSTANCES));
             let Some(pipeline) = draw.pipeline.get(&mut gpu.pipelines, PipelineDesc::render(program, state)) else {
@@ -239,7 +239,7 @@ impl CloudUniform {
                 DrawSize::Metres(metres) => Vec2::Y * metres * rows as f32 / (4.0 * camera.half_extent.y),
             },
             entry_from_value: scale.map_or(Vec2::ZERO, |scale| scale.entry_from_value().into()),
-            label: placement.label,
+            segmentation: placement.segmentation,
             padding: [0; 2],
             color_map: std::array::from_fn(|entry| scale.map_or([0; 4], |scale| scale.entries()[entry])),
         }

@@ -82,13 +82,13 @@ impl Coverage {
         self.objects.clear();
         self.rows.clear();
         let instances = tiles.iter().zip(&culler.sensed).zip(&culler.slots);
-        for ((&tile, instance), &slot) in instances.filter(|((_, instance), _)| instance.label.id != 0) {
-            let row = *self.rows.entry((tile, instance.label.id)).or_insert_with(|| {
-                let (sensor, label) = (first_sensor + tile, instance.label);
+        for ((&tile, instance), &slot) in instances.filter(|((_, instance), _)| instance.segmentation.id != 0) {
+            let row = *self.rows.entry((tile, instance.segmentation.id)).or_insert_with(|| {
+                let (sensor, segmentation) = (first_sensor + tile, instance.segmentation);
                 self.objects.push(SeenObject {
                     tile,
                     sensor,
-                    label,
+                    segmentation,
                     start: UVec2::MAX,
                     ..bytemuck::Zeroable::zeroed()
                 });
@@ -100,17 +100,17 @@ impl Coverage {
             (object.start, object.end) = (object.start.min(start), object.end.max(end));
         }
 
-        self.objects.sort_unstable_by_key(|object| (object.tile, object.label.id));
+        self.objects.sort_unstable_by_key(|object| (object.tile, object.segmentation.id));
         let mut words = 0;
         for (row, object) in (0..).zip(&mut self.objects) {
             object.corner = object.start + UVec2::Y * object.tile * cameras[0].cull.size.y;
             object.size = object.end.saturating_sub(object.start);
             (object.first_word, object.start, object.end) = (words as u32, UVec2::MAX, UVec2::ZERO);
             words += u64::from(object.size.element_product().div_ceil(32));
-            self.rows.insert((object.tile, object.label.id), row);
+            self.rows.insert((object.tile, object.segmentation.id), row);
         }
         for (&tile, instance) in tiles.iter().zip(&mut culler.sensed) {
-            instance.label.class = self.rows.get(&(tile, instance.label.id)).map_or(0, |row| row + 1);
+            instance.segmentation.class_id = self.rows.get(&(tile, instance.segmentation.id)).map_or(0, |row| row + 1);
         }
         words
     }

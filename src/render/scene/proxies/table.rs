@@ -6,7 +6,7 @@ use super::{
     DecalProxy, EmitterProxy, InstancedMesh, LightProxy, Proxy, SkeletalMesh, UnbatchedProxy, static_mesh::StaticMesh,
 };
 use crate::{
-    command::{Handle, Label, ProxyId},
+    command::{Handle, ProxyId, Segmentation},
     render::scene::Slot,
 };
 
@@ -39,7 +39,7 @@ pub struct Proxies {
     /// The key of each one's scene. It ends after the last proxy that has been in another than the first.
     scenes: Vec<u32>,
     /// By the same index, with the generation that each was given to. It ends after the last proxy that has had one.
-    labels: Vec<(u32, Label)>,
+    segmentations: Vec<(u32, Segmentation)>,
     pub instanced: Slab<InstancedMesh>,
     pub emitters: Slab<EmitterProxy>,
     /// How many there are of each kind, in the order of [`AnyProxy`].
@@ -107,15 +107,15 @@ impl Proxies {
         (ProxyId(Handle { index, generation: entry.generation }), entry.data)
     }
 
-    pub fn label(&self, id: ProxyId) -> Label {
-        let own = self.labels.get(id.0.slot()).filter(|(generation, _)| *generation == id.0.generation);
-        own.map_or_else(Label::default, |(_, label)| *label)
+    pub fn segmentation(&self, id: ProxyId) -> Segmentation {
+        let own = self.segmentations.get(id.0.slot()).filter(|(generation, _)| *generation == id.0.generation);
+        own.map_or_else(Segmentation::default, |(_, segmentation)| *segmentation)
     }
 
-    pub fn set_label(&mut self, id: ProxyId, label: Label) {
+    pub fn set_segmentation(&mut self, id: ProxyId, segmentation: Segmentation) {
         if self.get(id).is_some() {
-            self.labels.resize(self.labels.len().max(id.0.slot() + 1), Default::default());
-            self.labels[id.0.slot()] = (id.0.generation, label);
+            self.segmentations.resize(self.segmentations.len().max(id.0.slot() + 1), Default::default());
+            self.segmentations[id.0.slot()] = (id.0.generation, segmentation);
         }
     }
 

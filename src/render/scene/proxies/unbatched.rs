@@ -30,7 +30,7 @@ impl UnbatchedProxy {
             partition: 0,
             layers: 1,
             tint: Vec4::ONE,
-            label: Default::default(),
+            segmentation: Default::default(),
         };
         let is_cloud = add.kind == ProxyKind::Points;
         let content = if is_cloud { Content::Cloud(Cloud::new(gpu).into()) } else { Content::Text([].into()) };
@@ -61,7 +61,7 @@ impl Proxy for UnbatchedProxy {
             }
             Content::Text(labels) => {
                 packet.text_labels.push((id, labels.clone()));
-                ProxyKind::Text
+                ProxyKind::Labels
             }
         };
         packet.unbatched_adds.push(UnbatchedAdd {

@@ -1,4 +1,4 @@
-"""Section planes and boxes."""
+"""Planes and boxes that cut a scene open."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from . import _checks
 from .extras import rotation_between
 
-MOST_SECTIONS = 8
+MOST_CUTS = 8
 
 
 @dataclass(frozen=True)
-class Section:
-    """A cut, for `Scene.sections`. Make it with `plane` or `box`.
+class Cut:
+    """A section plane or box, for `Scene.cuts`. Make it with `plane` or `box`.
 
     Attributes:
         capped: Whether the cut faces of closed meshes are filled in, in their own material.
@@ -29,7 +29,7 @@ class Section:
     groups: int
 
     @classmethod
-    def plane(cls, point: ArrayLike, normal: ArrayLike, *, capped: bool = True, groups: int = 255) -> "Section":
+    def plane(cls, point: ArrayLike, normal: ArrayLike, *, capped: bool = True, groups: int = 255) -> "Cut":
         """A plane through a point, which removes the side that its normal points to."""
         rotation = rotation_between(np.array([0.0, 0.0, 1.0]), _checks.direction("normal", normal)[0])
         place = tuple(_checks.floats("point", point, (3,)).tolist()), tuple(rotation.tolist())
@@ -45,7 +45,7 @@ class Section:
         hole: bool = False,
         capped: bool = True,
         groups: int = 255,
-    ) -> "Section":
+    ) -> "Cut":
         """A box that removes all outside it, or if it is a `hole`, all inside."""
         lengths = np.broadcast_to(_checks.floats("size", size, (), (3,)), 3)
         if np.any(lengths < 0):
