@@ -155,7 +155,8 @@ impl Animator {
     }
 
     /// Whether it has a graph.
-    pub fn has_graph(&self) -> bool {
+    #[cfg(feature = "gameplay")]
+    pub(crate) fn has_graph(&self) -> bool {
         self.graph.is_some()
     }
 

@@ -111,11 +111,6 @@ impl Points {
         self.bounds
     }
 
-    /// Whether they have colours of their own.
-    pub fn has_colors(&self) -> bool {
-        !self.parts.colors.is_empty()
-    }
-
     /// The name of each field, with its least and greatest value. The last three are the coordinates `x`, `y` and `z`.
     pub fn fields(&self) -> impl Iterator<Item = (&str, [f32; 2])> {
         let axes = (0..3).map(|axis| (AXES[axis], [self.bounds.min[axis], self.bounds.max[axis]]));

@@ -174,7 +174,7 @@ impl PawnId {
 
     /// How far above the horizon its controller looks, in radians. Other clients know it if the character
     /// [turns with the gaze](CharacterMovement::faces_control_rotation).
-    pub fn gaze_pitch(self, world: &World) -> f32 {
+    pub(crate) fn gaze_pitch(self, world: &World) -> f32 {
         let own = self.controller(world).and_then(|controller| Some(controller.get(world)?.pitch));
         own.or_else(|| Some(self.movement(world)?.replicated.pitch.0)).unwrap_or(0.0)
     }
