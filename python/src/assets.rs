@@ -180,14 +180,7 @@ impl Material {
         let mut values = self.values.clone();
         apply(&mut values, &settings)?;
         for (name, texture) in textures {
-            *match &*name {
-                "texture" => &mut values.base_color_texture,
-                "metallic_roughness_texture" => &mut values.metallic_roughness_texture,
-                "normal_texture" => &mut values.normal_texture,
-                "occlusion_texture" => &mut values.occlusion_texture,
-                "emissive_texture" => &mut values.emissive_texture,
-                _ => return Err(value_error(format_args!("a material has no texture named {name}"))),
-            } = texture.map(|texture| texture.0.clone());
+            values.set_texture_by_name(&name, texture.map(|texture| texture.0.clone())).map_err(value_error)?;
         }
         values.shader = shader.map(|shader| shader.0.clone());
         Ok(Self { identity: self.identity.clone(), values })

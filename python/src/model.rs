@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use proscenium::{
     animation::{Animator, posed_bounds},
-    asset::{self, PartKind},
+    asset,
     import::{Import, ImportOptions, load_model},
 };
 use pyo3::prelude::*;
@@ -22,10 +22,8 @@ impl Model {
     /// With this in place of all its own materials.
     pub fn with_material(&self, material: Option<&Material>) -> asset::Model {
         let mut model = self.0.model.clone();
-        for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
-            if let (PartKind::Mesh(mesh), Some(material)) = (&mut part.kind, material) {
-                mesh.materials = [material.identity.clone()].into();
-            }
+        if let Some(material) = material {
+            model.set_material(&material.identity);
         }
         model
     }

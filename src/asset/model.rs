@@ -149,6 +149,15 @@ impl Model {
         }
     }
 
+    /// Gives every mesh this one material, until a variant is chosen.
+    pub fn set_material(&mut self, material: &Arc<Material>) {
+        for part in self.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
+            if let PartKind::Mesh(mesh) = &mut part.kind {
+                mesh.materials = [material.clone()].into();
+            }
+        }
+    }
+
     /// The first clip of this name.
     pub fn clip(&self, name: &str) -> Option<&Arc<Clip>> {
         self.clips.iter().find(|clip| clip.name() == name)

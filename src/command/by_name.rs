@@ -8,7 +8,9 @@ use super::{
     AutoExposure, Background, CommandError, DepthOfField, Edges, Fog, Grid, Lighting, PathTracing, ToneMapping,
     Transparency, View,
 };
-use crate::asset::{AlphaMode, Decal, DrawSize, Emitter, EmitterShape, Material, ParticleForm, PointStyle, Sky};
+use crate::asset::{
+    AlphaMode, Decal, DrawSize, Emitter, EmitterShape, Material, ParticleForm, PointStyle, Sky, TextureSlot,
+};
 
 trait FromNumbers: Sized {
     /// Completes "it takes".
@@ -136,6 +138,22 @@ set_by_name! {
     Edges { color, width, crease_angle, paper }
     Grid { position, rotation, color }
     PathTracing { samples, bounces, denoise }
+}
+
+impl Material {
+    /// What [`SetByName`] does for numbers, for the textures of glTF's core material. The base colour's is `texture`.
+    pub fn set_texture_by_name(&mut self, name: &str, texture: Option<TextureSlot>) -> Result<(), SettingError> {
+        let slot = match name {
+            "texture" => &mut self.base_color_texture,
+            "metallic_roughness_texture" => &mut self.metallic_roughness_texture,
+            "normal_texture" => &mut self.normal_texture,
+            "occlusion_texture" => &mut self.occlusion_texture,
+            "emissive_texture" => &mut self.emissive_texture,
+            _ => return Err(SettingError(format!("a material has no texture named {name}"))),
+        };
+        *slot = texture;
+        Ok(())
+    }
 }
 
 /// Any setting turns it on, from its defaults. `on` does only that, or turns it off.

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use glam::{DVec3, Quat, UVec2, Vec2, Vec3};
 
-use super::{CommandError, Distortion, Lidar, Segmentation, is_valid_origin};
+use super::{CommandError, Distortion, Lidar, is_valid_origin};
 use crate::asset::Projection;
 
 /// Where a camera or a lidar is, and a camera's lens.

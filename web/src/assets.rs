@@ -128,14 +128,7 @@ impl Assets {
         MaterialValues { textures, shader, .. }: MaterialValues,
     ) -> Result<Material> {
         for (name, texture) in textures {
-            *match &*name {
-                "texture" => &mut material.base_color_texture,
-                "metallic_roughness_texture" => &mut material.metallic_roughness_texture,
-                "normal_texture" => &mut material.normal_texture,
-                "occlusion_texture" => &mut material.occlusion_texture,
-                "emissive_texture" => &mut material.emissive_texture,
-                _ => return Err(format!("a material has no texture named {name}").into()),
-            } = Some(self.get::<TextureSlot>(texture)?.clone());
+            material.set_texture_by_name(&name, Some(self.get::<TextureSlot>(texture)?.clone()))?;
         }
         material.shader = shader.map(|shader| self.get::<ShaderInstance>(shader).cloned()).transpose()?;
         match &material.shader {

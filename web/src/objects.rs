@@ -235,10 +235,8 @@ struct Row<T> {
 fn dressed(import: &Import, variant: Option<usize>, material: Option<&Arc<Material>>) -> Model {
     let mut model = import.model.clone();
     model.choose_variant(variant);
-    for part in model.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
-        if let (proscenium::asset::PartKind::Mesh(mesh), Some(material)) = (&mut part.kind, material) {
-            mesh.materials = [material.clone()].into();
-        }
+    if let Some(material) = material {
+        model.set_material(material);
     }
     model
 }
