@@ -13,7 +13,6 @@ mod color_lut;
 mod content;
 mod control;
 mod decal;
-#[cfg_attr(not(feature = "import"), allow(dead_code, reason = "the importer gives most of the jobs"))]
 pub(crate) mod decoders;
 mod depth;
 mod draw_size;

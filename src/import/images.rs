@@ -1,7 +1,6 @@
 use std::{
     borrow::Cow,
-    fs::File,
-    io::{BufRead, BufReader, Cursor, Seek},
+    io::{BufRead, Cursor, Seek},
     sync::Arc,
 };
 
@@ -11,7 +10,6 @@ use super::{
     Result,
     decoding::{Decoding, kibibytes},
     document::Document,
-    storage::Storage,
 };
 use crate::asset::{ColorSpace, Texture, decoders::job};
 
@@ -23,10 +21,8 @@ impl Document<'_> {
         let image = &self.json.images[index];
         match (&image.uri, image.buffer_view) {
             (_, Some(view)) => claimed_bytes(Cursor::new(self.view_bytes(view, "").ok()?)),
-            (Some(uri), None) if uri.starts_with("data:") || matches!(self.files.storage, Storage::Source(_)) => {
-                claimed_bytes(Cursor::new(self.files.read(uri).ok()?))
-            }
-            (uri, None) => claimed_bytes(BufReader::new(File::open(self.files.locate(uri.as_ref()?).ok()?).ok()?)),
+            (Some(uri), None) if uri.starts_with("data:") => claimed_bytes(Cursor::new(self.files.read(uri).ok()?)),
+            (uri, None) => claimed_bytes(self.files.storage.open(&self.files.locate(uri.as_ref()?).ok()?)?),
         }
     }
 
@@ -72,8 +68,8 @@ pub(super) fn decode(
         return Ok(Texture::from_basis_by(decoders.get(), bytes.to_vec(), color_space)?);
     }
     if image::guess_format(bytes).is_ok_and(|format| format == ImageFormat::WebP) {
-        let mut size = decoders.get().decode(&[job::WEBP, kibibytes(most_bytes)], bytes)?;
-        let rgba = size.split_off(size.len().min(8));
+        let mut rgba = decoders.get().decode(&[job::WEBP, kibibytes(most_bytes)], bytes)?;
+        let size = rgba.split_off(rgba.len().saturating_sub(8));
         let [width, height] = bytemuck::try_pod_read_unaligned(&size).unwrap_or([0; 2]);
         return Ok(Texture::new(width, height, rgba, color_space)?);
     }

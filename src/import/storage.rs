@@ -3,7 +3,7 @@
 use std::{
     fmt::Debug,
     fs::File,
-    io::Read,
+    io::{BufRead, BufReader, Cursor, Read, Seek},
     panic::RefUnwindSafe,
     path::{Component, Path, PathBuf},
     sync::Arc,
@@ -24,6 +24,10 @@ pub trait FileSource: Debug + Send + Sync + RefUnwindSafe {
 pub(crate) fn folded(name: &str) -> String {
     name.to_lowercase().nfc().collect()
 }
+
+pub(super) trait Reader: BufRead + Seek {}
+
+impl<T: BufRead + Seek> Reader for T {}
 
 #[derive(Clone)]
 pub(super) enum Storage {
@@ -71,6 +75,14 @@ impl Storage {
     /// A source does not say which folders it has.
     pub fn may_be_folder(&self, path: &Path) -> bool {
         matches!(self, Self::Source(_)) || path.is_dir()
+    }
+
+    /// For reading a header.
+    pub fn open(&self, path: &Path) -> Option<Box<dyn Reader>> {
+        Some(match self {
+            Self::Disk => Box::new(BufReader::new(File::open(path).ok()?)),
+            Self::Source(source) => Box::new(Cursor::new(source.read(&self.real(path))?)),
+        })
     }
 
     /// A pipe or a device has no size, and is read only as far as the limit.

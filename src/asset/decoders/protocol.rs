@@ -8,9 +8,11 @@ pub(crate) mod job {
     pub const BASIS_HEADER: u32 = 1;
     /// With a level and a [`Blocks`](super::Blocks). Gives that level.
     pub const BASIS_LEVEL: u32 = 2;
-    /// With the most bytes to take, in KiB. Gives the width, the height and the RGBA rows.
+    /// With the most bytes to take, in KiB. Gives the RGBA rows, and after them the width and the height.
+    #[cfg(feature = "import")]
     pub const WEBP: u32 = 3;
     /// With the most points or faces, and the most KiB. Gives [`DracoArray`](super::DracoArray)s, each before its bytes.
+    #[cfg(feature = "import")]
     pub const DRACO: u32 = 4;
     /// Gives what checking a user's WGSL has found.
     pub const SHADER: u32 = 5;
@@ -26,6 +28,7 @@ pub(crate) enum Blocks {
 }
 
 /// The indices of a Draco mesh, which come first, or one of its attributes.
+#[cfg(feature = "import")]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct DracoArray {

@@ -12,5 +12,8 @@ pub(super) fn decode(file: &[u8], most_bytes: u64) -> Result<Vec<u8>, String> {
         return Err(format!("it has {claimed} bytes of texels, and the limit is {most_bytes}"));
     }
     let picture = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?.into_rgba8();
-    Ok([bytemuck::cast_slice(&[width, height]), &picture.as_raw()[..]].concat())
+    let mut answer = picture.into_raw();
+    answer.reserve_exact(8);
+    answer.extend_from_slice(bytemuck::cast_slice(&[width, height]));
+    Ok(answer)
 }
