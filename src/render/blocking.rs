@@ -7,7 +7,7 @@ use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use super::{
     RenderError, Renderer, RendererOptions, Swapchain,
     device::{Connection, Fault, instance, is_lost, poll},
-    frame::{Presenter, SurfaceSource, WindowHandles, WindowSwapchain},
+    frame::{Presenter, SurfaceSource, WindowHandles},
     renderer::presenting,
 };
 use crate::command::{Fence, Image, Request, View};
@@ -39,14 +39,10 @@ impl Renderer {
             let surface = instance.create_surface(window.clone()).map_err(|error| cannot(&error))?;
             Ok((instance, Some(surface)))
         })?;
-        let ((instance, adapter), surface) =
+        let ((instance, _), surface) =
             connection.origin.clone().zip(surface).expect("an own device for a window has both");
         let make = move || instance.create_surface(window.clone()).map_err(|error| error.to_string());
-        let surfaces = Arc::new(SurfaceSource::new(make));
-        let swapchain = WindowSwapchain::new(surface, &adapter, surfaces.clone(), options.vsync)?;
-        let mut renderer = Self::start(connection, Some(Presenter::new(swapchain)), options)?;
-        renderer.surfaces = Some(surfaces);
-        Ok(renderer)
+        Self::start_on_surface(connection, surface, SurfaceSource::new(make), options)
     }
 
     /// A renderer that presents to a swapchain of your own.

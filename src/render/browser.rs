@@ -1,31 +1,26 @@
 //! Starting a renderer and waiting for its device, in a browser.
 
-use std::{future::poll_fn, sync::Arc};
+use std::future::poll_fn;
 
 use super::{
     RenderError, Renderer, RendererOptions,
     device::{Connection, instance},
-    frame::{Presenter, SurfaceSource, WindowSwapchain},
+    frame::SurfaceSource,
     renderer::presenting,
 };
 use crate::command::Request;
 
 impl Renderer {
-    /// A renderer that presents to a canvas, in a page or in a worker: `wgpu::SurfaceTarget::Canvas` or
-    /// `OffscreenCanvas`. The canvas takes the size of each view that is drawn. It exists only in a browser.
-    pub async fn for_canvas(
+    pub(super) async fn with_canvas(
         canvas: wgpu::SurfaceTarget<'static>,
         options: &RendererOptions,
     ) -> Result<Self, RenderError> {
-        let options = presenting(options);
+        let options = RendererOptions { vsync: true, ..presenting(options) };
         let connection = Connection::request(instance().await, options.clone()).await?;
-        let (instance, adapter) = connection.origin.as_ref().expect("an own device has both");
+        let (instance, _) = connection.origin.as_ref().expect("an own device has both");
         let surface = instance.create_surface(canvas).map_err(|error| RenderError::Surface(error.to_string()))?;
-        let surfaces = Arc::new(SurfaceSource::new(|| Err("the browser has refused the canvas".into())));
-        let swapchain = WindowSwapchain::new(surface, adapter, surfaces.clone(), true)?;
-        let mut renderer = Self::start(connection, Some(Presenter::new(swapchain)), options)?;
-        renderer.surfaces = Some(surfaces);
-        Ok(renderer)
+        let surfaces = SurfaceSource::new(|| Err("the browser has refused the canvas".into()));
+        Self::start_on_surface(connection, surface, surfaces, options)
     }
 
     pub(super) async fn without_canvas(options: &RendererOptions) -> Result<Self, RenderError> {

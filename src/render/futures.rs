@@ -12,6 +12,16 @@ impl Renderer {
         Self::new(options)
     }
 
+    /// A renderer that presents to a canvas, in a page or in a worker: `wgpu::SurfaceTarget::Canvas` or
+    /// `OffscreenCanvas`. The canvas takes the size of each view that is drawn. It exists only in a browser.
+    #[cfg(any(target_family = "wasm", doc))]
+    pub async fn for_canvas(
+        canvas: wgpu::SurfaceTarget<'static>,
+        options: &RendererOptions,
+    ) -> Result<Self, RenderError> {
+        Self::with_canvas(canvas, options).await
+    }
+
     /// Sends this frame's packet, and waits until the game may start the next frame. In a browser that is when the
     /// device has finished the frame before, so that frames do not pile up in front of a slow one.
     pub async fn end_frame_async(&mut self) -> Result<(), RenderError> {

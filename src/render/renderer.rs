@@ -6,7 +6,7 @@ use web_time::Instant;
 use super::{
     AdapterInfo, RenderError, RendererOptions, Threading,
     device::{Commands, Connection, Fault, Submitter, fault_of, poll},
-    frame::{FrameRunner, Presenter, Reading, Recorded, SurfaceSource},
+    frame::{FrameRunner, Presenter, Reading, Recorded, SurfaceSource, WindowSwapchain},
     lent_textures::LentTextures,
     link::{Link, stopped},
 };
@@ -88,6 +88,21 @@ impl Renderer {
         options: &RendererOptions,
     ) -> Result<Self, RenderError> {
         Self::start(Connection::lent(device, queue, options)?, None, options.clone())
+    }
+
+    /// `surfaces` makes the next surface, if this one is lost.
+    pub(super) fn start_on_surface(
+        connection: Connection,
+        surface: wgpu::Surface<'static>,
+        surfaces: SurfaceSource,
+        options: RendererOptions,
+    ) -> Result<Self, RenderError> {
+        let (_, adapter) = connection.origin.as_ref().expect("an own device has its adapter");
+        let surfaces = Arc::new(surfaces);
+        let swapchain = WindowSwapchain::new(surface, adapter, surfaces.clone(), options.vsync)?;
+        let mut renderer = Self::start(connection, Some(Presenter::new(swapchain)), options)?;
+        renderer.surfaces = Some(surfaces);
+        Ok(renderer)
     }
 
     pub(super) fn start(
