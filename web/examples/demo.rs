@@ -3,8 +3,7 @@
 #![cfg(target_family = "wasm")]
 
 #[path = "../../src/bin/proscenium/demo/mod.rs"]
-#[allow(dead_code, unexpected_cfgs, reason = "the program uses more of it")]
-mod demo;
+pub mod demo;
 
 use std::sync::Arc;
 

@@ -7,14 +7,12 @@
 
 mod effects;
 mod festival;
-mod lathe;
+pub mod lathe;
 mod meadow;
 pub mod noise;
 pub mod robot;
 mod rotunda;
 mod sky;
-#[cfg(feature = "window")]
-pub mod swarm;
 pub mod teahouse;
 
 use anyhow::Result;

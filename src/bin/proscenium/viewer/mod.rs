@@ -14,6 +14,7 @@ mod opening;
 mod panels;
 mod playback;
 mod state;
+mod swarm;
 mod theme;
 mod timeline;
 mod tree;

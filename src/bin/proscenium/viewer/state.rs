@@ -17,11 +17,11 @@ use super::{
     detail::Detail,
     messages::Messages,
     opening::{First, Opening, OpeningSky, Purpose, Watch, is_environment},
+    swarm::Swarm,
     tree::Tree,
 };
 use crate::{
     args::LookArgs,
-    demo::swarm::Swarm,
     loaded::{Loaded, Player},
     look::Look,
     shaders::ShaderFile,

@@ -9,7 +9,7 @@ use proscenium::{
     world::{ActorId, Spawn, StaticMesh, World},
 };
 
-use super::{lathe::turned, noise::random};
+use crate::demo::{lathe::turned, noise::random};
 
 pub const MOST_SPARKS: usize = 1_000_000;
 pub const MOST_FIREFLIES: usize = 5000;

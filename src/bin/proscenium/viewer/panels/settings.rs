@@ -11,12 +11,12 @@ use proscenium::{
 
 use crate::{
     args::{ANTIALIASINGS, DEBUG_VIEWS, LIGHTINGS, Quality, TONE_MAPPINGS},
-    demo::swarm::{MOST_FIREFLIES, MOST_SPARKS, Swarm},
     look,
     look::{Look, Sky},
     model_show::cameras,
     viewer::{
         state::State,
+        swarm::{MOST_FIREFLIES, MOST_SPARKS, Swarm},
         theme,
         theme::{choice, heading, named, slider},
     },
