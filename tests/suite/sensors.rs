@@ -17,7 +17,7 @@ use crate::{
 
 fn all_outputs() -> Outputs {
     let mut all = Outputs::default();
-    (all.color, all.depth, all.id, all.class, all.normal, all.flow, all.boxes) =
+    (all.color, all.depth, all.id, all.class_id, all.normal, all.flow, all.boxes) =
         (true, true, true, true, true, true, true);
     all
 }
