@@ -114,7 +114,7 @@ impl ApplicationHandler for Events {
                     *drag = (Vec2::from(*drag) + step).into();
                 }
             }
-            WindowEvent::KeyboardInput { event, .. } if event.state == ElementState::Pressed => {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state == ElementState::Pressed => {
                 input.close |= event.logical_key == NamedKey::Escape;
                 if let Key::Character(text) = event.logical_key.as_ref() {
                     input.keys += &text.to_lowercase();

@@ -40,6 +40,9 @@ pub(super) fn translate(event: &WindowEvent, keyboard: &mut Keyboard, mut send: 
                 .for_each(|(_, ours)| send(Event::Button(ours, state.is_pressed())));
         }
         WindowEvent::ModifiersChanged(modifiers) => keyboard.holds_super = modifiers.state().super_key(),
+        // winit makes up a press for each key that is down when the focus comes. That key was meant for another window,
+        // like the Escape that closed it or the Tab of Alt-Tab.
+        WindowEvent::KeyboardInput { ref event, is_synthetic: true, .. } if event.state.is_pressed() => {}
         WindowEvent::KeyboardInput { ref event, .. } => {
             let stroke = Stroke {
                 logical: event.key_without_modifiers(),
