@@ -34,6 +34,7 @@ impl Display {
                 "-nolisten",
                 "tcp",
                 "-noreset",
+                "-nocursor",
                 "-screen",
                 "0",
                 &format!("{width}x{height}x24"),
@@ -66,6 +67,13 @@ impl Display {
 
     pub fn xdotool(&self, line: &str) -> String {
         succeeded(self.command("xdotool").args(line.split(' ')).output().expect("the window tests need xdotool"))
+    }
+
+    /// Waits for a window, and gives it the focus. It is moved to the corner, since Wine leaves room for a frame.
+    pub fn take_window(&self, name: &str) -> String {
+        let window = self.xdotool(&format!("search --sync --onlyvisible --name {name}")).trim().to_owned();
+        self.xdotool(&format!("windowmove {window} 0 0 windowfocus {window}"));
+        window
     }
 
     pub fn screen(&self) -> RgbaImage {

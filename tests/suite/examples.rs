@@ -140,7 +140,11 @@ fn the_header_is_what_cbindgen_makes() {
 }
 
 /// Compiles a C example into a folder.
-fn c_program(name: &str, folder: &Path) -> Command {
+/// With `PROSCENIUM_C_PROGRAMS`, it is taken from that folder: `scripts/test-windows` gives those for Windows.
+fn c_program_file(name: &str, folder: &Path) -> PathBuf {
+    if let Some(built) = std::env::var_os("PROSCENIUM_C_PROGRAMS") {
+        return Path::new(&built).join(name);
+    }
     let (mut compile, built) = (Command::new("cc"), BUILT.display());
     compile.current_dir(ROOT).args([
         "-std=c99",
@@ -152,7 +156,23 @@ fn c_program(name: &str, folder: &Path) -> Command {
     ]);
     compile.args([format!("-L{built}"), format!("-Wl,-rpath,{built}")]).args(["-lproscenium_c", "-o"]);
     succeeded(compile.arg(folder.join(name)).output().unwrap());
-    Command::new(folder.join(name))
+    folder.join(name)
+}
+
+fn c_program(name: &str, folder: &Path) -> Command {
+    Command::new(c_program_file(name, folder))
+}
+
+#[test]
+#[ignore = "needs the programs that scripts/test-windows builds"]
+fn a_c_program_presents_to_its_win32_window() {
+    let display = Display::start();
+    let mut command = display.command(c_program_file("win32", display.folder()));
+    let mut program = Owned(command.arg(format!("{ROOT}/assets/robot.glb")).spawn().unwrap());
+    let first = display.await_screen("win32", |screen| count_tinted(screen, 2) > 1500);
+    display.await_screen("win32-later", |screen| count_tinted(screen, 2) > 1500 && *screen != first);
+    display.xdotool(&format!("windowfocus --sync {} keydown Escape", display.xdotool("search --name ^Robot$").trim()));
+    assert!(program.0.wait().unwrap().success());
 }
 
 #[test]

@@ -48,8 +48,7 @@ pub fn orange(screen: &RgbaImage) -> usize {
 
 pub fn open(display: &Display, line: &str) -> Owned {
     let program = Owned(display.program().args(line.split(' ')).stderr(Stdio::null()).spawn().unwrap());
-    let window = display.xdotool("search --sync --onlyvisible --name Proscenium");
-    display.xdotool(&format!("windowfocus {}", window.trim()));
+    display.take_window("Proscenium");
     program
 }
 

@@ -22,10 +22,10 @@ fn the_viewer_orbits_pans_zooms_resizes_and_quits() {
     let line = "view model.glb --size 320x240 --orbit 0,90,4 --fov 90 --tonemap none --env none --quality fast";
     let mut viewer = Owned(display.program().args(line.split(' ')).stderr(Stdio::null()).spawn().unwrap());
     let home = [130, 90, 189, 149];
+    let window = display.take_window("model.glb.-.Proscenium");
     display.await_box("opening", |found| found == home);
-    let window = display.xdotool("search --name model.glb.-.Proscenium").trim().to_owned();
 
-    display.xdotool(&format!("windowfocus {window} mousemove 160 120 mousedown 3 mousemove 190 135 mouseup 3"));
+    display.xdotool("mousemove 160 120 mousedown 3 mousemove 190 135 mouseup 3");
     display.await_box("panning", |found| found == [160, 105, 219, 164]);
     display.xdotool("key f");
     display.await_box("resetting", |found| found == home);
