@@ -2,14 +2,17 @@
 
 use std::{
     fs::File,
-    io::{BufReader, Read, Seek, SeekFrom},
-    panic::{AssertUnwindSafe, catch_unwind},
+    io::{BufReader, Seek},
     path::Path,
 };
 
 use glam::DVec3;
 
-use super::{reader::Reader, whole};
+use super::{
+    las_checks::{bytes_at, check_compression, check_counts, guarded},
+    reader::Reader,
+    whole,
+};
 use crate::{
     asset::{ColorMap, ColorScale, PointCloud, PointData, Points},
     import::{Fault, Import, ImportOptions, Result, limits, origin::FAR, progress::Progress},
@@ -30,7 +33,7 @@ pub fn import(path: &Path, options: &ImportOptions, progress: &Progress) -> Resu
     limits::check("bytes", length, options.limits.file_bytes)?;
     check_counts(&mut file, length).ok_or_else(|| Fault::at("the header", "it counts more than the file holds"))?;
     file.rewind().map_err(Fault::Io)?;
-    check_compression(&mut file).map_err(|why| Fault::at("the header", why))?;
+    check_compression(&mut file, length).map_err(|why| Fault::at("the header", why))?;
     file.rewind().map_err(Fault::Io)?;
     let mut scan = guarded(|| las::Reader::new(BufReader::new(file))).map_err(|why| Fault::at("the header", why))?;
 
@@ -93,57 +96,4 @@ impl Layout {
 
 fn positions(records: &las::PointData) -> impl Iterator<Item = DVec3> {
     records.x().zip(records.y()).zip(records.z()).map(|((x, y), z)| DVec3::new(x, y, z))
-}
-
-/// The decompressor panics on some damaged files.
-fn guarded<T>(read: impl FnOnce() -> las::Result<T>) -> std::result::Result<T, String> {
-    catch_unwind(AssertUnwindSafe(read)).map_err(|_| "it is damaged")?.map_err(|error| error.to_string())
-}
-
-fn check_compression(file: &mut File) -> std::result::Result<(), String> {
-    /// LASzip's own have 50,000.
-    const MOST_CHUNK_POINTS: u32 = 1 << 24;
-    let header = guarded(|| las::Header::new(BufReader::new(file)))?;
-    let Some(laz) = header.point_format().is_compressed.then(|| guarded(|| header.laz_vlr())).transpose()? else {
-        return Ok(());
-    };
-    if laz.items_size() != u64::from(header.point_format().len()) {
-        return Err("its compression is not that of its points' format".into());
-    }
-    if laz.chunk_size() > MOST_CHUNK_POINTS && !laz.uses_variable_size_chunks() {
-        return Err(format!("it has chunks of {} points, and the limit is {MOST_CHUNK_POINTS}", laz.chunk_size()));
-    }
-    Ok(())
-}
-
-fn bytes_at<const N: usize>(file: &mut File, offset: u64) -> Option<[u8; N]> {
-    let mut bytes = [0; N];
-    file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).ok().map(|()| bytes)
-}
-
-/// The crates take memory for what a file counts before they read it, so a wrong count would end the process.
-fn check_counts(file: &mut File, length: u64) -> Option<()> {
-    let header: [u8; 227] = bytes_at(file, 0)?;
-    let number =
-        |at: usize, bytes: usize| header[at..at + bytes].iter().rfold(0, |sum, &byte| sum << 8 | u64::from(byte));
-    let (points_at, is_compressed, record_bytes) = (number(96, 4), header[104] >= 0x80, number(105, 2));
-    let mut count = number(107, 4);
-    if header[25] >= 4 {
-        count = count.max(u64::from_le_bytes(bytes_at(file, 247)?));
-        let mut record_at = u64::from_le_bytes(bytes_at(file, 235)?);
-        for _ in 0..u32::from_le_bytes(bytes_at(file, 243)?) {
-            let bytes = u64::from_le_bytes(bytes_at(file, record_at.checked_add(20)?)?);
-            record_at = record_at.checked_add(bytes)?.checked_add(60).filter(|&end| end <= length)?;
-        }
-    }
-    if !is_compressed {
-        return (points_at.checked_add(count.checked_mul(record_bytes)?)? <= length).then_some(());
-    }
-    // A file that was written as a stream has the place of its table of chunks at its end.
-    let table_at = match u64::from_le_bytes(bytes_at(file, points_at)?) {
-        u64::MAX => u64::from_le_bytes(bytes_at(file, length - 8)?),
-        table_at => table_at,
-    };
-    (u64::from(u32::from_le_bytes(bytes_at(file, table_at.checked_add(4)?)?)) <= length && record_bytes <= 1024)
-        .then_some(())
 }

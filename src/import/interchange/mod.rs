@@ -7,6 +7,8 @@ mod faces;
 mod format;
 #[cfg(feature = "las")]
 pub(super) mod las;
+#[cfg(feature = "las")]
+mod las_checks;
 mod mtl;
 mod obj;
 mod packages;

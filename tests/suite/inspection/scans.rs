@@ -99,6 +99,17 @@ fn a_damaged_scan_is_an_error_that_names_the_file() {
 }
 
 #[test]
+fn a_compressed_scan_whose_layer_claims_gigabytes_is_refused_before_they_are_taken() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bytes = std::fs::read(write_scan(folder.path().join("a.laz"), 4, 7, [[9; 3]; 2])).unwrap();
+    // After the place of the table, the first point of 36 bytes, and the number of points.
+    let first_size = u32::from_le_bytes(bytes[96..100].try_into().unwrap()) as usize + 8 + 36 + 4;
+    bytes[first_size + 3] = 0xf0;
+    let error = load(write(folder.path(), "a.laz", bytes)).unwrap_err();
+    assert!(error.contains("counts more than it holds"), "{error}");
+}
+
+#[test]
 fn a_ply_files_other_numbers_are_its_fields() {
     let folder = tempfile::tempdir().unwrap();
     let header = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty float scalar_Heat\n";
