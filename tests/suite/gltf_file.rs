@@ -89,7 +89,7 @@ impl File {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
         let mut text = json.to_string().into_bytes();
-        keep_as_seed(&[&text[..], &[0], &self.buffer].concat());
+        keep_as_seed("PROSCENIUM_SEEDS", &[&text[..], &[0], &self.buffer].concat());
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
         let length = word(28 + text.len() + self.buffer.len());
@@ -109,14 +109,16 @@ impl File {
 }
 
 /// `scripts/fuzz` starts from the small files that the tests make.
-fn keep_as_seed(bytes: &[u8]) {
-    if let Some(folder) = std::env::var_os("PROSCENIUM_SEEDS").filter(|_| bytes.len() < 8000) {
-        write(folder.as_ref(), &format!("{:08x}", crc32fast::hash(bytes)), bytes);
+fn keep_as_seed(variable: &str, bytes: &[u8]) {
+    if let Some(folder) = std::env::var_os(variable).filter(|_| bytes.len() < 8000) {
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(Path::new(&folder).join(format!("{:08x}", crc32fast::hash(bytes))), bytes).unwrap();
     }
 }
 
 pub fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-    let path = folder.join(name);
+    let (path, extension) = (folder.join(name), name.rsplit('.').next().unwrap());
+    keep_as_seed("PROSCENIUM_FILE_SEEDS", &[extension.as_bytes(), b"\n", bytes.as_ref()].concat());
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(&path, bytes).unwrap();
     path
