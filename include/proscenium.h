@@ -557,15 +557,15 @@ bool proscenium_add_font(ProsceniumRenderer renderer,
 
 // Adds a set of `count` labels.
 bool proscenium_add_labels(ProsceniumRenderer renderer,
-                         const ProsceniumLabel *labels,
-                         size_t count,
-                         ProsceniumObject *out);
+                           const ProsceniumLabel *labels,
+                           size_t count,
+                           ProsceniumObject *out);
 
 // Replaces all the labels of a set.
 bool proscenium_set_labels(ProsceniumRenderer renderer,
-                         ProsceniumObject object,
-                         const ProsceniumLabel *labels,
-                         size_t count);
+                           ProsceniumObject object,
+                           const ProsceniumLabel *labels,
+                           size_t count);
 
 // Finds a model's first node of this name.
 bool proscenium_find_part(ProsceniumRenderer renderer, ProsceniumObject object, const char *name, ProsceniumPart *out);
@@ -582,7 +582,7 @@ bool proscenium_outline(ProsceniumRenderer renderer, const ProsceniumPart *parts
 // Moves each of a model's meshes away from its middle, by this many times its distance. 0 puts them back.
 bool proscenium_explode(ProsceniumRenderer renderer, ProsceniumObject object, float amount);
 
-// Replaces the view's sections with up to 8 others.
+// Replaces the view's cuts with up to 8 others.
 bool proscenium_set_cuts(ProsceniumRenderer renderer, const ProsceniumCut *cuts, size_t count);
 
 // Sets the id and the class that sensors report of an object.

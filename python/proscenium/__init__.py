@@ -6,6 +6,7 @@ Lengths are in metres. Colours are linear, from 0 to 1, or sRGB if they are ``ui
 from ._native import VERSION
 from .camera import Camera
 from .clouds import PointCloud
+from .cuts import Cut
 from .environment import Environment
 from .extras import Decal, Emitter, Light, Strokes
 from .fields import Legend
@@ -18,12 +19,12 @@ from .objects import Group, Object
 from .outputs import Frames, Pending, Scan
 from .parts import Hit, Part
 from .scene import Scene
-from .cuts import Cut
 from .viewer import Viewer
 
 __version__ = VERSION
 __all__ = [
     "Camera",
+    "Cut",
     "Decal",
     "Emitter",
     "Environment",
@@ -44,7 +45,6 @@ __all__ = [
     "PointCloud",
     "Scan",
     "Scene",
-    "Cut",
     "Shader",
     "Strokes",
     "Texture",

@@ -11,6 +11,7 @@ from . import _checks, _native, _process
 from ._contents import Contents
 from ._stage import Stage
 from .camera import Camera
+from .cuts import MOST_CUTS, Cut
 from .environment import Environment
 from .extras import Light, rotation_between
 from .fields import Legend
@@ -20,7 +21,6 @@ from .mesh import Mesh
 from .model import Model
 from .outputs import Frames, Pending, Scan, names_of
 from .parts import Hit, hits_of
-from .cuts import MOST_CUTS, Cut
 from .viewer import Orbit, Viewer, bounds_of
 
 Lighting: TypeAlias = Environment | _checks.Path | bool | None
@@ -48,10 +48,10 @@ class Scene(Contents):
     __slots__ = (
         "__weakref__",
         "_background",
+        "_cuts",
         "_environment",
         "_grid",
         "_legend",
-        "_cuts",
         "_takes_up",
         "_time",
         "_up",

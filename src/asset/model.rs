@@ -149,7 +149,7 @@ impl Model {
         }
     }
 
-    /// Gives every mesh this one material, until a variant is chosen.
+    /// Gives every mesh this one material. Choosing a variant afterwards undoes that for the meshes that have variants.
     pub fn set_material(&mut self, material: &Arc<Material>) {
         for part in self.scenes.iter_mut().flat_map(|scene| &mut scene.parts) {
             if let PartKind::Mesh(mesh) = &mut part.kind {

@@ -55,7 +55,7 @@ fn sample(picture: usize, x: f32, y: f32) -> usize {
     (picture * 64 + (32.0 - y * 8.0) as usize) * 64 + (32.0 + x * 8.0) as usize
 }
 
-fn labelled(rig: &mut Rig, mesh: &std::sync::Arc<Mesh>, material: Material, place: Transform, id: u32) -> ProxyId {
+fn with_id(rig: &mut Rig, mesh: &std::sync::Arc<Mesh>, material: Material, place: Transform, id: u32) -> ProxyId {
     let proxy = rig.show(mesh, material, place);
     rig.writer().set_segmentation(proxy, Segmentation { id, class_id: id + 100 }).unwrap();
     proxy
@@ -65,11 +65,11 @@ fn labelled(rig: &mut Rig, mesh: &std::sync::Arc<Mesh>, material: Material, plac
 fn furnish(rig: &mut Rig) -> ProxyId {
     let (ball, sun) = (Mesh::new(shapes::sphere(0.5, 48)).unwrap(), Light::directional(Vec3::ONE, 2.0));
     rig.renderer.writer().add_light(rig.scene, &sun, Transform::IDENTITY.looking_along(-Vec3::ONE)).unwrap();
-    labelled(rig, &square(5.0), Material::new(Vec3::splat(0.5)), Transform::from_xyz(0.0, 0.0, -1.0), 50);
+    with_id(rig, &square(5.0), Material::new(Vec3::splat(0.5)), Transform::from_xyz(0.0, 0.0, -1.0), 50);
     let balls = (0..9).map(|index| {
         let (column, row) = ((index % 3) as f32, (index / 3) as f32);
         let material = Material::new(Vec3::new(column, row, 1.0) / 2.0);
-        let proxy = labelled(rig, &ball, material, at(column * 1.5 - 1.5, row * 1.5 - 1.5), index + 1);
+        let proxy = with_id(rig, &ball, material, at(column * 1.5 - 1.5, row * 1.5 - 1.5), index + 1);
         rig.writer().set_partition(proxy, index % 3).unwrap();
         proxy
     });
@@ -79,8 +79,8 @@ fn furnish(rig: &mut Rig) -> ProxyId {
 #[test]
 fn a_camera_gives_the_views_picture_with_its_geometry_and_motion() {
     let mut rig = Rig::new();
-    let plate = labelled(&mut rig, &square(2.0), unlit(RED), at(-1.0, 0.0), 7);
-    labelled(&mut rig, &square(2.0), unlit(GREEN), Transform::from_xyz(1.0, 0.0, 3.0), 8);
+    let plate = with_id(&mut rig, &square(2.0), unlit(RED), at(-1.0, 0.0), 7);
+    with_id(&mut rig, &square(2.0), unlit(GREEN), Transform::from_xyz(1.0, 0.0, 3.0), 8);
     let camera = [flat(&rig, 0)];
     read(&mut rig, &camera, all_outputs());
     rig.writer().set_transform(plate, at(0.0, 1.0)).unwrap();
@@ -150,13 +150,13 @@ fn many_cameras_see_what_each_would_alone_with_any_culling_backend_and_outputs()
 #[test]
 fn glass_is_measured_and_cut_outs_and_glows_are_not() {
     let mut rig = Rig::new();
-    labelled(&mut rig, &square(8.0), unlit(WHITE), at(0.0, 0.0), 1);
+    with_id(&mut rig, &square(8.0), unlit(WHITE), at(0.0, 0.0), 1);
     let mut materials = [unlit(RED).blended(0.3), unlit(RED), unlit(RED), unlit(RED)];
     materials[1].transmission.strength = 1.0;
     (materials[2].alpha_mode, materials[2].base_color.w) = (AlphaMode::Mask(0.5), 0.2);
     materials[3].alpha_mode = AlphaMode::Add;
     for (index, material) in materials.into_iter().enumerate() {
-        labelled(&mut rig, &square(1.0), material, Transform::from_xyz(index as f32 * 2.0 - 3.0, 0.0, 1.0), 2);
+        with_id(&mut rig, &square(1.0), material, Transform::from_xyz(index as f32 * 2.0 - 3.0, 0.0, 1.0), 2);
     }
     for count in [1, 10] {
         let cameras = vec![flat(&rig, 0); count];
@@ -166,7 +166,7 @@ fn glass_is_measured_and_cut_outs_and_glows_are_not() {
 }
 
 #[test]
-fn labels_and_partitions_survive_a_lost_device() {
+fn ids_and_partitions_survive_a_lost_device() {
     let (mut rig, cameras) = (Rig::new(), [0, 1, 2].map(pinhole));
     furnish(&mut rig);
     let before = read(&mut rig, &cameras, all_outputs());

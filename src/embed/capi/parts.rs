@@ -150,7 +150,7 @@ pub extern "C" fn proscenium_explode(renderer: ProsceniumRenderer, object: Prosc
     })
 }
 
-/// Replaces the view's sections with up to 8 others.
+/// Replaces the view's cuts with up to 8 others.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn proscenium_set_cuts(
     renderer: ProsceniumRenderer,
