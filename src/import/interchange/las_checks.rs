@@ -23,7 +23,9 @@ pub fn check_compression(file: &mut File, length: u64) -> Result<(), String> {
     let Some(laz) = header.point_format().is_compressed.then(|| guarded(|| header.laz_vlr())).transpose()? else {
         return Ok(());
     };
-    if laz.items_size() != u64::from(header.point_format().len()) {
+    // `items_size` overflows on a damaged list.
+    let point_bytes: u64 = laz.items().iter().map(|item| u64::from(item.size())).sum();
+    if point_bytes != u64::from(header.point_format().len()) {
         return Err("its compression is not that of its points' format".into());
     }
     let points_at = bytes_at(file, 96).map_or(0, u32::from_le_bytes).into();

@@ -110,6 +110,17 @@ fn a_compressed_scan_whose_layer_claims_gigabytes_is_refused_before_they_are_tak
 }
 
 #[test]
+fn a_compressed_scan_whose_items_sizes_overflow_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bytes = std::fs::read(write_scan(folder.path().join("a.laz"), 4, 7, [[9; 3]; 2])).unwrap();
+    // The header ends with two items: each a type, a size and a version. In 16 bits their sum stays 36.
+    let end = u32::from_le_bytes(bytes[96..100].try_into().unwrap()) as usize;
+    (bytes[end - 9], bytes[end - 3]) = (0x80, 0x80);
+    let error = load(write(folder.path(), "a.laz", bytes)).unwrap_err();
+    assert!(error.contains("not that of its points' format"), "{error}");
+}
+
+#[test]
 fn a_ply_files_other_numbers_are_its_fields() {
     let folder = tempfile::tempdir().unwrap();
     let header = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty float scalar_Heat\n";
