@@ -154,7 +154,8 @@ fn the_viewer_follows_the_mouse_and_keys_and_comes_back_from_being_minimised() {
     let display = Display::of_size(800, 600);
     let weston = Weston::inside(&display);
     display.await_screen("wayland-desktop", |screen| count_where(screen, |rgb| rgb == DESKTOP) > 400_000);
-    display.xdotool("mousemove 799 0");
+    // Weston adds up the pointer's steps, and may miss where it starts. A sweep into a corner makes the two agree.
+    display.xdotool("mousemove 799 599 sleep 0.3 mousemove 0 0 sleep 0.3 mousemove 799 0");
     let viewer = Owned(weston.program(SQUARE).stderr(Stdio::null()).spawn().unwrap());
     let screen = display.await_screen("wayland-nested", |screen| square_in(screen) == HOME);
     let [left, top, right, _] = window_in(&screen).unwrap();
