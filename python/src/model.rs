@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use proscenium::{
     animation::{Animator, posed_bounds},
-    asset,
+    asset::{self, PartKind},
     import::{Import, ImportOptions, load_model},
 };
 use pyo3::prelude::*;
