@@ -5,6 +5,7 @@ pub(crate) mod job {
     /// Gives nothing, if the decoders are there.
     pub const PROBE: u32 = 0;
     /// Gives a KTX2 file's width, height and number of levels.
+    #[cfg(any(feature = "import", feature = "basis"))]
     pub const BASIS_HEADER: u32 = 1;
     /// With a level and a [`Blocks`](super::Blocks). Gives that level.
     pub const BASIS_LEVEL: u32 = 2;
