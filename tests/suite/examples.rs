@@ -171,7 +171,8 @@ fn a_c_program_presents_to_its_win32_window() {
     let mut program = Owned(command.arg(format!("{ROOT}/assets/robot.glb")).spawn().unwrap());
     let first = display.await_screen("win32", |screen| count_tinted(screen, 2) > 1500);
     display.await_screen("win32-later", |screen| count_tinted(screen, 2) > 1500 && *screen != first);
-    display.xdotool(&format!("windowfocus --sync {} keydown Escape", display.xdotool("search --name ^Robot$").trim()));
+    display.take_window("^Robot$");
+    display.xdotool("keydown Escape");
     assert!(program.0.wait().unwrap().success());
 }
 
