@@ -46,6 +46,11 @@ pub fn orange(screen: &RgbaImage) -> usize {
     count_where(&scene(screen), |[r, g, b]| r > 200 && (100..200).contains(&g) && b < 60)
 }
 
+/// The pixels of a control that have the colour of what is chosen.
+fn highlighted(screen: &RgbaImage, left: u32, top: u32) -> usize {
+    count_where(&crop_imm(screen, left, top, 60, 16).to_image(), |rgb| rgb == [138, 84, 28])
+}
+
 pub fn open(display: &Display, line: &str) -> Owned {
     let program = Owned(display.program().args(line.split(' ')).stderr(Stdio::null()).spawn().unwrap());
     display.take_window("Proscenium");
@@ -100,9 +105,7 @@ fn a_user_selects_hides_saves_opens_and_replays() {
     display.xdotool("sleep 1.5 keyup o key o t h e r Return");
     display.await_screen("viewer-other", |screen| square_of(screen, BLUE).is_some());
     click(&display, 1112, 94);
-    display.await_screen("viewer-turned", |screen| {
-        count_where(&crop_imm(screen, 1104, 86, 60, 16).to_image(), |rgb| rgb == [138, 84, 28]) < 60
-    });
+    display.await_screen("viewer-turned", |screen| highlighted(screen, 1104, 86) < 60);
     display.xdotool("key h");
     display.await_screen("viewer-keys", |screen| square_of(screen, BLUE).is_none());
     display.xdotool("key Escape sleep 0.5 key Tab");
@@ -145,6 +148,8 @@ fn a_shader_is_reloaded_as_it_is_saved_and_has_a_control_for_its_parameter() {
     display.await_screen("shader-reloaded", |screen| square_of(screen, GREEN).is_some() && !has_error(screen));
 
     click(&display, 1124, 70);
-    display.xdotool("sleep 0.5 key ctrl+a 0 Return");
+    // The number takes keys only from the frame after the click, which shows it selected.
+    display.await_screen("shader-editing", |screen| highlighted(screen, 1104, 62) > 60);
+    display.xdotool("key 0 Return");
     display.await_screen("shader-set", |screen| square_of(screen, BLUE).is_some());
 }
