@@ -110,7 +110,7 @@ fn an_eframe_window_at_a_scale_of_one_and_a_half_survives_thirty_seconds_of_resi
     let mut command = display.command(BUILT.join("eframe_viewport"));
     let mut example = Owned(command.env("WINIT_X11_SCALE_FACTOR", "1.5").stderr(Stdio::piped()).spawn().unwrap());
     display.await_screen("scaled", |screen| count_tinted(screen, 0) > 500);
-    let window = display.xdotool("search --name ^Viewports$").trim().to_owned();
+    let window = display.take_window("^Viewports$");
     let (mut random, started) = (fastrand::Rng::with_seed(1), Instant::now());
     while started.elapsed() < Duration::from_secs(30) && example.0.try_wait().unwrap().is_none() {
         let step = |_| format!("windowsize {window} {} {} sleep 0.02", random.u32(1..400), random.u32(1..300));
@@ -294,7 +294,8 @@ fn first_game_rolls_up_to_its_block() {
     let (display, _example) = open("first_game");
     let far =
         display.await_screen("first-game", |screen| count_tinted(screen, 0) > 300 && count_tinted(screen, 1) > 20_000);
-    display.xdotool(&format!("windowfocus --sync {} key q", display.xdotool("search --name ^First.game$").trim()));
+    display.take_window("^First.game$");
+    display.xdotool("key q");
     display.await_screen("first-game-rolled", |screen| count_tinted(screen, 0) > count_tinted(&far, 0) * 2);
 }
 

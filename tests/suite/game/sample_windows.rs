@@ -8,8 +8,8 @@ fn in_window(display: &Display, name: &str, line: &str) -> Running {
 }
 
 fn focus(display: &Display) {
-    let window = display.xdotool("search --sync --name ^Proscenium$");
-    display.xdotool(&format!("windowfocus --sync {} mousemove 160 200", window.trim()));
+    display.take_window("^Proscenium$");
+    display.xdotool("mousemove 160 200");
 }
 
 #[test]
