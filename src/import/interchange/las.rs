@@ -33,7 +33,10 @@ pub fn import(path: &Path, options: &ImportOptions, progress: &Progress) -> Resu
     limits::check("bytes", length, options.limits.file_bytes)?;
     check_counts(&mut file, length).ok_or_else(|| Fault::at("the header", "it counts more than the file holds"))?;
     file.rewind().map_err(Fault::Io)?;
-    check_compression(&mut file, length).map_err(|why| Fault::at("the header", why))?;
+    let header = guarded(|| las::Header::new(BufReader::new(&mut file))).map_err(|why| Fault::at("the header", why))?;
+    if header.point_format().is_compressed {
+        check_compression(&mut file, &header, length).map_err(|why| Fault::at("the compressed points", why))?;
+    }
     file.rewind().map_err(Fault::Io)?;
     let mut scan = guarded(|| las::Reader::new(BufReader::new(file))).map_err(|why| Fault::at("the header", why))?;
 

@@ -18,11 +18,8 @@ pub fn guarded<T>(read: impl FnOnce() -> las::Result<T>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(read)).map_err(|_| "it is damaged")?.map_err(|error| error.to_string())
 }
 
-pub fn check_compression(file: &mut File, length: u64) -> Result<(), String> {
-    let header = guarded(|| las::Header::new(BufReader::new(&mut *file)))?;
-    let Some(laz) = header.point_format().is_compressed.then(|| guarded(|| header.laz_vlr())).transpose()? else {
-        return Ok(());
-    };
+pub fn check_compression(file: &mut File, header: &las::Header, length: u64) -> Result<(), String> {
+    let laz = guarded(|| header.laz_vlr())?;
     // `items_size` overflows on a damaged list.
     let point_bytes: u64 = laz.items().iter().map(|item| u64::from(item.size())).sum();
     if point_bytes != u64::from(header.point_format().len()) {
