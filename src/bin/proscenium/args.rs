@@ -79,7 +79,7 @@ pub struct LookArgs {
     /// One of the file's sets of materials
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
-    /// The share of light that is spread into a glow [default: 0; for the demo, 0.1]
+    /// The share of light that is spread into a glow [default: 0; for the demo, 0.16]
     #[arg(long, value_name = "X", value_parser = |text: &str| number_in(text, 0.0, 1.0))]
     pub bloom: Option<f32>,
     /// [default: default; in a window on a software adapter, fast]

@@ -41,7 +41,7 @@ Tab hides the panels, H lists the keys, and Escape quits.";
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Opens models in a window: glTF, STL, OBJ, PLY, COLLADA or URDF
+    /// Opens models in a window: glTF, STL, OBJ, PLY, COLLADA, URDF or LAS
     #[command(after_help = CONTROLS)]
     View {
         /// Shown together, and an .hdr as their light; with none, the demo
@@ -53,7 +53,7 @@ pub enum Command {
     Render(RenderArgs),
     /// Reports what is in a model, without a GPU
     Inspect {
-        /// A glTF, STL, OBJ, PLY, COLLADA or URDF file
+        /// A glTF, STL, OBJ, PLY, COLLADA, URDF or LAS file
         file: PathBuf,
         /// Prints one JSON object
         #[arg(long)]
