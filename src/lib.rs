@@ -73,6 +73,7 @@ pub mod engine;
 #[doc = include_str!("../docs/ai.md")]
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/effects.md")]
+#[doc = include_str!("../docs/gameplay.md")]
 #[doc = include_str!("../docs/networking.md")]
 #[doc = include_str!("../docs/shaders.md")]
 struct Manual;
