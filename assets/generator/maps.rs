@@ -67,6 +67,8 @@ impl Level {
             self.block("Post", frame, [left, 0.0, -8.4], [left + 0.6, 3.4, -7.6]);
         }
         self.block("Lintel", frame, [x - 2.5, 3.4, -8.5], [x + 2.5, 4.0, -7.5]);
+        // It stops a hero in the portal, who could else cross it within one slow frame.
+        self.block("Back", frame, [x - 1.6, 0.0, -8.4], [x + 1.6, 3.4, -8.3]);
         let portal = self.block("Portal", Glow, [x - 1.6, 0.0, -8.1], [x + 1.6, 3.4, -7.9]);
         portal["extras"] =
             json!({ "class": "Portal", "collision": "trigger", "destination": destination, "motto": motto });
