@@ -47,7 +47,7 @@ pub fn orange(screen: &RgbaImage) -> usize {
 }
 
 /// The pixels of a control that have the colour of what is chosen.
-fn highlighted(screen: &RgbaImage, left: u32, top: u32) -> usize {
+pub fn highlighted(screen: &RgbaImage, left: u32, top: u32) -> usize {
     count_where(&crop_imm(screen, left, top, 60, 16).to_image(), |rgb| rgb == [138, 84, 28])
 }
 
@@ -108,7 +108,9 @@ fn a_user_selects_hides_saves_opens_and_replays() {
     display.await_screen("viewer-turned", |screen| highlighted(screen, 1104, 86) < 60);
     display.xdotool("key h");
     display.await_screen("viewer-keys", |screen| square_of(screen, BLUE).is_none());
-    display.xdotool("key Escape sleep 0.5 key Tab");
+    display.xdotool("key Escape");
+    display.await_screen("viewer-keys-closed", |screen| square_of(screen, BLUE).is_some());
+    display.xdotool("key Tab");
     let is_bare =
         |screen: &RgbaImage| screen[(5, 300)] == screen[(640, 100)] && count_where(screen, |rgb| rgb == BLUE) > 3000;
     display.await_screen("viewer-bare", is_bare);

@@ -31,7 +31,9 @@ fn the_viewer_orbits_pans_zooms_resizes_and_quits() {
     display.await_box("resetting", |found| found == home);
     display.xdotool("click --repeat 3 4");
     display.await_box("zooming", |[left, _, right, _]| right - left > 80);
-    display.xdotool("key f mousemove 160 120 mousedown 1 mousemove 200 120 mouseup 1");
+    display.xdotool("key f");
+    display.await_box("resetting-again", |found| found == home);
+    display.xdotool("mousemove 160 120 mousedown 1 mousemove 200 120 mouseup 1");
     display.await_box("orbiting", |[left, top, right, bottom]| right - left < 40 && bottom - top > 60);
 
     let storm: Vec<_> =
