@@ -24,9 +24,13 @@ pub fn with_renderer(work: impl FnOnce(&mut Renderer)) {
     });
 }
 
-/// Puts a seed where `cargo fuzz run` looks.
+/// Where `cargo fuzz run` looks for a target's seeds.
+pub fn corpus(target: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "corpus", target].iter().collect()
+}
+
 pub fn plant(target: &str, seed: &[u8]) {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    let folder = corpus(target);
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join(format!("{:08x}", crc32fast::hash(seed))), seed).unwrap();
 }
